@@ -12,7 +12,8 @@ from support import ROOT
 
 PACKAGE = ROOT / "scripts" / "secondbrain"
 ROWS = [
-    "clock config detached digest endpoints errors files limits lock names options periods project query records",
+    "clock config detached digest endpoints errors files limits lock names options periods project query records"
+    " wording",
     "okf",
     "bundle",
     "index",

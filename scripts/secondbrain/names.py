@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterator
+from itertools import count
 
 from .errors import InvalidError
 
@@ -50,6 +52,13 @@ def collection_parts(collection: str) -> list[str]:
 
 def without_suffix(path: str) -> str:
     return path[: path.rindex(".")] if path.lower().endswith(NOTE_SUFFIXES) else path
+
+
+def numbered(path: str) -> Iterator[str]:
+    """A note's path, then those that stand in for it when it is taken."""
+    stem = without_suffix(path)
+    yield path
+    yield from (f"{stem} ({copy}){path[len(stem) :]}" for copy in count(2))
 
 
 def folder_of(path: str) -> str:

@@ -7,7 +7,7 @@ from fake_models import Reply, chat_reply, fake_models
 from ingest.documents import PICTURE
 from secondbrain import ExistsError
 from secondbrain.endpoints import Endpoint
-from secondbrain.ingest import run
+from secondbrain.ingest import intake
 from support import paths, tree
 
 
@@ -82,6 +82,6 @@ def test_a_private_picture_goes_only_to_this_machine_unless_allowed(brain, save,
 
 
 def test_a_large_file_is_cited_and_not_copied(brain, vault, save, monkeypatch):
-    monkeypatch.setattr(run.sources, "LARGEST", 5)
+    monkeypatch.setattr(intake.sources, "LARGEST", 5)
     assert "keeps no copy" in brain.ingest(save("a.mov", b"a long film"), description="Herons").warnings[0]
     assert list(tree(vault)) == ["Sources/a.md"]

@@ -4,7 +4,7 @@ import pytest
 
 from secondbrain import Brain, NotFoundError
 from secondbrain.errors import UsageError
-from secondbrain.ingest import planning, run
+from secondbrain.ingest import kinds, planning, run
 from support import cli, holds, paths, tree, write
 
 
@@ -40,9 +40,9 @@ def test_edited_text_is_replaced_only_by_force(save, edited):
 
 def test_an_edit_made_while_the_source_is_read_is_kept(brain, vault, save, monkeypatch):
     brain.ingest(save("a.txt", "One"))
-    extract, note = run.kinds.extract, vault / "Sources" / "a.md"
+    extract, note = kinds.extract, vault / "Sources" / "a.md"
     edited = note.read_bytes().replace(b"One", b"Mine")
-    monkeypatch.setattr(run.kinds, "extract", lambda *given: note.write_bytes(edited) and extract(*given))
+    monkeypatch.setattr(kinds, "extract", lambda *given: note.write_bytes(edited) and extract(*given))
     assert (brain.ingest(save("a.txt", "Two")).conflicts, note.read_bytes()) == (1, edited)
 
 

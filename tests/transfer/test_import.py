@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from secondbrain import Brain, ExistsError, InvalidError, NotFoundError, RefusedError
-from secondbrain.transfer import folders, importing
+from secondbrain.transfer.imports import folders, run
 from support import ROOT, cli, cli_json, paths, tree, write
 
 
@@ -64,7 +64,7 @@ def test_a_link_is_followed_on_neither_side(brain, vault, source, tmp_path):
 
 
 def test_a_clash_in_the_last_batch_is_refused_before_the_first_is_written(brain, vault, source, monkeypatch):
-    monkeypatch.setattr(importing, "BATCH_FILES", 1)
+    monkeypatch.setattr(run, "BATCH_FILES", 1)
     for name in "ABZ":
         write(source, f"{name}.md", "theirs")
     write(vault, "z.md", "mine")
@@ -136,7 +136,7 @@ def test_progress_moves_through_the_one_commit_that_makes_a_new_brain(source, tm
 
 
 def test_a_large_import_goes_in_batches_and_its_progress_only_rises(vault, source, monkeypatch):
-    monkeypatch.setattr(importing, "BATCH_FILES", 70)
+    monkeypatch.setattr(run, "BATCH_FILES", 70)
     monkeypatch.setattr(folders, "_KEPT_BYTES", 100)
     for number in range(150):
         write(source, f"{number % 3}/Note {number}.md", f"[[Note {(number + 1) % 150}]]")
@@ -152,9 +152,9 @@ def test_a_large_import_goes_in_batches_and_its_progress_only_rises(vault, sourc
 KILLED = """
 import os, sys
 from secondbrain import Brain
-from secondbrain.transfer import importing
+from secondbrain.transfer.imports import run
 vault, source, event, chosen = sys.argv[1:]
-importing.BATCH_FILES, seen = 70, []
+run.BATCH_FILES, seen = 70, []
 def count(name, arguments):
     if name == event:
         seen.append(name)

@@ -4,7 +4,7 @@ import pytest
 
 from secondbrain import Brain
 from secondbrain.okf.document import Document
-from secondbrain.transfer.conformance import conformant
+from secondbrain.transfer.exports.conformance import conformant
 from support import tree, write
 from transfer.okf_rules import concept_problem, problems, split
 

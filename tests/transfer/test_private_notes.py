@@ -3,7 +3,7 @@ import json
 import pytest
 
 from secondbrain import Brain, RefusedError
-from secondbrain.transfer import importing
+from secondbrain.transfer.imports import run
 from support import holds, paths, tree, write
 
 FORMS = ("markdown", "okf", "json", "csv")
@@ -167,7 +167,7 @@ def scanned(source):
 
 @pytest.mark.usefixtures("scanned")
 def test_an_ingested_file_is_encrypted_with_its_note_and_goes_where_that_goes(brain, vault, source, out, monkeypatch):
-    monkeypatch.setattr(importing, "BATCH_FILES", 1)
+    monkeypatch.setattr(run, "BATCH_FILES", 1)
     brain.crypto_init()
     assert [brain.import_(source).added for _ in range(2)] == [3, 0]
     assert not holds(vault, "stripes")

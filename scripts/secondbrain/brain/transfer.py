@@ -21,22 +21,20 @@ class Transfer(Base):
         self, path: str | os.PathLike[str], *, merge: bool = False, dry_run: bool = False, all_files: bool = False
     ) -> Imported:
         """Copy in a folder of notes, or a JSON, JSON Lines or CSV file. Without `merge`, a clash is refused."""
-        from ..transfer import importing, paths
+        from ..transfer import paths
+        from ..transfer.imports.run import import_path
 
         source = paths.given(path)
-        return importing.run(
-            self._store, "import", self.actor, source, merge=merge, dry_run=dry_run, all_files=all_files
-        )
+        return import_path(self._store, "import", self.actor, source, merge=merge, dry_run=dry_run, all_files=all_files)
 
     def merge_brain(self, from_: str | os.PathLike[str], *, dry_run: bool = False) -> Imported:
         """Merge another Bundle into this one, pairing notes by id. It is safe to repeat."""
-        from ..transfer import importing, paths
+        from ..transfer import paths
+        from ..transfer.imports.run import import_path
 
         if os.path.isfile(source := paths.given(from_)):
             raise InvalidError(f"{source} is a file. Name the other brain's folder, or use: brain import --merge")
-        return importing.run(
-            self._store, "merge-brain", self.actor, source, merge=True, dry_run=dry_run, all_files=False
-        )
+        return import_path(self._store, "merge-brain", self.actor, source, merge=True, dry_run=dry_run, all_files=False)
 
     def export(
         self,
@@ -50,14 +48,16 @@ class Transfer(Base):
 
         With no format, an `output` that ends in `.json` or `.csv` gets that, and any other Markdown.
         """
-        from ..transfer import exporting, paths
+        from ..transfer import paths
+        from ..transfer.exports.run import export
 
         vault = None if attachments_from is None else paths.given(attachments_from)
-        return exporting.export(self._store, paths.given(output), format, query_of(filters), vault)
+        return export(self._store, paths.given(output), format, query_of(filters), vault)
 
     def distill(self, output: str | os.PathLike[str], *, depth: int = 0, **filters: Unpack[Filters]) -> Exported:
         """Copy the notes that `list` would give, and those within `depth` links of them, to a Bundle of their own."""
-        from ..transfer import exporting, paths
+        from ..transfer import paths
+        from ..transfer.exports.run import distill
 
         check_range("depth", depth, 0, 100)
-        return exporting.distill(self._store, paths.given(output), query_of(filters), depth)
+        return distill(self._store, paths.given(output), query_of(filters), depth)

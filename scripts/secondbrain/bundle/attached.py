@@ -36,6 +36,10 @@ def sealed_path(path: str) -> str:
     return f"{FOLDER}/{name_in(path)}{_SEALED}"
 
 
+def is_sealed(path: str) -> bool:
+    return path == sealed_path(path)
+
+
 def is_plain(path: str) -> bool:
     return bool(name_in(path)) and not path.endswith(_SEALED) and not layout.is_note_file(path)
 

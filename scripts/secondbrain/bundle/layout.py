@@ -8,9 +8,9 @@ STATE = ".secondbrain"
 TRASH = ".trash"
 ROOT_LISTING = b'---\nokf_version: "0.2"\n---\n\n# Notes\n'
 ENVELOPES = "private"
+NAME_BYTES = 255  # the longest name that the usual file systems take
 LOCKED = "is encrypted, but"  # how the problem of an envelope that cannot be opened begins
 _CONFLICT = ".conflict.md"
-_NAME_BYTES = 255
 
 
 def is_walked(parent: str, name: str) -> bool:
@@ -47,7 +47,7 @@ def envelope_path(envelope_id: str) -> str:
 
 def conflict_path(path: str, content_hash: str) -> str:
     ending = f".{content_hash[:8]}{_CONFLICT}"
-    stem = name_of(without_suffix(path)).encode()[: _NAME_BYTES - len(ending)].decode(errors="ignore")
+    stem = name_of(without_suffix(path)).encode()[: NAME_BYTES - len(ending)].decode(errors="ignore")
     return join(folder_of(path), stem + ending)
 
 

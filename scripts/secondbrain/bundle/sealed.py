@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from ..errors import BrainError, InvalidError
 from ..okf import envelope
 from ..okf.document import Document, Stored
@@ -12,6 +14,12 @@ from .keys import Keys, UnreadableError
 
 def seal(keys: Keys, envelope_id: str, contents: Contents) -> bytes:
     return Envelope(envelope_id, envelope.SCHEME, *keys.encrypt(envelope.pack(contents))).data
+
+
+def in_new_envelope(keys: Keys, contents: Contents) -> Stored:
+    """The file of a note that is encrypted under a new id, and its bytes."""
+    name = os.urandom(16).hex()
+    return Stored(layout.envelope_path(name), seal(keys, name, contents))
 
 
 def is_altered(note: Document) -> bool:

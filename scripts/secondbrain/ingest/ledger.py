@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+import os
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 from ..bundle import layout
 from ..digest import content_hash
@@ -17,6 +19,7 @@ KEY = "sb_ingest"
 _DIGITS = 16
 _CITING = f"""SELECT DISTINCT id, coalesce(envelope, path) FROM marks JOIN notes ON id = note
               WHERE key = 'source' AND kind IN ({schema.NOTE}, {schema.TRASHED}) AND """
+Result = TypeVar("Result")
 
 
 def _short(text: str) -> str:
@@ -92,6 +95,11 @@ class Held(NamedTuple):
 
     def is_from(self, source_hash: str) -> bool:
         return bool(self.live) and all(part.source_hash == source_hash[:_DIGITS] for part in self.live)
+
+
+def looking(store: Coordinator, work: Callable[[], Result], otherwise: Result) -> Result:
+    """A read of a Bundle that the first write may have yet to make."""
+    return store.read(work) if os.path.lexists(store.bundle.root) else otherwise
 
 
 def held(store: Coordinator, resource: str) -> Held:

@@ -2,41 +2,31 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
 from .. import files
 from ..bundle import layout
-from ..errors import BrainError, ChangedError, InvalidError, LimitError, RefusedError, UsageError
+from ..errors import BrainError, ChangedError, InvalidError, RefusedError, UsageError
 from ..names import collection_parts
 from ..notes.fields import clean_title
 from ..records import Imported, Skipped
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan
-from . import kinds, ledger, sources
-from .ledger import Held
-from .models import Models
-from .planning import Decision, Item, Planner, Request, is_private_request, refuse_overwriting
+from . import sources
+from .intake import Intake
+from .ledger import looking
+from .planning import Decision, Item, Planner, Request, is_private_request
 from .readers import decoding
-from .readers.prose import Extract, one_line
-from .sources import Material, Source
+from .sources import Source
 
-ATTACHMENT_BYTES = 64 * 2**20  # encrypted, it is still under the 100 MB that git hosts take
 _BATCH_BYTES, _BATCH_SECONDS = 32 * 2**20, 10
 _NAMED = 5
-_TITLE_CHARACTERS = 200
-_NO_TEXT = {
-    kinds.PDF: "it has no text, as a scan has none; run OCR on it, as with ocrmypdf, or give --description",
-    kinds.HTML: "it has no text; if scripts draw the page, save it from a browser",
-}
 _BLIND = (
     "Some encrypted notes cannot be read here. If one was ingested from the same source, its new note is a public "
     "copy. Check that before you sync."
 )
-Result = TypeVar("Result")
 
 
 def ingest(store: Coordinator, actor: str, named: Sequence[str], request: Request) -> Imported:
@@ -53,33 +43,24 @@ def ingest(store: Coordinator, actor: str, named: Sequence[str], request: Reques
     return _Run(store, actor, request._replace(title=request.title and clean_title(request.title))).over(found)
 
 
-def looking(store: Coordinator, work: Callable[[], Result], otherwise: Result) -> Result:
-    """A read of a Bundle that the first write may have yet to make."""
-    return store.read(work) if os.path.lexists(store.bundle.root) else otherwise
-
-
-def reason_of(error: BrainError | OSError) -> str:
-    return f"it cannot be read: {error.strerror}" if isinstance(error, OSError) else str(error).rstrip(".")
-
-
 class _Run:
     def __init__(self, store: Coordinator, actor: str, request: Request) -> None:
         self._store = store
         self._actor = actor
         self._request = request
-        self._models = Models(store.config)
         self._counts: Counter[str] = Counter()
         self._skipped: list[Skipped] = []
         self._warnings: list[str] = []
 
     def over(self, found: list[Source]) -> Imported:
         wanted = [source for source in found if not source.problem]
-        is_blind = looking(self._store, self._has_locked_notes, False)  # also the sweep that `_held` relies on
+        is_blind = looking(self._store, self._has_locked_notes, False)  # also the sweep that `Intake` relies on
+        intake = Intake(self._store, self._request, self._warnings)
         batch, size, since = [], 0, time.monotonic()
         for done, source in enumerate(wanted):
             self._store.projection.progress(done, len(wanted))
             try:
-                batch.append(item := self._read(source))
+                batch.append(item := intake.read(source))
                 size += len(item.attachment or b"") + len(item.extract.text if item.extract else "")
             except (BrainError, OSError) as error:
                 self._skip(source, error)
@@ -108,72 +89,19 @@ class _Run:
 
     def _skip(self, source: Source, error: BrainError | OSError) -> None:
         self._counts["conflicts"] += isinstance(error, ChangedError)
-        self._skipped.append(Skipped(source.label, reason_of(error)))
-
-    def _held(self, source: Source, *, fresh: bool) -> Held:
-        """Without `fresh`, as of the last sweep: a folder would otherwise cost one for each file."""
-        if fresh or not os.path.lexists(self._store.bundle.root):
-            return looking(self._store, lambda: ledger.held(self._store, source.resource), Held([]))
-        return ledger.held(self._store, source.resource)
-
-    def _read(self, source: Source) -> Item:
-        request, material = self._request, sources.load(self._store, source)
-        held, kind = self._held(source, fresh=False), kinds.kind_of(material.suffix, material.data or b"")
-        again = request.force or (bool(request.encoding) and kind not in (*kinds.MEDIA, kinds.PDF, kinds.DOCX))
-        has_changed = again or not held.is_from(material.hash)
-        refuse_overwriting(held, force=request.force, has_changed=has_changed)
-        if not has_changed:
-            return Item(source, material.hash, None)
-        if material.data == b"":
-            raise InvalidError("it is empty")
-        if kind in kinds.MEDIA:
-            return self._attaching(source, material, self._words(source, material, kind))
-        if material.data is None:
-            raise LimitError(f"it is over {sources.LARGEST // 2**20} MB; split it")
-        extract = kinds.extract(kind, material.data, request.encoding, material.charset)
-        self._warnings += [f"{source.label} {warning}." for warning in extract.warnings]
-        if extract.text.strip():
-            return Item(source, material.hash, extract._replace(title=_title(extract, material)))
-        if kind == kinds.PDF and self._is_described(source, held):
-            return self._attaching(source, material._replace(suffix=".pdf"), "")
-        raise InvalidError(_NO_TEXT.get(kind, "it has no text"))
-
-    def _is_described(self, source: Source, held: Held) -> bool:
-        """Whoever gave the words for one version has not asked that the next be sent to a model."""
-        if (given := self._request.fields.get("description")) is not None:
-            return bool(given.strip())
-        if by_hand := any(part.note.field("description") and "\n" not in part.text for part in held.live):
-            self._warnings.append(f"{source.label} keeps its description. Check that it still fits.")
-        return by_hand
-
-    def _words(self, source: Source, material: Material, kind: str) -> str:
-        held = self._held(source, fresh=True)  # the note may have turned private during a long run
-        if self._is_described(source, held):
-            return ""
-        server = self._models.chosen(kind, material, private=held.is_private or is_private_request(self._request))
-        if self._request.dry_run:
-            self._warnings.append(f"Each {kind} would be sent to {server.host}.")
-            return ""
-        return self._models.words(server, material)
-
-    def _attaching(self, source: Source, material: Material, words: str) -> Item:
-        data = material.data if material.data and len(material.data) <= ATTACHMENT_BYTES else None
-        if data is None:
-            self._warnings.append(
-                f"{source.label} is over {ATTACHMENT_BYTES // 2**20} MB, so its note cites it, but keeps no copy."
-            )
-        return Item(source, material.hash, Extract(words, _title(Extract(""), material)), data, material.suffix)
+        reason = f"it cannot be read: {error.strerror}" if isinstance(error, OSError) else str(error).rstrip(".")
+        self._skipped.append(Skipped(source.label, reason))
 
     def _commit(self, batch: list[Item]) -> None:
         decided: list[Decision | BrainError] = []
 
         def decide() -> Plan:
-            planner, changes = Planner(self._store, self._actor, self._request), dict[str, Change]()
+            planner, changes = Planner(self._store, self._actor, self._request), dict[tuple[str, bool], Change]()
             decided.clear()
             for item in batch:
                 try:
                     decided.append(decision := planner.decide(item))
-                    changes |= {f"{change.new is None}{change.path}": change for change in decision.changes}
+                    changes |= {(change.path, change.new is None): change for change in decision.changes}
                 except BrainError as error:
                     decided.append(error)
             return Plan(list(changes.values()))
@@ -197,8 +125,3 @@ class _Run:
         if is_private and source.file and files.is_inside(source.file, self._store.bundle.root):
             return [f"{source.label} itself lies in the Bundle, in the clear, and would be synced. Move it out."]
         return []
-
-
-def _title(extract: Extract, material: Material) -> str:
-    stem = material.name.rpartition(".")[0] if kinds.suffix_of(material.name) in kinds.KINDS else material.name
-    return (one_line(extract.title) or one_line(stem) or "Untitled")[:_TITLE_CHARACTERS].rstrip()

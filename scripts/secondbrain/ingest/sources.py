@@ -16,6 +16,7 @@ from ..errors import InvalidError, NotFoundError
 from ..names import NOTE_SUFFIXES, folder_of, join, name_of, portable
 from ..store.coordinator import Coordinator
 from ..transfer import paths, walk
+from ..wording import printable
 from . import kinds
 
 LARGEST = 256 * 2**20  # to hold in memory
@@ -58,12 +59,8 @@ def gather(store: Coordinator, named: Sequence[str]) -> list[Source]:
     for name in named:
         for source in _sources(store, name):
             if source.resource not in found or found[source.resource].problem:
-                found[source.resource] = source._replace(label=_readable(source.label))
+                found[source.resource] = source._replace(label=printable(source.label))
     return list(found.values())
-
-
-def _readable(name: str) -> str:
-    return os.fsencode(name).decode(errors="replace")
 
 
 def _sources(store: Coordinator, name: str) -> Iterator[Source]:
@@ -74,7 +71,7 @@ def _sources(store: Coordinator, name: str) -> Iterator[Source]:
     elif os.path.isdir(root := paths.given(name)):
         for found in walk.walk(root):
             file = os.path.join(root, *found.path.rstrip("/").split("/"))
-            below = join(_readable(os.path.basename(root)), folder_of(_readable(found.path)))
+            below = join(printable(os.path.basename(root)), folder_of(printable(found.path)))
             folder = "/".join(portable(part) for part in below.split("/") if part)
             problem = _unwanted(found) or _ours(store, file)
             yield Source(os.path.join(name, found.path), resource_of(file), file, folder, problem)
@@ -113,7 +110,7 @@ def load(store: Coordinator, source: Source) -> Material:
         data, name, media_type, charset = fetch(source.resource)
         suffix = kinds.suffix_for(media_type, name)
         return Material(data, content_hash(data), name or urlsplit(source.resource).netloc, suffix, charset)
-    name = _readable(os.path.basename(source.file))
+    name = printable(os.path.basename(source.file))
     if os.path.getsize(source.file) > LARGEST:
         return Material(None, walk.file_hash(source.file), name, kinds.suffix_of(name))
     with open(source.file, "rb") as file:

@@ -9,9 +9,9 @@ from ..index.select import hidden_private
 from ..records import Ingested, Page
 from ..store.coordinator import Coordinator
 from ..transfer.walk import file_hash
+from ..wording import printable
 from . import ledger, sources
 from .ledger import Held
-from .run import looking
 from .sources import Source
 
 
@@ -29,11 +29,11 @@ def listing(store: Coordinator, named: Sequence[str], *, private: bool) -> Page[
                 rows.append(_row(source, held, is_shown=private or not held.is_private))
         return Page(rows, None, [*store.warnings, *hidden_private(len(listed) - len(rows))])
 
-    return looking(store, look, Page([_row(source, Held([]), is_shown=True) for source in found]))
+    return ledger.looking(store, look, Page([_row(source, Held([]), is_shown=True) for source in found]))
 
 
 def _row(source: Source, held: Held, *, is_shown: bool) -> Ingested:
-    label = os.fsencode(source.label).decode(errors="replace")
+    label = printable(source.label)
     if not held.parts:
         return Ingested(label, "skipped" if source.problem else "new", None, False, source.problem or None)
     path = (held.live or held.parts)[0].note.path

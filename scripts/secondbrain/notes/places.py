@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-from itertools import count
 
 from ..errors import ExistsError
 from ..index import lookup, select
-from ..names import collection_parts, file_stem, fold, join, portable
+from ..names import collection_parts, file_stem, fold, join, numbered, portable
 from ..okf.text import check_text
 from ..store.coordinator import Coordinator
 
@@ -36,8 +35,7 @@ def _folders_in(parent: str, wanted: str) -> list[str]:
 
 def free_path(store: Coordinator, folder: str, stem: str, suffix: str = ".md", *, own: str = "") -> str:
     """A path that no file has but, perhaps, the one at `own`. Different titles can share a file name."""
-    paths = (join(folder, f"{stem}{f' ({copy})' if copy > 1 else ''}{suffix}") for copy in count(1))
-    return next(path for path in paths if is_free(store, path, own))
+    return next(path for path in numbered(join(folder, stem + suffix)) if is_free(store, path, own))
 
 
 def is_free(store: Coordinator, path: str, own: str = "") -> bool:

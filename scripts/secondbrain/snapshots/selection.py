@@ -11,6 +11,7 @@ from ..bundle.incoming import is_safe
 from ..bundle.outgoing import is_local
 from ..names import join
 from ..store.coordinator import Coordinator
+from ..wording import printable, some_of
 from . import scratch, targets
 
 # Each reads on from "Left out,".
@@ -23,7 +24,6 @@ _IN_THE_HOME = (  # for a home that is the Bundle itself
     *("backups", "bookmarks", "history", "indexes", "offered"),
     *("config.json", "config.json.lock", "history.lock", "installed.json", targets.FILE),
 )
-_NAMED = 5
 
 
 class Folder(NamedTuple):
@@ -108,14 +108,10 @@ def _own_paths(store: Coordinator) -> dict[str, str]:
     return {path.replace(os.sep, "/").lower(): path for path in paths}
 
 
-def some_of(paths: list[str]) -> str:
-    return ", ".join(paths[:_NAMED]) + (f" and {len(paths) - _NAMED:,} more" if len(paths) > _NAMED else "")
-
-
 def explained(left_out: dict[str, str]) -> list[str]:
     """A warning for each reason. Our own state folder is in nearly every Bundle, and is nothing of the user's."""
     by_reason: dict[str, list[str]] = {}
     for path, reason in sorted(left_out.items()):
         if path != f"{layout.STATE}/":
-            by_reason.setdefault(reason, []).append(os.fsencode(path).decode(errors="replace"))
+            by_reason.setdefault(reason, []).append(printable(path))
     return [f"Left out, {reason}: {some_of(paths)}" for reason, paths in by_reason.items()]

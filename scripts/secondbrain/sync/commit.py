@@ -10,7 +10,7 @@ from ..bundle.outgoing import is_key, is_local, may_be_note
 from ..errors import RefusedError, command_line
 from ..names import name_of
 from ..store.coordinator import Coordinator
-from ..transfer.wording import some_of
+from ..wording import some_of
 from . import guards
 from .ignore import IGNORE
 from .repository import FILE, SUBMODULE, SYMLINK, Entry, Repository

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from itertools import count
 
 from ..errors import BrainError
 from ..index import marked
-from ..names import file_stem, fold, join, portable
+from ..names import file_stem, fold, join, numbered, portable
 from ..notes import places
 from ..notes.trash import plan_delete
 from ..okf import roles
@@ -32,7 +31,7 @@ class _Shelves:
         if fold(name) not in self._folders:
             self._folders[fold(name)] = places.folder_for(self._store, join(notes.FOLDER, name))
         stem = join(self._folders[fold(name)], file_stem(notes.title_of(entry)))
-        paths = (f"{stem}{f' ({copy})' if copy > 1 else ''}.md" for copy in count(1))
+        paths = numbered(f"{stem}.md")
         path = next(path for path in paths if fold(path) not in self._taken and places.is_free(self._store, path))
         self._taken.add(fold(path))
         return path

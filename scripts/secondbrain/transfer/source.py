@@ -5,17 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import count
 from typing import NamedTuple
 
 from ..bundle import layout
 from ..errors import InvalidError, LimitError, RefusedError
-from ..names import fold, without_suffix
+from ..names import fold, numbered
 from ..okf.document import Document
 from ..records import Skipped
-from .wording import printable
+from ..wording import printable
 
-_NAME_BYTES = 255
 _NO_TEXT = re.compile(r"[\0-\x1f\ud800-\udfff]")
 
 
@@ -36,6 +34,11 @@ class Item(NamedTuple):
     @property
     def name(self) -> str:
         return "a private note" if self.private else self.path
+
+    @property
+    def is_index(self) -> bool:
+        """An index.md is generated, so there is nothing in one to merge. A log is merged like any note."""
+        return self.is_listing and self.path.lower().endswith("index.md")
 
 
 def item_of(note: Document, modified: float | None) -> Item:
@@ -72,16 +75,9 @@ class Source:
         return path
 
 
-def numbered(path: str) -> Iterator[str]:
-    """`path`, then the names that stand in for it when it is taken."""
-    stem = without_suffix(path)
-    yield path
-    yield from (f"{stem} ({copy}){path[len(stem) :]}" for copy in count(2))
-
-
 def check_note_path(path: str) -> None:
     parts = path.split("/")
-    fits = all(0 < len(part.encode(errors="replace")) <= _NAME_BYTES for part in parts)
+    fits = all(0 < len(part.encode(errors="replace")) <= layout.NAME_BYTES for part in parts)
     is_text = not _NO_TEXT.search(path)
     if not (fits and is_text and layout.is_note_file(path)) or layout.is_trashed(path):
         raise InvalidError(f"its path {path[:200]!r} is not that of a note in a Bundle; write it like Work/Atlas.md")

@@ -12,7 +12,7 @@ from ..bundle.folder import is_link
 from ..bundle.outgoing import is_exposed, is_key, is_local, may_be_note
 from ..limits import ENVELOPE_BYTES
 from ..names import NOTE_SUFFIXES, join
-from .wording import printable
+from ..wording import printable
 
 NOTE, OTHER = "note", "other"
 # For anything else, its kind is the reason to leave it.
@@ -65,16 +65,17 @@ def _found(path: str, entry: os.DirEntry[str]) -> Found:
     return Found(path, kind, status.st_size, status.st_mtime)
 
 
-def pieces(file: str) -> Iterator[bytes]:
-    with open(file, "rb") as stream:
-        yield from iter(lambda: stream.read(_PIECE), b"")
-
-
 def file_hash(file: str) -> str:
     digest = hashlib.sha256()
-    for piece in pieces(file):
-        digest.update(piece)
+    with open(file, "rb") as stream:
+        while piece := stream.read(_PIECE):
+            digest.update(piece)
     return digest.hexdigest()
+
+
+def regular_hash(file: str) -> str:
+    """Empty for a folder, a link or anything else that is not a regular file."""
+    return file_hash(file) if os.path.isfile(file) and not is_link(file) else ""
 
 
 def holds_secret(root: str, found: Found) -> bool:

@@ -9,7 +9,7 @@ import tempfile
 import threading
 
 from ...errors import InvalidError, LimitError
-from ...transfer.wording import some_of
+from ...wording import some_of
 from .prose import TEXT_BYTES, TOO_MUCH, Extract, literal, one_line, paragraphs
 
 INSTALL = "install Poppler: apt install poppler-utils, brew install poppler, or scoop install poppler"

@@ -7,18 +7,19 @@ import posixpath
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from ..bundle import attached, layout
-from ..bundle.folder import Bundle
-from ..bundle.keys import Keys
-from ..digest import content_hash
-from ..names import fold, folder_of, join, name_of
-from ..okf import merge
-from ..okf.document import Document
-from ..okf.resolve import link_key
-from . import basic_memory, walk
-from .attachments import Attachments
-from .source import Item, Source, check_note_path, item_of
-from .walk import Found
+from ...bundle import attached, layout
+from ...bundle.folder import Bundle
+from ...bundle.keys import Keys
+from ...digest import content_hash
+from ...names import fold, folder_of, join
+from ...okf import merge
+from ...okf.document import Document
+from ...okf.resolve import link_key
+from .. import walk
+from ..attachments import Attachments
+from ..formats import basic_memory
+from ..source import Item, Source, check_note_path, item_of
+from ..walk import Found
 
 _KEPT_BYTES = 32 * 2**20  # past this, a note is read again when its turn comes
 _LARGEST_ATTACHMENT = 256 * 2**20  # a commit is held in memory
@@ -96,7 +97,7 @@ class _Reader:
         if "permalink" in note.fields and basic_memory.is_theirs(note):
             self._permalinks.setdefault(note.field("permalink"), note.path)
             self._from_basic_memory.append(note)
-        elif item.is_listing and name_of(file).lower() == "index.md":
+        elif item.is_index:
             self._listings.append(note)
         else:
             is_kept = self._size < _KEPT_BYTES or file != note.path
@@ -117,7 +118,7 @@ class _Reader:
     def _attachment(self, found: Found, all_files: bool) -> None:
         path, reason = found.path, ""
         name = attached.name_in(path)
-        is_protected = name in self._claims or path == attached.sealed_path(path)  # it shares its note's privacy
+        is_protected = name in self._claims or attached.is_sealed(path)  # it shares its note's privacy
         try:
             if not (all_files or is_protected or path in self._used[False]):
                 cause = (

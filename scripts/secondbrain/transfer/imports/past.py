@@ -6,15 +6,15 @@ import os
 from collections.abc import Iterator
 from functools import cached_property
 
-from ..bundle.sealed import opened
-from ..digest import content_hash
-from ..errors import InvalidError, LimitError
-from ..names import NOTE_SUFFIXES
-from ..okf import envelope
-from ..store import record as records
-from ..store import undo
-from ..store.plan import Change
-from ..store.state import State
+from ...bundle.sealed import opened
+from ...digest import content_hash
+from ...errors import InvalidError, LimitError
+from ...names import NOTE_SUFFIXES
+from ...okf import envelope
+from ...store import record as records
+from ...store import undo
+from ...store.plan import Change
+from ...store.state import State
 
 _IMPORTS = ("import", "merge-brain")
 

@@ -6,17 +6,16 @@ import posixpath
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ..errors import BrainError, InvalidError
-from ..names import RESERVED_STEMS, fold, folder_of, name_of, without_suffix
-from ..okf import edit, links, relink
-from ..okf.document import Document
-from ..okf.links import Link
+from ...errors import BrainError, InvalidError
+from ...names import RESERVED_STEMS, fold, folder_of, name_of, numbered, without_suffix
+from ...okf import edit, links, relink
+from ...okf.document import Document
+from ...okf.links import Link
+from ..attachments import Attachments
 from . import wikilinks
-from .attachments import Attachments
 from .conformance import conformant, is_log
 from .listings import as_text, as_url, listings
 from .selection import Selection
-from .source import numbered
 from .wikilinks import Wikilink
 
 

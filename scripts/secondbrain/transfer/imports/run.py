@@ -6,27 +6,27 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ..bundle import attached
-from ..errors import BrainError, ExistsError, RefusedError
-from ..names import folders_above
-from ..records import Imported
-from ..store import undo
-from ..store.coordinator import Coordinator
-from ..store.plan import Plan
-from ..store.projection import Progress
+from ...bundle import attached
+from ...errors import BrainError, ExistsError, RefusedError
+from ...names import folders_above
+from ...records import Imported
+from ...store import undo
+from ...store.coordinator import Coordinator
+from ...store.plan import Plan
+from ...store.projection import Progress
+from ...wording import counted, some_of
+from ..receipt import Receipt
+from ..source import Item, Source
 from . import reading
 from .ledger import Ledger
 from .planning import ADDED, CLASH, SKIPPED, UNCHANGED, UPDATED, Planner, Step
-from .receipt import Receipt
-from .source import Item, Source
-from .wording import counted, some_of
 
 BATCH_FILES = 20_000
 BATCH_BYTES = 32 * 2**20
 _READING = 0.25  # of the time, roughly
 
 
-def run(
+def import_path(
     store: Coordinator, action: str, actor: str, path: str, *, merge: bool, dry_run: bool, all_files: bool
 ) -> Imported:
     meter = _Meter(progress := store.projection.progress)
@@ -149,7 +149,7 @@ class _Import:
     def _remember(self, steps: list[Step], commit: str) -> None:
         for step in steps:
             if step.result != SKIPPED:
-                self._ledger.note(step.item, commit, merged=step.merged)
+                self._ledger.remember(step.item, commit, merged=step.merged)
 
     def _save_ledger(self) -> None:
         try:
@@ -176,8 +176,14 @@ class _Import:
                 f"{counted(conflicts, 'version')} that could not be merged {are} parked. See: brain conflicts"
             )
         return Imported(
-            *(counts[ADDED], counts[UPDATED], counts[UNCHANGED], len(source.skipped), conflicts, source.skipped),
-            *(dry_run, list(dict.fromkeys(self._warnings))),
+            added=counts[ADDED],
+            updated=counts[UPDATED],
+            unchanged=counts[UNCHANGED],
+            skipped=len(source.skipped),
+            conflicts=conflicts,
+            skipped_files=source.skipped,
+            dry_run=dry_run,
+            warnings=list(dict.fromkeys(self._warnings)),
         )
 
 

@@ -1,5 +1,6 @@
-"""Phrases that the reports share."""
+"""Phrases that reports and warnings share."""
 
+import re
 from collections.abc import Sequence
 
 _NAMED = 5
@@ -15,4 +16,4 @@ def counted(number: int, noun: str) -> str:
 
 def printable(path: str) -> str:
     """A file's name may not be UTF-8."""
-    return path.encode(errors="replace").decode()
+    return path if path.isascii() else re.sub(r"[\ud800-\udfff]", "\ufffd", path)

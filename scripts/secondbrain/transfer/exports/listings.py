@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from ..bundle import layout
-from ..names import fold, folder_of, folders_above, join, name_of
-from ..okf.document import Document
+from ...bundle import layout
+from ...names import fold, folder_of, folders_above, join, name_of
+from ...okf.document import Document
 
 _ROOT_HEAD = layout.ROOT_LISTING.decode().partition("#")[0]
 # A bracket gets an entity, as simple readers of a listing end the title at the first one.

@@ -11,17 +11,17 @@ from collections.abc import Mapping
 from itertools import product
 from typing import Any
 
-from .. import clock
-from ..errors import InvalidError
-from ..names import NOTE_SUFFIXES, collection_parts, file_stem, join, portable, without_suffix
-from ..notes.view import as_note
-from ..okf import edit
-from ..okf.document import DEFAULT_TYPE, Document
-from ..okf.text import check_text, plain_line_ends
-from ..okf.values import Plain
-from ..periods import written_time
-from ..query import split_tags
-from .source import Source, check_note_path, item_of
+from ... import clock
+from ...errors import InvalidError
+from ...names import NOTE_SUFFIXES, collection_parts, file_stem, join, portable, without_suffix
+from ...notes.view import as_note
+from ...okf import edit
+from ...okf.document import DEFAULT_TYPE, Document
+from ...okf.text import check_text, plain_line_ends
+from ...okf.values import Plain
+from ...periods import written_time
+from ...query import split_tags
+from ..source import Source, check_note_path, item_of
 
 Row = Mapping[str, Any]
 FIELDS = (

@@ -8,13 +8,14 @@ from __future__ import annotations
 
 from collections import Counter
 
-from ..errors import BrainError
-from ..names import fold, name_of, without_suffix
-from ..okf import edit, links
-from ..okf.document import Document
-from ..okf.resolve import link_key
-from ..okf.values import items_of
-from . import basic_memory, wikilinks
+from ...errors import BrainError
+from ...names import fold, name_of, without_suffix
+from ...okf import edit, links
+from ...okf.document import Document
+from ...okf.resolve import link_key
+from ...okf.values import items_of
+from ..formats import basic_memory
+from . import wikilinks
 from .selection import Selection
 from .wikilinks import Wikilink
 

@@ -8,32 +8,31 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from .. import clock
-from ..bundle import attached, layout, sealed
-from ..bundle.folder import is_link
-from ..bundle.keys import Keys
-from ..digest import content_hash
-from ..errors import ChangedError
-from ..index import schema
-from ..names import fold
-from ..okf import envelope, merge
-from ..okf.document import Document
-from ..store.coordinator import Coordinator
-from ..store.plan import Change
-from ..store.record import dated
-from ..sync.trees import merge_trees
-from ..sync.versions import Version
-from . import walk
+from ... import clock
+from ...bundle import attached, layout, sealed
+from ...digest import content_hash
+from ...errors import ChangedError
+from ...index import schema
+from ...names import fold, numbered
+from ...okf import envelope, merge
+from ...okf.document import Document
+from ...store.coordinator import Coordinator
+from ...store.plan import Change
+from ...store.record import dated
+from ...sync.trees import merge_trees
+from ...sync.versions import Version
+from .. import walk
+from ..receipt import Receipt
+from ..source import Item, Source
 from .holdings import Held, Holdings
 from .ledger import Ledger, Seen
 from .past import Past
-from .receipt import Receipt
-from .source import Item, Source, numbered
 
 ADDED, UPDATED, UNCHANGED, SKIPPED, CLASH = "added", "updated", "unchanged", "skipped", "clash"
 _BLANK_LISTING = content_hash(layout.ROOT_LISTING)  # it only marks a Bundle that we made
 _DELETED = "it was deleted here after an earlier import; import without --merge brings it back"
 _IN_TRASH = "it is in the trash here; restore it, and import again"
+_UNREADABLE = "Encrypted notes were copied as they are. They stay unreadable until their key is in the key file."
 _NO_BASE = "The last common version of {} is not kept, so what was removed there, or changed back, may still be here."
 
 
@@ -44,12 +43,6 @@ class Step(NamedTuple):
     remark: str = ""  # the reason to skip it, or a warning
     conflicts: int = 0
     merged: bool = False  # the source's version is not what is here afterwards
-
-
-def enveloped(keys: Keys, path: str, data: bytes, modified: float) -> tuple[str, bytes]:
-    """The file of a note that is encrypted under a new id, and its bytes."""
-    name = os.urandom(16).hex()
-    return layout.envelope_path(name), sealed.seal(keys, name, envelope.Contents(path, data, modified))
 
 
 class Planner:
@@ -90,7 +83,7 @@ class Planner:
         if item.digest == _BLANK_LISTING:
             return Step(item, UNCHANGED)
         held = self._here.partner(item)
-        is_generated = item.is_listing and item.path.endswith("index.md") and not (held and held.digest == item.digest)
+        is_generated = item.is_index and not (held and held.digest == item.digest)
         if is_generated and self._is_as_exported(item.path, item.digest, None):
             return Step(item, SKIPPED, remark="it is a listing that an export from here wrote")
         if self._merging and not held:
@@ -103,7 +96,7 @@ class Planner:
             return Step(item, UNCHANGED)
         if held.kind == schema.LISTING and (step := self._listing(item, held, seen)):
             return step
-        if item.is_listing and item.path.lower().endswith("index.md"):
+        if item.is_index:
             return Step(item, SKIPPED, remark="it is a listing, and the Bundle has a note of that name")
         if not self._merging:
             return Step(item, CLASH)
@@ -141,7 +134,7 @@ class Planner:
         return found
 
     def _new(self, item: Item, seen: Seen | None) -> Step:
-        if self._here.trashed(item):
+        if self._here.is_trashed(item):
             return Step(item, SKIPPED, remark=_IN_TRASH)
         if seen and seen.digest == item.digest:
             return Step(item, UNCHANGED) if layout.conflict_of(item.path) else Step(item, SKIPPED, remark=_DELETED)
@@ -165,7 +158,7 @@ class Planner:
         data, keys = _loaded(item), self._bundle.keys
         # The coordinator would encrypt it too, but as of now, and only a note of ours is sure to have its own date.
         if item.private and item.is_note and keys.exist and not _is_ours(Document(path, data, 0)):
-            file, token = enveloped(keys, path, data, item.modified or time.time())
+            file, token = sealed.in_new_envelope(keys, envelope.Contents(path, data, item.modified or time.time()))
             return [Change(file, None, token, True)]
         return [Change(path, None, dated(data, item.modified), item.private)]
 
@@ -173,10 +166,9 @@ class Planner:
         return [Change(file, self._bundle.bytes_at(file), dated(_loaded(item), item.modified), item.private)]
 
     def _listing(self, item: Item, held: Held, seen: Seen | None) -> Step | None:
-        """An index.md is generated, so there is nothing in one to merge. A log is merged like any note."""
         if held.digest == _BLANK_LISTING:
             return Step(item, ADDED, partial(self._replacement, item, held.file))
-        if not (item.is_listing and item.path.lower().endswith("index.md")):
+        if not item.is_index:
             return None
         if seen and seen.digest == held.digest:
             return Step(item, UPDATED, partial(self._replacement, item, held.file))
@@ -192,11 +184,10 @@ class Planner:
                 return Step(item, UNCHANGED)
             if seen and seen.digest == item.digest:
                 return Step(item, SKIPPED, remark=_DELETED)
-            remark = "Encrypted notes were copied as they are. They stay unreadable until their key is in the key file."
-            return Step(item, ADDED, partial(self._creation, item, item.path), remark * item.private)
-        digest = walk.file_hash(full) if os.path.isfile(full) and not is_link(full) else ""
+            return Step(item, ADDED, partial(self._creation, item, item.path), _UNREADABLE if item.private else "")
+        digest = walk.regular_hash(full)
         # An ingested file never changes, though each encryption of it differs.
-        if item.digest in (digest, seen and seen.digest) or (digest and item.path == attached.sealed_path(item.path)):
+        if item.digest in (digest, seen and seen.digest) or (digest and attached.is_sealed(item.path)):
             return Step(item, UNCHANGED)
         if self._is_as_exported(item.path, item.digest, seen):
             return Step(item, UNCHANGED, merged=True)

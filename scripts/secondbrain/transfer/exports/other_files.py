@@ -6,21 +6,23 @@ import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from ..bundle import attached
-from ..bundle.folder import Bundle
-from ..errors import NotFoundError, RefusedError
-from ..okf.document import Document
-from . import walk
-from .attachments import Attachments
+from ...bundle import attached
+from ...bundle.folder import Bundle
+from ...errors import NotFoundError, RefusedError
+from ...okf.document import Document
+from ...wording import counted, printable, some_of
+from .. import walk
+from ..attachments import Attachments
 from .output import Copy
 from .selection import Selection
-from .wording import counted, printable, some_of
 
 
 def own_attachments(bundle: Bundle, notes: Iterable[Document], *, private: bool) -> tuple[dict[str, Copy], int]:
     """Those in the clear in the Bundle that these notes use, and the number of its other files."""
     everything = walk.walk(bundle.root) if os.path.isdir(bundle.root) else ()
-    others = {found.path: found for found in everything if found.kind == walk.OTHER and not _is_sealed(found.path)}
+    others = {
+        found.path: found for found in everything if found.kind == walk.OTHER and not attached.is_sealed(found.path)
+    }
     used = _used(Attachments(others), notes)
     used -= set() if private else attached.withheld(bundle, used)
     copies = {path: Copy(bundle.full(path)) for path in used if not walk.holds_secret(bundle.root, others[path])}
@@ -35,15 +37,11 @@ def sealed_attachments(bundle: Bundle, notes: Iterable[Document]) -> Iterator[tu
             yield claim, data
 
 
-def _is_sealed(path: str) -> bool:
-    return path == attached.sealed_path(path)
-
-
 def _used(attachments: Attachments, notes: Iterable[Document]) -> set[str]:
     return {path for note in notes for path in attachments.used_by(note)}
 
 
-def mirrored(vault: Bundle, selection: Selection, *, private: bool) -> tuple[dict[str, Copy], list[str]]:
+def from_vault(vault: Bundle, selection: Selection, *, private: bool) -> tuple[dict[str, Copy], list[str]]:
     """Every file of `vault` but its notes, what is hidden or secret and, unless `private`, what only such notes use."""
     root = vault.root
     if not os.path.isdir(root):
@@ -55,7 +53,7 @@ def mirrored(vault: Bundle, selection: Selection, *, private: bool) -> tuple[dic
     names = {kind: some_of([printable(found.path) for found in files]) for kind, files in by_kind.items()}
     if linked := names.get(walk.LINK):
         raise RefusedError(f"{root} has symbolic links, which are not followed: {linked}. Remove them first.")
-    secret = {found.path for found in others if _is_sealed(found.path) or walk.holds_secret(root, found)}
+    secret = {found.path for found in others if attached.is_sealed(found.path) or walk.holds_secret(root, found)}
     if others and not private:  # the vault may have private notes that were never imported
         readings = (vault.reading(found.path) for found in notes)
         theirs = (note for reading in readings if reading and (note := reading.document) and note.is_private)

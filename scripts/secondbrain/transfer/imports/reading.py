@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from ..bundle.folder import Bundle
-from ..errors import InvalidError, NotFoundError, RefusedError, storage_error
-from ..names import NOTE_SUFFIXES
-from ..okf.text import Text
+from ...bundle.folder import Bundle
+from ...errors import InvalidError, NotFoundError, RefusedError, storage_error
+from ...names import NOTE_SUFFIXES
+from ...okf.text import Text
+from ..paths import overlap
+from ..source import Source
 from . import folders
-from .paths import overlap
-from .source import Source
 
 _PACKED = {
     b"PK\x03\x04": "a zip file or a workbook. Unpack it, or save it as CSV",
@@ -40,7 +40,7 @@ def read(bundle: Bundle, path: str, progress: Callable[[int, int], None], *, all
 
 
 def _read_data(path: str, data: bytes) -> Source:
-    from . import csv_file, json_file
+    from ..formats import csv_file, json_file
 
     for start, advice in _PACKED.items():
         if data.startswith(start):

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
-from ..names import name_of
-from ..okf import markdown, merge, yaml_writer
-from ..okf.document import DEFAULT_TYPE, Document
-from ..okf.frontmatter import Entry
-from ..okf.values import Plain, Value, text_of, typed
-from ..okf.yaml_reader import NotYamlError, OpaqueError, Reader, TooDeepError
+from ...names import name_of
+from ...okf import markdown, merge, yaml_writer
+from ...okf.document import DEFAULT_TYPE, Document
+from ...okf.frontmatter import Entry
+from ...okf.values import Plain, Value, text_of, typed
+from ...okf.yaml_reader import NotYamlError, OpaqueError, Reader, TooDeepError
 
 # Our reader is more forgiving than YAML. An entry with any of these is written again, in a form that all parsers take.
 _DOUBTFUL = re.compile(

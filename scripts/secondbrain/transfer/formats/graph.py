@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ..digest import content_hash
-from ..errors import InvalidError
-from ..names import file_stem, without_suffix
-from ..okf import edit, links
-from ..okf.document import Document
-from ..okf.text import check_text, plain_line_ends
-from .source import Source, item_of
+from ...digest import content_hash
+from ...errors import InvalidError
+from ...names import file_stem, without_suffix
+from ...okf import edit, links
+from ...okf.document import Document
+from ...okf.text import check_text, plain_line_ends
+from ..source import Source, item_of
 
 _FOLDER = "Entities"
 

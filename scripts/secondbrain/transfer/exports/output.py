@@ -12,14 +12,14 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from .. import files
-from ..bundle.folder import is_link
-from ..digest import content_hash
-from ..errors import ExistsError, RefusedError
-from ..names import fold, folder_of, folders_above
-from . import walk
-from .receipt import Receipt
-from .wording import counted, some_of
+from ... import files
+from ...bundle.folder import is_link
+from ...digest import content_hash
+from ...errors import ExistsError, RefusedError
+from ...names import fold, folder_of, folders_above
+from ...wording import counted, some_of
+from .. import walk
+from ..receipt import Receipt
 
 
 class Data(NamedTuple):
@@ -55,7 +55,7 @@ class Output:
         """The mark of what is there. Anything but a plain file has one that no receipt holds."""
         if not os.path.lexists(full := self._full(path)):
             return None
-        return Receipt.mark(path, walk.file_hash(full)) if os.path.isfile(full) and not is_link(full) else ""
+        return Receipt.mark(path, digest) if (digest := walk.regular_hash(full)) else ""
 
     def write(self, progress: Callable[[int, int], None], mirror: Mirror | None) -> list[str]:
         """Returns warnings. A `mirror` also loses what an earlier export wrote and this one does not."""

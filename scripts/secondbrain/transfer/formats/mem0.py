@@ -6,12 +6,12 @@ import textwrap
 from collections.abc import Mapping
 from typing import Any
 
-from ..errors import InvalidError
-from ..names import file_stem
-from ..okf import edit
-from ..okf.text import check_text
+from ...errors import InvalidError
+from ...names import file_stem
+from ...okf import edit
+from ...okf.text import check_text
+from ..source import Source, item_of
 from .rows import time_in
-from .source import Source, item_of
 
 _FOLDER = "Memories"
 _TITLE_CHARACTERS = 70

@@ -6,14 +6,15 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..errors import InvalidError, RefusedError
-from ..okf.document import Document
+from ...errors import InvalidError, RefusedError
+from ...okf.document import Document
+from ..source import Source
 from . import mem0, rows
 from .graph import Graph
-from .source import Source
 
 _FORMAT, _VERSION = "second-brain", 1
 _LISTS = ("notes", "results", "memories", "entities", "relations")
+_UNKNOWN = "it is not a note, a memory, an entity or a relation"
 _ONLY_IN_A_RESULT = ("flags", "warnings", "next_offset")  # what `show --json` adds to a note
 
 
@@ -33,9 +34,6 @@ def read(source: Source, text: str) -> None:
             f"{source.path} is JSON, but holds no notes, mem0 memories or entities of the MCP memory server. "
             'Give a list like [{"title": "Atlas", "content": "..."}].'
         )
-
-
-_UNKNOWN = "it is not a note, a memory, an entity or a relation"
 
 
 def _add(source: Source, graph: Graph, place: str, record: Any) -> bool:

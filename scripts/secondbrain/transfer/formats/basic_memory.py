@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
-from ..errors import BrainError
-from ..names import without_suffix
-from ..okf import edit, links, markdown
-from ..okf.document import Document
-from ..okf.resolve import link_key
-from ..okf.values import items_of
+from ...errors import BrainError
+from ...names import without_suffix
+from ...okf import edit, links, markdown
+from ...okf.document import Document
+from ...okf.resolve import link_key
+from ...okf.values import items_of
 
 _RELATION = r"""(?m)^[ \t]*[-*+][ \t]+("[^"\n]+"|'[^'\n]+'|\w[\w -]{0,80}?)[ \t]+\[\[([^\[\]\n]+)\]\](.*)"""
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..okf import edit, links
-from ..okf.document import Document
-from ..okf.links import Link
-from ..okf.text import Splice
+from ...okf import edit, links
+from ...okf.document import Document
+from ...okf.links import Link
+from ...okf.text import Splice
 
 
 class Wikilink(NamedTuple):

@@ -6,12 +6,12 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..bundle import layout
-from ..errors import BrainError
-from ..index import schema
-from ..names import fold, folder_of
-from ..store.coordinator import Coordinator
-from .source import Item
+from ...bundle import layout
+from ...errors import BrainError
+from ...index import schema
+from ...names import fold, folder_of
+from ...store.coordinator import Coordinator
+from ..source import Item
 
 
 class Held(NamedTuple):
@@ -66,7 +66,7 @@ class Holdings:
     def _is_displaced(self, held: Held, item: Item) -> bool:
         return held.digest == item.digest and held.path not in self._offered_ids[item.id]
 
-    def trashed(self, item: Item) -> bool:
+    def is_trashed(self, item: Item) -> bool:
         """Whether this note was deleted here. One with no id is known by its path and its bytes."""
         same = self._with_id.get(item.id) or [h for h in self._at.get(fold(item.path), ()) if h.digest == item.digest]
         return any(held.kind == schema.TRASHED for held in same)

@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from sqlite3 import Connection
 
-from ..bundle import layout
-from ..errors import BrainError, NotFoundError, RefusedError
-from ..index import schema, select
-from ..names import name_of
-from ..okf import edit, links
-from ..okf.document import Document
-from ..okf.links import Link
-from ..okf.resolve import link_key
-from ..okf.values import Value, items_of
-from ..query import Query
-from ..store.coordinator import Coordinator
+from ...bundle import layout
+from ...errors import BrainError, NotFoundError, RefusedError
+from ...index import schema, select
+from ...names import name_of
+from ...okf import edit, links
+from ...okf.document import Document
+from ...okf.links import Link
+from ...okf.resolve import link_key
+from ...okf.values import Value, items_of
+from ...query import Query
+from ...store.coordinator import Coordinator
+from ...wording import counted
 from .conformance import is_log
-from .wording import counted
 
 _Leads = dict[tuple[str, bool, str], str]
 

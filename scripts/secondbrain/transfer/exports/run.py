@@ -1,29 +1,33 @@
-"""Export, and distill: choose the notes, put them in the form that was asked for, and write that."""
+"""Carry out an export or a distill."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
-from ..bundle import attached, layout
-from ..bundle.folder import Bundle
-from ..digest import content_hash
-from ..errors import InvalidError, RefusedError, storage_error
-from ..index.database import Transaction
-from ..names import fold, name_of
-from ..okf.document import Document
-from ..query import Query
-from ..records import Exported
-from ..store.coordinator import Coordinator
-from . import csv_file, json_file, mirroring, walk
+from ...bundle import attached, layout
+from ...bundle.folder import Bundle
+from ...bundle.sealed import in_new_envelope
+from ...digest import content_hash
+from ...errors import InvalidError, RefusedError, storage_error
+from ...index.database import Transaction
+from ...names import fold, name_of
+from ...okf import envelope
+from ...okf.document import Document
+from ...query import Query
+from ...records import Exported
+from ...store.coordinator import Coordinator
+from ...wording import counted, some_of
+from .. import walk
+from ..formats import csv_file, json_file
+from ..paths import overlap
+from ..receipt import Receipt
+from . import other_files
 from .as_okf import conformed
 from .as_vault import Vault
 from .output import Copy, Data, Mirror, Output
-from .paths import overlap
-from .planning import enveloped
-from .receipt import Receipt
 from .selection import Selection
-from .wording import counted, some_of
 
 FORMATS = ("markdown", "okf", "json", "csv")
 _Contents = dict[str, Data | Copy]
@@ -40,16 +44,24 @@ def export(store: Coordinator, output: str, form: str | None, query: Query, atta
         raise RefusedError(f"{output} and {attachments_from} overlap. Choose an --output apart from that vault.")
     job = _Export(store, output, query, is_folder=is_folder, history=True, depth=0)
     job.allow_plain_private()
-    if is_folder:
-        return job.guarded(lambda: job.as_folder(form, attachments_from))
-    return job.guarded(lambda: job.as_file(form))
+    with _naming_failures(output):
+        return job.as_folder(form, attachments_from) if is_folder else job.as_file(form)
 
 
 def distill(store: Coordinator, output: str, query: Query, depth: int) -> Exported:
     job = _Export(store, output, query, is_folder=True, history=False, depth=depth)
     if not store.bundle.keys.exist:
         job.allow_plain_private()
-    return job.guarded(job.as_bundle)
+    with _naming_failures(output):
+        return job.as_bundle()
+
+
+@contextmanager
+def _naming_failures(output: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise storage_error(error, f"use {error.filename2 or error.filename or output}") from error
 
 
 class _Export:
@@ -76,12 +88,6 @@ class _Export:
         self._selection = store.reindex(select, full=False)
         self._warnings = [*store.warnings, *self._selection.warnings]
 
-    def guarded(self, work: Callable[[], Exported]) -> Exported:
-        try:
-            return work()
-        except OSError as error:
-            raise storage_error(error, f"use {error.filename2 or error.filename or self._output}") from error
-
     def allow_plain_private(self) -> None:
         private = counted(count := sum(note.is_private for note in self._selection.notes), "private note")
         if count and self._store.config.get("require_encryption"):
@@ -107,7 +113,7 @@ class _Export:
     def as_folder(self, form: str, vault: str | None) -> Exported:
         bundle, repaired = self._store.bundle, []
         copies: _Contents = {**self._attachments(vault)}
-        for path, data in mirroring.sealed_attachments(bundle, self._selection.notes):
+        for path, data in other_files.sealed_attachments(bundle, self._selection.notes):
             try:
                 copies[path] = Data(attached.opened(bundle, data), private=True)
             except InvalidError as error:
@@ -128,17 +134,21 @@ class _Export:
         bundle, keys, notes = self._store.bundle, self._store.bundle.keys, self._selection.notes
         # An attachment in the clear does not follow a note that is encrypted.
         in_the_clear = [note for note in notes if not (note.is_private and keys.exist)]
-        copies, _ = mirroring.own_attachments(bundle, in_the_clear, private=self._query.private and not keys.exist)
-        sealed = {attached.sealed_path(path): Data(data) for path, data in mirroring.sealed_attachments(bundle, notes)}
+        copies, _ = other_files.own_attachments(bundle, in_the_clear, private=self._query.private and not keys.exist)
+        sealed = {
+            attached.sealed_path(path): Data(data) for path, data in other_files.sealed_attachments(bundle, notes)
+        }
         contents: _Contents = {"index.md": Data(layout.ROOT_LISTING)}
         for note in notes:
             if note.is_private and keys.exist:
-                file, data = note.envelope or enveloped(keys, note.path, note.data, note.modified)
+                file, data = note.envelope or in_new_envelope(
+                    keys, envelope.Contents(note.path, note.data, note.modified)
+                )
                 contents[file] = Data(data)
             else:
                 contents |= _as_data([note])
         if len(in_the_clear) < len(notes):
-            used, _ = mirroring.own_attachments(bundle, notes, private=True)
+            used, _ = other_files.own_attachments(bundle, notes, private=True)
             if left := len(used.keys() - copies.keys()):
                 self._warnings.append(
                     f"Left out {counted(left, 'attachment')} that only private notes use, as such a file would not "
@@ -149,9 +159,9 @@ class _Export:
 
     def _attachments(self, vault: str | None) -> dict[str, Copy]:
         bundle = self._store.bundle
-        copies, unused = mirroring.own_attachments(bundle, self._selection.notes, private=self._query.private)
+        copies, unused = other_files.own_attachments(bundle, self._selection.notes, private=self._query.private)
         if vault:
-            more, warnings = mirroring.mirrored(
+            more, warnings = other_files.from_vault(
                 Bundle(vault, bundle.keys), self._selection, private=self._query.private
             )
             self._warnings += warnings
@@ -189,11 +199,11 @@ def _as_data(notes: Iterable[Document]) -> _Contents:
     return {note.path: Data(note.data, note.modified, note.is_private) for note in notes}
 
 
-def _united(own: dict[str, Copy], mirrored: dict[str, Copy]) -> dict[str, Copy]:
+def _united(own: dict[str, Copy], others: dict[str, Copy]) -> dict[str, Copy]:
     """Two files may share a destination only if they are alike. Case is ignored, as on most disks."""
     united = {fold(path): (path, copy) for path, copy in own.items()}
     clashes = []
-    for path, copy in mirrored.items():
+    for path, copy in others.items():
         _, other = united.setdefault(fold(path), (path, copy))
         if other != copy and walk.file_hash(other.file) != walk.file_hash(copy.file):
             clashes.append(path)

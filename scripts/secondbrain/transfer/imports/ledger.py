@@ -10,11 +10,11 @@ import json
 import os
 from typing import NamedTuple
 
-from .. import files
-from ..digest import content_hash
-from ..store import undo
-from ..store.state import State
-from .source import Item
+from ... import files
+from ...digest import content_hash
+from ...store import undo
+from ...store.state import State
+from ..source import Item
 
 _SHORT = 24
 
@@ -56,7 +56,7 @@ class Ledger:
     def under(self, name: str) -> Seen | None:
         return next(reversed(self._entries.get(self.key(name), [])), None) if self._entries else None
 
-    def note(self, item: Item, commit: str, *, merged: bool) -> None:
+    def remember(self, item: Item, commit: str, *, merged: bool) -> None:
         was, place = self.seen(item), self.key(item.path)
         if not was or (was.digest, was.place, was.export) != (item.digest, place, self._export):
             seen = Seen(item.digest, place, was.base if was and merged else item.digest, commit, self._export)

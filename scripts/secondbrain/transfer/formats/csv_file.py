@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from ..errors import InvalidError
-from ..okf.document import Document
+from ...errors import InvalidError
+from ...okf.document import Document
+from ...wording import some_of
+from ..source import Source
 from . import rows
-from .source import Source
-from .wording import some_of
 
 _COLUMNS = [name for name in rows.FIELDS if name not in ("sources", "metadata")]  # those two are in `frontmatter`
 _DELIMITERS = ",;\t|"

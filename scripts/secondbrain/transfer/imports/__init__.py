@@ -1,0 +1,1 @@
+"""Import and merge-brain: read a source, decide what becomes of each file, and commit that."""
