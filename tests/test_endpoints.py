@@ -40,12 +40,24 @@ def test_a_key_is_never_shown():
     assert Config().get("chat_key") == "sk-zebra"
 
 
-@pytest.mark.parametrize(
-    ("host", "is_local"),
-    [("localhost", True), ("127.0.0.1", True), ("[::1]", True), ("127.0.0.1.example", False), ("10.0.0.2", False)],
-)
-def test_only_loopback_is_this_machine(host, is_local):
-    assert Endpoint("chat", f"http://{host}:1/v1", "", "").is_local == is_local
+def test_only_loopback_is_this_machine():
+    here = ["localhost", "LOCALHOST", "127.0.0.1", "127.8.0.1", "[::1]"]
+    elsewhere = ["127.0.0.1.example", "localhost.example", "127.0.0.1.5", "127.0.0.256", "10.0.0.2"]
+    assert [host for host in here + elsewhere if Endpoint("chat", f"http://{host}:1/v1", "", "").is_local] == here
+
+
+@pytest.mark.parametrize("model", ["gpt-oss:120b-cloud", "gemma4:cloud"])
+def test_a_model_that_ollama_runs_in_its_cloud_is_not_on_this_machine(model):
+    passed_on = Endpoint("chat", "http://localhost:11434/v1", model, "")
+    assert (passed_on.is_local, passed_on.host) == (False, "ollama.com (through localhost:11434)")
+
+
+def test_a_rate_limit_with_no_stated_end_is_given_two_minutes(monkeypatch):
+    waits = []
+    monkeypatch.setattr("time.sleep", waits.append)
+    with fake_models(lambda _: Reply({}, 429)) as server, pytest.raises(RemoteError, match="Try again later"):
+        reply_to(chat(server), HELLO, 300)
+    assert (round(sum(waits) / 60), waits) == (2, sorted(waits))
 
 
 def test_a_rate_limit_is_waited_out():
@@ -62,6 +74,8 @@ def test_a_rate_limit_is_waited_out():
     [
         (Reply({}, 429, [("Retry-After", "3600")]), "answered 429"),
         (Reply({"error": {"message": "Wrong key sk-zebra"}}, 401), "answered 401: Wrong key …. Check chat_key"),
+        (Reply({"error": {"message": "No credit", "code": "insufficient_quota"}}, 429), "429: No credit"),
+        (Reply(b" " * 2**20 for _ in range(65)), "over 64 MB"),
         (Reply(b"", 307, [("Location", "/elsewhere")]), "answered 307"),
         (Reply(b"<html>"), "did not answer with JSON"),
         (Reply({"choices": []}), "no message"),

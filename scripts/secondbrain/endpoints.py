@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from ipaddress import ip_address
+from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -15,7 +17,9 @@ if TYPE_CHECKING:
     from http.client import HTTPConnection, HTTPResponse
 
 _REPLY_BYTES = 64 * 2**20
-_PASSING = (429, 500, 502, 503, 504)
+# Seconds before each further try. Rate limits are mostly by the minute, and not every server says when one ends.
+_PAUSES = {429: (0.5, 1, 2, 4, 8, 15, 30, 30, 30), **dict.fromkeys((500, 502, 503, 504), (0.5, 4))}
+_NO_CREDIT = "insufficient_quota"  # OpenAI says this with a 429, but no wait mends it
 _ROUTES = ("/embeddings", "/chat/completions", "/audio/transcriptions")
 _ADVICE = {
     401: "Check {kind}_key.",
@@ -27,10 +31,11 @@ _ADVICE = {
 class StatusError(RemoteError):
     """The server answered, but not with success."""
 
-    def __init__(self, message: str, status: int, retry_after: float | None) -> None:
+    def __init__(self, message: str, status: int, retry_after: float | None, pauses: Sequence[float]) -> None:
         super().__init__(message)
         self.status = status
         self.retry_after = retry_after
+        self.pauses = pauses  # before the second try, the third and so on; none if the fault will not pass
 
 
 class Endpoint(NamedTuple):
@@ -44,27 +49,39 @@ class Endpoint(NamedTuple):
 
     @property
     def host(self) -> str:
-        return urlsplit(self.url).netloc.rpartition("@")[2]
+        """Where the text goes, as a person is told."""
+        host = urlsplit(self.url).netloc.rpartition("@")[2]
+        return f"ollama.com (through {host})" if self._is_loopback and not self.is_local else host
 
     @property
     def is_local(self) -> bool:
+        """Whether the text stays on this machine. Ollama passes it on for a model such as `gpt-oss:120b-cloud`."""
+        return self._is_loopback and not self.model.lower().endswith((":cloud", "-cloud"))
+
+    @property
+    def _is_loopback(self) -> bool:
         """Judged by the address as written: a name that resolves to this machine today may not tomorrow."""
         name = urlsplit(self.url).hostname or ""
-        return name in ("localhost", "::1") or (name.startswith("127.") and name.replace(".", "").isdigit())
+        try:
+            return name == "localhost" or ip_address(name).is_loopback
+        except ValueError:
+            return False
 
     def post(self, route: str, body: dict[str, Any] | bytes, seconds: float, content_type: str = "") -> Any:
         """The reply's JSON. Waits out a rate limit or a passing fault, but never for over `seconds` in all."""
-        deadline, pause = time.monotonic() + seconds, 0.5
-        while True:
+        deadline = time.monotonic() + seconds
+        for tried in count():
             try:
                 reply = b"".join(self._chunks(route, body, content_type, deadline, 0))
                 break
             except StatusError as error:
+                if tried >= len(error.pauses):
+                    raise
+                pause = error.pauses[tried]
                 wait = pause if error.retry_after is None else max(error.retry_after, pause / 10)
-                if error.status not in _PASSING or pause > 30 or time.monotonic() + wait >= deadline:
+                if time.monotonic() + wait >= deadline:
                     raise
                 time.sleep(wait)
-                pause *= 2 if error.status == 429 else 8
         try:
             return json.loads(reply)
         except (ValueError, RecursionError):
@@ -95,7 +112,9 @@ class Endpoint(NamedTuple):
                 if reply.status != 200:
                     raise self._refusal(reply)
                 while not reply.isclosed() and (socket.settimeout(_left(deadline)) or (chunk := reply.read1(2**16))):
-                    if (size := size + len(chunk)) > _REPLY_BYTES or time.monotonic() > deadline:
+                    if (size := size + len(chunk)) > _REPLY_BYTES:
+                        raise self.error(f"answered with over {_REPLY_BYTES // 2**20} MB", f"Check {self.kind}_url.")
+                    if time.monotonic() > deadline:
                         raise TimeoutError
                     yield chunk
                     deadline = time.monotonic() + renewal if renewal else deadline
@@ -116,7 +135,7 @@ class Endpoint(NamedTuple):
             return HTTPConnection(name, parts.port or 80, timeout=seconds)
         from urllib.request import getproxies, proxy_bypass
 
-        if self.is_local or not (address := getproxies().get("https")) or proxy_bypass(name):
+        if self._is_loopback or not (address := getproxies().get("https")) or proxy_bypass(name):
             return HTTPSConnection(name, parts.port or 443, timeout=seconds)
         proxy = urlsplit(address if "://" in address else f"http://{address}")
         connection = HTTPSConnection(proxy.hostname or "", proxy.port or 80, timeout=seconds)
@@ -125,6 +144,7 @@ class Endpoint(NamedTuple):
 
     def _refusal(self, reply: HTTPResponse) -> StatusError:
         said = reply.read1(2000).decode(errors="replace")
+        pauses = () if _NO_CREDIT in said else _PAUSES.get(reply.status, ())
         try:
             found = json.loads(said)
             found = found.get("error") or found.get("detail") or found
@@ -132,10 +152,11 @@ class Endpoint(NamedTuple):
         except (ValueError, AttributeError):
             said = ""
         said = " ".join((said.replace(self.key, "…") if self.key else said).split())[:300].rstrip(".")
-        advice = _ADVICE.get(reply.status, "Try again later." if reply.status in _PASSING else "Check its settings.")
+        advice = _ADVICE.get(reply.status, "Try again later." if pauses else "Check its settings.")
         error = self.error(f"answered {reply.status}{said and f': {said}'}", advice.format(kind=self.kind))
         after = reply.headers.get("Retry-After", "").strip()
-        return StatusError(str(error), reply.status, float(after) if after.replace(".", "", 1).isdecimal() else None)
+        seconds = float(after) if after.replace(".", "", 1).isdecimal() else None
+        return StatusError(str(error), reply.status, seconds, pauses)
 
 
 def _left(deadline: float) -> float:
