@@ -1,7 +1,6 @@
 import pytest
 
 from fake_models import fake_models
-from secondbrain.endpoints import Endpoint
 from secondbrain.semantic import filling
 from semantic.toy_model import embeddings
 
@@ -24,9 +23,9 @@ def started(monkeypatch):
 
 
 @pytest.fixture
-def far_away(monkeypatch, started):
-    """The fake is on loopback, but is taken for another machine."""
-    monkeypatch.setattr(Endpoint, "is_local", False)
+def far_away(server, monkeypatch, started):
+    """The fake is on loopback, but by its model's name is taken to pass the text on to another machine."""
+    monkeypatch.setenv("SECONDBRAIN_EMBEDDING_MODEL", "toy:cloud")
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ from fake_models import Reply
 from secondbrain import Brain, InvalidError, RemoteError, detached
 from secondbrain.config import Rights
 from secondbrain.semantic import cache, pieces
+from secondbrain.semantic.embedding import carry_on
 from secondbrain.semantic.yardstick import SENTENCES
 from semantic.toy_model import QUESTION, embeddings, sent
 from support import ROOT, cli, cli_json, paths, tree, write
@@ -99,6 +100,22 @@ def test_another_model_under_the_same_name_is_noticed(embedded, server, change, 
     report = embedded.embed()
     assert (report.embedded, said in report.warnings[0]) == (3, True)
     assert paths(embedded.search(QUESTION))[0] == "Mornings.md"
+
+
+def test_new_notes_get_no_vectors_from_another_model_under_the_same_name(embedded, server):
+    embedded.add("Clinic", "My doctor treats the illness.")
+    server.answer = partial(embeddings, salt="x")
+    assert "other vectors than before" in embedded.search("doctor").warnings[0]
+    carry_on(embedded._store)
+    server.answer = embeddings
+    assert embedded.embed().embedded == 1
+
+
+def test_full_drops_nothing_unless_the_model_answers(embedded, server):
+    server.answer = lambda _: Reply({}, 401)
+    with pytest.raises(RemoteError, match="embedding_key"):
+        embedded.embed(full=True)
+    assert embedded.embed(dry_run=True).passages == 3
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import json
 import random
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +12,7 @@ from secondbrain.config import Config
 from secondbrain.hooks.event import Event
 from secondbrain.hooks.recall import Recall
 from secondbrain.semantic import cache, packing
-from semantic.toy_model import QUESTION, sent
+from semantic.toy_model import QUESTION, embeddings, sent
 from support import cli, paths, write
 
 TWIN = "I commute by bicycle."
@@ -132,6 +133,41 @@ def test_a_note_made_private_during_a_run_is_not_sent(brain, vault, server):
 
 
 @pytest.mark.usefixtures("far_away")
+@pytest.mark.parametrize("ahead", [40, 70])  # notes: it is in the next batch, or among those that are read later
+@pytest.mark.parametrize("change", ["private", "sealed", "purged", "trashed"])
+def test_a_note_withdrawn_while_others_are_being_sent_is_not_sent(brain, vault, server, ahead, change):
+    def withdrawing(request):
+        if b"Entry" in request.body:
+            server.answer = embeddings
+            with Brain(vault) as other:
+                if change in ("private", "sealed"):
+                    other.update("Zurich", tags=["private"])
+                else:
+                    other.delete("Zurich", hard=change == "purged")
+                other.search("anything")  # which brings the cache in line with the index
+        return embeddings(request)
+
+    if change == "sealed":
+        pytest.importorskip("cryptography")
+        brain.crypto_init()
+    for number in range(ahead):
+        write(vault, f"{number}.md", f"Entry {number}")
+    brain.reindex()
+    brain.add("Zurich", "My doctor.")
+    server.answer = withdrawing
+    assert (brain.embed().embedded, "doctor" in str(sent(server))) == (ahead, False)
+
+
+@pytest.mark.usefixtures("far_away")
+def test_a_note_that_a_wider_rule_makes_private_is_held_back(brain, server, monkeypatch):
+    brain.add("Clinic", "My doctor.", tags=["health"])
+    brain.embed(dry_run=True)
+    monkeypatch.setattr("secondbrain.okf.privacy._has_private_tag", lambda text: "health" in text)
+    brain.reindex(full=True)
+    assert (brain.embed().held_back, "doctor" in str(sent(server))) == (1, False)
+
+
+@pytest.mark.usefixtures("far_away")
 def test_a_prompt_leaves_only_by_consent(embedded, server, vault):
     assert "renews in May" in offered(vault, "When does the Acme retainer renew?")
     assert server.requests == []
@@ -142,9 +178,12 @@ def test_a_prompt_leaves_only_by_consent(embedded, server, vault):
 @pytest.mark.usefixtures("far_away")
 def test_conversations_and_questions_about_them_leave_only_by_consent(server, tmp_path):
     ClaudeCode(repository(tmp_path / "clone")).turn(TWIN, "Noted.").capture()
-    with Brain() as brain, Brain(Config().history.bundle) as same_by_its_folder:
+    (conversation,) = Path(Config().history.bundle).glob("*/**/*.md")
+    for folder in (Config().history.bundle, conversation.parent):
+        with Brain(folder) as by_its_folder:
+            assert by_its_folder.embed().embedded == 0
+    with Brain() as brain:
         assert "send_history" in brain.embed().warnings[0]
-        assert same_by_its_folder.embed().embedded == 0
         page = brain.history_search("bicycle")
         assert (len(page.results), "send_history" in page.warnings[0], "bicycle" in str(sent(server))) == (
             1,

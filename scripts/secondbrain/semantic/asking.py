@@ -8,6 +8,7 @@ import re
 import sqlite3
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from ..config import Config
@@ -88,7 +89,7 @@ class Asker:
     def _question(self, store: Coordinator, model: Model, cache: Cache) -> Vector:
         if self._vector is None:
             try:
-                self._vector = self._in_time(model, lambda seconds: model.question(self._text, seconds))
+                self._vector = self._in_time(model, partial(model.question, self._text))
             except _LateError:
                 # A local server gives up loading its model when the caller hangs up, so send one that will wait.
                 if model.endpoint.is_local:
@@ -118,13 +119,15 @@ class Asker:
         return False
 
     def _embed(self, store: Coordinator, model: Model, cache: Cache, numbers: list[int]) -> bool:
-        if not (texts := filling.lacking_now(store, cache, numbers)):
+        if not (texts := filling.sendable(store, model, cache.lacking(numbers))):
             return False
         try:
-            vectors = self._in_time(model, lambda seconds: model.passages(list(texts.values()), seconds))
-            filling.keep(model, cache, list(texts), vectors)
+            probe, *vectors = self._in_time(model, partial(model.passages, [filling.PROBE, *texts.values()]))
         except RemoteError:
             return False
+        if not filling.is_same_model(cache, probe):
+            raise model.endpoint.error("gives other vectors than before", "If its model has changed, run: brain embed")
+        filling.keep(model, cache, list(texts), vectors)
         return True
 
     def _in_time(self, model: Model, call: Callable[[float], Result]) -> Result:

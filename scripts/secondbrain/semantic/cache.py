@@ -21,7 +21,8 @@ from . import pieces
 _VERSION = 1
 _SUFFIX = ".vectors.db"
 _BLOCK = 256  # notes whose sketches share a row: few rows to read for a scan, and little to write for a change
-_VERSION_OF_NOTE = "substr(hash, 1, 16) || title"  # a title may come from the file's name, which the hash leaves out
+# The hash leaves out the file's name, which may give the title, and the rule for what is private, which may widen.
+_VERSION_OF_NOTE = "substr(hash, 1, 16) || private || title"
 DONE, WAITING, REFUSED = range(3)
 
 _TABLES = """
@@ -42,6 +43,13 @@ CREATE INDEX IF NOT EXISTS pieces_by_key ON pieces (key);
 CREATE TABLE IF NOT EXISTS blocks (id INTEGER PRIMARY KEY, notes BLOB, starts BLOB, sketches BLOB);
 """
 _LACKING = "FROM pieces p WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE key = p.key)"
+
+
+class Piece(NamedTuple):
+    key: bytes
+    note: int
+    start: int
+    stop: int
 
 
 class Sketches(NamedTuple):
@@ -187,13 +195,10 @@ class Cache:
         sql = "SELECT count(DISTINCT key) FROM pieces JOIN notes ON id = note WHERE private <= ?"
         return int(self._rows(sql, (private,))[0][0])
 
-    def lacking(self, index: sqlite3.Connection, numbers: Iterable[int]) -> dict[bytes, str]:
-        """The text of each piece of these notes that has no vector. A note that has since changed is left out."""
-        found = {}
-        for number, _, _, title, text in _texts(index, self.unchanged(index, numbers)):
-            for key, start, stop in self._rows(f"SELECT key, start, stop {_LACKING} AND note = ?", (number,)):
-                found[key] = pieces.worded(title, text, (start, stop))
-        return found
+    def lacking(self, numbers: Iterable[int]) -> list[Piece]:
+        """The pieces of these notes that have no vector, each text once."""
+        rows = self._rows(f"SELECT key, note, start, stop {_LACKING} AND note IN ({number_list(numbers)})")
+        return list({row[0]: Piece(*row) for row in rows}.values())
 
     def unchanged(self, index: sqlite3.Connection, numbers: Iterable[int]) -> list[int]:
         """Those of `numbers` that mean the same version of the same note here as in the index."""
@@ -250,6 +255,17 @@ class Cache:
         return notes, vectors
 
 
+def wording(index: sqlite3.Connection, wanted: Sequence[Piece], *, private: bool) -> dict[bytes, str]:
+    """The text of each piece that the index still holds, by its key; that of a private note only with `private`.
+
+    The index decides what is private, as another process may have moved the cache on since the pieces were listed.
+    """
+    rows = _texts(index, {piece.note for piece in wanted})
+    notes = {number: (title, text) for number, _, is_private, title, text in rows if private or not is_private}
+    texts = ((key, pieces.worded(*notes[note], (start, stop))) for key, note, start, stop in wanted if note in notes)
+    return {key: text for key, text in texts if _key(text) == key}
+
+
 def _key(text: str) -> bytes:
     return bytes.fromhex(content_hash(text.encode(errors="replace"))[:32])
 
@@ -257,5 +273,5 @@ def _key(text: str) -> bytes:
 def _texts(index: sqlite3.Connection, numbers: Iterable[int]) -> sqlite3.Cursor:
     return index.execute(
         f"""SELECT id, {_VERSION_OF_NOTE}, private, title, text FROM notes JOIN texts USING (id)
-            WHERE id IN ({number_list(numbers)})"""
+            WHERE id IN ({number_list(numbers)}) AND +kind = {schema.NOTE}"""
     )

@@ -16,13 +16,12 @@ from ..store.coordinator import Coordinator
 from . import cache as caches
 from . import filling, packing
 from .cache import REFUSED, WAITING, Cache
-from .model import Model
+from .model import Model, Vector
 from .public import drop_public_parts
 from .yardstick import SENTENCES
 
 # As multiples of embedding_timeout, which is meant for one question to a model that is loaded.
 _FIRST_CALL, _BATCH_CALL = 20, 100
-_SAME_MODEL = 0.98  # the same text comes out a little differently from one server or batch to the next
 _CENTRING = 0.8  # the share of the yardstick's mean that is taken off every vector; the rest is its own bias
 _WAIT = 60.0
 
@@ -32,16 +31,17 @@ def embed(
 ) -> Embedded:
     """`stores` are the user's notes, and then their work history."""
     model = Model(needed(stores[0].config, "embedding"), stores[0].config)
+    allowed = [store for store in stores if not filling.withheld(store, model)]
     warnings: list[str] = []
+    if any(os.path.isdir(store.bundle.root) for store in stores if store not in allowed):
+        warnings.append(_held_back("Captured conversations were", model, "send_history"))
+    seconds = _seconds(stores[0], _FIRST_CALL)
+    # Asked first, so that `full` drops nothing unless the model answers.
+    probe = model.passages([filling.PROBE], seconds)[0] if allowed and not dry_run else None
     with ExitStack() as stack:
-        jobs = []
-        for store in stores:
-            if not filling.withheld(store, model):
-                jobs.append(_Job(store, model, stack, warnings, full=full and not dry_run))
-            elif os.path.isdir(store.bundle.root):
-                warnings.append(_held_back("Captured conversations were", model, "send_history"))
-        if not dry_run:
-            _meet(model, [job.cache for job in jobs], _seconds(stores[0], _FIRST_CALL), warnings)
+        jobs = [_Job(store, model, stack, warnings, full=full and not dry_run) for store in allowed]
+        if probe:
+            _meet(model, probe, [job.cache for job in jobs], seconds, warnings)
         total, done = sum(job.count(full=full) for job in jobs), 0
 
         def sent(count: int) -> None:
@@ -75,9 +75,9 @@ def carry_on(store: Coordinator) -> None:
     model = Model(needed(store.config, "embedding"), store.config)
     path = caches.path_for(store.index.path, model.key)
     with Lock(f"{path}.lock", 0), caches.opened(path, _WAIT) as cache:
-        model.passages(SENTENCES[:1], _seconds(store, _FIRST_CALL))  # a local server loads its model for this
+        (probe,) = model.passages([filling.PROBE], _seconds(store, _FIRST_CALL))  # a local server loads its model now
         store.read(lambda: None)
-        if store.is_stale:
+        if store.is_stale or not filling.is_same_model(cache, probe):
             return
         filling.follow(store, cache)
         filling.fill(store, model, cache, _seconds(store, _BATCH_CALL), lambda count: None)
@@ -141,17 +141,13 @@ class _Job:
         return len(self.cache.in_state(WAITING, private=True)) if withheld else 0
 
 
-def _meet(model: Model, found: Sequence[Cache], seconds: float, warnings: list[str]) -> None:
-    """A name proves little: servers let any model answer to it. So one known sentence is embedded and compared."""
-    if not found:  # the work history is the only Bundle, and may not be sent
-        return
-    (first,) = model.passages(SENTENCES[:1], seconds)
+def _meet(model: Model, first: Vector, found: Sequence[Cache], seconds: float, warnings: list[str]) -> None:
+    """Start afresh each cache that is new, or that another model filled. `first` is this one's vector for PROBE."""
     yardstick = [first]
     for cache in found:
-        known = len(filling.centre_of(cache))
-        if known == len(first) and packing.similarity(first, cache.fact("first")) >= _SAME_MODEL:
+        if filling.is_same_model(cache, first):
             continue
-        if known:
+        if known := len(filling.centre_of(cache)):
             how = f"{len(first):,} dimensions, not {known:,}" if known != len(first) else "other vectors than before"
             warnings.append(f"{model.endpoint.model} now gives {how}, so everything is embedded again.")
         for answer in model.patiently(SENTENCES[1:], seconds) if len(yardstick) == 1 else ():

@@ -8,27 +8,28 @@ import time
 from array import array
 from collections.abc import Callable, Sequence
 
+from .. import files
 from ..config import SETTINGS, variable
 from ..endpoints import StatusError
 from ..index.select import number_list
 from ..store.coordinator import Coordinator
 from . import packing
-from .cache import WAITING, Cache
+from .cache import WAITING, Cache, Piece, wording
 from .model import Model, Vector
+from .yardstick import SENTENCES
 
 JOB = variable("embedding_job")
-BATCH = 32
+_BATCH = 32
 _NOTES_AT_ONCE = 64
+PROBE = SENTENCES[0]  # a name proves little, as servers let any model answer to it; its vector for this tells more
+_SAME_MODEL = 0.98  # the same text comes out a little differently from one server or batch to the next
 _PAUSE_SECONDS = 30  # between two starts of the background process, which may be failing
-
-
-def is_history(store: Coordinator) -> bool:
-    return store.bundle.root == store.config.history.bundle
 
 
 def withheld(store: Coordinator, model: Model, *, private: bool = False, prompt: bool = False) -> str | None:
     """The setting, if there is one, that must be on before such text from or for this Bundle goes to the model."""
-    asked = {"send_history": is_history(store), "send_private": private, "send_prompts": prompt}
+    is_history = files.is_inside(store.bundle.root, store.config.history.bundle)
+    asked = {"send_history": is_history, "send_private": private, "send_prompts": prompt}
     lacking = (key for key, applies in asked.items() if applies and not store.config.get(key))
     return None if model.endpoint.is_local else next(lacking, None)
 
@@ -65,6 +66,11 @@ def centre_of(cache: Cache) -> Sequence[float]:
     return array("f", cache.fact("centre") or b"")
 
 
+def is_same_model(cache: Cache, probe: Vector) -> bool:
+    """Whether the cache was filled by the model that gave this vector for PROBE."""
+    return len(probe) == len(centre_of(cache)) and packing.similarity(probe, cache.fact("first")) >= _SAME_MODEL
+
+
 def keep(model: Model, cache: Cache, keys: Sequence[bytes], answers: Sequence[Vector | StatusError]) -> None:
     centre, rows, refused = centre_of(cache), [], []
     for key, answer in zip(keys, answers, strict=True):
@@ -93,19 +99,21 @@ def fill(store: Coordinator, model: Model, cache: Cache, seconds: float, sent: C
     """Each batch is kept as it comes. `sent` is told the size of each."""
     numbers = waiting(store, model, cache)
     for first in range(0, len(numbers), _NOTES_AT_ONCE):
-        pending = list(lacking_now(store, cache, numbers[first : first + _NOTES_AT_ONCE]).items())
-        for start in range(0, len(pending), BATCH):
-            keys, texts = zip(*pending[start : start + BATCH], strict=True)
-            keep(model, cache, keys, model.patiently(texts, seconds))
-            sent(len(keys))
+        pending = cache.lacking(numbers[first : first + _NOTES_AT_ONCE])
+        for start in range(0, len(pending), _BATCH):
+            if texts := sendable(store, model, pending[start : start + _BATCH]):
+                keep(model, cache, list(texts), model.patiently(list(texts.values()), seconds))
+                sent(len(texts))
 
 
-def lacking_now(store: Coordinator, cache: Cache, numbers: Sequence[int]) -> dict[bytes, str]:
-    """The files are looked at again, since a note may have been made private while others were being sent."""
+def sendable(store: Coordinator, model: Model, wanted: Sequence[Piece]) -> dict[bytes, str]:
+    """The files are looked at again, as a note may have been deleted or made private while others were being sent."""
+    private = not withheld(store, model, private=True)
 
     def read() -> tuple[dict[bytes, str], list[str]]:
-        paths = store.db.execute(f"SELECT path FROM notes WHERE id IN ({number_list(numbers)})")
-        return cache.lacking(store.db, numbers), [path for (path,) in paths]
+        among = number_list({piece.note for piece in wanted})
+        paths = store.db.execute(f"SELECT path FROM notes WHERE id IN ({among})")
+        return wording(store.db, wanted, private=private), [path for (path,) in paths]
 
     texts, _ = store.read(read, shows=lambda found: found[1])
     return {} if store.is_stale else texts
