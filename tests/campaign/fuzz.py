@@ -112,7 +112,8 @@ def fuzz(name, work, seconds):
             trial.report("fuzz", seconds=round(spent), executions=executions)
             os._exit(0)  # libFuzzer itself can stop only by the wall clock
 
-    mutator = mutation.Mutator(trial.seeds, trial.target.WORDS, atheris.Mutate)
+    # Fuzz() replaces atheris.Mutate, so that is looked up at each call.
+    mutator = mutation.Mutator(trial.seeds, trial.target.WORDS, lambda data, size: atheris.Mutate(data, size))
     flags = [f"-max_len={LONGEST_INPUT}", "-len_control=0", "-timeout=3600", f"-artifact_prefix={work}/findings/"]
     atheris.Setup([name, *flags, f"-dict={work}/dictionary", str(work / "corpus")], run, custom_mutator=mutator)
     atheris.Fuzz()
