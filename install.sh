@@ -3,6 +3,10 @@
 here=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd -P) || exit 1
 
 if [ -n "${PYTHON:-}" ]; then
+    if ! command -v "$PYTHON" >/dev/null; then
+        echo "error: PYTHON is $PYTHON, and there is no such program. Give its full path, or unset PYTHON." >&2
+        exit 1
+    fi
     exec "$PYTHON" "$here/scripts/brain_cli.py" install "$@"
 fi
 for python in python3 python python3.14 python3.13 python3.12 python3.11 python3.10; do

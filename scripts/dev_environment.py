@@ -15,7 +15,7 @@ from pathlib import Path
 from secondbrain.lock import Lock
 
 ROOT = Path(__file__).resolve().parent.parent
-PYTEST = ("pytest", "-p", "no:cacheprovider")
+_NODE = 22  # the oldest on which every package from npm runs
 
 
 def dev_group(pyproject: str) -> list[str]:
@@ -37,13 +37,22 @@ def folder_for(requirements: Sequence[str]) -> Path:
     return cache_folder() / f"dev-{sys.version_info.major}.{sys.version_info.minor}-{key}"
 
 
+def need_node() -> None:
+    """npm only warns of a Node that is too old, and the packages then fail in ways that do not name the cause."""
+    advice = f"Put Node.js {_NODE} or later first on PATH."
+    node = shutil.which("node") or sys.exit(f"error: There is no node. {advice}")
+    version = subprocess.run([node, "--version"], capture_output=True, text=True).stdout.strip()
+    if not (major := re.match(r"v(\d+)", version)) or int(major[1]) < _NODE:
+        sys.exit(f"error: {node} is {version or 'of no known version'}, which the tests cannot use. {advice}")
+
+
 def npm_install(package: str, folder: Path) -> Path:
     """Install `name@version` in `folder`, once, running none of its scripts. Returns its node_modules."""
     ready = folder / "ready"
     folder.mkdir(parents=True, exist_ok=True)
     with Lock(f"{folder}.lock", wait=900):
         if not ready.exists():
-            npm = shutil.which("npm") or sys.exit("error: There is no npm. Install Node.js 20 or later.")
+            npm = shutil.which("npm") or sys.exit(f"error: There is no npm. Install Node.js {_NODE} or later.")
             quiet = ["--no-audit", "--no-fund", "--loglevel=error"]
             if subprocess.call([npm, "install", "--prefix", str(folder), "--ignore-scripts", *quiet, package]):
                 sys.exit(f"error: Could not install {package}. Mend what npm names above, and try again.")

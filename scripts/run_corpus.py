@@ -3,15 +3,9 @@
 
 import sys
 
-
-def main() -> int:
-    sys.dont_write_bytecode = True  # before the import, which would leave a cache in the checkout
-    from dev_environment import PYTEST, Environment
-
-    environment = Environment()
-    environment.prepare()
-    return environment.run(*PYTEST, *(sys.argv[1:] or ["-n", "auto"]))
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.dont_write_bytecode = True  # the imports would leave caches in the checkout
+    __import__("secondbrain")  # first, as it tells a Python that is too old so
+    from dev_checks import run_tests
+
+    sys.exit(run_tests())

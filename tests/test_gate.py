@@ -8,8 +8,7 @@ import sys
 import pytest
 
 import dev_environment
-import run_corpus
-import ship_gate
+from dev_checks import run_gate, run_tests
 from dev_environment import Environment, dev_group, folder_for, npm_install
 from support import ROOT, write
 
@@ -40,7 +39,6 @@ class Processes(list):
 @pytest.fixture
 def processes(monkeypatch):
     monkeypatch.delenv("LOCALAPPDATA", raising=False)
-    monkeypatch.setattr(sys, "dont_write_bytecode", sys.dont_write_bytecode)
     monkeypatch.setattr(dev_environment.subprocess, "call", recorded := Processes())
     return recorded
 
@@ -80,16 +78,36 @@ def test_an_install_that_failed_is_started_again(processes):
 def test_the_gate_runs_every_check_and_names_those_that_fail(processes, monkeypatch, capsys, failing, status, verdict):
     processes.failing = failing
     monkeypatch.setattr(sys, "argv", ["ship_gate.py", "--full"])
-    assert ship_gate.main() == status
+    assert run_gate() == status
     assert processes.tools[2:] == ["ruff", "ruff", "mypy", "mypy", "mypy", "pytest"]
     assert "--full" in processes[-1]
     assert capsys.readouterr().out.splitlines()[-1] == verdict
 
 
-def test_the_gate_with_hosts_runs_only_their_tests_and_in_one_process(processes, monkeypatch, capsys):
+@pytest.fixture
+def node(tmp_path, monkeypatch):
+    """Puts on PATH a node that gives the version it is told to, and nothing else."""
+    if os.name != "posix":
+        pytest.skip("needs POSIX")
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    return lambda version: write(tmp_path, "bin/node", f"#!/bin/sh\necho {version}\n").chmod(0o755)
+
+
+def test_the_gate_with_hosts_names_a_node_that_is_missing_or_too_old_before_it_installs(processes, node, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["ship_gate.py", "--hosts"])
+    with pytest.raises(SystemExit, match=r"no node\. Put Node\.js 22 or later"):
+        run_gate()
+    node("v20.20.2")
+    with pytest.raises(SystemExit, match=r"is v20\.20\.2.* Put Node\.js 22 or later"):
+        run_gate()
+    assert processes == []
+
+
+def test_the_gate_with_hosts_runs_only_their_tests_and_in_one_process(processes, node, monkeypatch, capsys):
+    node("v22.0.0")
     processes.failing = "--hosts"
     monkeypatch.setattr(sys, "argv", ["ship_gate.py", "--hosts"])
-    assert ship_gate.main() == 1
+    assert run_gate() == 1
     assert processes.tools[2:] == ["pytest"]
     assert "--hosts -m hosts --full" in " ".join(processes[-1])
     assert "-n" not in processes[-1]
@@ -109,7 +127,7 @@ def test_an_npm_package_is_installed_until_that_succeeds_and_then_reused(process
 def test_run_corpus_passes_on_its_arguments_and_the_status(processes, monkeypatch):
     processes.failing = "pytest"
     monkeypatch.setattr(sys, "argv", ["run_corpus.py", "-k", "undo"])
-    assert run_corpus.main() == 1
+    assert run_tests() == 1
     assert processes.tools[2:] == ["pytest"]
     assert processes[-1][-2:] == ["-k", "undo"]
 

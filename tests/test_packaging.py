@@ -1,5 +1,6 @@
 """The ways to install. They use the development environment's own build tools, and so need no network."""
 
+import ast
 import json
 import os
 import shutil
@@ -11,8 +12,8 @@ import zipfile
 import pytest
 
 from hosts import machine
-from support import CLI, ROOT, tree, write
-from validate_skill import problems
+from skill_rules import problems
+from support import ROOT, tree, write
 
 PIP = (sys.executable, "-m", "pip", "--isolated", "--disable-pip-version-check", "--no-cache-dir")
 OFFLINE = ("--no-index", "--no-build-isolation")
@@ -89,11 +90,26 @@ def test_an_install_from_a_git_url_runs_outside_the_checkout(source, home):
     check_install(f"git+{source.as_uri()}", home)
 
 
-def test_a_python_that_is_too_old_is_told_so():
+LAUNCHERS = [
+    path
+    for path in sorted([*ROOT.glob("scripts/*.py"), *ROOT.glob("hooks/*.py")])
+    if path.read_bytes().startswith(b"#!") and path.name != "write_reference.py"
+]
+
+
+@pytest.mark.parametrize("launcher", LAUNCHERS, ids=lambda path: path.name)
+def test_a_python_that_is_too_old_is_told_so(launcher):
+    """An old Python is not at hand, so this one gives another version, and lists what the old one had to parse."""
     program = (
-        "import runpy, sys; sys.version_info, sys.version = (3, 9, 18), '3.9.18 (main)';"
-        "sys.path.insert(0, sys.argv[1]); runpy.run_path(sys.argv[2], run_name='__main__')"
+        "import atexit, runpy, sys; sys.version_info, sys.version = (3, 6, 15), '3.6.15 (main)'; read = [];"
+        "sys.addaudithook(lambda event, details: event == 'exec' and read.append(details[0].co_filename));"
+        "atexit.register(lambda: print(*read, sep='\\n'));"
+        "sys.path.insert(0, sys.argv[1]); runpy.run_path(sys.argv.pop(), run_name='__main__')"
     )
-    done = subprocess.run([sys.executable, "-c", program, CLI.parent, CLI], capture_output=True, text=True)
-    assert done.returncode == 1
-    assert done.stderr.startswith("error: second-brain needs Python 3.10 or later, and this is 3.9.18. Install")
+    done = subprocess.run([sys.executable, "-c", program, launcher.parent, launcher], capture_output=True, text=True)
+    assert done.returncode == (0 if launcher.parent.name == "hooks" else 1)
+    assert "error: second-brain needs Python 3.10 or later, and this is 3.6.15. Install" in done.stderr
+    read = [path for path in map(ROOT.joinpath, done.stdout.splitlines()) if path.is_relative_to(ROOT / "scripts")]
+    assert {*read, launcher} == {launcher, ROOT / "scripts" / "secondbrain" / "__init__.py"}
+    for path in {*read, launcher}:
+        ast.parse(path.read_bytes(), feature_version=(3, 4))

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from hosts.machine import clone, outside_the_brain, run, search_through_server, succeed
+from skill_rules import problems
 from support import ROOT, tree, write
-from validate_skill import problems
 
 VALID = "---\nname: notes\ndescription: Keeps notes.\nmetadata:\n  version: '1'\n---\n"
 

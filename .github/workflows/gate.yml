@@ -24,8 +24,8 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-      - name: Install the shells and servers that tests drive
+      - name: Install the programs that tests drive
         if: runner.os == 'Linux'
-        run: sudo apt-get update -qq && sudo apt-get install -qq -y zsh fish postgresql pgbouncer
+        run: sudo bash .ci/programs
       # Not --full: some tests need Linux, root and a recent rclone, as .ci/run has.
       - run: python scripts/ship_gate.py

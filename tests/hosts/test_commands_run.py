@@ -1,8 +1,10 @@
 """The commands that the installer writes are run as a host would run them."""
 
 import json
+import os
 import re
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -129,3 +131,9 @@ def test_the_opencode_plugin_sends_each_event_waits_for_capture_and_outlives_its
     ]
     plugin.write_text(plugin.read_text().replace('"words": ["', '"words": ["/gone'))
     assert drive_plugin(plugin, home, steps) == [[], [], []]
+
+
+def test_a_chosen_python_that_does_not_exist_is_named():
+    command = [ROOT / "install.sh", "--dry-run"]
+    done = subprocess.run(command, env={"PYTHON": "python9", "PATH": os.defpath}, capture_output=True, text=True)
+    assert (done.returncode, "PYTHON is python9, and there is no such program" in done.stderr) == (1, True)
