@@ -12,7 +12,7 @@ WORKS = {"type": "relation", "from": "Ada: Countess", "to": "Acme", "relationTyp
 MEMORY = {
     "id": "f4cbdb08-7062-4f3e-8eb2-9f5c80dfe64c",
     "memory": "Allergic to: peanuts",
-    "user_id": "ada",
+    "user_id": " ada ",
     "agent_id": "chef",
     "categories": ["health", "food preferences"],
     "metadata": {"type": "medical", "sure": "no"},

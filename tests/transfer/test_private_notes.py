@@ -203,7 +203,7 @@ def test_an_ingested_file_that_stays_behind_is_counted(brain, other, vault, sour
 
     brain.crypto_init()
     brain.import_(source)
-    assert left_out(brain.export(out / "a.json", private=True)) == ["Left out 1 ingested file"]
+    assert left_out(brain.export(out / "a.json", private=True)) == ["Left out 1 attachment"]
     assert left_out(other.distill(out / "not yet encrypted", private=True))[0].startswith("Left out 1 attachment")
     write(vault, sealed := SCAN.replace(".png", ".sealed"), "damaged")
     report = brain.export(out / "damaged", private=True)

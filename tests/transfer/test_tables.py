@@ -100,6 +100,34 @@ def test_a_table_written_by_hand_is_read_however_it_was_saved(brain, source, dat
     assert (note.tags, note.content, note.metadata) == (["a", "b"], "One, two\nthree", {"Rating": "no"})
 
 
+def test_a_heading_in_capitals_is_the_key_of_that_name(brain, source):
+    brain.import_(write(source, "notes.csv", "Title,Aliases,Status\nPostgres,PG,active\n"))
+    assert brain.show("PG").title == "Postgres"
+    assert paths(brain.list(status="active")) == ["Postgres.md"]
+
+
+@pytest.mark.parametrize("number", [1773480600, 1773480600.0, 1773480600000])
+def test_a_number_is_a_time_in_seconds_or_milliseconds(brain, source, number):
+    brain.import_(write(source, "a.json", json.dumps([{"title": "A", "created_at": number}])))
+    assert brain.show("A").created_at == "2026-03-14T09:30:00Z"
+
+
+@pytest.mark.parametrize("number", [20260314, 46095, 202603140930, 20260314093000])
+def test_another_number_is_not_taken_for_such_a_time(brain, source, number):
+    report = brain.import_(write(source, "a.json", json.dumps([{"title": "A", "created_at": number}])))
+    assert f'"{number}" is no date' in report.skipped_files[0].reason
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.csv"])
+def test_an_export_to_one_file_counts_the_attachments_that_it_lacks(brain, vault, out, name):
+    brain.add("Plain", "No picture.")
+    write(vault, "Pictures/plan.png", "pixels")
+    assert brain.export(out / name).warnings == []
+    brain.add("Atlas", "![[plan.png]] and ![gone](gone.png)")
+    [warning] = brain.export(out / name).warnings
+    assert warning.startswith("Left out 1 attachment:")
+
+
 def test_a_bad_row_costs_that_row(brain, source):
     text = "title,content,created_at\nA,one,2026-01-02\nB,one,2026-01-02,two\n,text,\nD,text,1/2/2026\n"
     text += "A,two,2 Jan 2026\nThe end\n"

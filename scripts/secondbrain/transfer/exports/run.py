@@ -101,10 +101,13 @@ class _Export:
         notes = self._selection.notes
         data, warnings = (json_file.encode(notes), []) if form == "json" else csv_file.encode(notes)
         self._warnings += warnings
-        if ingested := sum(bool(attached.size_of(self._store.bundle, attached.claim_of(note))) for note in notes):
+        bundle = self._store.bundle
+        used, _ = other_files.own_attachments(bundle, notes, private=self._query.private)
+        ingested = {claim for note in notes if attached.size_of(bundle, claim := attached.claim_of(note))}
+        if left := len(ingested | used.keys()):
             self._warnings.append(
-                f"Left out {counted(ingested, 'ingested file')}: a {form} export has no attachments. "
-                "Choose markdown or okf to have them."
+                f"Left out {counted(left, 'attachment')}: a {form} export holds only notes. "
+                "Choose markdown or okf to have such files too."
             )
         folder, name = os.path.split(self._output)
         self._write(folder, {name: Data(data, private=any(note.is_private for note in notes))}, None)

@@ -15,6 +15,7 @@ from ..source import Source
 from . import rows
 
 _COLUMNS = [name for name in rows.FIELDS if name not in ("sources", "metadata")]  # those two are in `frontmatter`
+_KNOWN = (*rows.FIELDS, "description", "aliases", "status", "due", "stale_after")  # in any case, as headings are
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 20  # rows
 _CELL_CHARACTERS = 32_767  # the most that Excel keeps
@@ -74,7 +75,7 @@ def _rows(path: str, text: str, delimiter: str) -> Iterator[tuple[int, list[str]
 
 def _names(cells: list[str]) -> list[str]:
     plain = ((cell.strip(), "_".join(cell.lower().split())) for cell in cells)
-    return [folded if folded in rows.FIELDS else name for name, folded in plain]
+    return [folded if folded in _KNOWN else name for name, folded in plain]
 
 
 def _header(path: str, text: str) -> tuple[str, int, list[str]]:

@@ -49,7 +49,7 @@ def as_relation(record: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _text(record: Mapping[str, Any], name: str) -> str | None:
-    return None if record.get(name) in (None, "") else str(record[name])
+    return None if record.get(name) is None else str(record[name]).strip() or None
 
 
 def _title(text: str) -> str:

@@ -71,9 +71,11 @@ def _text(row: Row, name: str) -> str:
 
 
 def time_in(row: Row, name: str, *, strict: bool = True) -> Plain | None:
-    value = row.get(name)
-    if type(value) in (int, float) and 0 < row[name] < 10**14:  # since 1970, in seconds or in milliseconds
-        return Plain(clock.from_epoch(row[name] / (1000 if row[name] > 10**11 else 1)))
+    """A number counts seconds or milliseconds since 1970."""
+    if type(row.get(name)) in (int, float):
+        for seconds, earliest in ((row[name], 10**8), (row[name] // 1000, 10**9)):
+            if earliest <= seconds < 10**10:  # a smaller number is a year, a day like 20260314, or a spreadsheet's
+                return Plain(clock.from_epoch(seconds))
     text = _text(row, name).strip()
     time = clock.read_time(text) or written_time(text[:100])
     if text and not time and strict:
