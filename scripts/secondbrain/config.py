@@ -229,6 +229,10 @@ class Config:
                 pass
 
     @property
+    def lock_timeout(self) -> float:
+        return float(self.get("lock_timeout") or 0)
+
+    @property
     def default_bundle(self) -> str:
         return real_path(os.path.join(self.home, "okf"))
 

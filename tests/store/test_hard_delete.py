@@ -5,7 +5,7 @@ import pytest
 from faults.checks import files_holding, posix_only, run_python
 from secondbrain import Brain
 from secondbrain.errors import RefusedError
-from secondbrain.store import undo
+from secondbrain.store import retention
 from support import write
 
 MARKER = "zq7marker"
@@ -64,7 +64,7 @@ def test_no_version_stays_in_the_record_of_another_notes_rename(secret, brain, v
 
 
 def test_a_second_index_is_scrubbed_at_its_next_use_however_late(secret, brain, vault, home, monkeypatch):
-    monkeypatch.setattr(undo, "KEPT_COMMITS", 2)
+    monkeypatch.setattr(retention, "KEPT_COMMITS", 2)
     with Brain(vault, home / "second.db") as second:
         second.reindex()
         brain.delete("Secret", hard=True)

@@ -2,7 +2,7 @@ import pytest
 
 from faults.checks import posix_only
 from secondbrain.errors import ChangedError, NotFoundError, RefusedError
-from secondbrain.store import undo
+from secondbrain.store import retention
 from support import paths, tree, write
 
 WRITES = {
@@ -101,7 +101,7 @@ def test_a_write_that_changes_nothing_is_no_commit(brain):
 
 @pytest.mark.parametrize(("limit", "value", "kept"), [("KEPT_COMMITS", 3, 3), ("KEPT_BYTES", 1, 1)])
 def test_old_records_are_pruned_but_never_the_latest(brain, monkeypatch, limit, value, kept):
-    monkeypatch.setattr(undo, limit, value)
+    monkeypatch.setattr(retention, limit, value)
     for number in range(5):
         brain.add(f"Note {number}")
     assert [commit.paths for commit in brain.log().results] == [[f"Note {4 - age}.md"] for age in range(kept)]

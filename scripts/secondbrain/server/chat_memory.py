@@ -67,8 +67,8 @@ class Exchange:
     def _passages(
         self, title: str, location: Location | None, asker: Asker | None, query: Query, most: int
     ) -> list[str]:
-        store = Coordinator(self._caller.config, lambda done, total: None, location)
-        store.must_be_current = True  # or a note that has just turned private could be sent
+        # A stale index could offer a note that has just turned private.
+        store = Coordinator(self._caller.config, lambda done, total: None, location, must_be_current=True)
         own = conversation_key(self._conversation)
 
         def choose(meaning: Meaning | None) -> dict[str, str]:

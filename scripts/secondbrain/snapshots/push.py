@@ -23,7 +23,8 @@ def push(store: Coordinator, target: Target, progress: Progress, *, allow_plaint
         raise NotFoundError(f"There is no folder {root} to push. Check the path, or restore it: brain snapshot pull")
     if files.is_inside(os.path.realpath(target.place), root) and os.path.isabs(target.place):
         raise RefusedError(f"{target.place} lies in the Bundle, so each snapshot would hold the last. Choose another.")
-    strict, store.warnings = bool(config.get("require_encryption")), []
+    strict = bool(config.get("require_encryption"))
+    store.warnings.clear()
     config.make_home()
     with closing(backend_for(target)) as backend, scratch(config.home) as work:
         spool = Spool(*(os.path.join(work, name) for name in Spool._fields))

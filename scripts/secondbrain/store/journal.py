@@ -15,10 +15,9 @@ from ..bundle.folder import Bundle
 from ..digest import content_hash
 from ..errors import BrainError, ChangedError, StorageError
 from ..names import fold, folder_of, folders_above
-from . import record as records
-from . import undo
-from .plan import Change
-from .record import Dated, Record
+from . import retention
+from .plan import Change, reversed_changes
+from .record import Dated, Record, encode, load
 from .state import JOURNAL, State
 
 
@@ -82,7 +81,7 @@ class Journal:
         warnings: list[str] = []
         try:
             self._stage(record.changes)
-            files.write_new(self._state.staged(JOURNAL), *records.encode(record), mode=0o600)
+            files.write_new(self._state.staged(JOURNAL), *encode(record), mode=0o600)
             files.replace(self._state.staged(JOURNAL), self._state.journal)
             files.flush_folder(self._state.folder)
             around_renames(lambda: warnings.extend(self._apply(record.changes)))
@@ -106,7 +105,7 @@ class Journal:
         self._clear_staged()
         if JOURNAL not in self._state.leftovers():
             return []
-        record = records.load(self._state.journal, self._bundle.keys)
+        record = load(self._state.journal, self._bundle.keys)
         try:
             for change in record.changes if record else ():
                 self._bundle.check_writable(change.path, replaces=False)
@@ -191,7 +190,7 @@ class Journal:
             self._clear_staged()
             if os.path.exists(self._state.journal):
                 done = [change for change in record.changes if self._bundle.bytes_at(change.path) != change.old]
-                reverse = ordered(undo.reversed_changes(done))
+                reverse = ordered(reversed_changes(done))
                 self._stage(reverse)
                 self._apply(reverse, park=False)
                 self._remove_empty(record.made)
@@ -209,7 +208,7 @@ class Journal:
         self._remove_empty([*record.emptied, *(folder for path in trash for folder in folders_above(path))])
         if record.pulled:
             self._state.note_pulled(record.pulled)
-        undo.keep(self._state, record)
+        retention.keep(self._state, record)
 
     def _remove_empty(self, folders: list[str]) -> None:
         for folder in sorted(set(folders), reverse=True):

@@ -51,6 +51,11 @@ def joined(changes: list[Change]) -> list[Change]:
     return [by_path[path] for path in dict.fromkeys(c.path for c in changes) if by_path[path].old != by_path[path].new]
 
 
+def reversed_changes(changes: list[Change]) -> list[Change]:
+    went_to = {change.origin: change.path for change in changes}
+    return [Change(change.path, change.new, change.old, change.private, went_to.get(change.path)) for change in changes]
+
+
 class Plan(NamedTuple):
     changes: list[Change]
     note: Document | None = None  # the note that the operation is about, as it will be

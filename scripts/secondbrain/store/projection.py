@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from ..bundle.folder import Bundle
 from ..index import freshness
@@ -40,6 +40,11 @@ class Projection:
                     return survey
             survey = Survey(db, self._bundle)
             survey.sweep()
+        return survey
+
+    def survey_of(self, paths: Iterable[str]) -> Survey:
+        survey = Survey(self._index.db, self._bundle)
+        survey.look_at(paths)
         return survey
 
     def absorb(self, survey: Survey) -> None:

@@ -9,9 +9,8 @@ from collections.abc import Iterator
 from .. import files
 from ..bundle import attached
 from ..errors import BrainError
-from . import record as records
 from .plan import Change
-from .record import Record
+from .record import Record, encode, encode_sealed, load
 from .sealing import holds_private_text
 from .state import State
 
@@ -30,17 +29,17 @@ def scrub(state: State, hidden: list[Change], *, purge: bool) -> None:
 def seal_remains(state: State) -> None:
     """Seal the records of private notes that left the Bundle before there was a key."""
     for name in reversed(state.record_names()):
-        record = records.load(os.path.join(state.records, name), state.keys)
+        record = load(os.path.join(state.records, name), state.keys)
         if record and not record.key and holds_private_text(record.changes):
             scrub(state, [change for change in record.changes if change.private], purge=False)
 
 
 def write(state: State, path: str, record: Record, *, seal: bool, empty: bool = False) -> None:
     """A record that is `empty` says only that the commit was made. So does one that there is no key to `seal`."""
-    chunks = records.encode(record._replace(changes=[], made=[], emptied=[], purge=True))
+    chunks = encode(record._replace(changes=[], made=[], emptied=[], purge=True))
     try:
         if not empty:
-            chunks = records.encode_sealed(record, state.keys) if seal else records.encode(record)
+            chunks = encode_sealed(record, state.keys) if seal else encode(record)
     except BrainError:  # a crash is being recovered from by a process that has no key
         pass
     files.write_new(state.staged("record"), *chunks, mode=0o600)
@@ -53,7 +52,7 @@ def _holders(state: State, hidden: list[Change]) -> Iterator[tuple[str, Record |
     versions = {change.old for change in hidden if change.old}
     ids = {found for data in versions for found in _ids(data)}
     for name in reversed(state.record_names()):
-        record = records.load(path := os.path.join(state.records, name), state.keys)
+        record = load(path := os.path.join(state.records, name), state.keys)
         holding = [
             change
             for change in (record.changes if record else ())

@@ -22,12 +22,13 @@ class State:
         # For a caller without private notes: the files that they may not see, whose commits are kept from them too.
         self.withheld: Callable[[], set[str]] | None = None
         self.folder = bundle.full(layout.STATE)
-        self.pulled, self.sync_lock, self.sync_running, self.last_sync = (
-            os.path.join(self.folder, name) for name in ("pulled", "sync.lock", "sync.running", "last-sync")
-        )
         self.journal = os.path.join(self.folder, JOURNAL)
         self.records = os.path.join(self.folder, "undo")
         self._lock = os.path.join(self.folder, "lock")
+        self.pulled = os.path.join(self.folder, "pulled")
+        self.sync_lock = os.path.join(self.folder, "sync.lock")
+        self.sync_running = os.path.join(self.folder, "sync.running")
+        self.last_sync = os.path.join(self.folder, "last-sync")
 
     def _names(self, folder: str) -> list[str]:
         try:
@@ -63,7 +64,7 @@ class State:
         """The files of a commit that is under way, or was interrupted."""
         return [name for name in self._names(self.folder) if name == JOURNAL or name.startswith(STAGED)]
 
-    def staged(self, name: object) -> str:
+    def staged(self, name: int | str) -> str:
         return os.path.join(self.folder, f"{STAGED}{name}.tmp")
 
     def note_pulled(self, commit: str) -> None:

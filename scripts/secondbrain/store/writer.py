@@ -36,23 +36,26 @@ class Writer:
 
     def prepared(self, plan: Plan) -> Plan:
         """The plan as it will be carried out: with a key, no private text is left in the clear."""
+        if not self._config.rights.private:
+            from . import guests
+
+            guests.check(self._index.db, plan)
         if any(change.private for change in plan.changes) and self._bundle.keys.exist:
             from .sealing import sealed_plan
 
             plan = sealed_plan(self._bundle, plan)
         return plan._replace(changes=joined(plan.changes))
 
-    def check(self, plan: Plan) -> bool:
-        """Raise if the plan must not be carried out. Returns whether it changes anything."""
+    def check(self, plan: Plan) -> None:
+        """Raise if the plan must not be carried out."""
         if _writes_private_text(plan) and self._config.get("require_encryption"):
             raise RefusedError(
                 "Strict mode refuses to write a private note in the clear. "
                 "Make a key, and such notes are encrypted: brain crypto init"
             )
         journal.check(self._bundle, plan.changes)
-        return bool(plan.changes)
 
-    def found_bundle(self, *, as_okf: bool = True) -> None:
+    def create_bundle(self, *, as_okf: bool) -> None:
         """Make the Bundle, if there is none. A folder that exists is the user's, and is not marked as OKF."""
         root = self._bundle.root
         if os.path.isdir(root):
@@ -62,7 +65,7 @@ class Writer:
         files.make_private_folder(root)
         files.flush_folder(os.path.dirname(root))
         self._state.create()
-        with self._state.lock(float(self._config.get("lock_timeout") or 0)):
+        with self._state.lock(self._config.lock_timeout):
             if as_okf and not os.path.exists(listing := self._bundle.full("index.md")):
                 files.remove(staged := self._state.staged("listing"))
                 try:
@@ -78,9 +81,16 @@ class Writer:
                 self._state.note_pulled(plan.pulled)
             return []
         record = Record(
-            *(os.urandom(4).hex(), clock.now(), actor, action, journal.ordered(plan.changes)),
-            *(journal.missing_folders(self._bundle, plan.changes), list(plan.emptied), plan.purge, plan.undoes),
-            plan.pulled,
+            id=os.urandom(4).hex(),
+            at=clock.now(),
+            by=actor,
+            action=action,
+            changes=journal.ordered(plan.changes),
+            made=journal.missing_folders(self._bundle, plan.changes),
+            emptied=list(plan.emptied),
+            purge=plan.purge,
+            undoes=plan.undoes,
+            pulled=plan.pulled,
         )
         survey = freshness.Survey(self._index.db, self._bundle)
         for change in record.changes:

@@ -1,0 +1,52 @@
+"""Turn the journal of a finished commit into its undo record, and drop the oldest records."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from .. import files
+from .plan import Change
+from .record import Record
+from .state import PURGE, State
+
+KEPT_COMMITS = 200
+KEPT_BYTES = 256 * 2**20
+
+
+def keep(state: State, record: Record) -> None:
+    """Safe to repeat after a crash at any point."""
+    os.makedirs(state.records, 0o700, exist_ok=True)
+    names = state.record_names()
+    serial = int(names[-1][:9]) + 1 if names else 1
+    target = os.path.join(state.records, f"{serial:09d}-{re.sub(r'[^0-9a-f]', '', record.id)}")
+    if not (record.purge or _must_seal(state, record.changes)):
+        files.replace(state.journal, target)
+    else:
+        from . import scrubbing
+
+        scrubbing.scrub(state, record.changes, purge=record.purge)
+        if not any(record.id in name for name in names):
+            scrubbing.write(state, target + PURGE, record, seal=not record.purge, empty=record.purge)
+        files.flush_folder(state.records)
+        os.remove(state.journal)
+    # A journal that came back after a power cut would park this write beside any later edit.
+    files.flush_folder(state.folder)
+    _prune(state)
+
+
+def _must_seal(state: State, changes: list[Change]) -> bool:
+    if not any(change.private for change in changes):
+        return False
+    from .sealing import holds_private_text, sealed_away
+
+    return bool(sealed_away(changes)) or (state.keys.exist and holds_private_text(changes))
+
+
+def _prune(state: State) -> None:
+    names, size = state.record_names(), 0
+    last_purge = state.receipt()["purge"]  # stays, to tell an index that has been away to scrub itself
+    for age, name in enumerate(reversed(names)):
+        size += os.path.getsize(path := os.path.join(state.records, name))
+        if age and (age >= KEPT_COMMITS or size > KEPT_BYTES) and name != last_purge:
+            files.remove(path)
