@@ -56,7 +56,7 @@ def test_a_hidden_note_is_not_drawn_counted_walked_through_or_named(brain, vault
     assert (sorted(titles(whole)), whole.edges, whole.notes) == (["A", "B"], [], 2)
     assert [node.backlinks for node in whole.nodes] == [0, 0]
     assert titles(brain.graph("A", depth=3)) == ["A"]
-    assert brain.links("A").results == [("Hidden", "wiki", "link", "pending", None, None)]
+    assert brain.links("A").results == [("Hidden", "wiki", "link", "hidden", None, None)]
     assert titles(brain.graph("A", depth=3, **HIDDEN[mark])) == ["A", "Hidden", "B"]
     assert brain.links("A", **HIDDEN[mark]).results[0].path == "Hidden.md"
 

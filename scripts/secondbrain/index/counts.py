@@ -3,6 +3,7 @@
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from ..bundle import layout
 from ..names import fold
 from ..query import Query
 from ..records import Count, Page
@@ -60,6 +61,12 @@ def distinct_tags(db: Connection) -> int:
 
 def archived(db: Connection) -> int:
     return _one(db, f"SELECT count(*) {_of_notes('archived')}")
+
+
+def locked(db: Connection) -> int:
+    """The encrypted notes that no key here opens."""
+    sql = "SELECT problem FROM files INDEXED BY files_with_problems WHERE problem != ''"
+    return sum(problem.startswith(layout.LOCKED) for (problem,) in db.execute(sql))
 
 
 def copied_ids(db: Connection) -> set[str]:
@@ -168,10 +175,10 @@ def stale(db: Connection, query: Query) -> list[str]:
 
 
 def pending(db: Connection, query: Query) -> Page[Count]:
-    """Notes that do not exist yet, by how many link to them."""
+    """Notes that do not exist yet, by how many link to them. A bare id names none that could be written."""
     return _page(
         db,
         f"""SELECT min(target), count(DISTINCT source) FROM links CROSS JOIN notes n ON id = source
-            WHERE dest = {schema.PENDING} AND {{where}} GROUP BY key""",
+            WHERE dest = {schema.PENDING} AND target != links.uid AND {{where}} GROUP BY key""",
         query,
     )

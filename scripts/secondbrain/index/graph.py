@@ -5,6 +5,7 @@ from itertools import islice
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from ..names import fold
 from ..query import Query
 from ..records import Hit, Page
 from . import schema, select
@@ -92,7 +93,8 @@ def _private_neighbours(db: Connection, numbers: list[int], query: Query) -> int
 
 
 def _pending_warning(db: Connection, number: int) -> list[str]:
-    sql = f"SELECT target FROM links WHERE source = ? AND +dest = {schema.PENDING} GROUP BY key ORDER BY min(number)"
+    sql = f"""SELECT target FROM links WHERE source = ? AND +dest = {schema.PENDING} AND target != uid
+              GROUP BY key ORDER BY min(number)"""
     targets = [f'"{target}"' for (target,) in db.execute(sql, (number,))]
     more = f" and {len(targets) - 10:,} more" if len(targets) > 10 else ""
     return [f"It also links to {', '.join(targets[:10])}{more}, which no note is called yet."] if targets else []
@@ -109,3 +111,12 @@ def referrers(db: Connection, number: int, last_parts: list[str]) -> list[str]:
         (number, *last_parts),
     )
     return [path for (path,) in rows]
+
+
+def trashed_mentioning(db: Connection, names: list[str]) -> list[str]:
+    """The deleted notes that may link to one of these folded names. Their links have no rows, so text is searched."""
+    from urllib.parse import unquote
+
+    rows = db.execute(f"SELECT path, text FROM notes CROSS JOIN texts USING (id) WHERE kind = {schema.TRASHED}")
+    texts = ((path, fold(text + unquote(text))) for path, text in rows)
+    return sorted(path for path, text in texts if any(name in text for name in names))

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 
+from ..bundle import layout
 from ..errors import BrainError
-from ..index import graph, linking, select
+from ..index import counts, graph, linking, select
 from ..names import NOTE_SUFFIXES, fold, folder_of, name_of, without_suffix
+from ..okf import edit
 from ..okf.document import Document
 from ..okf.links import MARKDOWN, WIKI, Link
 from ..okf.relink import relinked
@@ -36,11 +40,29 @@ def follow_move(
         except BrainError as error:
             name = "A private note" if other.is_private else path
             raise type(error)(f"{name} links to this note and cannot be updated, so nothing moved. {error}") from None
+    for other, relinked_note in _mended_in_trash(store, move):
+        changes |= {change.path: change for change in rewrite(other, relinked_note)}
+        mended.append(other)
     if count := len(mended):
         warnings.append(f"Links were updated in {count:,} other {'note' if count == 1 else 'notes'}.")
     if after.is_private and not all(other.is_private for other in mended):
         warnings.append("A note that is not private links to this one, and so holds its new name.")
+    if locked := counts.locked(store.db):
+        warnings.append(
+            f"{locked:,} encrypted {'note' if locked == 1 else 'notes'} cannot be read here, so any link there to the "
+            "old name is now broken. To have such links follow, undo this and do it on a device that has the key."
+        )
     return move.mended(after, before.path), list(changes.values()), warnings
+
+
+def _mended_in_trash(store: Coordinator, move: _Move) -> Iterator[tuple[Document, Document]]:
+    """Each deleted note whose links would be wrong once it is restored, as it is and as it should be."""
+    for path in graph.trashed_mentioning(store.db, [name_of(name.key) for name in move.old_names + move.new_names]):
+        with suppress(BrainError):  # what has been thrown away must not stop a move
+            trashed = store.document(path)
+            restored = edit.moved(trashed, layout.path_before_trash(path))
+            if (mended := move.mended(restored, restored.path)).data != trashed.data:
+                yield trashed, edit.moved(mended, path)
 
 
 class _Move:
@@ -49,6 +71,7 @@ class _Move:
         self._old, self._new = before.path, after.path
         self._is_private = after.is_private
         self._names = cache(lambda last: list(linking.names_ending(store.db, last)))
+        self.old_names = names_of(before.path, before.title, ())
         self.new_names = names_of(after.path, after.title, after.aliases)
 
     def _meant(self, target: str, relative: bool, source: str) -> str | None:

@@ -11,6 +11,7 @@ from ..store.coordinator import Coordinator
 from . import view
 
 _DEFAULT_LIMIT = 1000
+_WITHOUT_NOTE = {None: "pending", schema.PENDING: "pending", schema.NOT_A_NOTE: "file"}
 
 
 def links(store: Coordinator, ref: str, query: Query) -> Page[Link]:
@@ -25,7 +26,7 @@ def links(store: Coordinator, ref: str, query: Query) -> Page[Link]:
     results = []
     for link in store.bundle.document(found.file).links:
         dest, path, title = ends.get((link_key(link.target), link.form != WIKI, link.id), (None, None, None))
-        status = "note" if path else "file" if dest == schema.NOT_A_NOTE else "pending"
+        status = "note" if path else _WITHOUT_NOTE.get(dest, "hidden")
         if dest is None and "." in link.target.rpartition("/")[2] and link.form != WIKI:
             status = "file"  # a Markdown link to an attachment has no row
         results.append(Link(link.target, link.form, link.relation, status, path, title))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..errors import ChangedError, InvalidError, command_line
-from ..index import lookup
+from ..errors import InvalidError, command_line
+from ..index import chains, lookup, select
 from ..names import file_stem, fold, folder_of, name_of
 from ..okf import edit
 from ..okf.document import Document
@@ -57,8 +57,15 @@ def _plan(store: Coordinator, before: Document, after: Document, others: list[Ch
         from .relations import unnaming
 
         unnamed, advice = unnaming(store, [before], {before.path, *(change.path for change in others)})
-        others, warnings = others + unnamed, warnings + advice
+        others, warnings = others + unnamed, warnings + advice + _public_versions(store, before)
     return Plan([*rewrite(before, after), *others], after, warnings)
+
+
+def _public_versions(store: Coordinator, note: Document) -> list[str]:
+    """They are hidden from lists, so whoever marks a fact private is likely to overlook them."""
+    facts = chains.chain(store.db, select.number_at(store.db, note.stored.path) or 0, private=False)
+    paths = ", ".join(fact.path for fact in facts if fact.path != note.path)
+    return [f"Other versions of this fact are not private: {paths}. Mark them too, if they should be."] * bool(paths)
 
 
 def plan_update(store: Coordinator, actor: str, ref: str, update: Update) -> Plan:
@@ -67,9 +74,7 @@ def plan_update(store: Coordinator, actor: str, ref: str, update: Update) -> Pla
     if update.is_empty:
         raise InvalidError("Nothing to change was given. Add --content, --title or a field; see: brain update --help")
     before = note = view.load_live(store, ref)
-    if update.if_match is not None and update.if_match.lower() != before.hash:
-        again = command_line("show --json", ref)
-        raise ChangedError(f"{before.path} has changed since you read it. Read it and its hash again with: {again}")
+    view.check_unchanged(before, ref, update.if_match)
     if update.content is not None:
         note = edit.with_content(note, update.content, update.section)
     fields = _with_tag_edits(note, update)

@@ -7,7 +7,7 @@ import sqlite3
 
 from .. import clock
 from ..bundle import layout
-from ..errors import InvalidError
+from ..errors import ChangedError, InvalidError, command_line
 from ..index import chains, lookup, select
 from ..names import folder_of
 from ..okf.document import Document
@@ -42,6 +42,12 @@ def load_live(store: Coordinator, ref: str) -> Document:
     if layout.is_trashed(note.path):
         raise lookup.in_trash_error(note.path)
     return note
+
+
+def check_unchanged(note: Document, ref: str, if_match: str | None) -> None:
+    if if_match is not None and if_match.lower() != note.hash:
+        again = command_line("show --json", ref)
+        raise ChangedError(f"{note.path} has changed since you read it. Read it and its hash again with: {again}")
 
 
 def flags_of(store: Coordinator, document: Document) -> list[str]:

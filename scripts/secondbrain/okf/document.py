@@ -25,8 +25,11 @@ _LISTING_LINE = r"#{1,6} .*|[-*+] +\[[^\n\]]*\]\(.*"
 
 
 def derived_id(path: str, attempt: int = 0) -> str:
-    """The id that every device gives the foreign note at `path`, when it comes to need one."""
-    return content_hash(f"{fold(without_suffix(path))}\0{attempt}".encode())[:32]
+    """The id that every device gives the foreign note at `path`, when it comes to need one.
+
+    It is shorter than a random id, so that it is never taken for one: it would confirm a guess at the path.
+    """
+    return content_hash(f"{fold(without_suffix(path))}\0{attempt}".encode())[:24]
 
 
 class Stored(NamedTuple):

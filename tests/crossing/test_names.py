@@ -1,0 +1,76 @@
+"""What becomes of names and links when a note is private, deleted or superseded, and another one moves."""
+
+import pytest
+
+from devices import every_object, settle
+from support import holds, write
+
+LINKS = "[[Fee table]] [[Work/Fee table|fees]] [x](../Work/Fee%20table.md)"
+MOVED = "[[Prices]] [[Work/Prices|fees]] [x](../Work/Prices.md)"
+
+
+def test_a_rename_reaches_encrypted_notes_on_every_device_and_sends_none_of_their_words(keyed):
+    a, b = keyed
+    a.add("Fee table", "Ten.", collection="Work")
+    a.add("Zzdiary", f"{LINKS}\n\nzzsecret\n", collection="Zzfolder", tags=["private"])
+    settle(a, b)
+    renamed = a.rename("Fee table", "Prices")
+    b.append("Zzdiary", "Meanwhile.")
+    settle(a, b)
+    assert renamed.warnings == ["Links were updated in 1 other note."]
+    assert a.show("Zzdiary").content == b.show("Zzdiary").content == f"{MOVED}\n\nzzsecret\n\nMeanwhile.\n"
+    assert not any(word in every_object(a.remote).lower() for word in (b"zzdiary", b"zzfolder", b"zzsecret"))
+    assert not holds(a.vault, "zzsecret")
+
+
+def test_a_rename_without_the_key_says_that_it_may_break_links_and_can_be_taken_back(keyed):
+    a, b = keyed
+    b.key.unlink()
+    a.add("Fee table", "Ten.", collection="Work")
+    a.add("Diary", LINKS, collection="Home", tags=["private"])
+    settle(a, b)
+    [warning] = b.rename("Fee table", "Prices").warnings
+    assert warning.startswith("1 encrypted note cannot be read here")
+    b.undo()
+    settle(b, a)
+    assert {link.status for link in a.links("Diary").results} == {"note"}
+
+
+@pytest.mark.parametrize(
+    ("tags", "before", "after"),
+    [([], LINKS, MOVED), (["private"], LINKS, MOVED), ([], "[x](../Work/Fee%20table.md)", "[x](../Work/Prices.md)")],
+)
+def test_a_note_in_the_trash_comes_back_with_links_that_followed_a_rename(keyed, tags, before, after):
+    a, _ = keyed
+    a.add("Fee table", "Ten.", collection="Work")
+    a.add("Thrown away", before, collection="Home", tags=tags)
+    a.delete("Thrown away")
+    a.rename("Fee table", "Prices")
+    assert a.restore("Thrown away").content == after
+
+
+def test_an_envelope_is_never_named_by_an_id_that_was_derived_from_a_path(keyed):
+    a, _ = keyed
+    # A copy of one of our notes, with its sb_id taken out as `stats` advises.
+    a.write("Diagnosis.md", "---\nsb_created: 2026-01-01T00:00:00Z\n---\nText.\n")
+    a.add("Hub", "Links.")
+    a.relate("Hub", "Diagnosis")
+    derived = a.update("Diagnosis", add_tags=["private"]).id
+    [(name, envelope)] = [file for file in a.files().items() if file[0].startswith("private/")]
+    assert derived not in name + envelope.decode()
+
+
+def test_marking_a_fact_private_names_its_versions_that_are_not(brain):
+    brain.add("Salary", "Ten.", valid_from="2020-01-01")
+    brain.supersede("Salary", "Twenty.", valid_from="2021-01-01")
+    assert "are not private: Salary (until 2021-01-01).md." in " ".join(brain.update("Salary", tags="private").warnings)
+    assert "not private" not in " ".join(brain.update("Salary (until 2021-01-01).md", tags="private").warnings)
+
+
+def test_a_relation_to_a_note_that_is_out_of_reach_is_not_offered_as_a_note_to_write(brain, vault):
+    write(vault, "Hub.md", "[[Unwritten]]")
+    brain.add("Diary", "Text.", tags=["private"])
+    brain.relate("Hub", "Diary")
+    brain.delete("Diary")
+    assert brain.summary().pending == [("Unwritten", 1)]
+    assert brain.related("Hub").warnings == ['It also links to "Unwritten", which no note is called yet.']
