@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import os
+import sys
 
 
 class BrainError(Exception):
@@ -117,6 +118,12 @@ def command_line(command: str, *arguments: str) -> str:
     """A command to offer as advice, safe to paste."""
     options_end = ["--"] * any(argument.startswith("-") for argument in arguments)
     return " ".join(["brain", command, *options_end, *map(shell_word, arguments)])
+
+
+def pip_install(package: str) -> str:
+    """A command to offer as advice. The `pip` on PATH often belongs to another Python than the one that runs us."""
+    word = shell_word(package) if "[" in package else package
+    return f"{'& ' * (os.name == 'nt')}{shell_word(sys.executable)} -m pip install {word}"
 
 
 def did_you_mean(word: str, known: list[str]) -> str:

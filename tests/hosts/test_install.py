@@ -4,11 +4,23 @@ import codecs
 import json
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
-from hosts.machine import FIVE, HOOKS, SERVERS, hook_commands, load, outside_the_brain, posix, server_entry, succeed
+from hosts.machine import (
+    FIVE,
+    HOOKS,
+    SERVERS,
+    hook_commands,
+    load,
+    outside_the_brain,
+    posix,
+    run,
+    server_entry,
+    succeed,
+)
 from secondbrain.config import Config
 from secondbrain.errors import ChangedError, StorageError
 from secondbrain.hosts.launch import Launch, runs_more
@@ -263,3 +275,29 @@ def test_settings_in_one_line_stay_in_one_line(home):
     succeed("install", "--host", "claude-code", "--hooks")
     assert "capture" in file.read_text()
     assert "\n" not in file.read_text()
+
+
+def test_only_the_last_ten_runs_keep_their_backups_and_other_folders_there_stay(home):
+    backups = home / ".secondbrain" / "backups"
+    # Dated ahead, as by a clock that was wrong: the new run must not be taken for the oldest.
+    earlier = [f"2999010{day}-{hour}0000-abcd" for day in range(1, 7) for hour in (10, 11)]
+    for name in [*earlier, "2020 mine"]:
+        write(backups, f"{name}/file", "old")
+    write(home, SERVERS["cursor"], "{}")
+    [change] = succeed("install", "--host", "cursor")["changes"]
+    assert set(os.listdir(backups)) == {*earlier[-9:], "2020 mine", Path(change["backup"]).parent.name}
+
+
+def test_an_outdated_skill_is_one_warning_that_names_only_hosts_which_are_there(home):
+    succeed("install", "--host", "codex,gemini-cli")
+    write(home, ".agents/skills/second-brain/SKILL.md", "Edited.")
+    [warning] = succeed("hosts")["warnings"]
+    succeed(*warning.partition("run: brain ")[2].split())
+    assert warning.endswith("--host codex,gemini-cli")
+    assert succeed("hosts")["warnings"] == []
+
+
+def test_the_installed_skill_does_not_ask_for_the_hosts_to_be_pointed_at_itself(home):
+    succeed("install", "--host", "claude-code", "--hooks")
+    copy = home / ".claude/skills/second-brain/scripts/brain_cli.py"
+    assert json.loads(run(home, sys.executable, copy, "hosts", "--json"))["warnings"] == []

@@ -6,13 +6,12 @@ import os
 import re
 from typing import TYPE_CHECKING
 
-from ..errors import BrainError, InvalidError, RefusedError, storage_error
+from ..errors import BrainError, InvalidError, RefusedError, pip_install, storage_error
 
 if TYPE_CHECKING:
     from cryptography.fernet import Fernet
 
 NO_PACKAGE = "the Python package cryptography is not installed"
-_INSTALL = "pip install cryptography"
 _KEY = r"[\w-]{43}="
 
 
@@ -52,7 +51,8 @@ def _fernet_class() -> type[Fernet]:
     try:
         from cryptography.fernet import Fernet
     except ImportError:
-        raise RefusedError(f"Nothing can be encrypted, as {NO_PACKAGE}. Install it with: {_INSTALL}") from None
+        advice = f"Install it with: {pip_install('cryptography')}"
+        raise RefusedError(f"Nothing can be encrypted, as {NO_PACKAGE}. {advice}") from None
     return Fernet
 
 
@@ -110,7 +110,7 @@ class Keys:
         if name not in self.by_id():
             raise UnreadableError(f"this device lacks its key {name}; add that key to {self.path}")
         if not has_package():
-            raise UnreadableError(f"{NO_PACKAGE}; run: {_INSTALL}")
+            raise UnreadableError(f"{NO_PACKAGE}; run: {pip_install('cryptography')}")
         from cryptography.fernet import InvalidToken
 
         try:

@@ -40,7 +40,7 @@ def privacy(patient: Patient) -> Finding:
         detail = f"Private notes in the clear: {census.unsealed:,}. To encrypt them, run: {step}"
         findings.append(Finding(FAIL if is_strict else WARN, detail))
     if census.locked:
-        advice = f"Put their key in {keys.path}, or see why with: brain crypto status"
+        advice = "See why with: brain crypto status" if has_key else f"Put their key in {keys.path}"
         findings.append(Finding(WARN, f"Encrypted notes that this device cannot read: {census.locked:,}. {advice}"))
     elif is_strict and not has_key:
         findings.append(Finding(WARN, "Strict mode refuses private notes until there is a key. Run: brain crypto init"))

@@ -1,23 +1,22 @@
-"""Checks of the program, and of what it runs on and with."""
+"""Checks of the program, of what it runs on, and of the hosts that run it."""
 
 from __future__ import annotations
 
 import json
 import os
 import re
-import shutil
 import sqlite3
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import closing
-from importlib import import_module
 from pathlib import Path
 
 from ..config import SETTINGS, Config
+from ..errors import NotFoundError
 from ..hosts import launch
-from ..hosts.readiness import readiness
-from ..snapshots.targets import last_push
+from ..hosts.pages import pages_folder
+from ..hosts.readiness import faults, readiness
 from .findings import FAIL, OK, SKIP, WARN, Finding, worst
 from .patient import Patient
 
@@ -37,8 +36,10 @@ def package(patient: Patient) -> Finding:
     modules = list(folder.rglob("*.py"))
     if lost := sorted({name for module in modules for name in _lost_imports(module)}):
         return Finding(FAIL, f"{folder} lacks the modules {', '.join(lost)}. {_REINSTALL}")
-    if not any(place.joinpath("SKILL.md").is_file() for place in (folder / "skill", Path(launch.ROOT))):
-        return Finding(WARN, f"There is no SKILL.md with {folder}, so no host can be given the skill. {_REINSTALL}")
+    try:
+        pages_folder()
+    except NotFoundError as error:  # only the skill and the workflows need it
+        return Finding(WARN, str(error))
     return Finding(OK, f"{len(modules)} modules in {folder}")
 
 
@@ -96,60 +97,11 @@ def mcp(patient: Patient) -> Finding:
 def hosts(patient: Patient) -> Finding:
     # With both named, the index is not opened to learn its Bundle.
     report = readiness(Config(bundle=patient.location.bundle, db=patient.location.db))
-    findings = []
+    findings = [Finding(WARN, fault) for fault in faults(report["hosts"])]
     for host in report["hosts"]:
-        states = {host[part] for part in ("skill", "mcp", "hooks")}
-        mend = f"brain install --host {host['name']}"
-        if host["problems"]:
-            findings.append(Finding(WARN, f"{host['name']}: {' '.join(host['problems'])}"))
-        elif "outdated" in states:
-            findings.append(Finding(WARN, f"{host['name']} was set up from another version or copy. Run: {mend}"))
-        elif host["present"] and not host["ready"]:
-            findings.append(Finding(WARN, f"{host['name']} is not set up. Run: {mend}"))
+        if host["present"] and not host["ready"] and not host["problems"]:
+            findings.append(Finding(WARN, f"{host['name']} is not set up. Run: brain install --host {host['name']}"))
     ready = [host["name"] for host in report["hosts"] if host["ready"]]
     if not ready and not findings:
         return Finding(SKIP, "No agent was found. Once one is installed, run: brain install")
     return worst(findings, f"Ready: {', '.join(ready)}")
-
-
-def _optional(version: str | None, is_used: bool, use: str, remedy: str) -> Finding:
-    if version:
-        return Finding(OK, version)
-    if is_used:
-        return Finding(FAIL, f"Not installed, and this brain needs it for {use}. {remedy}")
-    return Finding(SKIP, f"Not installed, and needed only for {use}. {remedy}")
-
-
-def _version(name: str) -> str | None:
-    try:
-        return str(import_module(name).__version__)
-    except ImportError:
-        return None
-
-
-def _pushes_to(patient: Patient, backend: str) -> bool:
-    last = last_push(patient.config, patient.bundle.root)
-    return last is not None and last.backend == backend
-
-
-def cryptography(patient: Patient) -> Finding:
-    return _optional(_version("cryptography"), patient.bundle.keys.exist, "encryption", "Run: pip install cryptography")
-
-
-def psycopg(patient: Patient) -> Finding:
-    remedy = 'Run: pip install "psycopg[binary]"'
-    return _optional(_version("psycopg"), _pushes_to(patient, "postgres"), "snapshots in PostgreSQL", remedy)
-
-
-def git(patient: Patient) -> Finding:
-    return _optional(shutil.which("git"), os.path.exists(patient.state.last_sync), "sync", "Get it from git-scm.com.")
-
-
-def pdftotext(patient: Patient) -> Finding:
-    """Notes that were made from PDFs do not need it, so its absence is never a failure."""
-    return _optional(shutil.which("pdftotext"), False, "ingesting PDFs", "It comes with Poppler, or poppler-utils.")
-
-
-def rclone(patient: Patient) -> Finding:
-    remedy = "Get it from rclone.org/install."
-    return _optional(shutil.which("rclone"), _pushes_to(patient, "rclone"), "snapshots in the cloud", remedy)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from ..config import Config
 from ..errors import BrainError, storage_error
 from ..records import Check, Diagnosis
-from . import contents, installation, storage
+from . import contents, installation, optional, storage
 from .findings import FAIL, Finding
 from .patient import Patient
 
@@ -15,7 +15,7 @@ from .patient import Patient
 _CHECKS: tuple[Callable[[Patient], Finding], ...] = (
     *(installation.package, installation.python, installation.fts5, installation.settings),
     *(installation.mcp, installation.hosts),
-    *(installation.cryptography, installation.psycopg, installation.git, installation.rclone, installation.pdftotext),
+    *(optional.cryptography, optional.psycopg, optional.git, optional.rclone, optional.pdftotext),
     *(storage.bundle, storage.permissions, storage.journal, storage.index),
     *(contents.okf, contents.ids, contents.conflicts, contents.privacy),
     *(storage.sync, storage.snapshot),

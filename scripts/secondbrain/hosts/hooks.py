@@ -59,7 +59,7 @@ def uninstall(plan: Plan, host: Host) -> None:
     if host.name in _WITH_FILES:
         for path in [path for paths, _ in _files(plan, host) for path in paths if _is_ours(plan, path)]:
             plan.write(path, None)
-    elif is_installed(plan, host):
+    else:
         with json_settings(plan, host.hooks, host.comments) as settings:
             for event in reversed(_events_in(settings)):
                 _remove(settings, _ours(settings, event))

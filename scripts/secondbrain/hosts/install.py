@@ -1,11 +1,12 @@
 """Install and uninstall: which hosts, which parts, and what to tell the user."""
 
+import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
 from ..config import Config
-from ..errors import BrainError, NotFoundError, RefusedError
+from ..errors import BrainError, NotFoundError, RefusedError, shell_word
 from ..index.database import paired_bundle
 from . import hooks, server, skill
 from .catalog import NAME, Host, hosts_named, known_hosts
@@ -52,7 +53,17 @@ def install(config: Config, names: Sequence[str], with_hooks: bool, dry_run: boo
             f"No hooks for {', '.join(unhooked)}: they save what is said in your conversations, so they need your "
             "consent. For automatic recall and capture, run this again with --hooks."
         )
+    if settings.get("bundle") not in (None, config.default_bundle) and _has_notes(config.default_bundle):
+        report["warnings"].append(
+            f"Your agents will not see the notes in {config.default_bundle}. "
+            f"To bring them along, run: brain merge-brain --from {shell_word(config.default_bundle)}"
+        )
     return {"bundle": config.locate(paired_bundle).bundle, "settings": settings} | report
+
+
+def _has_notes(bundle: str) -> bool:
+    """Of a Bundle that we made, and so gave an index.md."""
+    return os.path.isdir(bundle) and any(name != "index.md" and name[0] != "." for name in os.listdir(bundle))
 
 
 def uninstall(config: Config, names: Sequence[str], hooks_only: bool, dry_run: bool) -> Report:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from .. import files
 from ..config import Config
 from ..errors import ChangedError, RefusedError, storage_error
 from ..lock import Lock
+from . import backups
 
 
 class Change(NamedTuple):
@@ -112,11 +112,13 @@ class Plan:
             self._config.make_home()
             with Lock(f"{self._record}.lock", wait=30):
                 self._check(self._record, self._recorded)
-                backups = self._back_up([change for change in changes if change.backed_up and change.old])
+                copies = backups.back_up(self.home, {one.path: one.old for one in changes if one.backed_up and one.old})
                 self._save_record()  # first, so that what a killed run leaves is known to be ours
                 self._write_all(changes)
                 self._tidy([change.path for change in changes if change.new is None])
-                return backups
+                if copies:
+                    backups.prune(next(iter(copies.values())))
+                return {change.part_of: copies[change.path] for change in changes if change.path in copies}
         except OSError as error:
             raise storage_error(error, f"write {error.filename2 or error.filename or 'the settings'}") from error
 
@@ -140,17 +142,6 @@ class Plan:
                 self._tidy([change.path for change in done if change.old is None])
                 _put(self._record, self._recorded, 0o600)
             raise
-
-    def _back_up(self, changes: list[Change]) -> dict[str, str]:
-        """In our home, since settings hold keys, and the host's folder may be in a dotfiles repository."""
-        folder = os.path.join(self.home, "backups", f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}")
-        backups = {}
-        for number, change in enumerate(changes, 1):
-            files.make_private_folder(folder)
-            name = "-".join([str(number), *change.path.split(os.sep)[1:][-2:]])
-            backups[change.part_of] = os.path.join(folder, name)
-            files.write_new(backups[change.part_of], change.old or b"", mode=0o600)
-        return backups
 
     def _tidy(self, removed: list[str]) -> None:
         for path in removed:

@@ -16,19 +16,23 @@ Step = Callable[[Plan, Host], object]
 
 def readiness(config: Config) -> dict[str, Any]:
     hosts = [_host(config, host) for host in known_hosts()]
-    warnings = [problem for host in hosts for problem in host["problems"]]
-    for host in hosts:
-        if outdated := [part for part in ("skill", "mcp", "hooks") if host[part] == "outdated"]:
-            warnings.append(
-                f"{host['name']} was set up from another version, copy, Python or home ({', '.join(outdated)}). "
-                f"Point it at this one with: brain install --host {host['name']}"
-            )
-        if host["name"] == "codex" and host["hooks"] == "installed":
-            warnings.append(
-                "Codex runs its hooks only once you have trusted them in /hooks, which is not checked here."
-            )
+    warnings = faults(hosts)
+    if any(host["name"] == "codex" and host["hooks"] == "installed" for host in hosts):
+        warnings.append("Codex runs its hooks only once you have trusted them in /hooks, which is not checked here.")
     bundle = config.locate(paired_bundle).bundle
     return {"bundle": bundle, "bundle_exists": os.path.isdir(bundle), "hosts": hosts, "warnings": warnings}
+
+
+def faults(hosts: list[dict[str, Any]]) -> list[str]:
+    """What is wrong with those that were set up. One that is absent may share a skill folder, and needs no mending."""
+    lines = [problem for host in hosts for problem in host["problems"]]
+    working = [host for host in hosts if host["present"] and not host["problems"]]
+    if outdated := [host["name"] for host in working if "outdated" in (host["skill"], host["mcp"], host["hooks"])]:
+        lines.append(
+            f"Set up from another version, copy, Python or home: {', '.join(outdated)}. "
+            f"To use this one, run: brain install --host {','.join(outdated)}"
+        )
+    return lines
 
 
 def _host(config: Config, host: Host) -> dict[str, Any]:
@@ -47,7 +51,8 @@ def _host(config: Config, host: Host) -> dict[str, Any]:
         except BrainError as error:
             problems.append(str(error))
             return "broken"
-        return "outdated" if plan.changes else "installed"
+        # The hosts run the original of such a copy, and would miss its upgrades if they were pointed here.
+        return "outdated" if plan.changes and not skill.runs_from_copy(Plan(config)) else "installed"
 
     parts = {
         "skill": state(skill.found_by, skill.install) if host.skills else "unsupported",

@@ -89,8 +89,6 @@ def install(plan: Plan, host: Host) -> None:
 
 
 def uninstall(plan: Plan, host: Host) -> None:
-    if not is_installed(plan, host):
-        return
     if host.name == "codex":
         with toml_settings(plan, host.servers) as toml:
             toml.remove(_TABLE)

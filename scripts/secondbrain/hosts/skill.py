@@ -43,6 +43,11 @@ def _is_ours(plan: Plan, folder: str) -> bool:
     return _MARK in (plan.read(os.path.join(folder, _LAUNCHER_PATH)) or b"")
 
 
+def runs_from_copy(plan: Plan) -> bool:
+    """Whether this program is a skill folder that the installer wrote, as when an agent runs it."""
+    return _is_ours(plan, ROOT)
+
+
 def found_by(plan: Plan, host: Host) -> str | None:
     """The folder in which the host finds the skill, whoever put it there."""
     has_skill = (folder for folder in host.skills if plan.read(os.path.join(folder, "SKILL.md")) is not None)

@@ -13,7 +13,7 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ...errors import InvalidError, RefusedError, RemoteError
+from ...errors import InvalidError, RefusedError, RemoteError, pip_install
 from . import PIECE, Advance
 
 _CHUNK = 4 * PIECE
@@ -46,7 +46,7 @@ class Postgres:
             import psycopg
         except ImportError:
             raise RefusedError(
-                'That backend needs the Python package psycopg. Install it with: pip install "psycopg[binary]"'
+                f"That backend needs the Python package psycopg. Install it with: {pip_install('psycopg[binary]')}"
             ) from None
         self._psycopg = psycopg
         self._db: psycopg.Connection[Any] | None = None
