@@ -7,11 +7,12 @@ from secondbrain import Brain, Query
 from secondbrain.cli import arguments
 from secondbrain.commands.model import GROUPS
 from secondbrain.commands.params import FIELDS, FILTERS
-from secondbrain.commands.registry import COMMANDS
+from secondbrain.commands.registry import AREAS, COMMANDS
 from secondbrain.errors import UsageError
 from secondbrain.notes import fields
 from secondbrain.options import Fields, Filters
 from secondbrain.snapshots.targets import Place
+from support import ROOT
 
 HOST_COMMANDS = ("install", "uninstall", "hosts")
 each_command = pytest.mark.parametrize("command", COMMANDS.values(), ids=COMMANDS)
@@ -35,7 +36,19 @@ def test_every_method_of_brain_is_a_command():
     methods = {
         name.rstrip("_") for name, _ in inspect.getmembers(Brain, inspect.isfunction) if not name.startswith("_")
     }
-    assert methods - {"close"} == {name.replace(" ", "_").replace("-", "_") for name in COMMANDS} - {*HOST_COMMANDS}
+    assert methods - {name.replace(" ", "_").replace("-", "_") for name in COMMANDS} == {"close"}
+
+
+def test_an_area_has_one_name_in_the_api_the_registry_and_the_terminal():
+    def names(folder):
+        return {path.stem for path in (ROOT / "scripts/secondbrain" / folder).glob("[a-z]*.py")}
+
+    assert names("commands") - {"model", "params", "registry"} == names("cli/render") - {"parts"} == set(AREAS)
+    assert names("brain") - {"base", "asking"} == set(AREAS) - {"hosts"}
+
+
+def test_no_two_commands_have_one_name():
+    assert len(set(COMMANDS)) == len(COMMANDS)
 
 
 def test_only_the_terminal_offers_the_commands_that_set_up_hosts():

@@ -1,14 +1,15 @@
 """The Python API, an area to a file. Each method loads its own code, so that a process pays only for what it uses."""
 
-from .backups import Backups
+from .crypto import Crypto
 from .history import History
-from .ingesting import Ingesting
+from .ingest import Ingest
+from .keys import Keys
+from .links import Links
 from .memory import Memory
-from .network import Network
 from .reading import Reading
-from .safekeeping import Safekeeping
 from .semantic import Semantic
-from .serving import Serving
+from .snapshots import Snapshots
+from .sync import Sync
 from .toolshed import Toolshed
 from .transfer import Transfer
 from .upkeep import Upkeep
@@ -22,15 +23,16 @@ class Brain(
     Writing,
     Reading,
     Semantic,
-    Network,
+    Links,
     Memory,
     Upkeep,
     Transfer,
-    Ingesting,
-    Safekeeping,
-    Backups,
+    Ingest,
+    Sync,
+    Crypto,
+    Snapshots,
     History,
-    Serving,
+    Keys,
 ):
     """One Bundle and its index. Any number of processes and Brains may share them; one Brain serves one thread.
 

@@ -9,16 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ..config import Config, Location
 from ..errors import StorageError
 from ..query import Query
-from ..records import (
-    Commit,
-    Context,
-    Hit,
-    Note,
-    Page,
-    Reindexed,
-    Stats,
-    Summary,
-)
+from ..records import Commit, Context, Graph, Hit, Note, Page, Reindexed, Stats, Summary
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -28,7 +19,7 @@ if TYPE_CHECKING:
 
 
 Listing = TypeVar("Listing", bound="Page[Any] | Context")
-Report = TypeVar("Report", Note, Commit, Stats, Summary, Reindexed)
+Report = TypeVar("Report", Note, Commit, Graph, Stats, Summary, Reindexed)
 _FILE_WARNINGS = 5  # on a page; `stats` lists them all
 
 

@@ -7,13 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import NotFoundError, command_line
 from ..query import query_of
-from ..records import (
-    Forgotten,
-    HistoryIndexed,
-    Hit,
-    Note,
-    Page,
-)
+from ..records import Forgotten, HistoryIndexed, Hit, Note, Page
 from .base import Base
 from .reading import Reading
 
@@ -38,14 +32,17 @@ class History(Base):
 
     def history_show(self, ref: str, *, offset: int = 0, max_chars: int | None = None) -> Note:
         """Read a captured conversation, by the path or id of a hit."""
+        from ..history.parts import MARKS
+
         with self._history() as history:
             try:
-                return history.show(ref, offset=offset, max_chars=max_chars)
+                note = history.show(ref, offset=offset, max_chars=max_chars)
             except NotFoundError:  # its advice is about the user's notes
                 advice = command_line("history search", "...")
                 raise NotFoundError(
                     f'There is no conversation "{ref}". Give the path of a hit from: {advice}'
                 ) from None
+        return note._replace(metadata={key: value for key, value in note.metadata.items() if key != MARKS})
 
     def history_index(self, path: str | os.PathLike[str] | None = None) -> HistoryIndexed:
         """Read past transcripts into the work history: those at `path`, or else every host's. Safe to repeat."""

@@ -6,13 +6,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import InvalidError
 from ..query import Query, check_range, query_of
-from ..records import (
-    Context,
-    Count,
-    Hit,
-    Note,
-    Page,
-)
+from ..records import Context, Count, Hit, Note, Page
 from .asking import Asking
 
 if TYPE_CHECKING:
@@ -66,23 +60,6 @@ class Reading(Asking):
             raise InvalidError(f'There is no sort "{sort}". Choose from {", ".join(select.SORTS)}.')
         query = query_of(filters)
         return self._page(lambda: select.listing(self._store.db, query, sort, deleted=deleted), query)
-
-    def related(self, ref: str, **filters: Unpack[Filters]) -> Page[Hit]:
-        """The links from and to a note."""
-        from ..index import graph
-        from ..notes.view import locate
-
-        store, query = self._store, query_of(filters)
-        return self._page(lambda: graph.related(store.db, locate(store, ref).number, query), query)
-
-    def traverse(self, ref: str, *, depth: int = 2, **filters: Unpack[Filters]) -> Page[Hit]:
-        """Each note within `depth` links of a note, in either direction, the nearest first."""
-        from ..index import graph
-        from ..notes.view import locate
-
-        check_range("depth", depth, 1, 100)
-        store, query = self._store, query_of(filters)
-        return self._page(lambda: graph.traverse(store.db, locate(store, ref).number, depth, query), query)
 
     def collections(self, **filters: Unpack[Filters]) -> Page[Count]:
         """The folders that hold notes, the fullest first."""

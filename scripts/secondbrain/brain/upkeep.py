@@ -1,18 +1,12 @@
-"""The brain as a whole: its figures, its index, its recent commits and its settings."""
+"""The brain as a whole: its figures, its index, its recent commits, its health and its settings."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
 from ..query import Query, checked, query_of
-from ..records import (
-    Commit,
-    Page,
-    Reindexed,
-    Stats,
-    Summary,
-)
-from .base import Base, paths_of
+from ..records import Commit, Diagnosis, Page, Reindexed, Stats, Summary
+from .base import Base, lacking, paths_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -60,6 +54,14 @@ class Upkeep(Base):
 
         store.write("undo", self.actor, decide)
         return self._report(undo.describe(chosen[-1], undone=True, private=False))
+
+    def doctor(self, *, strict: bool = False) -> Diagnosis:
+        """Check the installation and the brain, changing nothing. With `strict`, a brain that is not made yet fails."""
+        try:
+            from ..doctor.run import diagnose
+        except ModuleNotFoundError as error:
+            raise lacking(error) from error
+        return diagnose(self._config, self._progress, strict=strict)
 
     def config(
         self, key: str | None = None, value: str | None = None, *, unset: bool = False, project: str | None = None

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from ..records import (
-    Note,
-)
+from ..records import Note
 from .base import Base
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+    from ..notes.update import Update
     from ..options import Fields
 
 
@@ -42,16 +41,19 @@ class Writing(Base):
         **fields: Unpack[Fields],
     ) -> Note:
         """Change what is given, and nothing else. With `if_match`, only while the note still has that hash."""
-        return self._update("update", ref, title, content, section, add_tags, remove_tags, if_match, fields)
+        from ..notes.update import Update
+
+        return self._update("update", ref, Update(title, content, section, add_tags, remove_tags, if_match, fields))
 
     def rename(self, ref: str, title: str) -> Note:
         """Give a note a new title, move its file and repoint the links to it."""
-        return self._update("rename", ref, title, None, None, (), (), None, {})
+        from ..notes.update import Update
 
-    def _update(self, action: str, ref: str, *parts: Any) -> Note:
-        from ..notes.update import Update, plan_update
+        return self._update("rename", ref, Update(title, None, None, (), (), None, {}))
 
-        update = Update(*parts)
+    def _update(self, action: str, ref: str, update: Update) -> Note:
+        from ..notes.update import plan_update
+
         return self._write(action, lambda: plan_update(self._store, self.actor, ref, update), fresh=update.may_move)
 
     def append(self, ref: str, content: str, *, section: str | None = None) -> Note:
@@ -72,15 +74,3 @@ class Writing(Base):
         from ..notes.trash import plan_restore
 
         return self._write("restore", lambda: plan_restore(self._store, ref))
-
-    def relate(self, source: str, target: str, *, type: str = "references", strength: float | None = None) -> Note:
-        """Record a typed relation in the note `source`."""
-        from ..notes.relations import plan_relate
-
-        return self._write("relate", lambda: plan_relate(self._store, self.actor, source, target, type, strength))
-
-    def unrelate(self, source: str, target: str, *, type: str | None = None) -> Note:
-        """Remove the relations from `source` to `target`, or only that of one type."""
-        from ..notes.relations import plan_unrelate
-
-        return self._write("unrelate", lambda: plan_unrelate(self._store, self.actor, source, target, type))

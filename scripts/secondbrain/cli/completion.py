@@ -94,7 +94,9 @@ def _choices(before: list[str], start: str) -> Iterable[str]:
     except UsageError:  # the last word is an option, and its value is being typed
         name, words, options = arguments.parse(before[:-1])
         awaited = before[-1]
-    own = arguments.params_of(COMMANDS[name]) if name in COMMANDS else arguments.OWN_OPTIONS.get(name or "", ())
+    own = (
+        arguments.params_of(COMMANDS[name]) if name and name in COMMANDS else arguments.OWN_OPTIONS.get(name or "", ())
+    )
     params = [*own, *arguments.GLOBAL]
     if awaited:
         param = next((param for param in params if param.flag == awaited), None)

@@ -61,7 +61,7 @@ def _overview(style: Style) -> Iterator[str]:
     for group in GROUPS:
         rows = [(command.name, command.summary) for command in COMMANDS.values() if command.group == group]
         rows += [(name, summary) for name, (listed_in, summary) in OWN_COMMANDS.items() if listed_in == group]
-        yield from _section(style, group, rows, width=14)
+        yield from _section(style, group, rows, width=max(map(len, COMMANDS)))
     yield from _section(style, "Options for every command", _rows(GLOBAL))
     yield from _examples(style, _START)
     yield from ("", "More on a command: brain COMMAND --help")

@@ -86,12 +86,10 @@ def run(argv: list[str]) -> int:
             return serving.run(invocation)
         if invocation.name in (None, *arguments.OWN_COMMANDS) or explain:
             return _explain(invocation)
-        if invocation.name in ("install", "uninstall", "hosts"):
-            from . import setup
+        if invocation.name == "install":
+            from .consent import ask_consent
 
-            if invocation.name == "install":
-                setup.ask_consent(invocation.options)
-            return setup.exit_status(execute(command_named(invocation.name), invocation, setup.result))
+            ask_consent(invocation.options)
         command = command_named(invocation.name or "")
         return command.status(execute(command, invocation))
     except BrainError as error:
@@ -143,7 +141,7 @@ def _explain(invocation: arguments.Invocation) -> int:
     return 0
 
 
-def execute(command: Command, invocation: arguments.Invocation, show: Callable[[Any, Any], str] | None = None) -> Any:
+def execute(command: Command, invocation: arguments.Invocation) -> Any:
     """Run a command and print its result, which is also returned."""
     progress = Progress(command.progress)
     given = arguments.arguments_for(command, invocation)
@@ -161,7 +159,7 @@ def execute(command: Command, invocation: arguments.Invocation, show: Callable[[
         from . import render
 
         call = render.Call(command.name, given, brain, Style(sys.stdout), lambda advice: _aimed(advice, given))
-        text = (show or render.result)(call, result)
+        text = render.result(call, result)
         if given.get("json"):
             _print_json(to_json(result) | {"diagram": text})
             return result

@@ -22,6 +22,11 @@ def one_line(text: str) -> str:
     return harmless(text).replace("\n", "\u240a")
 
 
+def short_path(path: str) -> str:
+    home = os.path.join(os.path.expanduser("~"), "")
+    return os.path.join("~", path[len(home) :]) if path.startswith(home) else path
+
+
 def _is_screen(stream: TextIO) -> bool:
     return stream.isatty() and os.environ.get("TERM") != "dumb"
 

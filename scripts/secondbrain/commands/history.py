@@ -3,17 +3,8 @@
 from __future__ import annotations
 
 from ..brain import Brain
-from ..records import Note
 from .model import AGENTS, NUMBER, SWITCH, Command, Param
-from .params import FILTERS, PART, REF
-
-
-def show(brain: Brain, ref: str, offset: int = 0, max_chars: int | None = None) -> Note:
-    note = brain.history_show(ref, offset=offset, max_chars=max_chars)
-    from ..history.parts import MARKS
-
-    return note._replace(metadata={key: value for key, value in note.metadata.items() if key != MARKS})
-
+from .params import DRY_RUN, FILTERS, PART, REF
 
 COMMANDS: tuple[Command, ...] = (
     Command(
@@ -34,7 +25,7 @@ COMMANDS: tuple[Command, ...] = (
         AGENTS,
         "Read a past conversation",
         (REF._replace(help="The path or id of a hit"), *PART),
-        show,
+        Brain.history_show,
         read_only=True,
         examples=('history show "2026-05/2026-05-28 codex c1a58626339b-1.md" --max-chars 2000',),
     ),
@@ -57,7 +48,7 @@ COMMANDS: tuple[Command, ...] = (
             Param("before", "What was said before this", placeholder="DATE"),
             Param("project", "Of this project; . is the one you are in", placeholder="NAME"),
             Param("conversation", "This conversation, by its host's id or the path of a note", placeholder="ID"),
-            Param("dry_run", "Only say what would go", SWITCH),
+            DRY_RUN._replace(help="Only say what would go"),
         ),
         Brain.history_forget,
         read_only=False,

@@ -1,12 +1,12 @@
 """The commands on time, people, trust and the archive."""
 
 from ..brain import Brain
-from .model import FIND, MAINTAIN, NUMBER, SWITCH, WRITE, Command, Param
-from .params import FIELDS, FILTERS, REF
+from .model import FIND, MAINTAIN, NUMBER, WRITE, Command, Param
+from .params import DRY_RUN, FIELDS, FILTERS, REF, named
 
 _TEXT = Param("text", "Words or a question; with none, all that fit, the latest first", positional=True)
 _ONE = REF._replace(help="One note; or else choose several with the filters", required=False)
-_DRY_RUN = Param("dry_run", "Only list the notes", SWITCH)
+_DRY_RUN = DRY_RUN._replace(help="Only list the notes")
 
 COMMANDS: tuple[Command, ...] = (
     Command(
@@ -27,7 +27,7 @@ COMMANDS: tuple[Command, ...] = (
         "verify",
         WRITE,
         "Record that you have checked a note and found it true",
-        (REF, *(param for param in FIELDS if param.name == "stale_after")),
+        (REF, *named(FIELDS, "stale_after")),
         Brain.verify,
         read_only=False,
         examples=('verify Employer --stale-after "in 6 months"',),

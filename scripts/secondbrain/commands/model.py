@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from ..brain import Brain
 
 
-GROUPS = ("Remember", "Recall", "Connect", "Agents", "Sync and protect", "Maintain")
-WRITE, FIND, CONNECT, AGENTS, PROTECT, MAINTAIN = GROUPS
+GROUPS = ("Remember", "Recall", "Connect", "Agents", "Sync and protect", "Import and export", "Maintain")
+WRITE, FIND, CONNECT, AGENTS, PROTECT, MOVE, MAINTAIN = GROUPS
 
 
 class Kind(NamedTuple):
@@ -60,7 +60,7 @@ PAIRS = Kind("object", "KEY=VALUE", _pairs)
 
 
 class Param(NamedTuple):
-    name: str
+    name: str  # a word that Python has taken ends in an underscore, which users do not type
     help: str
     kind: Kind = TEXT
     placeholder: str = ""  # how usage names the value, if not by the parameter's own name
@@ -70,7 +70,7 @@ class Param(NamedTuple):
 
     @property
     def flag(self) -> str:
-        return "--" + self.name.replace("_", "-")
+        return "--" + self.name.rstrip("_").replace("_", "-")
 
     @property
     def label(self) -> str:
@@ -84,7 +84,7 @@ class Param(NamedTuple):
         except (ValueError, RecursionError):
             expected = f"one of {', '.join(self.choices)}" if self.choices else self.kind.expected
             shown = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
-            raise UsageError(f'{self.name} takes {expected}, not "{shown[:80]}".') from None
+            raise UsageError(f'{self.name.rstrip("_")} takes {expected}, not "{shown[:80]}".') from None
         return found
 
 

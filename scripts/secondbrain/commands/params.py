@@ -1,10 +1,13 @@
 """The parameters that many commands share."""
 
+from collections.abc import Sequence
+
 from .model import INTEGER, NUMBER, OBJECT, PAIRS, SWITCH, TEXTS, Param
 
 REF = Param("ref", "A note's title, alias, path, id, or the start of its id", positional=True, required=True)
 SECTION = Param("section", "Only the text under this heading", placeholder="HEADING")
 PRIVATE = Param("private", "Include private notes", SWITCH)
+DRY_RUN = Param("dry_run", "Only say what would happen", SWITCH)
 PART = (
     Param("offset", "Start at this character", INTEGER, "N"),
     Param("max_chars", "Return at most this many characters", INTEGER, "N"),
@@ -51,3 +54,7 @@ FIELDS = (
     Param("supersedes", "The note that it replaces, which is closed", placeholder="REF"),
     Param("set", "Any other frontmatter key; with no value, remove it; repeat for more", PAIRS, "KEY=VALUE"),
 )
+
+
+def named(params: Sequence[Param], *names: str) -> tuple[Param, ...]:
+    return tuple(param for param in params if param.name in names)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..brain import Brain
 from .model import MAINTAIN, SWITCH, Command, Param
+from .params import DRY_RUN
 
 COMMANDS: tuple[Command, ...] = (
     Command(
@@ -12,7 +13,7 @@ COMMANDS: tuple[Command, ...] = (
         "Embed new and changed notes, so that search finds them by meaning too",
         (
             Param("full", "Drop the stored vectors of every model, and embed everything again", SWITCH),
-            Param("dry_run", "Only count the passages that would be sent", SWITCH),
+            DRY_RUN._replace(help="Only count the passages that would be sent"),
         ),
         Brain.embed,
         read_only=False,

@@ -2,7 +2,7 @@
 
 from ..brain import Brain
 from .model import AGENTS, SWITCH, Command, Param
-from .params import FIELDS, FILTERS, PAGING, PRIVATE
+from .params import DRY_RUN, FIELDS, FILTERS, PAGING, PRIVATE, named
 
 COMMANDS: tuple[Command, ...] = (
     Command(
@@ -12,9 +12,9 @@ COMMANDS: tuple[Command, ...] = (
         (
             Param("file", "A JSON file; - reads standard input", positional=True, required=True),
             Param("server", "Whose tools they are; by default as the file says, or its name", placeholder="NAME"),
-            *(param for param in FIELDS if param.name == "project"),
+            *named(FIELDS, "project"),
             Param("prune", "Move that server's other tools to the trash", SWITCH),
-            Param("dry_run", "Only count what would change", SWITCH),
+            DRY_RUN._replace(help="Only count what would change"),
         ),
         Brain.toolshed_index,
         read_only=False,
@@ -27,7 +27,7 @@ COMMANDS: tuple[Command, ...] = (
         "Find the few tools that fit a task, with their schemas",
         (
             Param("text", "The task, in a few words", positional=True, required=True),
-            *(param for param in FILTERS if param.name == "project"),
+            *named(FILTERS, "project"),
             PRIVATE,
             *PAGING,
         ),

@@ -1,48 +1,39 @@
 """The commands that move notes in and out."""
 
-from typing import Any
-
 from ..brain import Brain
-from .model import INTEGER, MAINTAIN, SWITCH, Command, Param
-from .params import FILTERS
+from ..records import Imported
+from .model import INTEGER, MOVE, SWITCH, Command, Param
+from .params import DRY_RUN, FILTERS
 
-
-class _Reserved(Param):
-    """A name that Python has taken ends in an underscore, which its flag does not."""
-
-    @property
-    def flag(self) -> str:
-        return "--" + self.name.rstrip("_")
-
-    def read(self, value: Any) -> Any:
-        return Param(*self)._replace(name=self.name.rstrip("_")).read(value)
-
-
-_DRY_RUN = Param("dry_run", "Only say what would happen", SWITCH)
 _IMPORTING = "Importing {:,} of {:,} files"
 _EXPORTING = "Exporting {:,} of {:,} files"
+
+
+def _exit_status(report: Imported) -> int:
+    return 3 if report.conflicts and not report.dry_run else 0
+
 
 COMMANDS: tuple[Command, ...] = (
     Command(
         "import",
-        MAINTAIN,
+        MOVE,
         "Copy in a vault, a Bundle, JSON, CSV, or another memory tool's export",
         (
             Param("path", "A folder of notes, or a .md, .json, .jsonl or .csv file", positional=True, required=True),
             Param("merge", "Combine a note with the version that is here, instead of refusing", SWITCH),
-            _DRY_RUN,
+            DRY_RUN,
             Param("all_files", "Also take the attachments that no note uses, or only private ones do", SWITCH),
         ),
         Brain.import_,
         read_only=False,
         examples=("import ~/MyVault", "import memory.jsonl --dry-run", "import notes.csv --merge"),
         local=True,
-        status=lambda imported: 3 if imported.conflicts and not imported.dry_run else 0,
+        status=_exit_status,
         progress=_IMPORTING,
     ),
     Command(
         "export",
-        MAINTAIN,
+        MOVE,
         "Write the notes as an Obsidian vault, OKF, JSON or CSV, archived and superseded ones too",
         (
             Param(
@@ -67,7 +58,7 @@ COMMANDS: tuple[Command, ...] = (
     ),
     Command(
         "distill",
-        MAINTAIN,
+        MOVE,
         "Copy some notes, and their neighbours, to a Bundle of their own",
         (
             Param("output", "The folder of the new Bundle", placeholder="BUNDLE", required=True),
@@ -82,14 +73,14 @@ COMMANDS: tuple[Command, ...] = (
     ),
     Command(
         "merge-brain",
-        MAINTAIN,
+        MOVE,
         "Merge another Bundle into this one; safe to repeat",
-        (_Reserved("from_", "The other Bundle, which is only read", placeholder="BUNDLE", required=True), _DRY_RUN),
+        (Param("from_", "The other Bundle, which is only read", placeholder="BUNDLE", required=True), DRY_RUN),
         Brain.merge_brain,
         read_only=False,
         examples=("merge-brain --from ~/Atlas",),
         local=True,
-        status=lambda imported: 3 if imported.conflicts and not imported.dry_run else 0,
+        status=_exit_status,
         progress=_IMPORTING,
     ),
 )

@@ -2,7 +2,7 @@
 
 from ..brain import Brain
 from .model import AGENTS, INTEGER, SWITCH, WRITE, Command, Param
-from .params import FILTERS, PRIVATE, REF
+from .params import FILTERS, PRIVATE, REF, named
 
 COMMANDS: tuple[Command, ...] = (
     Command(
@@ -16,7 +16,7 @@ COMMANDS: tuple[Command, ...] = (
             ),
             Param("run", "Send the prompt to the chat endpoint, and give its answer", SWITCH),
             Param("source", "Where the input comes from, for the notes that learn --run saves"),
-            *(param for param in FILTERS if param.name == "project"),
+            *named(FILTERS, "project"),
             PRIVATE,
             Param("max_chars", "The most characters to gather; 6,000 by default", INTEGER, "N"),
         ),

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator
 
-from ...records import (
-    Forgotten,
-    HistoryIndexed,
-)
-from .parts import Call, Renderer, counted
-from .reading import search, show
+from ...records import Forgotten, HistoryIndexed, Hit, Page
+from .parts import Call, Renderer, counted, outcomes
+from .reading import hits, show
+
+
+def _history_search(call: Call, page: Page[Hit]) -> Iterator[str]:
+    yield from hits(call, page)
+    if not page.results:
+        yield call.hint("No conversation matches. To read in past ones, run: brain history index")
 
 
 def _history_index(call: Call, report: HistoryIndexed) -> Iterator[str]:
-    outcomes = ", ".join(f"{getattr(report, name):,} {name}" for name in ("added", "updated", "unchanged", "skipped"))
     yield f"Read {counted(report.files, 'file')} and saved {counted(report.messages, 'message')}."
-    yield f"Conversations: {outcomes}."
+    yield f"Conversations: {outcomes(report)}."
 
 
 def _history_forget(call: Call, report: Forgotten) -> Iterator[str]:
@@ -27,7 +29,7 @@ def _history_forget(call: Call, report: Forgotten) -> Iterator[str]:
 
 
 RENDERERS: dict[str, Renderer] = {
-    "history search": search,
+    "history search": _history_search,
     "history show": show,
     "history index": _history_index,
     "history forget": _history_forget,

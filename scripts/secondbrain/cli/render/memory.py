@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ...records import Archived
-from .parts import Call, Renderer, counted
-from .reading import search
+from .parts import Call, Renderer, counted, wrote
+from .reading import hits
 
 
 def _archived(call: Call, report: Archived) -> Iterator[str]:
@@ -17,6 +17,8 @@ def _archived(call: Call, report: Archived) -> Iterator[str]:
 
 
 RENDERERS: dict[str, Renderer] = {
-    **dict.fromkeys(("recall", "recall-subject", "recall-affect"), search),
+    "supersede": wrote("Saved the new fact"),
+    "verify": wrote("Verified"),
+    **dict.fromkeys(("recall", "recall-subject", "recall-affect"), hits),
     **dict.fromkeys(("archive", "unarchive"), _archived),
 }

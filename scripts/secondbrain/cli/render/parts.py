@@ -5,12 +5,7 @@ from typing import Any, NamedTuple
 
 from ... import clock
 from ...brain import Brain
-from ...records import (
-    Count,
-    Hit,
-    Note,
-    Stats,
-)
+from ...records import Count, HistoryIndexed, Hit, Imported, Note, to_json
 from ..terminal import Style
 
 
@@ -23,6 +18,10 @@ class Call(NamedTuple):
 
     def hint(self, advice: str) -> str:
         return self.style(self.aimed(advice), "dim")
+
+    def nothing(self, advice: str) -> str:
+        """What to say of an empty page. `advice` would mislead if a filter is why it is empty."""
+        return self.hint("None." if self.arguments.keys() - {"bundle", "db", "sort", "ref", "status"} else advice)
 
 
 Renderer = Callable[[Call, Any], Iterator[str]]
@@ -39,6 +38,14 @@ def day(time: str) -> str:
 def headline(style: Style, note: Hit | Note) -> str:
     flags = f"  {style(' '.join(f'[{flag}]' for flag in note.flags), 'yellow')}" if note.flags else ""
     return f"{style(note.title, 'bold')}  {style(note.path, 'dim')}{flags}"
+
+
+def wrote(verb: str) -> Renderer:
+    return lambda call, note: iter([f"{call.style(verb, 'green')} {headline(call.style, note)}"])
+
+
+def outcomes(report: Imported | HistoryIndexed) -> str:
+    return ", ".join(f"{getattr(report, name):,} {name}" for name in ("added", "updated", "unchanged", "skipped"))
 
 
 def arrow(hit: Hit) -> str:
@@ -59,10 +66,10 @@ def count_lines(style: Style, counts: Sequence[Count]) -> Iterator[str]:
     return (f"{style(f'{item.count:>{width},}', 'cyan')}  {style(item.name)}" for item in counts)
 
 
-def fields(call: Call, value: Stats | dict[str, Any]) -> Iterator[str]:
-    named = dict(value) if isinstance(value, dict) else value._asdict()
-    del named["warnings"]
-    width = max(map(len, named))
+def fields(call: Call, record: Any) -> Iterator[str]:
+    """Any record, a field to a line."""
+    named = {name: item for name, item in to_json(record).items() if name != "warnings"}
+    width = max(map(len, named), default=0)
     for name, item in named.items():
         text = call.style(f"{item:,}" if type(item) is int else f"{item:g}" if type(item) is float else flat(item))
         yield text if len(named) == 1 else f"{call.style(name.ljust(width), 'dim')}  {text}"

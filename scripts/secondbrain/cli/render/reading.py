@@ -2,13 +2,9 @@
 
 from collections.abc import Iterator
 
-from ...records import (
-    Hit,
-    Note,
-    Page,
-)
+from ...records import Hit, Note, Page
 from ..terminal import Style, harmless
-from .parts import Call, Renderer, arrow, count_lines, day, flat, headline
+from .parts import Call, Renderer, count_lines, day, flat, headline
 
 
 def show(call: Call, note: Note) -> Iterator[str]:
@@ -31,7 +27,7 @@ def show(call: Call, note: Note) -> Iterator[str]:
         yield style(f"There is more. Read on with --offset {note.next_offset}", "dim")
 
 
-def search(call: Call, page: Page[Hit]) -> Iterator[str]:
+def hits(call: Call, page: Page[Hit]) -> Iterator[str]:
     for number, hit in enumerate(page.results):
         if number:
             yield ""
@@ -67,25 +63,23 @@ def listing(call: Call, page: Page[Hit]) -> Iterator[str]:
         yield f"{call.style(when, 'cyan')}  {headline(call.style, hit)}"
 
 
-def _related(call: Call, page: Page[Hit]) -> Iterator[str]:
-    width = max((len(arrow(hit)) for hit in page.results), default=0)
-    return (f"{call.style(arrow(hit).ljust(width), 'cyan')}  {headline(call.style, hit)}" for hit in page.results)
+def _search(call: Call, page: Page[Hit]) -> Iterator[str]:
+    yield from hits(call, page)
+    if not page.results:
+        yield call.hint("No note matches.")
 
 
-def _traverse(call: Call, page: Page[Hit]) -> Iterator[str]:
-    from .. import diagrams
-
-    root = call.brain.show(call.arguments["ref"], max_chars=1)
-    return diagrams.FORMATS[call.arguments.get("format", "tree")](call.style, root, page.results)
+def _list(call: Call, page: Page[Hit]) -> Iterator[str]:
+    yield from listing(call, page)
+    if not page.results:
+        yield call.nothing('No notes. Add one with: brain add "Title" "Text"')
 
 
 RENDERERS: dict[str, Renderer] = {
     "show": show,
-    "search": search,
+    "search": _search,
     "context": lambda call, context: iter([harmless(context.text)]),
-    "list": listing,
-    "related": _related,
-    "traverse": _traverse,
+    "list": _list,
     "collections": lambda call, page: count_lines(call.style, page.results),
     "tags": lambda call, page: count_lines(call.style, page.results),
 }

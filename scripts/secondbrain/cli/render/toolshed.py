@@ -23,6 +23,8 @@ def _found(call: Call, page: Page[Tool]) -> Iterator[str]:
         if tool.description:
             yield f"  {style(flat(tool.description))}"
         yield f"  {style(json.dumps(tool.input_schema, ensure_ascii=False), 'dim')}"
+    if not page.results:
+        yield call.hint("No tool matches.")
 
 
 RENDERERS: dict[str, Renderer] = {"toolshed index": _indexed, "toolshed find": _found}

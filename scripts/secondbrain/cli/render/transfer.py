@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 from ...errors import shell_word
 from ...records import Exported, Imported
-from .parts import Call, Renderer, counted
+from .parts import Call, Renderer, counted, outcomes
 
 
-def _imported(call: Call, report: Imported) -> Iterator[str]:
-    verb = "Nothing was written. It would be" if report.dry_run else "Imported" if call.name == "import" else "Merged"
-    counts = [f"{getattr(report, name):,} {name}" for name in ("added", "updated", "unchanged", "skipped")]
-    yield f"{call.style(verb, 'yellow' if report.conflicts or report.skipped else 'green')}: {', '.join(counts)}."
+def imported(call: Call, report: Imported, done: str) -> Iterator[str]:
+    verb = "Nothing was written. It would be" if report.dry_run else done
+    yield f"{call.style(verb, 'yellow' if report.conflicts or report.skipped else 'green')}: {outcomes(report)}."
     if report.skipped > 5:
         yield call.hint("To see every skipped file with its reason, add --json.")
 
@@ -24,8 +23,8 @@ def _exported(call: Call, report: Exported) -> Iterator[str]:
 
 
 RENDERERS: dict[str, Renderer] = {
-    "import": _imported,
-    "merge-brain": _imported,
+    "import": lambda call, report: imported(call, report, "Imported"),
+    "merge-brain": lambda call, report: imported(call, report, "Merged"),
     "export": _exported,
     "distill": _exported,
 }

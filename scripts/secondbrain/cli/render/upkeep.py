@@ -1,12 +1,14 @@
-"""The brain as a whole, and its commits."""
+"""The brain as a whole, its commits and its health."""
 
 from collections.abc import Iterator
 
 from ... import clock
-from ...records import Commit, Count, Page, Reindexed, Summary
+from ...records import Commit, Count, Diagnosis, Page, Reindexed, Summary
 from ..terminal import Style
 from .parts import Call, Renderer, count_lines, counted
 from .reading import listing
+
+_COLOURS = {"ok": "green", "skip": "dim", "warn": "yellow", "fail": "red"}
 
 
 def _totals(report: Summary | Reindexed) -> str:
@@ -60,11 +62,26 @@ def _log(call: Call, page: Page[Commit]) -> Iterator[str]:
         when = clock.local(commit.at).strftime("%Y-%m-%d %H:%M")
         ending = f"{commit.by}{', undone' if commit.undone else ''}"
         yield f"{style(commit.id, 'yellow')}  {style(when, 'cyan')}  {_commit(style, commit)}  {style(ending, 'dim')}"
+    if not page.results:
+        yield call.nothing("Nothing has been written yet.")
+
+
+def _doctor(call: Call, diagnosis: Diagnosis) -> Iterator[str]:
+    style, width = call.style, max(len(check.id) for check in diagnosis.checks)
+    for check in diagnosis.checks:
+        status = style(f"{check.status:4}", _COLOURS[check.status])
+        first, *others = (style(call.aimed(line)) for line in check.detail.split("\n"))
+        yield f"{status}  {check.id:{width}}  {first}"
+        yield from (" " * (width + 8) + line for line in others)
+    failed, warned = (sum(check.status == status for check in diagnosis.checks) for status in ("fail", "warn"))
+    verdict = f"{counted(failed, 'check')} failed" if failed else "No check failed"
+    yield from ("", style(f"{verdict}, with {counted(warned, 'warning')}." if warned else f"{verdict}.", "bold"))
 
 
 RENDERERS: dict[str, Renderer] = {
     "summary": _summary,
     "reindex": _reindex,
     "log": _log,
+    "doctor": _doctor,
     "undo": lambda call, commit: iter([f"{call.style('Undid', 'green')} {_commit(call.style, commit)}"]),
 }

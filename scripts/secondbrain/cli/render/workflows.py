@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...records import Page, Workflow, WorkflowResult
 from ..terminal import harmless
-from .parts import Call, Renderer
+from .parts import Call, Renderer, wrote
 
 
 def _workflow(call: Call, value: WorkflowResult | Page[Workflow]) -> Iterator[str]:
@@ -22,4 +22,4 @@ def _workflow(call: Call, value: WorkflowResult | Page[Workflow]) -> Iterator[st
         yield harmless(value.prompt if value.answer is None else value.answer)
 
 
-RENDERERS: dict[str, Renderer] = {"workflow": _workflow}
+RENDERERS: dict[str, Renderer] = {"workflow": _workflow, "reinforce": wrote("Reinforced")}

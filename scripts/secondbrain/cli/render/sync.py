@@ -1,10 +1,10 @@
-"""Sync, conflicts and encryption."""
+"""What a sync did, and the conflicts that it parked."""
 
 from collections.abc import Iterator
 
 from ...errors import command_line
-from ...records import Conflict, Encryption, Page, Synced
-from .parts import Call, Renderer, counted, fields
+from ...records import Conflict, Page, Synced
+from .parts import Call, Renderer, wrote
 
 
 def _sync(call: Call, report: Synced) -> Iterator[str]:
@@ -23,20 +23,8 @@ def _conflicts(call: Call, page: Page[Conflict]) -> Iterator[str]:
             yield "  " + (call.style(line, colours[line[0]]) if line[:1] in colours else call.style(line))
         settle = command_line("resolve", conflict.parked)
         yield from (call.hint(f"Settle it with: {settle} --keep current, parked or both"), "")
+    if not page.results:
+        yield call.nothing("No conflicts.")
 
 
-def _encryption(call: Call, report: Encryption) -> Iterator[str]:
-    if call.name == "crypto status":
-        yield from fields(call, {name: value for name, value in report._asdict().items() if name != "changed"})
-        return
-    if call.name != "crypto seal":
-        yield f"{call.style('Made the key', 'green')} {report.key} in {call.style(report.key_file)}"
-    if call.name != "crypto init":
-        yield f"Encrypted {counted(report.changed, 'note')}. In all, {report.sealed:,} are encrypted."
-
-
-RENDERERS: dict[str, Renderer] = {
-    "sync": _sync,
-    "conflicts": _conflicts,
-    **{f"crypto {word}": _encryption for word in ("init", "status", "seal", "rotate")},
-}
+RENDERERS: dict[str, Renderer] = {"sync": _sync, "conflicts": _conflicts, "resolve": wrote("Settled the conflict in")}

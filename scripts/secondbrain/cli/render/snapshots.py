@@ -1,13 +1,11 @@
-"""Snapshots, and the doctor's findings."""
+"""Snapshots."""
 
 from collections.abc import Iterator
 
 from ... import clock
 from ...errors import shell_word
-from ...records import Diagnosis, Page, Pushed, Restored, Snapshot
+from ...records import Page, Pushed, Restored, Snapshot
 from .parts import Call, Renderer, counted
-
-_COLOURS = {"ok": "green", "skip": "dim", "warn": "yellow", "fail": "red"}
 
 
 def _size(size: int) -> str:
@@ -51,22 +49,9 @@ def _verify(call: Call, report: Restored) -> Iterator[str]:
     yield call.hint("It was restored to a scratch folder, and every hash matched.")
 
 
-def _doctor(call: Call, diagnosis: Diagnosis) -> Iterator[str]:
-    style, width = call.style, max(len(check.id) for check in diagnosis.checks)
-    for check in diagnosis.checks:
-        status = style(f"{check.status:4}", _COLOURS[check.status])
-        first, *others = (style(call.aimed(line)) for line in check.detail.split("\n"))
-        yield f"{status}  {check.id:{width}}  {first}"
-        yield from (" " * (width + 8) + line for line in others)
-    failed, warned = (sum(check.status == status for check in diagnosis.checks) for status in ("fail", "warn"))
-    verdict = f"{counted(failed, 'check')} failed" if failed else "No check failed"
-    yield from ("", style(f"{verdict}, with {counted(warned, 'warning')}." if warned else f"{verdict}.", "bold"))
-
-
 RENDERERS: dict[str, Renderer] = {
     "snapshot push": _push,
     "snapshot list": _list,
     "snapshot pull": _pull,
     "snapshot verify": _verify,
-    "doctor": _doctor,
 }

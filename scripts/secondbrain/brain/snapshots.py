@@ -1,4 +1,4 @@
-"""Snapshots, and the doctor."""
+"""Backups of the whole Bundle."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ..errors import storage_error
 from ..query import Query, checked
-from ..records import Diagnosis, Page, Pushed, Restored, Snapshot
-from .base import Base, lacking
+from ..records import Page, Pushed, Restored, Snapshot
+from .base import Base
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 
-class Backups(Base):
+class Snapshots(Base):
     def snapshot_push(
         self, *, allow_plaintext_private: bool = False, force: bool = False, **place: Unpack[Place]
     ) -> Pushed:
@@ -56,14 +56,6 @@ class Backups(Base):
         from ..snapshots.restore import verify
 
         return self._at(place, lambda target: verify(self._store, target, snapshot, self._progress))
-
-    def doctor(self, *, strict: bool = False) -> Diagnosis:
-        """Check the installation and the brain, changing nothing. With `strict`, a brain that is not made yet fails."""
-        try:
-            from ..doctor.run import diagnose
-        except ModuleNotFoundError as error:
-            raise lacking(error) from error
-        return diagnose(self._config, self._progress, strict=strict)
 
     def _at(self, place: Place, work: Callable[[Target], Result]) -> Result:
         from ..snapshots.targets import choose

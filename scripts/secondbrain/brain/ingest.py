@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 Path = str | os.PathLike[str]
 
 
-class Ingesting(Base):
+class Ingest(Base):
     def ingest(
         self,
         paths: Path | Sequence[Path] = (),

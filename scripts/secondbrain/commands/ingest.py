@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..brain import Brain
 from ..records import Imported, Ingested, Page
 from .model import FIND, SWITCH, TEXTS, WRITE, Command, Param
-from .params import FIELDS, REF
+from .params import DRY_RUN, FIELDS, REF, named
 
 
 def _exit_status(report: Imported | Page[Ingested]) -> int:
@@ -27,11 +27,11 @@ COMMANDS: tuple[Command, ...] = (
             Param("title", "The title of a new note, instead of the source's own"),
             Param("collection", "The folder for new notes; Sources by default", placeholder="FOLDER"),
             Param("tags", "Tags to add", TEXTS, "A,B"),
-            *(param for param in FIELDS if param.name in ("type", "project", "subject")),
+            *named(FIELDS, "type", "project", "subject"),
             Param("private", "Make the notes and their attachments private; with --status, list such notes", SWITCH),
             Param("encoding", "Of text that is not Unicode, such as cp1251", placeholder="NAME"),
             Param("force", "Read the source again, and replace a note's text even if you have edited it", SWITCH),
-            Param("dry_run", "Only say what would happen", SWITCH),
+            DRY_RUN,
             Param("status", "List what is ingested, new, changed or missing", SWITCH),
         ),
         Brain.ingest,

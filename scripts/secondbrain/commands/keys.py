@@ -19,7 +19,16 @@ COMMANDS: tuple[Command, ...] = (
         examples=("keys add --read-only --label dashboard", "keys add ada --private --bundle /srv/notes/ada"),
         local=True,
     ),
-    Command("keys list", AGENTS, "List the server's keys", (), Brain.keys_list, True, ("keys list",), local=True),
+    Command(
+        "keys list",
+        AGENTS,
+        "List the server's keys",
+        (),
+        Brain.keys_list,
+        read_only=True,
+        examples=("keys list",),
+        local=True,
+    ),
     Command(
         "keys revoke",
         AGENTS,

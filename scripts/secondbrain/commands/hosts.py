@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import BrainError
 from .model import AGENTS, SWITCH, TEXTS, Command, Param
+from .params import DRY_RUN
 
 if TYPE_CHECKING:
     from ..brain import Brain
@@ -46,15 +47,19 @@ def hosts(brain: Brain) -> dict[str, Any]:
     return readiness(brain._config)
 
 
+def _exit_status(report: dict[str, Any]) -> int:
+    return 3 if any(host["status"] == "refused" for host in report["hosts"]) else 0
+
+
 _HOST = Param(
     "host",
     "Only this host: claude-code, codex, gemini-cli, opencode, cline, cursor or claude-desktop; may be repeated",
     TEXTS,
     "NAME",
 )
-_DRY_RUN = Param("dry_run", "List the files that would change, and change none", SWITCH)
+_DRY_RUN = DRY_RUN._replace(help="List the files that would change, and change none")
 
-COMMANDS = (
+COMMANDS: tuple[Command, ...] = (
     Command(
         "install",
         AGENTS,
@@ -69,6 +74,7 @@ COMMANDS = (
         read_only=False,
         examples=("install --dry-run", "install --host claude-code --host codex --hooks --bundle ~/MyVault"),
         local=True,
+        status=_exit_status,
     ),
     Command(
         "uninstall",
@@ -84,6 +90,16 @@ COMMANDS = (
         read_only=False,
         examples=("uninstall --dry-run", "uninstall --host codex --hooks-only"),
         local=True,
+        status=_exit_status,
     ),
-    Command("hosts", AGENTS, "Show which agents are ready to use this brain", (), hosts, True, ("hosts",), local=True),
+    Command(
+        "hosts",
+        AGENTS,
+        "Show which agents are ready to use this brain",
+        (),
+        hosts,
+        read_only=True,
+        examples=("hosts",),
+        local=True,
+    ),
 )

@@ -1,7 +1,7 @@
-"""The commands on snapshots, and the doctor."""
+"""The commands that back up and restore."""
 
 from ..brain import Brain
-from .model import MAINTAIN, PROTECT, SWITCH, Command, Param
+from .model import PROTECT, SWITCH, Command, Param
 from .params import PAGING
 
 _PLACE = (
@@ -78,17 +78,5 @@ COMMANDS: tuple[Command, ...] = (
         examples=("snapshot verify",),
         local=True,
         progress=_COPYING,
-    ),
-    Command(
-        "doctor",
-        MAINTAIN,
-        "Check the installation and the brain, and change nothing",
-        (Param("strict", "Also fail if the Bundle or its index is not made yet", SWITCH),),
-        Brain.doctor,
-        read_only=True,
-        examples=("doctor", "doctor --strict --json"),
-        local=True,
-        status=lambda diagnosis: 0 if diagnosis.ok else 1,
-        progress="Reading {:,} of {:,} files",
     ),
 )

@@ -6,7 +6,7 @@ from ..records import AccessKey, NewKey, Page
 from .base import Base
 
 
-class Serving(Base):
+class Keys(Base):
     def keys_add(
         self, user: str | None = None, *, label: str = "", read_only: bool = False, private: bool = False
     ) -> NewKey:

@@ -1,4 +1,4 @@
-"""The commands that sync and encrypt."""
+"""The commands that sync, and settle conflicts."""
 
 from ..brain import Brain
 from .model import PROTECT, SWITCH, Command, Param
@@ -41,19 +41,5 @@ COMMANDS: tuple[Command, ...] = (
         Brain.resolve,
         read_only=False,
         examples=("resolve Atlas --keep both",),
-    ),
-    *(
-        Command(f"crypto {word}", PROTECT, summary, params, handler, word == "status", (f"crypto {word}",), local=True)
-        for word, summary, params, handler in (
-            ("init", "Make the key that encrypts private notes", (), Brain.crypto_init),
-            (
-                "status",
-                "Show the keys, and count the private notes that are encrypted",
-                (PRIVATE._replace(help="Name those that are not"),),
-                Brain.crypto_status,
-            ),
-            ("seal", "Encrypt the private notes that are in the clear", (), Brain.crypto_seal),
-            ("rotate", "Make a new key, and encrypt every private note with it", (), Brain.crypto_rotate),
-        )
     ),
 )

@@ -1,0 +1,32 @@
+"""The key that encrypts private notes."""
+
+from __future__ import annotations
+
+from ..records import Encryption
+from .base import Base
+
+
+class Crypto(Base):
+    def crypto_init(self) -> Encryption:
+        """Make a key. From then on, each private note that is written is encrypted."""
+        from ..notes import encryption
+
+        return encryption.init(self._store)
+
+    def crypto_status(self, *, private: bool = False) -> Encryption:
+        """The keys, and how many private notes are encrypted. With `private`, warnings name those that are not."""
+        from ..notes import encryption
+
+        return encryption.status(self._store, naming=private)
+
+    def crypto_seal(self) -> Encryption:
+        """Encrypt each private note that is in the clear, or under a retired key."""
+        from ..notes import encryption
+
+        return encryption.seal(self._store, self.actor)
+
+    def crypto_rotate(self) -> Encryption:
+        """Make a new key and encrypt every private note with it. The old keys are kept, to read old copies."""
+        from ..notes import encryption
+
+        return encryption.rotate(self._store, self.actor)

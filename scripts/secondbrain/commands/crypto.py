@@ -1,0 +1,48 @@
+"""The commands on the key that encrypts private notes."""
+
+from ..brain import Brain
+from .model import PROTECT, Command
+from .params import PRIVATE
+
+COMMANDS: tuple[Command, ...] = (
+    Command(
+        "crypto init",
+        PROTECT,
+        "Make the key that encrypts private notes",
+        (),
+        Brain.crypto_init,
+        read_only=False,
+        examples=("crypto init",),
+        local=True,
+    ),
+    Command(
+        "crypto status",
+        PROTECT,
+        "Show the keys, and count the private notes that are encrypted",
+        (PRIVATE._replace(help="Name those that are not"),),
+        Brain.crypto_status,
+        read_only=True,
+        examples=("crypto status",),
+        local=True,
+    ),
+    Command(
+        "crypto seal",
+        PROTECT,
+        "Encrypt the private notes that are in the clear",
+        (),
+        Brain.crypto_seal,
+        read_only=False,
+        examples=("crypto seal",),
+        local=True,
+    ),
+    Command(
+        "crypto rotate",
+        PROTECT,
+        "Make a new key, and encrypt every private note with it",
+        (),
+        Brain.crypto_rotate,
+        read_only=False,
+        examples=("crypto rotate",),
+        local=True,
+    ),
+)
