@@ -1,5 +1,6 @@
 import pytest
 
+from secondbrain.errors import RefusedError
 from secondbrain.okf.document import Document
 from secondbrain.okf.relink import relinked
 from secondbrain.okf.resolve import link_key, names_of, resolve
@@ -141,3 +142,14 @@ def test_an_id_outranks_a_name_which_only_tells_copies_apart():
     names = names_of("Plan.md", "Plan", [])
     assert resolve("plan", False, "x.md", names, ["Moved.md"]) == "Moved.md"
     assert resolve("plan", False, "x.md", names, ["Copy.md", "Plan.md"]) == "Plan.md"
+
+
+def test_relinking_never_puts_the_dead_copy_of_a_repeated_key_in_place_of_the_live_one():
+    before = note('---\nup: "[[Kiw\\x69]]"\nup: "[[Fig]]"\n---\n')
+    assert [link.target for link in before.links] == ["Fig"]
+    assert relinked(before, lambda link: "Lime" if link.target == "Kiwi" else None).fields == {"up": "[[Fig]]"}
+
+
+def test_relinking_json_changes_no_other_key_that_has_the_same_text():
+    with pytest.raises(RefusedError, match="by hand"):
+        relinked(note('---\n{"title": "Kiwi.md", "resource": "Kiwi.md"}\n---\n'), lambda link: "Lime.md")

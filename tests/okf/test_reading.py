@@ -6,7 +6,7 @@ import pytest
 
 from secondbrain import limits
 from secondbrain.errors import InvalidError, LimitError
-from secondbrain.okf import frontmatter
+from secondbrain.okf import edit, frontmatter
 from secondbrain.okf.document import Document
 from secondbrain.okf.values import typed
 from support import paths, tree, write
@@ -193,3 +193,11 @@ def test_a_limit_can_be_reached_but_not_passed(make, most, named):
     assert not note(make(most)).problem
     with pytest.raises(LimitError, match=named):
         note(make(most + 1))
+
+
+@pytest.mark.parametrize("space", ["\xa0", "\u202f", "\u3000 "])
+def test_a_key_with_a_special_space_after_it_is_read_with_a_warning(space):
+    read = headed(f'created:{space}2026-03-14\ntitle:{space}"A"\ntags:{space}[b, c]')
+    assert (read.created, read.title, read.tags) == ("2026-03-14T00:00:00", "A", ["b", "c"])
+    assert "special space after created: at line 2" in read.problem
+    assert edit.with_fields(read, {"title": "B"}).text.plain.split("\n")[2] == "title: B"

@@ -218,7 +218,8 @@ class Document:
         found = []
         head = self.text.plain[: self.frontmatter.end]
         if "[[" in head or "](" in head or ".m" in head.lower() or links.RELATIONS in head or links.SUPERSEDES in head:
-            found = [link for entry in self.frontmatter.entries for link in links.entry_links(entry)]
+            last = {entry.key: entry for entry in self.frontmatter.entries}  # of a repeated key, the last counts
+            found = [link for entry in last.values() for link in links.entry_links(entry)]
         return found + links.links_in(self.body, self.prose)
 
     @property

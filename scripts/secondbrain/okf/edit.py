@@ -10,7 +10,6 @@ from typing import Any
 from ..errors import InvalidError, LimitError, RefusedError
 from . import frontmatter, markdown, yaml_writer
 from .document import Document
-from .frontmatter import Entry
 from .text import Splice, Text
 from .values import Value, typed
 
@@ -38,13 +37,16 @@ def moved(document: Document, path: str) -> Document:
 
 def with_fields(document: Document, changes: Mapping[str, Any]) -> Document:
     """Set top-level keys. None removes one."""
+    from .key_splices import key_splices
+
     for key, value in changes.items():
         wanted = None if value is None else frontmatter.read_entries(yaml_writer.entry(key, value))[0][0].value
         if _is_same(document.fields.get(key), wanted):
             continue
-        edited = spliced(document, _field_splices(document, key, value))
+        edited = spliced(document, key_splices(document, key, value))
         expected = {name: item for name, item in (document.fields | {key: wanted}).items() if item is not None}
-        if edited.fields != expected or edited.body != document.body or "closing" in document.frontmatter.problem:
+        is_unclosed = document.frontmatter.problem == frontmatter.UNCLOSED
+        if is_unclosed or edited.fields != expected or edited.body != document.body:
             raise RefusedError(
                 f"The frontmatter of {document.path} is written in a way that {key} cannot be changed safely. "
                 "Edit the file by hand."
@@ -56,80 +58,6 @@ def with_fields(document: Document, changes: Mapping[str, Any]) -> Document:
 def _is_same(old: Value | None, new: Value | None) -> bool:
     """`7` and `"7"` differ. In a collection the text alone decides, so that its quoting is left as it is."""
     return old == new and not (isinstance(old, str) and isinstance(new, str) and typed(old) != typed(new))
-
-
-def _field_splices(document: Document, key: str, value: Any) -> list[Splice]:
-    block, text = document.frontmatter, document.text.plain
-    entries = [entry for entry in block.entries if entry.key == key]
-    if value is None:
-        return [Splice(entry.start, entry.end, "") for entry in entries]
-    if entries:
-        return _replacement(text, entries[-1], value)
-    lines = yaml_writer.entry(key, value)
-    if not block.body_start:
-        return [Splice(0, 0, f"---\n{lines}---\n")]
-    margin = _margin(text[block.entries[0].start :]) if block.entries else ""
-    return [Splice(block.end, block.end, _indented(lines, margin))]
-
-
-def _margin(line: str) -> str:
-    return line[: len(line) - len(line.lstrip(" \t"))]
-
-
-def _indented(lines: str, margin: str) -> str:
-    return "".join(margin + line + "\n" for line in lines.split("\n")[:-1])
-
-
-def _replacement(text: str, entry: Entry, value: Any) -> list[Splice]:
-    """The new value in the old one's style, with the key as it was spelt and the comment beside it."""
-    from .yaml_reader import Reader
-
-    margin = _margin(text[entry.start : entry.end])
-    reader = Reader(text[: entry.end], entry.start + len(margin))
-    fresh = yaml_writer.entry(entry.key, value)
-    if entry.opaque or reader.key() is None:
-        return [Splice(entry.start, entry.end, _indented(fresh, margin))]
-    after_key, line_end = reader.at, text.index("\n", reader.at)
-    on_key_line = text[after_key:line_end].strip()[:1] not in ("", "#")
-    if not on_key_line and isinstance(value, list) and value and (splices := _list_splices(text, entry, value)):
-        return splices
-    reader.value(len(margin))
-    first_line, _, more_lines = fresh[len(yaml_writer.inline(entry.key)) + 1 :].partition("\n")
-    if on_key_line and not more_lines:
-        gap = _margin(text[after_key:line_end])
-        return [Splice(after_key + len(gap), reader.at, first_line.lstrip())]
-    comment = (text[reader.at : entry.end] if on_key_line else text[after_key:line_end]).rstrip()
-    return [Splice(after_key, entry.end, f"{first_line}{comment}\n{_indented(more_lines, margin)}")]
-
-
-def _list_splices(text: str, entry: Entry, items: list[Any]) -> list[Splice]:
-    """Edit a block list item by item, so that those that stay keep their quoting and their comments."""
-    if not isinstance(entry.value, list) or not entry.value:
-        return []
-    dashes = list(re.compile(r"(?m)^([ \t]*)-(?=\s)").finditer(text, entry.start, entry.end))
-    starts = [dash.start() for dash in dashes if dash[1] == dashes[0][1]]
-    if len(starts) != len(entry.value):
-        return []
-    old = list(zip(entry.value, starts, [*starts[1:], entry.end], strict=True))
-    splices, done = [], 0
-    for item in items:
-        kept = next((number for number in range(done, len(old)) if old[number][0] == item), None)
-        if kept is None:
-            at = old[done][1] if done < len(old) else entry.end
-            written = yaml_writer.inline(item, 0 if isinstance(item, str) else 1)
-            splices.append(Splice(at, at, f"{dashes[0][1]}- {written}\n"))
-        else:
-            splices += [_dropped(text, start, end) for _, start, end in old[done:kept]]
-            done = kept + 1
-    return splices + [_dropped(text, start, end) for _, start, end in old[done:]]
-
-
-def _dropped(text: str, start: int, end: int) -> Splice:
-    """Remove a list item, but not the comment lines below it, which are about what follows."""
-    lines = text[start:end].split("\n")[:-1]
-    while lines[-1].strip()[:1] in ("", "#"):
-        end -= len(lines.pop()) + 1
-    return Splice(start, end, "")
 
 
 def section_span(document: Document, section: str) -> tuple[int, int]:
@@ -169,7 +97,7 @@ def with_text(document: Document, text: str) -> Document:
 
 def _narrowed(text: str, splice: Splice) -> list[Splice]:
     """Leave out the lines that do not change, as a file may mix its line ends or hold bytes that are not text."""
-    from .lines import differences
+    from .diff import differences
 
     old, new = (re.findall(r".*\n|.+", part) for part in (text[splice.start : splice.end], splice.text))
     starts, splices = [*accumulate(map(len, old), initial=splice.start)], []

@@ -7,6 +7,7 @@ from .. import limits
 from ..errors import LimitError
 from .values import Plain, Value
 
+UNCLOSED = "has frontmatter with no closing --- line; add one"
 _OPENING = re.compile(r"[ \t\n]*---[ \t]*\n")
 _CLOSING = re.compile(r"\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 # Most lines are a word, a list of words or a mapping of words. Reading those here spares loading the full reader.
@@ -24,7 +25,7 @@ class Entry(NamedTuple):
     value: Value
     start: int
     end: int
-    opaque: bool = False  # not understood, so `value` is its text as written
+    opaque: bool = False  # not YAML that we understand, so `value` may be just its text as written
 
 
 class Frontmatter(NamedTuple):
@@ -46,7 +47,7 @@ def parse(text: str) -> Frontmatter:
     closing = _CLOSING.search(text, start - 1)
     if not closing:
         unclosed = re.match(r"[\w-]+:\s", text[start : start + 100])
-        return Frontmatter([], problem="has frontmatter with no closing --- line; add one" if unclosed else "")
+        return Frontmatter([], problem=UNCLOSED if unclosed else "")
     end = closing.start() + 1
     if (end - start) * 4 > limits.FRONTMATTER_BYTES and len(text[start:end].encode()) > limits.FRONTMATTER_BYTES:
         raise LimitError(f"has frontmatter over the limit of {limits.FRONTMATTER_BYTES // 1024} kB; shorten it")
@@ -55,11 +56,19 @@ def parse(text: str) -> Frontmatter:
         return Frontmatter([])
     problem = ""
     if bad_offsets:
-        line = text.count("\n", 0, bad_offsets[0]) + 1
-        problem = f"has frontmatter that is not valid YAML at line {line}, which was read as text; quote the value"
+        problem = _not_yaml(text, bad_offsets[0])
     elif len({entry[0] for entry in entries}) < len(entries):
         problem = "repeats a frontmatter key, and the last one counts; remove the others"
     return Frontmatter(entries, start, end, closing.end(), problem)
+
+
+def _not_yaml(text: str, offset: int) -> str:
+    from .yaml_reader import ODDLY_SPACED_KEY
+
+    line = text.count("\n", 0, offset) + 1
+    if odd := re.compile(ODDLY_SPACED_KEY).match(text, offset):
+        return f"has a no-break or other special space after {odd[1]}: at line {line}; type a plain one"
+    return f"has frontmatter that is not valid YAML at line {line}, which was read as text; quote the value"
 
 
 def read_entries(text: str, at: int = 0) -> tuple[list[Entry], list[int]]:
@@ -90,13 +99,14 @@ def _read_rest(text: str, at: int, entries: list[Entry]) -> tuple[list[Entry], l
                 if reader.upcoming()[0] < len(text):
                     raise NotYamlError
                 return [Entry(name, item, start, len(text)) for name, item in whole.items()], []
-            if (key := reader.key()) is None:
-                raise OpaqueError if text[position] in "?&*!" else NotYamlError
+            if is_odd := (key := reader.key()) is None:
+                key = reader.oddly_spaced_key()
+                bad_offsets.append(start)
             value_start = reader.at
             value = reader.value(position - start)
             if reader.upcoming()[1] > max(indent, position - start):
                 raise NotYamlError
-            entries.append(Entry(key, value, start, text.index("\n", reader.at) + 1))
+            entries.append(Entry(key, value, start, text.index("\n", reader.at) + 1, is_odd))
         except (NotYamlError, OpaqueError) as error:
             end = _end_of_unread(text, position, indent)
             if key is not None:

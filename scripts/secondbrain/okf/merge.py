@@ -10,7 +10,7 @@ from ..errors import BrainError, InvalidError, RefusedError
 from . import edit, lines
 from .document import Document
 from .lines import Stretch
-from .values import Value, items_of
+from .values import Value, hashable, items_of
 
 _SETS = ("tags", "tag", "aliases", "sb_relations", "sources", "verified")  # and any other key that holds a list
 # Each edit sets these, so two edits always differ in them. The last three are written by Obsidian plugins.
@@ -144,12 +144,15 @@ def _merged_keys(
 
 
 def _key_order(first: list[str], second: list[str]) -> list[str]:
-    order, at = list(second), 0
+    """That of `second`. A key that only `first` has follows the key that it follows there."""
+    following: dict[str | None, list[str]] = {None: [], **{key: [key] for key in second}}
+    shared = None
     for key in first:
-        if key not in order:
-            order.insert(at, key)
-        at = order.index(key) + 1
-    return order
+        if key in following:
+            shared = key
+        else:
+            following[shared].append(key)
+    return [key for keys in following.values() for key in keys]
 
 
 def _comments(text: list[str]) -> set[str]:
@@ -164,8 +167,10 @@ def _members(note: Document, key: str) -> list[Value]:
 
 
 def _merged_set(base: list[Value], earlier: list[Value], later: list[Value]) -> list[Value]:
-    kept = [item for item in earlier if item in later or item not in base]
-    return kept + [item for item in later if item not in earlier and item not in base]
+    was, in_earlier, in_later = ({*map(hashable, items)} for items in (base, earlier, later))
+    removed, known = was - in_later, was | in_earlier
+    kept = [item for item in earlier if hashable(item) not in removed]
+    return kept + [item for item in later if hashable(item) not in known]
 
 
 def _built(draft: _Draft, note: Document, side: int) -> Document:

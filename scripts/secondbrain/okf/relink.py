@@ -4,14 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 
 from . import edit, links
 from .document import Document
-from .frontmatter import Entry
 from .links import Link
 from .text import Splice
+from .values import Value
 
 Retarget = Callable[[Link], str | None]  # the new target, or None to leave the link alone
+
+
+class _Change(NamedTuple):
+    key: str
+    value: Value  # what the key must come to hold
+    swaps: dict[str, str]  # each old target, with the characters around it, and the same for the new one
 
 
 def relinked(document: Document, retarget: Retarget) -> Document:
@@ -19,8 +26,13 @@ def relinked(document: Document, retarget: Retarget) -> Document:
     splices = _splices(document.body, links.links_in(document.body, document.prose), retarget)
     if splices:
         document = edit.spliced(document, [Splice(offset + start, offset + end, new) for start, end, new in splices])
-    for entry in reversed(document.frontmatter.entries):  # from the end, so that earlier spans stay right
-        document = _relinked_entry(document, entry, retarget)
+    changes = [change for key, value in document.fields.items() if (change := _change(key, value, retarget)).swaps]
+    if not changes:
+        return document
+    if swapped := _swapped(document, changes):
+        return swapped
+    for change in changes:  # write a key anew only if a swap misreads
+        document = _swapped(document, [change]) or edit.with_fields(document, {change.key: change.value})
     return document
 
 
@@ -36,26 +48,31 @@ def _splices(text: str, found: list[Link], retarget: Retarget) -> list[Splice]:
     return splices
 
 
-def _relinked_entry(document: Document, entry: Entry, retarget: Retarget) -> Document:
+def _change(key: str, value: Value, retarget: Retarget) -> _Change:
     swaps: dict[str, str] = {}
 
     def change(text: str, found: list[Link]) -> str:
-        for start, end, target in reversed(_splices(text, found, retarget)):
+        pieces, done = [], 0
+        for start, end, target in _splices(text, found, retarget):
             before, after = text[max(0, start - 2) : start], text[end : end + 1]
             swaps[before + text[start:end] + after] = before + target + after
-            text = text[:start] + target + text[end:]
-        return text
+            pieces += [text[done:start], target]
+            done = end
+        return "".join([*pieces, text[done:]]) if pieces else text
 
-    value = links.map_links(entry.key, entry.value, change)
-    if not swaps:
-        return document
-    # Swap the targets where they stand, to keep quotes and comments. Write the key anew only if that misreads.
-    written = document.text.plain[entry.start : entry.end]
+    return _Change(key, links.map_links(key, value, change), swaps)
+
+
+def _swapped(document: Document, changes: list[_Change]) -> Document | None:
+    """The targets swapped where they stand, which keeps quotes and comments. None if the result is misread."""
+    wanted = {change.key: change.value for change in changes}
+    spans = {(entry.start, entry.end) for entry in document.frontmatter.entries if entry.key in wanted}
+    swaps = {old: new for change in changes for old, new in change.swaps.items()}
     for quote in ("'", "''"):
         spelt = {old.replace("'", quote): new.replace("'", quote) for old, new in swaps.items()}
-        found = list(re.finditer("|".join(map(re.escape, sorted(spelt, key=len, reverse=True))), written))
-        splices = [Splice(entry.start + hit.start(), entry.start + hit.end(), spelt[hit[0]]) for hit in found]
-        edited = edit.spliced(document, splices)
-        if any(new.key == entry.key and new.value == value for new in edited.frontmatter.entries):
+        pattern = re.compile("|".join(map(re.escape, sorted(spelt, key=len, reverse=True))))
+        found = (hit for span in spans for hit in pattern.finditer(document.text.plain, *span))
+        edited = edit.spliced(document, [Splice(*hit.span(), spelt[hit[0]]) for hit in found])
+        if edited.fields == document.fields | wanted:
             return edited
-    return edit.with_fields(document, {entry.key: value})
+    return None

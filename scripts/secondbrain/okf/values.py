@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 Value = str | list["Value"] | dict[str, "Value"]
@@ -33,6 +33,13 @@ def typed(value: Value) -> Any:
     if number := re.fullmatch(_NUMBER, value):
         return float(value) if number[1] else int(value)
     return _BOOLEANS.get(value, str(value))
+
+
+def hashable(value: Any) -> Hashable:
+    """A stand-in for a value in a set. Those of two values are equal if the values are."""
+    if isinstance(value, dict):
+        return frozenset((key, hashable(item)) for key, item in value.items())
+    return tuple(map(hashable, value)) if isinstance(value, (list, tuple)) else value
 
 
 def text_of(value: Value | None) -> str:

@@ -13,6 +13,7 @@ _FIRST = r"""(?:[^\s\-?:,\[\]{}#&*!|>'"%@`]|[-?:](?=[^ \t\n]))"""
 _KEY = re.compile(
     rf"""((?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\n]|'')*')[ \t]*|{_FIRST}(?:[^:#\n]|:(?![ \t\n])|(?<![ \t])#)*):(?=[ \t\n])"""
 )
+ODDLY_SPACED_KEY = r"[ \t]*([\w-]+):[^\S \t\n]+"
 _BLOCK_PLAIN = re.compile(r"(?:[^:#\n]+|:(?![ \t\n])|(?<![ \t])#)*")
 _FLOW_PLAIN = re.compile(r"(?:[^:#\n,\[\]{}]+|:(?![ \t\n,\[\]{}])|(?<![ \t])#)*")
 _SPACES = re.compile(r"[ \t]*")
@@ -65,6 +66,17 @@ class Reader:
         self.at = match.end()
         return key
 
+    def oddly_spaced_key(self) -> str:
+        """Text pasted from a web page has no-break spaces. With one after it a key is not YAML, but is still clear."""
+        match = re.compile(ODDLY_SPACED_KEY).match(self.text, self.at)
+        if not match:
+            raise self._no_key()
+        self.at = match.end()
+        return match[1]
+
+    def _no_key(self) -> Exception:
+        return OpaqueError() if self.text[self.at] in "?&*!" else NotYamlError()
+
     def value(self, indent: int, depth: int = 0, *, of_key: bool = True) -> Value:
         """Read what follows a `key:` or a `-` that stands in column `indent`."""
         start = self._skip(_SPACES, self.at)
@@ -105,7 +117,7 @@ class Reader:
             if column != indent:
                 return pairs
             self.at = position
-        raise OpaqueError if self.text[self.at] in "?&*!" else NotYamlError
+        raise self._no_key()
 
     def _inline(self, indent: int, depth: int) -> Value:
         first = self.text[self.at]

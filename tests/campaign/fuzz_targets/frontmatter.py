@@ -71,6 +71,11 @@ def _check_reading(note):
     assert frontmatter.read_entries(head, block.start) == frontmatter._read_rest(head, block.start, [])
 
 
+def _is_guessed_anew(note, edited):
+    """The encoding of a file that is not UTF-8 is a guess, which an edit can tip. In Windows-1252, `Ã©` is UTF-8."""
+    return note.text.problem not in ("", edited.text.problem) and not edited.data.isascii()
+
+
 def _edit_a_key(note, rng):
     """The edit is refused, or reads back and leaves alone every byte outside that key."""
     key, line = rng.choice([*note.fields, "new"]), note.body.partition("\n")[0][:200]
@@ -80,6 +85,8 @@ def _edit_a_key(note, rng):
         value = rng.choice([None, line, longer, longer, {line: [7]}, frontmatter.read_value(line)])
         edited = edit.with_fields(note, {key: value})
     except (RefusedError, InvalidError, LimitError):
+        return note
+    if _is_guessed_anew(note, edited):
         return note
     if type(value) is str or value == [line] or value is None:
         assert edited.fields.get(key) == value
@@ -99,6 +106,8 @@ def _edit_the_body(note, rng):
     try:
         replaced, longer = edit.with_content(note, content), edit.appended(note, "More.")
     except (RefusedError, InvalidError, LimitError):
+        return note
+    if _is_guessed_anew(note, replaced):
         return note
     assert plain_line_ends(replaced.content) == content
     assert replaced.fields == note.fields == longer.fields
