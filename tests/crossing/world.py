@@ -1,8 +1,6 @@
 """One brain with a note of each kind that some surface must hide, and the means to tell which an answer gives away."""
 
 import re
-from pathlib import Path
-from typing import NamedTuple
 
 from secondbrain import Brain
 
@@ -36,11 +34,6 @@ def seen(answer, parts=PARTS):
 
 def title(kind):
     return f"zz{kind}title"
-
-
-class World(NamedTuple):
-    home: Path
-    vault: Path
 
 
 def build(vault):

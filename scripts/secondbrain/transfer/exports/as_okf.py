@@ -84,7 +84,7 @@ class _Linker:
 
     def _as_markdown(self, source: str, wikilink: Wikilink) -> str | None:
         link, is_embed, part, label, _ = wikilink
-        if path := self._places.get(self._selection.target(source, link) or ""):
+        if path := self._places.get(self._selection.nameable(source, link) or ""):
             anchor = f"#{as_url(part[1:])}" if part[1:2] not in ("", "^") else ""
             return f"[{label or as_text(link.target)}](/{as_url(path)}{anchor})"
         if path := self._attachments.meant(source, link.target, relative=False):

@@ -53,7 +53,7 @@ class Vault:
 
     def _by_file_name(self, source: str, wikilink: Wikilink) -> str | None:
         link, is_embed, part, label, bar = wikilink
-        path = self._selection.target(source, link)
+        path = self._selection.nameable(source, link)
         if not path or self._from_elsewhere.isdisjoint((source, path)):
             return None
         key = link_key(link.target)
@@ -67,7 +67,7 @@ class Vault:
         properties: dict[str, list[object]] = {}
         entries = [entry for entry in note.frontmatter.entries if entry.key in (links.RELATIONS, links.SUPERSEDES)]
         for link in (link for entry in entries for link in links.entry_links(entry)):
-            target = self._selection.target(note.path, link)
+            target = self._selection.nameable(note.path, link)
             name = self._name(target) or (link.target if link.form == links.WIKI else None)
             if name:
                 key = self._key(note, link.relation)

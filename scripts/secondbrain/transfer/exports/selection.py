@@ -50,6 +50,7 @@ class Selection:
             self._take(number)
             progress(done, len(numbers))
         self.paths = {note.path for note in self.notes}
+        self._taken_private = {note.path for note in self.notes if note.is_private}
         if not self.notes and query.is_narrowed:
             raise NotFoundError(" ".join(["No note matches those filters.", *self._left_out(history)]))
         if not query.is_narrowed:
@@ -59,6 +60,11 @@ class Selection:
     def target(self, source: str, link: Link) -> str | None:
         """The path of the note that a link in the note `source` means."""
         return self._leads.get(source, {}).get((link_key(link.target), link.form != links.WIKI, link.id))
+
+    def nameable(self, source: str, link: Link) -> str | None:
+        """The same, unless to spell it out would put a private name in a public note, which may be imported again."""
+        path = self.target(source, link)
+        return None if path in self._taken_private and source not in self._taken_private else path
 
     def indexed(self) -> set[str]:
         """The path of every note in the Bundle, chosen or not, and the one that each in the trash had."""
