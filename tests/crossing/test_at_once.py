@@ -6,7 +6,6 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
-from itertools import count
 
 from devices import every_object, settle
 from faults.checks import assert_index_equals_a_rebuilt_one, temporary_files
@@ -34,12 +33,13 @@ def agent(device, others):
             result = json.loads(server.stdout.readline())["result"]
             assert not result["isError"], result
 
-        for number in count(1):
+        number = 0
+        while wait(others, timeout=0.2).not_done:
+            number += 1
             call("add", title=f"Fact {number}", content="zzsecret", tags=["private"])
             call("update", ref="Diary", append=f"agent {number}")
             call("update", ref=f"Name {number - 1}", title=f"Name {number}")  # which changes three files
-            if not wait(others, timeout=0.2).not_done:
-                return number
+    return number
 
 
 def hooks(device, folder):
