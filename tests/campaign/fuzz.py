@@ -168,7 +168,7 @@ def _function_lines(code):
 PHASES = {phase.__name__: phase for phase in (fuzz, grow, count_lines)}
 
 
-def campaign(name, work, seconds):
+def campaign(name, work, seconds, growth):
     """Run each phase in a process of its own. Returns the figures."""
     for folder in ("corpus", "findings"):
         (work / folder).mkdir(parents=True, exist_ok=True)
@@ -178,9 +178,9 @@ def campaign(name, work, seconds):
         else:
             old.replace(work / "corpus" / f"failed-{zlib.crc32(old.read_bytes()):08x}")
     figures = {"target": name}
-    for phase, share in (("fuzz", 1), ("grow", 0.2), ("count_lines", 0)):
+    for phase, allowed in (("fuzz", seconds), ("grow", growth), ("count_lines", 0)):
         with tempfile.TemporaryDirectory() as scratch, open(log := work / f"{phase}.log", "wb") as output:
-            command = [sys.executable, "-B", __file__, name, f"--work={work}", f"--seconds={seconds * share}"]
+            command = [sys.executable, "-B", __file__, name, f"--work={work}", f"--seconds={allowed}"]
             if subprocess.call([*command, f"--phase={phase}"], cwd=scratch, env={"HOME": scratch}, stderr=output):
                 sys.exit(f"error: The process for {name} died. See {log}")
         figures |= json.loads((work / f"{phase}.json").read_text())
@@ -194,7 +194,8 @@ def main():
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", default=NAMES, help=f"of {', '.join(NAMES)}; all by default")
-    parser.add_argument("--seconds", type=float, default=600, help="of fuzzing for each; a fifth more for repetitions")
+    parser.add_argument("--seconds", type=float, default=600, help="of fuzzing, for each target")
+    parser.add_argument("--growth", type=float, default=60, help="seconds of large repetitions, for each target")
     parser.add_argument("--work", type=Path, default=cache_folder() / "fuzz", help="for corpora, logs and findings")
     parser.add_argument("--phase", choices=PHASES, help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -205,7 +206,7 @@ def main():
         return PHASES[options.phase](options.targets[0], options.work, options.seconds)
     failed = False
     for name in options.targets:
-        figures = campaign(name, options.work.resolve() / name, options.seconds)
+        figures = campaign(name, options.work.resolve() / name, options.seconds, options.growth)
         print(json.dumps(figures), flush=True)
         failed |= bool(figures["findings"])
     return int(failed)
