@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
-"""Run `brain` from a clone, with nothing installed."""
+"""Run `brain`. This folder was written by `brain install`, and is removed by `brain uninstall`."""
 
 from secondbrain.cli.main import main
 
-if __name__ == "__main__":
-    main()
+main()

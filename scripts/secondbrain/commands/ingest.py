@@ -37,7 +37,8 @@ COMMANDS: tuple[Command, ...] = (
         Brain.ingest,
         read_only=False,
         examples=(
-            "ingest report.pdf ~/Papers https://example.com/post",
+            "ingest report.pdf ~/Papers",
+            "ingest https://example.com/post",
             'ingest whiteboard.jpg --description "The plan for Atlas"',
             "ingest --status",
         ),

@@ -15,7 +15,7 @@ def _made(call: Call, report: Encryption) -> Iterator[str]:
 
 
 def _sealed(call: Call, report: Encryption) -> Iterator[str]:
-    yield f"Encrypted {counted(report.changed, 'note')}. In all, {report.sealed:,} are encrypted."
+    yield f"Encrypted {counted(report.changed, 'note')}. That makes {report.sealed:,} in all."
 
 
 def _rotated(call: Call, report: Encryption) -> Iterator[str]:
