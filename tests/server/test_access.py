@@ -15,7 +15,7 @@ from secondbrain.server.guard import Limiter
 from secondbrain.server.messages import HttpError
 from support import cli, cli_json, holds, tree, write
 
-KEYED = [*rest.routes(), "/api/me", "/mcp", "/sse", "/messages", "/v1/models", "/v1/chat/completions"]
+KEYED = [*rest.routes(), "/api/me", "/api/image", "/mcp", "/sse", "/messages", "/v1/models", "/v1/chat/completions"]
 
 
 @pytest.mark.parametrize("key", ["", "sbk_wrong"])

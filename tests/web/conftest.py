@@ -99,6 +99,10 @@ def _no_faults(faults):
     assert found == []
 
 
+def _is_ours(url):
+    return url.removeprefix("blob:").startswith(tuple(_SERVED))
+
+
 @pytest.fixture(scope="package")
 def _tab(browser, faults):
     """Shared, as a tab is slow to start. It notes script errors, policy violations and requests to elsewhere."""
@@ -106,7 +110,7 @@ def _tab(browser, faults):
     context.set_default_timeout(_PATIENCE)
     context.add_init_script(_REPORT_VIOLATIONS)
     context.on("weberror", lambda fault: faults.append(fault.error))
-    context.on("request", lambda request: request.url.startswith(tuple(_SERVED)) or faults.append(request.url))
+    context.on("request", lambda request: _is_ours(request.url) or faults.append(request.url))
     return context.new_page()
 
 

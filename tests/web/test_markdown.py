@@ -1,6 +1,8 @@
+import re
+
 from playwright.sync_api import expect
 
-from support import write
+from support import ROOT, write
 from web.conftest import go, opened
 
 SHAPES = {
@@ -83,13 +85,28 @@ def test_links_lead_where_the_brain_resolves_them(page, site):
         site,
         "Near/Links.md",
         "---\nup: [[Tariff]]\n---\n[[fee TABLE]] [far](../Far/Fee%20table.md) [vat](Fee%20table.md#vat-rates) "
-        "[[Salary review]] ![[Plan.pdf]] [scan](scan.png)\n",
+        "[[Salary review]] [[Unwritten]] ![[Plan.pdf]] [scan](scan.png)\n",
     )
     near = "#/note?ref=Near%2FFee+table.md"
     assert page.locator(".properties a, .prose a").evaluate_all("all => all.map((a) => a.hash)") == [
-        *(near, near, "#/note?ref=Far%2FFee+table.md", f"{near}&heading=vat-rates", "#/new?title=Salary+review")
+        *(near, near, "#/note?ref=Far%2FFee+table.md", f"{near}&heading=vat-rates"),
+        *("#/note?ref=Salary+review", "#/new?title=Unwritten"),
     ]
     expect(page.locator("span.attachment")).to_have_text(["Plan.pdf", "scan"])
+
+
+def test_a_notes_own_pictures_are_shown_and_any_other_keeps_its_name(page, site):
+    write(site.vault, "Files/Quay side.png", (ROOT / "docs" / "web.png").read_bytes())
+    write(site.vault, "Files/Chart.svg", "<svg/>")
+    text = "![[Chart.svg]] ![[Gone.png]] ![[Quay side.png|120]] ![the quay](../Files/Quay%20side.png)\n"
+    opened(page, site, "Trips/Pictures.md", text)
+    expect(page.locator(".prose img")).to_have_count(2)
+    assert page.locator(".prose img").evaluate_all("all => all.map((img) => [img.alt, img.width > 120])") == [
+        ["Quay side.png", False],
+        ["the quay", True],
+    ]
+    expect(page.locator(".prose .attachment")).to_have_text(["Chart.svg", "Gone.png"])
+    expect(page.locator(".prose .attachment").last).to_have_attribute("title", re.compile("no such picture"))
 
 
 def test_scripts_and_script_links_stay_text_in_every_view(page, site):

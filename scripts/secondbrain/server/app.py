@@ -14,7 +14,7 @@ from ..access.keys import Keyring
 from ..config import Config
 from ..errors import BrainError, InvalidError, LimitError, NotFoundError
 from ..project import without_working_folder
-from . import chat, guard, mcp_http, meter, openapi, rest, static
+from . import chat, guard, images, mcp_http, meter, openapi, rest, static
 from .caller import Caller
 from .mcp_sse import Streams
 from .messages import STATUS_OF, HttpError, Request, Response, UnauthorizedError, json_response
@@ -22,7 +22,7 @@ from .turns import Line
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; "
-    "frame-ancestors 'none'",
+    "frame-ancestors 'none'; img-src 'self' blob:",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -62,6 +62,7 @@ class Application:
         self._keyed: dict[str, Handler] = {
             **dict.fromkeys(self._rest, self._command),
             "/api/me": _me,
+            "/api/image": images.image,
             "/mcp": lambda request, caller: mcp_http.post(request, caller, self._limiter),
             "/v1/models": chat.models,
             "/v1/chat/completions": chat.completions,

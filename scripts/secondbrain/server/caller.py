@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from contextlib import suppress
 from typing import NamedTuple
 
 from ..access.keys import Keyring
 from ..brain import Brain
 from ..config import Config
-from ..errors import BrainError
+from ..errors import BrainError, shell_word
 from ..index.database import paired_bundle
 from ..mcp.rpc import Json
 from ..records import AccessKey
@@ -50,7 +51,7 @@ class Caller(NamedTuple):
             names |= {os.path.splitext(location.db)[0]: "(index)", self.config.key_file: "(key file)"}
             names[location.bundle] = "(bundle)"
         above = {folder: "(server)" for path in names for folder in _folders_above(path)}
-        names = above | names
+        names = above | names | {shell_word(sys.executable): "(python)"}
         longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         return re.sub(rf"(?<![^\s(])(?:{longest_first})(?![\w-])", lambda found: names[found[0]], text)
 

@@ -12,6 +12,7 @@ from .. import __version__
 from ..commands.model import TEXTS, Command, Param
 from ..mcp.rpc import Json
 from ..records import Hit, Page
+from . import images
 from .caller import PLACES
 from .messages import JSON
 from .rest import NOTE, WITH_BODY, Route
@@ -108,6 +109,16 @@ def _operation(name: str, summary: str, result: Json) -> Json:
     }
 
 
+def _image_operation() -> Json:
+    operation = _operation("GET /api/image", "A picture that a note embeds, for a key that reaches private notes", {})
+    operation["responses"]["200"]["content"] = {kind: {} for kind in images.TYPES}
+    operation["parameters"] = [
+        {"name": name, "in": "query", "required": name == "target", "description": said, "schema": {"type": "string"}}
+        for name, said in images.PARAMETERS.items()
+    ]
+    return operation
+
+
 def document(routes: Iterable[Route]) -> Json:
     made = _Document()
     paths = {
@@ -121,6 +132,7 @@ def document(routes: Iterable[Route]) -> Json:
         result = _object({name: made.schema(kind) for name, kind in fields.items()}, fields)
         paths[path] = {"get": _operation(f"GET {path}", summary, result)}
     paths["/health"]["get"]["security"] = []
+    paths["/api/image"] = {"get": _image_operation()}
     requests = {"type": "object", "description": "This key's requests to this worker: counts and timings by route"}
     made.schemas["Stats"]["properties"]["requests"] = requests
     error = _content({"$ref": "#/components/schemas/Error"})

@@ -39,7 +39,7 @@ export function queryOf(values) {
   return new URLSearchParams(said).toString();
 }
 
-export async function read(command, values = {}, signal = undefined) {
+async function get(command, values, signal) {
   const address = `${command}?${queryOf(values)}`;
   let response = await send(address, { signal });
   const wait = Number(response.headers.get("Retry-After") ?? 1);
@@ -47,7 +47,16 @@ export async function read(command, values = {}, signal = undefined) {
     await new Promise((resolve) => setTimeout(resolve, wait * 1000));
     response = await send(address, { signal });
   }
-  return result(response, signal);
+  return response;
+}
+
+export async function read(command, values = {}, signal = undefined) {
+  return result(await get(command, values, signal), signal);
+}
+
+export async function readBytes(command, values) {
+  const response = await get(command, values);
+  return response.ok ? response.blob() : result(response);
 }
 
 export async function write(command, values) {

@@ -1,9 +1,10 @@
-// What a link in a note becomes. An address leaves the page only if it is http, https or mailto; no image is loaded.
+// What a link in a note becomes. An address leaves the page only if it is http, https or mailto, and never by itself.
 
 import { read } from "./api.js";
 import { h } from "./dom.js";
 import { stem } from "./format.js";
 import { icon } from "./icons.js";
+import { picturesOf } from "./images.js";
 import { href, noteHref } from "./routes.js";
 import { canWrite, scope } from "./session.js";
 
@@ -39,9 +40,14 @@ function splitAt(text, mark) {
   return at < 0 ? [text, ""] : [text.slice(0, at), text.slice(at + 1)];
 }
 
+function targetAndAnchor(address) {
+  return splitAt(address, "#").map((part) => decoded(part.replace(/\\([^\w\s]|_)/g, "$1")));
+}
+
 /** Makes the links of the note at `path`. One that is not in `links`, as in a draft, is looked up when followed. */
 export function targetsOf(path, links) {
   const known = new Map(links.map((link) => [`${link.form} ${link.target}`, link]));
+  const picture = picturesOf(path);
 
   function within(anchor, label) {
     return path ? h("a", { href: noteHref(path, anchor) }, label) : h("span", null, label);
@@ -67,17 +73,18 @@ export function targetsOf(path, links) {
         node.classList.add("attachment");
         node.prepend(icon("note"));
       }
-      return node;
+      return isEmbed ? picture(node, "wiki", target, { alt: node.textContent, width: isSize && parseInt(label) }) : node;
     },
     markdown(address, label) {
       if (ANY_SCHEME.test(address)) return outside(address, label);
-      const [target, anchor] = splitAt(address, "#").map((part) => decoded(part.replace(/\\([^\w\s]|_)/g, "$1")));
+      const [target, anchor] = targetAndAnchor(address);
       return toNote("markdown", target, anchor, label);
     },
     image(address, label) {
       const node = outside(address, icon("image"), label || address.split(/[?#]/)[0].split("/").at(-1) || "Image");
       node.classList.add("attachment");
-      return node;
+      if (ANY_SCHEME.test(address)) return node;
+      return picture(node, "markdown", targetAndAnchor(address)[0], { alt: node.textContent });
     },
     /** A bare path or id, under a key that holds one. Null for any other text. */
     bare(text) {

@@ -1,0 +1,66 @@
+"""The pictures that notes embed, for the web page."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from .. import files, limits
+from ..bundle import attached
+from ..bundle.folder import Bundle, is_link
+from ..errors import ForbiddenError, InvalidError, LimitError, NotFoundError, UsageError
+from ..names import fold, name_of
+from ..okf.links import WIKI
+from ..transfer.attachments import Attachments
+from .caller import Caller
+from .messages import Request, Response
+
+# Told by their bytes, so no other file gets out under a picture's name. Not SVG, which can hold a script.
+TYPES = {
+    "image/png": rb"\x89PNG\r\n\x1a\n",
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/gif": rb"GIF8[79]a",
+    "image/webp": rb"RIFF....WEBP",
+    "image/avif": rb"....ftypavi[fs]",
+}
+PARAMETERS = {
+    "target": "The picture, as the link names it",
+    "note": "The path of the note that holds the link; by default, one at the Bundle's root",
+    "form": "wiki, or by default a Markdown link",
+}
+
+
+def image(request: Request, caller: Caller) -> Response:
+    request.allow("GET")
+    if not caller.key.private:
+        raise ForbiddenError("A picture bears no mark of privacy, so only a key that reaches private notes gets one.")
+    query = request.query()
+    target, note, form = given = [query.get(name, "") for name in PARAMETERS]
+    if not target or not all(isinstance(value, str) for value in given):
+        raise UsageError("Give one target, and at most one note and form. See /api/openapi.json")
+    with caller.brain("web") as brain:
+        data = _read(brain._store.bundle, note, target, is_relative=form != WIKI)
+    if len(data) > limits.MESSAGE_BYTES:
+        raise LimitError(f"A picture may be {limits.MESSAGE_BYTES // 2**20} MB. Open this one from its folder.")
+    for kind, start in TYPES.items():
+        if re.match(start, data, re.DOTALL):
+            return Response(200, data, kind)
+    raise InvalidError("That file is no PNG, JPEG, GIF, WebP or AVIF picture. Open it from its folder.")
+
+
+def _read(bundle: Bundle, note: str, target: str, *, is_relative: bool) -> bytes:
+    """`target` only picks from a listing, and is never made into a path."""
+    if path := Attachments(_files_named(bundle, name_of(fold(target)))).meant(note, target, relative=is_relative):
+        return files.read_given(bundle.full(path), path, limits.MESSAGE_BYTES)
+    if attached.name_in(target) and (sealed := attached.read(bundle, attached.sealed_path(target))):
+        return attached.opened(bundle, sealed)
+    raise NotFoundError("There is no such picture in the Bundle. Check the link.")
+
+
+def _files_named(bundle: Bundle, folded_name: str) -> Iterator[str]:
+    for folder, below, names in os.walk(bundle.root):
+        below[:] = [name for name in below if name[0] != "." and not is_link(os.path.join(folder, name))]
+        for file in (os.path.join(folder, name) for name in names if fold(name) == folded_name):
+            if os.path.isfile(file) and not is_link(file):
+                yield os.path.relpath(file, bundle.root).replace(os.sep, "/")
