@@ -2,7 +2,10 @@
 
 import os
 import shutil
+import signal
 import subprocess
+from contextlib import suppress
+from pathlib import Path
 from unittest import mock
 
 from secondbrain import Brain
@@ -77,3 +80,13 @@ def settle(*devices):
     """Sync until all have the same."""
     for device in (*devices, *devices[:-1]):
         device.sync()
+
+
+def kill_with_descendants(process):
+    """Where /proc lists them. The remote's own git stands for another machine, and lives. Returns how many died."""
+    with suppress(OSError):
+        if b"receive-pack" not in Path(f"/proc/{process}/cmdline").read_bytes():
+            children = Path(f"/proc/{process}/task/{process}/children").read_text().split()
+            os.kill(process, signal.SIGKILL)
+            return 1 + sum(kill_with_descendants(int(child)) for child in children)
+    return 0

@@ -6,12 +6,10 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
-from devices import settle
+from devices import kill_with_descendants, settle
 from okf.generated import seeds
 from secondbrain.sync.repository import Repository
 from support import CLI
@@ -20,16 +18,6 @@ from support import CLI
 def started(device):
     command = [sys.executable, CLI, "sync", device.remote]
     return subprocess.Popen(command, env=os.environ | device.env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-
-
-def kill_with_descendants(process):
-    """As a power cut would, where /proc lists them. The remote's own git stands for another machine, and lives."""
-    with suppress(OSError):
-        if b"receive-pack" not in Path(f"/proc/{process}/cmdline").read_bytes():
-            children = Path(f"/proc/{process}/task/{process}/children").read_text().split()
-            os.kill(process, signal.SIGKILL)
-            for child in children:
-                kill_with_descendants(int(child))
 
 
 def each_line_is_there_once(device, lines):
@@ -105,6 +93,15 @@ def test_lock_files_that_a_power_cut_left_are_cleared_but_not_another_programs(a
     (a.vault / ".git/index.lock").unlink()
     a.sync()
     assert a.git("status", "--porcelain") == b""
+
+
+@pytest.mark.parametrize("left", ["objects/maintenance.lock", "packed-refs.new"])
+def test_git_can_still_pack_the_repository_after_a_kill(a, left):
+    a.sync(), a.write("Note.md", "text")
+    for path, age in ((".secondbrain/sync.running", 60), (f".git/{left}", 50)):
+        os.utime(a.write(path, ""), (time.time() - age,) * 2)
+    a.sync(), a.git("maintenance", "run", "--task=gc")
+    assert b"refs/heads/main" in (a.vault / ".git/packed-refs").read_bytes()
 
 
 def test_devices_and_processes_may_sync_at_once(a, b):

@@ -19,7 +19,7 @@ _UNDER_WAY = {
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
 }
-_LOCKS = ("*.lock", "refs/**/*.lock", "fast_import_crash_*")
+_LOCKS = ("*.lock", "refs/**/*.lock", "objects/*.lock", "packed-refs.new", "fast_import_crash_*")
 _LOCK_SECONDS = 2  # git holds a lock for far less, unless it waits for a person
 
 
