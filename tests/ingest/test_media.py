@@ -85,3 +85,9 @@ def test_a_large_file_is_cited_and_not_copied(brain, vault, save, monkeypatch):
     monkeypatch.setattr(intake.sources, "LARGEST", 5)
     assert "keeps no copy" in brain.ingest(save("a.mov", b"a long film"), description="Herons").warnings[0]
     assert list(tree(vault)) == ["Sources/a.md"]
+
+
+def test_a_large_document_is_skipped_unread(brain, save, monkeypatch):
+    monkeypatch.setattr(intake.sources, "LARGEST", 5)
+    monkeypatch.setattr(intake.sources.walk, "file_hash", lambda file: pytest.fail("it was read"))
+    assert "split it" in str(brain.ingest(save("long.txt", b"many words")))

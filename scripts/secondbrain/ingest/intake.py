@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ..errors import InvalidError, LimitError
+from ..errors import InvalidError
 from ..store.coordinator import Coordinator
 from . import kinds, ledger, sources
 from .ledger import Held, looking
@@ -42,8 +42,7 @@ class Intake:
             raise InvalidError("it is empty")
         if kind in kinds.MEDIA:
             return self._attaching(source, material, self._words(source, material, kind))
-        if material.data is None:
-            raise LimitError(f"it is over {sources.LARGEST // 2**20} MB; split it")
+        assert material.data is not None
         extract = kinds.extract(kind, material.data, request.encoding, material.charset)
         self._warnings += [f"{source.label} {warning}." for warning in extract.warnings]
         if extract.text.strip():

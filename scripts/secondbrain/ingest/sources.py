@@ -12,7 +12,7 @@ from .. import files
 from ..bundle import attached
 from ..bundle.outgoing import is_key, is_local
 from ..digest import content_hash
-from ..errors import InvalidError, NotFoundError
+from ..errors import InvalidError, LimitError, NotFoundError
 from ..names import NOTE_SUFFIXES, folder_of, join, name_of, portable
 from ..store.coordinator import Coordinator
 from ..transfer import paths, walk
@@ -33,7 +33,7 @@ class Source(NamedTuple):
 
 
 class Material(NamedTuple):
-    data: bytes | None  # None if it is too large to hold
+    data: bytes | None  # None for a picture or recording that is too large to hold
     hash: str
     name: str
     suffix: str
@@ -112,6 +112,8 @@ def load(store: Coordinator, source: Source) -> Material:
         return Material(data, content_hash(data), name or urlsplit(source.resource).netloc, suffix, charset)
     name = printable(os.path.basename(source.file))
     if os.path.getsize(source.file) > LARGEST:
+        if kinds.KINDS.get(kinds.suffix_of(name)) not in kinds.MEDIA:  # before hashing, which may take minutes
+            raise LimitError(f"it is over {LARGEST // 2**20} MB; split it")
         return Material(None, walk.file_hash(source.file), name, kinds.suffix_of(name))
     with open(source.file, "rb") as file:
         data = file.read()
