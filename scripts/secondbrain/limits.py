@@ -1,6 +1,7 @@
 """The stated limits. Past one comes a quick refusal that names it."""
 
 NOTE_BYTES = 10 * 1024 * 1024
+INDEXED_OF_A_KIND = 100_000  # the links, the tags and the headings of one note
 ENVELOPE_BYTES = NOTE_BYTES * 4 // 3 + 64 * 1024  # the largest note, encrypted
 FRONTMATTER_BYTES = 256 * 1024
 FRONTMATTER_DEPTH = 32

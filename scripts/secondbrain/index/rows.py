@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
+from .. import limits
 from ..bundle import layout
 from ..names import NOTE_SUFFIXES, fold, folder_of, name_of
 from ..okf import links, markdown, roles
@@ -86,13 +88,21 @@ class Rows:
         names = [title, *aliases] if fold(document.stem) == fold(title) else [title, *aliases, document.stem]
         # Every schema says "type" and "string". What tells tools apart is in their frontmatter.
         body = words.tidy(document.prose.replace(_CODE, "") if is_tool else document.body)
-        headings = markdown.headings(body, document.prose if body == document.body else markdown.without_code(body))
+        headings = _outline(body, document.prose if body == document.body else markdown.without_code(body))
         titles = "\n".join([heading.title for heading in headings])
         texts = [words.tidy("\n".join(names)), words.tidy("\n".join([*tags, collection])), titles, head + body]
         self.texts.append((number, len(head), " ".join([str(heading.start) for heading in headings]), *texts))
         if kind == schema.NOTE:
             self.names += [(name_of(key), number, rank, key) for _, key, rank in names_of(path, title, aliases)]
             self.words.append((number, *map(words.searchable, texts)))
+
+
+def _outline(body: str, prose: str) -> list[markdown.Heading]:
+    """What follows the last heading that is kept lies under one with no title."""
+    found = list(islice(markdown.each_heading(body, prose), limits.INDEXED_OF_A_KIND + 1))
+    if len(found) > limits.INDEXED_OF_A_KIND:
+        found[-1] = found[-1]._replace(title="")
+    return found
 
 
 def _readable_frontmatter(document: Document) -> str:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 # Scripts that put no space between words, or glue particles to them.
 _UNSPACED = (
@@ -103,13 +103,14 @@ def searchable(tidied: str) -> str:
     extra = []
     if "++" in text or "#" in text:
         extra += [symbol_word(word_before(text, end.start()), end[0]) for end in re.finditer(SYMBOL_ENDING, text)]
-    done = 0
-    for hump in re.finditer(_HUMP, text):
-        if (at := hump.start()) >= done:
-            rest = re.compile(r"[A-Za-z0-9]+").match(text, at)
-            done = rest.end() if rest else at
-            extra += split_humps(word_before(text, at) + text[at:done])
+    if humped := " ".join(_humped_words(text)):
+        extra.append(re.sub(f"(?={_HUMP})", " ", humped))
     return " ".join([with_pairs(text), *extra]) if extra else with_pairs(text)
+
+
+def _humped_words(text: str) -> Iterator[str]:
+    for rest in re.finditer(f"{_HUMP}[A-Za-z0-9]*", text):
+        yield word_before(text, rest.start()) + rest[0]
 
 
 def word_before(text: str, end: int) -> str:

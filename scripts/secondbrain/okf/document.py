@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections import deque
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from .. import clock, limits
@@ -82,7 +84,14 @@ class Document:
 
     @property
     def problem(self) -> str:
-        return ", and ".join(filter(None, (self.text.problem, self.frontmatter.problem, *self._unread_values())))
+        problems = self.text.problem, self.frontmatter.problem, *self._unread_values(), *self._surplus()
+        return ", and ".join(filter(None, problems))
+
+    def _surplus(self) -> Iterator[str]:
+        if len(self.body) > (most := limits.INDEXED_OF_A_KIND):
+            for noun, found in (("links", links.each_link(self.body, self.prose)), ("tags", self.inline_tags)):
+                if any(islice(found, most, None)):
+                    yield f"has over the limit of {most:,} {noun}, so the rest count only as text; split it"
 
     def _unread_values(self) -> Iterator[str]:
         """Ignoring one of these in silence would give a wrong answer."""
@@ -152,7 +161,7 @@ class Document:
     @property
     def tags(self) -> list[str]:
         distinct: dict[str, str] = {}
-        for tag in self.own_tags + self.inline_tags:
+        for tag in self.own_tags + self.inline_tags[: limits.INDEXED_OF_A_KIND]:
             distinct.setdefault(fold(tag), tag)
         return list(distinct.values())
 
@@ -204,7 +213,7 @@ class Document:
 
     def _citations(self) -> list[dict[str, Any]]:
         """OKF 0.1 closes a note with its sources."""
-        last = markdown.headings(self.body, self.prose)[-1:]
+        last = [*deque(markdown.each_heading(self.body, self.prose), maxlen=1)]
         if not last or last[0].title != "Citations":
             return []
         found = []
@@ -220,7 +229,7 @@ class Document:
         if "[[" in head or "](" in head or ".m" in head.lower() or links.RELATIONS in head or links.SUPERSEDES in head:
             last = {entry.key: entry for entry in self.frontmatter.entries}  # of a repeated key, the last counts
             found = [link for entry in last.values() for link in links.entry_links(entry)]
-        return found + links.links_in(self.body, self.prose)
+        return [*found, *islice(links.each_link(self.body, self.prose), limits.INDEXED_OF_A_KIND)]
 
     @property
     def content_span(self) -> tuple[int, int]:

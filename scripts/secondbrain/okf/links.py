@@ -33,7 +33,11 @@ class Link(NamedTuple):
 
 def links_in(text: str, prose: str, relation: str = "") -> list[Link]:
     """The links in `text`, given the same text with its code blanked out."""
-    found = []
+    return list(each_link(text, prose, relation))
+
+
+def each_link(text: str, prose: str, relation: str = "") -> Iterator[Link]:
+    """The same one at a time, as a note may have millions."""
     for match in _WIKILINK.finditer(prose):
         start, end = match.span(1)
         written, before = text[start:end], prose[start - 3 : start - 2]
@@ -41,11 +45,10 @@ def links_in(text: str, prose: str, relation: str = "") -> list[Link]:
         if target and before != "\\" and len(target) < _MAX_TARGET:
             start += written.index(target)
             kind = relation or ("embed" if before == "!" else "link")
-            found.append(Link(target, WIKI, kind, start, start + len(target)))
+            yield Link(target, WIKI, kind, start, start + len(target))
     for marker, pattern in (("](", _INLINE), ("]:", _DEFINITION)):
         if marker in prose:
-            found += _markdown_links(text, prose, pattern, relation or "link")
-    return found
+            yield from _markdown_links(text, prose, pattern, relation or "link")
 
 
 def _markdown_links(text: str, prose: str, pattern: str, relation: str) -> Iterator[Link]:
@@ -62,6 +65,8 @@ def is_url(target: str) -> bool:
 
 
 def _unquote(target: str) -> str:
+    if "\\" not in target and "%" not in target:
+        return target
     target = re.sub(r"\\([^\w\s]|_)", r"\1", target)
     return re.sub(
         r"(?:%[0-9A-Fa-f]{2})+", lambda run: bytes.fromhex(run[0].replace("%", "")).decode(errors="replace"), target

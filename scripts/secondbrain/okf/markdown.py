@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from ..errors import AmbiguousError, NotFoundError
@@ -16,6 +17,7 @@ _UNDERLINE = r"\n {0,3}(=+|--+)[ \t]*(?=\n|\Z)"
 _TAG = r"#(?<![^\s*(]#)(?<!\]\(#)([^\s!-,.:-@\[-^`{-~\0-\x1f\x7f]+)"
 _AFTER_TAG = "[\u00a1\u00ab\u00bb\u00bf\u2010-\u2027\u3001-\u3003\u3008-\u3011\uff01-\uff0f\uff1a-\uff1f]"
 _BLANK = "\x1a"  # stands in for code: neither a space nor a letter
+_PIECES = 10_000  # are joined at a time, as a short string costs far more memory than its characters
 
 
 class Heading(NamedTuple):
@@ -35,11 +37,14 @@ def without_code(body: str) -> str:
 
 
 def _blank(text: str, spans: Iterator[tuple[int, int]]) -> str:
-    pieces, done = [], 0
+    joined, pieces, done = [], [], 0
     for start, end in spans:
-        pieces += [text[done:start], _BLANK * (end - start)]
+        pieces.append(text[done:start] + _BLANK * (end - start))
         done = end
-    return "".join([*pieces, text[done:]])
+        if len(pieces) == _PIECES:
+            joined.append("".join(pieces))
+            pieces.clear()
+    return "".join([*joined, *pieces, text[done:]])
 
 
 def _fenced(body: str) -> Iterator[tuple[int, int]]:
@@ -87,10 +92,14 @@ def _indented(body: str) -> Iterator[tuple[int, int]]:
 def _inline_code(body: str) -> Iterator[tuple[int, int]]:
     """Spans between two runs of backticks of one length, within a paragraph or a list item."""
     marks = re.compile(rf"`+|\n(?=[ \t]*\n|#|{_LIST_ITEM})|\Z")
+    usual = re.compile(r"(?<!\\)`[^`\n]+`(?!`)")
     # A search that fails notes where each run last stands in its paragraph, so that no later one fails there.
     last: dict[str, int] = {}
     at = searched = 0
     while (start := body.find("`", at)) >= 0:
+        if (simple := usual.match(body, start)) is not None:
+            yield start, (at := simple.end())
+            continue
         following = marks.finditer(body, start)
         run = next(following)[0]
         at = start + len(run)
@@ -109,52 +118,68 @@ def _inline_code(body: str) -> Iterator[tuple[int, int]]:
 
 def headings(body: str, prose: str) -> list[Heading]:
     """The headings of `body`, given the same text `without_code`."""
-    found = []
-    if "#" in prose:
-        for match in re.finditer(_ATX, "\n" + prose):
-            title = body[match.start(2) - 1 : match.end() - 1].strip()
-            if title.rstrip("#").endswith((" ", "\t")):
-                title = title.rstrip("#").rstrip()
-            found.append(Heading(len(match[1]), title, match.start(), match.end() - 1))
-    if "\n=" in prose or "\n--" in prose:
-        for match in re.finditer(_UNDERLINE, prose):
-            start = prose.rfind("\n", 0, match.start()) + 1
-            alone = start < 2 or prose[start - 2] == "\n"
-            if alone and prose[start].isalnum() and not re.compile(_LIST_ITEM).match(prose, start):
-                found.append(Heading(1 + (match[1][0] == "-"), body[start : match.start()].strip(), start, match.end()))
-        found.sort(key=lambda heading: heading.start)
-    return found
+    return list(each_heading(body, prose))
+
+
+def each_heading(body: str, prose: str) -> Iterator[Heading]:
+    """The same one at a time, as a note may have millions."""
+    if not ("\n=" in prose or "\n--" in prose):
+        return _marked_headings(body, prose)
+    from heapq import merge
+
+    return merge(_marked_headings(body, prose), _underlined_headings(body, prose), key=lambda heading: heading.start)
+
+
+def _marked_headings(body: str, prose: str) -> Iterator[Heading]:
+    for match in re.finditer(_ATX, "\n" + prose) if "#" in prose else ():
+        title = body[match.start(2) - 1 : match.end() - 1].strip()
+        if title.rstrip("#").endswith((" ", "\t")):
+            title = title.rstrip("#").rstrip()
+        yield Heading(len(match[1]), title, match.start(), match.end() - 1)
+
+
+def _underlined_headings(body: str, prose: str) -> Iterator[Heading]:
+    list_item = re.compile(_LIST_ITEM)
+    for match in re.finditer(_UNDERLINE, prose):
+        start = prose.rfind("\n", 0, match.start()) + 1
+        alone = start < 2 or prose[start - 2] == "\n"
+        if alone and prose[start].isalnum() and not list_item.match(prose, start):
+            yield Heading(1 + (match[1][0] == "-"), body[start : match.start()].strip(), start, match.end())
 
 
 def section(body: str, name: str) -> tuple[int, int]:
     """The span from the end of the heading `name` to the next of its level. `Parent#Child` tells twins apart."""
-    found = headings(body, without_code(body))
-    wanted = fold(name.strip())
+    prose, wanted = without_code(body), fold(name.strip())
     trail: list[tuple[Heading, str]] = []
-    matches = []
-    for number, heading in enumerate(found):
+    matches: list[list[Heading]] = []
+    count, end = 0, len(body)
+    for heading in each_heading(body, prose):
         while trail and trail[-1][0].level >= heading.level:
-            trail.pop()
+            closed, _ = trail.pop()
+            if matches and closed is matches[0][-1]:
+                end = heading.start
         trail.append((heading, title := fold(heading.title)))
         if wanted.endswith(title):
             titles = [folded[: len(wanted) + 1] for _, folded in trail]  # a parent's title may be of any length
             if wanted in (f"{'#' * heading.level} {title}", *("#".join(titles[n:]) for n in range(len(titles)))):
-                matches.append((number, [above.title for above, _ in trail]))
+                count += 1
+                matches += [[above for above, _ in trail]] if count <= 10 else []
     if not matches:
-        known = ", ".join(f'"{heading.title}"' for heading in found[:20])
-        advice = f"Its headings are {known}." if found else "It has no headings."
+        known = ", ".join(f'"{heading.title}"' for heading in islice(each_heading(body, prose), 20))
+        advice = f"Its headings are {known}." if known else "It has no headings."
         raise NotFoundError(f'The note has no section "{name}". {advice}')
-    if len(matches) > 1:
-        choices = ", ".join('"' + "#".join(path) + '"' for _, path in matches[:10])
-        raise AmbiguousError(f'{len(matches)} sections are called "{name}": {choices}. Name one with its parent.')
-    heading, later = found[matches[0][0]], found[matches[0][0] + 1 :]
-    return heading.end, next((other.start for other in later if other.level <= heading.level), len(body))
+    if count > 1:
+        choices = ", ".join('"' + "#".join(above.title for above in match) + '"' for match in matches)
+        raise AmbiguousError(f'{count} sections are called "{name}": {choices}. Name one with its parent.')
+    return matches[0][-1].end, end
 
 
 def inline_tags(prose: str) -> list[str]:
+    """Each spelling once."""
     if "#" not in prose:
         return []
-    tags = (tag if tag.isascii() else re.split(_AFTER_TAG, tag)[0] for tag in re.findall(_TAG, prose))
+    written = dict.fromkeys(re.findall(_TAG, prose))
+    tags = (tag if tag.isascii() else re.split(_AFTER_TAG, tag)[0] for tag in written)
     return [tag.rstrip("/") for tag in tags if tag.strip("/-_") and not tag.isdigit()]
 
 

@@ -52,7 +52,7 @@ def best_passage(
     end, cut_after = ceiling, False
     if ceiling - start > size - cut_before:
         end, cut_after = _ending(text, min(last, start + size - 2), start + size - 2, size)
-    heading = note.headings.split("\n")[above - 1][:_HEADING_CHARACTERS] if above else None
+    heading = note.headings.split("\n")[above - 1][:_HEADING_CHARACTERS] if above else ""
     if heading and start == starts[above - 1] and 0 < (line_end := text.find("\n", start, end)) < first:
         start = line_end  # the heading is given beside the passage
     while start < end and text[start].isspace():
@@ -61,7 +61,7 @@ def best_passage(
     marked = [spot for spot in spots if start <= spot.start and spot.end <= end and _is_shown(terms[spot.term])]
     return Passage(
         "…" * cut_before + text[start:end].rstrip() + "…" * cut_after,
-        heading,
+        heading or None,
         [(spot.start - shift, spot.end - shift) for spot in marked],
     )
 
