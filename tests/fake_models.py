@@ -33,7 +33,7 @@ def chat_reply(text):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        request = Request(self.path, dict(self.headers), self.rfile.read(int(self.headers["Content-Length"])))
+        request = Request(self.path, dict(self.headers), self.rfile.read(int(self.headers["Content-Length"] or 0)))
         self.server.requests.append(request)
         body, status, headers = self.server.answer(request)
         try:
@@ -48,6 +48,9 @@ class _Handler(BaseHTTPRequestHandler):
                 self.wfile.write(chunk)
         except ConnectionError:  # the client has given up, which some tests want
             return
+
+    def do_GET(self):
+        self.do_POST()
 
     def log_message(self, *_):
         pass
