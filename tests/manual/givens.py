@@ -1,4 +1,4 @@
-"""What the examples take for granted. Each thing is made once on a page, just before the first example that needs it."""
+"""What the examples take for granted. Each thing is made once on a page, before the first one that needs it."""
 
 import json
 import os

@@ -109,7 +109,8 @@ class Reader(ExitStack):
             try:
                 printed = ""
                 while not (address := re.search(_LISTENING, printed)):
-                    assert (said := server.stdout.readline()), f"{command}\n{printed}"
+                    said = server.stdout.readline()
+                    assert said, f"{command}\n{printed}"
                     printed += said
                 with build_opener(ProxyHandler({})).open(f"{address[0]}/health", timeout=60) as reply:
                     assert reply.status == 200
