@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from faults.checks import posix_only
@@ -44,6 +46,40 @@ def test_every_write_is_undone_and_redone_to_the_byte(brain, vault, name):
     assert (tree(vault), folders(vault)) == (before, folders_before)
     brain.undo(brain.log().results[0].id)
     assert tree(vault) == after
+
+
+def dates(brain):
+    return {hit.path: hit.updated_at for hit in brain.list(private=True, archived=True).results}
+
+
+def backdate(vault):
+    for file in vault.rglob("*.md"):
+        os.utime(file, (1e9, 1e9))
+
+
+@pytest.mark.parametrize("name", ["append", "rename", "delete", "relate"])
+def test_undo_gives_back_the_date_that_a_note_had_from_its_file(brain, vault, name):
+    backdate(vault)
+    before = dates(brain)
+    WRITES[name](brain)
+    brain.undo()
+    assert dates(brain) == before == dict.fromkeys(["Kiwi.md", "Shop/Salad.md"], "2001-09-09T01:46:40Z")
+
+
+def test_undo_does_not_age_the_file_of_a_note_that_states_its_time(brain, vault):
+    brain.add("Ours", "fact")
+    backdate(vault)
+    brain.append("Ours", "more")
+    brain.undo()
+    assert (vault / "Ours.md").stat().st_mtime > 1e9
+
+
+def test_a_mere_mark_leaves_the_date_of_a_note_even_in_an_envelope(brain, vault):
+    write(vault, "Diary.md", "#private")
+    backdate(vault)
+    brain.crypto_init(), brain.crypto_seal()
+    brain.archive("Diary"), brain.relate("Salad", "Kiwi")
+    assert dates(brain)["Diary.md"] == dates(brain)["Kiwi.md"] == "2001-09-09T01:46:40Z"
 
 
 def test_repeated_undo_walks_back_to_the_start(brain, vault):

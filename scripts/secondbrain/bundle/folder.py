@@ -99,6 +99,12 @@ class Bundle:
         except OSError:
             return None
 
+    def modified(self, path: str) -> float | None:
+        try:
+            return os.lstat(self.full(path)).st_mtime
+        except OSError:
+            return None
+
     def folder_stamp(self, folder: str) -> int:
         """Like a file's stamp. Where the clock is fine it settles soon, or steady writing would never let it."""
         status = os.lstat(self.full(folder))

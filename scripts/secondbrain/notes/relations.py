@@ -15,7 +15,7 @@ from ..okf.resolve import link_key, resolve
 from ..okf.values import Value, field_of, items_of
 from ..query import check_range
 from ..store.coordinator import Coordinator
-from ..store.plan import Change, Plan, rewrite
+from ..store.plan import Change, Plan, keeping_time, rewrite
 from . import view
 from .fields import stamped
 
@@ -38,7 +38,7 @@ def plan_relate(store: Coordinator, actor: str, source: str, target: str, kind: 
     known = items[at] if at < len(items) else None
     relations = [*items[:at], (known if isinstance(known, dict) else {}) | relation, *items[at + 1 :]]
     after = stamped(before, edit.with_fields(before, {links.RELATIONS: relations}), actor)
-    return Plan([*rewrite(before, after), *rewrite(other, identified)], after)
+    return Plan([*rewrite(before, after), *keeping_time(other, identified)], after)
 
 
 def plan_unrelate(store: Coordinator, actor: str, source: str, target: str, kind: str | None) -> Plan:

@@ -12,8 +12,7 @@ from ..okf.document import Document
 from ..okf.values import Plain, field_of, items_of
 from ..query import Query, check_range
 from ..store.coordinator import Coordinator
-from ..store.plan import Change, Plan, rewrite
-from ..store.record import dated
+from ..store.plan import Plan, keeping_time
 from . import view
 from .fields import frontmatter_for
 
@@ -21,12 +20,6 @@ if TYPE_CHECKING:
     from ..okf.values import Value
 
 _ARCHIVED = "sb_archived"
-
-
-def keeping_time(before: Document, after: Document) -> list[Change]:
-    """For an edit that only marks a note. One that states no time is dated by its file, which must not become today."""
-    modified = None if before.time("generated") or before.time("timestamp") else before.modified
-    return [change._replace(new=change.new and dated(change.new, modified)) for change in rewrite(before, after)]
 
 
 def plan_verify(store: Coordinator, actor: str, ref: str, stale_after: str | None) -> Plan:

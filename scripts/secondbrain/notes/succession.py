@@ -16,11 +16,10 @@ from ..okf.merge import as_private
 from ..okf.values import Plain, texts_in
 from ..periods import instant
 from ..store.coordinator import Coordinator
-from ..store.plan import Change, Plan, replacement, rewrite
+from ..store.plan import Change, Plan, keeping_time, replacement, rewrite
 from . import places, view
 from .fields import check_validity, clean_title, frontmatter_for, new_note
 from .relations import redirected, with_id
-from .standing import keeping_time
 
 if TYPE_CHECKING:
     from ..options import Fields

@@ -16,8 +16,8 @@ from ..digest import content_hash
 from ..errors import BrainError, ChangedError, StorageError
 from ..names import fold, folder_of, folders_above
 from . import retention
-from .plan import Change, reversed_changes
-from .record import Dated, Record, encode, load
+from .plan import Change, Dated, reversed_changes
+from .record import Record, encode, load
 from .state import JOURNAL, State
 
 

@@ -9,6 +9,20 @@ if TYPE_CHECKING:
     from ..okf.document import Document
 
 
+class Dated(bytes):
+    """The bytes of a file that keeps the time it had elsewhere, as a note with no date of its own is dated by that."""
+
+    modified: float
+
+
+def dated(data: bytes, modified: float | None) -> bytes:
+    if modified is None:
+        return data
+    result = Dated(data)
+    result.modified = modified
+    return result
+
+
 class Change(NamedTuple):
     """Turn the file at `path` from exactly `old` into `new`. None is no file."""
 
@@ -34,6 +48,16 @@ def rewrite(before: Document, after: Document) -> list[Change]:
     if before.stored.path != after.path:
         return replacement(before, after)
     return [Change(before.path, before.data, after.data, before.is_private or after.is_private)]
+
+
+def keeping_time(before: Document, after: Document) -> list[Change]:
+    """For an edit that only marks a note. One that is dated by its file must not become today's."""
+    modified = None if states_its_time(before) else before.modified
+    return [change._replace(new=change.new and dated(change.new, modified)) for change in rewrite(before, after)]
+
+
+def states_its_time(note: Document) -> bool:
+    return bool(note.time("generated") or note.time("timestamp"))
 
 
 def replacement(before: Document, after: Document) -> list[Change]:

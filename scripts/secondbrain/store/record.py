@@ -10,23 +10,10 @@ from typing import Any, BinaryIO, NamedTuple
 
 from ..bundle.keys import Keys, UnreadableError
 from ..errors import BrainError, RefusedError
-from .plan import Change
+from .plan import Change, Dated, dated
 
 _FORMAT = 1
-
-
-class Dated(bytes):
-    """The bytes of a file that keeps the time it had elsewhere, as a note with no date of its own is dated by that."""
-
-    modified: float
-
-
-def dated(data: bytes, modified: float | None) -> bytes:
-    if modified is None:
-        return data
-    result = Dated(data)
-    result.modified = modified
-    return result
+_TIMES = {"old": "was_modified", "new": "modified"}
 
 
 class Record(NamedTuple):
@@ -47,7 +34,7 @@ def encode(record: Record) -> list[bytes]:
     entries = [
         change._asdict()
         | {side: None if data is None else len(data) for side, data in _sides(change)}
-        | ({"modified": change.new.modified} if isinstance(change.new, Dated) else {})
+        | {_TIMES[side]: data.modified for side, data in _sides(change) if isinstance(data, Dated)}
         for change in record.changes
     ]
     header = json.dumps({"format": _FORMAT, **record._asdict(), "changes": entries})
@@ -94,9 +81,7 @@ def _decode(path: str, file: BinaryIO, contents: bool) -> Record:
 
 
 def _change(entry: dict[str, Any], file: BinaryIO, contents: bool) -> Change:
-    old, new = _take(file, entry["old"], contents), _take(file, entry["new"], contents)
-    if new is not None and "modified" in entry:
-        new = dated(new, float(entry["modified"]))
+    old, new = (_take(file, entry[side], entry.get(_TIMES[side]), contents) for side in ("old", "new"))
     return Change(str(entry["path"]), old, new, entry["private"], entry["origin"])
 
 
@@ -106,10 +91,10 @@ def _is_well_formed(record: Record) -> bool:
     return all(isinstance(text, str) for text in texts)
 
 
-def _take(file: BinaryIO, size: int | None, contents: bool) -> bytes | None:
+def _take(file: BinaryIO, size: int | None, modified: float | None, contents: bool) -> bytes | None:
     if size is None:
         return None
     data = file.read(size if contents else 0)
     if contents and len(data) != size:
         raise ValueError("cut short")
-    return data
+    return data if modified is None else dated(data, float(modified))

@@ -14,7 +14,7 @@ from ..names import folders_above
 from ..okf import envelope
 from ..okf.document import Document
 from .attaching import with_attachments
-from .plan import Change, Plan
+from .plan import Change, Dated, Plan
 
 _MOVED = (
     "This note is private: it is now encrypted, so other programs no longer show it. "
@@ -69,6 +69,8 @@ def _own_id(path: str, text: bytes) -> str:
 
 
 def _modified(bundle: Bundle, source: Change | None, text: bytes) -> float:
+    if isinstance(text, Dated):
+        return text.modified
     reading = bundle.reading(source.path) if source else None
     return reading.document.modified if reading and reading.document and reading.document.data == text else time.time()
 

@@ -8,10 +8,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..bundle.folder import Bundle
-from ..errors import AmbiguousError, ChangedError, NotFoundError, RefusedError
+from ..errors import AmbiguousError, ChangedError, InvalidError, LimitError, NotFoundError, RefusedError
+from ..okf import envelope
+from ..okf.document import Document
 from ..records import Commit
 from .journal import check
-from .plan import Plan, reversed_changes
+from .plan import Change, Dated, Plan, reversed_changes, states_its_time
 from .record import Record, load
 from .state import State
 
@@ -90,7 +92,7 @@ def choose(state: State, commit: str | None) -> Record:
 
 
 def plan_undo(bundle: Bundle, record: Record) -> Plan:
-    changes = reversed_changes(record.changes)
+    changes = [_timed(change) for change in reversed_changes(record.changes)]
     try:
         check(bundle, changes)
     except ChangedError:
@@ -100,3 +102,14 @@ def plan_undo(bundle: Bundle, record: Record) -> Plan:
             "undoing it would lose that. Undo the later commits first, or edit the note."
         ) from None
     return Plan(changes, undoes=record.id, emptied=record.made)
+
+
+def _timed(change: Change) -> Change:
+    """A file gets its old time back only if its note is dated by that, as some sync tools let the newer file win."""
+    if not isinstance(change.new, Dated):
+        return change
+    try:
+        needs_time = not (envelope.parse(change.new) or states_its_time(Document(change.path, change.new, 0)))
+    except (InvalidError, LimitError):
+        needs_time = False
+    return change if needs_time else change._replace(new=bytes(change.new))

@@ -15,7 +15,7 @@ from ..index import freshness
 from ..index.database import Index
 from ..names import folder_of
 from . import journal
-from .plan import Plan, joined
+from .plan import Change, Plan, dated, joined
 from .projection import Projection
 from .record import Record
 from .state import State
@@ -85,7 +85,7 @@ class Writer:
             at=clock.now(),
             by=actor,
             action=action,
-            changes=journal.ordered(plan.changes),
+            changes=journal.ordered([self._with_old_time(change) for change in plan.changes]),
             made=journal.missing_folders(self._bundle, plan.changes),
             emptied=list(plan.emptied),
             purge=plan.purge,
@@ -117,6 +117,12 @@ class Writer:
         if plan.note and plan.note.is_private and _writes_private_text(plan):
             warnings.append(_IN_THE_CLEAR)
         return warnings
+
+    def _with_old_time(self, change: Change) -> Change:
+        """So that an undo can give a note back its date."""
+        if change.old is None or not layout.is_note_file(change.path):
+            return change
+        return change._replace(old=dated(change.old, self._bundle.modified(change.path)))
 
 
 def _writes_private_text(plan: Plan) -> bool:

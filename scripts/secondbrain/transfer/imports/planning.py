@@ -17,8 +17,7 @@ from ...names import fold, numbered
 from ...okf import envelope, merge
 from ...okf.document import Document
 from ...store.coordinator import Coordinator
-from ...store.plan import Change
-from ...store.record import dated
+from ...store.plan import Change, dated
 from ...sync.trees import merge_trees
 from ...sync.versions import Version
 from .. import walk
