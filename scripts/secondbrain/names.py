@@ -74,5 +74,11 @@ def name_of(path: str) -> str:
     return path.rpartition("/")[2]
 
 
+def split(path: str) -> tuple[str, str]:
+    """Its folder and its name."""
+    folder, _, name = path.rpartition("/")
+    return folder, name
+
+
 def join(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder else name

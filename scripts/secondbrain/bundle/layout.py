@@ -51,6 +51,11 @@ def conflict_path(path: str, content_hash: str) -> str:
     return join(folder_of(path), stem + ending)
 
 
+def conflict_hash(parked: str) -> str:
+    """The part of a parked version's name that tells it from the others of its note."""
+    return parked.removesuffix(_CONFLICT).rpartition(".")[2]
+
+
 def conflict_of(path: str) -> str | None:
     """For a parked version, the path, without its suffix, of the note that it lost to."""
     if not path.endswith(_CONFLICT):

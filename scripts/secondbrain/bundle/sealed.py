@@ -42,5 +42,5 @@ def opened(keys: Keys, file: str, data: bytes, modified: float) -> Document:
         raise InvalidError(f"{layout.LOCKED} holds no note; restore the file from git or a snapshot") from None
     # Whoever parks an envelope without its key cannot change the path inside it.
     if layout.conflict_of(file) and not layout.conflict_of(path):
-        path = layout.conflict_path(path, file.split(".")[-3])
+        path = layout.conflict_path(path, layout.conflict_hash(file))
     return Document(path, text, modified, Stored(file, data))

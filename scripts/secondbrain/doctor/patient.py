@@ -15,6 +15,7 @@ from ..bundle.folder import Bundle, Reading
 from ..bundle.keys import Keys
 from ..config import Config, Location
 from ..index import schema
+from ..index.database import bundle_named_in
 from ..index.rows import kind_of
 from ..names import join
 from ..store.state import State
@@ -33,10 +34,9 @@ def paired_bundle(path: str) -> str | None:
         return None
     try:
         with peek(path) as db:
-            row = db.execute("SELECT value FROM receipt WHERE key = 'bundle'").fetchone()
+            return bundle_named_in(db)
     except sqlite3.DatabaseError:
         return None
-    return os.fsdecode(row[0]) if row and isinstance(row[0], bytes) else None
 
 
 class Census:

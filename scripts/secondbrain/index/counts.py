@@ -9,6 +9,8 @@ from ..query import Query
 from ..records import Count, Page
 from . import schema, select
 
+_LISTINGS = f"SELECT id FROM notes WHERE kind = {schema.LISTING}"
+
 
 class Totals(NamedTuple):
     notes: int
@@ -28,8 +30,7 @@ def totals(db: Connection) -> Totals:
     """All notes, hidden ones too. A listing's links only repeat the folder, so they do not count."""
 
     def links(test: str) -> int:
-        listings = f"SELECT id FROM notes WHERE kind = {schema.LISTING}"
-        listed = _one(db, f"SELECT count(*) FROM links WHERE source IN ({listings}) AND +dest {test}")
+        listed = _one(db, f"SELECT count(*) FROM links WHERE source IN ({_LISTINGS}) AND +dest {test}")
         return _one(db, f"SELECT count(*) FROM links WHERE dest {test}") - listed
 
     return Totals(of_kind(db, schema.NOTE), links("> 0"), links(f"= {schema.PENDING}"))
@@ -102,18 +103,10 @@ def _page(db: Connection, sql: str, query: Query) -> Page[Count]:
     return Page(shown, window.stop if len(rows) > len(shown) else None)
 
 
-def _with_hidden(db: Connection, page: Page[Count], query: Query, having: str) -> Page[Count]:
-    """Say how many private notes, of those that pass the test `having`, were not counted."""
-    if not query.private:
-        where = select.filter_for(query._replace(private=True))
-        sql = f"SELECT count(*) FROM notes n WHERE kind = {schema.NOTE} AND private = 1 AND {having} AND {where.sql}"
-        page.warnings += select.hidden_private(db.execute(sql, where.values).fetchone()[0])
-    return page
-
-
 def collections(db: Connection, query: Query) -> Page[Count]:
     page = _page(db, "SELECT collection, count(*) FROM notes n WHERE collection != '' AND {where} GROUP BY 1", query)
-    return _with_hidden(db, page, query, "collection != ''")
+    page.warnings += select.left_out(db, query, having="collection != ''")
+    return page
 
 
 def types(db: Connection, query: Query) -> Page[Count]:
@@ -129,7 +122,8 @@ def tags(db: Connection, query: Query) -> Page[Count]:
            WHERE key = 'tag' AND {where} GROUP BY value""",
         query,
     )
-    return _with_hidden(db, page, query, "tags != ''")
+    page.warnings += select.left_out(db, query, having="tags != ''")
+    return page
 
 
 def hubs(db: Connection, query: Query) -> Page[Count]:
@@ -159,13 +153,12 @@ def _paths(db: Connection, query: Query, test: str) -> list[str]:
 
 def orphans(db: Connection, query: Query) -> list[str]:
     """Notes with no link to or from another, the oldest first."""
-    listings = f"SELECT id FROM notes WHERE kind = {schema.LISTING}"
     return _paths(
         db,
         query,
         f"""NOT EXISTS (SELECT 1 FROM links WHERE source = n.id AND +dest > 0 AND +dest != n.id)
             AND NOT EXISTS (
-                SELECT 1 FROM links WHERE dest = n.id AND +source != n.id AND +source NOT IN ({listings}))""",
+                SELECT 1 FROM links WHERE dest = n.id AND +source != n.id AND +source NOT IN ({_LISTINGS}))""",
     )
 
 

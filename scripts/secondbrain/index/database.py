@@ -32,7 +32,7 @@ def paired_bundle(path: str) -> str | None:
     db = None
     try:
         db = sqlite3.connect(path)
-        return _bundle_in(db)
+        return bundle_named_in(db)
     except sqlite3.DatabaseError:
         return None
     finally:
@@ -40,7 +40,7 @@ def paired_bundle(path: str) -> str | None:
             db.close()
 
 
-def _bundle_in(db: sqlite3.Connection) -> str | None:
+def bundle_named_in(db: sqlite3.Connection) -> str | None:
     row = db.execute("SELECT value FROM receipt WHERE key = 'bundle'").fetchone()
     return os.fsdecode(row[0]) if row and isinstance(row[0], bytes) else None
 
@@ -175,7 +175,7 @@ class Index:
             if db.execute("SELECT 1 FROM sqlite_master").fetchone():
                 raise self._not_ours()
             return False
-        paired = _bundle_in(db)
+        paired = bundle_named_in(db)
         if paired not in (None, self._location.bundle) and not self._is_same_folder(paired):
             if not self._location.db_is_named and not os.path.exists(paired):
                 return False  # the home was moved, with its Bundle inside

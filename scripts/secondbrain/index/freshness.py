@@ -12,7 +12,7 @@ from sqlite3 import Connection
 
 from ..bundle.folder import Bundle
 from ..bundle.layout import LOCKED
-from ..names import folder_of, join
+from ..names import folder_of, join, split
 from .select import envelopes_at
 
 SWEEP_UP_TO = 15_000  # files
@@ -70,7 +70,7 @@ class Survey:
         db.executemany("REPLACE INTO folders VALUES (?, ?)", [pair for pair in stamps if pair[1] is not None])
         db.executemany(
             "UPDATE files SET stamp = ?1 WHERE folder = ?2 AND name = ?3 AND stamp = -?1",
-            [(stamp, *path.rpartition("/")[::2]) for path, stamp in self.settled.items()],
+            [(stamp, *split(path)) for path, stamp in self.settled.items()],
         )
 
     def sweep(self) -> None:
@@ -118,7 +118,7 @@ class Survey:
         for path in paths:
             for file in (path, *envelopes_at(self._db, path)):
                 sql = "SELECT folder, name, stamp FROM files WHERE folder = ? AND name = ?"
-                self._compare(self._db.execute(sql, file.rpartition("/")[::2]))
+                self._compare(self._db.execute(sql, split(file)))
 
     def reopen_envelopes(self) -> None:
         """For when the keys have changed."""
@@ -185,7 +185,7 @@ class Survey:
             self.changed.add(path)
             return
         sql = "SELECT hash FROM files JOIN notes ON id = note WHERE folder = ? AND name = ?"
-        indexed = self._db.execute(sql, path.rpartition("/")[::2]).fetchone()
+        indexed = self._db.execute(sql, split(path)).fetchone()
         now = self._bundle.fingerprint(path) if indexed else None
         if now is None:
             self.unsettled.add(path)

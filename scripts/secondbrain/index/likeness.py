@@ -61,7 +61,7 @@ def _candidates(db: Connection, asked: list[str]) -> list[int]:
     votes = Counter(number for word in rarest for number in holders[word])
     if common := [f'"{word}"' for word in rarest if len(holders[word]) == _COMMON][:3]:
         votes.update({number: len(common) for (number,) in db.execute(sql, (" AND ".join(common),))})
-    return [number for number, _ in votes.most_common(_READ)]
+    return [number for number, _ in votes.most_common()[:_READ]]  # given the count, it would import heapq
 
 
 def duplicates(db: Connection, query: Query) -> list[list[str]]:

@@ -47,10 +47,7 @@ def whole(db: Connection, query: Query) -> Graph:
     order = _unseen(chain(hubs, _in_turn(_neighbours(db, hub) for hub in hubs), latest), visible, set())
     chosen = dict.fromkeys(islice(order, window.start, window.stop))
     graph = _graph(db, chosen, visible, more=window.stop < visible.count)
-    if not query.private:
-        where = select.filter_for(query._replace(private=True))
-        sql = f"SELECT count(*) FROM notes n WHERE n.kind = {schema.NOTE} AND n.private = 1 AND {where.sql}"
-        graph.warnings.extend(select.hidden_private(db.execute(sql, where.values).fetchone()[0]))
+    graph.warnings.extend(select.left_out(db, query))
     return graph
 
 

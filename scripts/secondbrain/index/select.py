@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from .. import clock
 from ..bundle import layout
-from ..names import fold, without_suffix
+from ..names import fold, join, split, without_suffix
 from ..query import ANY_AFFECT, Query, split_tags
 from ..records import Hit, Page
 from . import schema
@@ -115,12 +115,16 @@ def listing(db: Connection, query: Query, sort: str, *, deleted: bool) -> Page[H
     )
     numbers = [number for (number,) in rows]
     shown = numbers[: window.stop - window.start]
-    private = filter_for(query._replace(private=True), kind)
-    hidden = 0
-    if not query.private:
-        sql = f"SELECT count(*) FROM notes n WHERE n.kind = {kind} AND n.private = 1 AND {private.sql}"
-        (hidden,) = db.execute(sql, private.values).fetchone()
-    return Page(hits(db, shown), window.stop if len(numbers) > len(shown) else None, hidden_private(hidden))
+    return Page(hits(db, shown), window.stop if len(numbers) > len(shown) else None, left_out(db, query, kind))
+
+
+def left_out(db: Connection, query: Query, kind: int = schema.NOTE, having: str = "1") -> list[str]:
+    """The warning of how many notes, of those that pass the test `having`, the query hides only as they are private."""
+    if query.private:
+        return []
+    where = filter_for(query._replace(private=True), kind)
+    sql = f"SELECT count(*) FROM notes n WHERE n.kind = {kind} AND n.private = 1 AND {having} AND {where.sql}"
+    return hidden_private(db.execute(sql, where.values).fetchone()[0])
 
 
 def hidden_private(count: int) -> list[str]:
@@ -186,7 +190,7 @@ def envelopes_at(db: Connection, path: str) -> list[str]:
 
 
 def _number_in(db: Connection, file: str) -> int | None:
-    row = db.execute("SELECT note FROM files WHERE folder = ? AND name = ?", file.rpartition("/")[::2]).fetchone()
+    row = db.execute("SELECT note FROM files WHERE folder = ? AND name = ?", split(file)).fetchone()
     return int(row[0]) if row and row[0] else None
 
 
@@ -207,7 +211,7 @@ def file_warnings(db: Connection, about: Iterable[str] | None, *, private: bool 
         """SELECT folder, name, path, problem, note, private OR unnamed FROM files INDEXED BY files_with_problems
            LEFT JOIN notes ON id = note WHERE problem != '' ORDER BY note != 0, folder, name"""
     ):
-        path = inner or f"{folder}/{name}".lstrip("/")
+        path = inner or join(folder, name)
         if layout.is_trashed(path):
             continue
         if problem.startswith(layout.LOCKED) and "restore the file" not in problem:  # the others must be named

@@ -21,7 +21,7 @@ from . import places, view
 from .fields import stamped
 
 CHOICES = ("current", "parked", "both")
-_DIFF_LINES, _DIFF_CHARACTERS = 2000, 4000
+_DIFF_LINES, _DIFF_CHARACTERS = 20_000, 4000
 
 
 class _Parked(NamedTuple):
@@ -38,8 +38,8 @@ def _all(store: Coordinator) -> list[_Parked]:
     ).fetchall():
         beside = [f"{layout.conflict_of(path)}{suffix}" for suffix in NOTE_SUFFIXES]
         same_id = sorted(linking.notes_with_id(db, uid))  # the note may have been renamed since
-        candidates = [path for path in beside if path in same_id] + same_id + beside
-        winner = next((path for path in candidates if select.number_at(db, path)), None)
+        candidates = [one for one in beside if one in same_id] + same_id + beside
+        winner = next((one for one in candidates if select.number_at(db, one)), None)
         sql = "SELECT 1 FROM notes WHERE id = ? AND private"
         private = private or (winner and db.execute(sql, (select.number_at(db, winner),)).fetchone())
         found.append(_Parked(path, file, winner, bool(private)))
@@ -58,7 +58,7 @@ def following(store: Coordinator, before: Document, after: Document) -> list[Cha
     for one in _all(store):
         if one.winner == before.path:
             old = store.bundle.document(one.file)
-            path = layout.conflict_path(after.path, old.path.split(".")[-3])
+            path = layout.conflict_path(after.path, layout.conflict_hash(old.path))
             new = edit.moved(old, path) if places.is_free(store, path) else old
             if old.field("title") == before.title:
                 with suppress(RefusedError):
@@ -84,7 +84,7 @@ def listing(store: Coordinator, query: Query) -> Page[Conflict]:
 
 def _diff(current: Document | None, parked: Document) -> str:
     old, new = (note.text.plain.splitlines() if note else [] for note in (current, parked))
-    if max(len(old), len(new)) > _DIFF_LINES * 10:
+    if max(len(old), len(new)) > _DIFF_LINES:
         return "The two are too long to compare here."
     text = "\n".join(unified_diff(old, new, "current", "parked", n=1, lineterm=""))
     return text if len(text) <= _DIFF_CHARACTERS else f"{text[:_DIFF_CHARACTERS]}…"

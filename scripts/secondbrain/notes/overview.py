@@ -40,14 +40,15 @@ def stats(store: Coordinator) -> Stats:
 
 
 def summary(store: Coordinator, query: Query) -> Summary:
-    db, top = store.db, query._replace(limit=query.limit or 8)
     from ..index import likeness
 
+    db, top = store.db, query._replace(limit=query.limit or 8)
     recent = select.listing(db, top, "updated", deleted=False)
     totals = counts.totals_of(db, query) if query.is_narrowed else counts.totals(db)
     hubs, pending = counts.hubs(db, top).results, counts.pending(db, top).results
     orphans, stale, duplicates = counts.orphans(db, query), counts.stale(db, query), likeness.duplicates(db, query)
     sizes = {"hubs": len(hubs), "pending": len(pending), "orphans": len(orphans), "stale": len(stale)}
+    sizes["duplicates"] = len(duplicates)
     return Summary(
         *totals,
         collections=counts.collections(db, top).results,
@@ -60,9 +61,7 @@ def summary(store: Coordinator, query: Query) -> Summary:
         orphans=orphans[top.window(0)],
         stale=stale[top.window(0)],
         duplicates=duplicates[top.window(0)],
-        advice={
-            name: _ADVICE[name].format(size) for name, size in (sizes | {"duplicates": len(duplicates)}).items() if size
-        },
+        advice={name: _ADVICE[name].format(size) for name, size in sizes.items() if size},
         warnings=recent.warnings + _all_warnings(store),
     )
 

@@ -8,7 +8,7 @@ import sqlite3
 from .. import clock
 from ..bundle import layout
 from ..errors import ChangedError, InvalidError, command_line
-from ..index import chains, lookup, select
+from ..index import lookup, select
 from ..names import folder_of
 from ..okf.document import Document
 from ..okf.values import typed
@@ -98,6 +98,8 @@ def as_note(document: Document, flags: list[str]) -> Note:
 
 
 def show(store: Coordinator, ref: str, section: str | None, offset: int, max_chars: int | None) -> Note:
+    from ..index import chains
+
     check_range("offset", offset, 0, 10**9)
     check_range("max_chars", max_chars, 1, 10**9)
     document = load(store, ref)
