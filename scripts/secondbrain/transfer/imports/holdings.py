@@ -10,6 +10,7 @@ from ...bundle import layout
 from ...errors import BrainError
 from ...index import schema
 from ...names import fold, folder_of
+from ...okf.document import derived_id
 from ...store.coordinator import Coordinator
 from ..source import Item
 
@@ -53,7 +54,7 @@ class Holdings:
 
     def partner(self, item: Item) -> Held | None:
         """By id, or by path where a side has none. Two ids at one path are two notes."""
-        same = [held for held in self._with_id.get(item.id, ()) if held.kind == schema.NOTE]
+        same = [held for held in self._with_id.get(item.id or self._given_id(item), ()) if held.kind == schema.NOTE]
         if item.id and len(self._offered_ids[item.id]) > 1:  # a copied file repeats its id
             same = [held for held in same if held.path == item.path or self._is_displaced(held, item)]
         if same:
@@ -62,6 +63,10 @@ class Holdings:
         if held and held.kind == schema.PARKED:
             return held
         return held if held and not (held.id and (item.id or held.id in self._offered_ids)) else None
+
+    def _given_id(self, item: Item) -> str:
+        """A note with none may have been given one here, and have left its path to a successor."""
+        return "" if (given := derived_id(item.path)) in self._offered_ids else given
 
     def _is_displaced(self, held: Held, item: Item) -> bool:
         return held.digest == item.digest and held.path not in self._offered_ids[item.id]

@@ -1,0 +1,25 @@
+"""A second import, after its note has been archived, superseded or made private here."""
+
+import pytest
+
+from support import holds, write
+
+
+@pytest.mark.parametrize(
+    ("act", "flag"),
+    [
+        (lambda brain: brain.archive("Job"), "archived"),
+        (lambda brain: brain.supersede("Job", "Initech.\n"), "superseded"),
+        (lambda brain: brain.update("Job", add_tags=["private"]), "private"),
+    ],
+)
+def test_an_edit_at_the_source_reaches_the_note_that_it_was_made_to_and_leaves_it_hidden(keyed, tmp_path, act, flag):
+    a, _ = keyed
+    write(source := tmp_path / "source", "Job.md", "---\ndate: 2020-01-01\n---\nAcme.\n")
+    a.import_(source)
+    act(a)
+    write(source, "Job.md", "---\ndate: 2020-01-01\n---\nAcme.\nzzaddition\n")
+    assert (a.import_(source, merge=True).updated, a.search("zzaddition").results) == (1, [])
+    [hit] = a.search("zzaddition", private=True, archived=True, as_of="2021-01-01").results
+    assert (hit.flags, a.show(hit.path).content) == ([flag], "Acme.\nzzaddition")
+    assert holds(a.vault, "zzaddition") == (flag != "private")
