@@ -126,6 +126,11 @@ def test_no_other_command_names_a_private_note_unasked_or_to_a_key_without_them(
     assert seen(shown) <= PUBLIC
 
 
+def test_the_shell_completes_no_private_name(terminal):
+    shown = [terminal("completion", "words", "--", *words, "zz") for words in (["show"], ["list", "--tag"])]
+    assert kinds("project") <= seen(shown) <= PUBLIC
+
+
 def test_the_trash_is_listed_only_on_request(terminal, guest):
     assert seen(terminal("list", deleted=True)) == {"trashed"}
     assert seen(terminal("list", deleted=True, private=True)) == {kind for kind in KINDS if "trashed" in kind}

@@ -11,6 +11,7 @@ from ..errors import InvalidError, NotFoundError, RefusedError, UsageError
 from ..project import project_of, scope_of
 from ..records import Context, Note, Page
 from . import results
+from .actors import sets_verified
 from .rpc import Json
 from .tools import Tool, argument_name
 
@@ -37,7 +38,7 @@ def call(tool: Tool, arguments: Json, brain: Brain, folder: str) -> Json:
 def _run(command: Command, asked: Json, brain: Brain, folder: str) -> Json:
     given = {p.name: asked[name] for p in command.params if (name := argument_name(command, p)) in asked}
     wants_purge = given.pop("hard", False)
-    if any(key.strip().lower() == "verified" for key in given.get("set", ())):
+    if sets_verified(given):
         raise RefusedError("verified cannot be set by a tool, as it says who has checked the note. Leave it out.")
     if given.get("project") == ".":
         given["project"] = _project(folder, command)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,21 +11,20 @@ from .. import __version__
 from ..brain import Brain
 from ..errors import BrainError, LimitError, NotFoundError, did_you_mean
 from . import calls, resources, results, rpc
+from .actors import actor_of
 from .rpc import Json, RpcError
 from .tools import DISCOVER, INSTRUCTIONS, TOOLS
 
 HANDSHAKE_REVISIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 STATELESS_REVISIONS = ("2026-07-28",)
 _ANNOTATED_FROM, _STRUCTURED_FROM = "2025-03-26", "2025-06-18"
-_REVISION, _CAPABILITIES, _CLIENT, _SERVER = (
+META_REVISION, _META_CAPABILITIES, _META_CLIENT, _META_SERVER = (
     f"io.modelcontextprotocol/{name}" for name in ("protocolVersion", "clientCapabilities", "clientInfo", "serverInfo")
 )
 _SERVER_INFO = {"name": "second-brain", "version": __version__}
 _OFFER = {"capabilities": {"tools": {}, "resources": {}, "prompts": {}}, "instructions": INSTRUCTIONS}
-# So that `--source codex` finds a host's notes as well as its conversations.
-_HOSTS = {"codex-mcp-client": "codex", "gemini-cli-mcp-client": "gemini-cli", "cline-core": "cline"}
 _MINUTE_MS, _HOUR_MS = 60_000, 3_600_000
-_LARGEST_BATCH = 1000
+LARGEST_BATCH = 1000
 
 
 class Client(NamedTuple):
@@ -50,14 +48,14 @@ class Session:
 
     def __init__(self, bundle: str | None, db: str | None, folder: str) -> None:
         self._bundle, self._db, self._folder = bundle, db, folder
-        self._client = Client(HANDSHAKE_REVISIONS[-1], _actor(None))
+        self._client = Client(HANDSHAKE_REVISIONS[-1], actor_of(None))
 
     def handle(self, message: object) -> Json | list[Json] | None:
         """The reply to a decoded message or batch, if one is due. It never raises."""
         if not isinstance(message, list):
             return self._reply(message)
-        if not 0 < len(message) <= _LARGEST_BATCH:
-            return RpcError(rpc.INVALID_REQUEST, f"A batch holds from 1 to {_LARGEST_BATCH:,} messages.").reply()
+        if not 0 < len(message) <= LARGEST_BATCH:
+            return RpcError(rpc.INVALID_REQUEST, f"A batch holds from 1 to {LARGEST_BATCH:,} messages.").reply()
         return [reply for reply in map(self._reply, message) if reply] or None
 
     def _reply(self, message: object) -> Json | None:
@@ -84,22 +82,22 @@ class Session:
             raise RpcError(rpc.UNKNOWN_METHOD, f'There is no method "{name[:80]}" here, in {client.revision}.')
         result = method.answer(self, client, params)
         if client.is_stateless:
-            result |= {"resultType": "complete", "_meta": {_SERVER: _SERVER_INFO}}
+            result |= {"resultType": "complete", "_meta": {_META_SERVER: _SERVER_INFO}}
             if method.ttl_ms is not None:
                 result |= {"ttlMs": method.ttl_ms, "cacheScope": "private"}
         return result
 
     def _sender(self, method: str, meta: Json) -> Client:
         """A stateless request says who sends it. Any other comes from whoever shook hands."""
-        if method != "server/discover" and not meta.keys() & {_REVISION, _CAPABILITIES}:
+        if method != "server/discover" and not meta.keys() & {META_REVISION, _META_CAPABILITIES}:
             return self._client
-        revision = _text(meta, _REVISION)
+        revision = _text(meta, META_REVISION)
         if revision not in STATELESS_REVISIONS:
             data = {"supported": list(STATELESS_REVISIONS), "requested": revision[:80]}
             raise RpcError(rpc.UNKNOWN_REVISION, "Unsupported protocol version. Older ones use initialize.", data)
-        if not isinstance(meta.get(_CAPABILITIES), dict):
-            raise RpcError(rpc.INVALID_PARAMS, f"_meta needs {_CAPABILITIES}, an object.")
-        return Client(revision, _actor(meta.get(_CLIENT)))
+        if not isinstance(meta.get(_META_CAPABILITIES), dict):
+            raise RpcError(rpc.INVALID_PARAMS, f"_meta needs {_META_CAPABILITIES}, an object.")
+        return Client(revision, actor_of(meta.get(_META_CLIENT)))
 
     def _brain(self, client: Client) -> Brain:
         """A new one for each request, so that it follows config.json and no file stays open in between."""
@@ -125,7 +123,7 @@ class Session:
     def _initialize(self, _: Client, params: Json) -> Json:
         asked = params.get("protocolVersion")
         revision = asked if asked in HANDSHAKE_REVISIONS else HANDSHAKE_REVISIONS[-1]
-        self._client = Client(revision, _actor(params.get("clientInfo")))
+        self._client = Client(revision, actor_of(params.get("clientInfo")))
         return {"protocolVersion": revision, "serverInfo": _SERVER_INFO, **_OFFER}
 
     def _list_tools(self, client: Client, params: Json) -> Json:
@@ -236,14 +234,3 @@ def _only_page(params: Json, **result: Any) -> Json:
     if params.get("cursor"):
         raise RpcError(rpc.INVALID_PARAMS, "This list has one page. Leave out the cursor.")
     return result
-
-
-def _actor(info: object) -> str:
-    """`<name>/<version>`. No colon gets through, so a client cannot pass for `human:` or `process:`."""
-
-    def part(key: str, default: str) -> str:
-        value = info.get(key) if isinstance(info, dict) else None
-        return re.sub(r"[^\w.+-]+", "-", value[:64] if isinstance(value, str) else "").strip("-") or default
-
-    name = part("name", "mcp")
-    return f"{_HOSTS.get(name, name)}/{part('version', 'unknown')}"

@@ -5,7 +5,6 @@ Sizes are bytes of UTF-8, which are never fewer than the characters, however a h
 
 from __future__ import annotations
 
-import json
 from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Any, TypeVar
@@ -56,8 +55,6 @@ def start_of(whole: Part, room: int) -> Part:
 def as_json(result: object) -> Json:
     value: Json = to_json(result)
     value["warnings"] = [for_tools(warning) for warning in value["warnings"]]
-    if "metadata" in value:  # YAML has numbers that JSON has not
-        value["metadata"] = json.loads(json.dumps(value["metadata"]), parse_constant=str)
     return value
 
 

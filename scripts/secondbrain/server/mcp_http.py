@@ -19,7 +19,6 @@ from .messages import Request, Response, json_response
 
 _HEADER_MISMATCH = -32020
 _UNSTATED_REVISION = "2025-03-26"
-_META_REVISION = "io.modelcontextprotocol/protocolVersion"
 _NAMED_BY = {"tools/call": "name", "prompts/get": "name", "resources/read": "uri"}
 _STATUS = {rpc.UNKNOWN_METHOD: 404, rpc.INTERNAL_ERROR: 500}
 
@@ -57,7 +56,7 @@ def handshake_in(message: object) -> Json | None:
 def answer(message: object, handshake: Json, caller: Caller, limiter: Limiter) -> Json | list[Json] | None:
     """The reply that a session would give after this handshake."""
     if isinstance(message, list):
-        limiter.spend(caller.key, max(0, min(len(message), 1000) - 1))
+        limiter.spend(caller.key, max(0, min(len(message), protocol.LARGEST_BATCH) - 1))
     session = _Session(caller)
     session.handle({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": handshake})
     with caller.line.turn() if protocol.may_take_long(message) else nullcontext():
@@ -111,7 +110,7 @@ def _earlier_handshake(request: Request) -> Json:
 def _check_headers(request: Request, message: object) -> bool:
     """Returns whether the request is stateless. A proxy may route such a one by its headers, so they must be true."""
     revision, method = request.header("MCP-Protocol-Version"), _at(message, "method")
-    claimed = _at(message, "params", "_meta", _META_REVISION)
+    claimed = _at(message, "params", "_meta", protocol.META_REVISION)
     if claimed is None and revision not in protocol.STATELESS_REVISIONS:
         if revision and revision not in protocol.HANDSHAKE_REVISIONS and method != "initialize":
             supported = [*protocol.HANDSHAKE_REVISIONS, *protocol.STATELESS_REVISIONS]
@@ -123,7 +122,7 @@ def _check_headers(request: Request, message: object) -> bool:
     if "id" not in message:
         return True
     if claimed is None:
-        raise RpcError(rpc.INVALID_PARAMS, f"_meta needs {_META_REVISION}.")
+        raise RpcError(rpc.INVALID_PARAMS, f"_meta needs {protocol.META_REVISION}.")
     wanted = {"MCP-Protocol-Version": claimed, "Mcp-Method": method}
     if method in _NAMED_BY and (name := _at(message, "params", _NAMED_BY[method])) is not None:
         wanted["Mcp-Name"] = name

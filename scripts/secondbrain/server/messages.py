@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 from urllib.parse import parse_qs
@@ -56,11 +55,6 @@ class Response(NamedTuple):
 
 def json_response(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
     return Response(status, rpc.encode(value), JSON, headers or {})
-
-
-def strict(value: Any) -> Any:
-    """YAML has numbers that JSON has not."""
-    return json.loads(json.dumps(value), parse_constant=str)
 
 
 def too_large() -> HttpError:

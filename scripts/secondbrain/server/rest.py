@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 from ..commands.model import Command
 from ..commands.registry import COMMANDS
 from ..errors import ForbiddenError, UsageError, did_you_mean
+from ..mcp.actors import sets_verified, word_in
 from ..mcp.rpc import Json
 from ..records import to_json
 from .caller import Caller
-from .messages import Request, strict
+from .messages import Request
 
 NOTE = "/api/notes/{ref}"
 _RESOURCES = {
@@ -52,8 +52,8 @@ def run(route: Route, request: Request, caller: Caller) -> Json:
             arguments["if_match"] = seen.removeprefix("W/").strip('"')
     given = _checked(command, arguments, is_query=request.method not in WITH_BODY)
     _check_rights(command, given, caller)
-    with caller.line.turn(), caller.brain(actor(request, caller)) as brain:
-        result: Json = strict(to_json(command.run(brain, given)))
+    with caller.line.turn(), caller.brain(_actor(request, caller)) as brain:
+        result: Json = to_json(command.run(brain, given))
     return caller.shown(result)
 
 
@@ -74,11 +74,11 @@ def _check_rights(command: Command, given: Json, caller: Caller) -> None:
     may_run = any(param.name == "run" for param in command.params)  # and until it is run, it only gathers
     if caller.key.read_only and (given.get("run") if may_run else not command.read_only):
         raise ForbiddenError.read_only()
-    if any(key.strip().lower() == "verified" for key in given.get("set", ())):
+    if sets_verified(given):
         raise ForbiddenError("verified says who has checked the note, so it cannot be set. Use /api/verify.")
 
 
-def actor(request: Request, caller: Caller) -> str:
-    """No colon gets through from the header, so only the page writes as a person."""
-    client = re.sub(r"[^\w.+-]+", "-", request.header("X-Second-Brain-Client")[:64]).strip("-")
+def _actor(request: Request, caller: Caller) -> str:
+    """Only the page writes as a person."""
+    client = word_in(request.header("X-Second-Brain-Client"))
     return f"human:{caller.key.user}" if client == "web" else f"{client or 'api'}/rest"

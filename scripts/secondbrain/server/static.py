@@ -13,19 +13,13 @@ _TYPES = {
     ".html": "text/html; charset=utf-8",
     ".css": "text/css; charset=utf-8",
     ".js": "text/javascript; charset=utf-8",
-    ".json": "application/json",
     ".svg": "image/svg+xml",
-    ".png": "image/png",
-    ".ico": "image/x-icon",
-    ".woff2": "font/woff2",
 }
 
 
 def page_file(name: str) -> Response:
-    """`name` only picks from a listing, and is never made into a path."""
-    for folder, _, names in os.walk(FOLDER):
-        for path in (os.path.join(folder, found) for found in names):
-            if path[len(FOLDER) + 1 :].replace(os.sep, "/") == name and (kind := _TYPES.get(os.path.splitext(path)[1])):
-                with open(path, "rb") as file:
-                    return Response(200, file.read(), kind)
+    """`name` must be in the folder's listing, so it cannot lead out of it."""
+    if name in os.listdir(FOLDER) and (kind := _TYPES.get(os.path.splitext(name)[1])):
+        with open(os.path.join(FOLDER, name), "rb") as file:
+            return Response(200, file.read(), kind)
     raise NotFoundError("The page has no such file. Start from /")
