@@ -34,6 +34,7 @@ def test_a_relative_encoded_link_with_an_anchor_finds_its_file(brain, vault):
         *((form, "A b") for form in ("[[A b]]", "[[ A b |x]]", "[[A b#H|x]]", "![[A b#^id]]", "| [[A b\\|x]] |")),
         *((form, "A b.md") for form in ("[x](A%20b.md)", "[x](<A b.md#h>)", "![x]( A%20b.md 'T' )", "[x]: <A b.md>")),
         ('[x](a.md "Fees (net)")', "a.md"),
+        *((form, "A") for form in ("[x]([[A]])", "[x]: ./[y](A)")),
         ("[x](/d/a(1).md)", "/d/a(1).md"),
         ("[`x`](caf%C3%A9\\_1.md)", "café_1.md"),
     ],

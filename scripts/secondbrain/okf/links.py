@@ -56,7 +56,8 @@ def _markdown_links(text: str, prose: str, pattern: str, relation: str) -> Itera
         start, end = match.span(1 if match[1] is not None else 2)
         written = text[start:end].partition("#")[0]
         opened = prose.rfind("[", max(0, start - _MAX_TARGET), start) >= 0
-        if opened and 0 < len(written) < _MAX_TARGET and not is_url(written):
+        holds_another = "[[" in written or "](" in written  # then that is the link, so that no two overlap
+        if opened and not holds_another and 0 < len(written) < _MAX_TARGET and not is_url(written):
             yield Link(_unquote(written), MARKDOWN, relation, start, start + len(written))
 
 

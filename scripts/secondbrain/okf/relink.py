@@ -39,7 +39,7 @@ def relinked(document: Document, retarget: Retarget) -> Document:
 def _splices(text: str, found: list[Link], retarget: Retarget) -> list[Splice]:
     splices: list[Splice] = []
     for link in sorted(found, key=lambda link: link.start):
-        if (target := retarget(link)) is None or (splices and link.start < splices[-1].end):
+        if (target := retarget(link)) is None:
             continue
         if link.form == links.MARKDOWN:
             unsafe = r"[%#<>]" if text[link.start - 1] == "<" else r"[%#<>()\s\\]"
