@@ -7,6 +7,8 @@ import pytest
 from fake_models import Reply, chat_reply, fake_models
 from secondbrain import InvalidError, RefusedError, RemoteError
 from secondbrain.endpoints import Endpoint
+from secondbrain.lock import Lock
+from semantic.toy_model import embeddings
 from support import cli, holds, paths, tree, write
 
 LESSON = {"title": "Small batches", "type": "Pattern", "content": "Small batches fail less."}
@@ -81,6 +83,26 @@ def test_a_private_notes_words_are_not_searched_for_through_a_far_endpoint(brain
     monkeypatch.setenv("SECONDBRAIN_EMBEDDING_MODEL", "tiny")
     result = brain.workflow("ask", "[[Diary]]", private=True)
     assert (paths(result), far.requests, "send_private" in result.warnings[0]) == (["Diary.md"], [], True)
+
+
+def test_a_private_request_is_not_put_to_the_history_through_a_far_endpoint(brain, home, monkeypatch):
+    write(home, ".secondbrain/history/Talk.md", "We moved the invoices on Tuesday.")
+    with fake_models(embeddings) as server:
+        for key, value in {"EMBEDDING_URL": server.url, "EMBEDDING_MODEL": "toy:cloud", "SEND_HISTORY": "1"}.items():
+            monkeypatch.setenv(f"SECONDBRAIN_{key}", value)
+        brain.add("Garden", "Tulips.")
+        brain.embed()
+        server.requests.clear()
+        result = brain.workflow("recall", "the invoices keep me awake", private=True)
+    assert ("Tuesday" in result.prompt, server.requests) == (True, [])
+
+
+def test_a_note_that_turned_private_is_not_sent_from_an_index_that_is_behind(brain, vault, far):
+    brain.add("Diary", "The invoices keep me awake.")
+    with Lock(f"{brain.db}.lock", 0):
+        write(vault, "Diary.md", "The invoices keep me awake. #private")
+        result = brain.workflow("ask", "invoices", run=True)
+    assert ("Another process is writing" in result.warnings[0], "awake" in sent(far)) == (True, False)
 
 
 def test_learn_saves_drafts_with_their_source_in_one_commit(brain, vault, chat):

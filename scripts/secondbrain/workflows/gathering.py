@@ -132,7 +132,8 @@ class Gatherer:
         # The input matches itself best, but is no evidence for itself. Blank lines in a passage are quoted.
         given = {note.path for note, _ in self._request.material.notes}
         blocks = zip(found.results, found.text.removeprefix(PREFACE).strip().split("\n\n"), strict=False)
-        others = [(hit, block) for hit, block in blocks if hit.path not in given]
+        current = {hit.path for _, hit in self._read(found.results)}
+        others = [(hit, block) for hit, block in blocks if hit.path in current - given]
         self._cite(hit for hit, _ in others)
         self._quoted.update(hit.path for hit, _ in others)
         return "\n".join(f"{block}\n" for _, block in others)
@@ -166,7 +167,7 @@ class Gatherer:
         if self._shelves.history is None or not (words := self._words(step)):
             return ""
         filters = {"project": self._request.project, "since": step.filters.get("since"), "limit": step.limit or 3}
-        hits = self._shelves.history(words, **filters).results
+        hits = self._shelves.history(words, private=self._request.private, **filters).results
         blocks = _fitting((cited(hit, Passage(hit.snippet, None, [])) + "\n" for hit in hits), room)
         self._cite(hits[: len(blocks)])
         return "".join(blocks)
