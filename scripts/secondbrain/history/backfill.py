@@ -24,6 +24,7 @@ _BATCH_SECONDS = 1.0
 _PAUSE = 0.03  # between batches, in which a hook that waits can take the lock
 _ABANDONED_SECONDS = 3600
 _NAMED_FILES = 10
+_FOLDER_CHARACTERS = 4000  # about the longest path that a system takes
 
 
 def index(config: Config, actor: str, progress: Progress, path: str | os.PathLike[str] | None) -> HistoryIndexed:
@@ -34,7 +35,7 @@ def index(config: Config, actor: str, progress: Progress, path: str | os.PathLik
         while more:
             with backfill.recorder.batch("history index", actor):
                 until = time.monotonic() + _BATCH_SECONDS
-                more = any(time.monotonic() > until for _ in steps)
+                more = any(time.monotonic() > until for _ in steps)  # takes steps until time is up
             time.sleep(_PAUSE * more)
     except OSError as error:
         raise storage_error(error, f"write {error.filename or config.home}") from error
@@ -59,7 +60,7 @@ def _files_at(path: str) -> list[str]:
 
 def _project_of(transcript: Transcript) -> str:
     """A note with no project would be offered in every one."""
-    folder = transcript.folder = comparable(transcript.folder).replace("\0", "")[:4000]
+    folder = transcript.folder
     return scope_of(folder) if os.path.isabs(folder) else f"unknown:{conversation_key(transcript.conversation)}"
 
 
@@ -75,7 +76,7 @@ class _Backfill:
     def __init__(self, config: Config, progress: Progress) -> None:
         self._config = config
         self._progress = progress
-        self.recorder = Recorder(config, lambda done, total: None)
+        self.recorder = Recorder(config)
         self.counts: Counter[str] = Counter()
         self.problems: list[str] = []
         self.turned_off: set[str] = set()
@@ -99,6 +100,7 @@ class _Backfill:
             self.problems.append(f"{path} was skipped: {cause}.")
 
     def _outcome(self, transcript: Transcript, is_named: bool) -> str:
+        transcript.folder = comparable(transcript.folder).replace("\0", "")[:_FOLDER_CHARACTERS]
         project = _project_of(transcript)
         if not self._config.get("capture", project):
             self.turned_off.add(project if self._config.get("capture") else "all projects")

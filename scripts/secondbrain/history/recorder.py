@@ -19,7 +19,6 @@ from ..digest import content_hash
 from ..query import comparable
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan, rewrite
-from ..store.projection import Progress
 from . import parts
 from .formats import AGENT, USER, Entry
 from .ledger import Bookmark, Ledger
@@ -36,7 +35,7 @@ class Reading(NamedTuple):
     added: int  # messages
     is_new: bool  # the history had nothing of the conversation
     waiting: bool  # the last turn was not over, and is left for next time
-    recognised: bool
+    recognised: bool  # it is in the format of a host that we know
 
 
 def _mark(*facts: object) -> str:
@@ -90,10 +89,10 @@ class _Held:
 
 
 class Recorder:
-    def __init__(self, config: Config, progress: Progress) -> None:
-        self.store = Coordinator(config, progress, config.history)
-        self._ledger = Ledger(self.store)
-        self._private = PrivateNotes(Coordinator(config, progress))
+    def __init__(self, config: Config) -> None:
+        self._store = Coordinator(config, lambda done, total: None, config.history)
+        self._ledger = Ledger(self._store)
+        self._private = PrivateNotes(Coordinator(config, lambda done, total: None))
         self._action = "", ""
         self._changes: list[Change] = []
         self._bookmarks: dict[str, Bookmark] = {}
@@ -101,7 +100,7 @@ class Recorder:
     @contextmanager
     def batch(self, action: str, actor: str) -> Iterator[None]:
         """What is read inside it lands in one commit."""
-        store = self.store
+        store = self._store
         try:
             with self._ledger.lock():
                 if os.path.exists(store.index.path):  # to delete the folder is to start again, not to unplug a disk
@@ -118,9 +117,9 @@ class Recorder:
 
     def _commit(self) -> None:
         if self._changes:
-            self.store.write(*self._action, lambda: Plan(self._changes))
+            self._store.write(*self._action, lambda: Plan(self._changes))
         for key, bookmark in self._bookmarks.items():
-            self._ledger.save_bookmark(key, bookmark._replace(notes=_mark(_rows(self.store, key))))
+            self._ledger.save_bookmark(key, bookmark._replace(notes=_mark(_rows(self._store, key))))
         self._changes, self._bookmarks = [], {}
 
     def add_turn(self, conversation: str, project: str, entries: list[Entry]) -> None:
@@ -128,8 +127,8 @@ class Recorder:
         if any(self._private.touched_by(entry, "") for entry in entries):
             return
         key = conversation_key(conversation)
-        paths = [path for path, _ in _rows(self.store, key)]
-        held = _Held(self.store, paths, self._ledger.forgotten(key), resumed=True)
+        paths = [path for path, _ in _rows(self._store, key)]
+        held = _Held(self._store, paths, self._ledger.forgotten(key), resumed=True)
         said = [message for entry in entries if entry.kind in (USER, AGENT) for message in held.news(entry, entry.at)]
         self._changes += held.changes_for(said, conversation, project)
 
@@ -140,11 +139,11 @@ class Recorder:
         deadline, key = time.monotonic() + seconds, conversation_key(transcript.conversation)
         if key in self._bookmarks:  # a second file of the same conversation must see what the first gave
             self._commit()
-        rows, saved = _rows(self.store, key), self._ledger.bookmark(key)
+        rows, saved = _rows(self._store, key), self._ledger.bookmark(key)
         fits = saved.offset and (saved.notes, saved.transcript) == (_mark(rows), transcript.fingerprint(saved.offset))
         offset, private = (saved.offset, saved.private) if fits else (0, False)
         forgotten = self._ledger.forgotten(key)
-        held = _Held(self.store, [path for path, _ in rows], forgotten, resumed=offset > 0)
+        held = _Held(self._store, [path for path, _ in rows], forgotten, resumed=offset > 0)
         modified = clock.from_epoch(os.path.getmtime(transcript.path))
         messages: list[parts.Message] = []
         withheld: list[parts.Message] = []
@@ -155,7 +154,7 @@ class Recorder:
             lambda entry: self._private.touched_by(entry, transcript.folder),
         ):
             recognised |= bool(turn.last.host)
-            if waiting := not (is_followed or is_over(turn)):
+            if not (is_followed or is_over(turn)):
                 waiting = bool(turn.last.host)
                 break
             news = (message for entry in turn.said for message in held.news(entry, modified))

@@ -14,25 +14,25 @@ from ..names import fold, name_of, without_suffix
 from ..store.coordinator import Coordinator
 from .formats import CALL, RESULT, Entry
 
-# A result is often JSON inside JSON, so quotes and line ends may be escaped any number of times.
+# How our own output shows a private note. A result is often JSON inside JSON, so quotes may be escaped many times.
 _SHOWN = (
     r"""(?:flags|tags)[\\"']{0,8}: ?\[[^\]]{0,300}["']private\b|\[private\]"""
     r"|\(\d{4}-\d\d-\d\d,[a-z, -]{0,40} private[,)]"
     r"|this note is private: |sb_private\W{1,8}true"
 )
 _MARK = r"(?:[\w-]{1,50}/){0,5}(?:private|psych)(?![\w-])"
+# A call that asks for private notes, or marks one.
 _ASKED = (
     r"""--private\b|private[\\"']{0,8}\s?[:=][\s\\"']{0,8}(?:true|yes|on|1)\b|recall[-_](?:subject|affect)"""
     rf"""|tags?[\s\\"':=\[,-]{{1,20}}(?:[\w/#-]{{1,50}}[\\"']{{0,4}}(?:,|\n *-)[\s\\"']{{0,8}}){{0,30}}#?{_MARK}"""
     rf"""|#{_MARK}|type[\s\\"':=]{{1,12}}(?:episode|relationshipmodel)\b"""
 )
+# What a call to one of our commands or tools names as its note.
 _REF = (
     r"""(?m)\b(?:ref|source|target|supersedes?|show|append|update|rename|delete|restore|resolve|verify|unarchive"""
     r"""|(?:un)?related?|traverse)"""
     r"""(?:: (.{1,300})$|(?:\\?":)? ?\\?"([^"\\\n]{1,300})| '([^'\n]{1,300})| ([^\s"\\]{1,300}))"""
 )
-
-
 _ENVELOPE = rf"\b{ENVELOPES}(?:[\\/]{{1,8}}|%2f)[0-9a-f]{{32}}"
 _SHORTEST_ID = 4
 

@@ -9,7 +9,6 @@ from ..index import select
 from ..okf.roles import STANDING_TAGS
 from ..query import Query
 from ..search.citing import cited
-from ..search.passages import Passage
 from .offered import key_of
 from .shelf import Offer
 
@@ -34,9 +33,7 @@ def notes(db: Connection, project: str) -> list[Offer]:
     rows = list(dict.fromkeys(own + standing))
     return [
         # A note that was cut short may still be offered in full, when a prompt calls for it.
-        Offer(
-            path, "" if hit.snippet.endswith("…") else key_of(path, digest), cited(hit, Passage(hit.snippet, None, []))
-        )
+        Offer(path, "" if hit.snippet.endswith("…") else key_of(path, digest), cited(hit, hit.snippet))
         for (_, path, digest), hit in zip(rows, select.hits(db, [row[0] for row in rows]), strict=True)
     ]
 
@@ -47,5 +44,5 @@ def last_conversation(db: Connection, project: str, is_earlier: Callable[[str], 
             sql = "SELECT substr(text, max(body_at + 1, length(text) - ? + 1)) FROM texts WHERE id = ?"
             (ending,) = db.execute(sql, (_ENDING_CHARACTERS, number)).fetchone()
             ending = ending if len(ending) < _ENDING_CHARACTERS else "…" + ending.partition(" ")[2]
-            return [Offer(path, "", cited(select.hits(db, [number])[0], Passage(ending.strip(), None, [])))]
+            return [Offer(path, "", cited(select.hits(db, [number])[0], ending.strip()))]
     return []

@@ -30,7 +30,7 @@ def capture(config: Config, event: Event) -> None:
         # Only an automatic compaction can fall in the middle of a turn.
         return name in _SESSION_ENDS or (event.text("trigger") == "manual" and turn.is_answered)
 
-    recorder = Recorder(config, lambda done, total: None)
+    recorder = Recorder(config)
     for pause in _PAUSES:
         try:
             transcript = places.of_conversation(event.host, event.conversation, event.text("transcript_path"))

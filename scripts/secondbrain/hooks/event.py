@@ -15,6 +15,10 @@ class Event(NamedTuple):
     project: str
     payload: dict[str, Any]
 
+    @property
+    def is_from_cline(self) -> bool:
+        return self.host == "cline" or "hookName" in self.payload
+
     def text(self, key: str) -> str:
         return _text(self.payload, key)
 
@@ -29,7 +33,7 @@ def _text(payload: dict[str, Any], *keys: str) -> str:
 
 
 def read_event(data: bytes, host: str) -> Event:
-    """Raises ValueError for what is not a JSON object. The second spellings are Cline's, and the third Cursor's."""
+    """Raises ValueError for what is not a JSON object. Names in camel case are Cline's."""
     payload = json.loads(data.decode(json.detect_encoding(data), errors="replace"))
     if not isinstance(payload, dict):
         raise ValueError("the hook's input is not a JSON object")

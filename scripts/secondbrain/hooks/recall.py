@@ -11,7 +11,7 @@ from ..config import Config
 from ..history.marks import conversation_key, memory_block, own_words
 from ..query import Query
 from ..records import RELEVANT
-from ..search.citing import cited
+from ..search.citing import citations
 from ..search.engine import Match, Search
 from .event import Event
 from .offered import BRIEFED, COMPACTED, STARTED, Offered, key_of
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 _PROMPTS = ("UserPromptSubmit", "BeforeAgent")
 _NOTES, _CONVERSATIONS = 3, 2
-_PASSAGE_CHARACTERS = 700
 _SHARE_OF_BEST = 0.75
 
 
@@ -32,7 +31,7 @@ class Recall:
         self._config, self._event = config, event
         self._offered = Offered(config.home, event.conversation)
         self._notes, self._history = Shelf(config), Shelf(config, config.history)
-        self._reading = self._notes
+        self._reading = self._notes  # the one whose index a missed deadline was waiting for
         self._given: set[str] = set()
 
     def index_in_background(self) -> None:
@@ -56,7 +55,7 @@ class Recall:
             self._offered.drop_old_records()
             if event.text("source") in ("compact", "clear"):  # the model no longer has what it was given
                 self._offered.add([COMPACTED] * (event.text("source") == "compact"), afresh=True)
-        elif event.host != "cline" and "hookName" not in event.payload:  # Cline takes context only around a tool
+        elif not event.is_from_cline:  # Cline takes context only around a tool
             return ""
         return "" if briefs_at_prompt else self._brief()
 
@@ -67,17 +66,18 @@ class Recall:
 
         project = self._event.project
         self._offered.add({STARTED} - self._offered.keys)  # if it cannot be given now, the next prompt brings it
-        text = self._wrapped(
-            f"Notes for the project {project}, and the user's standing preferences:",
-            lambda db, _: brief.notes(db, project),
+        title = f"Notes for the project {project}, and the user's standing preferences:"
+        parts = self._section(title, self._notes, lambda db, _: brief.notes(db, project))
+        parts += self._section(
             "How the last conversation in this project ended:",
+            self._history,
             lambda db, _: brief.last_conversation(db, project, self._is_earlier),
         )
         if self._notes.is_behind:
             self._given.clear()
             return ""
         self._given.add(BRIEFED)
-        return text
+        return memory_block(parts)
 
     def _for_prompt(self, prompt: str) -> str:
         query = Query(prompt, project=self._event.project)
@@ -86,26 +86,22 @@ class Recall:
             from ..semantic.asking import Asker
 
             asker = Asker(self._config, prompt, prompt=True)
-        text = self._wrapped(
-            "Notes:",
-            lambda db, meaning: self._passages(
-                db, meaning, query, _NOTES, lambda match: key_of(match.path, match.hash)
-            ),
-            "Said in earlier conversations in this project:",
+
+        def notes(db: Connection, meaning: Meaning | None) -> list[Offer]:
+            search = Search(db, query, as_prose=True, meaning=meaning)
+            return self._offers(search, _relevant(search)[:_NOTES], lambda match: key_of(match.path, match.hash))
+
+        def conversations(db: Connection, meaning: Meaning | None) -> list[Offer]:
+            search = Search(db, query, as_prose=True, meaning=meaning)
+            telling = self._telling(_relevant(search), prompt)
             # A conversation's note grows as it goes on, so its path alone tells whether it was offered.
-            lambda db, meaning: self._passages(
-                db,
-                meaning,
-                query,
-                _CONVERSATIONS,
-                lambda match: key_of(match.path),
-                lambda found: self._telling(found, prompt),
-            ),
-            asker,
-        )
+            return self._offers(search, telling[:_CONVERSATIONS], lambda match: key_of(match.path))
+
+        parts = self._section("Notes:", self._notes, notes, asker)
+        parts += self._section("Said in earlier conversations in this project:", self._history, conversations, asker)
         for warning in asker.warnings[:1] if asker else ():
             print(f"second-brain: {warning}", file=sys.stderr)
-        return text
+        return memory_block(parts)
 
     def _telling(self, matches: list[Match], prompt: str) -> list[Match]:
         """Of those that asked this very question, one: they match it best, and would crowd out the one that answers."""
@@ -118,40 +114,19 @@ class Recall:
         """This conversation is still in the model's view, until it is compacted."""
         return COMPACTED in self._offered.keys or conversation_key(self._event.conversation) not in path
 
-    def _passages(
-        self,
-        db: Connection,
-        meaning: Meaning | None,
-        query: Query,
-        most: int,
-        key: Callable[[Match], str],
-        sift: Callable[[list[Match]], list[Match]] = list,
-    ) -> list[Offer]:
-        search = Search(db, query, as_prose=True, meaning=meaning)
-        matches = sift(search.matches(slice(0, 20), RELEVANT)[0])
+    def _offers(self, search: Search, matches: list[Match], key: Callable[[Match], str]) -> list[Offer]:
         # The best are chosen before repeats are dropped, or asking again would dredge up ever worse ones.
-        best = [match for match in matches[:most] if match.score >= _SHARE_OF_BEST * min(matches[0].score, 0.8)]
+        best = [match for match in matches if match.score >= _SHARE_OF_BEST * min(matches[0].score, 0.8)]
         new = [match for match in best if key(match) not in self._offered.keys | self._given]
-        return [
-            Offer(hit.path, key(match), cited(hit, search.passage(match, _PASSAGE_CHARACTERS)))
-            for match, hit in zip(new, search.hits(new), strict=True)
-        ]
+        return [Offer(match.path, key(match), text) for match, text in zip(new, citations(search, new), strict=True)]
 
-    def _wrapped(
-        self,
-        notes_title: str,
-        choose_notes: Choose,
-        history_title: str,
-        choose_history: Choose,
-        asker: Asker | None = None,
-    ) -> str:
-        parts = []
-        for shelf, title, choose in (
-            (self._notes, notes_title, choose_notes),
-            (self._history, history_title, choose_history),
-        ):
-            self._reading = shelf
-            if offers := shelf.offers(choose, asker):
-                parts += [title + "\n", *(offer.text for offer in offers)]
-                self._given.update(offer.key for offer in offers if offer.key)
-        return memory_block(parts)
+    def _section(self, title: str, shelf: Shelf, choose: Choose, asker: Asker | None = None) -> list[str]:
+        """The title and what the shelf offers, or nothing if it offers nothing."""
+        self._reading = shelf
+        offers = shelf.offers(choose, asker)
+        self._given.update(offer.key for offer in offers if offer.key)
+        return [title + "\n", *(offer.text for offer in offers)] if offers else []
+
+
+def _relevant(search: Search) -> list[Match]:
+    return search.matches(slice(0, 20), RELEVANT)[0]

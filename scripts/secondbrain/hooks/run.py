@@ -75,6 +75,6 @@ def _act(kind: str, event: Event, options: dict[str, str], deadline: _Deadline) 
 
 
 def _answer(event: Event, context: str) -> dict[str, object]:
-    if event.host == "cline" or "hookName" in event.payload:
+    if event.is_from_cline:
         return {"cancel": False, "contextModification": context}
     return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}} if context else {}

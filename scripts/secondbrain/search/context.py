@@ -78,7 +78,7 @@ def _block(search: Search, match: Match, hit: Hit, room: int) -> str:
     size = room if hit.via is None else min(room, _NEIGHBOUR_CHARACTERS)
     while size >= _SMALLEST:
         passage = search.passage(match, size)
-        block = "\n" + cited(hit, passage)
+        block = "\n" + cited(hit, passage.text, passage.heading)
         if len(block) <= room:
             return block
         size = min(size, len(passage.text)) - (len(block) - room)

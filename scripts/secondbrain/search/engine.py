@@ -48,7 +48,7 @@ class Search:
         self._query = query
         self._where = select.filter_for(query)
         self._lexicon = Lexicon(db)
-        self._wanted = 0.0
+        self._wanted = 0.0  # the evidence that earns a score of one half, known once the first notes are read
         self._asked = question.parse(
             query.text,
             clock.local(query.as_of).date() if query.as_of else date.today(),

@@ -62,11 +62,16 @@ class Lexicon:
 
     def ending_in(self, stem: str) -> dict[str, int]:
         """The longer stems that end so, with how many notes hold each. This reads the whole full-text index."""
-        self.known(())
-        return dict(self._db.execute("SELECT term, doc FROM vocabulary WHERE term GLOB '???*' || ?", (stem,)))
+        return dict(
+            self._db.execute(f"SELECT term, doc FROM {self._vocabulary()} WHERE term GLOB '???*' || ?", (stem,))
+        )
 
     def known(self, stems: Iterable[str]) -> dict[str, int]:
         """Those of `stems` that some note holds, with how many do."""
-        self._db.execute("CREATE VIRTUAL TABLE IF NOT EXISTS temp.vocabulary USING fts5vocab (main, words, row)")
-        sql = "SELECT term, doc FROM vocabulary WHERE term = ?"
+        sql = f"SELECT term, doc FROM {self._vocabulary()} WHERE term = ?"
         return {term: count for stem in stems for term, count in self._db.execute(sql, (stem,))}
+
+    def _vocabulary(self) -> str:
+        """The name of a table of every stem. It is made only now, as few searches need it."""
+        self._db.execute("CREATE VIRTUAL TABLE IF NOT EXISTS temp.vocabulary USING fts5vocab (main, words, row)")
+        return "temp.vocabulary"

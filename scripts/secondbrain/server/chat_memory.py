@@ -16,7 +16,7 @@ from ..history.words import kept_words
 from ..mcp.rpc import Json
 from ..query import Query, checked
 from ..records import RELEVANT
-from ..search.citing import cited
+from ..search.citing import citations
 from ..search.engine import Search
 from ..semantic.asking import Asker
 from ..semantic.meaning import Meaning
@@ -25,7 +25,6 @@ from .caller import Caller
 
 _HOST = "chat"
 _NOTES, _CONVERSATIONS = 5, 2
-_PASSAGE_CHARACTERS = 700
 
 
 def text_of(message: Json) -> str:
@@ -74,10 +73,7 @@ class Exchange:
         def choose(meaning: Meaning | None) -> dict[str, str]:
             search = Search(store.db, query, as_prose=True, meaning=meaning)
             best = [match for match in search.matches(slice(0, 20), RELEVANT)[0] if own not in match.path][:most]
-            return {
-                hit.path: cited(hit, search.passage(match, _PASSAGE_CHARACTERS))
-                for match, hit in zip(best, search.hits(best), strict=True)
-            }
+            return {match.path: text for match, text in zip(best, citations(search, best), strict=True)}
 
         def read(meaning: Meaning | None) -> dict[str, str]:
             return store.read(lambda: choose(meaning), shows=list)
@@ -100,6 +96,6 @@ class Exchange:
             *(Entry(RESULT if said.get("role") == "tool" else CALL, flat(said)) for said in self._since),
             Entry(AGENT, answer, os.urandom(8).hex(), clock.now(), _HOST),
         ]
-        recorder = Recorder(caller.config, lambda done, total: None)
+        recorder = Recorder(caller.config)
         with recorder.batch("capture", "process:chat"):
             recorder.add_turn(self._conversation, project, entries)

@@ -18,8 +18,8 @@ from . import note as notes
 from .registry import Entry, Registry
 
 
-class _Shelves:
-    """Paths for new tools. Two names may differ only in case, or in characters that no file name can have."""
+class _NewPaths:
+    """Two tools' names may differ only in case, or in characters that no file name can have."""
 
     def __init__(self, store: Coordinator) -> None:
         self._store = store
@@ -41,7 +41,7 @@ def plan_stock(store: Coordinator, registry: Registry, project: str | None, prun
     held: dict[tuple[str, str], Document] = {}
     for note in map(store.document, marked.all_equipment(store.db, roles.TOOL)):
         held.setdefault(notes.key_of(note), note)
-    shelves, tally, warnings = _Shelves(store), Counter(skipped=registry.skipped), list(registry.warnings)
+    new_paths, tally, warnings = _NewPaths(store), Counter(skipped=registry.skipped), list(registry.warnings)
     changes: list[Change] = []
     for key, entry in registry.entries.items():
         try:
@@ -49,7 +49,7 @@ def plan_stock(store: Coordinator, registry: Registry, project: str | None, prun
                 new = notes.renewed(old, entry, project)
                 made = rewrite(old, new) if new.data != old.data else []
             else:
-                made = [Change.create(notes.new_note(shelves.path_for(entry), entry, project))]
+                made = [Change.create(notes.new_note(new_paths.path_for(entry), entry, project))]
         except BrainError as error:
             warnings.append(f"{notes.title_of(entry)} was skipped. {error}")
             tally["skipped"] += 1

@@ -10,11 +10,10 @@ from ..endpoints import Endpoint
 from ..errors import RefusedError
 from ..records import WorkflowResult
 from ..store.plan import Plan
-from . import lessons
+from . import lessons, routing
 from .catalog import Catalog
-from .gathering import by_fit
 from .prompt import Prompt, prompt_for
-from .recipe import CHOOSE, SAVE, Recipe, name_from
+from .recipe import CHOOSE, SAVE, Recipe
 from .request import Material, Request, Shelves
 
 _SECONDS = 600  # a model on a laptop may take minutes
@@ -66,7 +65,7 @@ class Engine:
         answer = reply.rpartition("</think>")[2].strip()  # some models think aloud first
         result = WorkflowResult(recipe.name, text, prompt.hits, answer, [], [], prompt.warnings)
         if recipe.then == CHOOSE:
-            chosen, warnings = self._chosen(answer)
+            chosen, warnings = routing.chosen(self._recipes, self._request.material.words, answer)
             result = self.run(chosen, chat, source)
             return result._replace(warnings=warnings + result.warnings)
         if not answer:
@@ -76,15 +75,6 @@ class Engine:
         sources = lessons.sources_of(self._request.material, source)
         actor = f"{recipe.name}/{re.sub(r'[^A-Za-z0-9_.+-]+', '-', chat.model)}"
         return self._saved(result, lessons.Origin(actor, sources, self._request.project, prompt.is_private))
-
-    def _chosen(self, answer: str) -> tuple[Recipe, list[str]]:
-        choices, fitting = by_fit(self._recipes.values(), self._request.material.words)
-        words = {name_from(word) for word in (answer, *answer.split())}
-        if len(named := [recipe for recipe in choices if recipe.name in words]) == 1:
-            return named[0], []
-        # A guess must not write notes.
-        guess = next((recipe for recipe in choices[:fitting] if recipe.then != SAVE), self._recipes["ask"])
-        return guess, [f"The model did not name one workflow, so {guess.name} was chosen by the words of the request."]
 
     def _saved(self, result: WorkflowResult, origin: lessons.Origin) -> WorkflowResult:
         store, answer = self._shelves.store, result.answer or ""

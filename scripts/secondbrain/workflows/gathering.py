@@ -2,76 +2,36 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
+from functools import partial
 from typing import Any, TypeVar
 
 from ..errors import BrainError
-from ..index import marked, scratch, select
-from ..okf import markdown, roles
+from ..index import marked, select
+from ..okf import roles
 from ..okf.document import Document
 from ..query import Query, query_of
 from ..records import Context, Hit, Page
-from ..search.citing import cited
+from ..search.citing import cited, quoted
 from ..search.context import PREFACE
-from ..search.passages import Passage
-from ..search.stopwords import sift
 from . import readability
-from .catalog import our_pages
-from .recipe import CHOOSE, Recipe, Step
+from .recipe import Recipe, Step
+from .references import sections_for
 from .request import Request, Shelves
+from .room import SMALLEST, fitting, shortened, within
+from .routing import by_fit
 from .structure import structure_of
 from .tasks import tasks_in
 
 Found = TypeVar("Found", Page[Hit], Context)
 _NOTES_WITH_WORK = 2000
 _SHARE_OF_BEST = 0.6  # a note that scores under this share of the best is about something else
-_SMALLEST = 80
 _SENTENCES = 10
-_SECTION_CHARACTERS = 900
-
-
-def quoted(text: str) -> str:
-    return "".join(f"> {line}".rstrip() + "\n" for line in text.splitlines())
 
 
 def _one_line(text: str) -> str:
     return " ".join(text.split())
-
-
-def _start(text: str, room: int) -> str:
-    return text if len(text) <= room else text[: max(room, 1) - 1].rsplit(" ", 1)[0] + "…"
-
-
-def _fitting(blocks: Iterable[str], room: int) -> list[str]:
-    kept = []
-    for block in blocks:
-        if (room := room - len(block)) < 0:
-            break
-        kept.append(block)
-    return kept
-
-
-def _within(block: Callable[[str], str], text: str, room: int) -> str:
-    """The block around as much of the text as fits, or nothing."""
-    size = min(room, len(text))
-    while (over := len(made := block(_start(text, size))) - room) > 0:
-        if (size := max(size - over, size // 2)) < _SMALLEST:
-            return ""
-    return made
-
-
-def _ranked(texts: Sequence[tuple[str, str]], words: str) -> list[int]:
-    return scratch.ranked(texts, words, ignoring=sift(re.findall(r"\w+", words.lower()))[1])
-
-
-def by_fit(recipes: Iterable[Recipe], words: str) -> tuple[list[Recipe], int]:
-    """The workflows that can be chosen, those that share words with the request first, and how many do."""
-    choices = [recipe for recipe in recipes if recipe.then != CHOOSE]
-    texts = [(f"{recipe.name} {recipe.cues}", recipe.description) for recipe in choices]
-    fitting = [choices[place] for place in _ranked(texts, words)]
-    return [*fitting, *(recipe for recipe in choices if recipe not in fitting)], len(fitting)
 
 
 class Gatherer:
@@ -148,11 +108,11 @@ class Gatherer:
             if hit.path not in self._quoted:
                 hits.setdefault(hit.path, hit)
         if found and not hits:
-            return "".join(_fitting(["Only what is quoted above.\n"], room))
+            return "".join(fitting(["Only what is quoted above.\n"], room))
         notes, text = [*self._read([*hits.values()][:limit])], ""
         for place, (note, hit) in enumerate(notes):
             left = room - len(text)
-            if block := _whole(note, hit, max(left // (len(notes) - place), min(left, 4 * _SMALLEST))):
+            if block := _whole(note, hit, max(left // (len(notes) - place), min(left, 4 * SMALLEST))):
                 text += block
                 self._cite([hit])
                 self._quoted.add(hit.path)
@@ -166,9 +126,9 @@ class Gatherer:
             )
         if self._shelves.history is None or not (words := self._words(step)):
             return ""
-        filters = {"project": self._request.project, "since": step.filters.get("since"), "limit": step.limit or 3}
-        hits = self._shelves.history(words, private=self._request.private, **filters).results
-        blocks = _fitting((cited(hit, Passage(hit.snippet, None, [])) + "\n" for hit in hits), room)
+        scope = {"project": self._request.project, "private": self._request.private}
+        hits = self._shelves.history(words, since=step.filters.get("since"), limit=step.limit or 3, **scope).results
+        blocks = fitting((cited(hit, hit.snippet) + "\n" for hit in hits), room)
         self._cite(hits[: len(blocks)])
         return "".join(blocks)
 
@@ -192,7 +152,7 @@ class Gatherer:
         for task in tasks[: step.limit or 30]:
             facts = [task.when(today), *[f"{task.priority} priority"] * bool(task.priority), *hits[task.path].flags]
             blocks.append(_one_line(f"[{task.path}] ({', '.join(facts)})") + "\n" + quoted(task.text))
-        kept = _fitting([head, *blocks], room)
+        kept = fitting([head, *blocks], room)
         self._cite(hits[task.path] for task in tasks[: max(len(kept) - 1, 0)])
         self.is_private |= any("private" in hit.flags for hit in hits.values())
         return "".join(kept)
@@ -211,9 +171,9 @@ class Gatherer:
             f"Sentences over {readability.LONG} words: {len(found.long):,}. Likely passive: {len(found.passive):,}.\n",
         ]
         most = step.limit or _SENTENCES
-        lines += [f"\nLong, {count} words:\n{quoted(_start(text, 300))}" for count, text in found.long[:most]]
-        lines += [f'\nPassive, "{verb}":\n{quoted(_start(text, 200))}' for verb, text in found.passive[:most]]
-        return "".join(_fitting(lines, room))
+        lines += [f"\nLong, {count} words:\n{quoted(shortened(text, 300))}" for count, text in found.long[:most]]
+        lines += [f'\nPassive, "{verb}":\n{quoted(shortened(text, 200))}' for verb, text in found.passive[:most]]
+        return "".join(fitting(lines, room))
 
     def structure(self, step: Step, room: int) -> str:
         notes, limit = [*self._request.material.notes], step.limit or 12
@@ -233,26 +193,26 @@ class Gatherer:
             _one_line(f"[{hit.path}] ({', '.join([hit.created_at[:10], *hit.flags])})") + "\n" for _, hit in notes
         ]
         self._cite(hit for _, hit in notes)
-        return "".join(_fitting(lines, room))
+        return "".join(fitting(lines, room))
 
     def references(self, step: Step, room: int) -> str:
-        sections = [section for page in our_pages("references") for section in _sections(page)]
-        best = _ranked([section[1:] for section in sections], self._words(step))
+        def block(head: str, text: str) -> str:
+            return f"{head}\n{quoted(text)}\n"
+
         gathered = ""
-        for path, title, text in (sections[place] for place in best[: step.limit or 6]):
-            head, left = f"[{path}] {title}\n", room - len(gathered)
-            gathered += _within(lambda part: head + quoted(part) + "\n", text, min(left, room // 2))  # noqa: B023
+        for path, heading, text in sections_for(self._words(step))[: step.limit or 6]:
+            gathered += within(partial(block, f"[{path}] {heading}"), text, min(room - len(gathered), room // 2))
         return gathered
 
     def workflows(self, step: Step, room: int) -> str:
-        choices, fitting = by_fit(self._recipes, self._request.material.words)
+        choices, sharing = by_fit(self._recipes, self._request.material.words)
         self.is_private |= any(recipe.is_private for recipe in choices)
-        marks = [" (shares words with the request)" * (place < min(fitting, 3)) for place in range(len(choices))]
+        marks = [" (shares words with the request)" * (place < min(sharing, 3)) for place in range(len(choices))]
         lines = (
             f"{recipe.name}{mark}{' (private)' * recipe.is_private}\n{quoted(recipe.description)}"
             for recipe, mark in zip(choices, marks, strict=True)
         )
-        return "".join(_fitting(lines, room))
+        return "".join(fitting(lines, room))
 
 
 def _whole(note: Document, hit: Hit, room: int) -> str:
@@ -260,18 +220,4 @@ def _whole(note: Document, hit: Hit, room: int) -> str:
     facts = [f"{key}: {note.field(key)[:100]}" for key in ("status", *roles.DUE_KEYS) if note.field(key)]
     facts += [f"learned {times} times"] * (times > 1)
     text = "\n".join(filter(None, ["; ".join(facts), note.field("description"), note.content.strip()]))
-    return _within(lambda part: cited(hit, Passage(part, None, [])) + "\n", text, room)
-
-
-def _sections(page: Document) -> Iterator[tuple[str, str, str]]:
-    """Each as its page, its heading and its text. A long table comes a few rows at a time, so any row can be found."""
-    headings = markdown.headings(page.body, page.prose)
-    for heading, end in zip(headings, [*(heading.start for heading in headings[1:]), None], strict=False):
-        part = ""
-        for line in page.body[heading.end : end].strip().split("\n"):
-            if len(part) > _SECTION_CHARACTERS and (not line or line.startswith("|")):
-                yield page.path, heading.title, part.strip()
-                part = ""
-            part += "" if line.startswith("<!--") else line + "\n"
-        if part.strip():
-            yield page.path, heading.title, part.strip()
+    return within(lambda part: cited(hit, part) + "\n", text, room)

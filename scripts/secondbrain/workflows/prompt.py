@@ -9,24 +9,12 @@ from typing import NamedTuple
 from ..errors import UsageError, command_line
 from ..history.marks import memory_block
 from ..records import Hit
-from ..search.citing import cited
-from ..search.passages import Passage
-from .gathering import Gatherer, quoted
-from .recipe import Recipe
+from ..search.citing import cited, quoted
+from .gathering import Gatherer
+from .recipe import SOURCES, Recipe
 from .request import Request, Shelves
 
-_NOTHING = "Nothing was found.\n"
-# For each source, its heading and its share of the room.
-_SOURCES = {
-    "passages": ("Passages from the user's notes", 4),
-    "notes": ("Notes", 2),
-    "history": ("Past conversations", 2),
-    "tasks": ("Open tasks", 4),
-    "readability": ("Figures for the input", 4),
-    "structure": ("What the notes have in common", 2),
-    "references": ("From second-brain's references", 4),
-    "workflows": ("Workflows", 4),
-}
+_NOTHING = "Nothing was found."
 
 
 class Prompt(NamedTuple):
@@ -45,12 +33,12 @@ def prompt_for(
         wanted = f" ({recipe.input})" if recipe.input else ""
         raise UsageError(f"{recipe.name} needs an input{wanted}. Give it as in: {example}")
     gatherer, room = Gatherer(shelves, request, recipes), request.max_chars
-    parts = [f"## The input\n\n{cited(hit, Passage(note.content, None, []))}" for note, hit in material.notes]
-    shares = [_SOURCES[step.source][1] for step in recipe.steps]
+    parts = [f"## The input\n\n{cited(hit, note.content)}" for note, hit in material.notes]
+    shares = [SOURCES[step.source].share for step in recipe.steps]
     for place, step in enumerate(recipe.steps):  # what one leaves goes to the next
         text = getattr(gatherer, step.source)(step, max(1, room * shares[place] // sum(shares[place:])))
         room -= len(text)
-        parts.append(f"## {step.title or _SOURCES[step.source][0]}\n\n{text.rstrip() + chr(10) if text else _NOTHING}")
+        parts.append(f"## {step.title or SOURCES[step.source].heading}\n\n{text.rstrip() or _NOTHING}\n")
     pieces = [recipe.told(has_tools=has_tools) + "\n", f"Today is {date.today():%A %Y-%m-%d}.\n"]
     if parts:  # capture passes over what is in this wrapper, so notes are not copied into the work history
         pieces.append(memory_block(parts) + "\n")

@@ -11,12 +11,29 @@ from ..okf.document import Document
 from ..okf.values import Value, is_set, items_of, text_of
 from ..query import Query, query_of
 
-SOURCES = ("passages", "notes", "history", "tasks", "readability", "structure", "references", "workflows")
 SAVE, CHOOSE = "save", "choose"
 _FILTERS = ("type", "tag", "collection", "status", "subject", "since")
 _KEYS = ("from", "title", "query", "limit", *_FILTERS)
 _MOST_STEPS, _MOST_NOTES, _MOST_CHARACTERS, _LONGEST_LINE = 8, 50, 20_000, 300
 _FOR_AGENTS = r"(?ms)^#+ With tools[ \t]*$.*"
+
+
+class Source(NamedTuple):
+    heading: str
+    share: int  # of the room in a prompt
+
+
+# Each is gathered by the Gatherer's method of that name.
+SOURCES = {
+    "passages": Source("Passages from the user's notes", 4),
+    "notes": Source("Notes", 2),
+    "history": Source("Past conversations", 2),
+    "tasks": Source("Open tasks", 4),
+    "readability": Source("Figures for the input", 4),
+    "structure": Source("What the notes have in common", 2),
+    "references": Source("From second-brain's references", 4),
+    "workflows": Source("Workflows", 4),
+}
 
 
 class Step(NamedTuple):

@@ -12,7 +12,7 @@ from ..names import fold
 from ..okf import roles
 from ..okf.document import Document
 from ..okf.values import texts_in
-from ..periods import written_time
+from ..periods import MONTHS, written_time
 
 _CLOSED = frozenset(
     ("done", "shipped", "complete", "completed", "closed", "cancelled", "canceled", "abandoned", "deprecated")
@@ -24,10 +24,7 @@ _DUE = (
     r"(?i)(?:[📅📆🗓]\ufe0f?|\b(?:due|deadline)\b(?:::?|\(| on| by)?|\bby\b)[ \t]*(?:\[\[)?"
     rf"(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|(?:{_DAY} {_MONTH}|{_MONTH} {_DAY}),? \d{{4}})"
 )
-_MONTH_NAME = (
-    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
-    "|nov(?:ember)?|dec(?:ember)?"
-)
+_MONTH_NAME = "|".join([*MONTHS, *(name[:3] for name in MONTHS), "sept"])
 _NEAR = (
     "(?:next|this|(?:the )?end of(?: the)?) (?:week|month|year)|tomorrow|tonight"
     "|(?:next |this )?(?:to|mon|tues|wednes|thurs|fri|satur|sun)day"
