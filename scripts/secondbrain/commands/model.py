@@ -76,6 +76,14 @@ class Param(NamedTuple):
     def label(self) -> str:
         return self.placeholder or self.name.upper()
 
+    @property
+    def schema(self) -> dict[str, Any]:
+        """As JSON Schema, with one plain type and no keyword but `enum` and `items`: hosts strip or refuse the rest."""
+        schema: dict[str, Any] = {"type": self.kind.json_type, "description": self.help}
+        if self.kind.json_type == "array":
+            schema["items"] = {"type": "string"}
+        return schema | ({"enum": list(self.choices)} if self.choices else {})
+
     def read(self, value: Any) -> Any:
         try:
             found = self.kind.read(value)

@@ -55,8 +55,8 @@ class Tool(NamedTuple):
         return {argument_name(command, param): param for command in commands for param in command.params}
 
     def described(self, annotated: bool) -> Json:
-        params = self.params
-        schema: Json = {"type": "object", "properties": {n: _property(n, params[n]) for n in self.offered.split()}}
+        params = {name: param._replace(help=_HELP.get(name, param.help)) for name, param in self.params.items()}
+        schema: Json = {"type": "object", "properties": {name: params[name].schema for name in self.offered.split()}}
         if required := [argument_name(self.command, param) for param in self.command.params if param.required]:
             schema["required"] = required
         described = {"name": self.name, "description": self.description, "inputSchema": schema}
@@ -73,14 +73,6 @@ def argument_name(command: Command, param: Param) -> str:
     if (command.name, param.name) == ("append", "content"):
         return "append"
     return "query" if param.name == "text" else param.name
-
-
-def _property(name: str, param: Param) -> Json:
-    """One plain type and no keyword but `enum` and `items`: hosts strip or refuse the rest."""
-    schema: Json = {"type": param.kind.json_type, "description": _HELP.get(name, param.help)}
-    if param.kind.json_type == "array":
-        schema["items"] = {"type": "string"}
-    return schema | ({"enum": list(param.choices)} if param.choices else {})
 
 
 _ALL = (

@@ -14,7 +14,7 @@ from ..access.keys import Keyring
 from ..config import Config
 from ..errors import BrainError, InvalidError, LimitError, NotFoundError
 from ..project import without_working_folder
-from . import chat, guard, images, mcp_http, meter, openapi, rest, static
+from . import chat, guard, images, log, mcp_http, meter, openapi, rest, static
 from .caller import Caller
 from .mcp_sse import Streams
 from .messages import STATUS_OF, HttpError, Request, Response, UnauthorizedError, json_response
@@ -91,12 +91,12 @@ class Application:
         except Exception as error:
             response = _failure(error, request, caller)
             if response.status == 500:
-                facts["fault"] = meter.trace(error)
+                facts["fault"] = log.trace(error)
         milliseconds = round((time.monotonic() - started) * 1000, 1)
         if caller:
             self._meter.count(caller.key, f"{method} {route}", response.status, milliseconds)
         user = caller and caller.key.user
-        meter.log(method=method, route=route, status=response.status, ms=milliseconds, user=user, **facts)
+        log.write(method=method, route=route, status=response.status, ms=milliseconds, user=user, **facts)
         headers = _HEADERS | {"Content-Type": response.content_type, **response.headers}
         if isinstance(response.body, bytes):
             headers["Content-Length"] = str(len(response.body))
@@ -114,7 +114,7 @@ class Application:
         except UnauthorizedError:
             raise
         except BrainError as error:  # it names files, and no one is known yet who may see them
-            meter.log(problem=str(error))
+            log.write(problem=str(error))
             raise HttpError(503, "storage", "The server's keys or settings cannot be read. Its log says why.") from None
 
     def _command(self, request: Request, caller: Caller) -> Response:

@@ -15,7 +15,7 @@ from http.server import BaseHTTPRequestHandler
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from . import meter
+from . import log
 from .messages import JSON, json_response
 
 Wsgi = Callable[[dict[str, Any], Callable[..., object]], Iterable[bytes]]
@@ -166,7 +166,7 @@ class _Handler(BaseHTTPRequestHandler):
         said = "The address or the headers are too long. Send less." if is_large else "The request is not HTTP/1.1."
         body = json_response({"error": {"code": "too_large" if is_large else "usage", "message": said}}).body
         assert isinstance(body, bytes)
-        meter.log(status=status)
+        log.write(status=status)
         self._start(status, [("Content-Type", JSON), ("Content-Length", str(len(body)))])
         self.wfile.write(body)
         self._drain()
@@ -207,4 +207,4 @@ class Server(socketserver.ThreadingTCPServer):
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         if (error := sys.exc_info()[1]) and not isinstance(error, OSError):  # that is a client which has gone
-            meter.log(fault=meter.trace(error))
+            log.write(fault=log.trace(error))

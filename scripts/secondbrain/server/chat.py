@@ -14,7 +14,7 @@ from ..errors import BrainError, ForbiddenError, RemoteError, UsageError
 from ..history.formats import object_at, objects_in, text_at
 from ..mcp import rpc
 from ..mcp.rpc import Json
-from . import meter
+from . import log
 from .caller import Caller
 from .chat_memory import Exchange, Wishes
 from .messages import EVENTS, JSON, HttpError, Request, Response, UnauthorizedError, json_response
@@ -148,4 +148,4 @@ def _record(exchange: Exchange, answer: str) -> None:
         if answer.strip():
             exchange.record(answer)
     except (BrainError, OSError) as error:
-        meter.log(problem="An exchange could not be kept in the work history.", fault=meter.trace(error))
+        log.write(problem="An exchange could not be kept in the work history.", fault=log.trace(error))

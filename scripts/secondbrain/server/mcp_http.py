@@ -12,7 +12,7 @@ from typing import Any
 from ..brain import Brain
 from ..mcp import protocol, rpc
 from ..mcp.rpc import Json, RpcError
-from . import meter
+from . import log
 from .caller import Caller
 from .guard import Limiter
 from .messages import Request, Response, json_response
@@ -32,7 +32,7 @@ class _Session(protocol.Session):
         return self._caller.brain(client.actor)
 
     def _log_fault(self, error: Exception) -> None:
-        meter.log(fault=meter.trace(error))
+        log.write(fault=log.trace(error))
 
 
 def _at(value: Any, *keys: str) -> Any:

@@ -1,33 +1,15 @@
-"""Request counts and timings, and the log. Both know a request by its route alone, never by what it asked."""
+"""Request counts and timings. A request is known by its route alone, never by what it asked."""
 
 from __future__ import annotations
 
-import json
-import os
-import sys
 import threading
 from collections import Counter, deque
-from contextlib import suppress
 
 from .. import clock
 from ..mcp.rpc import Json
 from ..records import AccessKey
 
 _TIMINGS_KEPT = 1000
-
-
-def log(**facts: object) -> None:
-    with suppress(OSError, ValueError):  # a log that has gone away must not fail a request
-        sys.stderr.write(json.dumps({"time": clock.now(), **facts}) + "\n")
-        sys.stderr.flush()
-
-
-def trace(error: BaseException) -> list[str]:
-    """Where a fault of ours arose. Its message is left out, as that may quote a note."""
-    from traceback import extract_tb
-
-    frames = extract_tb(error.__traceback__)[-8:]
-    return [*(f"{os.path.basename(frame.filename)}:{frame.lineno}" for frame in frames), type(error).__name__]
 
 
 class _Tally:

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 from typing import Any, get_args, get_origin, get_type_hints
 
 from .. import __version__
-from ..commands.model import TEXTS, Command, Param
+from ..commands.model import Command
 from ..mcp.rpc import Json
 from ..records import Hit, Page
 from . import images
@@ -36,13 +36,6 @@ def _object(properties: Json, required: Iterable[str]) -> Json:
 
 def _content(schema: Json) -> Json:
     return {JSON: {"schema": schema}}
-
-
-def _schema_of(param: Param) -> Json:
-    schema: Json = {"type": param.kind.json_type, "description": param.help}
-    if param.kind is TEXTS:
-        schema["items"] = {"type": "string"}
-    return schema | ({"enum": list(param.choices)} if param.choices else {})
 
 
 class _Document:
@@ -90,12 +83,12 @@ class _Document:
         operation = _operation(f"{method} {path}", command.summary, self._result(command)) | {
             "tags": [command.group],
             "parameters": [
-                {"name": param.name, "in": place, "required": param.required, "schema": _schema_of(param)}
+                {"name": param.name, "in": place, "required": param.required, "schema": param.schema}
                 for place, param in places
             ],
         }
         if method in WITH_BODY:
-            body = _object({p.name: _schema_of(p) for p in others}, [p.name for p in others if p.required])
+            body = _object({p.name: p.schema for p in others}, [p.name for p in others if p.required])
             operation["requestBody"] = {"content": _content(body | {"additionalProperties": False}), "required": True}
         return operation
 
