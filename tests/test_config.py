@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from faults.checks import posix_only
 from secondbrain.config import Config
 from secondbrain.errors import InvalidError
 from support import write
@@ -63,6 +64,15 @@ def test_saving_and_removing_keep_unknown_keys(home):
     Config().save("require_encryption", "Yes ")
     Config().save("lock_timeout", None)
     assert json.loads(file.read_bytes()) == {"later": [1], "require_encryption": True}
+
+
+@posix_only
+def test_saving_through_a_link_keeps_the_link(home):
+    kept = write(home, "dotfiles/brain.json", "{}")
+    (home / FILE).parent.mkdir()
+    (home / FILE).symlink_to(kept)
+    Config().save("recall", "no")
+    assert ((home / FILE).is_symlink(), json.loads(kept.read_bytes())) == (True, {"recall": False})
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])

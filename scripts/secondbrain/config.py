@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -24,29 +25,21 @@ def switch(text: str) -> bool:
     return word in ("1", "true", "yes", "on")
 
 
-def _seconds(text: str) -> float:
-    try:
-        if 0 <= float(text) < float("inf"):
-            return float(text)
-    except ValueError:
-        pass
-    raise ValueError("a number of seconds")
+def _number(expected: str, most: float = sys.float_info.max) -> Callable[[str], float]:
+    def read(text: str) -> float:
+        try:
+            if 0 <= float(text) <= most:
+                return float(text)
+        except ValueError:
+            pass
+        raise ValueError(expected)
+
+    return read
 
 
-def _rate(text: str) -> float:
-    try:
-        return _seconds(text)
-    except ValueError:
-        raise ValueError("a number of requests a second") from None
-
-
-def _weight(text: str) -> float:
-    try:
-        if 0 <= float(text) <= 1:
-            return float(text)
-    except ValueError:
-        pass
-    raise ValueError("a number from 0 to 1")
+_seconds = _number("a number of seconds")
+_rate = _number("a number of requests a second")
+_weight = _number("a number from 0 to 1", 1)
 
 
 def _address(text: str) -> str:
@@ -173,12 +166,8 @@ class Config:
 
     def get(self, key: str, project: str | None = None) -> Value:
         source = self.source(key)
-        if (
-            project
-            and source in ("file", "default")
-            and (own := self._projects().get(project, {}).get(key)) is not None
-        ):
-            return _read(key, str(own), f"{key} of {project} in {self.path}")
+        if source in ("file", "default") and (own := self._project_value(key, project)) is not None:
+            return own
         if source == "flag":
             return _read(key, str(self._flags[key]), f"--{key}")
         if source == "environment":
@@ -186,6 +175,10 @@ class Config:
         if source == "file":
             return self._saved_value(key)
         return SETTINGS[key].default
+
+    def _project_value(self, key: str, project: str | None) -> Value:
+        own = self._projects().get(project, {}).get(key) if project else None
+        return None if own is None else _read(key, str(own), f"{key} of {project} in {self.path}")
 
     def _saved_value(self, key: str) -> Value:
         saved, source = self._saved[key], f"{key} in {self.path}"
@@ -195,6 +188,15 @@ class Config:
             # From the file's folder, or each working folder would have a brain of its own.
             saved = os.path.join(self.home, os.path.expanduser(saved))
         return _read(key, str(saved), source)
+
+    def warnings(self) -> list[str]:
+        """Of the keys in config.json that mean nothing here: a slip, or a setting of a later version."""
+        keys = (self._saved.keys() - {"projects"}).union(*self._projects().values())
+        return [
+            f'{self.path} sets "{key}", which this version does not know and ignores.'
+            + (did_you_mean(key, list(SETTINGS)) or " Remove it, or upgrade second-brain.")
+            for key in sorted(keys - SETTINGS.keys())
+        ]
 
     def save(self, key: str, text: str | None, project: str | None = None) -> None:
         """Set a key in config.json, or with None remove it. Keys that this version does not know are kept."""
@@ -214,7 +216,8 @@ class Config:
                 place[key] = value
                 if value is None:
                     del place[key]
-                files.write_private(self.path, json.dumps(self._saved, indent=2).encode() + b"\n")
+                # It may be a link into the user's dotfiles, which must stay one.
+                files.write_private(os.path.realpath(self.path), json.dumps(self._saved, indent=2).encode() + b"\n")
         except OSError as error:
             raise storage_error(error, f"write {self.path}") from error
 

@@ -104,6 +104,10 @@ def storage_error(error: OSError, doing: str) -> StorageError:
     return StorageError(f"Could not {doing}: {error.strerror or error}. {next_step}")
 
 
+def later_format_error(what: str) -> RefusedError:
+    return RefusedError(f"{what} was written by a later second-brain, and was left as it is. Upgrade second-brain.")
+
+
 def shell_word(text: str) -> str:
     """`text` as one argument that a shell takes literally. A title may come from anyone, and advice gets pasted."""
     if not set(text) & set('"$`\\!“”„'):

@@ -75,7 +75,9 @@ def test_no_collection_leads_out_of_the_bundle(brain, vault, outside, collection
     assert (tree(vault), list(tree(outside))) == (before, ["Theirs.md"])
 
 
-@pytest.mark.parametrize("path", ["../x.md", "/x.md", "a//x.md", ".git/x.md", "a/.GIT/x.md", ".secondbrain/x", "a\0"])
+@pytest.mark.parametrize(
+    "path", ["../x.md", "/x.md", "a//x.md", ".git/x.md", "a/.GIT/x.md", ".git./x", "git~1/x", ".secondbrain/x", "a\0"]
+)
 def test_the_last_check_refuses_a_path_that_is_no_place_for_a_note(vault, path):
     with pytest.raises(RefusedError):
         Bundle(str(vault), Keys(str(vault.parent / "none.key"))).check_writable(path, replaces=False)
@@ -102,6 +104,13 @@ def test_no_write_follows_a_symbolic_link(brain, vault, outside, link, target, c
         call(brain)
     assert os.listdir(outside) == ["Theirs.md"]
     assert tree(outside) == {"Theirs.md": b"fruit"}
+
+
+@posix_only
+def test_a_note_with_a_backslash_in_its_name_can_be_edited(brain, vault):
+    file = write(vault, "Shop/\\alpha.md", "first")
+    brain.append("Shop/\\alpha.md", "second")
+    assert "second" in file.read_text()
 
 
 @posix_only

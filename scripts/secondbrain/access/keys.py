@@ -13,10 +13,11 @@ from contextlib import contextmanager
 
 from .. import clock, files
 from ..config import Config
-from ..errors import InvalidError, NotFoundError, storage_error
+from ..errors import InvalidError, NotFoundError, later_format_error, storage_error
 from ..lock import Lock
 from ..records import AccessKey
 
+_FORMAT = 1
 _USER = r"[a-z0-9][a-z0-9_-]{0,39}"  # it names a folder, also where case is ignored
 
 
@@ -48,6 +49,8 @@ class Keyring:
         try:
             with open(self.path, "rb") as file:
                 saved = json.load(file)
+            if saved.get("format", _FORMAT) > _FORMAT:
+                raise later_format_error(self.path)
             self.owner, self.exists = user_name(saved["owner"]), True
             self._by_hash = {digest: AccessKey(**fields) for digest, fields in saved["keys"].items()}
             if not all(_is_sound(digest, key) for digest, key in self._by_hash.items()):
@@ -74,7 +77,8 @@ class Keyring:
             with Lock(f"{self.path}.lock", wait=10):
                 self._load()
                 yield
-                saved = {"owner": self.owner, "keys": {digest: key._asdict() for digest, key in self._by_hash.items()}}
+                keys = {digest: key._asdict() for digest, key in self._by_hash.items()}
+                saved = {"format": _FORMAT, "owner": self.owner, "keys": keys}
                 files.write_private(self.path, json.dumps(saved, indent=2).encode() + b"\n")
         except OSError as error:
             raise storage_error(error, f"write {self.path}") from error

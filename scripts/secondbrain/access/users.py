@@ -9,7 +9,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from .. import files
-from ..config import Config, Rights, Value, _read
+from ..config import Config, Rights, Value
 from ..errors import BrainError, RefusedError, storage_error
 from ..index.database import paired_bundle
 from ..records import AccessKey, NewKey
@@ -37,8 +37,8 @@ class UserConfig(Config):
         return "default" if self._saved.get(key) is None else "file"
 
     def get(self, key: str, project: str | None = None) -> Value:
-        if key in _PREFERENCES and (own := self._projects().get(project or "", {}).get(key)) is not None:
-            return _read(key, str(own), f"{key} of {project} in {self.path}")
+        if key in _PREFERENCES and (own := self._project_value(key, project)) is not None:
+            return own
         return super().get(key, project) if self._is_own(key) else self._server.get(key, project)
 
 

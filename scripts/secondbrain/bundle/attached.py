@@ -13,8 +13,8 @@ from ..okf import envelope
 from ..okf.document import Document
 from . import layout
 from .folder import Bundle, is_link
-from .keys import UnreadableError
 from .outgoing import is_exposed
+from .sealed import contents_of
 
 KEY = "sb_attachment"
 FOLDER = "attachments"
@@ -70,12 +70,12 @@ def size_of(bundle: Bundle, path: str | None) -> int:
 
 
 def opened(bundle: Bundle, sealed: bytes) -> bytes:
+    if (found := envelope.parse(sealed)) is None:
+        raise InvalidError(f"The attachment {layout.LOCKED} its file is damaged; restore it from git or a snapshot.")
     try:
-        if (found := envelope.parse(sealed)) is None:
-            raise UnreadableError("its file is damaged; restore it from git or a snapshot")
-        return envelope.unpack(bundle.keys.decrypt(found.key, found.token)).data
-    except UnreadableError as error:
-        raise InvalidError(f"The attachment {layout.LOCKED} {error}.") from None
+        return contents_of(bundle.keys, found).data
+    except InvalidError as error:
+        raise InvalidError(f"The attachment {error}.") from None
 
 
 def in_folder(bundle: Bundle) -> list[str]:

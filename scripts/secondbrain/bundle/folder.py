@@ -181,11 +181,12 @@ class Bundle:
 
     def check_writable(self, path: str, *, replaces: bool) -> None:
         """Refuse a path that leads out of the Bundle, or where the user has not allowed writing."""
-        parts = path.split("/")
-        odd = "\\:\0" if _WINDOWS else "\0"
-        if any(part.lower() in ("", ".", "..", ".git", layout.STATE) for part in parts) or set(odd) & set(path):
+        from .incoming import is_safe
+
+        # Outside Windows, a backslash in a name is a letter like any other.
+        if (_WINDOWS and ("\\" in path or ":" in path)) or not is_safe(path.replace("\\", "-")):
             raise RefusedError(f"{path} is not a place for notes in the Bundle. Choose another path.")
-        nearest = self.root
+        parts, nearest = path.split("/"), self.root
         for depth in range(1, len(parts) + 1):
             step = self.full("/".join(parts[:depth]))
             if is_link(step):

@@ -1,12 +1,19 @@
-"""Where a file from elsewhere may be written. Sync and snapshots both ask here."""
+"""Where a file may be written. Sync and snapshots ask here of what comes from elsewhere, and so does every commit."""
 
-import re
+from .layout import STATE
 
-# Git would run what it finds in its folder, and we would replay a journal. `git~1` is `.git` on Windows.
-_UNSAFE = re.compile(r"(?i)(?:\A|[/\\])(?:\.{0,2}|(?:\.git|git~\d+|\.secondbrain)[ .]*(?::[^/]*)?)(?:[/\\]|\Z)|\0")
-_IGNORED_BY_MACOS = re.compile(r"[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
+_IGNORED_BY_MACOS = dict.fromkeys([*range(0x200C, 0x2010), *range(0x202A, 0x202F), *range(0x206A, 0x2070), 0xFEFF])
 
 
 def is_safe(path: str) -> bool:
     """Whether `path` stays in the Bundle, and out of git's folder and ours, on every system."""
-    return not _UNSAFE.search(path if path.isascii() else _IGNORED_BY_MACOS.sub("", path))
+    # By way of capitals, to which a long s and a dotless i belong too.
+    plain = (path if path.isascii() else path.translate(_IGNORED_BY_MACOS).upper()).lower()
+    return "\0" not in path and not any(map(_is_off_limits, plain.replace("\\", "/").split("/")))
+
+
+def _is_off_limits(name: str) -> bool:
+    """Git would run what it finds in its folder, and we would replay a journal. `git~1` is `.git` on Windows."""
+    on_windows = name.partition(":")[0].rstrip(" .")
+    is_short_name = on_windows.startswith("git~") and on_windows[4:].isdecimal()
+    return name in ("", ".", "..") or on_windows in (".git", STATE) or is_short_name

@@ -27,19 +27,24 @@ def is_altered(note: Document) -> bool:
     return not note.envelope and envelope.KEY in note.fields
 
 
-def opened(keys: Keys, file: str, data: bytes, modified: float) -> Document:
-    """The note that a file holds, encrypted or not. Raises as Document does."""
-    if (found := envelope.parse(data)) is None:
-        return Document(file, data, modified)
+def contents_of(keys: Keys, sealed: Envelope) -> Contents:
+    """Raises InvalidError, whose message reads on from the file's name."""
     try:
-        if found.scheme != envelope.SCHEME:
+        if sealed.scheme != envelope.SCHEME:
             raise UnreadableError("in a way that this version does not know; upgrade second-brain")
-        path, text, modified = envelope.unpack(keys.decrypt(found.key, found.token))
+        return envelope.unpack(keys.decrypt(sealed.key, sealed.token))
     except (UnreadableError, BrainError) as error:
         cause = str(error)
         raise InvalidError(f"{layout.LOCKED} {cause[0].lower()}{cause[1:].rstrip('.')}") from None
     except ValueError:
         raise InvalidError(f"{layout.LOCKED} holds no note; restore the file from git or a snapshot") from None
+
+
+def opened(keys: Keys, file: str, data: bytes, modified: float) -> Document:
+    """The note that a file holds, encrypted or not. Raises as Document does."""
+    if (found := envelope.parse(data)) is None:
+        return Document(file, data, modified)
+    path, text, modified = contents_of(keys, found)
     # Whoever parks an envelope without its key cannot change the path inside it.
     if layout.conflict_of(file) and not layout.conflict_of(path):
         path = layout.conflict_path(path, layout.conflict_hash(file))

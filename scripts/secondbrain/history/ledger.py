@@ -25,13 +25,14 @@ class Bookmark(NamedTuple):
 class Ledger:
     def __init__(self, store: Coordinator) -> None:
         self._config = store.config
+        self._state = store.state
         self._bookmarks = os.path.join(store.config.home, "bookmarks")
         self._forgotten = os.path.join(store.state.folder, "forgotten")
 
     def lock(self) -> Lock:
         """Held from reading a bookmark to saving it, and all through a forgetting."""
         self._config.make_home()
-        return Lock(os.path.join(self._config.home, "history.lock"), float(self._config.get("lock_timeout") or 0))
+        return Lock(os.path.join(self._config.home, "history.lock"), self._config.lock_timeout)
 
     def bookmark(self, key: str) -> Bookmark:
         try:
@@ -54,6 +55,7 @@ class Ledger:
         except FileNotFoundError:
             return {}
         if saved is None or not all(number.isdecimal() and isinstance(saved[number], str) for number in saved):
+            self._state.check_format()
             raise StorageError(f"{path} is damaged. Delete it, and what was forgotten of that conversation may return.")
         return {int(number): marks.split() for number, marks in saved.items()}
 

@@ -12,7 +12,7 @@ from ..project import project_name
 
 
 def configure(config: Config, key: str | None, value: str | None, unset: bool, project: str | None) -> dict[str, Any]:
-    warnings = []
+    warnings = config.warnings()
     project = project_name(project) if project else None
     if key is not None:
         check_key(key)

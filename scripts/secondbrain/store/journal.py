@@ -102,10 +102,11 @@ class Journal:
 
     def recover(self) -> list[str]:
         """Finish the commit that a crash interrupted, if there is one. Returns warnings."""
+        self._state.check_format()
+        record = load(self._state.journal, self._bundle.keys)  # first, as a later format may need its staged files
         self._clear_staged()
         if JOURNAL not in self._state.leftovers():
             return []
-        record = load(self._state.journal, self._bundle.keys)
         try:
             for change in record.changes if record else ():
                 self._bundle.check_writable(change.path, replaces=False)

@@ -9,7 +9,7 @@ import json
 from typing import Any, BinaryIO, NamedTuple
 
 from ..bundle.keys import Keys, UnreadableError
-from ..errors import BrainError, RefusedError
+from ..errors import BrainError, later_format_error
 from .plan import Change, Dated, dated
 
 _FORMAT = 1
@@ -53,7 +53,7 @@ def _sides(change: Change) -> tuple[tuple[str, bytes | None], ...]:
 def load(path: str, keys: Keys, *, contents: bool = True) -> Record | None:
     """The record, or None if the file is damaged or gone. Without `contents`, the files in it read as empty.
 
-    A sealed record that `keys` cannot open has no changes.
+    A sealed record that `keys` cannot open has no changes. One of a later format is refused.
     """
     try:
         with open(path, "rb") as file:
@@ -72,7 +72,7 @@ def load(path: str, keys: Keys, *, contents: bool = True) -> Record | None:
 def _decode(path: str, file: BinaryIO, contents: bool) -> Record:
     header: dict[str, Any] = json.loads(file.readline())
     if header["format"] > _FORMAT:
-        raise RefusedError(f"{path} was written by a later second-brain. Upgrade to use this Bundle.")
+        raise later_format_error(path)
     header["changes"] = [_change(entry, file, contents) for entry in header["changes"]]
     record = Record(**{name: header[name] for name in Record._fields if name in header})
     if not _is_well_formed(record):

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from ..bundle.folder import Bundle
 from ..config import Config
-from ..errors import BusyError, StorageError
+from ..errors import BusyError, RefusedError, StorageError
 from ..index.database import Index, is_damage
 from ..lock import Lock
 from .opening import fall_back_to_memory
@@ -122,3 +122,5 @@ class Refresher:
         except (OSError, StorageError) as error:
             cause = getattr(error, "strerror", None) or "the Bundle is read-only"
             self.warnings.append(f"An interrupted write cannot be finished yet: {cause}. Mend that, and it will be.")
+        except RefusedError as error:
+            self.warnings.append(f"An interrupted write cannot be finished yet. {error}")

@@ -6,12 +6,19 @@ import os
 import re
 
 from .. import files
-from .plan import Change
-from .record import Record
+from .plan import Change, Plan
+from .record import Record, load
 from .state import PURGE, State
 
 KEPT_COMMITS = 200
 KEPT_BYTES = 256 * 2**20
+
+
+def check(state: State, plan: Plan) -> None:
+    """Refuse, while nothing has changed, a commit that would have to scrub a record of a later format."""
+    if plan.purge or _must_seal(state, plan.changes):
+        for name in state.record_names():
+            load(os.path.join(state.records, name), state.keys, contents=False)
 
 
 def keep(state: State, record: Record) -> None:

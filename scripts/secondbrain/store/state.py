@@ -8,12 +8,13 @@ from collections.abc import Callable
 from .. import files
 from ..bundle import layout
 from ..bundle.folder import Bundle, is_link
-from ..errors import RefusedError
+from ..errors import RefusedError, later_format_error
 from ..lock import Lock
 
 JOURNAL = "journal"
 STAGED = "staged-"
 PURGE = ".purge"
+_FORMAT = 1
 
 
 class State:
@@ -40,7 +41,19 @@ class State:
     def exists(self) -> bool:
         return os.path.exists(self._lock)
 
+    def check_format(self) -> None:
+        """A release that keeps here what this one would misread says so with a higher number in the file `format`."""
+        try:
+            with open(os.path.join(self.folder, "format"), "rb") as file:
+                number = file.read(20).strip()
+        except (FileNotFoundError, NotADirectoryError):
+            return
+        if number.isdigit() and int(number) > _FORMAT:
+            raise later_format_error(self.folder)
+
     def create(self) -> None:
+        """Every write begins here."""
+        self.check_format()
         for folder in (self.folder, self.records):
             if is_link(folder):
                 raise RefusedError(f"{folder} is a symbolic link, and no write follows one. Remove it.")

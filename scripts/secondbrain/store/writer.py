@@ -14,7 +14,7 @@ from ..errors import RefusedError
 from ..index import freshness
 from ..index.database import Index
 from ..names import folder_of
-from . import journal
+from . import journal, retention
 from .plan import Change, Plan, dated, joined
 from .projection import Projection
 from .record import Record
@@ -54,6 +54,7 @@ class Writer:
                 "Make a key, and such notes are encrypted: brain crypto init"
             )
         journal.check(self._bundle, plan.changes)
+        retention.check(self._state, plan)
 
     def create_bundle(self, *, as_okf: bool) -> None:
         """Make the Bundle, if there is none. A folder that exists is the user's, and is not marked as OKF."""
