@@ -98,6 +98,14 @@ def test_a_lost_repository_or_bundle_is_filled_again(a, b, lost):
     assert (a.sync().conflicts, a.found("two"), a.files()) == (0, ["Plan.md"], b.files())
 
 
+def test_an_exact_copy_of_what_the_remote_holds_joins_it(a, b):
+    a.add("Plan", "one"), a.sync(), a.append("Plan", "two"), a.sync()
+    for path, data in a.files().items():
+        b.write(path, data)
+    assert b.sync()[:2] == (0, 0)
+    assert b.git("rev-parse", "HEAD") == a.git("rev-parse", "HEAD")
+
+
 def test_a_remote_that_names_its_commits_with_sha256_is_joined(a, b, tmp_path):
     a.remote = b.remote = tmp_path / "long.git"
     git(tmp_path, "init", "-q", "--bare", "-b", "main", "--object-format=sha256", a.remote)

@@ -184,7 +184,7 @@ class Coordinator:
         try:
             plan = writer.prepared(decide())
             writer.check(plan)
-            return None if plan.changes or self.state.exists else plan
+            return None if plan.changes or plan.pulled or self.state.exists else plan
         except BrainError as error:
             if self.state.exists or (plan and isinstance(error, ChangedError)):
                 return None
