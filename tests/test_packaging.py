@@ -8,10 +8,12 @@ import subprocess
 import sys
 import sysconfig
 import zipfile
+from urllib.parse import urlsplit
 
 import pytest
 
 from hosts import machine
+from http_client import Client
 from skill_rules import problems
 from support import ROOT, tree, write
 
@@ -64,9 +66,22 @@ def check_hosts(brain, home):
     assert problems(skill) == []
     for program in ([brain], [sys.executable, skill / "scripts/brain_cli.py"]):
         assert "> brain restore" in run(*program, "workflow", "specialist", "restore a note", cwd=project)
+        check_page(*program, cwd=project)
     assert "Atlas storage.md" in machine.run(home, sys.executable, skill / "scripts/brain_cli.py", "list", cwd=project)
     run(brain, "uninstall", cwd=project)
     assert list(home.glob(".claude*")) == []
+
+
+def check_page(*program, cwd):
+    """Every file of the web page is served."""
+    command = [*program, "serve", "--port", "0", "--json"]
+    with subprocess.Popen(command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        try:
+            client = Client(urlsplit(json.loads(server.stdout.readline())["url"]).port)
+            for file in (ROOT / "scripts/secondbrain/server/web").iterdir():
+                assert client.get(f"/static/{file.name}").text.encode() == file.read_bytes()
+        finally:
+            server.terminate()
 
 
 def test_a_wheel_holds_only_the_package_and_skill_and_runs_outside_the_checkout(source, tmp_path, home):

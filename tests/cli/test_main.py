@@ -58,6 +58,7 @@ def test_every_command_prints_the_promised_json():
     ("line", "status", "code", "advice"),
     [
         ("serch x", 2, "usage", "Did you mean search?"),
+        ("remember x", 2, "usage", "Did you mean add?"),
         ("list --tags a", 2, "usage", "Did you mean --tag?"),
         ("--limit 3 list", 2, "usage", "go after its name"),
         ("add -t Title", 2, "usage", "no option -t"),

@@ -168,6 +168,13 @@ def test_text_typed_into_an_envelope_is_not_sent(a, keyed):
     assert not in_git(a)
 
 
+def test_a_device_whose_key_is_lost_for_good_makes_another_only_by_force(a, b):
+    a.crypto_init(), a.add("Zebra title", "zebra", **SECRET), settle(a, b)
+    assert "crypto init --force" in b.cli("crypto", "init").stderr
+    assert "1 private note cannot be read: it is encrypted" in b.cli("crypto", "init", "--force").stderr
+    assert b.key.read_bytes() != a.key.read_bytes()
+
+
 @pytest.mark.parametrize("has_another_key", [False, True])
 def test_a_device_that_cannot_read_syncs_the_rest_and_damages_nothing(a, b, has_another_key):
     a.crypto_init(), a.add("Zebra title", "zebra", **SECRET), a.add("Public", "text"), a.sync()

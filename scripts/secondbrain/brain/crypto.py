@@ -7,11 +7,14 @@ from .base import Base
 
 
 class Crypto(Base):
-    def crypto_init(self) -> Encryption:
-        """Make a key. From then on, each private note that is written is encrypted."""
+    def crypto_init(self, *, force: bool = False) -> Encryption:
+        """Make a key. From then on, each private note that is written is encrypted.
+
+        If the Bundle has notes under another key, that is refused without `force`.
+        """
         from ..notes import encryption
 
-        return encryption.init(self._store)
+        return encryption.init(self._store, force=force)
 
     def crypto_status(self, *, private: bool = False) -> Encryption:
         """The keys, and how many private notes are encrypted. With `private`, warnings name those that are not."""

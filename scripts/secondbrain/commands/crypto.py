@@ -1,7 +1,7 @@
 """The commands on the key that encrypts private notes."""
 
 from ..brain import Brain
-from .model import PROTECT, Command
+from .model import PROTECT, SWITCH, Command, Param
 from .params import PRIVATE
 
 COMMANDS: tuple[Command, ...] = (
@@ -9,7 +9,7 @@ COMMANDS: tuple[Command, ...] = (
         "crypto init",
         PROTECT,
         "Make the key that encrypts private notes",
-        (),
+        (Param("force", "Even if there are notes under a key that this device lacks", SWITCH),),
         Brain.crypto_init,
         read_only=False,
         examples=("crypto init",),

@@ -27,6 +27,19 @@ AREAS = (
     "upkeep",
     "semantic",
 )
+# What a newcomer tries, where the command that is spelt most like it does something else.
+_MEANT = {
+    "remember": "add",
+    "new": "add",
+    "find": "search",
+    "edit": "update",
+    "remove": "delete",
+    "forget": "delete",
+    "init": "install",
+    "open": "config bundle FOLDER",
+    "backup": "snapshot push",
+    "encrypt": "crypto init",
+}
 
 
 @cache
@@ -69,7 +82,6 @@ def command_named(name: str) -> Command:
     if choices := subcommands(name):
         raise UsageError(f"{name} needs one of {', '.join(choices)} after it. See: brain {name} --help")
     if name not in COMMANDS:
-        raise UsageError(
-            f'There is no command "{name}".{did_you_mean(name, list(COMMANDS))} See them all: brain --help'
-        )
+        offer = f" Did you mean {_MEANT[name]}?" if name in _MEANT else did_you_mean(name, list(COMMANDS))
+        raise UsageError(f'There is no command "{name}".{offer} See them all: brain --help')
     return COMMANDS[name]

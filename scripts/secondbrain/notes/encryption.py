@@ -10,7 +10,7 @@ from .. import files
 from ..bundle import attached, layout
 from ..bundle import keys as key_files
 from ..bundle.sealed import is_altered
-from ..errors import ExistsError, NotFoundError, RefusedError, storage_error
+from ..errors import ExistsError, NotFoundError, RefusedError, pip_install, storage_error
 from ..lock import Lock
 from ..okf import envelope, merge
 from ..okf.document import Document
@@ -19,17 +19,23 @@ from ..store import attaching, scrubbing
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan, replacement
 from ..store.undo import SEALING
+from ..wording import counted
 from .conflicts import private_by_their_note
 from .relations import unnaming
 
 _BATCH_BYTES = 32 * 2**20
 
 
-def init(store: Coordinator) -> Encryption:
+def init(store: Coordinator, *, force: bool) -> Encryption:
     path = store.bundle.keys.path
     if files.is_inside(path, store.bundle.root):
         raise RefusedError(f"The key {path} would lie in the Bundle, beside what it protects. Choose another key_file.")
-    status(store)  # a wrong --bundle is refused before a key is made
+    # A wrong --bundle is refused here too. A second key is easily lost, when the first is at last copied over it.
+    if status(store).unreadable and not store.bundle.keys.exist and not force:
+        raise RefusedError(
+            "This brain has encrypted notes, so it has a key already. Copy that file from the other device, or from "
+            f"your backup, to {path}. If it is lost for good, make another with: brain crypto init --force"
+        )
     _add_key(store, first=True)
     advice = (
         f"Back up {path} now, in a password manager for one: without it, no encrypted note can be read. "
@@ -133,7 +139,10 @@ def status(store: Coordinator, *, naming: bool = False, first_warning: str | Non
     unsealed = [file for file, key in private.items() if key is None]
     old = sum(key in retired for key in private.values())
     warnings = [*filter(None, [first_warning]), *store.warnings]
-    warnings += [f"Of the private notes, each of {count:,} {problem}." for problem, count in locked.items()]
+    warnings += [
+        f"{counted(count, 'private note')} cannot be read: {'it' if count == 1 else 'each'} {problem}."
+        for problem, count in locked.items()
+    ]
     if unsealed or old:
         what = f"{len(unsealed):,} in the clear" if unsealed else f"{old:,} under a retired key"
         step = "seal" if current else "init"
@@ -151,7 +160,7 @@ def status(store: Coordinator, *, naming: bool = False, first_warning: str | Non
     if broken:
         warnings.append(f"{broken:,} private files cannot be read as notes, nor encrypted. See: brain list --private")
     if current and not key_files.has_package():
-        warnings.append(f"There is a key, but {key_files.NO_PACKAGE}. Run: pip install cryptography")
+        warnings.append(f"There is a key, but {key_files.NO_PACKAGE}. Run: {pip_install('cryptography')}")
     return Encryption(
         key_file=store.bundle.keys.path,
         key=current or None,

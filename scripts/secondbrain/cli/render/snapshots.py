@@ -41,7 +41,9 @@ def _pull(call: Call, report: Restored) -> Iterator[str]:
     if report.kept:
         yield call.style(f"What was there is now in {report.kept}")
     if report.dest != call.brain.bundle:
-        yield call.style(f"Look into it with: brain --bundle {shell_word(str(report.dest))} list", "dim")
+        dest = shell_word(str(report.dest))
+        yield call.style(f"Look into it with: brain --bundle {dest} list", "dim")
+        yield call.style(f"To use it from now on, run: brain config bundle {dest}", "dim")
 
 
 def _verify(call: Call, report: Restored) -> Iterator[str]:
