@@ -102,7 +102,7 @@ def test_secrets_and_local_state_are_left_out_and_named(vault, local, monkeypatc
 
 def test_a_bundle_that_is_also_the_home_gives_only_its_notes(vault, local, monkeypatch):
     monkeypatch.setenv("SECONDBRAIN_HOME", str(vault))
-    for path in ("A.md", "history/Chat.md", "config.json", "backups/settings.json"):
+    for path in ("A.md", "history/Chat.md", "config.json", "backups/settings.json", "keys.json", "users/ada/okf/B.md"):
         write(vault, path, "{}")
     first, second = (Brain(vault).snapshot_push(**local.place) for _ in range(2))
     assert (set(held(local, first)), second.id) == ({"A.md"}, first.id)

@@ -1,13 +1,14 @@
 """What sync will not do, and remotes that fail. Every server here is the test's own, on loopback."""
 
 import http.server
+import os
 import shutil
 import socket
 import threading
 
 import pytest
 
-from devices import files_at, git, settle
+from devices import every_object, files_at, git, settle
 from secondbrain import RefusedError, RemoteError
 from secondbrain.sync.remote import Remote
 from support import write
@@ -190,3 +191,11 @@ def test_refused_credentials_are_never_asked_for_or_shown(a, credentials, tmp_pa
     assert "credential helper" in message
     assert "hunter2" not in message
     assert not (tmp_path / "asked").exists()
+
+
+@pytest.mark.parametrize("place", ["", "settings"])
+def test_a_home_in_the_bundle_is_not_synced(a, remote, place):
+    a.write("Note.md", "text"), a.write(os.path.join(place, "history/Chat.md"), "what was said")
+    done = a.cli("sync", remote, env={"SECONDBRAIN_HOME": str(a.vault / place)})
+    assert (done.returncode, "lies in the Bundle" in done.stderr, every_object(remote)) == (1, True, b"")
+    assert a.cli("sync", remote, env={"SECONDBRAIN_HOME": str(a.vault / ".secondbrain/home")}).returncode == 0

@@ -21,8 +21,8 @@ UNREADABLE = "as they cannot be read (check their permissions, and push again)"
 UNSAFE = "as a restore would refuse their names (rename them, and push again)"
 UNCLAIMED = "as they are attachments in the clear that no public note claims"
 _IN_THE_HOME = (  # for a home that is the Bundle itself
-    *("backups", "bookmarks", "history", "indexes", "offered"),
-    *("config.json", "config.json.lock", "history.lock", "installed.json", targets.FILE),
+    *("backups", "bookmarks", "exports", "history", "indexes", "offered", "users"),
+    *("config.json", "config.json.lock", "history.lock", "installed.json", "keys.json", "keys.json.lock", targets.FILE),
 )
 
 

@@ -11,13 +11,24 @@ from ..bundle.incoming import is_safe
 from ..bundle.keys import Keys
 from ..bundle.outgoing import is_key, is_local, may_be_note, may_hold_secrets
 from ..errors import RefusedError
+from ..files import is_inside
 from ..store.coordinator import Coordinator
 from .repository import FILE, SYMLINK, Entry, Repository
 from .versions import Version
-from .working import Files
+from .working import SMALL, Files
 
 _MANY, _SEVERAL = 20, 5
 SQUASH = "brain sync --squash"
+
+
+def refuse_home(store: Coordinator) -> None:
+    """Sync would send the work history, and take settings from the remote."""
+    home, root = store.config.home, store.bundle.root
+    if is_inside(home, root) and not is_local(os.path.relpath(home, root).replace(os.sep, "/")):
+        raise RefusedError(
+            f"The brain's home {home} lies in the Bundle, so its settings and work history would be synced. "
+            "Move it out, and name its new place in SECONDBRAIN_HOME."
+        )
 
 
 def refuse_mass_deletion(
@@ -73,7 +84,7 @@ def refuse_leaks(store: Coordinator, repository: Repository, head: str, theirs: 
         _, kind, size = described.split()
         if kind == b"blob":
             version = files.in_git(os.fsdecode(name), Entry(FILE, blob.decode()))
-            if what := _leak(version, private, store.bundle.keys, is_small=int(size) < 2**16):
+            if what := _leak(version, private, store.bundle.keys, is_small=int(size) < SMALL):
                 raise RefusedError(
                     f"A commit on this device that the remote lacks holds {what}, so nothing was sent. "
                     f"To send the notes as they are now, without those commits, run: {SQUASH}"

@@ -13,13 +13,27 @@ from ..errors import BrainError
 from ..names import NOTE_SUFFIXES
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan
+from .repository import Repository
 
 IGNORE = ".gitignore"
 _HEADING = "# Added by second-brain. These stay on each device."
 
 
-def overlooked_collections(bundle: Bundle, ignored: Iterable[str]) -> list[str]:
-    """Warnings of the folders of notes that one of our rules covers by its name alone, as it does `Mongo.db`."""
+def overlooked(bundle: Bundle, repository: Repository) -> list[str]:
+    """Warnings of notes that git has ignored, and that the user may think are sent."""
+    return _ignored_collections(bundle, repository.ignored) + _ignored_envelopes(bundle, repository)
+
+
+def _ignored_envelopes(bundle: Bundle, repository: Repository) -> list[str]:
+    if not (bundle.keys.exist and os.path.isdir(bundle.full(layout.ENVELOPES))):
+        return []
+    if repository.git.attempt("check-ignore", "-q", layout.envelope_path("0")).status:
+        return []
+    return [f"Encrypted notes are not sent, since git is told to ignore {layout.ENVELOPES}/."]
+
+
+def _ignored_collections(bundle: Bundle, ignored: Iterable[str]) -> list[str]:
+    """The folders of notes that one of our rules covers by its name alone, as it does `Mongo.db`."""
     return [
         f"The notes in {folder} were not sent, as a folder with such a name stays on each device. Rename it."
         for folder in sorted(ignored)

@@ -129,12 +129,8 @@ def choose(repository: Repository, given: str | None, seen: Branches | None) -> 
 def _named(settings: dict[str, str], given: str | None, local: str) -> tuple[str, str]:
     known = {key[7:-4]: value for key, value in settings.items() if re.fullmatch(r"remote\..+\.url", key)}
     if given is None:
-        likely = (
-            settings.get(_CHOSEN),
-            settings.get(f"branch.{local}.remote"),
-            "origin",
-            *list(known)[: len(known) == 1],
-        )
+        only = next(iter(known)) if len(known) == 1 else None
+        likely = settings.get(_CHOSEN), settings.get(f"branch.{local}.remote"), "origin", only
         given = next((name for name in likely if name in known), None)
         if given is None:
             raise NotFoundError(NO_REMOTE)

@@ -12,7 +12,6 @@ import time
 from contextlib import ExitStack
 
 from .. import clock, files
-from ..bundle import layout
 from ..errors import BrainError, BusyError, NotFoundError, RefusedError, storage_error
 from ..lock import Lock
 from ..records import Synced
@@ -21,7 +20,7 @@ from . import guards, setup
 from . import remote as remotes
 from .commit import commit_changes
 from .git import Git, without_credentials
-from .ignore import add_rules, overlooked_collections
+from .ignore import add_rules, overlooked
 from .remote import Branches, Remote
 from .repository import OUTGOING, BranchMovedError, Repository
 from .tally import Pulled
@@ -32,6 +31,7 @@ _MERGE = "refs/second-brain/merge"  # git makes a commit only under some ref
 
 def sync(store: Coordinator, actor: str, given: str | None, allow_deletions: bool, squash: bool) -> Synced:
     timeout, wait = (float(store.config.get(key) or 0) for key in ("sync_timeout", "lock_timeout"))
+    guards.refuse_home(store)
     try:
         seen = None if setup.has_repository(store.bundle.root) else _first_contact(store, given, timeout)
         store.state.create()
@@ -92,14 +92,14 @@ class _Sync:
             if not self._pulled.files:
                 raise
             merged = "The remote's changes are merged here, but yours are not sent."
-            raise type(error)(" ".join([merged, str(error), *_conflict_warnings(self._pulled.conflicts)])) from None
+            raise type(error)(" ".join([merged, str(error), *self._pulled.warnings])) from None
         pulled, remote = self._pulled, self._remote
         self._warnings += [
             f"The folder {folder} was not sent: it cannot be read; check its permissions."
             for folder in self._repository.unreadable
         ]
-        self._warnings += overlooked_collections(self._store.bundle, self._repository.ignored)
-        warnings = [*dict.fromkeys(self._warnings), *_conflict_warnings(pulled.conflicts), *self._ignored_envelopes()]
+        self._warnings += overlooked(self._store.bundle, self._repository)
+        warnings = [*dict.fromkeys(self._warnings), *pulled.warnings]
         return Synced(
             *(pulled.files, self._pushed, pulled.merged, len(pulled.conflicts), held_back),
             *(without_credentials(remote.address), remote.branch, warnings),
@@ -194,21 +194,3 @@ class _Sync:
             tip = repository.make_commit([head, commit], "Merge the remote", taken, (), ref=_MERGE)
         repository.move_head(head, tip, {self._remote.synced: commit, OUTGOING: None, _MERGE: None})
         self._head = tip
-
-    def _ignored_envelopes(self) -> list[str]:
-        if not (self._store.bundle.keys.exist and os.path.isdir(self._store.bundle.full(layout.ENVELOPES))):
-            return []
-        is_ignored = not self._repository.git.attempt("check-ignore", "-q", layout.envelope_path("0")).status
-        return [f"Encrypted notes are not sent, since git is told to ignore {layout.ENVELOPES}/."] * is_ignored
-
-
-def _conflict_warnings(parked: tuple[str, ...]) -> list[str]:
-    notes = [path for path in parked if not path or layout.conflict_of(path)]
-    lines = [
-        f"Two devices changed one file. Both are kept; the other is {path}." for path in parked if path not in notes
-    ]
-    if notes:
-        what = "1 note was" if len(notes) == 1 else f"{len(notes):,} notes were"
-        command = "brain conflicts" + " --private" * ("" in notes)
-        lines.append(f"{what} changed in the same place on two devices. Both versions are kept. See: {command}")
-    return lines

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..bundle import layout
 from ..digest import content_hash
 from ..errors import RefusedError
-from ..names import fold, folder_of, join, name_of
+from ..names import NOTE_SUFFIXES, fold, folder_of, join, name_of
 from ..okf import edit, merge
 from ..okf.document import Document
 from ..store.plan import Change
@@ -158,7 +158,7 @@ def _merged_files(base: Version | None, one: Version, other: Version) -> list[_R
 def _parked_path(path: str, digest: str) -> str:
     """An attachment keeps its suffix, so that it still opens."""
     stem, suffix = posixpath.splitext(path)
-    if suffix.lower() in (".md", ".markdown"):
+    if suffix.lower() in NOTE_SUFFIXES:
         return layout.conflict_path(path, digest)
     return layout.conflict_path(f"{stem}.md", digest).removesuffix(".md") + suffix
 

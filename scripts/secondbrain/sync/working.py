@@ -15,6 +15,8 @@ from ..names import folder_of, folders_above, name_of
 from .repository import Entry, Repository
 from .versions import Version, version_of
 
+SMALL = 2**16  # bytes. An attachment below this is searched for keys
+
 
 class NotAFileError(Exception):
     """A symbolic link, a device, or a repository of its own. The message says which."""
@@ -52,7 +54,7 @@ class Files:
         return self._version(path, blob, lambda: self._read_again(path, blob))
 
     def is_small(self, path: str) -> bool:
-        return os.path.getsize(self._bundle.full(path)) < 2**16
+        return os.path.getsize(self._bundle.full(path)) < SMALL
 
     def is_spelt_so(self, path: str) -> bool:
         """False if a disk that ignores case has answered with another file."""

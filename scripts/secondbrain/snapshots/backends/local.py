@@ -50,8 +50,7 @@ class Local:
 def _publish(file: str, target: str) -> None:
     with suppress(OSError):  # FAT has no permissions
         os.chmod(file, 0o600)
-    with open(file, "rb+") as written:
-        os.fsync(written.fileno())
+    files.flush_all([file])
     files.replace(file, target)
     files.flush_folder(folder := os.path.dirname(target))
     files.flush_folder(os.path.dirname(folder))
