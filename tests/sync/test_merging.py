@@ -175,6 +175,16 @@ def test_both_versions_of_an_attachment_are_kept(a, b, remote):
     (parked,) = files_at(remote) - {".gitignore", "pic.png"}
     assert (report.conflicts, parked in report.warnings[0], parked.endswith(".conflict.png")) == (1, True, True)
     assert {b.files()["pic.png"], b.files()[parked]} == {b"\0a", b"\0b"}
+    assert parked in b.conflicts().warnings[0]
+    (b.vault / parked).unlink()
+    assert b.conflicts().warnings == []
+
+
+def test_conflicts_names_a_parked_version_that_is_too_large_unless_it_is_private(a, monkeypatch):
+    monkeypatch.setattr("secondbrain.limits.NOTE_BYTES", 20)
+    a.write("Long.1a2b3c4d.conflict.md", "word " * 5), a.write("Diary.1a2b3c4d.conflict.md", "#private " * 5)
+    assert "are parked: Long.1a2b3c4d.conflict.md." in str(a.conflicts().warnings)
+    assert "are parked: Diary.1a2b3c4d.conflict.md, Long" in str(a.conflicts(private=True).warnings)
 
 
 def test_a_pull_touches_and_indexes_only_what_changed(a, b):

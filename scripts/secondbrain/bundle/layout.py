@@ -62,3 +62,8 @@ def conflict_of(path: str) -> str | None:
         return None
     winner, _, digest = path.removesuffix(_CONFLICT).rpartition(".")
     return winner if len(digest) == 8 and not digest.strip("0123456789abcdef") else None
+
+
+def is_parked(path: str) -> bool:
+    """Whether this is a parked version that is not in the trash. That of an attachment keeps its own suffix."""
+    return not is_trashed(path) and any(conflict_of(f"{stem}.md") for stem in (path, path.rpartition(".")[0]))

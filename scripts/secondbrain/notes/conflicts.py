@@ -10,13 +10,14 @@ from typing import NamedTuple
 from ..bundle import layout
 from ..errors import AmbiguousError, InvalidError, NotFoundError, RefusedError
 from ..index import linking, schema, select
-from ..names import NOTE_SUFFIXES, folder_of, name_of
+from ..names import NOTE_SUFFIXES, folder_of, join, name_of
 from ..okf import edit, merge
 from ..okf.document import Document
 from ..query import Query
 from ..records import Conflict, Page
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan, rewrite
+from ..wording import printable, some_of
 from . import places, view
 from .fields import stamped
 
@@ -77,9 +78,26 @@ def listing(store: Coordinator, query: Query) -> Page[Conflict]:
         results.append(
             Conflict((current or lost).id, one.winner, (current or lost).title, one.path, _diff(current, lost))
         )
-    return Page(
-        results, window.stop if window.stop < len(shown) else None, select.hidden_private(len(parked) - len(shown))
-    )
+    warnings = [*select.hidden_private(len(parked) - len(shown)), *_parked_files(store, query)]
+    return Page(results, window.stop if window.stop < len(shown) else None, warnings)
+
+
+def _parked_files(store: Coordinator, query: Query) -> list[str]:
+    """A warning of the parked attachments, and versions too large to be notes. They have no diff, and no `resolve`."""
+    if not store.config.rights.private:  # nothing says whose an attachment is
+        return []
+    sql = "SELECT folder, name FROM files WHERE problem != '' AND note = 0 AND instr(problem, ?) != 1 AND unnamed <= ?"
+    paths = [join(*place) for place in store.db.execute(sql, (layout.LOCKED, query.private))]
+    for folder, folders, names in os.walk(store.bundle.root):
+        folders[:] = set(folders) - {".git", layout.STATE}
+        for name in names:
+            if ".conflict" in name and not name.lower().endswith(NOTE_SUFFIXES):
+                paths.append(os.path.relpath(os.path.join(folder, name), store.bundle.root).replace(os.sep, "/"))
+    if not (parked := sorted(printable(path) for path in paths if layout.is_parked(path))):
+        return []
+    return [
+        f"Other versions of files are parked: {some_of(parked)}. Of each pair, delete the one that you do not want."
+    ]
 
 
 def _diff(current: Document | None, parked: Document) -> str:

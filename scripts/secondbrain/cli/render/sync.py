@@ -24,7 +24,7 @@ def _conflicts(call: Call, page: Page[Conflict]) -> Iterator[str]:
         settle = command_line("resolve", conflict.parked)
         yield from (call.hint(f"Settle it with: {settle} --keep current, parked or both"), "")
     if not page.results:
-        yield call.nothing("No conflicts.")
+        yield call.nothing("No conflicts between notes.")
 
 
 RENDERERS: dict[str, Renderer] = {"sync": _sync, "conflicts": _conflicts, "resolve": wrote("Settled the conflict in")}
