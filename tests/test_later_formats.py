@@ -7,6 +7,9 @@ import pytest
 
 from secondbrain import Brain
 from secondbrain.bundle import attached
+from secondbrain.config import Config
+from secondbrain.doctor import installation
+from secondbrain.doctor.patient import Patient
 from secondbrain.errors import InvalidError, RefusedError
 from support import paths, tree, write
 
@@ -69,6 +72,16 @@ def test_an_envelope_of_a_later_scheme_costs_a_warning_and_survives_a_new_key(br
         attached.opened(brain._store.bundle, later)
 
 
+def test_a_later_kind_of_key_is_not_rotated_away(brain, home):
+    brain.crypto_init()
+    file = home / ".secondbrain" / "secret.key"
+    file.write_bytes(later := b"later:0123\n" + file.read_bytes())
+    for call in (brain.crypto_rotate, brain.crypto_init, lambda: brain.add("Diary", tags=["private"])):
+        with pytest.raises(InvalidError, match=UPGRADE):
+            call()
+    assert file.read_bytes() == later
+
+
 def test_later_server_keys_are_not_called_damaged_or_rewritten(brain, home):
     brain.keys_add()
     file = home / ".secondbrain" / "keys.json"
@@ -86,3 +99,5 @@ def test_unknown_settings_are_named(home):
     slip, later = Brain().config()["warnings"]
     assert re.search('"require_encrytion".*ignores. Did you mean require_encryption', slip)
     assert re.search('"zzz".*upgrade', later)
+    found = installation.settings(Patient(Config(), lambda done, total: None, strict=False))
+    assert found == ("warn", f"{slip}\n{later}")

@@ -89,7 +89,10 @@ class Keys:
         except OSError as error:
             raise storage_error(error, f"read the key file {self.path}") from error
         if not (keys := keys_in(data)):
-            raise InvalidError(f"The key file {self.path} is damaged. Put your copy of it in its place.")
+            raise InvalidError(
+                f"The key file {self.path} is damaged, or a later second-brain wrote it. "
+                "Upgrade, or set it aside and put your copy of it in its place."
+            )
         return keys
 
     def are_in(self, data: bytes) -> bool:

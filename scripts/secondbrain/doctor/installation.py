@@ -73,7 +73,8 @@ def fts5(patient: Patient) -> Finding:
 def settings(patient: Patient) -> Finding:
     for key in SETTINGS:
         patient.config.get(key)  # raises, with the remedy, for a value that cannot be used
-    return Finding(OK, f"The home is {patient.config.home}")
+    unknown = [Finding(WARN, warning) for warning in patient.config.warnings()]
+    return worst(unknown, f"The home is {patient.config.home}")
 
 
 def mcp(patient: Patient) -> Finding:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..bundle.incoming import is_safe
-from ..errors import RefusedError
+from ..errors import RefusedError, later_format_error
 
 HEAD = b'{"format": "second-brain snapshot", "version": 1}\n'
 _LINE_BYTES = 2**16
@@ -41,7 +41,7 @@ def entries(file: str) -> Iterator[Entry]:
     with open(file, "rb") as lines:
         if (head := lines.readline(_LINE_BYTES)) != HEAD:
             if re.match(re.escape(HEAD.removesuffix(b"1}\n")) + rb"([2-9]|1\d)", head):
-                raise RefusedError("That snapshot was made by a later version. Upgrade second-brain, and try again.")
+                raise later_format_error("That snapshot")
             raise DamageError("its manifest is not in our format")
         for number, line in enumerate(iter(lambda: lines.readline(_LINE_BYTES), b""), 2):
             yield _entry(line, number)

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ...errors import InvalidError, RefusedError
+from ...errors import InvalidError, later_format_error
 from ...okf.document import Document
 from ..source import Source
 from . import mem0, rows
@@ -69,7 +69,7 @@ def _unwrapped(source: Source, whole: Any) -> list[Any]:
     if not isinstance(whole, dict):
         return whole if isinstance(whole, list) else [whole]
     if whole.get("format") == _FORMAT and isinstance(whole.get("version"), int) and whole["version"] > _VERSION:
-        raise RefusedError(f"{source.path} was written by a later second-brain. Upgrade to import it.")
+        raise later_format_error(source.path)
     lists = [whole[name] for name in _LISTS if isinstance(whole.get(name), list)]
     if not lists or whole.keys() & {"memory", "content", "entityType"}:
         return [whole]
