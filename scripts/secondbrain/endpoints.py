@@ -175,6 +175,11 @@ def endpoint(config: Config, kind: str) -> Endpoint | None:
     return Endpoint(kind, address + mark + query, model, key) if url else None
 
 
+def may_send(config: Config, to: Endpoint | None, consent: str) -> bool:
+    """The one rule for private notes, conversations and prompts. `consent` is the setting that lets that kind leave."""
+    return to is None or to.is_local or bool(config.get(consent))
+
+
 def needed(config: Config, kind: str) -> Endpoint:
     if (found := endpoint(config, kind)) is None:
         raise InvalidError(

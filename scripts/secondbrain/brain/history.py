@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class History(Base):
     def history_search(self, text: str, *, exact: bool = False, **filters: Unpack[Filters]) -> Page[Hit]:
         """The captured conversations that best answer `text`, or with `exact` those that hold that very phrase."""
-        from ..history import search as phrases
+        from ..history import phrases
         from ..search.engine import search
 
         query = query_of(filters, text)

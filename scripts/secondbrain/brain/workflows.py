@@ -25,9 +25,10 @@ class Workflows(Reading, History):
 
         `run` sends the prompt to the chat endpoint. `source` is what the notes that it then saves will cite.
         """
-        from ..workflows import engine
+        from ..endpoints import may_send
+        from ..workflows import consent, engine
         from ..workflows.catalog import Catalog
-        from ..workflows.request import Request, Shelves, material_of
+        from ..workflows.request import Request, Searches, material_of
 
         check_range("max_chars", max_chars, 500, 10**6)
         config, store, query = self._config, self._store, query_of({"project": project, "private": private})
@@ -39,10 +40,10 @@ class Workflows(Reading, History):
             return catalog.listed()
         recipe = catalog.named(name)
         material = material_of(store, content, private=private)
-        chat = engine.chat_for(config, material, private=private) if run else None
-        history = self.history_search if engine.may_send(config, chat, "send_history") else None
-        request = Request(material, engine.words_of(config, material), query.project, private, max_chars)
-        doing = engine.Engine(catalog, Shelves(store, self.search, self.context, history), request)
+        chat = consent.chat_for(config, material, private=private) if run else None
+        history = self.history_search if may_send(config, chat, "send_history") else None
+        request = Request(material, consent.words_of(config, material), query.project, private, max_chars)
+        doing = engine.Engine(catalog, Searches(store, self.search, self.context, history), request)
         result = doing.run(recipe, chat, source) if chat else doing.offer(recipe)
         return result._replace(warnings=[*dict.fromkeys(result.warnings)])
 

@@ -11,6 +11,7 @@ from .. import files
 from ..bundle.layout import ENVELOPES
 from ..errors import NotFoundError
 from ..names import fold, name_of, without_suffix
+from ..okf.privacy import PRIVATE_TAGS, PRIVATE_TYPES
 from ..store.coordinator import Coordinator
 from .formats import CALL, RESULT, Entry
 
@@ -20,12 +21,12 @@ _SHOWN = (
     r"|\(\d{4}-\d\d-\d\d,[a-z, -]{0,40} private[,)]"
     r"|this note is private: |sb_private\W{1,8}true"
 )
-_MARK = r"(?:[\w-]{1,50}/){0,5}(?:private|psych)(?![\w-])"
+_MARK = rf"(?:[\w-]{{1,50}}/){{0,5}}(?:{'|'.join(PRIVATE_TAGS)})(?![\w-])"
 # A call that asks for private notes, or marks one.
 _ASKED = (
     r"""--private\b|private[\\"']{0,8}\s?[:=][\s\\"']{0,8}(?:true|yes|on|1)\b|recall[-_](?:subject|affect)"""
     rf"""|tags?[\s\\"':=\[,-]{{1,20}}(?:[\w/#-]{{1,50}}[\\"']{{0,4}}(?:,|\n *-)[\s\\"']{{0,8}}){{0,30}}#?{_MARK}"""
-    rf"""|#{_MARK}|type[\s\\"':=]{{1,12}}(?:episode|relationshipmodel)\b"""
+    rf"""|#{_MARK}|type[\s\\"':=]{{1,12}}(?:{"|".join(PRIVATE_TYPES)})\b"""
 )
 # What a call to one of our commands or tools names as its note.
 _REF = (

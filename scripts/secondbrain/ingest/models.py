@@ -8,7 +8,7 @@ import re
 from typing import Any
 
 from ..config import Config
-from ..endpoints import Endpoint, StatusError, endpoint, reply_to
+from ..endpoints import Endpoint, StatusError, endpoint, may_send, reply_to
 from ..errors import InvalidError, LimitError, RefusedError, RemoteError
 from . import kinds
 from .readers.prose import literal
@@ -36,7 +36,7 @@ class Models:
         name = _ENDPOINTS[kind]
         if (found := endpoint(self._config, name)) is None:
             raise InvalidError(f"a {kind} needs words to be found by; {_DESCRIBE}, or set {name}_url and {name}_model")
-        if private and not found.is_local and not self._config.get("send_private"):
+        if private and not may_send(self._config, found, "send_private"):
             raise RefusedError(
                 f"its note is private, and {found.host} is not this machine; {_DESCRIBE}, or allow it with: "
                 "brain config send_private on"

@@ -9,8 +9,8 @@ from .. import limits
 from .frontmatter import Frontmatter
 from .values import is_set, texts_in
 
-_TAGS = ("private", "psych")
-_TYPES = ("episode", "relationshipmodel", "encryptednote")  # the last is an envelope that someone has typed in
+PRIVATE_TAGS = ("private", "psych")
+PRIVATE_TYPES = ("episode", "relationshipmodel", "encryptednote")  # the last is an envelope that someone has typed in
 _UNDER_KEY = r"""(?m)(?:^|[{{,])[ \t]*["']?{}["']?[ \t]*[:=](.*(?:\n(?:[- \t\[\]#].*)?)*)"""
 
 
@@ -23,7 +23,7 @@ def is_private(text: str, frontmatter: Frontmatter, inline_tags: Iterable[str]) 
         broken |= opaque or key == "<<"  # YAML's merge key lends a mapping's keys to the note
         key = key.lower()
         if key == "type":
-            if any(name.lower().strip("[]") in _TYPES for name in texts_in(value)):
+            if any(name.lower().strip("[]") in PRIVATE_TYPES for name in texts_in(value)):
                 return True
         elif key in ("tags", "tag"):
             written = text[start:end]  # YAML takes `tags: #private` for a comment, but its writer did not
@@ -45,7 +45,7 @@ def looks_private(data: bytes) -> bool:
 
 
 def _is_private_tag(tag: str) -> bool:
-    return any(part in _TAGS for part in tag.lower().split("/"))
+    return any(part in PRIVATE_TAGS for part in tag.lower().split("/"))
 
 
 def _has_private_tag(text: str) -> bool:
@@ -62,6 +62,6 @@ def _scan(text: str) -> bool:
 
     return (
         any(_has_private_tag(value) for value in under("tags?"))
-        or any(word in _TYPES for word in words("type"))
+        or any(word in PRIVATE_TYPES for word in words("type"))
         or any(map(is_set, words("sb_private")))
     )

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 
 from .. import files
 from ..config import SETTINGS, variable
-from ..endpoints import StatusError
+from ..endpoints import StatusError, may_send
 from ..index.select import number_list
 from ..store.coordinator import Coordinator
 from . import packing
@@ -30,8 +30,8 @@ def withheld(store: Coordinator, model: Model, *, private: bool = False, prompt:
     """The setting, if there is one, that must be on before such text from or for this Bundle goes to the model."""
     is_history = files.is_inside(store.bundle.root, store.config.history.bundle)
     asked = {"send_history": is_history, "send_private": private, "send_prompts": prompt}
-    lacking = (key for key, applies in asked.items() if applies and not store.config.get(key))
-    return None if model.endpoint.is_local else next(lacking, None)
+    needs = (key for key, applies in asked.items() if applies)
+    return next((key for key in needs if not may_send(store.config, model.endpoint, key)), None)
 
 
 def stamp(store: Coordinator) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .. import clock
 from ..config import Location
 from ..digest import content_hash
-from ..endpoints import Endpoint
+from ..endpoints import Endpoint, may_send
 from ..history.formats import AGENT, CALL, RESULT, USER, Entry, flat, objects_in, text_at
 from ..history.marks import conversation_key, memory_block, own_words
 from ..history.recorder import Recorder
@@ -56,10 +56,10 @@ class Exchange:
         query = checked(Query(prompt, project=self._wishes.project or None))
         if not (prompt.strip() and config.get("recall", query.project)):
             return ""
-        private = self._wishes.private and bool(chat.is_local or config.get("send_private"))
+        private = self._wishes.private and may_send(config, chat, "send_private")
         asker = Asker(config, prompt, prompt=True, private=private) if config.get("embedding_url") else None
         parts = self._passages("Notes:", None, asker, query._replace(private=private), _NOTES)
-        if (chat.is_local or config.get("send_history")) and os.path.isdir(config.history.bundle):
+        if may_send(config, chat, "send_history") and os.path.isdir(config.history.bundle):
             parts += self._passages("Said in earlier conversations:", config.history, asker, query, _CONVERSATIONS)
         return memory_block(parts)
 

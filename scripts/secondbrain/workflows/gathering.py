@@ -18,7 +18,7 @@ from ..search.context import PREFACE
 from . import readability
 from .recipe import Recipe, Step
 from .references import sections_for
-from .request import Request, Shelves
+from .request import Request, Searches
 from .room import SMALLEST, fitting, shortened, within
 from .routing import by_fit
 from .structure import structure_of
@@ -37,8 +37,8 @@ def _one_line(text: str) -> str:
 class Gatherer:
     """Each public method is a source. It returns at most `room` characters, and adds to `hits` what it cites."""
 
-    def __init__(self, shelves: Shelves, request: Request, recipes: Sequence[Recipe]) -> None:
-        self._shelves, self._store, self._request, self._recipes = shelves, shelves.store, request, recipes
+    def __init__(self, searches: Searches, request: Request, recipes: Sequence[Recipe]) -> None:
+        self._searches, self._store, self._request, self._recipes = searches, searches.store, request, recipes
         self.hits = [hit for _, hit in request.material.notes]
         self._quoted = {hit.path for hit in self.hits}  # a note that only lent a task is cited, but not yet quoted
         self.warnings: list[str] = []
@@ -74,7 +74,7 @@ class Gatherer:
     def _matching(self, step: Step, limit: int) -> list[Hit]:
         if not (words := self._words(step)):
             return []
-        hits = self._heed(self._shelves.search(words, limit=limit, **self._filters(step))).results
+        hits = self._heed(self._searches.search(words, limit=limit, **self._filters(step))).results
         return [hit for hit in hits if hit.score >= _SHARE_OF_BEST * min(hits[0].score, 0.7)]
 
     def _selected(self, step: Step, choose: Callable[[Any, Query, int], dict[int, str]], limit: int) -> list[Hit]:
@@ -87,7 +87,7 @@ class Gatherer:
         if not (words := self._words(step)):
             return ""
         found = self._heed(
-            self._shelves.context(words, max_chars=room + len(PREFACE) - 1, limit=step.limit, **self._filters(step))
+            self._searches.context(words, max_chars=room + len(PREFACE) - 1, limit=step.limit, **self._filters(step))
         )
         # The input matches itself best, but is no evidence for itself. Blank lines in a passage are quoted.
         given = {note.path for note, _ in self._request.material.notes}
@@ -119,15 +119,15 @@ class Gatherer:
         return text
 
     def history(self, step: Step, room: int) -> str:
-        if self._shelves.history is None:
+        if self._searches.history is None:
             self.warnings.append(
                 "Past conversations were left out, as the chat endpoint is not on this machine. "
                 "To send them, run: brain config send_history true"
             )
-        if self._shelves.history is None or not (words := self._words(step)):
+        if self._searches.history is None or not (words := self._words(step)):
             return ""
         scope = {"project": self._request.project, "private": self._request.private}
-        hits = self._shelves.history(words, since=step.filters.get("since"), limit=step.limit or 3, **scope).results
+        hits = self._searches.history(words, since=step.filters.get("since"), limit=step.limit or 3, **scope).results
         blocks = fitting((cited(hit, hit.snippet) + "\n" for hit in hits), room)
         self._cite(hits[: len(blocks)])
         return "".join(blocks)

@@ -12,7 +12,7 @@ from ..records import Hit
 from ..search.citing import cited, quoted
 from .gathering import Gatherer
 from .recipe import SOURCES, Recipe
-from .request import Request, Shelves
+from .request import Request, Searches
 
 _NOTHING = "Nothing was found."
 
@@ -25,14 +25,14 @@ class Prompt(NamedTuple):
 
 
 def prompt_for(
-    recipe: Recipe, request: Request, shelves: Shelves, recipes: Sequence[Recipe], *, has_tools: bool
+    recipe: Recipe, request: Request, searches: Searches, recipes: Sequence[Recipe], *, has_tools: bool
 ) -> Prompt:
     material = request.material
     if recipe.needs_input and not material.text:
         example = command_line(f"workflow {recipe.name}", "...")
         wanted = f" ({recipe.input})" if recipe.input else ""
         raise UsageError(f"{recipe.name} needs an input{wanted}. Give it as in: {example}")
-    gatherer, room = Gatherer(shelves, request, recipes), request.max_chars
+    gatherer, room = Gatherer(searches, request, recipes), request.max_chars
     parts = [f"## The input\n\n{cited(hit, note.content)}" for note, hit in material.notes]
     shares = [SOURCES[step.source].share for step in recipe.steps]
     for place, step in enumerate(recipe.steps):  # what one leaves goes to the next

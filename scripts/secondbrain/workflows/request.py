@@ -19,7 +19,7 @@ _QUERY_CHARACTERS = 1000
 _LINK = r"\[\[[^\[\]\n]+\]\]"
 
 
-class Shelves(NamedTuple):
+class Searches(NamedTuple):
     """The Brain's own ways to search, so that a workflow finds just what a search would."""
 
     store: Coordinator
