@@ -7,16 +7,16 @@ import os
 from .. import files
 from ..errors import BusyError
 from ..lock import Lock
-from ..store.coordinator import _PUBLIC, Coordinator
+from ..store.coordinator import PUBLIC_INDEX, Coordinator
 from . import cache as caches
 
 _WAIT = 2.0
 
 
 def whole_index(index: str) -> str:
-    if not index.endswith(_PUBLIC):
+    if not index.endswith(PUBLIC_INDEX):
         return index
-    stem = index.removesuffix(_PUBLIC)
+    stem = index.removesuffix(PUBLIC_INDEX)
     return stem if os.path.isfile(stem) else f"{stem}.db"
 
 
@@ -42,7 +42,7 @@ def copy_public_part(store: Coordinator, model_key: str) -> None:
 def drop_public_parts(store: Coordinator) -> list[str]:
     """The next search copies them again, which is cheaper than embedding twice. Returns warnings."""
     try:
-        for path in caches.paths_beside(store.index.path.removesuffix(".db") + _PUBLIC):
+        for path in caches.paths_beside(store.index.path.removesuffix(".db") + PUBLIC_INDEX):
             caches.discard(path)
     except OSError as error:
         return [f"Could not remove {error.filename}, which holds old vectors: {error.strerror}. Delete it."]

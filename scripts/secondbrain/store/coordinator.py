@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 _TRIES = 3
-_PUBLIC = ".public.db"
+PUBLIC_INDEX = ".public.db"
 
 
 class Coordinator:
@@ -43,8 +43,8 @@ class Coordinator:
         self.location = location or config.locate(paired_bundle)
         self.bundle = whole = Bundle(self.location.bundle, Keys(config.key_file))
         self.state = State(whole)
-        if self.location.db.endswith(_PUBLIC):
-            raise RefusedError(f"An index named *{_PUBLIC} is kept free of private notes. Name another with --db.")
+        if self.location.db.endswith(PUBLIC_INDEX):
+            raise RefusedError(f"An index named *{PUBLIC_INDEX} is kept free of private notes. Name another with --db.")
         if not config.rights.private:
             from ..bundle.public import PublicBundle
 
@@ -224,7 +224,7 @@ class Coordinator:
 
     @property
     def _public_index(self) -> str:
-        return self.location.db.removesuffix(".db") + _PUBLIC
+        return self.location.db.removesuffix(".db") + PUBLIC_INDEX
 
     def _withheld(self) -> set[str]:
         return {join(*place) for place in self.db.execute("SELECT folder, name FROM files WHERE note = 0")}
