@@ -80,3 +80,11 @@ def test_a_first_day(tmp_path):
     new.types("install --host codex --hooks")
     new.types("uninstall")
     assert machine.outside_the_brain(new.home) == before
+
+
+def test_a_restored_work_history_is_found_and_is_not_offered_as_the_bundle(tmp_path):
+    one, new = Laptop(tmp_path / "one"), Laptop(tmp_path / "new")
+    write(one.home, ".secondbrain/history/2026-12/Talk.md", "The walrus deploy is flaky.\n")
+    one.types("snapshot push --store ../disk --bundle ~/.secondbrain/history")
+    assert "config bundle" not in new.types("snapshot pull --store ../disk --dest ~/.secondbrain/history")
+    assert "Talk.md" in new.types("history search walrus")

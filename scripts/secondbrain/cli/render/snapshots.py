@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ... import clock
+from ...config import Config
 from ...errors import shell_word
 from ...records import Page, Pushed, Restored, Snapshot
 from .parts import Call, Renderer, counted
@@ -40,7 +41,7 @@ def _pull(call: Call, report: Restored) -> Iterator[str]:
     yield f"{call.style('Restored', 'green')} {_contents(report)} to {call.style(str(report.dest))}"
     if report.kept:
         yield call.style(f"What was there is now in {report.kept}")
-    if report.dest != call.brain.bundle:
+    if report.dest not in (call.brain.bundle, Config().history.bundle):
         dest = shell_word(str(report.dest))
         yield call.style(f"Look into it with: brain --bundle {dest} list", "dim")
         yield call.style(f"To use it from now on, run: brain config bundle {dest}", "dim")
