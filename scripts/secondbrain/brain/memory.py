@@ -28,11 +28,11 @@ class Memory(Asking):
             "supersede", lambda: plan_supersede(store, self.actor, ref, content, title, fields), fresh=True
         )
 
-    def verify(self, ref: str, *, stale_after: str | None = None) -> Note:
+    def verify(self, ref: str, *, stale_after: str | None = None, if_match: str | None = None) -> Note:
         """Record that the actor has checked a note and found it true."""
         from ..notes.standing import plan_verify
 
-        return self._write("verify", lambda: plan_verify(self._store, self.actor, ref, stale_after))
+        return self._write("verify", lambda: plan_verify(self._store, self.actor, ref, stale_after, if_match))
 
     def recall(self, text: str = "", **filters: Unpack[Filters]) -> Page[Hit]:
         """What held at the time `as_of`: the best answers to `text`, or with none all notes, the latest first."""

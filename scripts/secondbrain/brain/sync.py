@@ -25,8 +25,8 @@ class Sync(Base):
         query = checked(Query(private=private, limit=limit, offset=offset))
         return self._page(lambda: listing(self._store, query), query)
 
-    def resolve(self, ref: str, *, keep: str) -> Note:
+    def resolve(self, ref: str, *, keep: str, if_match: str | None = None) -> Note:
         """Settle a conflict, named by its note or its parked file. `keep` is `current`, `parked` or `both`."""
         from ..notes.conflicts import plan_resolve
 
-        return self._write("resolve", lambda: plan_resolve(self._store, self.actor, ref, keep))
+        return self._write("resolve", lambda: plan_resolve(self._store, self.actor, ref, keep, if_match))

@@ -2,7 +2,7 @@
 
 from ..brain import Brain
 from .model import FIND, MAINTAIN, NUMBER, WRITE, Command, Param
-from .params import DRY_RUN, FIELDS, FILTERS, REF, named
+from .params import DRY_RUN, FIELDS, FILTERS, IF_MATCH, REF, named
 
 _TEXT = Param("text", "Words or a question; with none, all that fit, the latest first", positional=True)
 _ONE = REF._replace(help="One note; or else choose several with the filters", required=False)
@@ -27,7 +27,7 @@ COMMANDS: tuple[Command, ...] = (
         "verify",
         WRITE,
         "Record that you have checked a note and found it true",
-        (REF, *named(FIELDS, "stale_after")),
+        (REF, *named(FIELDS, "stale_after"), IF_MATCH),
         Brain.verify,
         read_only=False,
         examples=('verify Employer --stale-after "in 6 months"',),

@@ -6,6 +6,7 @@ from .model import INTEGER, NUMBER, OBJECT, PAIRS, SWITCH, TEXTS, Param
 
 REF = Param("ref", "A note's title, alias, path, id, or the start of its id", positional=True, required=True)
 SECTION = Param("section", "Only the text under this heading", placeholder="HEADING")
+IF_MATCH = Param("if_match", "Only if the note still has this hash", placeholder="HASH")
 PRIVATE = Param("private", "Include private notes", SWITCH)
 DRY_RUN = Param("dry_run", "Only say what would happen", SWITCH)
 PART = (

@@ -2,7 +2,7 @@
 
 from ..brain import Brain
 from .model import PROTECT, SWITCH, Command, Param
-from .params import PAGING, PRIVATE, REF
+from .params import IF_MATCH, PAGING, PRIVATE, REF
 
 COMMANDS: tuple[Command, ...] = (
     Command(
@@ -37,6 +37,7 @@ COMMANDS: tuple[Command, ...] = (
         (
             REF._replace(help="The note, or the path of its parked version"),
             Param("keep", "Which text to keep", required=True, choices=("current", "parked", "both")),
+            IF_MATCH,
         ),
         Brain.resolve,
         read_only=False,

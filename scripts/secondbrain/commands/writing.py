@@ -2,7 +2,7 @@
 
 from ..brain import Brain
 from .model import SWITCH, TEXTS, WRITE, Command, Param
-from .params import FIELDS, REF, SECTION
+from .params import FIELDS, IF_MATCH, REF, SECTION
 
 _TITLE = Param("title", "The note's title, and so its file name", positional=True, required=True)
 _CONTENT = Param("content", "The text, in Markdown", positional=True)
@@ -40,7 +40,7 @@ COMMANDS: tuple[Command, ...] = (
             SECTION,
             Param("add_tags", "Tags to add to those it has", TEXTS, "A,B"),
             Param("remove_tags", "Tags to take away", TEXTS, "A,B"),
-            Param("if_match", "Only if the note still has this hash", placeholder="HASH"),
+            IF_MATCH,
             *FIELDS,
         ),
         Brain.update,

@@ -108,7 +108,8 @@ def _diff(current: Document | None, parked: Document) -> str:
     return text if len(text) <= _DIFF_CHARACTERS else f"{text[:_DIFF_CHARACTERS]}…"
 
 
-def plan_resolve(store: Coordinator, actor: str, ref: str, keep: str) -> Plan:
+def plan_resolve(store: Coordinator, actor: str, ref: str, keep: str, if_match: str | None) -> Plan:
+    """`if_match` is the hash of the note, or of the parked version if that note is gone."""
     if keep not in CHOICES:
         raise InvalidError(f'There is no way to keep "{keep}". Choose from {", ".join(CHOICES)}.')
     named = view.locate(store, ref)
@@ -118,9 +119,10 @@ def plan_resolve(store: Coordinator, actor: str, ref: str, keep: str) -> Plan:
     if len(chosen) > 1 and keep == "parked":
         raise AmbiguousError(f'"{ref}" has {len(chosen)} parked versions. Name one by its path; see: brain conflicts')
     parked = [store.bundle.document(one.file) for one in chosen]
+    current = note = store.document(chosen[0].winner) if chosen[0].winner else parked[0]
+    view.check_unchanged(current, current.path, if_match)
     if chosen[0].winner is None:
-        return _without_winner(store, parked[0], keep)
-    current = note = store.document(chosen[0].winner)
+        return _without_winner(store, current, keep)
     changes, warnings, taken = [], [], {current.path}
     for other in parked:
         joined = (

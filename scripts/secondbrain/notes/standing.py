@@ -22,8 +22,9 @@ if TYPE_CHECKING:
 _ARCHIVED = "sb_archived"
 
 
-def plan_verify(store: Coordinator, actor: str, ref: str, stale_after: str | None) -> Plan:
+def plan_verify(store: Coordinator, actor: str, ref: str, stale_after: str | None, if_match: str | None) -> Plan:
     before = view.load_live(store, ref)
+    view.check_unchanged(before, ref, if_match)
     if any(entry.key == "verified" and entry.opaque for entry in before.frontmatter.entries):
         raise RefusedError(f"The key verified of {before.path} cannot be read. Mend it by hand first.")
     if not all(isinstance(event, dict) for event in items_of(before.fields.get("verified"))):

@@ -23,24 +23,24 @@ function side(name, note) {
   return { label, fields: { type, tags: tags.join(", "), sources, ...metadata }, content: note.content };
 }
 
-const versionsOf = ({ path, parked }, signal) =>
-  Promise.all([path, parked].map((ref) => ref && read("show", { ref }, signal)));
-
-async function resolve(conflict, seen, keep) {
-  // The choice was made about the text on the screen, which an agent may have changed since.
-  if ((await versionsOf(conflict)).some((note, index) => note?.hash !== seen[index]?.hash)) {
-    refresh();
-    return toast("The note has changed since you opened this page. Compare again, then choose.", { failed: true });
+/** The choice was made about the text on the screen, which an agent may have changed since. */
+async function resolve([current, parked], keep) {
+  try {
+    const note = await write("resolve", { ref: parked.path, keep, if_match: (current ?? parked).hash });
+    toast([`Settled “${note.title}”. Changes can undo it.`, ...note.warnings].join(" "));
+  } catch (error) {
+    if (error.code !== "changed") throw error;
+    toast("The note has changed since you opened this page. Compare again, then choose.", { failed: true });
   }
-  const note = await write("resolve", { ref: conflict.parked, keep });
   refresh();
-  toast([`Settled “${note.title}”. Changes can undo it.`, ...note.warnings].join(" "));
 }
 
 async function card(conflict, signal) {
-  const versions = await versionsOf(conflict, signal);
+  const versions = await Promise.all(
+    [conflict.path, conflict.parked].map((ref) => ref && read("show", { ref }, signal)),
+  );
   const choices = ["current", "parked", ...(conflict.path ? ["both"] : [])].map((keep) =>
-    button(`Keep ${keep}`, () => resolve(conflict, versions, keep)),
+    button(`Keep ${keep}`, () => resolve(versions, keep)),
   );
   const title = h("h2", null, h("a", { href: noteHref(conflict.path ?? conflict.parked) }, conflict.title));
   return h(

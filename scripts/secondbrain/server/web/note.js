@@ -29,16 +29,21 @@ async function moveToTrash(note) {
   toast(`“${note.title}” is in the trash.`, { action: { label: "Undo", run: () => restore(path) } });
 }
 
+function notSaved(error) {
+  toast(error.code === "changed" ? CHANGED : error.message, { failed: true });
+  refresh();
+}
+
 async function verify(seen) {
   // The user vouches for the text on the screen, which an agent may have changed since.
-  const note = await seen.latest;
-  if ((await read("show", { ref: note.path, max_chars: 1 })).hash !== note.hash) {
+  const { path, hash } = await seen.latest;
+  try {
+    const { warnings } = await write("verify", { ref: path, if_match: hash });
     refresh();
-    return toast(CHANGED, { failed: true });
+    toast(["Marked as checked.", ...warnings].join(" "));
+  } catch (error) {
+    notSaved(error);
   }
-  const { warnings } = await write("verify", { ref: note.path });
-  refresh();
-  toast(["Marked as checked.", ...warnings].join(" "));
 }
 
 function actions(note, seen) {
@@ -107,10 +112,7 @@ function taskSaver(seen) {
     seen.latest = seen.latest.then(({ path, content, hash }) =>
       write("update", { ref: path, content: withTask(content, line, done), if_match: hash }),
     );
-    seen.latest.catch((error) => {
-      toast(error.code === "changed" ? CHANGED : error.message, { failed: true });
-      refresh();
-    });
+    seen.latest.catch(notSaved);
   };
 }
 
