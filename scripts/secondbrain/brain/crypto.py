@@ -18,9 +18,9 @@ class Crypto(Base):
 
     def crypto_status(self, *, private: bool = False) -> Encryption:
         """The keys, and how many private notes are encrypted. With `private`, warnings name those that are not."""
-        from ..notes import encryption
+        from ..notes.encryption_status import status
 
-        return encryption.status(self._store, naming=private)
+        return status(self._store, naming=private)
 
     def crypto_seal(self) -> Encryption:
         """Encrypt each private note that is in the clear, or under a retired key."""

@@ -85,7 +85,7 @@ class Survey:
         else:
             self.folder_stamps = dict.fromkeys(stored)
 
-    def glance(self, cursor_file: str | None, within: str | None = None) -> None:
+    def glance(self, cursor_file: str | None, within: str | None) -> None:
         """Compare the folders that changed, the latest notes and the next few of all the others.
 
         An operation that looks only `within` one folder need not wait for the rest, which the next call sees.

@@ -33,7 +33,7 @@ def plan_relate(store: Coordinator, actor: str, source: str, target: str, kind: 
     relation |= {
         key: value for key, value in (("id", note_id), ("type", kind), ("strength", strength)) if value or value == 0
     }
-    items = relations_of(before)
+    items = _relations_of(before)
     at = next((at for at, item in enumerate(items) if _leads_to(store, before, item, other.path, kind)), len(items))
     known = items[at] if at < len(items) else None
     relations = [*items[:at], (known if isinstance(known, dict) else {}) | relation, *items[at + 1 :]]
@@ -47,7 +47,7 @@ def plan_unrelate(store: Coordinator, actor: str, source: str, target: str, kind
         path = view.locate(store, target).path
     except NotFoundError:  # the other note may be long gone, and its relation must still be removable
         path = None
-    items = relations_of(before)
+    items = _relations_of(before)
     kind = " ".join((kind or "").split()) or None
     kept = [item for item in items if not _leads_to(store, before, item, path or target, kind, by_name=not path)]
     if len(kept) == len(items):
@@ -87,12 +87,12 @@ def redirected(
     """The changes that give new keys to each of its relations that leads to one of `ids`."""
     items = [
         item | keys_for(item) if isinstance(item, dict) and field_of(item, "id") in ids else item
-        for item in relations_of(source)
+        for item in _relations_of(source)
     ]
     return rewrite(source, edit.with_fields(source, {links.RELATIONS: items} if items else {}))
 
 
-def relations_of(note: Document) -> list[Value]:
+def _relations_of(note: Document) -> list[Value]:
     if any(entry.key == links.RELATIONS and entry.opaque for entry in note.frontmatter.entries):
         raise RefusedError(f"The {links.RELATIONS} of {note.path} cannot be read. Mend them by hand first.")
     return items_of(note.fields.get(links.RELATIONS))

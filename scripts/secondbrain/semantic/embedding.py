@@ -96,7 +96,7 @@ class _Job:
         path = caches.path_for(store.index.path, model.key)
         try:
             files.make_private_folder(os.path.dirname(path))
-            stack.enter_context(Lock(f"{path}.lock", float(store.config.get("lock_timeout") or 0)))
+            stack.enter_context(Lock(f"{path}.lock", store.config.lock_timeout))
             for other in caches.paths_beside(store.index.path) if full else ():
                 caches.discard(other)
         except BusyError:

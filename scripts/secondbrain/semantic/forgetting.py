@@ -13,7 +13,7 @@ def forget_removed(store: Coordinator) -> list[str]:
     warnings = drop_public_parts(store)
     for path in caches.paths_beside(store.index.path):
         try:
-            with caches.opened(path, float(store.config.get("lock_timeout") or 0)) as cache:
+            with caches.opened(path, store.config.lock_timeout) as cache:
                 store.read(lambda: None)
                 cache.follow(store.db)
                 cache.leave_no_trace()

@@ -133,7 +133,7 @@ def _refuse_if_filled(dest: str, force: bool) -> bool:
 
 def _swap(store: Coordinator, staged: str, dest: str, force: bool) -> str | None:
     """Returns where the old folder is now, if it held anything."""
-    kept, wait = None, float(store.config.get("lock_timeout") or 0)
+    kept, wait = None, store.config.lock_timeout
     lock = State(Bundle(dest, store.bundle.keys)).lock_if_there(wait)
     with Lock(None, 0) if sys.platform == "win32" else lock:  # Windows cannot move a folder while a file in it is open
         if _refuse_if_filled(dest, force):

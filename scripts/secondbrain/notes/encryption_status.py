@@ -1,0 +1,71 @@
+"""Which private notes are encrypted, which are not, and what to do about it."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from ..bundle import attached, layout
+from ..bundle import keys as key_files
+from ..bundle.sealed import is_altered
+from ..errors import pip_install
+from ..okf import envelope
+from ..records import Encryption
+from ..store.coordinator import Coordinator
+from ..wording import counted
+
+
+def private_files(store: Coordinator) -> dict[str, str | None]:
+    """Each file of a private note that can be read, with the id of its key."""
+    found = {}
+    for path, file in store.db.execute("SELECT path, envelope FROM notes WHERE private ORDER BY path").fetchall():
+        sealed = envelope.parse(store.bundle.bytes_at(file) or b"") if file else None
+        found[file or path] = sealed.key if sealed else None
+    return found
+
+
+def status(store: Coordinator, *, naming: bool = False) -> Encryption:
+    def look() -> tuple[dict[str, str | None], list[tuple[str, int]]]:
+        sql = "SELECT problem, unnamed FROM files WHERE problem != '' AND note = 0"
+        return private_files(store), store.db.execute(sql).fetchall()
+
+    private, skipped = store.read(look, fresh=True)
+    current, *retired = [*store.bundle.keys.by_id()] or [""]
+    locked = Counter(problem for problem, _ in skipped if problem.startswith(layout.LOCKED))
+    broken = sum(is_private for problem, is_private in skipped if problem not in locked)
+    unsealed = [file for file, key in private.items() if key is None]
+    old = sum(key in retired for key in private.values())
+    warnings = list(store.warnings)
+    warnings += [
+        f"{counted(count, 'private note')} cannot be read: {'it' if count == 1 else 'each'} {problem}."
+        for problem, count in locked.items()
+    ]
+    if unsealed or old:
+        what = f"{len(unsealed):,} in the clear" if unsealed else f"{old:,} under a retired key"
+        step = "seal" if current else "init"
+        warnings.append(f"Not all private notes are protected: {what}. Run: brain crypto {step}")
+        warnings += [f"{path} is private, and in the clear." for path in unsealed if naming]
+    warnings += [
+        f"{file} is an encrypted note that another program has written in. Take out what was added, to read it again."
+        for file in unsealed
+        if file.startswith(f"{layout.ENVELOPES}/") and is_altered(store.bundle.document(file))
+    ]
+    if current and (bare := attached.withheld(store.bundle, attached.in_folder(store.bundle))):
+        warnings.append(
+            f"Attachments that no public note claims are in the clear: {len(bare):,}. Run: brain crypto seal"
+        )
+    if broken:
+        warnings.append(f"{broken:,} private files cannot be read as notes, nor encrypted. See: brain list --private")
+    if current and not key_files.has_package():
+        warnings.append(f"There is a key, but {key_files.NO_PACKAGE}. Run: {pip_install('cryptography')}")
+    return Encryption(
+        key_file=store.bundle.keys.path,
+        key=current or None,
+        retired_keys=retired,
+        strict=bool(store.config.get("require_encryption")),
+        sealed=len(private) - len(unsealed),
+        unsealed=len(unsealed) + broken,
+        unreadable=sum(locked.values()),
+        on_retired_keys=old,
+        changed=0,
+        warnings=warnings,
+    )
