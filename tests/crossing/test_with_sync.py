@@ -9,6 +9,53 @@ from support import holds, paths
 BOTH_WAYS = pytest.mark.parametrize("tags", [[], ["private"]], ids=["public", "private"])
 
 
+def test_undo_after_the_first_sync_takes_back_the_last_edit_and_not_the_rules_for_git(devices):
+    a, b = devices
+    a.add("Kept", "Text."), a.add("Mistake", "Text.")
+    a.sync()
+    undone = a.undo()
+    assert (undone.paths, undone.warnings) == (["Mistake.md"], [])
+    settle(a, b)
+    assert set(b.files()) == {".gitignore", "Kept.md"}
+
+
+@BOTH_WAYS
+@pytest.mark.parametrize("undoers", ["a", "b", "ab"])
+def test_an_edit_that_is_undone_after_a_sync_goes_everywhere_and_can_come_back(keyed, undoers, tags):
+    a, b = keyed
+    a.add("Plan", "Old.", tags=tags)
+    settle(a, b)
+    a.update("Plan", title="Scheme", content="New.")
+    a.sync(), b.sync()
+    for name in undoers:
+        last = a if name == "a" else b
+        assert ("other devices" in " ".join(last.undo().warnings)) == (name == "b")
+    undo = last.log().results[0]
+    settle(a, b)
+    assert (a.files(), paths(b.list(private=True)), b.show("Plan").content) == (b.files(), ["Plan.md"], "Old.")
+    last.undo(undo.id)
+    settle(a, b)
+    assert (a.files(), a.show("Scheme").content, a.show("Scheme").flags) == (b.files(), "New.", tags)
+
+
+def test_an_undo_warns_just_when_it_makes_a_note_public(keyed, brain):
+    def warns(device):
+        return "no longer private" in " ".join(device.undo().warnings)
+
+    a, b = keyed
+    for device in (brain, a):  # with no key, and with one
+        device.add("Health", "Well.")
+        device.update("Health", add_tags=["private"])
+        device.append("Health", "Unwell.")
+        device.rename("Health", "Body")
+        device.delete("Body")
+        assert [warns(device) for _ in range(4)] == [False, False, False, True]
+    settle(a, b)
+    a.update("Health", add_tags=["private"])
+    a.sync(), b.sync()
+    assert warns(b)
+
+
 def test_a_conflict_is_settled_and_a_note_verified_only_as_it_was_read(keyed):
     a, b = keyed
     a.add("Plan", "Old.\n", tags=["private"])

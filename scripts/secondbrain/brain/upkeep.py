@@ -52,8 +52,9 @@ class Upkeep(Base):
             chosen.append(undo.choose(store.state, commit))
             return undo.plan_undo(store.bundle, chosen[-1])
 
-        store.write("undo", self.actor, decide)
-        return self._report(undo.describe(chosen[-1], undone=True, private=False))
+        plan = store.write("undo", self.actor, decide)
+        undone = undo.describe(chosen[-1], undone=True, private=False)
+        return self._report(undone._replace(warnings=[*undone.warnings, *plan.warnings]))
 
     def doctor(self, *, strict: bool = False) -> Diagnosis:
         """Check the installation and the brain, changing nothing. With `strict`, a brain that is not made yet fails."""

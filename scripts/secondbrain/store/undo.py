@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from ..bundle import layout
 from ..bundle.folder import Bundle
+from ..bundle.outgoing import is_exposed
 from ..errors import AmbiguousError, ChangedError, InvalidError, LimitError, NotFoundError, RefusedError
 from ..okf import envelope
 from ..okf.document import Document
@@ -18,6 +20,9 @@ from .record import Record, load
 from .state import State
 
 SEALING = "crypto seal"
+_TAKE_BACK = "If that was not meant, undo this undo; see: brain log"
+_PULL_UNDONE = f"That was what other devices had sent, and the next sync takes it from them too. {_TAKE_BACK}"
+_MADE_PUBLIC = f"A note is no longer private, and sync would send it in the clear. {_TAKE_BACK}"
 
 
 class _Entry(NamedTuple):
@@ -65,12 +70,17 @@ def _marked(record: Record, private: set[str]) -> Record:
     return record._replace(changes=[change._replace(private=change.path in private) for change in record.changes])
 
 
+def _is_next_to_undo(entry: _Entry) -> bool:
+    """The rules that sync adds for git are no one's edit, and it would only add them again."""
+    record = entry.header
+    adds_rules = not record.pulled and [change.path for change in record.changes] == [".gitignore"]
+    return not (entry.is_undone or record.undoes or adds_rules)
+
+
 def choose(state: State, commit: str | None) -> Record:
-    """The commit with this id or prefix; with none, the latest that is neither an undo nor undone."""
+    """The commit with this id or prefix; with none, the latest that stands."""
     if commit is None:
-        fitting = list(
-            islice((entry for entry in _newest_first(state) if not (entry.is_undone or entry.header.undoes)), 1)
-        )
+        fitting = list(islice(filter(_is_next_to_undo, _newest_first(state)), 1))
     else:
         fitting = [entry for entry in _newest_first(state) if commit and entry.header.id.startswith(commit.lower())]
     if len(fitting) > 1:
@@ -101,7 +111,17 @@ def plan_undo(bundle: Bundle, record: Record) -> Plan:
             f"{'A private note' if changed.private else changed.path} has changed since commit {record.id}, and "
             "undoing it would lose that. Undo the later commits first, or edit the note."
         ) from None
-    return Plan(changes, undoes=record.id, emptied=record.made)
+    warnings = [_PULL_UNDONE] * bool(record.pulled) + [_MADE_PUBLIC] * _makes_public(changes)
+    return Plan(changes, warnings=warnings, undoes=record.id, emptied=record.made)
+
+
+def _makes_public(changes: list[Change]) -> bool:
+    private = {change.path for change in changes if change.private and change.old is not None}
+    return any(
+        not (envelope.parse(change.new) or is_exposed(change.path, change.new))
+        for change in changes
+        if change.new is not None and layout.is_note_file(change.path) and (change.origin or change.path) in private
+    )
 
 
 def _timed(change: Change) -> Change:

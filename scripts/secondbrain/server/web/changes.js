@@ -29,9 +29,9 @@ const VERBS = {
 };
 
 async function undo(commit) {
-  await write("undo", { commit: commit.id });
+  const { warnings } = await write("undo", { commit: commit.id });
   refresh();
-  toast("Undone.");
+  toast(["Undone.", ...warnings].join(" "));
 }
 
 function subjects({ paths, warnings }) {
