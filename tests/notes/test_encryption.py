@@ -213,7 +213,8 @@ def test_a_missing_package_is_named_and_nothing_is_written_in_the_clear(brain, v
     write(tmp_path, "blocked/cryptography.py", "raise ImportError")
     without = {"PYTHONPATH": str(tmp_path / "blocked"), "SECONDBRAIN_BUNDLE": str(vault)}
     for command in (["add", "Zebra 2", "--tags", "private"], ["search", "zebra"], ["crypto", "rotate"]):
-        assert "pip install cryptography" in cli(*command, env=without).stderr
+        assert f'"{sys.executable}" -m pip install cryptography' in cli(*command, env=without).stderr
+    assert "cannot read: 1. See why" in cli("doctor", env=without).stdout  # and not that the key is missing
     assert not holds(vault, "zebra")
     assert found(brain) == [PATH]
 
