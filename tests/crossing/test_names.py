@@ -60,6 +60,27 @@ def test_an_envelope_is_never_named_by_an_id_that_was_derived_from_a_path(keyed)
     assert derived not in name + envelope.decode()
 
 
+def test_a_relation_in_the_trash_stops_naming_a_note_that_turns_private(keyed):
+    a, _ = keyed
+    a.add("Zzdiagnosis", "Text."), a.add("Thrown away", "Text.")
+    a.relate("Thrown away", "Zzdiagnosis")
+    a.delete("Thrown away")
+    a.update("Zzdiagnosis", add_tags=["private"])
+    assert "zzdiagnosis" not in str(a.files()).lower()
+    a.restore("Thrown away")
+    assert [link.path for link in a.links("Thrown away", private=True).results] == ["Zzdiagnosis.md"]
+
+
+def test_a_new_key_that_could_confirm_a_private_name_comes_with_a_warning(devices):
+    pytest.importorskip("cryptography")
+    a, _ = devices
+    a.add("Diary", "Text.", tags=["private"])
+    assert "confirm a guess" in a.keys_add().warnings[-1]
+    assert "confirm a guess" not in str([a.keys_add(read_only=True), a.keys_add(private=True)])
+    a.crypto_init(), a.crypto_seal()
+    assert "confirm a guess" not in str(a.keys_add())
+
+
 def test_marking_a_fact_private_names_its_versions_that_are_not(brain):
     brain.add("Salary", "Ten.", valid_from="2020-01-01")
     brain.supersede("Salary", "Twenty.", valid_from="2021-01-01")

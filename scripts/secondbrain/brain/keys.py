@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..errors import BrainError
 from ..records import AccessKey, NewKey, Page
 from .base import Base
 
@@ -13,7 +14,23 @@ class Keys(Base):
         """Make a key to the brain of `user`, or with none to your own. Only this result holds the key itself."""
         from ..access.users import add_key
 
-        return add_key(self._config, user, label, read_only=read_only, private=private)
+        made = add_key(self._config, user, label, read_only=read_only, private=private)
+        if user is None and not (read_only or private):
+            made.warnings.extend(self._guessable_names())
+        return made
+
+    def _guessable_names(self) -> list[str]:
+        """Two files cannot share a path, so whoever may write can tell that one is taken."""
+        from ..index import counts, schema
+
+        store = self._store
+        try:
+            plain = store.read(lambda: counts.of_kind(store.db, schema.NOTE, "private AND envelope IS NULL"))
+        except BrainError:  # the key is made, and cannot be shown again
+            return []
+        advice = f"brain crypto {'seal' if store.bundle.keys.exist else 'init'}"
+        warning = "This key can confirm a guess at the name of a private note that is not encrypted, and you have"
+        return [f"{warning} {plain:,}. To prevent that, run: {advice}"] * bool(plain)
 
     def keys_list(self) -> Page[AccessKey]:
         """The keys that the server accepts, the oldest first."""

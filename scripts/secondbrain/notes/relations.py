@@ -6,8 +6,9 @@ import os
 from collections.abc import Callable, Collection, Sequence
 from itertools import count
 
+from ..bundle import layout
 from ..errors import InvalidError, NotFoundError, RefusedError, command_line
-from ..index import linking, select
+from ..index import linking, schema, select
 from ..names import fold, name_of, without_suffix
 from ..okf import edit, links
 from ..okf.document import Document, derived_id
@@ -65,17 +66,18 @@ def unnaming(store: Coordinator, notes: Sequence[Document], skip: Collection[str
     ids = {note.field("sb_id") for note in notes} - {""}
     numbers = select.number_list(select.number_at(store.db, note.stored.path) or 0 for note in notes)
     changes, naming = [], 0
-    for path, by_name in store.db.execute(
-        f"""SELECT path, min(links.uid) = '' FROM links JOIN notes ON id = source
-            WHERE dest IN ({numbers}) AND NOT private GROUP BY path ORDER BY path"""
-    ).fetchall():
+    linking_notes = f"""SELECT path, min(links.uid) = '' FROM links JOIN notes ON id = source
+        WHERE dest IN ({numbers}) AND NOT private GROUP BY path"""
+    # The trash is synced too. Its links have no rows, so each note there is read.
+    trashed = f"SELECT path, 0 FROM notes WHERE kind = {schema.TRASHED} AND NOT private AND {bool(ids):d}"
+    for path, by_name in store.db.execute(f"{linking_notes} UNION ALL {trashed} ORDER BY 1").fetchall():
         if path in skip:
             continue
         source = store.document(path)
         try:
             changes += redirected(source, ids, lambda item: {"to": item["id"]})
         except RefusedError:
-            by_name = True
+            by_name = by_name or not layout.is_trashed(path)
         naming += by_name
     advice = f"{naming:,} other {'note links' if naming == 1 else 'notes link'} to what is now private, by its name."
     return changes, [f"{advice} Reword such links if the name is a secret."] * bool(naming)
