@@ -14,6 +14,7 @@ from ..lock import Lock
 from ..names import fold
 from . import schema
 
+PUBLIC_INDEX = ".public.db"
 _SQLITE_HEADER = b"SQLite format 3\0"
 _PASSING = ("locked", "busy", "disk is full", "readonly", "unable to open", "disk I/O", "locking protocol")
 
@@ -23,6 +24,19 @@ def is_damage(error: Exception) -> bool:
     if isinstance(error, sqlite3.OperationalError):
         return not any(cause in str(error) for cause in _PASSING)
     return type(error) in (sqlite3.DatabaseError, sqlite3.IntegrityError)
+
+
+def public_index(path: str) -> str:
+    """Where the index without private notes lies, given the whole one."""
+    return path.removesuffix(".db") + PUBLIC_INDEX
+
+
+def whole_index(path: str) -> str:
+    """The other way round. A whole index is given back as it is."""
+    if not path.endswith(PUBLIC_INDEX):
+        return path
+    stem = path.removesuffix(PUBLIC_INDEX)
+    return stem if os.path.isfile(stem) else f"{stem}.db"
 
 
 def paired_bundle(path: str) -> str | None:

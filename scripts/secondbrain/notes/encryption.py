@@ -89,7 +89,7 @@ def seal(store: Coordinator, actor: str) -> Encryption:
             changed += sum(map(layout.is_note_file, files_sealed))
             warnings += [*store.warnings, *plan.warnings]
     if key_files.has_package():
-        store.still(partial(scrubbing.seal_remains, store.state))
+        store.between_writes(partial(scrubbing.seal_remains, store.state))
     report = status(store)
     return report._replace(changed=changed, warnings=[*dict.fromkeys(warnings + report.warnings)])
 

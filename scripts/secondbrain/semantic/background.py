@@ -4,10 +4,10 @@ import json
 import os
 
 from ..config import Config, Location, Rights
+from ..index.database import whole_index
 from ..store.coordinator import Coordinator
 from .embedding import carry_on
 from .filling import JOB
-from .public import whole_index
 
 if __name__ == "__main__":
     flags, bundle, index = json.loads(os.environ[JOB])

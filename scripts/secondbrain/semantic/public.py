@@ -6,18 +6,12 @@ import os
 
 from .. import files
 from ..errors import BusyError
+from ..index.database import public_index, whole_index
 from ..lock import Lock
-from ..store.coordinator import PUBLIC_INDEX, Coordinator
+from ..store.coordinator import Coordinator
 from . import cache as caches
 
 _WAIT = 2.0
-
-
-def whole_index(index: str) -> str:
-    if not index.endswith(PUBLIC_INDEX):
-        return index
-    stem = index.removesuffix(PUBLIC_INDEX)
-    return stem if os.path.isfile(stem) else f"{stem}.db"
 
 
 def copy_public_part(store: Coordinator, model_key: str) -> None:
@@ -42,7 +36,7 @@ def copy_public_part(store: Coordinator, model_key: str) -> None:
 def drop_public_parts(store: Coordinator) -> list[str]:
     """The next search copies them again, which is cheaper than embedding twice. Returns warnings."""
     try:
-        for path in caches.paths_beside(store.index.path.removesuffix(".db") + PUBLIC_INDEX):
+        for path in caches.paths_beside(public_index(store.index.path)):
             caches.discard(path)
     except OSError as error:
         return [f"Could not remove {error.filename}, which holds old vectors: {error.strerror}. Delete it."]

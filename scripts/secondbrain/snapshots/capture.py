@@ -65,7 +65,7 @@ def capture(store: Coordinator, spool: Spool, progress: Progress, *, classify: b
 
     for _ in range(_TRIES):
         had_lock = store.state.exists  # until its first write a Bundle has none, and that write may be starting now
-        captured = store.still(attempt)
+        captured = store.between_writes(attempt)
         if captured and had_lock == store.state.exists:
             return captured
     raise ChangedError("Another program keeps adding or moving files in the Bundle. Let it finish, and push again.")

@@ -12,7 +12,7 @@ from ..bundle.keys import Keys
 from ..config import Config, Location, Rights
 from ..errors import BrainError, ChangedError, ForbiddenError, RefusedError, StorageError, storage_error
 from ..index import freshness, select
-from ..index.database import Index, Transaction, is_damage, paired_bundle
+from ..index.database import PUBLIC_INDEX, Index, Transaction, is_damage, paired_bundle, public_index
 from ..names import join
 from . import opening
 from .projection import Progress, Projection
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 _TRIES = 3
-PUBLIC_INDEX = ".public.db"
 
 
 class Coordinator:
@@ -48,7 +47,7 @@ class Coordinator:
         if not config.rights.private:
             from ..bundle.public import PublicBundle
 
-            self.location = self.location._replace(db=self._public_index)
+            self.location = self.location._replace(db=public_index(self.location.db))
             self.bundle = PublicBundle(whole.root, whole.keys)
             self.state.withheld = self._withheld
             must_be_current = True
@@ -117,12 +116,12 @@ class Coordinator:
 
         return self._guarded(attempt)
 
-    def found(self, *, as_okf: bool) -> None:
+    def create_bundle(self, *, as_okf: bool) -> None:
         """Make the Bundle if there is none, even if one has been lost from that place: it is about to be filled."""
         opening.refuse_file(self.bundle.root)
         self._writer().create_bundle(as_okf=as_okf)
 
-    def still(self, work: Callable[[], Result]) -> Result:
+    def between_writes(self, work: Callable[[], Result]) -> Result:
         """Run `work` while no write of ours is under way or half done. The index is not opened."""
         wait = self.config.lock_timeout
         try:
@@ -222,16 +221,13 @@ class Coordinator:
         self.index.open_in_memory()
         return False
 
-    @property
-    def _public_index(self) -> str:
-        return self.location.db.removesuffix(".db") + PUBLIC_INDEX
-
     def _withheld(self) -> set[str]:
         return {join(*place) for place in self.db.execute("SELECT folder, name FROM files WHERE note = 0")}
 
     def _scrub_public_index(self) -> None:
         """It would do so at its next use, but the key that it was made for may never be used again."""
-        if not (os.path.exists(self._public_index) and (receipt := self.state.receipt())["purge"] == receipt["commit"]):
+        path = public_index(self.location.db)
+        if not (os.path.exists(path) and (receipt := self.state.receipt())["purge"] == receipt["commit"]):
             return
         from copy import copy
 
@@ -241,6 +237,6 @@ class Coordinator:
         try:
             public.read(lambda: None)
         except BrainError as error:
-            self.warnings.append(f"The index {self._public_index} may still hold the old text. {error}")
+            self.warnings.append(f"The index {path} may still hold the old text. {error}")
         finally:
             public.index.close()

@@ -35,7 +35,7 @@ def commit_changes(
     `suspects` are all that differed when a pull looked, a moment ago, and all that it wrote.
     """
     sorter = _Sorter(store, repository)
-    store.still(lambda: sorter.read_files(_changed(store, repository, head, suspects)))
+    store.between_writes(lambda: sorter.read_files(_changed(store, repository, head, suspects)))
     removed, formerly_public = sorter.settle_removals()
     sent, entries = sorter.sent, sorter.entries
     guards.refuse_filters(repository, [version.file for version in sent])

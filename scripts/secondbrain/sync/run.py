@@ -30,7 +30,7 @@ _MERGE = "refs/second-brain/merge"  # git makes a commit only under some ref
 
 
 def sync(store: Coordinator, actor: str, given: str | None, allow_deletions: bool, squash: bool) -> Synced:
-    timeout, wait = (float(store.config.get(key) or 0) for key in ("sync_timeout", "lock_timeout"))
+    timeout, wait = float(store.config.get("sync_timeout") or 0), store.config.lock_timeout
     guards.refuse_home(store)
     try:
         seen = None if setup.has_repository(store.bundle.root) else _first_contact(store, given, timeout)
@@ -61,7 +61,7 @@ def _first_contact(store: Coordinator, given: str | None, timeout: float) -> Bra
     git = Git(nearest, timeout)
     setup.refuse_nesting(git, root)
     seen = remotes.branches_at(git, remotes.as_address(given))
-    store.found(as_okf=not seen.names)
+    store.create_bundle(as_okf=not seen.names)
     return seen
 
 
@@ -119,7 +119,7 @@ class _Sync:
     def _exchange(self, allow_deletions: bool, squash: bool) -> int:
         """Returns how many files were held back."""
         store, repository = self._store, self._repository
-        store.still(self._finish_pull)
+        store.between_writes(self._finish_pull)
         theirs = self._fetch()
         for attempt in range(_TRIES):
             suspects = self._pull(theirs, allow_deletions, squash)
