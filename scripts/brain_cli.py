@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""Run `brain`. This folder was written by `brain install`, and is removed by `brain uninstall`."""
+"""Run `brain` from a clone, with nothing installed."""
 
 from secondbrain.cli.main import main
 
-main()
+if __name__ == "__main__":
+    main()

@@ -209,6 +209,12 @@ def test_a_host_that_reads_two_folders_is_given_the_skill_once(home):
     assert skills == [str(home / ".claude/skills/second-brain")]
 
 
+def test_a_clone_that_lacks_its_skill_page_is_not_written_over(home):
+    launcher = write(home, ".agents/skills/second-brain/scripts/brain_cli.py", "# mine")
+    assert "left as it is" in succeed("install", "--host", "codex")["warnings"][0]
+    assert launcher.read_text() == "# mine"
+
+
 def test_an_edited_skill_is_reported_then_backed_up_and_renewed(home):
     succeed("install", "--host", "codex")
     write(home, ".agents/skills/second-brain/SKILL.md", "Edited.")

@@ -56,12 +56,13 @@ def found_by(plan: Plan, host: Host) -> str | None:
 
 def install(plan: Plan, host: Host) -> list[str]:
     """Returns warnings. A skill that the host already finds is not given to it again in another folder."""
-    folder = found_by(plan, host)
-    if folder and os.path.realpath(folder) == ROOT:
+    folder = found_by(plan, host) or host.skills[0]
+    if os.path.realpath(folder) == ROOT:
         return []
-    if folder and not _is_ours(plan, folder):
+    is_taken = any(plan.read(os.path.join(folder, name)) is not None for name in ("SKILL.md", _LAUNCHER_PATH))
+    if is_taken and not _is_ours(plan, folder):
         return [f"The skill in {folder} was not put there by this command, so it is left as it is."]
-    _fill(plan, folder or host.skills[0], _contents())
+    _fill(plan, folder, _contents())
     return []
 
 
