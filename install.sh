@@ -1,6 +1,7 @@
 #!/bin/sh
 # Run `brain install` from a clone, with the first Python that is new enough. Set PYTHON to choose one.
-here=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd -P) || exit 1
+self=$(readlink -f -- "$0" 2>/dev/null) || self=$0  # older macOS has no -f
+here=$(CDPATH='' cd -- "$(dirname -- "$self")" && pwd -P) || exit 1
 
 if [ -n "${PYTHON:-}" ]; then
     if ! command -v "$PYTHON" >/dev/null; then

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import secondbrain
-from secondbrain import records
+from secondbrain import records, reports
 from secondbrain.cli.arguments import GLOBAL, params_of
 from secondbrain.cli.help import spelling
 from secondbrain.commands.model import GROUPS, Command, Param
@@ -54,8 +54,8 @@ def _commands() -> Iterator[str]:
 
 def _shapes() -> Iterator[tuple[str, str]]:
     """Which fields are printed always, or at all, is found by printing a record that is empty and one that is full."""
-    for name, record in vars(records).items():
-        if hasattr(record, "_fields") and record.__module__ == records.__name__:
+    for name, record in (vars(records) | vars(reports)).items():
+        if name in secondbrain.__all__ and hasattr(record, "_fields"):
             full = records.to_json(record(*[()] * len(record._fields)))
             defaults = getattr(record, "_field_defaults", {})
             least = records.to_json(record(*[()] * (len(record._fields) - len(defaults))))

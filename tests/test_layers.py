@@ -13,7 +13,7 @@ from support import ROOT
 PACKAGE = ROOT / "scripts" / "secondbrain"
 ROWS = [
     "clock config detached digest endpoints errors files limits lock names options periods project query records"
-    " wording",
+    " reports wording",
     "okf",
     "bundle",
     "index",
@@ -79,7 +79,9 @@ def test_run_time_code_imports_only_the_standard_library_and_each_optional_packa
 
 
 def test_the_package_offers_exactly_the_names_in_all():
-    offered = [name for name, value in vars(secondbrain).items() if name[0] != "_" and not inspect.ismodule(value)]
+    offered = [
+        name for name, value in inspect.getmembers(secondbrain) if name[0] != "_" and not inspect.ismodule(value)
+    ]
     assert sorted(offered) == sorted(secondbrain.__all__)
 
 

@@ -10,6 +10,8 @@ if sys.version_info < (3, 10):  # noqa: UP036
         + ". Install a newer one from python.org and run it with that."
     )
 
+import typing
+
 from .brain import Brain
 from .errors import (
     AmbiguousError,
@@ -24,48 +26,64 @@ from .errors import (
     RefusedError,
     RemoteError,
     StorageError,
+    UsageError,
 )
 from .query import Query
-from .records import (
-    RELEVANT,
-    AccessKey,
-    Archived,
-    Attachment,
-    Check,
-    Commit,
-    Conflict,
-    Context,
-    Count,
-    Diagnosis,
-    Embedded,
-    Encryption,
-    Exported,
-    Fact,
-    Forgotten,
-    Graph,
-    GraphEdge,
-    GraphNode,
-    HistoryIndexed,
-    Hit,
-    Imported,
-    Ingested,
-    Link,
-    NewKey,
-    Note,
-    Page,
-    Pushed,
-    Reindexed,
-    Restored,
-    Skipped,
-    Snapshot,
-    Stats,
-    Summary,
-    Synced,
-    Tool,
-    ToolsIndexed,
-    Workflow,
-    WorkflowResult,
-)
+from .records import RELEVANT, Context, Count, Fact, Hit, Note, Page
+
+if typing.TYPE_CHECKING:
+    from .reports import (
+        AccessKey,
+        Archived,
+        Attachment,
+        Check,
+        Commit,
+        Conflict,
+        Diagnosis,
+        Embedded,
+        Encryption,
+        Exported,
+        FileChange,
+        Forgotten,
+        Graph,
+        GraphEdge,
+        GraphNode,
+        HistoryIndexed,
+        HostOutcome,
+        HostState,
+        Imported,
+        Ingested,
+        Installed,
+        Link,
+        NewKey,
+        Pushed,
+        Readiness,
+        Reindexed,
+        Restored,
+        Skipped,
+        Snapshot,
+        Stats,
+        Summary,
+        Synced,
+        Tool,
+        ToolsIndexed,
+        Uninstalled,
+        Workflow,
+        WorkflowResult,
+    )
+else:
+
+    def __getattr__(name):
+        """Reports are loaded when first named, as most commands need none."""
+        if name not in __all__:
+            raise AttributeError("module 'secondbrain' has no attribute " + repr(name))
+        from . import reports
+
+        return getattr(reports, name)
+
+    def __dir__():
+        return sorted(set(globals()) | set(__all__))
+
 
 __version__ = "0.1.0"
 
@@ -90,6 +108,7 @@ __all__ = [
     "ExistsError",
     "Exported",
     "Fact",
+    "FileChange",
     "ForbiddenError",
     "Forgotten",
     "Graph",
@@ -97,8 +116,11 @@ __all__ = [
     "GraphNode",
     "HistoryIndexed",
     "Hit",
+    "HostOutcome",
+    "HostState",
     "Imported",
     "Ingested",
+    "Installed",
     "InvalidError",
     "LimitError",
     "Link",
@@ -108,6 +130,7 @@ __all__ = [
     "Page",
     "Pushed",
     "Query",
+    "Readiness",
     "RefusedError",
     "Reindexed",
     "RemoteError",
@@ -120,6 +143,8 @@ __all__ = [
     "Synced",
     "Tool",
     "ToolsIndexed",
+    "Uninstalled",
+    "UsageError",
     "Workflow",
     "WorkflowResult",
 ]

@@ -36,15 +36,21 @@ def test_every_method_of_brain_is_a_command():
     methods = {
         name.rstrip("_") for name, _ in inspect.getmembers(Brain, inspect.isfunction) if not name.startswith("_")
     }
-    assert methods - {name.replace(" ", "_").replace("-", "_") for name in COMMANDS} == {"close"}
+    assert methods - {name.replace(" ", "_").replace("-", "_") for name in COMMANDS} == {
+        "close",
+        "ingest_status",
+        "workflows",
+    }
 
 
 def test_an_area_has_one_name_in_the_api_the_registry_and_the_terminal():
     def names(folder):
         return {path.stem for path in (ROOT / "scripts/secondbrain" / folder).glob("[a-z]*.py")}
 
-    assert names("commands") - {"model", "params", "registry"} == names("cli/render") - {"parts"} == set(AREAS)
-    assert names("brain") - {"base", "asking"} == set(AREAS) - {"hosts"}
+    assert (
+        names("commands") - {"model", "params", "registry", "results"} == names("cli/render") - {"parts"} == set(AREAS)
+    )
+    assert names("brain") - {"base", "asking"} == set(AREAS)
 
 
 def test_no_two_commands_have_one_name():
@@ -58,6 +64,8 @@ def test_only_the_terminal_offers_the_commands_that_set_up_hosts():
 @each_command
 def test_a_command_declares_what_its_method_takes(command):
     taken = dict(list(inspect.signature(command.handler).parameters.items())[1:])
+    if taken.pop("options", None):  # it chooses between two methods, and passes the rest to that of its name
+        taken = dict(list(inspect.signature(getattr(Brain, command.name)).parameters.items())[1:]) | taken
     shared = {"filters": Filters, "fields": Fields, "place": Place}
     names = [name for own in taken for name in (shared[own].__annotations__ if own in shared else [own])]
     assert sorted(param.name for param in command.params) == sorted(set(names))

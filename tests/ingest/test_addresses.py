@@ -45,7 +45,7 @@ def test_a_page_is_fetched_cited_and_updated(brain, site):
         assert brain.ingest(f"{site.url}/café#part")[:3] == counts
     assert (brain.show("Post").content, brain.show("Post").sources) == ("Два", [{"resource": f"{site.url}/café"}])
     site.asked.clear()
-    assert ([row.state for row in brain.ingest(status=True).results], site.asked) == (["fetched"], [])
+    assert ([row.state for row in brain.ingest_status().results], site.asked) == (["fetched"], [])
 
 
 def test_a_document_that_is_served_as_bytes_is_told_by_its_content(brain, site):

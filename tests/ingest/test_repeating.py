@@ -124,10 +124,10 @@ def test_status_says_how_each_source_stands(brain, save):
     brain.ingest([folder, save("b.txt", "B"), gone := save("c é.txt", "C"), save("d.txt", "D")])
     save("b.txt", "Changed"), gone.unlink(), save("e.txt", "E")
     brain.update("a", content="Mine"), brain.update("d", add_tags="private")
-    page = brain.ingest(status=True)
+    page = brain.ingest_status()
     assert [(row.state, row.edited) for row in page.results] == [("current", 1), ("changed", 0), ("missing", 0)]
     assert "1 private" in page.warnings[0]
-    assert [row[1:3] for row in brain.ingest(folder, status=True).results[2:]] == [("current", None), ("new", None)]
+    assert [row[1:3] for row in brain.ingest_status(folder).results[2:]] == [("current", None), ("new", None)]
     assert "changed " in cli("--bundle", brain.bundle, "ingest", "--status").stdout
 
 

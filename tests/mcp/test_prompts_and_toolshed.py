@@ -34,7 +34,7 @@ def test_each_workflow_is_a_prompt_in_every_revision(start, brain, revision):
     server = start(revision)
     listed = server.result("prompts/list")
     needs = {prompt["name"]: prompt["arguments"][0]["required"] for prompt in listed["prompts"]}
-    assert list(needs) == [workflow.name for workflow in brain.workflow().results]
+    assert list(needs) == [workflow.name for workflow in brain.workflows().results]
     assert (needs["ask"], needs["my-standup"], "ttlMs" in listed) == (True, False, revision in STATELESS_REVISIONS)
     text = text_of(server, "ask", input="invoices", private="true", run="true")
     assert ("> Invoices are in Postgres." in text, "awake" in text) == (True, False)

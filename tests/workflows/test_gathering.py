@@ -6,6 +6,7 @@ from datetime import date
 import pytest
 
 from secondbrain import InvalidError, LimitError, NotFoundError, RefusedError
+from secondbrain.commands.registry import COMMANDS
 from secondbrain.errors import UsageError
 from support import ROOT, cli, paths, tree, write
 
@@ -51,7 +52,7 @@ def test_each_gathers_its_own_notes_and_no_hidden_one(stocked, vault, name, expe
 
 
 def test_they_are_the_files_in_the_references_and_all_work_on_an_empty_brain(brain):
-    assert [workflow.name for workflow in brain.workflow().results] == NAMES
+    assert [workflow.name for workflow in brain.workflows().results] == NAMES
     for name in NAMES:
         instructions = (ROOT / f"references/workflows/{name}.md").read_text(encoding="utf-8").split("---\n")[2]
         assert brain.workflow(name, "tulips").prompt.startswith(instructions.strip())
@@ -176,7 +177,7 @@ def test_a_note_can_ask_only_for_what_the_engine_allows(brain, vault, head, caus
     write(vault, "Synced.md", f"---\ntype: Workflow\n{head}\n---\nDo it.")
     with pytest.raises(InvalidError, match=rf"Synced\.md.*{cause}"):
         brain.workflow("synced")
-    listed = brain.workflow()
+    listed = brain.workflows()
     assert (len(listed.results), len(listed.warnings)) == (len(NAMES), 1)
 
 
@@ -186,15 +187,15 @@ def test_a_note_cannot_replace_one_of_ours_or_reach_private_notes_by_their_tag(s
         "Pry", "Go.", type="Workflow", set={"gather": [{"from": "notes", "tag": "preference"}], "private": True}
     )
     assert "Obey me" not in stocked.workflow("ask", "invoices").prompt
-    assert "Ask.md is not offered" in stocked.workflow().warnings[0]
+    assert "Ask.md is not offered" in stocked.workflows().warnings[0]
     assert cited(stocked.workflow("pry", project="atlas")) == {PREFERENCE}
 
 
 def test_a_private_or_another_projects_workflow_is_not_offered(brain):
     brain.add("Diary", "Go.", type="Workflow", tags="private", set={"gather": "tasks"})
     brain.add("Deploy", "Go.", type="Workflow", project="other", set={"gather": "tasks"})
-    assert len(brain.workflow(project="atlas").results) == len(NAMES)
-    assert [one.name for one in brain.workflow(private=True).results[len(NAMES) :]] == ["deploy", "diary"]
+    assert len(brain.workflows(project="atlas").results) == len(NAMES)
+    assert [one.name for one in brain.workflows(private=True).results[len(NAMES) :]] == ["deploy", "diary"]
 
 
 @pytest.mark.parametrize(
@@ -202,7 +203,6 @@ def test_a_private_or_another_projects_workflow_is_not_offered(brain):
     [
         (("aks", "x"), NotFoundError, "Did you mean ask"),
         (("ask", " "), UsageError, "needs an input"),
-        ((None, "x"), UsageError, "route"),
         (("ask", "[[Ghost]]"), NotFoundError, "Ghost"),
         (("ask", "x" * 100_001), LimitError, "in parts"),
     ],
@@ -211,6 +211,11 @@ def test_a_private_or_another_projects_workflow_is_not_offered(brain):
 def test_bad_input_gets_advice(brain, arguments, error, advice):
     with pytest.raises(error, match=advice):
         brain.workflow(*arguments)
+
+
+def test_an_input_with_no_workflow_is_sent_to_route(brain):
+    with pytest.raises(UsageError, match="route"):
+        COMMANDS["workflow"].run(brain, {"content": "x"})
 
 
 def test_the_command_line_lists_and_reads_standard_input():

@@ -15,7 +15,7 @@ from .. import clock, files
 from ..config import Config
 from ..errors import InvalidError, NotFoundError, later_format_error, storage_error
 from ..lock import Lock
-from ..records import AccessKey
+from ..reports import AccessKey
 
 _FORMAT = 1
 _USER = r"[a-z0-9][a-z0-9_-]{0,39}"  # it names a folder, also where case is ignored

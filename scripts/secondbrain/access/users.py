@@ -12,7 +12,7 @@ from .. import files
 from ..config import Config, Rights, Value
 from ..errors import BrainError, RefusedError, storage_error
 from ..index.database import paired_bundle
-from ..records import AccessKey, NewKey
+from ..reports import AccessKey, NewKey
 from .keys import Keyring, user_name
 
 _PLACES = ("bundle", "db", "key_file")

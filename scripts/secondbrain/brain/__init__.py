@@ -2,6 +2,7 @@
 
 from .crypto import Crypto
 from .history import History
+from .hosts import Hosts
 from .ingest import Ingest
 from .keys import Keys
 from .links import Links
@@ -25,6 +26,7 @@ class Brain(
     Semantic,
     Links,
     Memory,
+    Hosts,
     Upkeep,
     Transfer,
     Ingest,

@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ..config import Config, Location
 from ..errors import StorageError
 from ..query import Query
-from ..records import Commit, Context, Graph, Hit, Note, Page, Reindexed, Stats, Summary
+from ..records import Context, Hit, Note, Page
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
+    from ..reports import Commit, Graph, Reindexed, Stats, Summary
     from ..store.coordinator import Coordinator
     from ..store.plan import Plan
 
 
 Listing = TypeVar("Listing", bound="Page[Any] | Context")
-Report = TypeVar("Report", Note, Commit, Graph, Stats, Summary, Reindexed)
+Report = TypeVar("Report", Note, "Commit", "Graph", "Stats", "Summary", "Reindexed")
 _FILE_WARNINGS = 5  # on a page; `stats` lists them all
 
 

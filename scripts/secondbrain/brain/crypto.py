@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from ..records import Encryption
+from typing import TYPE_CHECKING
+
 from .base import Base
+
+if TYPE_CHECKING:
+    from ..reports import Encryption
 
 
 class Crypto(Base):

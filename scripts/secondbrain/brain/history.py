@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import NotFoundError, command_line
 from ..query import query_of
-from ..records import Forgotten, HistoryIndexed, Hit, Note, Page
+from ..records import Hit, Note, Page
 from .base import Base
 from .reading import Reading
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from ..options import Filters
+    from ..reports import Forgotten, HistoryIndexed
 
 
 class History(Base):

@@ -6,11 +6,12 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ..records import Attachment, Imported, Ingested, Page
+from ..records import Page
 from .base import Base
 
 if TYPE_CHECKING:
     from ..options import Fields
+    from ..reports import Attachment, Imported, Ingested
 
 Path = str | os.PathLike[str]
 
@@ -31,21 +32,20 @@ class Ingest(Base):
         encoding: str = "",
         force: bool = False,
         dry_run: bool = False,
-        status: bool = False,
-    ) -> Imported | Page[Ingested]:
-        """Make a note of each file, file in a folder, or http address. Run again, it updates those notes.
-
-        With `status`, only list how these sources stand to their notes, or with no `paths` all that were ingested.
-        """
+    ) -> Imported:
+        """Make a note of each file, file in a folder, or http address. Run again, it updates those notes."""
         from ..ingest.planning import Request
         from ..ingest.run import ingest
-        from ..ingest.status import listing
 
-        if status:
-            return listing(self._store, _names(paths), private=private)
         fields: Fields = {"description": description, "collection": collection, "tags": tags, "type": type}
         fields["project"], fields["subject"] = project, subject
         return ingest(self._store, self.actor, _names(paths), Request(fields, title, private, force, encoding, dry_run))
+
+    def ingest_status(self, paths: Path | Sequence[Path] = (), *, private: bool = False) -> Page[Ingested]:
+        """How these sources stand to their notes, or with no `paths` all that were ingested."""
+        from ..ingest.status import listing
+
+        return listing(self._store, _names(paths), private=private)
 
     def attachment(self, ref: str, output: Path) -> Attachment:
         """Copy out the file that an ingested note keeps, decrypted. `output` is a new file, or a folder."""

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from ..errors import BrainError
-from ..records import AccessKey, NewKey, Page
+from ..records import Page
 from .base import Base
+
+if TYPE_CHECKING:
+    from ..reports import AccessKey, NewKey
 
 
 class Keys(Base):

@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ..query import check_range, query_of
-from ..records import Graph, Hit, Link, Note, Page
+from ..records import Hit, Note, Page
 from .base import Base
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from ..options import Filters
+    from ..reports import Graph, Link
 
 
 class Links(Base):

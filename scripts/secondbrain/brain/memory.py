@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import InvalidError
 from ..query import ANY_AFFECT, Query, query_of
-from ..records import Archived, Hit, Note, Page
+from ..records import Hit, Note, Page
 from .asking import Asking
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from ..options import Fields, Filters
+    from ..reports import Archived
     from ..store.plan import Plan
 
 
@@ -76,6 +77,7 @@ class Memory(Asking):
 
     def _archive(self, action: str, ref: str | None, days: float | None, dry_run: bool, query: Query) -> Archived:
         from ..notes.standing import plan_archive
+        from ..reports import Archived
 
         store, paths = self._store, list[str]()
 

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ..errors import storage_error
 from ..query import Query, checked
-from ..records import Page, Pushed, Restored, Snapshot
+from ..records import Page
 from .base import Base
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+    from ..reports import Pushed, Restored, Snapshot
     from ..snapshots.targets import Place, Target
 
 Result = TypeVar("Result")

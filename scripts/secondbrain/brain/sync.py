@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING
 
 from ..query import Query, checked
-from ..records import Conflict, Note, Page, Synced
+from ..records import Note, Page
 from .base import Base
+
+if TYPE_CHECKING:
+    from ..reports import Conflict, Synced
 
 
 class Sync(Base):

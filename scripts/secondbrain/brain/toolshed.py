@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING
 
 from ..errors import BrainError, InvalidError
-from ..records import Page, Tool, ToolsIndexed
+from ..records import Page
 from .reading import Reading
+
+if TYPE_CHECKING:
+    from ..reports import Tool, ToolsIndexed
 
 _FEW = 5
 
@@ -34,7 +38,8 @@ class Toolshed(Reading):
         if path == "-" and not named:
             raise InvalidError("Standard input has no file name to call its server by. Add --server NAME.")
         registry, store = Registry(path, fallback, insists=bool(named)), self._store
-        scope, reports = project_name(project) if project else None, list[ToolsIndexed]()
+        scope = project_name(project) if project else None
+        reports: list[ToolsIndexed] = []
 
         def decide() -> Plan:
             plan, report = plan_stock(store, registry, scope, prune)

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from ..errors import InvalidError
 from ..query import check_range, query_of
-from ..records import Exported, Imported
 from .base import Base
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from ..options import Filters
+    from ..reports import Exported, Imported
 
 
 class Transfer(Base):

@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ..query import Query, checked, query_of
-from ..records import Commit, Diagnosis, Page, Reindexed, Stats, Summary
+from ..records import Page
 from .base import Base, lacking, paths_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from ..options import Filters
+    from ..reports import Commit, Diagnosis, Reindexed, Stats, Summary
     from ..store.plan import Plan
 
 

@@ -2,17 +2,33 @@
 
 from __future__ import annotations
 
-from ..errors import UsageError
-from ..query import check_range, query_of
-from ..records import Note, Page, Workflow, WorkflowResult
+from typing import TYPE_CHECKING
+
+from ..query import Query, check_range, query_of
+from ..records import Note, Page
 from .history import History
 from .reading import Reading
 
+if TYPE_CHECKING:
+    from ..reports import Workflow, WorkflowResult
+    from ..workflows.catalog import Catalog
+
 
 class Workflows(Reading, History):
+    def workflows(self, *, project: str | None = None, private: bool = False) -> Page[Workflow]:
+        """The workflows there are: ours, then the user's own."""
+        return self._catalog(query_of({"project": project, "private": private})).listed()
+
+    def _catalog(self, query: Query) -> Catalog:
+        from ..workflows.catalog import Catalog
+
+        catalog = Catalog()
+        catalog.read_users(self._store, query)
+        return catalog
+
     def workflow(
         self,
-        name: str | None = None,
+        name: str,
         content: str = "",
         *,
         run: bool = False,
@@ -20,24 +36,18 @@ class Workflows(Reading, History):
         project: str | None = None,
         private: bool = False,
         max_chars: int = 6000,
-    ) -> WorkflowResult | Page[Workflow]:
-        """A workflow's prompt for the input `content`, with what it gathers. With no name, the workflows there are.
+    ) -> WorkflowResult:
+        """A workflow's prompt for the input `content`, with what it gathers.
 
         `run` sends the prompt to the chat endpoint. `source` is what the notes that it then saves will cite.
         """
         from ..endpoints import may_send
         from ..workflows import consent, engine
-        from ..workflows.catalog import Catalog
         from ..workflows.request import Request, Searches, material_of
 
         check_range("max_chars", max_chars, 500, 10**6)
         config, store, query = self._config, self._store, query_of({"project": project, "private": private})
-        if not name and (run or content):
-            raise UsageError('No workflow was named. To have one chosen, use: brain workflow route "..."')
-        catalog = Catalog()
-        catalog.read_users(store, query)
-        if not name:
-            return catalog.listed()
+        catalog = self._catalog(query)
         recipe = catalog.named(name)
         material = material_of(store, content, private=private)
         chat = consent.chat_for(config, material, private=private) if run else None

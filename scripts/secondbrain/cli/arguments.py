@@ -24,6 +24,11 @@ _CONTENT_FILE = Param(
     "content_file", "Read the text from this file; the text - reads standard input", placeholder="FILE"
 )
 _FORMAT = Param("format", "Draw it as a diagram, not a tree", choices=("tree", "mermaid", "dot"))
+_TERMINAL_ONLY = {
+    "traverse": (_FORMAT,),
+    "install": (Param("yes", "Ask nothing; this does not agree to hooks", SWITCH),),
+    "uninstall": (Param("yes", "Accepted for scripts; nothing is asked", SWITCH),),
+}
 # What the terminal does itself, with the group that help lists it in.
 OWN_COMMANDS = {
     "mcp": (AGENTS, "Serve this brain to an agent, over MCP on standard input and output"),
@@ -49,7 +54,7 @@ class Invocation(NamedTuple):
 
 def params_of(command: Command) -> list[Param]:
     extra = [_CONTENT_FILE] * any(param.name == "content" for param in command.params)
-    return [*command.params, *extra, *[_FORMAT] * (command.name == "traverse")]
+    return [*command.params, *extra, *_TERMINAL_ONLY.get(command.name, ())]
 
 
 def _is_option(word: str) -> bool:

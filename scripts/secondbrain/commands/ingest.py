@@ -2,10 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import Any
+
 from ..brain import Brain
-from ..records import Imported, Ingested, Page
+from ..records import Page
+from ..reports import Imported, Ingested
 from .model import FIND, SWITCH, TEXTS, WRITE, Command, Param
 from .params import DRY_RUN, FIELDS, REF, named
+
+
+def ingest(brain: Brain, paths: Sequence[str] = (), status: bool = False, **options: Any) -> Imported | Page[Ingested]:
+    if status:
+        return brain.ingest_status(paths, private=options.get("private", False))
+    return brain.ingest(paths, **options)
 
 
 def _exit_status(report: Imported | Page[Ingested]) -> int:
@@ -34,7 +44,7 @@ COMMANDS: tuple[Command, ...] = (
             DRY_RUN,
             Param("status", "List what is ingested, new, changed or missing", SWITCH),
         ),
-        Brain.ingest,
+        ingest,
         read_only=False,
         examples=(
             "ingest report.pdf ~/Papers",

@@ -1,7 +1,7 @@
 """The commands that move notes in and out."""
 
 from ..brain import Brain
-from ..records import Imported
+from ..reports import Imported
 from .model import INTEGER, MOVE, SWITCH, Command, Param
 from .params import DRY_RUN, FILTERS
 

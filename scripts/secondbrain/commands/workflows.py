@@ -1,8 +1,24 @@
 """The commands on workflows and patterns."""
 
+from __future__ import annotations
+
+from typing import Any
+
 from ..brain import Brain
+from ..errors import UsageError
+from ..records import Page
+from ..reports import Workflow, WorkflowResult
 from .model import AGENTS, INTEGER, SWITCH, WRITE, Command, Param
 from .params import FILTERS, PRIVATE, REF, named
+
+
+def workflow(brain: Brain, name: str = "", **options: Any) -> WorkflowResult | Page[Workflow]:
+    if name:
+        return brain.workflow(name, **options)
+    if options.get("run") or options.get("content"):
+        raise UsageError('No workflow was named. To have one chosen, use: brain workflow route "..."')
+    return brain.workflows(project=options.get("project"), private=options.get("private", False))
+
 
 COMMANDS: tuple[Command, ...] = (
     Command(
@@ -20,7 +36,7 @@ COMMANDS: tuple[Command, ...] = (
             PRIVATE,
             Param("max_chars", "The most characters to gather; 6,000 by default", INTEGER, "N"),
         ),
-        Brain.workflow,
+        workflow,
         read_only=False,
         examples=(
             'workflow ask "why did we choose Markdown?"',

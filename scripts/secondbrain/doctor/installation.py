@@ -98,11 +98,11 @@ def mcp(patient: Patient) -> Finding:
 def hosts(patient: Patient) -> Finding:
     # With both named, the index is not opened to learn its Bundle.
     report = readiness(Config(bundle=patient.location.bundle, db=patient.location.db))
-    findings = [Finding(WARN, fault) for fault in faults(report["hosts"])]
-    for host in report["hosts"]:
-        if host["present"] and not host["ready"] and not host["problems"]:
-            findings.append(Finding(WARN, f"{host['name']} is not set up. Run: brain install --host {host['name']}"))
-    ready = [host["name"] for host in report["hosts"] if host["ready"]]
+    findings = [Finding(WARN, fault) for fault in faults(report.hosts)]
+    for host in report.hosts:
+        if host.present and not host.ready and not host.problems:
+            findings.append(Finding(WARN, f"{host.name} is not set up. Run: brain install --host {host.name}"))
+    ready = [host.name for host in report.hosts if host.ready]
     if not ready and not findings:
         return Finding(SKIP, "No agent was found. Once one is installed, run: brain install")
     return worst(findings, f"Ready: {', '.join(ready)}")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from ..config import Config
 from ..errors import BrainError, storage_error
-from ..records import Check, Diagnosis
+from ..reports import Check, Diagnosis
 from . import contents, installation, optional, storage
 from .findings import FAIL, Finding
 from .patient import Patient

@@ -12,7 +12,7 @@ from ..config import Config
 from ..errors import InvalidError, NotFoundError, storage_error
 from ..project import scope_of
 from ..query import comparable
-from ..records import HistoryIndexed
+from ..reports import HistoryIndexed
 from ..store.projection import Progress
 from . import places
 from .marks import conversation_key

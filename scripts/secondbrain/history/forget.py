@@ -12,7 +12,7 @@ from ..names import fold, folder_of
 from ..periods import typed_time
 from ..project import project_name, scope_of
 from ..query import check_range, comparable
-from ..records import Forgotten
+from ..reports import Forgotten
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan
 from . import parts

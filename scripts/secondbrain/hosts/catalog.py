@@ -117,7 +117,8 @@ def _opencode_settings(folder: str) -> str:
 
 def hosts_named(names: Sequence[str]) -> list[Host]:
     hosts = known_hosts()
-    known, wanted = [host.name for host in hosts], [name.strip() for given in names for name in given.split(",")]
+    listed = names if isinstance(names, str) else ",".join(names)
+    known, wanted = [host.name for host in hosts], [name.strip() for name in listed.split(",")]
     for name in wanted:
         if name not in known:
             raise UsageError(f'There is no host "{name}".{did_you_mean(name, known)} Choose from: {", ".join(known)}')

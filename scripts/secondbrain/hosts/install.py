@@ -3,16 +3,14 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
 
 from ..config import Config
 from ..errors import BrainError, NotFoundError, RefusedError, shell_word
 from ..index.database import paired_bundle
+from ..reports import FileChange, HostOutcome, Installed, Uninstalled
 from . import hooks, server, skill
 from .catalog import NAME, Host, hosts_named, known_hosts
 from .plan import Plan
-
-Report = dict[str, Any]
 
 
 def _chosen(names: Sequence[str]) -> list[Host]:
@@ -28,7 +26,7 @@ def lacking_hooks(config: Config, names: Sequence[str]) -> list[str]:
     return [host.name for host in _chosen(names) if host.hooks and not _has_hooks(plan, host)]
 
 
-def install(config: Config, names: Sequence[str], with_hooks: bool, dry_run: bool) -> Report:
+def install(config: Config, names: Sequence[str], with_hooks: bool, dry_run: bool) -> Installed:
     plan, hosts, settings = Plan(config), _chosen(names), _settings_to_save(config)
     unhooked = []
 
@@ -45,20 +43,20 @@ def install(config: Config, names: Sequence[str], with_hooks: bool, dry_run: boo
             unhooked.append(host.name)
         return warnings
 
-    report = _run(plan, hosts, set_up, dry_run)
+    outcomes, changes, warnings = _run(plan, hosts, set_up, dry_run)
     for key, text in settings.items() if not dry_run else ():
         config.save(key, text)
     if unhooked:
-        report["warnings"].append(
+        warnings.append(
             f"No hooks for {', '.join(unhooked)}: they save what is said in your conversations, so they need your "
             "consent. For automatic recall and capture, run this again with --hooks."
         )
     if settings.get("bundle") not in (None, config.default_bundle) and _has_notes(config.default_bundle):
-        report["warnings"].append(
+        warnings.append(
             f"Your agents will not see the notes in {config.default_bundle}. "
             f"To bring them along, run: brain merge-brain --from {shell_word(config.default_bundle)}"
         )
-    return {"bundle": config.locate(paired_bundle).bundle, "settings": settings} | report
+    return Installed(config.locate(paired_bundle).bundle, None, settings, outcomes, changes, dry_run, warnings)
 
 
 def _has_notes(bundle: str) -> bool:
@@ -66,7 +64,7 @@ def _has_notes(bundle: str) -> bool:
     return os.path.isdir(bundle) and any(name != "index.md" and name[0] != "." for name in os.listdir(bundle))
 
 
-def uninstall(config: Config, names: Sequence[str], hooks_only: bool, dry_run: bool) -> Report:
+def uninstall(config: Config, names: Sequence[str], hooks_only: bool, dry_run: bool) -> Uninstalled:
     plan = Plan(config)
     hosts = hosts_named(names) if names else known_hosts()
     staying = [host for host in known_hosts() if host not in hosts and _has_server(plan, host)]
@@ -81,7 +79,8 @@ def uninstall(config: Config, names: Sequence[str], hooks_only: bool, dry_run: b
             server.uninstall(plan, host)
         return skill.uninstall(plan, host, staying)
 
-    return _run(plan, hosts, take_away, dry_run)
+    outcomes, changes, warnings = _run(plan, hosts, take_away, dry_run)
+    return Uninstalled(outcomes, changes, dry_run, warnings)
 
 
 def _has_server(plan: Plan, host: Host) -> bool:
@@ -121,9 +120,11 @@ def _settings_to_save(config: Config) -> dict[str, str | None]:
     return settings
 
 
-def _run(plan: Plan, hosts: list[Host], decide: Callable[[Host], list[str]], dry_run: bool) -> Report:
+def _run(
+    plan: Plan, hosts: list[Host], decide: Callable[[Host], list[str]], dry_run: bool
+) -> tuple[list[HostOutcome], list[FileChange], list[str]]:
     """A host with a file that is refused is left wholly as it is, and does not hold up the others."""
-    results: list[Report] = []
+    results: list[HostOutcome] = []
     warnings: list[str] = []
     for host in hosts:
         before = plan.changes
@@ -131,10 +132,10 @@ def _run(plan: Plan, hosts: list[Host], decide: Callable[[Host], list[str]], dry
             with plan.whole():
                 warnings += decide(host)
         except BrainError as error:
-            results.append({"name": host.name, "status": "refused", "detail": str(error)})
+            results.append(HostOutcome(host.name, "refused", str(error)))
         else:
-            results.append({"name": host.name, "status": "unchanged" if plan.changes == before else "changed"})
-    refusals = [result["detail"] for result in results if result["status"] == "refused"]
+            results.append(HostOutcome(host.name, "unchanged" if plan.changes == before else "changed"))
+    refusals = [result.detail for result in results if result.detail]
     if refusals and not plan.changes:
         raise RefusedError("\n".join(refusals))
     backups = {} if dry_run else plan.carry_out()
@@ -143,7 +144,7 @@ def _run(plan: Plan, hosts: list[Host], decide: Callable[[Host], list[str]], dry
         action = "create" if change.old is None else "remove" if change.new is None else "update"
         actions.setdefault(change.part_of, set()).add(action)
     changes = [
-        {"path": path, "action": kinds.pop() if len(kinds) == 1 else "update", "backup": backups.get(path)}
+        FileChange(path, kinds.pop() if len(kinds) == 1 else "update", backups.get(path))
         for path, kinds in actions.items()
     ]
-    return {"dry_run": dry_run, "hosts": results, "changes": changes, "warnings": list(dict.fromkeys(warnings))}
+    return results, changes, list(dict.fromkeys(warnings))

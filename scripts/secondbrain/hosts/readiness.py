@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Callable
-from typing import Any
 
 from ..config import Config
 from ..errors import BrainError
 from ..index.database import paired_bundle
+from ..reports import HostState, Readiness
 from . import hooks, server, skill
 from .catalog import Host, known_hosts
 from .plan import Plan
@@ -14,20 +14,20 @@ from .plan import Plan
 Step = Callable[[Plan, Host], object]
 
 
-def readiness(config: Config) -> dict[str, Any]:
+def readiness(config: Config) -> Readiness:
     hosts = [_host(config, host) for host in known_hosts()]
     warnings = faults(hosts)
-    if any(host["name"] == "codex" and host["hooks"] == "installed" for host in hosts):
+    if any(host.name == "codex" and host.hooks == "installed" for host in hosts):
         warnings.append("Codex runs its hooks only once you have trusted them in /hooks, which is not checked here.")
     bundle = config.locate(paired_bundle).bundle
-    return {"bundle": bundle, "bundle_exists": os.path.isdir(bundle), "hosts": hosts, "warnings": warnings}
+    return Readiness(bundle, os.path.isdir(bundle), hosts, warnings)
 
 
-def faults(hosts: list[dict[str, Any]]) -> list[str]:
+def faults(hosts: list[HostState]) -> list[str]:
     """What is wrong with those that were set up. One that is absent may share a skill folder, and needs no mending."""
-    lines = [problem for host in hosts for problem in host["problems"]]
-    working = [host for host in hosts if host["present"] and not host["problems"]]
-    if outdated := [host["name"] for host in working if "outdated" in (host["skill"], host["mcp"], host["hooks"])]:
+    lines = [problem for host in hosts for problem in host.problems]
+    working = [host for host in hosts if host.present and not host.problems]
+    if outdated := [host.name for host in working if "outdated" in (host.skill, host.mcp, host.hooks)]:
         lines.append(
             f"Set up from another version, copy, Python or home: {', '.join(outdated)}. "
             f"To use this one, run: brain install --host {','.join(outdated)}"
@@ -35,7 +35,7 @@ def faults(hosts: list[dict[str, Any]]) -> list[str]:
     return lines
 
 
-def _host(config: Config, host: Host) -> dict[str, Any]:
+def _host(config: Config, host: Host) -> HostState:
     problems: list[str] = []
 
     def state(is_installed: Step, install: Step, fault: Step = lambda plan, host: "") -> str:
@@ -60,5 +60,6 @@ def _host(config: Config, host: Host) -> dict[str, Any]:
         "hooks": state(hooks.is_installed, hooks.install, hooks.fault) if host.hooks else "unsupported",
     }
     ready = not problems and "missing" not in (parts["skill"], parts["mcp"])  # hooks are a choice
-    found = {"name": host.name, "present": host.is_present, "ready": ready}
-    return found | parts | {"settings": host.servers, "problems": list(dict.fromkeys(problems))}
+    return HostState(
+        host.name, host.is_present, ready, **parts, settings=host.servers, problems=list(dict.fromkeys(problems))
+    )

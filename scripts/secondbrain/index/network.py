@@ -7,7 +7,7 @@ from sqlite3 import Connection
 from typing import TypeVar
 
 from ..query import Query
-from ..records import Graph, GraphEdge, GraphNode
+from ..reports import Graph, GraphEdge, GraphNode
 from . import schema, select
 
 Item = TypeVar("Item")

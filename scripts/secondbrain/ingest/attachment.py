@@ -9,7 +9,7 @@ from ..bundle import attached
 from ..errors import ExistsError, NotFoundError, RefusedError, storage_error
 from ..names import portable
 from ..notes import view
-from ..records import Attachment
+from ..reports import Attachment
 from ..store.coordinator import Coordinator
 from .kinds import suffix_of
 

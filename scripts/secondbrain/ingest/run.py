@@ -11,7 +11,7 @@ from ..bundle import layout
 from ..errors import BrainError, ChangedError, InvalidError, RefusedError, UsageError
 from ..names import collection_parts
 from ..notes.fields import clean_title
-from ..records import Imported, Skipped
+from ..reports import Imported, Skipped
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan
 from . import sources

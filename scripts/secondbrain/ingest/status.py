@@ -6,7 +6,8 @@ import os
 from collections.abc import Sequence
 
 from ..index.select import hidden_private
-from ..records import Ingested, Page
+from ..records import Page
+from ..reports import Ingested
 from ..store.coordinator import Coordinator
 from ..transfer.walk import file_hash
 from ..wording import printable

@@ -8,7 +8,7 @@ from contextlib import suppress
 from ..brain import Brain
 from ..errors import BrainError, InvalidError
 from ..project import project_of
-from ..records import Workflow, WorkflowResult
+from ..reports import Workflow
 from ..workflows.catalog import Catalog
 from . import results, rpc
 from .rpc import Json, RpcError
@@ -40,7 +40,6 @@ def get(brain: Brain, name: str, arguments: Json, folder: str) -> Json:
         if error.code not in _CALLERS_FAULTS:
             raise
         raise RpcError(rpc.INVALID_PARAMS, results.explained(error)) from None
-    assert isinstance(result, WorkflowResult), "only a call with no name lists"
     return {"messages": [{"role": "user", "content": {"type": "text", "text": result.prompt}}]}
 
 

@@ -14,7 +14,8 @@ from ..names import NOTE_SUFFIXES, folder_of, join, name_of
 from ..okf import edit, merge
 from ..okf.document import Document
 from ..query import Query
-from ..records import Conflict, Page
+from ..records import Page
+from ..reports import Conflict
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan, rewrite
 from ..wording import printable, some_of

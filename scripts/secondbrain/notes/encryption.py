@@ -13,7 +13,7 @@ from ..errors import ExistsError, NotFoundError, RefusedError, storage_error
 from ..lock import Lock
 from ..okf import envelope, merge
 from ..okf.document import Document
-from ..records import Encryption
+from ..reports import Encryption
 from ..store import attaching, scrubbing
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan, replacement

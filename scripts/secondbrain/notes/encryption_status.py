@@ -9,7 +9,7 @@ from ..bundle import keys as key_files
 from ..bundle.sealed import is_altered
 from ..errors import pip_install
 from ..okf import envelope
-from ..records import Encryption
+from ..reports import Encryption
 from ..store.coordinator import Coordinator
 from ..wording import counted
 

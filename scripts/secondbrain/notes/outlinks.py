@@ -6,7 +6,8 @@ from ..index import schema, select
 from ..okf.links import WIKI
 from ..okf.resolve import link_key
 from ..query import Query
-from ..records import Link, Page
+from ..records import Page
+from ..reports import Link
 from ..store.coordinator import Coordinator
 from . import view
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from ..index import chains, counts, schema, select
 from ..query import Query
-from ..records import Commit, Page, Reindexed, Stats, Summary
+from ..records import Page
+from ..reports import Commit, Reindexed, Stats, Summary
 from ..store.coordinator import Coordinator
 
 _ADVICE = {

@@ -11,7 +11,7 @@ from .. import files
 from ..endpoints import StatusError, needed
 from ..errors import BusyError, RemoteError, StorageError, storage_error
 from ..lock import Lock
-from ..records import Embedded
+from ..reports import Embedded
 from ..store.coordinator import Coordinator
 from . import cache as caches
 from . import filling, packing

@@ -14,7 +14,7 @@ from ..config import Config
 from ..errors import BrainError, shell_word
 from ..index.database import paired_bundle
 from ..mcp.rpc import Json
-from ..records import AccessKey
+from ..reports import AccessKey
 from .messages import UnauthorizedError
 from .turns import Line
 

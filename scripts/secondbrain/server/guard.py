@@ -10,7 +10,7 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from ..access.keys import Keyring
-from ..records import AccessKey
+from ..reports import AccessKey
 from .messages import HttpError, Request, UnauthorizedError
 
 _BURST_SECONDS = 10  # a key may spend this many seconds' requests at once, as a page does when it opens

@@ -10,7 +10,7 @@ from queue import Empty, SimpleQueue
 from ..errors import NotFoundError
 from ..mcp import rpc
 from ..mcp.rpc import Json
-from ..records import AccessKey
+from ..reports import AccessKey
 from . import mcp_http
 from .caller import Caller
 from .guard import Limiter

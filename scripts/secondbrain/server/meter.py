@@ -7,7 +7,7 @@ from collections import Counter, deque
 
 from .. import clock
 from ..mcp.rpc import Json
-from ..records import AccessKey
+from ..reports import AccessKey
 
 _TIMINGS_KEPT = 1000
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-import sys
 from collections.abc import Iterable, Sequence
-from types import SimpleNamespace
-from typing import Any, get_args, get_origin, get_type_hints
+from types import UnionType
+from typing import Any, Union, get_args, get_origin, get_type_hints
 
 from .. import __version__
 from ..commands.model import Command
+from ..commands.results import result_type
 from ..mcp.rpc import Json
 from ..records import Hit, Page
 from . import images
@@ -54,7 +54,7 @@ class _Document:
             return {"type": "array", "items": self.schema(parts[0])}
         if origin is dict:
             return {"type": "object"}
-        if type(None) in parts:
+        if origin in (Union, UnionType):
             return {"anyOf": [self.schema(part) for part in parts]}
         return self._record(kind) if hasattr(kind, "_fields") else {}
 
@@ -67,20 +67,11 @@ class _Document:
             self.schemas[record.__name__] = _object({name: self.schema(kind) for name, kind in fields.items()}, always)
         return {"$ref": f"#/components/schemas/{record.__name__}"}
 
-    def _result(self, command: Command) -> Json:
-        """Only the return type is looked up, as the others name what only a type checker imports."""
-        handler = command.handler
-        holder = SimpleNamespace(__annotations__={"return": handler.__annotations__.get("return", Any)})
-        try:
-            return self.schema(get_type_hints(holder, vars(sys.modules[handler.__module__]))["return"])
-        except NameError:
-            return {"type": "object"}
-
     def operation(self, path: str, method: str, command: Command) -> Json:
         in_path = [param for param in command.params if path == NOTE and param.name == "ref"]
         others = [param for param in command.params if param not in in_path]
         places = [("path", param) for param in in_path] + [("query", p) for p in others if method not in WITH_BODY]
-        operation = _operation(f"{method} {path}", command.summary, self._result(command)) | {
+        operation = _operation(f"{method} {path}", command.summary, self.schema(result_type(command.handler))) | {
             "tags": [command.group],
             "parameters": [
                 {"name": param.name, "in": place, "required": param.required, "schema": param.schema}

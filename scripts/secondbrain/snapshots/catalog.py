@@ -9,7 +9,8 @@ from typing import NamedTuple
 from .. import clock
 from ..errors import AmbiguousError, InvalidError, NotFoundError
 from ..query import Query
-from ..records import Page, Snapshot
+from ..records import Page
+from ..reports import Snapshot
 from .backends import Backend, backend_for
 from .targets import Target
 

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from .. import files
 from ..errors import BusyError, NotFoundError, RefusedError, RemoteError
-from ..records import Pushed
+from ..reports import Pushed
 from ..store.coordinator import Coordinator
 from . import catalog, selection, targets
 from .backends import Backend, backend_for

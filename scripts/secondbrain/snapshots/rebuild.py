@@ -6,7 +6,7 @@ import os
 
 from ..errors import NotFoundError, StorageError
 from ..notes import overview
-from ..records import Reindexed
+from ..reports import Reindexed
 from ..store.coordinator import Coordinator
 
 

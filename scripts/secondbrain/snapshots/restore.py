@@ -15,7 +15,7 @@ from ..errors import BrainError, ExistsError, InvalidError, RefusedError
 from ..lock import Lock
 from ..names import join
 from ..okf import envelope
-from ..records import Restored
+from ..reports import Restored
 from ..store.coordinator import Coordinator
 from ..store.state import State
 from .backends import Backend, backend_for

@@ -13,7 +13,7 @@ from ..bundle.outgoing import is_exposed
 from ..errors import AmbiguousError, ChangedError, InvalidError, LimitError, NotFoundError, RefusedError
 from ..okf import envelope
 from ..okf.document import Document
-from ..records import Commit
+from ..reports import Commit
 from .journal import check
 from .plan import Change, Dated, Plan, reversed_changes, states_its_time
 from .record import Record, load

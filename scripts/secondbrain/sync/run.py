@@ -14,7 +14,7 @@ from contextlib import ExitStack
 from .. import clock, files
 from ..errors import BrainError, BusyError, NotFoundError, RefusedError, storage_error
 from ..lock import Lock
-from ..records import Synced
+from ..reports import Synced
 from ..store.coordinator import Coordinator
 from . import guards, setup
 from . import remote as remotes

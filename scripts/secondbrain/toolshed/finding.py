@@ -10,7 +10,8 @@ from ..errors import BrainError
 from ..index import marked
 from ..names import NOTE_SUFFIXES
 from ..okf import roles
-from ..records import Hit, Page, Tool
+from ..records import Hit, Page
+from ..reports import Tool
 from ..store.coordinator import Coordinator
 from .note import FOLDER, as_tool
 

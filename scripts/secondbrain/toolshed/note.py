@@ -11,7 +11,8 @@ from ..errors import InvalidError
 from ..okf import edit, roles
 from ..okf.document import Document
 from ..okf.text import Splice
-from ..records import Hit, Tool
+from ..records import Hit
+from ..reports import Tool
 from .registry import SCHEMA_KEYS, Entry
 
 FOLDER = "Toolshed"

@@ -11,7 +11,7 @@ from ..notes import places
 from ..notes.trash import plan_delete
 from ..okf import roles
 from ..okf.document import Document
-from ..records import ToolsIndexed
+from ..reports import ToolsIndexed
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan, rewrite
 from . import note as notes

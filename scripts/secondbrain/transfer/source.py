@@ -11,7 +11,7 @@ from ..bundle import layout
 from ..errors import InvalidError, LimitError, RefusedError
 from ..names import fold, numbered
 from ..okf.document import Document
-from ..records import Skipped
+from ..reports import Skipped
 from ..wording import printable
 
 _NO_TEXT = re.compile(r"[\0-\x1f\ud800-\udfff]")

@@ -10,7 +10,8 @@ from ..index import marked
 from ..okf import roles
 from ..okf.document import Document
 from ..query import Query
-from ..records import Page, Workflow
+from ..records import Page
+from ..reports import Workflow
 from ..store.coordinator import Coordinator
 from .recipe import Recipe, name_from, recipe_of
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..endpoints import Endpoint, reply_to
-from ..records import WorkflowResult
+from ..reports import WorkflowResult
 from ..store.plan import Plan
 from . import lessons, routing
 from .catalog import Catalog

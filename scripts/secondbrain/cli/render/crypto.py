@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...records import Encryption
+from ...reports import Encryption
 from .parts import Call, Renderer, counted, fields
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ...records import Forgotten, HistoryIndexed, Hit, Page
+from ...records import Hit, Page
+from ...reports import Forgotten, HistoryIndexed
 from .parts import Call, Renderer, counted, outcomes
 from .reading import hits, show
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ...records import Attachment, Imported, Ingested, Page
+from ...records import Page
+from ...reports import Attachment, Imported, Ingested
 from .parts import Call, Renderer, counted
 from .transfer import imported
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ...records import AccessKey, NewKey, Page
+from ...records import Page
+from ...reports import AccessKey, NewKey
 from .parts import Call, Renderer, day
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ...records import Graph, Hit, Link, Page
+from ...records import Hit, Page
+from ...reports import Graph, Link
 from .. import diagrams
 from .parts import Call, Renderer, arrow, counted, headline, wrote
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...records import Archived
+from ...reports import Archived
 from .parts import Call, Renderer, counted, wrote
 from .reading import hits
 

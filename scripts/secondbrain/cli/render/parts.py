@@ -1,12 +1,15 @@
 """What renderers are given, and the pieces that they share."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ... import clock
 from ...brain import Brain
-from ...records import Count, HistoryIndexed, Hit, Imported, Note, to_json
+from ...records import Count, Hit, Note, to_json
 from ..terminal import Style
+
+if TYPE_CHECKING:
+    from ...reports import HistoryIndexed, Imported
 
 
 class Call(NamedTuple):
@@ -44,7 +47,7 @@ def wrote(verb: str) -> Renderer:
     return lambda call, note: iter([f"{call.style(verb, 'green')} {headline(call.style, note)}"])
 
 
-def outcomes(report: Imported | HistoryIndexed) -> str:
+def outcomes(report: "Imported | HistoryIndexed") -> str:
     return ", ".join(f"{getattr(report, name):,} {name}" for name in ("added", "updated", "unchanged", "skipped"))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...records import Embedded
+from ...reports import Embedded
 from .parts import Call, Renderer, counted
 
 

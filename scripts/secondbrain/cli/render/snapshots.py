@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from ... import clock
 from ...config import Config
 from ...errors import shell_word
-from ...records import Page, Pushed, Restored, Snapshot
+from ...records import Page
+from ...reports import Pushed, Restored, Snapshot
 from .parts import Call, Renderer, counted
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from ...errors import command_line
-from ...records import Conflict, Page, Synced
+from ...records import Page
+from ...reports import Conflict, Synced
 from .parts import Call, Renderer, wrote
 
 

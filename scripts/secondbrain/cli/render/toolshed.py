@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterator
 
-from ...records import Page, Tool, ToolsIndexed
+from ...records import Page
+from ...reports import Tool, ToolsIndexed
 from .parts import Call, Renderer, flat
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...errors import shell_word
-from ...records import Exported, Imported
+from ...reports import Exported, Imported
 from .parts import Call, Renderer, counted, outcomes
 
 

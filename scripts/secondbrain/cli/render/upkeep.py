@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from ... import clock
-from ...records import Commit, Count, Diagnosis, Page, Reindexed, Summary
+from ...records import Count, Page
+from ...reports import Commit, Diagnosis, Reindexed, Summary
 from ..terminal import Style
 from .parts import Call, Renderer, count_lines, counted
 from .reading import listing

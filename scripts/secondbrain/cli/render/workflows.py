@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ...records import Page, Workflow, WorkflowResult
+from ...records import Page
+from ...reports import Workflow, WorkflowResult
 from ..terminal import harmless
 from .parts import Call, Renderer, wrote
 

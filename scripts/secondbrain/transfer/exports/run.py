@@ -16,7 +16,7 @@ from ...names import fold, name_of
 from ...okf import envelope
 from ...okf.document import Document
 from ...query import Query
-from ...records import Exported
+from ...reports import Exported
 from ...store.coordinator import Coordinator
 from ...wording import counted, some_of
 from .. import walk

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from ...bundle import attached
 from ...errors import BrainError, ExistsError, RefusedError
 from ...names import folders_above
-from ...records import Imported
+from ...reports import Imported
 from ...store import undo
 from ...store.coordinator import Coordinator
 from ...store.plan import Plan
