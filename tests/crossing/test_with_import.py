@@ -1,4 +1,4 @@
-"""A second import, after its note has been archived, superseded or made private here."""
+"""A second import or ingest, after its note has been archived, superseded or made private here."""
 
 import pytest
 
@@ -23,3 +23,18 @@ def test_an_edit_at_the_source_reaches_the_note_that_it_was_made_to_and_leaves_i
     [hit] = a.search("zzaddition", private=True, archived=True, as_of="2021-01-01").results
     assert (hit.flags, a.show(hit.path).content) == ([flag], "Acme.\nzzaddition")
     assert holds(a.vault, "zzaddition") == (flag != "private")
+
+
+def test_a_document_whose_note_turned_private_stays_out_of_the_bundle_and_of_exports(keyed, tmp_path):
+    a, _ = keyed
+    a.add("Open", "Text.")
+    a.ingest([source := write(tmp_path, "zzreport.html", "<p>zzsecret</p>")])
+    a.update("zzreport", add_tags=["private"])
+    source.write_text("<p>zzsecret zzaddition</p>")
+    assert a.ingest([source]).updated == 1
+    assert a.found("zzaddition") == ["Sources/zzreport.md"]
+    for form in ("markdown", "okf", "json", "csv"):
+        assert a.export(output=tmp_path / "out" / form, format=form).notes == 1
+    for word in ("zzreport", "zzsecret", "zzaddition"):
+        assert not holds(a.vault, word), word
+        assert not holds(tmp_path / "out", word), word

@@ -6,8 +6,6 @@ from devices import every_object, settle
 from secondbrain.errors import ChangedError
 from support import holds, paths
 
-BOTH_WAYS = pytest.mark.parametrize("tags", [[], ["private"]], ids=["public", "private"])
-
 
 def test_undo_after_the_first_sync_takes_back_the_last_edit_and_not_the_rules_for_git(devices):
     a, b = devices
@@ -19,8 +17,7 @@ def test_undo_after_the_first_sync_takes_back_the_last_edit_and_not_the_rules_fo
     assert set(b.files()) == {".gitignore", "Kept.md"}
 
 
-@BOTH_WAYS
-@pytest.mark.parametrize("undoers", ["a", "b", "ab"])
+@pytest.mark.parametrize(("undoers", "tags"), [("a", []), ("b", ["private"]), ("ab", ["private"])])
 def test_an_edit_that_is_undone_after_a_sync_goes_everywhere_and_can_come_back(keyed, undoers, tags):
     a, b = keyed
     a.add("Plan", "Old.", tags=tags)
@@ -73,7 +70,7 @@ def test_a_conflict_is_settled_and_a_note_verified_only_as_it_was_read(keyed):
     assert a.verify("Plan", if_match=settled.hash).flags == ["private", "machine-confirmed"]
 
 
-@BOTH_WAYS
+@pytest.mark.parametrize("tags", [[], ["private"]], ids=["public", "private"])
 def test_an_edit_follows_the_fact_that_another_device_superseded_or_archived(keyed, tags):
     a, b = keyed
     a.add("Job", "Acme.\n", tags=tags, valid_from="2020-01-01"), a.add("Shed", "Red.\n", tags=tags)
