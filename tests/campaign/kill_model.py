@@ -114,15 +114,14 @@ class Model:
         return Write(["delete", f"{title}.md"], self._with(title, [], _moving(title, TRASH)))
 
     def rename(self):
-        texts = {line.text for line in self.lines if line.place != TRASH}
+        texts = {line.text for line in self.lines}
         old = self._rng.choice([title for title in self._own() if f"[[{title}]]" in texts] or self._own())
         new = self._word(SECRET in old)
 
         def renamed(line):
             title = new if line[:2] == (LIVE, old) else line.title
-            return Line(line.place, title, line.text if line.place == TRASH else line.text.replace(f"[[{old}]]", link))
+            return Line(line.place, title, line.text.replace(f"[[{old}]]", f"[[{new}]]"))
 
-        link = f"[[{new}]]"
         return Write(["rename", f"{old}.md", new], self._with(new, [], renamed))
 
     def undo(self):

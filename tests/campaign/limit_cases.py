@@ -93,6 +93,20 @@ def _encrypted(trial, size):
     return is_taken, said if is_taken else trial.brain("stats")
 
 
+def _section(trial, size):
+    trial.file("vault/Note.md", filled("# a\n", size, tail="\n# Last\nneedle"))
+    said = trial.brain("show", "Note.md", "--section", "Last")
+    return "needle" in said, said
+
+
+def _relinked(trial, size):
+    trial.file("vault/Note.md", filled("[[a]]", size)), trial.file("vault/a.md", "text")
+    said = trial.brain("rename", "a.md", "b")
+    with (trial.vault / "Note.md").open("rb") as file:
+        is_taken = not any(b"a" in piece for piece in iter(partial(file.read, MB), b""))
+    return is_taken, said if is_taken else trial.brain("stats")
+
+
 def _imported(trial, size):
     trial.file("source/Note.md", filled("word ", size))
     said = trial.brain("import", "source")
@@ -270,7 +284,13 @@ BODIES = {
     "combining marks": "\u0301",
 }
 NOTES = {name: body_of(unit) for name, unit in BODIES.items()}
-WRITES = {"appended": _appended, "encrypted": _encrypted, "imported": _imported}
+WRITES = {
+    "appended": _appended,
+    "encrypted": _encrypted,
+    "imported": _imported,
+    "a section": _section,
+    "relinked": _relinked,
+}
 FRONTMATTERS = {
     "keys": frontmatter_of("k@: v\n"),
     "one key again and again": frontmatter_of("k: v\n"),
