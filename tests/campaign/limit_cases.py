@@ -100,11 +100,9 @@ def _section(trial, size):
 
 
 def _relinked(trial, size):
-    trial.file("vault/Note.md", filled("[[a]]", size)), trial.file("vault/a.md", "text")
+    trial.file("vault/Note.md", "[[a]]" * size), trial.file("vault/a.md", "text")
     said = trial.brain("rename", "a.md", "b")
-    with (trial.vault / "Note.md").open("rb") as file:
-        is_taken = not any(b"a" in piece for piece in iter(partial(file.read, MB), b""))
-    return is_taken, said if is_taken else trial.brain("stats")
+    return (trial.vault / "Note.md").read_text() == "[[b]]" * size, said
 
 
 def _imported(trial, size):
@@ -289,7 +287,6 @@ WRITES = {
     "encrypted": _encrypted,
     "imported": _imported,
     "a section": _section,
-    "relinked": _relinked,
 }
 FRONTMATTERS = {
     "keys": frontmatter_of("k@: v\n"),
@@ -321,6 +318,7 @@ INPUTS = {f"{name}: {unit!r}": input_of(unit, name) for name in ("ask", "clarity
 LIMITS = [
     Limit("note", 10 * MB, 30 * MB, "10 MB", NOTES | WRITES),
     Limit("note, on disk", 10 * MB, 50_000 * MB, "10 MB", {"a sparse file": _huge_file}),
+    Limit("links in a note", 100_000, 2_000_000, "100,000 links", {"renamed": _relinked}),
     Limit("frontmatter", 256 * 1024, 9 * MB, "256 kB", FRONTMATTERS),
     Limit("nesting", 32, 30_000, "32 ", NESTINGS),
     Limit("query", 10_000, 40_000, "10,000 characters", QUERIES),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from secondbrain import limits
+from secondbrain import LimitError, limits
 from support import paths, write
 
 
@@ -31,3 +31,12 @@ def test_text_under_a_heading_past_the_limit_is_found_under_none(brain, vault):
     write(vault, "Note.md", "".join(f"# Part {n}\n\n{'word ' * 80}{fruit}\n\n" for n, fruit in enumerate(fruits)))
     assert [brain.search(fruit).results[0].heading for fruit in fruits] == ["Part 0", "Part 1", "Part 2", None, None]
     assert brain.show("Note", section="Part 4").content.strip().endswith("pear")
+
+
+def test_a_rename_that_must_mend_a_note_past_the_limit_is_refused(brain, vault):
+    write(vault, "Fig.md", "text"), write(vault, "Note.md", "[[Fig]] " * 3)
+    brain.rename("Fig", "Kiwi")
+    write(vault, "Note.md", "[[Kiwi]] " * 4)
+    with pytest.raises(LimitError, match="limit of 3 links"):
+        brain.rename("Kiwi", "Lime")
+    assert (vault / "Kiwi.md").exists()

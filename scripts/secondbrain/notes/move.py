@@ -6,14 +6,16 @@ import posixpath
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import islice
 
+from .. import limits
 from ..bundle import layout
-from ..errors import BrainError
+from ..errors import BrainError, LimitError
 from ..index import counts, graph, linking, select
 from ..names import NOTE_SUFFIXES, fold, folder_of, name_of, without_suffix
 from ..okf import edit
 from ..okf.document import Document
-from ..okf.links import MARKDOWN, WIKI, Link
+from ..okf.links import MARKDOWN, WIKI, Link, each_link
 from ..okf.relink import relinked
 from ..okf.resolve import Name, link_key, names_of, resolve
 from ..store.coordinator import Coordinator
@@ -84,6 +86,8 @@ class _Move:
         return resolve(key, relative, source, names + [n for n in self.new_names if name_of(n.key) == name_of(key)])
 
     def mended(self, document: Document, was_at: str) -> Document:
+        if any(islice(each_link(document.body, document.prose), limits.INDEXED_OF_A_KIND, None)):
+            raise LimitError(f"The note has over the limit of {limits.INDEXED_OF_A_KIND:,} links. Split it first.")
         return relinked(document, lambda link: self._retarget(link, was_at, document.path))
 
     def _retarget(self, link: Link, was_at: str, source: str) -> str | None:
