@@ -70,6 +70,7 @@ def script(name, *arguments):
         ".g\u200cit/x",
         ".secondbrain/journal",
         "a\\..\\..\\up.md",
+        pytest.param("a/" * 1500 + "b", id="deep"),
     ],
     ids=ascii,
 )
@@ -78,6 +79,15 @@ def test_an_unsafe_path_is_refused(brain, local, dest, path):
     with pytest.raises((InvalidError, RefusedError), match=r"unsafe path|Windows cannot"):
         brain.snapshot_pull(dest=dest, **forge(local, line(path), framed(path)))
     assert os.listdir(dest.parent) == []
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the path is too long for Windows")
+def test_a_push_leaves_out_what_is_too_deep_to_restore(brain, vault, local, dest):
+    write(vault, "A.md", "quince")
+    write(vault, "a/" * 201 + "b.txt", "deep")
+    assert brain.snapshot_push(**local.place).missed == 1
+    brain.snapshot_pull(dest=dest, **local.place)
+    assert list(tree(dest)) == ["A.md"]
 
 
 @pytest.mark.parametrize("kind", [tarfile.SYMTYPE, tarfile.LNKTYPE, tarfile.FIFOTYPE])

@@ -2,11 +2,14 @@
 
 from .layout import STATE
 
+_DEEPEST = 200  # folders. Python makes and removes them by recursion, which gives out before 1,000.
 _IGNORED_BY_MACOS = dict.fromkeys([*range(0x200C, 0x2010), *range(0x202A, 0x202F), *range(0x206A, 0x2070), 0xFEFF])
 
 
 def is_safe(path: str) -> bool:
-    """Whether `path` stays in the Bundle, and out of git's folder and ours, on every system."""
+    """Whether `path` stays in the Bundle, and out of git's folder and ours, and can be made, on every system."""
+    if path.count("/") > _DEEPEST:
+        return False
     # By way of capitals, to which a long s and a dotless i belong too.
     plain = (path if path.isascii() else path.translate(_IGNORED_BY_MACOS).upper()).lower()
     return "\0" not in path and not any(map(_is_off_limits, plain.replace("\\", "/").split("/")))

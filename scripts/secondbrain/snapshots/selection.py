@@ -79,7 +79,7 @@ class Selection:
             return LOCAL
         if not item.is_file(follow_symlinks=False) and (is_link(item.path) or not item.is_dir()):
             return LINK
-        return None if is_safe(item.name) else UNSAFE
+        return None if is_safe(path) else UNSAFE
 
     def _is_ours(self, path: str) -> bool:
         """A setting may spell a path in another case, and only the disk knows whether that is the same file."""
