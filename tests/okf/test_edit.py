@@ -85,3 +85,8 @@ def test_headings_of_both_kinds_are_found_outside_code():
 def test_a_section_that_is_missing_or_twinned_lists_the_choices(name, error, advice):
     with pytest.raises(error, match=advice):
         edit.with_content(note("# A\n## In\n# B\n## In\n"), "x", name)
+
+
+def test_a_cr_and_an_lf_that_an_edit_brings_together_stay_two_line_ends():
+    assert edit.with_text(Document("a.md", b"a\rb\n\nc", 0), "a\n\nc").text.plain == "a\n\nc"
+    assert edit.appended(Document("a.md", b"a\nb\r", 0), "c").text.plain == "a\nb\n\nc\n"

@@ -1,7 +1,7 @@
 """A file's bytes as text with plain line ends, and edits that leave every other byte as it was."""
 
 import codecs
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..errors import InvalidError, RefusedError
@@ -75,8 +75,9 @@ class Text:
             new = splice.text if newline == "\n" else plain_line_ends(splice.text).replace("\n", newline)
             pieces += [self._raw[done:start], new]
             done = end
+        pieces.append(self._raw[done:])
         try:
-            return self._mark + "".join([*pieces, self._raw[done:]]).encode(self._encoding, "surrogateescape")
+            return self._mark + "".join(_kept_apart(pieces, newline)).encode(self._encoding, "surrogateescape")
         except UnicodeEncodeError as error:
             raise RefusedError(
                 f'The note is in Windows-1252, which has no "{error.object[error.start]}". '
@@ -95,6 +96,15 @@ class Text:
 
 def plain_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _kept_apart(pieces: list[str], newline: str) -> Iterator[str]:
+    """Old and new text by turns. Where line ends are mixed, a CR and an LF that meet must not become one line end."""
+    is_after_cr = False
+    for number, piece in enumerate(pieces):
+        if piece:
+            yield "\n" + piece if is_after_cr and piece[0] == "\n" else piece
+            is_after_cr = piece[-1] == "\r" and (number % 2 == 0 or newline == "\r")
 
 
 def _without_stray_bytes(text: str) -> str:
