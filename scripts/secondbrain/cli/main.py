@@ -90,6 +90,10 @@ def run(argv: list[str]) -> int:
             from .consent import ask_consent
 
             ask_consent(invocation.options)
+        elif invocation.name == "uninstall":  # it may remove this very copy, so load first what printing needs
+            from .render import hosts  # noqa: F401
+
+            list(COMMANDS)
         command = command_named(invocation.name or "")
         return command.status(execute(command, invocation))
     except BrainError as error:
