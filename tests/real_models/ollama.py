@@ -45,13 +45,14 @@ def _modelfile(name):
 
 
 def _lift_pooling(folder):
-    """Ollama's import reads no file from a subfolder."""
+    """Ollama's import drops the folders from names, so by chance it may take the pooling's file for the model's."""
     config, pooling, modules = (
         json.loads((folder / name).read_bytes()) for name in ("config.json", "1_Pooling/config.json", "modules.json")
     )
     modules[1]["path"] = "."
     (folder / "config.json").write_text(json.dumps(config | pooling))
     (folder / "modules.json").write_text(json.dumps(modules))
+    shutil.rmtree(folder / "1_Pooling")
 
 
 @contextmanager
