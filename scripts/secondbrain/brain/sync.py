@@ -20,7 +20,14 @@ class Sync(Base):
         """Merge a git remote into the Bundle, and send it what is new here. The `remote` is remembered."""
         from ..sync.run import sync
 
-        return sync(self._store, self.actor, None if remote is None else os.fspath(remote), allow_deletions, squash)
+        store = self._store
+        last_purge = store.state.receipt()["purge"]
+        synced = sync(store, self.actor, None if remote is None else os.fspath(remote), allow_deletions, squash)
+        if store.state.receipt()["purge"] != last_purge:
+            from ..semantic.forgetting import forget_removed
+
+            synced.warnings.extend(forget_removed(store))
+        return synced
 
     def conflicts(self, *, private: bool = False, limit: int | None = None, offset: int = 0) -> Page[Conflict]:
         """The parked versions, each with how it differs from its note."""

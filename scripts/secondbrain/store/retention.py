@@ -32,7 +32,7 @@ def keep(state: State, record: Record) -> None:
     else:
         from . import scrubbing
 
-        scrubbing.scrub(state, record.changes, purge=record.purge)
+        scrubbing.scrub(state, record.changes, purge=record.purge, pulled=record.action == "sync")
         if not any(record.id in name for name in names):
             scrubbing.write(state, target + PURGE, record, seal=not record.purge, empty=record.purge)
         files.flush_folder(state.records)

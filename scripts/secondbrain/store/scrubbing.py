@@ -7,19 +7,28 @@ import re
 from collections.abc import Iterator
 
 from .. import files
-from ..bundle import attached
+from ..bundle import attached, layout
 from ..errors import BrainError
+from ..names import without_suffix
+from . import unsent
 from .plan import Change
 from .record import Record, encode, encode_sealed, load
 from .sealing import holds_private_text
 from .state import State
 
 
-def scrub(state: State, hidden: list[Change], *, purge: bool) -> None:
-    """Each record that holds a note which `hidden` changes is sealed, or with `purge` dropped."""
+def scrub(state: State, hidden: list[Change], *, purge: bool, pulled: bool = False) -> None:
+    """Each record that holds a note which `hidden` changes is sealed, or with `purge` dropped.
+
+    A purge that was `pulled` from another device takes only that note out, as no one here chose to give up the rest.
+    """
+    holders = list(_holders(state, hidden))
+    if purge and not pulled:  # git may know the note by an earlier name
+        unsent.add(state, _paths([*hidden, *(change for _, _, holding in holders for change in holding)]))
+    without = _others_in if pulled else _move_without
     # The oldest first, so that after a crash the trail of names is still whole.
-    for path, record, holding in reversed(list(_holders(state, hidden))):
-        rest = _move_without(record, holding) if record and purge else record
+    for path, record, holding in reversed(holders):
+        rest = without(record, holding) if record and purge else record
         if rest is None:
             files.remove(path)
         elif purge or not rest.key:
@@ -60,10 +69,14 @@ def _holders(state: State, hidden: list[Change]) -> Iterator[tuple[str, Record |
             or not versions.isdisjoint((change.old, change.new))
             or any(not ids.isdisjoint(_ids(data)) for data in (change.old, change.new) if data)
         ]
-        paths.update(path for change in holding for path in (change.path, change.origin) if path)
+        paths.update(_paths(holding))
         versions.update(change.old for change in holding if change.old)
         if holding or record is None:
             yield path, record, holding
+
+
+def _paths(changes: list[Change]) -> set[str]:
+    return {path for change in changes for path in (change.path, change.origin) if path}
 
 
 def _ids(data: bytes) -> list[bytes]:
@@ -77,3 +90,16 @@ def _move_without(record: Record, holding: list[Change]) -> Record | None:
     if any(attached.name_in(change.path) for change in rest):  # it may be an earlier attachment of this note
         return None
     return record._replace(changes=rest) if only_edits and any(change.origin for change in rest) else None
+
+
+def _others_in(record: Record, holding: list[Change]) -> Record | None:
+    """Both halves of a move go, and parked versions. So do attachments, as one may be an earlier one of this note."""
+    paths = _paths(holding)
+    stems = set(map(without_suffix, paths))
+    rest = [
+        change
+        for change in record.changes
+        if paths.isdisjoint((change.path, change.origin))
+        and not (attached.name_in(change.path) or layout.conflict_of(change.path) in stems)
+    ]
+    return record._replace(changes=rest) if rest else None

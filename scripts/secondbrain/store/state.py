@@ -27,6 +27,7 @@ class State:
         self.records = os.path.join(self.folder, "undo")
         self._lock = os.path.join(self.folder, "lock")
         self.pulled = os.path.join(self.folder, "pulled")
+        self.purged = os.path.join(self.folder, "purged")
         self.sync_lock = os.path.join(self.folder, "sync.lock")
         self.sync_running = os.path.join(self.folder, "sync.running")
         self.last_sync = os.path.join(self.folder, "last-sync")

@@ -9,9 +9,10 @@ from ..bundle import attached, layout
 from ..bundle.outgoing import is_key, is_local, may_be_note
 from ..errors import RefusedError, command_line
 from ..names import name_of
+from ..store import unsent
 from ..store.coordinator import Coordinator
-from ..wording import some_of
-from . import guards
+from ..wording import counted, some_of
+from . import guards, purges
 from .ignore import IGNORE
 from .repository import FILE, SUBMODULE, SYMLINK, Entry, Repository
 from .versions import Version, successors
@@ -25,6 +26,7 @@ class Outgoing(NamedTuple):
     files: int
     held_back: int
     warnings: list[str]
+    purged: set[str]  # the marks of the hard deletes that it tells of
 
 
 def commit_changes(
@@ -44,15 +46,16 @@ def commit_changes(
         guards.refuse_mass_deletion(repository, head, removed, added, "on the remote, as they are gone here")
     commit = None
     if count := len(sent) + len(removed):
+        leaving = (*removed, *(version.file for version in sent)) if sorter.purged else ()
+        purged = [entry.blob for path in leaving if (entry := entries[path]) and unsent.mark_of(path) in sorter.purged]
         commit = repository.make_commit(
             [head] if head else [],
-            f"Sync {count:,} {'file' if count == 1 else 'files'}",  # never a name: a note may turn private later
+            f"Sync {counted(count, 'file')}{purges.trailers(purged)}",  # never a name: a note may turn private later
             dict.fromkeys(removed),
             ((version.file, _mode(entries[version.file]), version.load()) for version in sent),
         )
-    return Outgoing(
-        commit, count, len(sorter.held), sorter.warnings + _advice(store, len(sorter.held), formerly_public)
-    )
+    warnings = sorter.warnings + _advice(store, len(sorter.held), formerly_public)
+    return Outgoing(commit, count, len(sorter.held), warnings, sorter.purged)
 
 
 def _changed(
@@ -80,9 +83,10 @@ class _Sorter:
         self.sent: list[Version] = []
         self.held: list[Version] = []
         self.warnings: list[str] = []
+        self.purged: set[str] = set()
 
     def read_files(self, entries: dict[str, Entry | None]) -> None:
-        self.entries = entries
+        self.entries, self.purged = entries, unsent.marks(self._store.state)
         for done, (path, entry) in enumerate(self.entries.items(), 1):
             try:
                 if not (entry and entry.mode == SUBMODULE):

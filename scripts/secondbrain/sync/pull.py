@@ -13,7 +13,7 @@ from ..names import fold, folders_above
 from ..query import comparable
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan
-from . import guards
+from . import guards, purges
 from .repository import SUBMODULE, SYMLINK, Entry, Repository
 from .tally import Pulled
 from .trees import Outcome, merge_trees, other_paths
@@ -49,10 +49,23 @@ class Pull:
         folders = {folder for path, (_, new) in incoming.items() if new for folder in folders_above(path)}
         if any(os.path.isfile(self._store.bundle.full(folder)) for folder in folders):
             self.warnings += self._store.write("sync", actor, lambda: self._plan_room(folders)).warnings
-        pulled, batches = Pulled(), list(self._batches(incoming))
+        pulled, batches = self._purge(actor, incoming), list(self._batches(incoming))
         for batch in batches:
             pulled = pulled.plus(self._merge(actor, batch, is_last=batch is batches[-1]))
         return pulled
+
+    def _purge(self, actor: str, incoming: Differences) -> Pulled:
+        """In a commit of its own, so that the rest of the pull can be undone."""
+        if not (self._base and (purged := purges.announced(self._repository, self._base, self._theirs))):
+            return Pulled()
+
+        def decide() -> Plan:
+            plan = purges.plan_purge(Files(self._store.bundle, self._repository), incoming, purged)
+            return plan._replace(emptied=_emptied(plan.changes))
+
+        plan = self._store.write("sync", actor, decide, fresh=True)
+        self.warnings += [*self._store.warnings, *plan.warnings]
+        return Pulled(len(plan.changes))
 
     def _plan_room(self, folders: set[str]) -> Plan:
         """Where the remote has a folder and we have a file, the file gives way."""
@@ -86,8 +99,7 @@ class Pull:
 
         def decide() -> Plan:
             outcomes.append(outcome := self._outcome(incoming, with_notes=is_last))
-            emptied = {up for change in outcome.changes if change.new is None for up in folders_above(change.path)}
-            return Plan(outcome.changes, emptied=sorted(emptied), pulled=self._theirs if is_last else None)
+            return Plan(outcome.changes, emptied=_emptied(outcome.changes), pulled=self._theirs if is_last else None)
 
         plan = self._store.write("sync", actor, decide, fresh=True)
         self.warnings += self._store.warnings + _turned_public(outcomes[-1].changes)
@@ -127,6 +139,10 @@ class Pull:
             return any(fold(file) not in compared for file in holders)
 
         return merge_trees(base, mine, theirs, is_taken)
+
+
+def _emptied(changes: list[Change]) -> list[str]:
+    return sorted({up for change in changes if change.new is None for up in folders_above(change.path)})
 
 
 def _turned_public(changes: list[Change]) -> list[str]:

@@ -10,11 +10,13 @@ from __future__ import annotations
 import os
 import time
 from contextlib import ExitStack
+from functools import partial
 
 from .. import clock, files
 from ..errors import BrainError, BusyError, NotFoundError, RefusedError, storage_error
 from ..lock import Lock
 from ..reports import Synced
+from ..store import unsent
 from ..store.coordinator import Coordinator
 from . import guards, setup
 from . import remote as remotes
@@ -138,6 +140,8 @@ class _Sync:
             self._pushed += outgoing.files if self._head == theirs else len(repository.differences(theirs, tip))
             if tip:
                 self._adopt(tip)
+            if outgoing.purged:
+                store.between_writes(partial(unsent.forget, store.state, outgoing.purged))
             return outgoing.held_back
         raise BusyError(f"Another device pushed first {_TRIES} times in a row. Sync again.")
 
