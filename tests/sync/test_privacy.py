@@ -261,3 +261,10 @@ def test_a_pull_that_makes_a_private_note_public_says_so(a, b, keyed):
     assert b.sync().warnings == []
     a.update("Diary", remove_tags="private"), a.sync()
     assert "has made Diary.md public" in b.sync().warnings[0]
+
+
+@pytest.mark.parametrize("tag", ["#private", "#health/private", "#日記/Psych/2026"])
+def test_a_file_past_a_limit_is_held_back_by_a_nested_tag_too(a, tag):
+    a.write("Large.md", f"---\nnotes: {'x' * 300_000}\n---\nzebra {tag}\n")
+    assert a.sync().held_back == 1
+    assert not in_git(a)

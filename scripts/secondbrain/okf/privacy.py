@@ -41,7 +41,7 @@ def is_private(text: str, frontmatter: Frontmatter, inline_tags: Iterable[str]) 
 def looks_private(data: bytes) -> bool:
     """For a file that cannot be read as a note, such as one past a limit."""
     text = data.replace(b"\0", b"").decode("ascii", "ignore").replace("\r", "\n")
-    return is_private(text, Frontmatter([]), re.findall(r"(?i)#(private|psych)\b", text))
+    return is_private(text, Frontmatter([]), re.findall(r"(?i)#(?:[\w/-]*/)?(private|psych)\b", text))
 
 
 def _is_private_tag(tag: str) -> bool:
