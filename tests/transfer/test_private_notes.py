@@ -216,3 +216,12 @@ def test_exporting_again_without_private_notes_removes_them(brain, out):
     brain.export(out, private=True)
     brain.export(out)
     assert tree(out) == {}
+
+
+def test_a_public_link_does_not_gain_the_path_of_a_private_note_that_okf_renames(brain, vault, tmp_path):
+    write(vault, "Zebra/Zebra.markdown", "---\naliases: [that]\ntags: [private]\n---\n")
+    write(vault, "By alias.md", "[[that]]\n"), write(vault, "By file.md", "[x](Zebra/Zebra.markdown)\n")
+    brain.export(tmp_path / "out", "okf", private=True)
+    exported = tree(tmp_path / "out")
+    assert exported["By alias.md"].endswith(b"[[that]]\n")
+    assert exported["By file.md"].endswith(b"[x](Zebra/Zebra.md)\n")

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from ...errors import BrainError, InvalidError
-from ...names import RESERVED_STEMS, fold, folder_of, name_of, numbered, without_suffix
+from ...names import NOTE_SUFFIXES, RESERVED_STEMS, fold, folder_of, name_of, numbered, without_suffix
 from ...okf import edit, links, relink
 from ...okf.document import Document
 from ...okf.links import Link
@@ -77,7 +77,10 @@ class _Linker:
         return relink.relinked(spelt, lambda link: self._followed(note.path, link)) if self._moved else spelt
 
     def _followed(self, source: str, link: Link) -> str | None:
-        path = self._moved.get(self._selection.target(source, link) or "")
+        # A link that spells the file's name has nothing left to give away.
+        spells_file = link.form != links.WIKI and link.target.lower().endswith(NOTE_SUFFIXES)
+        meant = self._selection.target(source, link) if spells_file else self._selection.nameable(source, link)
+        path = self._moved.get(meant or "")
         if not path or link.target == link.id:
             return None
         return without_suffix(path) if link.form == links.WIKI else posixpath.relpath(path, folder_of(source) or ".")
