@@ -54,6 +54,15 @@ def test_a_later_state_of_the_graph_updates_its_notes(brain, source):
     assert (brain.show(ADA["name"]).content, brain.stats().pending_links) == ("- Coffee", 0)
 
 
+def test_an_envelope_is_not_named_by_the_hash_of_an_entitys_name(brain, vault, source):
+    pytest.importorskip("cryptography")
+    brain.crypto_init()
+    entity = ACME | {"tags": ["private"], "sb_created": "2026-01-01T00:00:00Z"}
+    brain.import_(write(source, "memory.jsonl", lines(entity)))
+    [envelope] = (vault / "private").iterdir()
+    assert brain.show("Acme").id not in envelope.name
+
+
 def test_names_that_make_one_file_name_stay_apart(brain, source):
     names = ["a/b", "A-B", "a:b"]
     brain.import_(write(source, "m.jsonl", lines(*(ACME | {"name": n} for n in names), WORKS | {"to": "a:b"})))

@@ -70,8 +70,11 @@ def _rest(record: Mapping[str, Any], *known: str) -> dict[str, Any]:
 
 
 def _id(name: str) -> str:
-    """The name is all that identifies an entity from one import to the next."""
-    return content_hash(f"entity\0{name}".encode())[:32]
+    """The name is all that identifies an entity from one import to the next.
+
+    The id is shorter than a random one, so that it never names an envelope: it would confirm a guess at the name.
+    """
+    return content_hash(f"entity\0{name}".encode())[:24]
 
 
 def _note(path: str, name: str, entity: _Entity) -> Document:
