@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from .. import clock
 from ..errors import InvalidError, RefusedError, command_line
 from ..index import chains, graph, lookup, select
-from ..names import fold, folder_of, name_of
+from ..names import fold, folder_of, name_of, without_suffix
 from ..okf import edit, links
 from ..okf.document import Document
 from ..okf.merge import as_private
@@ -124,6 +124,11 @@ def with_new_start(store: Coordinator, before: Document, after: Document) -> lis
 def _is_set_aside(note: Document) -> bool:
     """Its name is no name for what is true now."""
     return bool(re.search(_DATED_NAME, note.stem)) and not re.search(_DATED_NAME, note.title)
+
+
+def path_before_set_aside(path: str) -> str:
+    stem = without_suffix(path)
+    return re.sub(_DATED_NAME, "", stem) + path[len(stem) :]
 
 
 def _set_aside(store: Coordinator, closed: Document) -> Document:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from ...bundle import layout
 from ...errors import BrainError
-from ...index import schema
+from ...index import chains, schema, select
 from ...names import fold, folder_of
+from ...notes.succession import path_before_set_aside
 from ...okf.document import derived_id
 from ...store.coordinator import Coordinator
 from ..source import Item
@@ -27,15 +28,18 @@ class Holdings:
     """As the index has it now. `items` are all that the source offers."""
 
     def __init__(self, store: Coordinator, items: Sequence[Item], *, is_indexed: bool) -> None:
-        self._bundle = store.bundle
+        self._store, self._bundle = store, store.bundle
         sql = "SELECT path, coalesce(envelope, path), uid, hash, kind FROM notes ORDER BY path"
         self.all = [Held(*row) for row in store.db.execute(sql)] if is_indexed else []
         self._at: dict[str, list[Held]] = {}
         self._with_id: dict[str, list[Held]] = {}
+        self._set_aside: dict[str, list[Held]] = {}
         for held in self.all:
             self._at.setdefault(fold(layout.path_before_trash(held.path)), []).append(held)
             if held.id:
                 self._with_id.setdefault(held.id, []).append(held)
+                if (was_at := path_before_set_aside(held.path)) != held.path:
+                    self._set_aside.setdefault(fold(was_at), []).append(held)
         self.offered = {item.path for item in items}
         self._offered_ids: dict[str, list[str]] = {}
         for item in items:
@@ -54,7 +58,8 @@ class Holdings:
 
     def partner(self, item: Item) -> Held | None:
         """By id, or by path where a side has none. Two ids at one path are two notes."""
-        same = [held for held in self._with_id.get(item.id or self._given_id(item), ()) if held.kind == schema.NOTE]
+        found = self._with_id.get(item.id, []) if item.id else self._superseded(item)
+        same = [held for held in found if held.kind == schema.NOTE]
         if item.id and len(self._offered_ids[item.id]) > 1:  # a copied file repeats its id
             same = [held for held in same if held.path == item.path or self._is_displaced(held, item)]
         if same:
@@ -64,9 +69,19 @@ class Holdings:
             return held
         return held if held and not (held.id and (item.id or held.id in self._offered_ids)) else None
 
-    def _given_id(self, item: Item) -> str:
-        """A note with none may have been given one here, and have left its path to a successor."""
-        return "" if (given := derived_id(item.path)) in self._offered_ids else given
+    def _superseded(self, item: Item) -> list[Held]:
+        """A note with no id may have been given one here, and have left its path to a successor.
+
+        One that was only renamed is not meant: any vault may have another note at its old path.
+        """
+        found = self._with_id.get(derived_id(item.path)) or [  # a private note's id is random, so its name must tell
+            held for held in self._set_aside.get(fold(item.path), ()) if not self._bundle.document(held.file).is_ours
+        ]
+        return [held for held in found if held.id not in self._offered_ids and self._has_successor(held)]
+
+    def _has_successor(self, held: Held) -> bool:
+        db = self._store.db
+        return bool(chains.replaced(db, [select.number_at(db, held.file) or 0]))
 
     def _is_displaced(self, held: Held, item: Item) -> bool:
         return held.digest == item.digest and held.path not in self._offered_ids[item.id]
