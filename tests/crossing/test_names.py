@@ -49,6 +49,37 @@ def test_a_note_in_the_trash_comes_back_with_links_that_followed_a_rename(keyed,
     assert a.restore("Thrown away").content == after
 
 
+def test_a_private_notes_new_name_is_not_written_into_the_public_trash(keyed):
+    a, _ = keyed
+    a.add("Diary", "Text.", tags=["private"])
+    a.add("Public", "[[Diary]]"), a.add("Secret", "[[Diary]]", tags=["private"])
+    a.delete("Public"), a.delete("Secret")
+    a.rename("Diary", "Zzdiagnosis"), a.sync()
+    assert b"zzdiagnosis" not in every_object(a.remote).lower()
+    assert a.restore("Secret").content == "[[Zzdiagnosis]]"
+
+
+def test_a_deleted_notes_link_to_itself_does_not_follow_a_namesake(brain):
+    brain.add("Plan", "[[Plan#Goals]] [[Work/Plan]]", collection="Home"), brain.add("Plan", "Other.", collection="Work")
+    brain.delete("Home/Plan")
+    brain.rename("Work/Plan", "Budget")
+    assert brain.restore(".trash/Home/Plan.md").content == "[[Plan#Goals]] [[Work/Budget]]"
+
+
+def test_a_read_only_note_in_the_trash_does_not_stop_a_rename(brain, vault):
+    brain.add("Plan", "Text.")
+    write(vault, ".trash/Old.md", "[[Plan]]\n")
+    (vault / ".trash/Old.md").chmod(0o444)
+    assert brain.rename("Plan", "Budget").path == "Budget.md"
+
+
+def test_marking_a_note_private_leaves_alone_what_the_trash_says_of_others(brain, vault):
+    brain.add("Diary", "Text.")
+    write(vault, ".trash/Old.md", text := '---\nsb_relations: {to: "[[Other]]", type: cites}\n---\n')
+    brain.update("Diary", add_tags=["private"])
+    assert (vault / ".trash/Old.md").read_text(encoding="utf-8") == text
+
+
 def test_an_envelope_is_never_named_by_an_id_that_was_derived_from_a_path(keyed):
     a, _ = keyed
     # A copy of one of our notes, with its sb_id taken out as `stats` advises.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import islice
@@ -42,7 +42,7 @@ def follow_move(
         except BrainError as error:
             name = "A private note" if other.is_private else path
             raise type(error)(f"{name} links to this note and cannot be updated, so nothing moved. {error}") from None
-    for other, relinked_note in _mended_in_trash(store, move):
+    for other, relinked_note in _mended_in_trash(store, move, only_private=after.is_private):
         changes |= {change.path: change for change in rewrite(other, relinked_note)}
         mended.append(other)
     if count := len(mended):
@@ -57,13 +57,20 @@ def follow_move(
     return move.mended(after, before.path), list(changes.values()), warnings
 
 
-def _mended_in_trash(store: Coordinator, move: _Move) -> Iterator[tuple[Document, Document]]:
-    """Each deleted note whose links would be wrong once it is restored, as it is and as it should be."""
+def _mended_in_trash(store: Coordinator, move: _Move, *, only_private: bool) -> Iterator[tuple[Document, Document]]:
+    """Each deleted note whose links would be wrong once it is restored, as it is and as it should be.
+
+    The trash is synced and nobody looks there, so a private name goes into none of its public notes.
+    """
     for path in graph.trashed_mentioning(store.db, [name_of(name.key) for name in move.old_names + move.new_names]):
         with suppress(BrainError):  # what has been thrown away must not stop a move
             trashed = store.document(path)
+            if only_private and not trashed.is_private:
+                continue
+            store.bundle.check_writable(trashed.stored.path, replaces=True)
             restored = edit.moved(trashed, layout.path_before_trash(path))
-            if (mended := move.mended(restored, restored.path)).data != trashed.data:
+            own_names = names_of(restored.path, restored.title, restored.aliases)
+            if (mended := move.mended(restored, restored.path, own_names)).data != trashed.data:
                 yield trashed, edit.moved(mended, path)
 
 
@@ -85,10 +92,19 @@ class _Move:
         names: list[Name] = [name for name in self._names(name_of(key)) if name.path != self._old]
         return resolve(key, relative, source, names + [n for n in self.new_names if name_of(n.key) == name_of(key)])
 
-    def mended(self, document: Document, was_at: str) -> Document:
+    def mended(self, document: Document, was_at: str, own_names: Sequence[Name] = ()) -> Document:
+        """`own_names` are for a note whose names the index lacks, so that its links to itself are left alone."""
         if any(islice(each_link(document.body, document.prose), limits.INDEXED_OF_A_KIND, None)):
             raise LimitError(f"The note has over the limit of {limits.INDEXED_OF_A_KIND:,} links. Split it first.")
-        return relinked(document, lambda link: self._retarget(link, was_at, document.path))
+        return relinked(
+            document,
+            lambda link: None if self._is_own(link, was_at, own_names) else self._retarget(link, was_at, document.path),
+        )
+
+    def _is_own(self, link: Link, source: str, own_names: Sequence[Name]) -> bool:
+        key = link_key(link.target)
+        own = [name for name in own_names if name_of(name.key) == name_of(key) and not link.id]
+        return bool(own) and resolve(key, link.form != WIKI, source, own + self._names(name_of(key))) == source
 
     def _retarget(self, link: Link, was_at: str, source: str) -> str | None:
         relative = link.form != WIKI

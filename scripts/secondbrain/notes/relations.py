@@ -87,11 +87,9 @@ def redirected(
     source: Document, ids: Collection[str], keys_for: Callable[[dict[str, Value]], dict[str, Value]]
 ) -> list[Change]:
     """The changes that give new keys to each of its relations that leads to one of `ids`."""
-    items = [
-        item | keys_for(item) if isinstance(item, dict) and field_of(item, "id") in ids else item
-        for item in _relations_of(source)
-    ]
-    return rewrite(source, edit.with_fields(source, {links.RELATIONS: items} if items else {}))
+    old = _relations_of(source)
+    new = [item | keys_for(item) if isinstance(item, dict) and field_of(item, "id") in ids else item for item in old]
+    return [] if new == old else rewrite(source, edit.with_fields(source, {links.RELATIONS: new}))
 
 
 def _relations_of(note: Document) -> list[Value]:
