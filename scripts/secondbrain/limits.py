@@ -5,5 +5,6 @@ INDEXED_OF_A_KIND = 100_000  # the links, the tags and the headings of one note
 ENVELOPE_BYTES = NOTE_BYTES * 4 // 3 + 64 * 1024  # the largest note, encrypted
 FRONTMATTER_BYTES = 256 * 1024
 FRONTMATTER_DEPTH = 32
+FOLDER_DEPTH = 200  # Python walks, makes and removes folders by recursion, which gives out before 1,000
 MESSAGE_BYTES = 16 * 1024 * 1024
 QUERY_CHARACTERS = 10_000

@@ -67,7 +67,10 @@ def folder_of(path: str) -> str:
 
 def folders_above(path: str) -> list[str]:
     """The folders that hold `path`, the nearest first, without the Bundle's root."""
-    return [folder, *folders_above(folder)] if (folder := folder_of(path)) else []
+    folders = []
+    while path := folder_of(path):
+        folders.append(path)
+    return folders
 
 
 def name_of(path: str) -> str:

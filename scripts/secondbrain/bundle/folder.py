@@ -6,6 +6,7 @@ import os
 import stat
 import sys
 import time
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import files, limits
@@ -92,6 +93,16 @@ class Bundle:
             if descriptor is not None:
                 os.close(descriptor)
         return Listing(stamps, folders)
+
+    def every_file(self, enters: Callable[[str], bool]) -> Iterator[str]:
+        """The path of each file, note or not. `enters` is asked of each folder's name."""
+        for place, below, names in os.walk(self.root):
+            folder = place[len(self._prefix) :].replace(os.sep, "/")
+            paths = {name: join(folder, name) for name in filter(enters, below)}
+            below[:] = [
+                name for name, path in paths.items() if not (layout.is_too_deep(path) or is_link(self.full(path)))
+            ]
+            yield from (join(folder, name) for name in names)
 
     def stamp(self, path: str) -> int | None:
         try:

@@ -1,14 +1,14 @@
 """Where a file may be written. Sync and snapshots ask here of what comes from elsewhere, and so does every commit."""
 
-from .layout import STATE
+from ..names import folder_of
+from .layout import STATE, is_too_deep
 
-_DEEPEST = 200  # folders. Python makes and removes them by recursion, which gives out before 1,000.
 _IGNORED_BY_MACOS = dict.fromkeys([*range(0x200C, 0x2010), *range(0x202A, 0x202F), *range(0x206A, 0x2070), 0xFEFF])
 
 
 def is_safe(path: str) -> bool:
     """Whether `path` stays in the Bundle, and out of git's folder and ours, and can be made, on every system."""
-    if path.count("/") > _DEEPEST:
+    if is_too_deep(folder_of(path)):
         return False
     # By way of capitals, to which a long s and a dotless i belong too.
     plain = (path if path.isascii() else path.translate(_IGNORED_BY_MACOS).upper()).lower()

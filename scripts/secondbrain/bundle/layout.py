@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .. import limits
 from ..names import NOTE_SUFFIXES, folder_of, folders_above, join, name_of, without_suffix
 
 STATE = ".secondbrain"
@@ -10,7 +11,12 @@ ROOT_LISTING = b'---\nokf_version: "0.2"\n---\n\n# Notes\n'
 ENVELOPES = "private"
 NAME_BYTES = 255  # the longest name that the usual file systems take
 LOCKED = "is encrypted, but"  # how the problem of an envelope that cannot be opened begins
+TOO_DEEP = f"is over the limit of {limits.FOLDER_DEPTH} folders deep; move it up"
 _CONFLICT = ".conflict.md"
+
+
+def is_too_deep(folder: str) -> bool:
+    return folder.count("/") >= limits.FOLDER_DEPTH
 
 
 def is_walked(parent: str, name: str) -> bool:

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from sqlite3 import Connection
 
 from ..bundle.folder import Bundle
-from ..bundle.layout import LOCKED
+from ..bundle.layout import LOCKED, TOO_DEEP, is_too_deep
 from ..names import folder_of, join, split
 from .select import envelopes_at
 
@@ -154,7 +154,9 @@ class Survey:
         """List `folders` and those below them that are not in `skip`. Returns the stamp that each had before."""
         seen = {}
         while folders:
-            folder = folders.pop()
+            if is_too_deep(folder := folders.pop()):
+                self.warnings.append(f"{folder}/ {TOO_DEEP}.")
+                continue
             try:
                 seen[folder] = self._bundle.folder_stamp(folder)
                 stamps, below = self._bundle.list(folder)

@@ -89,11 +89,8 @@ def _parked_files(store: Coordinator, query: Query) -> list[str]:
         return []
     sql = "SELECT folder, name FROM files WHERE problem != '' AND note = 0 AND instr(problem, ?) != 1 AND unnamed <= ?"
     paths = [join(*place) for place in store.db.execute(sql, (layout.LOCKED, query.private))]
-    for folder, folders, names in os.walk(store.bundle.root):
-        folders[:] = set(folders) - {".git", layout.STATE}
-        for name in names:
-            if ".conflict" in name and not name.lower().endswith(NOTE_SUFFIXES):
-                paths.append(os.path.relpath(os.path.join(folder, name), store.bundle.root).replace(os.sep, "/"))
+    everything = store.bundle.every_file(lambda folder: folder not in (".git", layout.STATE))
+    paths += [path for path in everything if ".conflict" in path and not path.lower().endswith(NOTE_SUFFIXES)]
     if not (parked := sorted(printable(path) for path in paths if layout.is_parked(path))):
         return []
     return [

@@ -59,8 +59,6 @@ def _read(bundle: Bundle, note: str, target: str, *, is_relative: bool) -> bytes
 
 
 def _files_named(bundle: Bundle, folded_name: str) -> Iterator[str]:
-    for folder, below, names in os.walk(bundle.root):
-        below[:] = [name for name in below if name[0] != "." and not is_link(os.path.join(folder, name))]
-        for file in (os.path.join(folder, name) for name in names if fold(name) == folded_name):
-            if os.path.isfile(file) and not is_link(file):
-                yield os.path.relpath(file, bundle.root).replace(os.sep, "/")
+    for path in bundle.every_file(lambda folder: folder[0] != "."):
+        if fold(name_of(path)) == folded_name and os.path.isfile(file := bundle.full(path)) and not is_link(file):
+            yield path

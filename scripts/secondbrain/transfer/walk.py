@@ -46,6 +46,8 @@ def walk(root: str, folder: str = "") -> Iterator[Found]:
             yield _found(path, entry)
         elif entry.name == ".git":
             yield Found(f"{path}/", HIDDEN)
+        elif layout.is_too_deep(path):
+            yield Found(f"{path}/", f"it {layout.TOO_DEEP}")
         elif entry.name != layout.STATE:
             yield from walk(root, path)
 
