@@ -14,6 +14,7 @@ from typing import Any, NoReturn
 
 from .. import __version__
 from ..brain import Brain
+from ..brain.base import lacking
 from ..commands.model import Command
 from ..commands.registry import COMMANDS, command_named
 from ..errors import BrainError, UsageError, shell_word
@@ -100,6 +101,10 @@ def run(argv: list[str]) -> int:
         message = str(error) if isinstance(error, UsageError) else _aimed(str(error), invocation.options)
         print_error(error.code, message, as_json)
         return 2 if isinstance(error, UsageError) else 1
+    except ModuleNotFoundError as error:  # code is loaded late, so a copy that lost a file gets this far
+        problem = lacking(error)
+        print_error(problem.code, str(problem), as_json)
+        return 1
 
 
 def _is_hook(argv: list[str]) -> bool:

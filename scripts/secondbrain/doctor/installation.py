@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import sqlite3
 import subprocess
 import sys
-from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
@@ -18,6 +16,7 @@ from ..hosts import launch
 from ..hosts.pages import pages_folder
 from ..hosts.readiness import faults, readiness
 from .findings import FAIL, OK, SKIP, WARN, Finding, worst
+from .lost import lost_files
 from .patient import Patient
 
 _REINSTALL = "Install second-brain again, or copy the whole skill folder."
@@ -33,26 +32,13 @@ _HANDSHAKE = (
 def package(patient: Patient) -> Finding:
     """Commands load their code late, so a file lost from a copy would go unnoticed until it was needed."""
     folder = Path(launch.PACKAGE)
-    modules = list(folder.rglob("*.py"))
-    if lost := sorted({name for module in modules for name in _lost_imports(module)}):
-        return Finding(FAIL, f"{folder} lacks the modules {', '.join(lost)}. {_REINSTALL}")
+    if lost := lost_files(folder):
+        return Finding(FAIL, f"{folder} lacks {', '.join(lost)}. {_REINSTALL}")
     try:
         pages_folder()
     except NotFoundError as error:  # only the skill and the workflows need it
         return Finding(WARN, str(error))
-    return Finding(OK, f"{len(modules)} modules in {folder}")
-
-
-def _lost_imports(module: Path) -> Iterator[str]:
-    text = module.read_text(encoding="utf-8", errors="replace")
-    for dots, source, names in re.findall(r"(?m)^ *from (\.+)([\w.]*) import ([\w, ]*)", text):
-        base = module.parents[len(dots) - 1]
-        for name in [source] if source else [name.split()[0] for name in names.split(",") if name.strip()]:
-            path = base.joinpath(*name.split("."))
-            if path.with_suffix(".py").is_file() or (path / "__init__.py").is_file():
-                continue
-            if source or not re.search(rf"(?m)^(?:class |def )?{name}\b", (base / "__init__.py").read_text("utf-8")):
-                yield name
+    return Finding(OK, f"{len(list(folder.rglob('*.py')))} modules in {folder}")
 
 
 def python(patient: Patient) -> Finding:
