@@ -95,6 +95,15 @@ def test_links_lead_where_the_brain_resolves_them(page, site):
     expect(page.locator("span.attachment")).to_have_text(["Plan.pdf", "scan"])
 
 
+def test_a_relative_link_opens_a_note_that_the_filters_hide(page, site):
+    write(site.vault, "Hidden/Pay rise.md", "#private\n")
+    write(site.vault, "Hidden/Below/Old fare.md", "---\nsb_valid_to: 2020-01-01\n---\n")
+    for label, title in (("pay", "Pay rise"), ("fare", "Old fare")):
+        opened(page, site, "Hidden/Below/Ways.md", "[pay](../Pay%20rise.md) [[./Old fare|fare]]\n")
+        page.locator(".prose").get_by_role("link", name=label).click()
+        expect(page).to_have_title(f"{title} · Second brain")
+
+
 def test_a_notes_own_pictures_are_shown_and_any_other_keeps_its_name(page, site):
     write(site.vault, "Files/Quay side.png", (ROOT / "docs" / "web.png").read_bytes())
     write(site.vault, "Files/Chart.svg", "<svg/>")

@@ -36,6 +36,21 @@ def test_an_edit_changes_only_what_was_typed_and_can_be_undone(page, site):
     assert file.read_bytes() == before
 
 
+def test_the_warning_that_an_undo_made_a_note_public_stays_until_it_is_dismissed(visit, own_site):
+    with own_site.brain() as agent:
+        agent.add("Wages", "Too low.")
+        agent.update("Wages", add_tags=["private"])
+    tab = another_tab(visit(own_site))
+    tab.get_by_label("Private notes").check()
+    go(tab, "changes")
+    undo = tab.locator(".change", has_text="edited Wages").get_by_role("button", name="Undo")
+    expect(undo).to_be_visible()
+    tab.evaluate("void (window.setTimeout = (run) => queueMicrotask(run))")  # what would go in time goes at once
+    undo.click()
+    expect(tab.locator(".change.undone")).to_be_visible()
+    assert "no longer private" in "".join(tab.locator(".toast").all_inner_texts())
+
+
 def test_a_newer_version_is_not_overwritten_until_the_user_has_seen_it(page, site):
     file = opened(page, site, "Edits/Fares.md", "Adults pay 10.\n")
     edit(page, "Adults pay 12.")

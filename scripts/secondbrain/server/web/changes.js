@@ -31,7 +31,7 @@ const VERBS = {
 async function undo(commit) {
   const { warnings } = await write("undo", { commit: commit.id });
   refresh();
-  toast(["Undone.", ...warnings].join(" "));
+  toast("Undone.", { warnings });
 }
 
 function subjects({ paths, warnings }) {

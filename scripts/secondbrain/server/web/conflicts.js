@@ -27,7 +27,7 @@ function side(name, note) {
 async function resolve([current, parked], keep) {
   try {
     const note = await write("resolve", { ref: parked.path, keep, if_match: (current ?? parked).hash });
-    toast([`Settled “${note.title}”. Changes can undo it.`, ...note.warnings].join(" "));
+    toast(`Settled “${note.title}”. Changes can undo it.`, { warnings: note.warnings });
   } catch (error) {
     if (error.code !== "changed") throw error;
     toast("The note has changed since you opened this page. Compare again, then choose.", { failed: true });

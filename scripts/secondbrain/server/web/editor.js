@@ -22,8 +22,8 @@ function add({ tags, ...values }, isPrivate) {
 
 function announce(note) {
   const [similar] = note.similar;
-  const words = ["Saved.", ...note.warnings, similar && `It looks like “${similar.title}”.`].filter(Boolean).join(" ");
-  toast(words, { action: similar && { label: "Open that", run: () => go(noteHref(similar.path)) } });
+  const action = similar && { label: "Open that", run: () => go(noteHref(similar.path)) };
+  toast(similar ? `Saved. It looks like “${similar.title}”.` : "Saved.", { warnings: note.warnings, action });
 }
 
 class Editor {

@@ -40,7 +40,7 @@ async function verify(seen) {
   try {
     const { warnings } = await write("verify", { ref: path, if_match: hash });
     refresh();
-    toast(["Marked as checked.", ...warnings].join(" "));
+    toast("Marked as checked.", { warnings });
   } catch (error) {
     notSaved(error);
   }

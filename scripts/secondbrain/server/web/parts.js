@@ -9,12 +9,15 @@ import { session, showPrivate } from "./session.js";
 const PRIVATE_ADVICE = / Add --private to see (it|them)\.$/;
 const TOAST_SECONDS = 7;
 
-export function toast(message, { failed = false, action } = {}) {
+/** One that tells of a failure or has `warnings` stays until it is dismissed. */
+export function toast(message, { failed = false, warnings = [], action } = {}) {
   const close = iconButton("close", "Dismiss", () => element.remove());
   const offer = action && button(action.label, () => (element.remove(), action.run()));
-  const element = h(failed ? "div.toast.failed" : "div.toast", null, h("span", null, message), offer, close);
+  const words = h("span", null, [message, ...warnings].join(" "));
+  const element = h(failed ? "div.toast.failed" : "div.toast", null, words, offer, close);
   document.getElementById("toasts").replaceChildren(element);
-  if (!failed) setTimeout(() => element.matches(":hover, :focus-within") || element.remove(), TOAST_SECONDS * 1000);
+  if (failed || warnings.length) return;
+  setTimeout(() => element.matches(":hover, :focus-within") || element.remove(), TOAST_SECONDS * 1000);
 }
 
 /** Run what a control does: once at a time, and with any failure shown. */

@@ -44,7 +44,18 @@ function targetAndAnchor(address) {
   return splitAt(address, "#").map((part) => decoded(part.replace(/\\([^\w\s]|_)/g, "$1")));
 }
 
-/** Makes the links of the note at `path`. One that is not in `links`, as in a draft, is looked up when followed. */
+/** A target in the note at `path`, as `show` takes it: that knows no `./` or `../`. */
+function refOf(target, path) {
+  if (!/^\.\.?\//.test(target)) return target;
+  const steps = (path ?? "").split("/").slice(0, -1);
+  for (const step of target.split("/")) {
+    if (step === ".." && steps.length && steps.at(-1) !== "..") steps.pop();
+    else if (step !== ".") steps.push(step);
+  }
+  return steps.join("/");
+}
+
+/** Makes the links of the note at `path`. One that `links` hides, or lacks as in a draft, is looked up when followed. */
 export function targetsOf(path, links) {
   const known = new Map(links.map((link) => [`${link.form} ${link.target}`, link]));
   const picture = picturesOf(path);
@@ -58,7 +69,7 @@ export function targetsOf(path, links) {
     const link = known.get(`${form} ${target}`);
     if (link?.status === "file")
       return h("span.attachment", { title: `${target} is not a note` }, icon("folder"), label);
-    if (link?.status !== "pending") return h("a", { href: noteHref(link?.path ?? target, anchor) }, label);
+    if (link?.status !== "pending") return h("a", { href: noteHref(link?.path ?? refOf(target, path), anchor) }, label);
     return h("a.pending", { href: pendingHref(target), title: "No such note yet" }, label);
   }
 
