@@ -30,7 +30,7 @@ from secondbrain.errors import BrainError
 from secondbrain.hosts.catalog import known_hosts
 from secondbrain.mcp import protocol, resources, tools
 from secondbrain.records import Page
-from secondbrain.server import rest
+from secondbrain.server import images, rest
 from secondbrain.server.app import Application
 from secondbrain.server.launch import Started
 from secondbrain.server.messages import STATUS_OF
@@ -98,7 +98,7 @@ def _terminal():
         lines = re.search(rf"(?s)\[project\.{section}\]\n(.*?)\n\n", project)[1]
         yield from (f"{label} {name}" for name in re.findall(r"(?m)^[\w-]+", lines))
     for file in (*ROOT.glob("scripts/*.py"), *ROOT.glob("hooks/*.py"), *ROOT.glob("*.sh")):
-        if file.read_bytes().startswith(b"#!"):
+        if file.read_bytes().startswith(b"#!") and file.name != "write_reference.py":  # that is for contributors
             yield f"launcher {file.relative_to(ROOT).as_posix()}"
 
 
@@ -152,6 +152,7 @@ def _http():
     yield from (f"route {path}" for path in (*application._open, *application._keyed))
     for path, commands in rest.routes().values():
         yield from (f"route {path}: {method} runs {command.name}" for method, command in commands.items())
+    yield from (f"route /api/image: takes {name}" for name in images.PARAMETERS)
     yield from (f"error {code}: has the status {status}" for code, status in STATUS_OF.items())
 
 
