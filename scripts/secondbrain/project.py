@@ -31,7 +31,7 @@ def project_name(value: str) -> str:
         raise InvalidError("The working folder is gone. Name the project, like --project atlas.") from None
     if name := project_of(folder):
         return name
-    raise InvalidError(f"{folder} is in no git repository. Name the project, like --project atlas.")
+    raise InvalidError(f"{folder} is in no git repository. Leave the project out, or name it, like --project atlas.")
 
 
 def scope_of(folder: str) -> str:

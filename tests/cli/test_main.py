@@ -63,6 +63,10 @@ def test_every_command_prints_the_promised_json():
         ("--limit 3 list", 2, "usage", "go after its name"),
         ("add -t Title", 2, "usage", "no option -t"),
         ("add", 2, "usage", "needs TITLE"),
+        ("export", 2, "usage", "needs --output"),
+        ("archive", 2, "usage", "name one note"),
+        ("mcp MyVault", 2, "usage", "--bundle"),
+        ("search x --project .", 1, "invalid", "Leave the project out"),
         ("add My new note", 2, "usage", "Put quotes"),
         ("list --limit", 2, "usage", "needs a value"),
         ("list --sort size", 2, "usage", "one of updated"),
@@ -83,6 +87,13 @@ def test_an_error_has_a_status_a_code_and_advice(vault, line, status, code, advi
     assert (done.returncode, done.stderr, error["code"]) == (status, "", code)
     assert advice in error["message"]
     assert tree(vault, state=True) == {"A.md": b"text"}
+
+
+def test_a_command_that_finds_nothing_to_do_says_why():
+    cli("add", "A", "text")
+    assert cli("context", "zebra").stdout == "No note matches.\n"
+    said = [cli(command, "A").stdout.splitlines()[-1] for command in ("unarchive", "archive", "archive")]
+    assert said == ["That note is not archived.", "Archived 1 note.", "That note is archived already."]
 
 
 def test_an_error_for_a_person_goes_to_standard_error():

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from secondbrain import Brain, InvalidError, RefusedError
+from secondbrain import Brain, InvalidError, RefusedError, UsageError
 from support import cli, cli_json, paths, tree, write
 
 
@@ -171,16 +171,14 @@ def test_archiving_a_project_leaves_the_notes_of_no_project(brain):
 
 def test_archiving_everything_takes_more_than_a_slip():
     cli("add", "Note")
-    assert (
-        cli_json("archive")["error"]["code"] == cli_json("archive", "Note", "--tag", "x")["error"]["code"] == "invalid"
-    )
+    assert cli_json("archive")["error"]["code"] == cli_json("archive", "Note", "--tag", "x")["error"]["code"] == "usage"
     assert cli("archive", "--older-than-days", "0").stdout == "Note.md\nArchived 1 note.\n"
 
 
 @pytest.mark.parametrize("name", ["collection", "tag", "type", "project"])
 def test_an_empty_filter_does_not_archive_everything(brain, name):
     brain.add("Note")
-    with pytest.raises(InvalidError, match="name one note"):
+    with pytest.raises(UsageError, match="name one note"):
         brain.archive(**{name: ""})
 
 

@@ -80,6 +80,8 @@ def run(argv: list[str]) -> int:
         if invocation.name == "mcp" and not explain:
             from ..mcp.stdio import serve
 
+            if invocation.words:  # a folder given so would be ignored, and the agent would get another brain
+                raise UsageError("mcp takes only options, as in: brain mcp --bundle ~/MyVault")
             return serve(invocation.options.get("bundle"), invocation.options.get("db"))
         if invocation.name == "serve" and not explain:
             from . import serve as serving

@@ -115,5 +115,6 @@ class Command(NamedTuple):
         given = {p.name: p.read(arguments[p.name]) for p in self.params if arguments.get(p.name) is not None}
         for param in self.params:
             if param.required and param.name not in given:
-                raise UsageError(f"{self.name} needs {param.label}, as in: brain {self.examples[0]}")
+                lacking = param.label if param.positional else param.flag
+                raise UsageError(f"{self.name} needs {lacking}, as in: brain {self.examples[0]}")
         return self.handler(brain, **given)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from .. import clock
-from ..errors import InvalidError, RefusedError, command_line
+from ..errors import RefusedError, UsageError, command_line
 from ..index import select
 from ..okf import edit
 from ..okf.document import Document
@@ -45,7 +45,7 @@ def plan_archive(
     is_selecting = older_than_days is not None or select.filter_for(query).narrows  # `--tag ""` is no choice
     if (ref is not None) == is_selecting:
         ways = "--older-than-days or a filter" if archiving else "a filter"
-        raise InvalidError(f"Either name one note, or choose several with {ways} such as --collection.")
+        raise UsageError(f"Either name one note, or choose several with {ways} such as --collection.")
     paths, warnings = _selected(store, older_than_days, query, archiving) if ref is None else ([], [])
     changes, changed = [], []
     for note in map(store.document, paths) if ref is None else [view.load_live(store, ref)]:

@@ -89,7 +89,7 @@ def choose(state: State, commit: str | None) -> Record:
     record = load(fitting[0].file, state.keys) if fitting else None
     if record is None:
         what = "There is nothing to undo" if commit is None else f'There is no recent commit "{commit}"'
-        raise NotFoundError(f"{what}. See the recent ones with: brain log")
+        raise NotFoundError(f"{what}. See the recent writes with: brain log")
     if record.purge:
         raise RefusedError("A hard delete cannot be undone. Name an earlier commit from: brain log")
     if record.key and not record.changes:

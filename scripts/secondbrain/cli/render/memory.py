@@ -8,6 +8,9 @@ from .reading import hits
 
 
 def _archived(call: Call, report: Archived) -> Iterator[str]:
+    if not report.notes and "ref" in call.arguments:
+        yield f"That note is {'archived already' if call.name == 'archive' else 'not archived'}."
+        return
     if not report.notes:
         yield f"There is no such note to {call.name}."
         return

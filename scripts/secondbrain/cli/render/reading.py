@@ -6,6 +6,8 @@ from ...records import Hit, Note, Page
 from ..terminal import Style, harmless
 from .parts import Call, Renderer, count_lines, day, flat, headline
 
+_NO_MATCH = "No note matches."
+
 
 def show(call: Call, note: Note) -> Iterator[str]:
     style = call.style
@@ -66,7 +68,7 @@ def listing(call: Call, page: Page[Hit]) -> Iterator[str]:
 def _search(call: Call, page: Page[Hit]) -> Iterator[str]:
     yield from hits(call, page)
     if not page.results:
-        yield call.hint("No note matches.")
+        yield call.hint(_NO_MATCH)
 
 
 def _list(call: Call, page: Page[Hit]) -> Iterator[str]:
@@ -78,7 +80,7 @@ def _list(call: Call, page: Page[Hit]) -> Iterator[str]:
 RENDERERS: dict[str, Renderer] = {
     "show": show,
     "search": _search,
-    "context": lambda call, context: iter([harmless(context.text)]),
+    "context": lambda call, context: iter([harmless(context.text) or call.hint(_NO_MATCH)]),
     "list": _list,
     "collections": lambda call, page: count_lines(call.style, page.results),
     "tags": lambda call, page: count_lines(call.style, page.results),
