@@ -27,6 +27,7 @@ def test_a_note_that_is_too_deep_is_one_warning_and_stops_nothing(deep):
     assert ([hit.title for hit in page.results], [LIMIT in warning for warning in page.warnings]) == (["Last"], [True])
     assert deep.rename("Plan", "Budget").path == "Budget.md"
     assert deep.conflicts().results == []
+    assert "Deep.md was not sent" in str(deep.sync().warnings)
 
 
 @pytest.mark.parametrize("form", ["markdown", "okf", "json"])

@@ -52,6 +52,17 @@ def test_an_incoming_symbolic_link_is_refused_until_it_is_removed(a, clone):
     assert a.sync().pulled == 1
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot make these")
+@pytest.mark.parametrize(
+    "path", ["LaTeX \\\\ breaks.md", "git~2/Note.md", pytest.param("d/" * 201 + "x.md", id="deep")]
+)
+def test_what_other_devices_would_refuse_is_not_sent(a, b, path):
+    a.write(path, "odd"), a.write("Plan.md", "plain")
+    assert any(warning.startswith(f"{path} was not sent") for warning in a.sync().warnings)
+    b.sync()
+    assert set(b.files()) == {".gitignore", "Plan.md"}
+
+
 def test_nothing_is_pulled_into_our_own_state_or_over_a_devices_secrets(a, clone):
     a.write(".env", "mine")
     write(clone, ".env", "theirs"), push(clone)

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from ..bundle import attached, layout
+from ..bundle.incoming import is_safe
 from ..bundle.outgoing import is_key, is_local, may_be_note
 from ..errors import RefusedError, command_line
 from ..names import name_of
@@ -116,6 +117,8 @@ class _Sorter:
                 self.warnings.append(f"{path} is in git, but changes to such a file are not sent. Take it out of git.")
         elif version.private and not version.sealed:
             self.held.append(version)
+        elif not is_safe(path):
+            self.warnings.append(f"{path} was not sent: other devices would refuse its path. Rename or move it.")
         elif may_be_note(path) and self._store.bundle.keys.are_in(version.load()):
             raise RefusedError(f"{path} holds your key, which opens every private note. Take it out, and sync again.")
         elif self._is_key(version):
