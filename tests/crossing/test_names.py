@@ -1,5 +1,7 @@
 """What becomes of names and links when a note is private, deleted or superseded, and another one moves."""
 
+import os
+
 import pytest
 
 from devices import every_object, settle
@@ -57,6 +59,33 @@ def test_a_private_notes_new_name_is_not_written_into_the_public_trash(keyed):
     a.rename("Diary", "Zzdiagnosis"), a.sync()
     assert b"zzdiagnosis" not in every_object(a.remote).lower()
     assert a.restore("Secret").content == "[[Zzdiagnosis]]"
+
+
+def test_a_rename_that_takes_a_private_notes_name_gives_its_folder_to_no_public_note(keyed):
+    a, _ = keyed
+    a.add("Diary", "Text.", collection="Zzhealth", tags=["private"])
+    a.add("Public", "[[Diary]]"), a.add("Secret", "[[Diary]]", tags=["private"]), a.add("Draft", "Text.")
+    assert "now leads elsewhere, in Public.md." in a.rename("Draft", "Diary").warnings[-1]
+    assert (a.show("Public").content, a.show("Secret").content) == ("[[Diary]]", "[[Zzhealth/Diary]]")
+
+
+def test_a_public_note_that_moves_keeps_its_link_to_a_private_one_beside_it(brain):
+    brain.add("Diary", "Text.", collection="Home", tags=["private"])
+    brain.add("Public", "[x](Diary.md)", collection="Home")
+    assert brain.update("Public", collection="Work").content == "[x](../Home/Diary.md)"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="a name has no colon on Windows")
+def test_a_mended_link_to_a_name_with_a_colon_does_not_become_an_address(brain, vault):
+    write(vault, "Mail/Re: hello.md", "Text.\n"), write(vault, "Note.md", "[x](Mail/Re:%20hello.md)\n")
+    brain.update("Note", collection="Mail")
+    assert [link.path for link in brain.links("Note").results] == ["Mail/Re: hello.md"]
+
+
+def test_a_mended_path_in_frontmatter_is_quoted_if_yaml_needs_that(brain, vault):
+    brain.add("Plan", "Text."), write(vault, "Note.md", "---\nresource: Plan.md\n---\n")
+    brain.rename("Plan", "@home")
+    assert (vault / "Note.md").read_text(encoding="utf-8") == '---\nresource: "@home.md"\n---\n'
 
 
 def test_a_deleted_notes_link_to_itself_does_not_follow_a_namesake(brain):

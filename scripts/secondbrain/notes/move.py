@@ -20,6 +20,7 @@ from ..okf.relink import relinked
 from ..okf.resolve import Name, link_key, names_of, resolve
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, rewrite
+from ..wording import some_of
 
 
 def follow_move(
@@ -49,6 +50,11 @@ def follow_move(
         warnings.append(f"Links were updated in {count:,} other {'note' if count == 1 else 'notes'}.")
     if after.is_private and not all(other.is_private for other in mended):
         warnings.append("A note that is not private links to this one, and so holds its new name.")
+    if misled := sorted(move.misled):
+        warnings.append(
+            f"A link to a private note now leads elsewhere, in {some_of(misled)}. To mend it would have given away "
+            "that note's folder or name. Edit it by hand."
+        )
     if locked := counts.locked(store.db):
         warnings.append(
             f"{locked:,} encrypted {'note' if locked == 1 else 'notes'} cannot be read here, so any link there to the "
@@ -80,6 +86,7 @@ class _Move:
         self._old, self._new = before.path, after.path
         self._is_private = after.is_private
         self._names = cache(lambda last: list(linking.names_ending(store.db, last)))
+        self.misled: set[str] = set()  # the public notes in which a link was left to lead elsewhere
         self.old_names = names_of(before.path, before.title, ())
         self.new_names = names_of(after.path, after.title, after.aliases)
 
@@ -98,7 +105,7 @@ class _Move:
             raise LimitError(f"The note has over the limit of {limits.INDEXED_OF_A_KIND:,} links. Split it first.")
         return relinked(
             document,
-            lambda link: None if self._is_own(link, was_at, own_names) else self._retarget(link, was_at, document.path),
+            lambda link: None if self._is_own(link, was_at, own_names) else self._retarget(link, was_at, document),
         )
 
     def _is_own(self, link: Link, source: str, own_names: Sequence[Name]) -> bool:
@@ -106,8 +113,8 @@ class _Move:
         own = [name for name in own_names if name_of(name.key) == name_of(key) and not link.id]
         return bool(own) and resolve(key, link.form != WIKI, source, own + self._names(name_of(key))) == source
 
-    def _retarget(self, link: Link, was_at: str, source: str) -> str | None:
-        relative = link.form != WIKI
+    def _retarget(self, link: Link, was_at: str, document: Document) -> str | None:
+        relative, source = link.form != WIKI, document.path
         by_id = list(linking.notes_with_id(self._store.db, link.id)) if link.id else []
         if by_id and link.target == link.id:
             return None
@@ -123,7 +130,17 @@ class _Move:
         spellings = _spellings(link, source, wanted)
         if link.form == WIKI:  # a folder such as `C#` cannot be spelt in one, so the name alone must do
             spellings = [text for text in spellings if not set(text) & set("[]|#")] or [without_suffix(name_of(wanted))]
-        return next((text for text in spellings if self._will_mean(text, relative, source) == wanted), spellings[-1])
+        target = next((text for text in spellings if self._will_mean(text, relative, source) == wanted), spellings[-1])
+        if meant != self._old and _tells_more(target, link, was_at) and self._is_secret_from(document, meant):
+            if by_id:
+                return link.id
+            self.misled.add(source)
+            return None
+        return target
+
+    def _is_secret_from(self, document: Document, path: str) -> bool:
+        row = self._store.db.execute("SELECT 1 FROM notes WHERE path = ? AND private", (path,)).fetchone()
+        return bool(row) and not document.is_private
 
     def _path_broke(self, link: Link, before: tuple[str, str], after: tuple[str, str]) -> bool:
         """We would still find the note by its name or title, but Obsidian or a Markdown viewer would not."""
@@ -145,6 +162,12 @@ class _Move:
         if explicit or (link.form == MARKDOWN and self._store.bundle.stamp(place) is not None):
             return _relative(place, source, dotted=explicit) + "/" * link.target.endswith("/")
         return None
+
+
+def _tells_more(target: str, link: Link, was_at: str) -> bool:
+    """Whether `target` has a name that neither the link nor the folders of its note had."""
+    known = {"", ".", "..", *link_key(link.target).split("/"), *fold(folder_of(was_at)).split("/")}
+    return not known.issuperset(link_key(target).split("/"))
 
 
 def _relative(path: str, source: str, *, dotted: bool) -> str:

@@ -42,7 +42,7 @@ def _splices(text: str, found: list[Link], retarget: Retarget) -> list[Splice]:
         if (target := retarget(link)) is None:
             continue
         if link.form == links.MARKDOWN:
-            unsafe = r"[%#<>]" if text[link.start - 1] == "<" else r"[%#<>()\s\\]"
+            unsafe = r"[%#<>:]" if text[link.start - 1] == "<" else r"[%#<>:()\s\\]"
             target = re.sub(unsafe, lambda char: "".join(f"%{byte:02X}" for byte in char[0].encode()), target)
         splices.append(Splice(link.start, link.end, target))
     return splices
@@ -73,6 +73,7 @@ def _swapped(document: Document, changes: list[_Change]) -> Document | None:
         pattern = re.compile("|".join(map(re.escape, sorted(spelt, key=len, reverse=True))))
         found = (hit for span in spans for hit in pattern.finditer(document.text.plain, *span))
         edited = edit.spliced(document, [Splice(*hit.span(), spelt[hit[0]]) for hit in found])
-        if edited.fields == document.fields | wanted:
+        is_spoilt = edited.frontmatter.problem and not document.frontmatter.problem
+        if edited.fields == document.fields | wanted and not is_spoilt:
             return edited
     return None
