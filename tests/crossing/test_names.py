@@ -25,6 +25,21 @@ def test_a_rename_reaches_encrypted_notes_on_every_device_and_sends_none_of_thei
     assert not holds(a.vault, "zzsecret")
 
 
+def test_a_link_by_name_in_an_encrypted_note_outlasts_renames_without_the_key(keyed):
+    a, b = keyed
+    b.key.unlink()
+    a.add("Fees: 2026", "Ten.", collection="Work", set={"aliases": ["Rates"]}), a.add("Plan", "[[Fees: 2026]]")
+    stem = a.show("Rates").path.removeprefix("Work/").removesuffix(".md")
+    a.add("Diary", f"[[Fees: 2026]] [[{stem}|fees]] [[Rates]]", tags=["private"])
+    settle(a, b)
+    assert "kept as an alias" in b.rename("Rates", "Costs").warnings[-1]
+    b.rename("Costs", "Prices"), settle(b, a)
+    assert {link.status for link in a.links("Diary").results} == {"note"}
+    assert a.show("Plan").content == "[[Prices]]"
+    b.add("Zzname", tags=["private"]), b.update("Zzname", title="Harmless", remove_tags="private")
+    assert "Zzname" not in b.read("Harmless.md")
+
+
 def test_a_rename_without_the_key_says_that_it_may_break_links_and_can_be_taken_back(keyed):
     a, b = keyed
     b.key.unlink()

@@ -124,3 +124,15 @@ def test_a_successor_that_is_renamed_at_once_changes_the_old_note_once(brain, va
     brain.add("New")
     brain.update("New", title="Newer", supersedes="Old")
     assert (brain.show("Old").content, brain.show("Old").flags) == ("See [[Newer]]", ["superseded"])
+
+
+@pytest.mark.parametrize(("title", "later"), [("Key lime", 0), ("Lime", 2)])
+def test_a_rename_keeps_the_date_of_notes_that_are_dated_by_their_files(brain, vault, title, later):
+    for path, text in (("Kiwi.md", "Green."), ("Old.md", "[[Kiwi]]"), (".trash/Gone.md", "[[Kiwi]]")):
+        os.utime(write(vault, path, text), (1e9, 1e9))
+    brain.rename("Kiwi", title)
+    for path in ("Old.md", ".trash/Gone.md"):
+        assert ((vault / path).read_text(), (vault / path).stat().st_mtime) == (f"[[{title}]]", 1e9 + later)
+    assert sorted(paths(brain.list(until="2002-01-01"))) == [f"{title}.md", "Old.md"]
+    brain.update(title, title="Lemon", content="Yellow.")
+    assert paths(brain.list(until="2002-01-01")) == ["Old.md"]

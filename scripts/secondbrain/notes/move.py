@@ -19,8 +19,8 @@ from ..okf.links import MARKDOWN, WIKI, Link, each_link
 from ..okf.relink import relinked
 from ..okf.resolve import Name, link_key, names_of, resolve
 from ..store.coordinator import Coordinator
-from ..store.plan import Change, rewrite
-from ..wording import some_of
+from ..store.plan import Change, keeping_time
+from ..wording import counted, some_of
 
 
 def follow_move(
@@ -38,13 +38,13 @@ def follow_move(
         current = Document(path, changes[path].new or b"", other.modified) if path in changes else other
         try:
             if (relinked_note := move.mended(current, path)).data != current.data:
-                changes |= {change.path: change for change in rewrite(other, relinked_note)}
+                changes |= {change.path: change for change in keeping_time(other, relinked_note)}
                 mended.append(other)
         except BrainError as error:
             name = "A private note" if other.is_private else path
             raise type(error)(f"{name} links to this note and cannot be updated, so nothing moved. {error}") from None
     for other, relinked_note in _mended_in_trash(store, move, only_private=after.is_private):
-        changes |= {change.path: change for change in rewrite(other, relinked_note)}
+        changes |= {change.path: change for change in keeping_time(other, relinked_note)}
         mended.append(other)
     if count := len(mended):
         warnings.append(f"Links were updated in {count:,} other {'note' if count == 1 else 'notes'}.")
@@ -55,12 +55,24 @@ def follow_move(
             f"A link to a private note now leads elsewhere, in {some_of(misled)}. To mend it would have given away "
             "that note's folder or name. Edit it by hand."
         )
+    note = move.mended(after, before.path)
     if locked := counts.locked(store.db):
+        aliased = note if before.is_private and not note.is_private else _with_old_names(note, before)
+        kept = " The old name is kept as an alias, for the other links there." * (aliased.data != note.data)
+        note = aliased
         warnings.append(
-            f"{locked:,} encrypted {'note' if locked == 1 else 'notes'} cannot be read here, so any link there to the "
-            "old name is now broken. To have such links follow, undo this and do it on a device that has the key."
+            f"{counted(locked, 'encrypted note')} cannot be read here, so a link there that gives the old path may be "
+            f"broken.{kept} To have all links follow, undo this and do it on a device that has the key."
         )
-    return move.mended(after, before.path), list(changes.values()), warnings
+    return note, list(changes.values()), warnings
+
+
+def _with_old_names(note: Document, before: Document) -> Document:
+    """As aliases, so that a link which cannot be rewritten still finds the note."""
+    known = {link_key(name) for name in (note.stem, note.title, *note.aliases)}
+    lost = {link_key(name): name for name in (before.stem, before.title) if link_key(name) not in known}
+    key = "alias" if "alias" in note.fields and "aliases" not in note.fields else "aliases"
+    return edit.with_fields(note, {key: [*note.aliases, *lost.values()]}) if lost else note
 
 
 def _mended_in_trash(store: Coordinator, move: _Move, *, only_private: bool) -> Iterator[tuple[Document, Document]]:

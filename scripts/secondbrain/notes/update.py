@@ -13,7 +13,7 @@ from ..okf.document import Document
 from ..okf.links import SUPERSEDES
 from ..query import split_tags
 from ..store.coordinator import Coordinator
-from ..store.plan import Change, Plan, rewrite
+from ..store.plan import Change, Plan, keeping_time, rewrite
 from . import places, view
 from .fields import check_validity, clean_title, frontmatter_for, stamped
 
@@ -47,7 +47,15 @@ def plan_append(store: Coordinator, actor: str, ref: str, content: str, section:
     return _plan(store, before, stamped(before, edit.appended(before, content, section), actor), [], [])
 
 
-def _plan(store: Coordinator, before: Document, after: Document, others: list[Change], warnings: list[str]) -> Plan:
+def _plan(
+    store: Coordinator,
+    before: Document,
+    after: Document,
+    others: list[Change],
+    warnings: list[str],
+    *,
+    only_moves: bool = False,
+) -> Plan:
     turns_private = after.is_private and not before.is_private
     if turns_private or (after.path, after.title) != (before.path, before.title):
         from .conflicts import following
@@ -58,7 +66,7 @@ def _plan(store: Coordinator, before: Document, after: Document, others: list[Ch
 
         unnamed, advice = unnaming(store, [before], {before.path, *(change.path for change in others)})
         others, warnings = others + unnamed, warnings + advice + _public_versions(store, before)
-    return Plan([*rewrite(before, after), *others], after, warnings)
+    return Plan([*(keeping_time if only_moves else rewrite)(before, after), *others], after, warnings)
 
 
 def _public_versions(store: Coordinator, note: Document) -> list[str]:
@@ -91,6 +99,7 @@ def plan_update(store: Coordinator, actor: str, ref: str, update: Update) -> Pla
         others = with_new_start(store, before, note)
     if keys.keys() & {"sb_valid_from", "sb_valid_to"}:
         check_validity(note)
+    only_moves = note.data == before.data
     note = _placed(store, note, update)
     warnings = _warnings(before, note, update) + forks
     if (note.path, note.title) != (before.path, before.title):
@@ -98,7 +107,7 @@ def plan_update(store: Coordinator, actor: str, ref: str, update: Update) -> Pla
 
         note, others, skipped = follow_move(store, before, note, others)
         warnings += skipped
-    return _plan(store, before, stamped(before, note, actor), others, warnings)
+    return _plan(store, before, stamped(before, note, actor), others, warnings, only_moves=only_moves)
 
 
 def _with_tag_edits(note: Document, update: Update) -> Fields:
