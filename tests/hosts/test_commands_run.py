@@ -82,6 +82,19 @@ def test_a_clone_that_has_gone_blocks_no_prompt_and_installing_again_mends_it(ho
     assert str(moved) in command
 
 
+def test_the_skill_runs_with_the_python_that_installed_it_while_that_is_there(home, tmp_path):
+    pytest.importorskip("cryptography")
+    run(home, sys.executable, "-m", "venv", "--without-pip", tmp_path / "bare")
+    bare, skill = tmp_path / "bare/bin/python3", home / ".claude/skills/second-brain/scripts/brain_cli.py"
+    for command in (("install", "--host", "claude-code"), ("crypto", "init")):
+        run(home, sys.executable, ROOT / "scripts/brain_cli.py", *command)
+    run(home, bare, skill, "add", "Diary", "-", "--tags", "private", stdin=FACT)
+    assert FACT in run(home, bare, skill, "show", "Diary")
+    run(home, bare, ROOT / "scripts/brain_cli.py", "install", "--host", "claude-code")
+    shutil.rmtree(tmp_path / "bare")
+    assert FACT in run(home, sys.executable, skill, "show", "Diary")
+
+
 def drive_plugin(plugin, home, steps):
     copy = write(home, "plugin.mjs", plugin.read_bytes())
     program = f"""

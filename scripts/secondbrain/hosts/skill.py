@@ -1,6 +1,7 @@
 """The skill folder: SKILL.md, its references, and the code that it runs."""
 
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -11,7 +12,28 @@ from .plan import Plan
 
 # Its docstring is how we tell our copy from a clone, or from one that `npx skills add` made.
 _MARK = b'"""Run `brain`. This folder was written by `brain install`, and is removed by `brain uninstall`."""'
-_LAUNCHER = b"#!/usr/bin/env python3\n" + _MARK + b"\n\nfrom secondbrain.cli.main import main\n\nmain()\n"
+_LAUNCHER = """#!/usr/bin/env python3
+{mark}
+
+import os
+import sys
+
+# The Python that ran the installer, and that runs the server. Another may lack its packages, such as cryptography.
+PYTHON = {python!a}
+
+if sys.executable != PYTHON and os.access(PYTHON, os.X_OK):
+    start = os.path.join(os.path.dirname(os.path.realpath(__file__)), "secondbrain", "hosts", "start.py")
+    command = [PYTHON, start, *sys.argv[1:]]
+    if os.name == "posix":
+        os.execv(PYTHON, command)
+    import subprocess
+
+    sys.exit(subprocess.call(command))
+
+from secondbrain.cli.main import main
+
+main()
+"""
 _LAUNCHER_PATH = os.path.join("scripts", "brain_cli.py")
 _CODE = os.path.join("scripts", "secondbrain")
 _WEB_PAGE = os.path.join("server", "web", "")
@@ -31,7 +53,7 @@ def _contents() -> dict[str, bytes]:
     for name in _below(PACKAGE):
         if name.endswith((".py", ".js")) or name.startswith(_WEB_PAGE):
             sources[os.path.join(_CODE, name)] = os.path.join(PACKAGE, name)
-    contents = {_LAUNCHER_PATH: _LAUNCHER}
+    contents = {_LAUNCHER_PATH: _LAUNCHER.format(mark=_MARK.decode(), python=sys.executable).encode()}
     for name, source in sources.items():
         if not os.path.basename(name).startswith("."):
             with open(source, "rb") as file:
