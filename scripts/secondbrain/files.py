@@ -10,6 +10,7 @@ from .errors import storage_error
 
 BINARY = getattr(os, "O_BINARY", 0)
 MANY = 64  # from this many files on, flushing them together pays for the threads
+DRAFT = r"\.[0-9a-f]{8}\.tmp"  # what `write_private` adds to the name of a file that it has not finished
 _THREADS = 16
 
 

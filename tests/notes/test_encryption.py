@@ -9,6 +9,7 @@ import pytest
 import yaml
 from cryptography.fernet import Fernet
 
+from faults.checks import run_python
 from secondbrain import Brain, ExistsError, InvalidError, NotFoundError, RefusedError
 from secondbrain.index import freshness
 from secondbrain.notes import encryption
@@ -274,3 +275,35 @@ def test_key_files_may_be_joined_with_nothing_between_them(brain, key):
 def test_rotation_reaches_the_file_that_a_linked_key_leads_to(brain, key, tmp_path):
     key.symlink_to(key.rename(tmp_path / "kept.key")), brain.crypto_rotate()
     assert (key.is_symlink(), len((tmp_path / "kept.key").read_text().split())) == (True, 2)
+
+
+def kill_while_writing_the_key(vault, method):
+    run_python(f"os.replace = lambda *_: os._exit(9)\nBrain(sys.argv[1]).{method}()", vault, status=9)
+
+
+@pytest.mark.parametrize(("killed", "then"), [("init", "init"), ("rotate", "rotate"), ("rotate", "seal")])
+def test_the_keys_that_a_killed_command_left_beside_the_key_file_are_removed(brain, vault, home, killed, then):
+    if killed == "rotate":
+        brain.crypto_init()
+    kill_while_writing_the_key(vault, f"crypto_{killed}")
+    [draft] = home.glob(".secondbrain/secret.key.*.tmp")
+    own = write(draft.parent, "secret.key.mine.tmp", draft.read_bytes())
+    getattr(brain, f"crypto_{then}")()
+    assert (draft.exists(), own.exists()) == (False, True)
+
+
+def test_but_not_if_they_are_the_last_copy_of_a_key(brain, vault, key):
+    kill_while_writing_the_key(vault, "crypto_rotate")
+    lost = key.read_bytes()
+    key.unlink(), brain.crypto_init()
+    [draft] = key.parent.glob("secret.key.*.tmp")
+    assert lost in draft.read_bytes()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_rotation_keeps_the_comments_of_the_key_file(brain, key, encoding):
+    text = f"# Zoë's laptop\n{key.read_text().strip()}  # since May\n# a copy is in the safe\n"
+    key.write_bytes(text.encode(encoding)), add_secret(brain)
+    brain.crypto_rotate()
+    new, _, rest = key.read_bytes().decode().partition("\n")
+    assert (len(new), rest, found(brain)) == (44, text, [PATH])

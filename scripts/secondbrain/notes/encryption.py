@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import codecs
 import os
+import re
+from contextlib import suppress
 from functools import partial
 
 from .. import files
@@ -72,14 +75,36 @@ def _add_key(store: Coordinator, *, first: bool) -> None:
         with Lock(f"{keys.path}.lock", 10):
             if first and keys.exist:
                 raise ExistsError(f"There is a key at {keys.path}, and it was kept. For a new one: brain crypto rotate")
-            text = "".join(f"{line}\n" for line in (key, *keys.by_id().values()))
-            files.write_private(os.path.realpath(keys.path), text.encode())  # a link may lead to the copy that is kept
+            text = f"{key}\n".encode() + (_key_text(keys.path) if keys.by_id() else b"")
+            files.write_private(os.path.realpath(keys.path), text)  # a link may lead to the copy that is kept
     except OSError as error:
         raise storage_error(error, f"write {keys.path}") from error
+    _remove_drafts(keys)
+
+
+def _key_text(path: str) -> bytes:
+    """The key file with its comments, in a form that can follow a line of ASCII."""
+    with open(path, "rb") as file:
+        data = file.read()
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = data.decode("utf-16", "ignore").encode()
+    return data.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"").rstrip() + b"\n"
+
+
+def _remove_drafts(keys: key_files.Keys) -> None:
+    """Those that a killed `_add_key` left. A draft's first key was never used; the rest may be last copies."""
+    folder, name = os.path.split(os.path.realpath(keys.path))
+    with suppress(OSError), Lock(f"{keys.path}.lock", 10):  # a folder that cannot be written must not stop `seal`
+        for draft in os.listdir(folder):
+            if re.fullmatch(re.escape(name) + files.DRAFT, draft):
+                path = os.path.join(folder, draft)
+                if set(key_files.keys_in(_key_text(path))[1:]) <= set(keys.by_id().values()):
+                    files.remove(path)
 
 
 def seal(store: Coordinator, actor: str) -> Encryption:
     _need_key(store)
+    _remove_drafts(store.bundle.keys)
     changed, warnings = 0, []
     for plan_batch in (_plan_batch, _plan_attachments):
         while os.path.isdir(store.bundle.root):
