@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import re
 
+from .sentences import without_told_secrets
+
 REDACTED = "[redacted]"
 
 _KEY_BLOCK = (
@@ -72,6 +74,7 @@ def redacted(text: str) -> str:
     text = re.sub(_ISSUED, REDACTED, re.sub(_KEY_BLOCK, REDACTED, text), flags=re.ASCII)
     for pattern in _AFTER:
         text = re.sub(pattern, rf"\1{REDACTED}", text)
+    text = without_told_secrets(text, REDACTED)
     named, bare = re.compile(_NAMED), re.compile(_BARE)
     pieces, done, at = [], 0, 0
     while match := named.search(text, at):

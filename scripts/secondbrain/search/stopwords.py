@@ -45,6 +45,10 @@ _UNSPACED = frozenset(
 )
 
 
+def of_english() -> frozenset[str]:
+    return frozenset(_LISTS[ENGLISH].split())
+
+
 def sift(words: Sequence[str]) -> tuple[str | None, frozenset[str]]:
     """The language that the question's small words suggest, if any, and those words."""
     present = frozenset(words)
