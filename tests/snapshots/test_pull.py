@@ -254,4 +254,5 @@ def test_the_terminal_tells_each_step(vault, pushed):
     said = [cli("--bundle", vault, "snapshot", *words).stdout for words in (["push"], ["list"], ["pull", "--force"])]
     assert "had these files already" in said[0]
     assert said[1].startswith(pushed.id[:12])
+    assert "  archive of " in said[1]
     assert "What was there is now in" in said[2]

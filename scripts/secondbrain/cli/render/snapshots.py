@@ -33,7 +33,8 @@ def _push(call: Call, report: Pushed) -> Iterator[str]:
 def _list(call: Call, page: Page[Snapshot]) -> Iterator[str]:
     for snapshot in page.results:
         when = clock.local(snapshot.pushed_at).strftime("%Y-%m-%d %H:%M") if snapshot.pushed_at else "no date"
-        yield f"{call.style(snapshot.id[:12], 'yellow')}  {call.style(f'{when:16}', 'cyan')}  {_size(snapshot.size)}"
+        size = f"archive of {_size(snapshot.size)}"  # more than the size of the files, which the other commands give
+        yield f"{call.style(snapshot.id[:12], 'yellow')}  {call.style(f'{when:16}', 'cyan')}  {size}"
     if not page.results and not call.arguments.get("offset"):
         yield call.hint("No snapshots there. Check the place, or make one with: brain snapshot push")
 
