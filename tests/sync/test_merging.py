@@ -180,6 +180,33 @@ def test_both_versions_of_an_attachment_are_kept(a, b, remote):
     assert b.conflicts().warnings == []
 
 
+@pytest.mark.parametrize("named", ["Art/pic.png", "Art/pic.1a2b3c4d.conflict.png"])
+@pytest.mark.parametrize(
+    ("keep", "left"),
+    [("current", {"pic": b"won"}), ("parked", {"pic": b"lost"}), ("both", {"pic": b"won", "pic (2)": b"lost"})],
+)
+def test_resolve_settles_a_parked_attachment_and_can_be_undone(a, named, keep, left):
+    a.write("Art/pic.png", "won"), a.write("Art/pic.1a2b3c4d.conflict.png", "lost")
+    before = a.files()
+    assert "brain resolve" in a.conflicts().warnings[0]
+    done = a.cli("resolve", named, "--keep", keep)
+    assert (done.returncode, "Art/pic.png" in done.stdout, a.conflicts().warnings) == (0, True, [])
+    assert a.files() == {f"Art/{stem}.png": data for stem, data in left.items()}
+    a.undo()
+    assert a.files() == before
+
+
+def test_resolve_settles_a_parked_file_with_no_suffix_or_too_large_to_read_and_never_guesses(a, monkeypatch):
+    monkeypatch.setattr("secondbrain.limits.NOTE_BYTES", 20)
+    a.write("Long.md", "short"), a.write("Long.1a2b3c4d.conflict.md", "word " * 5)
+    a.write("Makefile.1a2b3c4d.conflict", "one"), a.write("Makefile.2a2b3c4d.conflict", "two")
+    a.resolve("Long.1a2b3c4d.conflict.md", keep="current")
+    assert "has 2 parked versions" in a.cli("resolve", "Makefile", "--keep", "parked").stderr
+    assert "no hash" in a.cli("resolve", "Makefile", "--keep", "current", "--if-match", "0" * 64).stderr
+    a.resolve("Makefile", keep="both")
+    assert a.files() == {"Long.md": b"short", "Makefile": b"one", "Makefile (2)": b"two"}
+
+
 def test_conflicts_names_a_parked_version_that_is_too_large_unless_it_is_private(a, monkeypatch):
     monkeypatch.setattr("secondbrain.limits.NOTE_BYTES", 20)
     a.write("Long.1a2b3c4d.conflict.md", "word " * 5), a.write("Diary.1a2b3c4d.conflict.md", "#private " * 5)

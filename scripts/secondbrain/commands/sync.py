@@ -35,7 +35,7 @@ COMMANDS: tuple[Command, ...] = (
         PROTECT,
         "Settle a conflict",
         (
-            REF._replace(help="The note, or the path of its parked version"),
+            REF._replace(help="The note or attachment, or the path of its parked version"),
             Param("keep", "Which text to keep", required=True, choices=("current", "parked", "both")),
             IF_MATCH,
         ),

@@ -8,9 +8,9 @@ from difflib import unified_diff
 from typing import NamedTuple
 
 from ..bundle import layout
-from ..errors import AmbiguousError, InvalidError, NotFoundError, RefusedError
+from ..errors import AmbiguousError, InvalidError, LimitError, NotFoundError, RefusedError, command_line
 from ..index import linking, schema, select
-from ..names import NOTE_SUFFIXES, folder_of, join, name_of
+from ..names import NOTE_SUFFIXES, folder_of, name_of
 from ..okf import edit, merge
 from ..okf.document import Document
 from ..query import Query
@@ -19,7 +19,7 @@ from ..reports import Conflict
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan, rewrite
 from ..wording import printable, some_of
-from . import places, view
+from . import parked_files, places, view
 from .fields import stamped
 
 CHOICES = ("current", "parked", "both")
@@ -84,18 +84,11 @@ def listing(store: Coordinator, query: Query) -> Page[Conflict]:
 
 
 def _parked_files(store: Coordinator, query: Query) -> list[str]:
-    """A warning of the parked attachments, and versions too large to be notes. They have no diff, and no `resolve`."""
-    if not store.config.rights.private:  # nothing says whose an attachment is
+    """They have no diff, so a warning names them."""
+    if not (parked := [printable(path) for path in parked_files.find(store, private=query.private)]):
         return []
-    sql = "SELECT folder, name FROM files WHERE problem != '' AND note = 0 AND instr(problem, ?) != 1 AND unnamed <= ?"
-    paths = [join(*place) for place in store.db.execute(sql, (layout.LOCKED, query.private))]
-    everything = store.bundle.every_file(lambda folder: folder not in (".git", layout.STATE))
-    paths += [path for path in everything if ".conflict" in path and not path.lower().endswith(NOTE_SUFFIXES)]
-    if not (parked := sorted(printable(path) for path in paths if layout.is_parked(path))):
-        return []
-    return [
-        f"Other versions of files are parked: {some_of(parked)}. Of each pair, delete the one that you do not want."
-    ]
+    settle = command_line("resolve", parked[0])
+    return [f"Other versions of files are parked: {some_of(parked)}. Run: {settle} --keep current, parked or both"]
 
 
 def _diff(current: Document | None, parked: Document) -> str:
@@ -110,10 +103,12 @@ def plan_resolve(store: Coordinator, actor: str, ref: str, keep: str, if_match: 
     """`if_match` is the hash of the note, or of the parked version if that note is gone."""
     if keep not in CHOICES:
         raise InvalidError(f'There is no way to keep "{keep}". Choose from {", ".join(CHOICES)}.')
-    named = view.locate(store, ref)
-    chosen = [one for one in _all(store) if one.file == named.file or one.winner == named.path]
-    if not chosen:
-        raise NotFoundError(f'"{ref}" has no parked version. See those that do with: brain conflicts')
+    try:
+        chosen = _named(store, ref)
+    except (NotFoundError, InvalidError, LimitError):
+        if not (files := parked_files.named(store, view.within_bundle(store, ref))):
+            raise
+        return parked_files.plan_resolve(store, files, keep, if_match)
     if len(chosen) > 1 and keep == "parked":
         raise AmbiguousError(f'"{ref}" has {len(chosen)} parked versions. Name one by its path; see: brain conflicts')
     parked = [store.bundle.document(one.file) for one in chosen]
@@ -136,6 +131,13 @@ def plan_resolve(store: Coordinator, actor: str, ref: str, keep: str, if_match: 
             )
     note = stamped(current, note, actor)
     return Plan([*rewrite(current, note), *changes], note, warnings)
+
+
+def _named(store: Coordinator, ref: str) -> list[_Parked]:
+    named = view.locate(store, ref)
+    if not (chosen := [one for one in _all(store) if one.file == named.file or one.winner == named.path]):
+        raise NotFoundError(f'"{ref}" has no parked version. See those that do with: brain conflicts')
+    return chosen
 
 
 def _without_winner(store: Coordinator, parked: Document, keep: str) -> Plan:
