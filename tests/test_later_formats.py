@@ -35,6 +35,15 @@ def test_later_state_stops_writes_and_sync_but_not_reads(brain, vault):
     assert tree(vault, state=True) == before
 
 
+def test_later_state_stops_a_rotation_before_the_key_changes(brain, vault):
+    pytest.importorskip("cryptography")
+    key = brain.crypto_init().key
+    write(vault, ".secondbrain/format", "2\n")
+    with pytest.raises(RefusedError, match=UPGRADE):
+        brain.crypto_rotate()
+    assert brain.crypto_status().key == key
+
+
 def test_a_later_journal_is_left_with_its_staged_files(brain, vault):
     write(vault, ".secondbrain/journal", '{"format": 2}\n')
     write(vault, ".secondbrain/staged-0.tmp", "what that release was writing")

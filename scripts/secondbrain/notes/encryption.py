@@ -50,6 +50,7 @@ def rotate(store: Coordinator, actor: str) -> Encryption:
     """The new key is saved beside the old before any note changes, so every note is readable at every moment."""
     _need_key(store)
     status(store)
+    store.state.check_format()
     _add_key(store, first=False)
     advice = (
         f"Back up {store.bundle.keys.path} again, and copy it to your other devices: they cannot read the notes yet."
