@@ -13,6 +13,7 @@ from ..okf.privacy import looks_private
 from . import layout
 from .keys import keys_in
 
+SMALL = 2**16  # bytes. An attachment below this is searched for keys
 # In the syntax of .gitignore. Each applies in any folder, and to all that lies below a folder of that name.
 _SECRETS = ("*.key", "*.key.lock", "*.pem", "id_rsa", "id_ecdsa", "id_ed25519", "*.env", ".env.*", ".envrc")
 _DATABASES = [f"*.{kind}{part}" for kind in ("db", "sqlite", "sqlite3") for part in ("", "-wal", "-shm", "-journal")]
@@ -45,7 +46,7 @@ def may_hold_secrets(path: str) -> bool:
 
 def is_key(data: bytes) -> bool:
     """Whether these are the bytes of a key file, under whatever name."""
-    return len(data) < 2**16 and b"=" in data and bool(keys_in(data))
+    return len(data) < SMALL and b"=" in data and bool(keys_in(data))
 
 
 def may_be_note(path: str) -> bool:

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from .. import files
-from ..bundle import layout
 from ..errors import BrainError, ChangedError, InvalidError, RefusedError, UsageError
+from ..index.counts import locked
 from ..names import collection_parts
 from ..notes.fields import clean_title
 from ..reports import Imported, Skipped
@@ -54,7 +54,8 @@ class _Run:
 
     def over(self, found: list[Source]) -> Imported:
         wanted = [source for source in found if not source.problem]
-        is_blind = looking(self._store, self._has_locked_notes, False)  # also the sweep that `Intake` relies on
+        # This is also the sweep that `Intake` relies on.
+        is_blind = looking(self._store, lambda: bool(locked(self._store.db)), False)
         intake = Intake(self._store, self._request, self._warnings)
         batch, size, since = [], 0, time.monotonic()
         for done, source in enumerate(wanted):
@@ -82,10 +83,6 @@ class _Run:
             dry_run=self._request.dry_run,
             warnings=[*dict.fromkeys(self._warnings + named)],
         )
-
-    def _has_locked_notes(self) -> bool:
-        sql = "SELECT 1 FROM files WHERE problem != '' AND instr(problem, ?) = 1"
-        return bool(self._store.db.execute(sql, (layout.LOCKED,)).fetchone())
 
     def _skip(self, source: Source, error: BrainError | OSError) -> None:
         self._counts["conflicts"] += isinstance(error, ChangedError)

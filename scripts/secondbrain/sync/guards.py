@@ -9,13 +9,13 @@ from collections.abc import Collection, Iterable, Mapping
 from ..bundle import attached, layout
 from ..bundle.incoming import is_safe
 from ..bundle.keys import Keys
-from ..bundle.outgoing import is_key, is_local, may_be_note, may_hold_secrets
+from ..bundle.outgoing import SMALL, is_key, is_local, may_be_note, may_hold_secrets
 from ..errors import RefusedError
 from ..files import is_inside
 from ..store.coordinator import Coordinator
 from .repository import FILE, SYMLINK, Entry, Repository
 from .versions import Version
-from .working import SMALL, Files
+from .working import Files
 
 _MANY, _SEVERAL = 20, 5
 SQUASH = "brain sync --squash"

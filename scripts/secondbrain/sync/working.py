@@ -9,13 +9,11 @@ from collections.abc import Collection
 from functools import cache, partial
 
 from ..bundle.folder import Bundle, is_link
-from ..bundle.outgoing import may_be_note
+from ..bundle.outgoing import SMALL, may_be_note
 from ..errors import ChangedError
 from ..names import folder_of, folders_above, name_of
 from .repository import Entry, Repository
 from .versions import Version, version_of
-
-SMALL = 2**16  # bytes. An attachment below this is searched for keys
 
 
 class NotAFileError(Exception):

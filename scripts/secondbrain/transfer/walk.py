@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..bundle import layout
 from ..bundle.folder import is_link
-from ..bundle.outgoing import is_exposed, is_key, is_local, may_be_note
+from ..bundle.outgoing import SMALL, is_exposed, is_key, is_local, may_be_note
 from ..limits import ENVELOPE_BYTES
 from ..names import NOTE_SUFFIXES, join
 from ..wording import printable
@@ -82,7 +82,7 @@ def regular_hash(file: str) -> str:
 
 def holds_secret(root: str, found: Found) -> bool:
     """Whether an attachment is really a key, or an editor's copy of a private note."""
-    if found.size >= 2**16 and not may_be_note(found.path):
+    if found.size >= SMALL and not may_be_note(found.path):
         return False
     with open(os.path.join(root, found.path), "rb") as file:
         data = file.read(ENVELOPE_BYTES)
