@@ -134,7 +134,7 @@ CLINE = Host(
     "cline",
     "cline",
     "3.0.76",
-    ".bin/cline",
+    "cline/bin/cline",  # npm 10 puts no link in .bin, where two of its packages claim that name
     variables={"CLINE_NO_AUTO_UPDATE": "1", "CLINE_TELEMETRY_DISABLED": "1", "CLINE_SESSION_BACKEND_MODE": "local"},
     settings={".cline/data/settings/global-settings.json": '{"telemetryOptOut": true, "autoUpdateEnabled": false}'},
     arguments=_CLINE,
