@@ -77,12 +77,18 @@ class Text:
             done = end
         pieces.append(self._raw[done:])
         try:
-            return self._mark + "".join(_kept_apart(pieces, newline)).encode(self._encoding, "surrogateescape")
+            data = self._mark + "".join(_kept_apart(pieces, newline)).encode(self._encoding, "surrogateescape")
         except UnicodeEncodeError as error:
             raise RefusedError(
                 f'The note is in Windows-1252, which has no "{error.object[error.start]}". '
                 "Save it as UTF-8 in an editor, then try again."
             ) from None
+        if self.problem and not all(map(str.isascii, pieces[1::2])) and Text(data)._encoding != self._encoding:
+            raise RefusedError(  # the encoding is a guess, which this edit would tip
+                "The note is not all UTF-8, and the new text would be misread in it. "
+                "Save it as UTF-8 in an editor, then try again."
+            )
+        return data
 
     def _raw_offsets(self, offsets: list[int]) -> list[int]:
         """Where rising offsets into `plain` lie in the file's own text."""

@@ -71,7 +71,7 @@ def _check_reading(note):
     assert frontmatter.read_entries(head, block.start) == frontmatter._read_rest(head, block.start, [])
 
 
-def _is_guessed_anew(note, edited):
+def is_guessed_anew(note, edited):
     """The encoding of a file that is not UTF-8 is a guess, which an edit can tip. In Windows-1252, `Ã©` is UTF-8."""
     return note.text.problem not in ("", edited.text.problem) and not edited.data.isascii()
 
@@ -86,7 +86,7 @@ def _edit_a_key(note, rng):
         edited = edit.with_fields(note, {key: value})
     except (RefusedError, InvalidError, LimitError):
         return note
-    if _is_guessed_anew(note, edited):
+    if is_guessed_anew(note, edited):
         return note
     if type(value) is str or value == [line] or value is None:
         assert edited.fields.get(key) == value
@@ -107,7 +107,7 @@ def _edit_the_body(note, rng):
         replaced, longer = edit.with_content(note, content), edit.appended(note, "More.")
     except (RefusedError, InvalidError, LimitError):
         return note
-    if _is_guessed_anew(note, replaced):
+    if is_guessed_anew(note, replaced):
         return note
     assert plain_line_ends(replaced.content) == content
     assert replaced.fields == note.fields == longer.fields

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 
+from campaign.fuzz_targets.frontmatter import is_guessed_anew
 from secondbrain.errors import AmbiguousError, InvalidError, LimitError, RefusedError
 from secondbrain.okf import links, markdown, resolve, roles
 from secondbrain.okf.document import Document
@@ -69,6 +70,8 @@ def _check_rewriting(note, found, name):
     try:
         moved = relinked(note, lambda link: new if link.target == old else None)
     except (RefusedError, InvalidError, LimitError):
+        return
+    if is_guessed_anew(note, moved):
         return
     if len(note.data) + 50 * len(found) > 1000 and re.search(r"\][^\[\]]*\]\(", note.prose):
         return  # a link's opening bracket is sought only so far back, so a longer target can push a stray one out
