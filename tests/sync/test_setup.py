@@ -225,7 +225,37 @@ def test_a_missing_git_is_named(a, remote):
     assert (done.returncode, "needs git" in done.stderr) == (1, True)
 
 
-def test_a_collection_named_like_a_database_is_not_left_out_in_silence(a):
-    a.add("Indexes", "text", collection="Mongo.db"), a.write("graph.db/data", "binary")
+def test_the_notes_of_a_collection_named_like_a_database_are_synced(a, b, remote):
+    a.add("Indexes", "One.", collection="Work/Mongo.db"), a.write("graph.db/data", "binary")
+    assert (a.sync().warnings, b.sync().pulled) == ([], 2)
+    a.append("Indexes", "Two."), a.sync()
+    b.add("Shards", collection="Work/Mongo.db/Deep"), b.add("Views", collection="Work/Mongo.db")
+    b.add("Diary", collection="Work/Mongo.db", tags=["private"])
+    report = b.sync()
+    assert (report.pulled, report.pushed, report.held_back) == (1, 2, 1)
+    a.delete("Indexes", hard=True), settle(a, b)
+    assert files_at(remote) == {".gitignore", "Work/Mongo.db/Deep/Shards.md", "Work/Mongo.db/Views.md"}
+    assert (a.sync().pushed, a.found("Shards"), b.found("Indexes")) == (0, ["Work/Mongo.db/Deep/Shards.md"], [])
+    a.write("Work/Mongo.db/plan.png", "picture")
+    assert a.sync().warnings == ["Only notes are sent from Work/Mongo.db, as it is named like a database. Rename it."]
+
+
+@pytest.mark.parametrize("rules", [".gitignore", "Work/.gitignore", ".git/info/exclude"])
+def test_but_not_those_that_the_user_has_told_git_to_ignore(a, remote, rules):
+    a.write("Note.md", "text"), a.sync()
+    a.write(rules, "Own.db/\ndraft*\n")
+    for path in ("Own.db/A.md", "Mongo.db/draft.md", "Mongo.db/B.md", "Mongo.db/prod.env/C.md"):
+        a.write(f"Work/{path}", "text")
+    a.sync(), a.sync()
+    assert {path for path in files_at(remote) if ".db" in path} == {"Work/Mongo.db/B.md"}
+
+
+def test_a_home_in_the_bundle_is_refused_though_it_is_named_like_a_database(a, remote):
+    done = a.cli("sync", remote, env={"SECONDBRAIN_HOME": str(a.vault / "brain.db")})
+    assert (done.returncode, "lies in the Bundle" in done.stderr) == (1, True)
+
+
+def test_a_collection_named_like_a_secret_is_not_left_out_in_silence(a):
+    a.add("Indexes", "text", collection="prod.env"), a.write("graph.db/data", "binary")
     (warning,) = a.sync().warnings
-    assert warning.startswith("The notes in Mongo.db were not sent")
+    assert warning.startswith("The notes in prod.env were not sent")

@@ -6,7 +6,7 @@ import re
 from functools import cache
 
 from ..errors import InvalidError, LimitError
-from ..names import name_of
+from ..names import folder_of, name_of
 from ..okf import envelope
 from ..okf.document import Document
 from ..okf.privacy import looks_private
@@ -15,11 +15,12 @@ from .keys import keys_in
 
 SMALL = 2**16  # bytes. An attachment below this is searched for keys
 # In the syntax of .gitignore. Each applies in any folder, and to all that lies below a folder of that name.
+# But a note is no database, whatever its folder is called.
 _SECRETS = ("*.key", "*.key.lock", "*.pem", "id_rsa", "id_ecdsa", "id_ed25519", "*.env", ".env.*", ".envrc")
-_DATABASES = [f"*.{kind}{part}" for kind in ("db", "sqlite", "sqlite3") for part in ("", "-wal", "-shm", "-journal")]
+DATABASES = [f"*.{kind}{part}" for kind in ("db", "sqlite", "sqlite3") for part in ("", "-wal", "-shm", "-journal")]
 LOCAL = {
     "Keys and secrets": _SECRETS,
-    "Databases": (*_DATABASES, "*.db.lock", "*.db.sweep"),
+    "Databases": (*DATABASES, "*.db.lock", "*.db.sweep"),
     "Local state": (layout.STATE, ".stfolder", ".stversions", ".smart-env"),
     "Editors and systems": (
         *("**/.obsidian/workspace*", "**/.obsidian/cache", ".idea", ".vscode"),
@@ -36,12 +37,24 @@ def _matcher(*patterns: str) -> re.Pattern[str]:
 
 def is_local(path: str) -> bool:
     """Whether the file or folder at `path` belongs to this device alone, whatever it holds."""
-    return bool(_matcher(".git", *(pattern for patterns in LOCAL.values() for pattern in patterns)).search(path))
+    return _matches(path, ".git", *(pattern for patterns in LOCAL.values() for pattern in patterns))
+
+
+def is_in_database(path: str) -> bool:
+    """Whether it lies below a folder that is named like one."""
+    return bool(_matcher(*DATABASES).search(folder_of(path)))
+
+
+def _matches(path: str, *patterns: str) -> bool:
+    if not _matcher(*patterns).search(path):
+        return False
+    is_note = bool(name_of(path)) and layout.is_note_file(path)
+    return not is_note or bool(_matcher(*(one for one in patterns if one not in DATABASES)).search(path))
 
 
 def may_hold_secrets(path: str) -> bool:
     """A database counts, as an index holds the text of private notes."""
-    return bool(_matcher(*_SECRETS, *_DATABASES, layout.STATE).search(path)) and name_of(path) != "Thumbs.db"
+    return _matches(path, *_SECRETS, *DATABASES, layout.STATE) and name_of(path) != "Thumbs.db"
 
 
 def is_key(data: bytes) -> bool:

@@ -14,8 +14,8 @@ from ..store import unsent
 from ..store.coordinator import Coordinator
 from ..wording import counted, some_of
 from . import guards, purges
-from .ignore import IGNORE
 from .repository import FILE, SUBMODULE, SYMLINK, Entry, Repository
+from .unignored import IGNORE
 from .versions import Version, successors
 from .working import Files, NotAFileError
 

@@ -24,7 +24,7 @@ SQUASH = "brain sync --squash"
 def refuse_home(store: Coordinator) -> None:
     """Sync would send the work history, and take settings from the remote."""
     home, root = store.config.home, store.bundle.root
-    if is_inside(home, root) and not is_local(os.path.relpath(home, root).replace(os.sep, "/")):
+    if is_inside(home, root) and not is_local(os.path.relpath(home, root).replace(os.sep, "/") + "/note.md"):
         raise RefusedError(
             f"The brain's home {home} lies in the Bundle, so its settings and work history would be synced. "
             "Move it out, and name its new place in SECONDBRAIN_HOME."

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import codecs
 import os
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from ..bundle import layout
 from ..bundle.folder import Bundle
-from ..bundle.outgoing import LOCAL, is_local
+from ..bundle.outgoing import LOCAL, is_in_database, is_local
 from ..errors import BrainError
-from ..names import NOTE_SUFFIXES
+from ..names import folders_above
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan
 from .repository import Repository
+from .unignored import IGNORE, files_at
 
-IGNORE = ".gitignore"
 _HEADING = "# Added by second-brain. These stay on each device."
 
 
@@ -32,14 +32,32 @@ def _ignored_envelopes(bundle: Bundle, repository: Repository) -> list[str]:
     return [f"Encrypted notes are not sent, since git is told to ignore {layout.ENVELOPES}/."]
 
 
-def _ignored_collections(bundle: Bundle, ignored: Iterable[str]) -> list[str]:
-    """The folders of notes that one of our rules covers by its name alone, as it does `Mongo.db`."""
-    return [
-        f"The notes in {folder} were not sent, as a folder with such a name stays on each device. Rename it."
-        for folder in sorted(ignored)
-        if is_local(folder) and layout.is_note_file(f"{folder}/note.md")
-        if any(name.lower().endswith(NOTE_SUFFIXES) for _, _, names in os.walk(bundle.full(folder)) for name in names)
-    ]
+def _ignored_collections(bundle: Bundle, ignored: Collection[str]) -> list[str]:
+    """The folders of notes that one of our rules covers by its name alone, as it does `prod.env`."""
+    warnings = []
+    for place in sorted(ignored):
+        is_covered = place.endswith("/") and is_local(note := f"{place}note.md") and layout.is_note_file(note)
+        if is_covered and any(map(layout.is_note_file, files_at(bundle.root, place))):
+            warnings.append(
+                f"The notes in {place[:-1]} were not sent, as a folder of such a name stays on each device. Rename it."
+            )
+    return warnings + _left_beside_notes(bundle, ignored)
+
+
+def _left_beside_notes(bundle: Bundle, ignored: Collection[str]) -> list[str]:
+    """A folder that is named like a database and holds notes is a collection, whose pictures will be missed."""
+    tops = (next(filter(is_in_database, _each_above(place))) for place in ignored if is_in_database(place))
+    warnings = []
+    for top in sorted(set(tops)):
+        paths = list(files_at(bundle.root, top))
+        others = [path for path in paths if not layout.is_note_file(path)]
+        if len(others) < len(paths) and not all(is_local(path.removeprefix(top)) for path in others):
+            warnings.append(f"Only notes are sent from {top[:-1]}, as it is named like a database. Rename it.")
+    return warnings
+
+
+def _each_above(place: str) -> list[str]:
+    return sorted(f"{folder}/" for folder in folders_above(place))
 
 
 def add_rules(store: Coordinator, actor: str) -> list[str]:

@@ -12,6 +12,7 @@ from contextlib import ExitStack
 from typing import NamedTuple
 
 from ..errors import BusyError, StorageError
+from . import unignored
 from .git import Git
 
 OUTGOING = "refs/second-brain/outgoing"  # a commit that may or may not have reached the remote
@@ -44,7 +45,7 @@ class Repository:
         self._reader: subprocess.Popen[bytes] | None = None
         self._bases: dict[frozenset[str], str | None] = {}
         self.unreadable: list[str] = []  # the folders that git could not look into
-        self.ignored: set[str] = set()  # the folders that git is told to pass over
+        self.ignored: set[str] = set()  # what git is told to pass over; a folder ends with `/`
         pairs = (os.fsdecode(item).partition("\n") for item in git.run("config", "--list", "-z").split(b"\0"))
         self.settings = {name: value for name, _, value in pairs}
 
@@ -131,17 +132,19 @@ class Repository:
         self._expect_head(head)
         self.unreadable += re.findall(r"could not open directory '(.+?)/?': ", done.complaint)
         found: dict[str, Entry | None] = {}
+        ignored = []
         for record in listing.split(b"\0"):
             if record.startswith(b"1 "):
                 fields = record.split(b" ", 8)
                 found[os.fsdecode(fields[8])] = _entry(fields[3], fields[6])
             elif record.startswith(b"? "):
                 found.setdefault(os.fsdecode(record[2:]), None)
-            elif record.startswith(b"! ") and record.endswith(b"/"):
-                self.ignored.add(os.fsdecode(record[2:-1]))
+            elif record.startswith(b"! "):
+                ignored.append(os.fsdecode(record[2:]))
             elif record.startswith(b"u "):
                 raise StorageError(f"git has unmerged files in {self.git.folder}. Settle them; see: git status")
-        return found
+        self.ignored.update(ignored)
+        return dict.fromkeys(unignored.notes_among(self.git, ignored)) | found
 
     def _expect_head(self, head: str | None) -> None:
         if self.commit_at("HEAD") != head:
