@@ -3,11 +3,12 @@
 import builtins
 import io
 import shutil
+import time
 
 import pytest
 
 from faults.saboteur import UNTOUCHED, Saboteur
-from history.samples import HOSTS, IN_LINES, ClaudeCode, Codex, notes, said
+from history.samples import HOSTS, IN_LINES, ClaudeCode, Codex, OpenCode, notes, said
 from secondbrain.history.parts import PART_BYTES
 
 
@@ -127,3 +128,15 @@ def test_a_capture_reads_the_new_text_and_not_the_transcript(clone, monkeypatch)
     assert said()[-2:] == ["One more.", "Done."]
     assert 0 < sum(read) < talk.path.stat().st_size / 50
     assert len(notes().items() - before.items()) == 1
+
+
+def test_an_open_turn_is_not_passed_over_where_opencode_s_rows_are_out_of_order(clone, brain):
+    talk = OpenCode(clone, start=int(time.time()))  # too recent to count as abandoned
+    talk.user("Second?")
+    talk.seconds -= 100
+    talk.turn("First?", "One.")
+    brain.history_index()
+    talk.seconds += 100
+    talk.agent("Two.")
+    brain.history_index()
+    assert said() == ["First?", "One.", "Second?", "Two."]

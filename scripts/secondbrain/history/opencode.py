@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
+from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -35,16 +36,16 @@ def _sessions(db: sqlite3.Connection, only: str = "") -> dict[str, Record]:
 
 
 class Session(Transcript):
-    """An offset is the row number of the last message read."""
+    """An offset is the row number up to which every message has been read."""
 
     def entries(self, offset: int) -> Iterator[Entry]:
         with _opened(self.path) as db:
             if _sessions(db, self.conversation).get(self.conversation, {}).get("parent_id"):
                 return
-            for row, record in _messages(db, self.conversation, offset):
+            for reached, record in _messages(db, self.conversation, offset):
                 for entry in (*entries_of(record), *_helper_entries(db, record)):
-                    yield entry._replace(span=(offset, row))
-                offset = row
+                    yield entry._replace(span=(offset, reached))
+                offset = reached
 
     def fingerprint(self, offset: int) -> str:
         with _opened(self.path) as db:
@@ -52,12 +53,19 @@ class Session(Transcript):
 
 
 def _messages(db: sqlite3.Connection, session: str, after: int) -> Iterator[tuple[int, Record]]:
-    """Each message with its parts, as `opencode export` prints it."""
+    """Each message with its parts, as `opencode export` prints it, after the offset that is then reached.
+
+    They come in the order of time, which need not be that of the rows.
+    """
     sql = "SELECT rowid, id, data FROM message WHERE session_id = ? AND rowid > ? ORDER BY rowid"
     infos = [(row, _object(data) | {"id": key}) for row, key, data in db.execute(sql, (session, after))]
+    rows, read = deque(row for row, _ in infos), set()
     for row, info in sorted(infos, key=lambda pair: instant(object_at(pair[1], "time").get("created"))):
+        read.add(row)
+        while rows and rows[0] in read:
+            after = rows.popleft()
         parts = db.execute("SELECT data FROM part WHERE message_id = ? ORDER BY rowid", (info["id"],))
-        yield row, {"info": info, "parts": [_object(data) for (data,) in parts]}
+        yield after, {"info": info, "parts": [_object(data) for (data,) in parts]}
 
 
 def _helper_entries(db: sqlite3.Connection, record: Record) -> Iterator[Entry]:
