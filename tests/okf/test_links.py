@@ -154,3 +154,10 @@ def test_relinking_never_puts_the_dead_copy_of_a_repeated_key_in_place_of_the_li
 def test_relinking_json_changes_no_other_key_that_has_the_same_text():
     with pytest.raises(RefusedError, match="by hand"):
         relinked(note('---\n{"title": "Kiwi.md", "resource": "Kiwi.md"}\n---\n'), lambda link: "Lime.md")
+
+
+def test_very_many_keys_are_relinked_together_but_never_one_by_one():
+    keys = "".join(f'k{number}: "[[Kiwi]]"\n' for number in range(40))
+    assert relinked(note(f"---\n{keys}---\n"), lambda link: "Lime").data.count(b"[[Lime]]") == 40
+    with pytest.raises(RefusedError, match="by hand"):
+        relinked(note(f'---\n{keys}odd: "[[Kiw\\x69]]"\n---\n'), lambda link: "Lime")

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ..errors import RefusedError
 from . import edit, links
 from .document import Document
 from .links import Link
@@ -13,6 +14,7 @@ from .text import Splice
 from .values import Value
 
 Retarget = Callable[[Link], str | None]  # the new target, or None to leave the link alone
+_MOST_ONE_BY_ONE = 32  # keys, as the whole note is read again after each
 
 
 class _Change(NamedTuple):
@@ -31,6 +33,11 @@ def relinked(document: Document, retarget: Retarget) -> Document:
         return document
     if swapped := _swapped(document, changes):
         return swapped
+    if len(changes) > _MOST_ONE_BY_ONE:
+        raise RefusedError(
+            f"The frontmatter of {document.path} is written in a way that its links cannot be changed safely. "
+            "Edit the file by hand."
+        )
     for change in changes:  # write a key anew only if a swap misreads
         document = _swapped(document, [change]) or edit.with_fields(document, {change.key: change.value})
     return document
