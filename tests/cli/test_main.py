@@ -220,3 +220,10 @@ def test_advice_can_be_pasted_whatever_the_title_and_acts_on_the_same_brain(shel
     paste(cli("--bundle", vault, "delete", "--", title).stdout)
     assert brain.show(title).content == "one\n\n..."
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("command", ["search", "context"])
+def test_text_that_shows_no_score_says_when_every_match_is_weak(command):
+    cli("add", "Tart", "Nectarines from the grocery store.")
+    assert "weak matches" in cli(command, "how does Atlas store its data?").stderr
+    assert cli(command, "nectarines").stderr == ""

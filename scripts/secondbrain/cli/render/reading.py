@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...records import Hit, Note, Page
+from ...records import RELEVANT, Context, Hit, Note, Page
 from ..terminal import Style, harmless
 from .parts import Call, Renderer, count_lines, day, flat, headline
 
@@ -65,10 +65,22 @@ def listing(call: Call, page: Page[Hit]) -> Iterator[str]:
         yield f"{call.style(when, 'cyan')}  {headline(call.style, hit)}"
 
 
+def _warn_if_weak(found: Page[Hit] | Context) -> None:
+    """JSON has the scores. Without them, the best of a bad lot would look like an answer."""
+    if found.results and all(hit.score < RELEVANT for hit in found.results):
+        found.warnings.append("These are weak matches. If none answers, try other words.")
+
+
 def _search(call: Call, page: Page[Hit]) -> Iterator[str]:
+    _warn_if_weak(page)
     yield from hits(call, page)
     if not page.results:
         yield call.hint(_NO_MATCH)
+
+
+def _context(call: Call, context: Context) -> Iterator[str]:
+    _warn_if_weak(context)
+    yield harmless(context.text) or call.hint(_NO_MATCH)
 
 
 def _list(call: Call, page: Page[Hit]) -> Iterator[str]:
@@ -80,7 +92,7 @@ def _list(call: Call, page: Page[Hit]) -> Iterator[str]:
 RENDERERS: dict[str, Renderer] = {
     "show": show,
     "search": _search,
-    "context": lambda call, context: iter([harmless(context.text) or call.hint(_NO_MATCH)]),
+    "context": _context,
     "list": _list,
     "collections": lambda call, page: count_lines(call.style, page.results),
     "tags": lambda call, page: count_lines(call.style, page.results),
