@@ -140,3 +140,15 @@ def test_an_open_turn_is_not_passed_over_where_opencode_s_rows_are_out_of_order(
     talk.agent("Two.")
     brain.history_index()
     assert said() == ["First?", "One.", "Second?", "Two."]
+
+
+def test_a_second_reading_adds_nothing_where_opencode_s_prompt_was_sent_twice_and_out_of_order(clone, brain):
+    talk = OpenCode(clone)
+    talk.user("Why?")
+    talk.seconds += 100
+    talk.record("assistant")
+    talk.seconds -= 100
+    talk.user("Why?")
+    brain.history_index()
+    assert brain.history_index().messages == 0
+    assert said() == ["Why?", "Why?"]

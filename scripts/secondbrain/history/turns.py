@@ -35,7 +35,8 @@ class Turn:
             self.last = entry
         if entry.kind in (USER, AGENT):
             before = self.said[-1] if self.said else Entry(END)
-            if before.kind == entry.kind and before.text == entry.text:  # Codex may log a message in two forms
+            # Codex may log a message in two forms. OpenCode's rows may be read again, so none may hide behind another.
+            if (before.kind, before.text) == (entry.kind, entry.text) and entry.host != "opencode":
                 return
             if before.key and (before.kind, before.key) == (entry.kind, entry.key) and entry.host == "gemini-cli":
                 self.said.pop()  # it writes a message again each time that it changes
