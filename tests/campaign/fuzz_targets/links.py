@@ -81,4 +81,5 @@ def _check_rewriting(note, found, name):
     in_body = links.links_in(note.body, note.prose)
     is_plain = old.isalnum() and all(note.body[link.start : link.end] == link.target for link in in_body)
     if is_plain and all(link.target != new for link in found):
-        assert relinked(moved, lambda link: old if link.target == new else None).body == note.body
+        with suppress(RefusedError if moved.text.problem else ()):  # the old name may tip a guessed encoding
+            assert relinked(moved, lambda link: old if link.target == new else None).body == note.body
