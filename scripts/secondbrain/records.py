@@ -16,26 +16,6 @@ class Fact(NamedTuple):
     valid_to: str | None
 
 
-class Note(NamedTuple):
-    id: str
-    path: str
-    title: str
-    type: str
-    collection: str
-    tags: list[str]
-    sources: list[dict[str, Any]]
-    content: str
-    hash: str
-    created_at: str
-    updated_at: str
-    metadata: dict[str, Any]
-    flags: list[str]
-    warnings: list[str]
-    next_offset: int | None = None  # where `content` goes on, when only a part was asked for
-    chain: Sequence[Fact] = ()  # from `show`: this fact, those before it and those after, the oldest first
-    similar: Sequence["Hit"] = ()  # from `add`: the notes that look like the same fact
-
-
 class Hit(NamedTuple):
     id: str
     path: str
@@ -58,6 +38,26 @@ class Hit(NamedTuple):
 
 # A search's `score` runs from 0 to 1. At this or above, a note is worth offering to someone who did not ask.
 RELEVANT = 0.5
+
+
+class Note(NamedTuple):
+    id: str
+    path: str
+    title: str
+    type: str
+    collection: str
+    tags: list[str]
+    sources: list[dict[str, Any]]
+    content: str
+    hash: str
+    created_at: str
+    updated_at: str
+    metadata: dict[str, Any]
+    flags: list[str]
+    warnings: list[str]
+    next_offset: int | None = None  # where `content` goes on, when only a part was asked for
+    chain: Sequence[Fact] = ()  # from `show`: this fact, those before it and those after, the oldest first
+    similar: Sequence[Hit] = ()  # from `add`: the notes that look like the same fact
 
 
 class Count(NamedTuple):
