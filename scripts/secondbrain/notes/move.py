@@ -46,8 +46,8 @@ def follow_move(
     for other, relinked_note in _mended_in_trash(store, move, only_private=after.is_private):
         changes |= {change.path: change for change in keeping_time(other, relinked_note)}
         mended.append(other)
-    if count := len(mended):
-        warnings.append(f"Links were updated in {count:,} other {'note' if count == 1 else 'notes'}.")
+    if mended:
+        warnings.append(f"Links were updated in {counted(len(mended), 'other note')}.")
     if after.is_private and not all(other.is_private for other in mended):
         warnings.append("A note that is not private links to this one, and so holds its new name.")
     if misled := sorted(move.misled):

@@ -9,6 +9,7 @@ from .. import files
 from ..errors import BusyError, NotFoundError, RefusedError, RemoteError
 from ..reports import Pushed
 from ..store.coordinator import Coordinator
+from ..wording import counted
 from . import catalog, selection, targets
 from .backends import Backend, backend_for
 from .capture import Captured, Spool, capture
@@ -51,7 +52,7 @@ def push(store: Coordinator, target: Target, progress: Progress, *, allow_plaint
 def _privacy(store: Coordinator, exposed: int, strict: bool, allowed: bool) -> list[str]:
     if not exposed:
         return []
-    notes = "1 private note" if exposed == 1 else f"{exposed:,} private notes"
+    notes = counted(exposed, "private note")
     if allowed and not strict:
         return [f"The snapshot holds {notes} in the clear, which anyone who can read the store can read."]
     rule = "Strict mode never sends one" if strict else "To send them as they are, add --allow-plaintext-private"

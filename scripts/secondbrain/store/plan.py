@@ -51,7 +51,7 @@ def rewrite(before: Document, after: Document) -> list[Change]:
 
 
 def keeping_time(before: Document, after: Document) -> list[Change]:
-    """For an edit that only marks a note. One that is dated by its file must not become today's."""
+    """For an edit that only marks, moves or relinks a note. One that is dated by its file must not become today's."""
     # Tools such as rsync know a change only by size and time, which FAT keeps to two seconds.
     nudge = 2 if len(before.data) == len(after.data) and before.data != after.data else 0
     modified = None if states_its_time(before) else before.modified + nudge

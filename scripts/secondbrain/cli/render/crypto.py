@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from ...reports import Encryption
-from .parts import Call, Renderer, counted, fields
+from ...wording import counted
+from .parts import Call, Renderer, fields
 
 
 def _status(call: Call, report: Encryption) -> Iterator[str]:

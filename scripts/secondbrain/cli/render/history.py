@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from ...records import Hit, Page
 from ...reports import Forgotten, HistoryIndexed
-from .parts import Call, Renderer, counted, outcomes
+from ...wording import counted
+from .parts import Call, Renderer, outcomes
 from .reading import hits, show
 
 

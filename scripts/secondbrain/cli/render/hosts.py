@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterator
 
 from ...reports import Installed, Readiness, Uninstalled
+from ...wording import counted
 from ..terminal import Style, short_path
-from .parts import Call, Renderer, counted
+from .parts import Call, Renderer
 
 _DONE = {"create": "Created", "update": "Updated", "remove": "Removed"}
 _COLOURS = {"installed": "green", "outdated": "yellow", "broken": "red"}

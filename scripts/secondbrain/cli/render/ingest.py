@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from ...records import Page
 from ...reports import Attachment, Imported, Ingested
-from .parts import Call, Renderer, counted
+from ...wording import counted
+from .parts import Call, Renderer
 from .transfer import imported
 
 _COLOURS = {"current": "green", "fetched": "green", "new": "cyan", "changed": "yellow", "missing": "red"}

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from ...records import Hit, Page
 from ...reports import Graph, Link
+from ...wording import counted
 from .. import diagrams
-from .parts import Call, Renderer, arrow, counted, headline, wrote
+from .parts import Call, Renderer, arrow, headline, wrote
 
 
 def _related(call: Call, page: Page[Hit]) -> Iterator[str]:

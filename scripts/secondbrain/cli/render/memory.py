@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from ...reports import Archived
-from .parts import Call, Renderer, counted, wrote
+from ...wording import counted
+from .parts import Call, Renderer, wrote
 from .reading import hits
 
 

@@ -30,10 +30,6 @@ class Call(NamedTuple):
 Renderer = Callable[[Call, Any], Iterator[str]]
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def day(time: str) -> str:
     return clock.local(time).date().isoformat()
 

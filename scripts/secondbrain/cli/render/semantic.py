@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from ...reports import Embedded
-from .parts import Call, Renderer, counted
+from ...wording import counted
+from .parts import Call, Renderer
 
 
 def _embedded(call: Call, report: Embedded) -> Iterator[str]:

@@ -7,7 +7,8 @@ from ...config import Config
 from ...errors import shell_word
 from ...records import Page
 from ...reports import Pushed, Restored, Snapshot
-from .parts import Call, Renderer, counted
+from ...wording import counted
+from .parts import Call, Renderer
 
 
 def _size(size: int) -> str:

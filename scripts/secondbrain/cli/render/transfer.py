@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from ...errors import shell_word
 from ...reports import Exported, Imported
-from .parts import Call, Renderer, counted, outcomes
+from ...wording import counted
+from .parts import Call, Renderer, outcomes
 
 
 def imported(call: Call, report: Imported, done: str) -> Iterator[str]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from ... import clock
 from ...records import Count, Page
 from ...reports import Commit, Diagnosis, Reindexed, Summary
+from ...wording import counted
 from ..terminal import Style
-from .parts import Call, Renderer, count_lines, counted
+from .parts import Call, Renderer, count_lines
 from .reading import listing
 
 _COLOURS = {"ok": "green", "skip": "dim", "warn": "yellow", "fail": "red"}
