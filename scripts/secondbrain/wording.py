@@ -10,8 +10,9 @@ def some_of(names: Sequence[str]) -> str:
     return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else "")
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def counted(number: int, one: str, several: str = "") -> str:
+    """Give `several` where an added s will not do, as when a verb must agree."""
+    return f"{number:,} {one if number == 1 else several or one + 's'}"
 
 
 def printable(path: str) -> str:

@@ -9,6 +9,7 @@ from ..bundle import layout
 from ..names import fold, join, split, without_suffix
 from ..query import ANY_AFFECT, Query, split_tags
 from ..records import Hit, Page
+from ..wording import counted
 from . import schema
 
 SNIPPET_CHARACTERS = 240
@@ -128,8 +129,8 @@ def left_out(db: Connection, query: Query, kind: int = schema.NOTE, having: str 
 
 
 def hidden_private(count: int) -> list[str]:
-    notes, them = ("note", "it") if count == 1 else ("notes", "them")
-    return [f"{count:,} private {notes} also matched. Add --private to see {them}."] if count else []
+    them = "it" if count == 1 else "them"
+    return [f"{counted(count, 'private note')} also matched. Add --private to see {them}."] if count else []
 
 
 def flags(db: Connection, numbers: Sequence[int]) -> dict[int, list[str]]:
@@ -223,8 +224,6 @@ def file_warnings(db: Connection, about: Iterable[str] | None, *, private: bool 
         elif paths is None or path in paths:
             lines.append(f"{'A private note' if is_private and not private else path} {problem}.")
     for problem in dict.fromkeys(locked):
-        count = locked.count(problem)
-        lines.append(
-            f"{count:,} private {'note was skipped: it' if count == 1 else 'notes were skipped: each'} {problem}."
-        )
+        skipped = counted(locked.count(problem), "private note was skipped: it", "private notes were skipped: each")
+        lines.append(f"{skipped} {problem}.")
     return lines

@@ -17,6 +17,7 @@ from ..okf.values import Value, field_of, items_of
 from ..query import check_range
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan, keeping_time, rewrite
+from ..wording import counted
 from . import view
 from .fields import stamped
 
@@ -79,7 +80,7 @@ def unnaming(store: Coordinator, notes: Sequence[Document], skip: Collection[str
         except RefusedError:
             by_name = by_name or not layout.is_trashed(path)
         naming += by_name
-    advice = f"{naming:,} other {'note links' if naming == 1 else 'notes link'} to what is now private, by its name."
+    advice = f"{counted(naming, 'other note links', 'other notes link')} to what is now private, by its name."
     return changes, [f"{advice} Reword such links if the name is a secret."] * bool(naming)
 
 

@@ -13,6 +13,7 @@ from ..errors import BusyError, RemoteError, StorageError, storage_error
 from ..lock import Lock
 from ..reports import Embedded
 from ..store.coordinator import Coordinator
+from ..wording import counted
 from . import cache as caches
 from . import filling, packing
 from .cache import REFUSED, WAITING, Cache
@@ -56,7 +57,7 @@ def embed(
             raise RemoteError(f"{error}{kept * bool(done)}") from error
         held_back = sum(job.held_back() for job in jobs)
         if held_back:
-            notes = "1 private note was" if held_back == 1 else f"{held_back:,} private notes were"
+            notes = counted(held_back, "private note was", "private notes were")
             warnings.append(_held_back(notes, model, "send_private"))
         return Embedded(
             model=model.endpoint.model,

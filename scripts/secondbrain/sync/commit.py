@@ -150,10 +150,10 @@ def _advice(store: Coordinator, held: int, formerly_public: int) -> list[str]:
     lines = []
     if held:
         next_step = command_line("crypto seal" if store.bundle.keys.exist else "crypto init")
-        what = "1 private note is" if held == 1 else f"{held:,} private notes are"
+        what = counted(held, "private note is", "private notes are")
         lines.append(f"{what} not encrypted, and so stayed on this device. To sync such notes, run: {next_step}")
     if formerly_public:
-        what = "1 private note was" if formerly_public == 1 else f"{formerly_public:,} private notes were"
+        what = counted(formerly_public, "private note was", "private notes were")
         lines.append(
             f"{what} synced while public. The remote keeps the last public version, with its name, in its history. "
             "SECURITY.md says how to be rid of that."

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ..bundle import layout
+from ..wording import counted
 
 
 class Pulled(NamedTuple):
@@ -20,7 +21,7 @@ class Pulled(NamedTuple):
         files = [path for path in self.conflicts if path and not layout.conflict_of(path)]
         lines = [f"Two devices changed one file. Both are kept; the other is {path}." for path in files]
         if notes := len(self.conflicts) - len(files):
-            what = "1 note was" if notes == 1 else f"{notes:,} notes were"
+            what = counted(notes, "note was", "notes were")
             command = "brain conflicts" + " --private" * ("" in self.conflicts)
             lines.append(f"{what} changed in the same place on two devices. Both versions are kept. See: {command}")
         return lines
