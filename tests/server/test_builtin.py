@@ -66,7 +66,11 @@ def head(client, *lines):
 def status_after(server, data):
     with connected(server) as connection, connection.makefile("rb") as reply:
         connection.sendall(data)
-        return int(reply.readline().split()[1])
+        status = int(reply.readline().split()[1])
+        with suppress(OSError):  # wait for the request to end, or its line lands in a later test's log
+            connection.shutdown(socket.SHUT_WR)
+            reply.read()
+        return status
 
 
 def test_a_connection_is_kept_and_a_body_may_come_in_chunks(owner):
