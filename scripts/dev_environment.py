@@ -82,4 +82,5 @@ class Environment:
     def run(self, module: str, *arguments: str) -> int:
         """Run a tool at the project's root, with its caches kept out of the checkout. Returns its exit status."""
         caches = {"PYTHONPYCACHEPREFIX": str(self.folder / "bytecode"), "RUFF_CACHE_DIR": str(self.folder / "ruff")}
+        caches["PYTHONDONTWRITEBYTECODE"] = ""  # container images set it, and each process would compile all it imports
         return subprocess.call([self._python, "-m", module, *arguments], cwd=ROOT, env=os.environ | caches)

@@ -62,6 +62,15 @@ def test_the_environment_is_made_once(processes):
     assert processes.tools == ["venv", "pip"]
 
 
+def test_bytecode_is_kept_outside_the_checkout_even_where_the_machine_turns_it_off(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    environment = Environment()
+    monkeypatch.setattr(environment, "_python", sys.executable)
+    assert environment.run("this") == 0
+    assert list(environment.folder.rglob("this.*.pyc"))
+
+
 def test_an_install_that_failed_is_started_again(processes):
     processes.failing = "pip"
     with pytest.raises(SystemExit, match="Could not install"):
@@ -138,7 +147,7 @@ def run_suite(folder, source, *flags):
     write(folder, "suite/test_passes.py", "def test_it(): pass\n")
     shutil.copy(ROOT / "tests" / "conftest.py", folder / "suite")
     return subprocess.run(
-        [sys.executable, "-m", "pytest", "--strict-markers", *flags],
+        [sys.executable, "-m", "pytest", "--strict-markers", "--disable-plugin-autoload", *flags],
         cwd=folder / "suite",
         env=os.environ | {"PYTHONPATH": os.pathsep.join(str(ROOT / name) for name in ("scripts", "tests"))},
         capture_output=True,
