@@ -12,8 +12,8 @@ from support import ROOT
 
 PACKAGE = ROOT / "scripts" / "secondbrain"
 ROWS = [
-    "clock config detached digest endpoints errors files limits lock names options periods project query records"
-    " reports wording",
+    "advice clock config credentials detached digest endpoints errors files limits lock names options periods project"
+    " query records reports stopwords wording",
     "okf",
     "bundle",
     "index",

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from . import files
+from .advice import advise
 from .errors import InvalidError, did_you_mean, storage_error
 
 Value = str | bool | float | None
@@ -269,4 +270,5 @@ class Config:
 
 def check_key(key: str) -> None:
     if key not in SETTINGS:
-        raise InvalidError(f'There is no setting "{key}".{did_you_mean(key, list(SETTINGS))} List them: brain config')
+        offer = did_you_mean(key, list(SETTINGS))
+        raise InvalidError(f'There is no setting "{key}".{offer} List them: {advise("config")}')

@@ -10,6 +10,7 @@ from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
+from .advice import advise
 from .config import Config, variable
 from .errors import InvalidError, RemoteError
 
@@ -167,7 +168,9 @@ def endpoint(config: Config, kind: str) -> Endpoint | None:
     """None until the user has given its address."""
     url, model, key = (str(config.get(f"{kind}_{part}") or "") for part in ("url", "model", "key"))
     if url and not model:
-        raise InvalidError(f"{kind}_url is set, but no model. Name one with: brain config {kind}_model NAME")
+        raise InvalidError(
+            f"{kind}_url is set, but no model. Name one with: {advise('config', f'{kind}_model', 'NAME')}"
+        )
     address, mark, query = url.partition("?")
     address = address.rstrip("/")
     for route in _ROUTES:  # people paste the whole route
@@ -183,7 +186,7 @@ def may_send(config: Config, to: Endpoint | None, consent: str) -> bool:
 def needed(config: Config, kind: str) -> Endpoint:
     if (found := endpoint(config, kind)) is None:
         raise InvalidError(
-            f"No {kind} endpoint is set. Give {kind}_url and {kind}_model to brain config, or set "
+            f"No {kind} endpoint is set. Give {kind}_url and {kind}_model to {advise('config')}, or set "
             f"{variable(f'{kind}_url')} and {variable(f'{kind}_model')}."
         )
     return found

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import errno
-import os
-import sys
 
 
 class BrainError(Exception):
@@ -106,28 +104,6 @@ def storage_error(error: OSError, doing: str) -> StorageError:
 
 def later_format_error(what: str) -> RefusedError:
     return RefusedError(f"{what} was written by a later second-brain, and was left as it is. Upgrade second-brain.")
-
-
-def shell_word(text: str) -> str:
-    """`text` as one argument that a shell takes literally. A title may come from anyone, and advice gets pasted."""
-    if not set(text) & set('"$`\\!“”„'):
-        return f'"{text}"'
-    if os.name == "nt":  # PowerShell, which also takes curly quotes for quotes
-        return "'" + "".join(char * 2 if char in "'‘’‚‛" else char for char in text) + "'"
-    # Backslashes go outside the quotes as well, since fish reads them as escapes inside.
-    return "'" + "".join(f"'\\{char}'" if char in "'\\" else char for char in text) + "'"
-
-
-def command_line(command: str, *arguments: str) -> str:
-    """A command to offer as advice, safe to paste."""
-    options_end = ["--"] * any(argument.startswith("-") for argument in arguments)
-    return " ".join(["brain", command, *options_end, *map(shell_word, arguments)])
-
-
-def pip_install(package: str) -> str:
-    """A command to offer as advice. The `pip` on PATH often belongs to another Python than the one that runs us."""
-    word = shell_word(package) if "[" in package else package
-    return f"{'& ' * (os.name == 'nt')}{shell_word(sys.executable)} -m pip install {word}"
 
 
 def did_you_mean(word: str, known: list[str]) -> str:

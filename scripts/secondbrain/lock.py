@@ -6,6 +6,7 @@ import os
 import sys
 import time
 
+from .advice import advise
 from .errors import BusyError
 
 if sys.platform == "win32":
@@ -48,7 +49,7 @@ class Lock:
                 if time.monotonic() >= deadline:
                     raise BusyError(
                         f"Another process has held {self._path} for {self._wait:g} s. "
-                        "Try again, or wait longer with: brain config lock_timeout SECONDS"
+                        f"Try again, or wait longer with: {advise('config', 'lock_timeout', 'SECONDS')}"
                     )
                 time.sleep(0.002 + os.urandom(1)[0] / 16_000)  # uneven, so that waiters do not wake in step
         except BaseException:

@@ -28,10 +28,10 @@ def project_name(value: str) -> str:
     try:
         folder = os.getcwd()
     except OSError:
-        raise InvalidError("The working folder is gone. Name the project, like --project atlas.") from None
+        raise InvalidError("The working folder is gone. Name the project, like atlas.") from None
     if name := project_of(folder):
         return name
-    raise InvalidError(f"{folder} is in no git repository. Leave the project out, or name it, like --project atlas.")
+    raise InvalidError(f"{folder} is in no git repository. Leave the project out, or name it, like atlas.")
 
 
 def scope_of(folder: str) -> str:

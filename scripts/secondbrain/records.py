@@ -34,6 +34,7 @@ class Hit(NamedTuple):
     depth: int | None = None
     via: str | None = None  # the path of the note from which a walk reached this one
     highlights: Sequence[tuple[int, int]] = ()  # spans of `snippet` that matched; not in JSON
+    project: str | None = None
 
 
 # A search's `score` runs from 0 to 1. At this or above, a note is worth offering to someone who did not ask.
@@ -58,6 +59,7 @@ class Note(NamedTuple):
     next_offset: int | None = None  # where `content` goes on, when only a part was asked for
     chain: Sequence[Fact] = ()  # from `show`: this fact, those before it and those after, the oldest first
     similar: Sequence[Hit] = ()  # from `add`: the notes that look like the same fact
+    commit: str | None = None  # from a write: the commit that it made, which `undo` takes
 
 
 class Count(NamedTuple):

@@ -7,8 +7,8 @@ from base64 import b64encode
 import pytest
 
 from history.samples import ATLAS, RECALLED, Codex, notes, said
+from secondbrain.credentials.redaction import redacted
 from secondbrain.history.marks import OPENING
-from secondbrain.history.secrets import redacted
 from secondbrain.history.words import kept_words
 from secondbrain.okf.document import Document
 from support import tree

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from .. import clock, files
+from ..advice import advise
 from ..config import Config
 from ..errors import InvalidError, NotFoundError, later_format_error, storage_error
 from ..lock import Lock
@@ -97,7 +98,7 @@ class Keyring:
             for digest, key in self._by_hash.items():
                 if name == key.id or _hash(name) == digest:
                     return self._by_hash.pop(digest)
-            raise NotFoundError("There is no such key. Give an id from: brain keys list")
+            raise NotFoundError(f"There is no such key. Give an id from: {advise('keys list')}")
 
 
 def _is_sound(digest: str, key: AccessKey) -> bool:

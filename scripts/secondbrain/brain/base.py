@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
+from functools import wraps
+from types import FunctionType
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from ..advice import Terminal, advise, current_surface
 from ..config import Config, Location
 from ..errors import StorageError
 from ..query import Query
@@ -34,12 +37,17 @@ class Base:
         progress: Callable[[int, int], None] | None = None,
     ) -> None:
         self.actor = actor
-        self._config = Config(
-            bundle=None if bundle is None else os.fspath(bundle), db=None if db is None else os.fspath(db)
-        )
+        bundle, db = (None if path is None else os.fspath(path) for path in (bundle, db))
+        self._config = Config(bundle=bundle, db=db)
+        self._place = bundle, db
         self._progress = progress or (lambda done, total: None)
         self._location: Location | None = None
         self._coordinator: Coordinator | None = None
+
+    def __init_subclass__(cls) -> None:
+        for name, member in list(vars(cls).items()):
+            if not name.startswith("_") and isinstance(member, FunctionType):
+                setattr(cls, name, _advising_on_its_brain(member))
 
     def __enter__(self) -> Self:
         return self
@@ -95,7 +103,7 @@ class Base:
         def with_warnings() -> Listing:
             page = select_page()
             about = file_warnings(store.db, [*paths_of(page.results), *store.projection.updated], private=query.private)
-            more = [f"{len(about) - _FILE_WARNINGS:,} more files need attention. List them with: brain stats"]
+            more = [f"{len(about) - _FILE_WARNINGS:,} more files need attention. List them with: {advise('stats')}"]
             page.warnings.extend(about[:_FILE_WARNINGS] + more * (len(about) > _FILE_WARNINGS))
             return page
 
@@ -105,6 +113,19 @@ class Base:
 
     def _report(self, report: Report) -> Report:
         return report._replace(warnings=[*dict.fromkeys(self._store.warnings + report.warnings)])
+
+
+def _advising_on_its_brain(method: Callable[..., Any]) -> Callable[..., Any]:
+    """Make the commands that a method offers act on its own brain, unless a surface is wording them already."""
+
+    @wraps(method)
+    def call(self: Base, /, *arguments: Any, **options: Any) -> Any:
+        if current_surface():
+            return method(self, *arguments, **options)
+        with Terminal(*self._place):
+            return method(self, *arguments, **options)
+
+    return call
 
 
 def paths_of(results: Sequence[object]) -> Sequence[str]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from ..errors import NotFoundError, command_line
+from ..advice import advise
+from ..errors import NotFoundError
 from ..query import query_of
 from ..records import Hit, Note, Page
 from .base import Base
@@ -39,7 +40,7 @@ class History(Base):
             try:
                 note = history.show(ref, offset=offset, max_chars=max_chars)
             except NotFoundError:  # its advice is about the user's notes
-                advice = command_line("history search", "...")
+                advice = advise("history search", "...")
                 raise NotFoundError(
                     f'There is no conversation "{ref}". Give the path of a hit from: {advice}'
                 ) from None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ..advice import advise
 from ..errors import BrainError
 from ..records import Page
 from .base import Base
@@ -33,7 +34,7 @@ class Keys(Base):
             plain = store.read(lambda: counts.of_kind(store.db, schema.NOTE, "private AND envelope IS NULL"))
         except BrainError:  # the key is made, and cannot be shown again
             return []
-        advice = f"brain crypto {'seal' if store.bundle.keys.exist else 'init'}"
+        advice = advise("crypto seal" if store.bundle.keys.exist else "crypto init")
         warning = "This key can confirm a guess at the name of a private note that is not encrypted, and you have"
         return [f"{warning} {plain:,}. To prevent that, run: {advice}"] * bool(plain)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from ..advice import option
 from ..errors import InvalidError
 from ..query import ANY_AFFECT, Query, query_of
 from ..records import Hit, Note, Page
@@ -23,7 +24,7 @@ class Memory(Asking):
         from ..notes.succession import plan_supersede
 
         if fields.get("supersedes"):
-            raise InvalidError("The note to replace is named twice. Leave out --supersedes.")
+            raise InvalidError(f"The note to replace is named twice. Leave out {option('supersedes')}.")
         store = self._store
         return self._write(
             "supersede", lambda: plan_supersede(store, self.actor, ref, content, title, fields), fresh=True

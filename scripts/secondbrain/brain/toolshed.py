@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
+from ..advice import advise
 from ..errors import BrainError, InvalidError
 from ..records import Page
 from .reading import Reading
@@ -71,7 +72,7 @@ class Toolshed(Reading):
         )
         page = tools_of(self._store, hits)
         if not hits.results and not self._has_tools():
-            page.warnings.append("The Toolshed is empty. Fill it with: brain toolshed index FILE")
+            page.warnings.append(f"The Toolshed is empty. Fill it with: {advise('toolshed index', 'FILE')}")
         return page
 
     def _has_tools(self) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
+from ..advice import advise
 from ..errors import InvalidError
 from ..query import check_range, query_of
 from .base import Base
@@ -33,7 +34,9 @@ class Transfer(Base):
         from ..transfer.imports.run import import_path
 
         if os.path.isfile(source := paths.given(from_)):
-            raise InvalidError(f"{source} is a file. Name the other brain's folder, or use: brain import --merge")
+            raise InvalidError(
+                f"{source} is a file. Name the other brain's folder, or use: {advise('import', merge=True)}"
+            )
         return import_path(self._store, "merge-brain", self.actor, source, merge=True, dry_run=dry_run, all_files=False)
 
     def export(

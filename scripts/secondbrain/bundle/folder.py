@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import files, limits
+from ..advice import advise
 from ..errors import BrainError, InvalidError, LimitError, NotFoundError, RefusedError, storage_error
 from ..names import NOTE_SUFFIXES, join
 from . import layout
@@ -177,7 +178,7 @@ class Bundle:
     def document(self, path: str) -> Document:
         reading = self.reading(path)
         if reading is None:
-            raise NotFoundError(f"{path} is no longer there. Find it again with: brain search")
+            raise NotFoundError(f"{path} is no longer there. Find it again with: {advise('search')}")
         if reading.document is None:
             raise InvalidError(f"{path} {reading.problem}.")
         return reading.document

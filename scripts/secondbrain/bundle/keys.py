@@ -6,7 +6,8 @@ import os
 import re
 from typing import TYPE_CHECKING
 
-from ..errors import BrainError, InvalidError, RefusedError, pip_install, storage_error
+from ..advice import advise, pip_install
+from ..errors import BrainError, InvalidError, RefusedError, storage_error
 
 if TYPE_CHECKING:
     from cryptography.fernet import Fernet
@@ -105,7 +106,9 @@ class Keys:
     def encrypt(self, data: bytes) -> tuple[str, bytes]:
         """The current key's id, and the token. Its time is left at zero, since anyone could read it."""
         if not (keys := self.by_id()):
-            raise RefusedError(f"There is no key at {self.path}. Put yours there, or make one with: brain crypto init")
+            raise RefusedError(
+                f"There is no key at {self.path}. Put yours there, or make one with: {advise('crypto init')}"
+            )
         name, key = next(iter(keys.items()))
         return name, _fernet_class()(key).encrypt_at_time(data, 0)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ..advice import advise
 from ..errors import NotFoundError
 from ..names import NOTE_SUFFIXES
 from . import layout
@@ -35,4 +36,4 @@ class PublicBundle(Bundle):
     def document(self, path: str) -> Document:
         if (reading := self.reading(path)) and reading.document:
             return reading.document
-        raise NotFoundError("That note is no longer there. Find it again with: brain search")
+        raise NotFoundError(f"That note is no longer there. Find it again with: {advise('search')}")

@@ -7,17 +7,17 @@ import gc
 import io
 import json
 import os
-import re
 import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
 from .. import __version__
+from ..advice import Terminal
 from ..brain import Brain
 from ..brain.base import lacking
 from ..commands.model import Command
 from ..commands.registry import COMMANDS, command_named
-from ..errors import BrainError, UsageError, shell_word
+from ..errors import BrainError, UsageError
 from ..records import to_json
 from . import arguments
 from .terminal import Progress, Style, harmless, print_warning
@@ -68,7 +68,6 @@ def _use_utf8() -> None:
 
 def run(argv: list[str]) -> int:
     as_json = "--json" in argv[: argv.index("--") if "--" in argv else None]
-    invocation = arguments.Invocation(None, [], {})
     try:
         if _is_hook(argv):
             from ..hooks.run import run_hook
@@ -100,8 +99,7 @@ def run(argv: list[str]) -> int:
         command = command_named(invocation.name or "")
         return command.status(execute(command, invocation))
     except BrainError as error:
-        message = str(error) if isinstance(error, UsageError) else _aimed(str(error), invocation.options)
-        print_error(error.code, message, as_json)
+        print_error(error.code, str(error), as_json)
         return 2 if isinstance(error, UsageError) else 1
     except ModuleNotFoundError as error:  # code is loaded late, so a copy that lost a file gets this far
         problem = lacking(error)
@@ -126,15 +124,6 @@ def print_error(code: str, message: str, as_json: bool) -> None:
         pass
 
 
-def _aimed(advice: str, options: dict[str, Any]) -> str:
-    """Make a command that `advice` offers act on this brain. A bare `brain undo` would undo in the default one."""
-    flags = "".join(f"--{name} {shell_word(options[name])} " for name in ("bundle", "db") if options.get(name))
-    if not flags:
-        return advice
-    offered = rf"""(?<=: brain )(?=(?:{"|".join(COMMANDS)})(?:$| [-"']))"""
-    return re.sub(offered, lambda _: flags, advice)
-
-
 def _explain(invocation: arguments.Invocation) -> int:
     from . import completion, help
 
@@ -156,20 +145,20 @@ def execute(command: Command, invocation: arguments.Invocation) -> Any:
     """Run a command and print its result, which is also returned."""
     progress = Progress(command.progress)
     given = arguments.arguments_for(command, invocation)
-    with Brain(given.get("bundle"), given.get("db"), actor=_actor(), progress=progress) as brain:
+    place = given.get("bundle"), given.get("db")
+    with Terminal(*place), Brain(*place, actor=_actor(), progress=progress) as brain:
         try:
             result = command.run(brain, given)
         finally:
             progress.clear()
         warnings = result["warnings"] if isinstance(result, dict) else result.warnings
-        warnings[:] = [_aimed(warning, given) for warning in warnings]
         is_diagram = command.name == "traverse" and given.get("format", "tree") != "tree"
         if given.get("json") and not is_diagram:
             _print_json(to_json(result))
             return result
         from . import render
 
-        call = render.Call(command.name, given, brain, Style(sys.stdout), lambda advice: _aimed(advice, given))
+        call = render.Call(command.name, given, brain, Style(sys.stdout))
         text = render.result(call, result)
         if given.get("json"):
             _print_json(to_json(result) | {"diagram": text})

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..advice import advise
 from ..brain import Brain
 from ..errors import UsageError
 from ..records import Page
@@ -16,7 +17,7 @@ def workflow(brain: Brain, name: str = "", **options: Any) -> WorkflowResult | P
     if name:
         return brain.workflow(name, **options)
     if options.get("run") or options.get("content"):
-        raise UsageError('No workflow was named. To have one chosen, use: brain workflow route "..."')
+        raise UsageError(f"No workflow was named. To have one chosen, use: {advise('workflow', 'route', '...')}")
     return brain.workflows(project=options.get("project"), private=options.get("private", False))
 
 

@@ -10,6 +10,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+from ..advice import advise
 from ..config import SETTINGS, Config
 from ..errors import NotFoundError
 from ..hosts import launch
@@ -78,7 +79,7 @@ def mcp(patient: Patient) -> Finding:
         server, tools = results[1]["serverInfo"], results[2]["tools"]
         return Finding(OK, f"{server['name']} {server['version']} shook hands, and offers {len(tools)} tools")
     except (OSError, subprocess.TimeoutExpired, ValueError, LookupError, TypeError):
-        return Finding(FAIL, "The server did not complete a handshake. See what it says with: brain mcp")
+        return Finding(FAIL, f"The server did not complete a handshake. See what it says with: {advise('mcp')}")
 
 
 def hosts(patient: Patient) -> Finding:
@@ -87,8 +88,8 @@ def hosts(patient: Patient) -> Finding:
     findings = [Finding(WARN, fault) for fault in faults(report.hosts)]
     for host in report.hosts:
         if host.present and not host.ready and not host.problems:
-            findings.append(Finding(WARN, f"{host.name} is not set up. Run: brain install --host {host.name}"))
+            findings.append(Finding(WARN, f"{host.name} is not set up. Run: {advise('install', host=host.name)}"))
     ready = [host.name for host in report.hosts if host.ready]
     if not ready and not findings:
-        return Finding(SKIP, "No agent was found. Once one is installed, run: brain install")
+        return Finding(SKIP, f"No agent was found. Once one is installed, run: {advise('install')}")
     return worst(findings, f"Ready: {', '.join(ready)}")

@@ -4,7 +4,7 @@ import os
 import shutil
 from importlib import import_module
 
-from ..errors import pip_install
+from ..advice import pip_install
 from ..snapshots.targets import last_push
 from .findings import FAIL, OK, SKIP, Finding
 from .patient import Patient

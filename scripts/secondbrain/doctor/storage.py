@@ -9,7 +9,8 @@ import time
 from contextlib import suppress
 
 from .. import clock, files
-from ..errors import BusyError, shell_word
+from ..advice import advise, shell_word
+from ..errors import BusyError
 from ..index import schema
 from ..index.database import is_damage
 from ..lock import Lock
@@ -18,7 +19,6 @@ from .findings import FAIL, OK, SKIP, WARN, Finding, worst
 from .patient import Patient, paired_bundle, peek
 
 _OLD_DAYS = 7
-_REBUILD = "brain reindex --full"
 
 
 def bundle(patient: Patient) -> Finding:
@@ -28,10 +28,10 @@ def bundle(patient: Patient) -> Finding:
     if os.path.lexists(root):
         return Finding(FAIL, f"{root} is a file. Name the folder that holds your notes with --bundle.")
     if paired_bundle(patient.location.db) == root or last_push(patient.config, root):
-        return Finding(FAIL, f"{root} is gone. Reconnect its disk, or restore it with: brain snapshot pull")
+        return Finding(FAIL, f"{root} is gone. Reconnect its disk, or restore it with: {advise('snapshot pull')}")
     is_new = root == patient.config.default_bundle and not patient.strict
     return Finding(
-        WARN if is_new else FAIL, f'There is no brain at {root} yet. Start one with: brain add "Title" "Text"'
+        WARN if is_new else FAIL, f"There is no brain at {root} yet. Start one with: {advise('add', 'Title', 'Text')}"
     )
 
 
@@ -51,7 +51,7 @@ def permissions(patient: Patient) -> Finding:
     if patient.exists and not os.access(root, os.W_OK):
         findings.append(Finding(WARN, f"The Bundle is read-only. To write to it, run: chmod u+w {shell_word(root)}"))
     if closed := patient.census.closed_folders:
-        findings.append(Finding(FAIL, f"Folders that cannot be read: {closed:,}. Name them with: brain stats"))
+        findings.append(Finding(FAIL, f"Folders that cannot be read: {closed:,}. Name them with: {advise('stats')}"))
     return worst(findings, "Nothing of ours is open to other users" if os.name == "posix" else "All can be read")
 
 
@@ -66,10 +66,12 @@ def _is_held(lock: Lock) -> bool:
 def journal(patient: Patient) -> Finding:
     state, findings = patient.state, []
     if state.leftovers() and not _is_held(state.lock_if_there(0)):
-        findings.append(Finding(WARN, "A write was interrupted. Any command will finish it, such as: brain reindex"))
+        findings.append(
+            Finding(WARN, f"A write was interrupted. Any command will finish it, such as: {advise('reindex')}")
+        )
     sync_lock = Lock(state.sync_lock if os.access(state.sync_lock, os.W_OK) else None, 0)
     if any(map(os.path.exists, (state.sync_running, state.pulled))) and not _is_held(sync_lock):
-        findings.append(Finding(WARN, "A sync was interrupted. Finish it with: brain sync"))
+        findings.append(Finding(WARN, f"A sync was interrupted. Finish it with: {advise('sync')}"))
     if os.path.isdir(state.folder) and any(name.endswith(".unusable") for name in os.listdir(state.folder)):
         advice = f"Look in {os.path.join(state.folder, '*.unusable')} for text that you miss, then delete it."
         findings.append(Finding(WARN, f"A damaged journal was set aside. {advice}"))
@@ -81,7 +83,7 @@ def index(patient: Patient) -> Finding:
     if not os.path.exists(path):
         if not patient.exists:
             return Finding(SKIP, "There is none yet. The first note will make it.")
-        return Finding(FAIL if patient.strict else WARN, "There is none yet. Build it with: brain reindex")
+        return Finding(FAIL if patient.strict else WARN, f"There is none yet. Build it with: {advise('reindex')}")
     foreign = Finding(FAIL, f"{path} is not a second-brain index. Name another with --db.")
     if not os.path.isfile(path):
         return foreign
@@ -94,14 +96,14 @@ def index(patient: Patient) -> Finding:
             return _receipt(patient, db)
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
-            return Finding(WARN, f"{path} cannot be read just now. Try again after: brain reindex")
-        return Finding(FAIL, f"{path} is damaged, or is no index. No note is lost. Run: {_REBUILD}")
+            return Finding(WARN, f"{path} cannot be read just now. Try again after: {advise('reindex')}")
+        return Finding(FAIL, f"{path} is damaged, or is no index. No note is lost. Run: {advise('reindex', full=True)}")
 
 
 def _receipt(patient: Patient, db: sqlite3.Connection) -> Finding:
     path, root = patient.location.db, patient.bundle.root
     if db.execute("PRAGMA user_version").fetchone()[0] != schema.VERSION:
-        return Finding(WARN, f"{path} is empty, or of another version. Build it again with: brain reindex")
+        return Finding(WARN, f"{path} is empty, or of another version. Build it again with: {advise('reindex')}")
     if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
         raise sqlite3.DatabaseError
     receipt = dict(db.execute("SELECT key, value FROM receipt"))
@@ -116,9 +118,11 @@ def _receipt(patient: Patient, db: sqlite3.Connection) -> Finding:
     indexed = dict(db.execute("SELECT coalesce(envelope, path), hash FROM notes"))
     if differing := {file for file, _ in indexed.items() ^ patient.census.hashes.items()}:
         usual = "That is usual after an edit by hand"
-        return Finding(WARN, f"Files that differ from the index: {len(differing):,}. {usual}. Run: {_REBUILD}")
+        return Finding(
+            WARN, f"Files that differ from the index: {len(differing):,}. {usual}. Run: {advise('reindex', full=True)}"
+        )
     if any(receipt.get(key) != value for key, value in patient.state.receipt().items()):
-        return Finding(WARN, "Its receipt is missing, or behind the last write or the key. Run: brain reindex")
+        return Finding(WARN, f"Its receipt is missing, or behind the last write or the key. Run: {advise('reindex')}")
     digest = hashlib.sha256(repr(sorted(indexed.items())).encode()).hexdigest()
     return Finding(OK, f"Its receipt is current, and it has the Bundle's digest, {digest[:12]}")
 
@@ -134,12 +138,12 @@ def _age(at: str | None, what: str, command: str) -> Finding:
 
 def sync(patient: Patient) -> Finding:
     with suppress(FileNotFoundError, NotADirectoryError), open(patient.state.last_sync, "rb") as file:
-        return _age(file.read(40).decode(errors="replace").strip(), "sync", "brain sync")
-    return Finding(SKIP, "Never synced. To use several devices, see: brain sync --help")
+        return _age(file.read(40).decode(errors="replace").strip(), "sync", advise("sync"))
+    return Finding(SKIP, f"Never synced. To use several devices, see: {advise('sync', help=True)}")
 
 
 def snapshot(patient: Patient) -> Finding:
     if last := last_push(patient.config, patient.bundle.root):
-        return _age(last.at, f"push ({last.backend})", "brain snapshot push")
-    advice = "No snapshot was pushed from this device. Make one with: brain snapshot push --store DIR"
+        return _age(last.at, f"push ({last.backend})", advise("snapshot push"))
+    advice = f"No snapshot was pushed from this device. Make one with: {advise('snapshot push', store='DIR')}"
     return Finding(WARN if patient.census.notes else SKIP, advice)

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from .. import clock
+from ..advice import advise
 from ..config import Config
 from ..errors import InvalidError, NotFoundError, storage_error
 from ..project import scope_of
@@ -45,7 +46,7 @@ def index(config: Config, actor: str, progress: Progress, path: str | os.PathLik
     if backfill.turned_off:
         problems.append(f"Capture is off for {', '.join(sorted(backfill.turned_off))}, so those were skipped.")
     if not paths:
-        problems.append("No transcripts were found. Name a file or a folder: brain history index PATH")
+        problems.append(f"No transcripts were found. Name a file or a folder: {advise('history index', 'PATH')}")
     outcomes = {name: counts[name] for name in ("added", "updated", "unchanged", "skipped", "messages")}
     return HistoryIndexed(files=len(paths), **outcomes, warnings=[comparable(problem) for problem in problems])
 

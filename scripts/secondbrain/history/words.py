@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from ..credentials.redaction import redacted
 from .marks import OPENING
-from .secrets import redacted
 
 _HOST_TAGS = (
     "system-reminder|system_reminder|hook_context|hook_prompt|user-prompt-submit-hook|session_context|"

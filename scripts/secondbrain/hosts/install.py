@@ -4,8 +4,9 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from ..advice import advise
 from ..config import Config
-from ..errors import BrainError, NotFoundError, RefusedError, shell_word
+from ..errors import BrainError, NotFoundError, RefusedError
 from ..index.database import paired_bundle
 from ..reports import FileChange, HostOutcome, Installed, Uninstalled
 from . import hooks, server, skill
@@ -54,7 +55,7 @@ def install(config: Config, names: Sequence[str], with_hooks: bool, dry_run: boo
     if settings.get("bundle") not in (None, config.default_bundle) and _has_notes(config.default_bundle):
         warnings.append(
             f"Your agents will not see the notes in {config.default_bundle}. "
-            f"To bring them along, run: brain merge-brain --from {shell_word(config.default_bundle)}"
+            f"To bring them along, run: {advise('merge-brain', from_=config.default_bundle)}"
         )
     return Installed(config.locate(paired_bundle).bundle, None, settings, outcomes, changes, dry_run, warnings)
 

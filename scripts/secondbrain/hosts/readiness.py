@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 
+from ..advice import advise
 from ..config import Config
 from ..errors import BrainError
 from ..index.database import paired_bundle
@@ -30,7 +31,7 @@ def faults(hosts: list[HostState]) -> list[str]:
     if outdated := [host.name for host in working if "outdated" in (host.skill, host.mcp, host.hooks)]:
         lines.append(
             f"Set up from another version, copy, Python or home: {', '.join(outdated)}. "
-            f"To use this one, run: brain install --host {','.join(outdated)}"
+            f"To use this one, run: {advise('install', host=','.join(outdated))}"
         )
     return lines
 

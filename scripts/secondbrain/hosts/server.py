@@ -3,6 +3,7 @@
 import os
 from typing import Any
 
+from ..advice import advise
 from . import launch
 from .catalog import NAME, Host
 from .plan import Plan
@@ -62,7 +63,7 @@ def fault(plan: Plan, host: Host) -> str:
     if entry.get("disabled") is True or entry.get("enabled") in (False, b"false"):
         return f"The server is turned off in {host.servers}."
     if gone := [word for word in launch.unwrapped(_words(entry)) if os.path.isabs(word) and not os.path.exists(word)]:
-        return f"{host.name} starts {gone[0]}, which has gone. Mend that with: brain install --host {host.name}"
+        return f"{host.name} starts {gone[0]}, which has gone. Mend that with: {advise('install', host=host.name)}"
     return ""
 
 

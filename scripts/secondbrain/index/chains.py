@@ -5,6 +5,7 @@ from __future__ import annotations
 from sqlite3 import Connection
 
 from .. import clock
+from ..advice import advise
 from ..names import without_suffix
 from ..records import Fact
 from . import schema, select
@@ -83,6 +84,6 @@ def forks(db: Connection, *, private: bool, within: int | None = None) -> list[l
 def fork_warnings(heads: list[list[str]]) -> list[str]:
     return [
         f"{' and '.join(paths)} each replace the same fact, which is a fork. "
-        "Close the one that is wrong with: brain update REF --valid-to now"
+        f"Close the one that is wrong with: {advise('update', 'REF', valid_to='now')}"
         for paths in heads
     ]

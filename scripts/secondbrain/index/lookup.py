@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from ..advice import advise
 from ..bundle import layout
-from ..errors import AmbiguousError, BrainError, NotFoundError, command_line
+from ..errors import AmbiguousError, BrainError, NotFoundError
 from ..names import NOTE_SUFFIXES, file_stem, fold, name_of, without_suffix
 from ..query import comparable
 from . import schema, select
@@ -92,7 +93,7 @@ def _only(ref: str, candidates: list[Found]) -> Found:
 def _label(found: Found) -> str:
     if found.file != found.path:
         return f"{found.file}, an encrypted note"
-    return "a private note; see it with: brain list --private" if found.private else found.path
+    return f"a private note; see it with: {advise('list', private=True)}" if found.private else found.path
 
 
 def ref_for(db: Connection, path: str, title: str) -> str:
@@ -144,7 +145,7 @@ def _in_trash(db: Connection, ref: str) -> list[Found]:
 def find_deleted(db: Connection, ref: str) -> Found:
     if candidates := _in_trash(db, ref):
         return _only(ref, candidates)
-    raise NotFoundError(f'No note "{ref}" is in the trash. See what is there with: brain list --deleted')
+    raise NotFoundError(f'No note "{ref}" is in the trash. See what is there with: {advise("list", deleted=True)}')
 
 
 def find_anywhere(db: Connection, ref: str) -> Found:
@@ -158,7 +159,7 @@ def find_anywhere(db: Connection, ref: str) -> Found:
 
 
 def in_trash_error(ref: str) -> NotFoundError:
-    return NotFoundError(f'"{ref}" is in the trash. Bring it back with: {command_line("restore", ref)}')
+    return NotFoundError(f'"{ref}" is in the trash. Bring it back with: {advise("restore", ref)}')
 
 
 def _not_found(db: Connection, ref: str) -> BrainError:
@@ -170,7 +171,7 @@ def _not_found(db: Connection, ref: str) -> BrainError:
         if fold(without_suffix(name_of(ref))) == fold(without_suffix(name_of(problem.partition(" was skipped")[0]))):
             return NotFoundError(problem)
     close = " or ".join(f'"{title}"' for title in _close_titles(db, ref))
-    advice = f"Did you mean {close}?" if close else f"Look for it with: {command_line('search', ref)}"
+    advice = f"Did you mean {close}?" if close else f"Look for it with: {advise('search', ref)}"
     return NotFoundError(f'There is no note "{ref}". {advice}')
 
 

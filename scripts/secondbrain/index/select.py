@@ -5,6 +5,7 @@ from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from .. import clock
+from ..advice import advise, option
 from ..bundle import layout
 from ..names import fold, join, split, without_suffix
 from ..query import ANY_AFFECT, Query, split_tags
@@ -130,7 +131,7 @@ def left_out(db: Connection, query: Query, kind: int = schema.NOTE, having: str 
 
 def hidden_private(count: int) -> list[str]:
     them = "it" if count == 1 else "them"
-    return [f"{counted(count, 'private note')} also matched. Add --private to see {them}."] if count else []
+    return [f"{counted(count, 'private note')} also matched. Add {option('private')} to see {them}."] if count else []
 
 
 def flags(db: Connection, numbers: Sequence[int]) -> dict[int, list[str]]:
@@ -218,7 +219,7 @@ def file_warnings(db: Connection, about: Iterable[str] | None, *, private: bool 
         if problem.startswith(layout.LOCKED) and "restore the file" not in problem:  # the others must be named
             locked.append(problem)
         elif not number and is_private and not private:
-            lines.append(f"A private file was skipped: it {problem}. See which with: brain list --private")
+            lines.append(f"A private file was skipped: it {problem}. See which with: {advise('list', private=True)}")
         elif not number:
             lines.append(f"{path} was skipped: it {problem}.")
         elif paths is None or path in paths:

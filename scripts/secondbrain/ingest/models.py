@@ -7,6 +7,7 @@ import os
 import re
 from typing import Any
 
+from ..advice import advise
 from ..config import Config
 from ..endpoints import Endpoint, StatusError, endpoint, may_send, reply_to
 from ..errors import InvalidError, LimitError, RefusedError, RemoteError
@@ -39,7 +40,7 @@ class Models:
         if private and not may_send(self._config, found, "send_private"):
             raise RefusedError(
                 f"its note is private, and {found.host} is not this machine; {_DESCRIBE}, or allow it with: "
-                "brain config send_private on"
+                + advise("config", "send_private", "on")
             )
         if kind == kinds.PICTURE and material.suffix not in _SEEN:
             raise InvalidError(f"models do not take {material.suffix} pictures; convert it to PNG, or {_DESCRIBE}")

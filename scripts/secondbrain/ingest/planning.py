@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ..advice import advise
 from ..bundle import attached
 from ..errors import ChangedError, RefusedError
 from ..index import lookup
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
 
 COLLECTION = "Sources"
 PART_BYTES = NOTE_BYTES * 4 // 5  # leaves room for frontmatter, and for what the user adds
-_IN_THE_CLEAR = "Private notes and their attachments are never synced, but not encrypted either. Run: brain crypto init"
 
 
 class Request(NamedTuple):
@@ -99,7 +99,9 @@ class Planner:
         written = [*created, *(after for _, after in pairs)]
         is_private = any(note.is_private for note in written)
         if is_private and self._store.config.get("require_encryption") and not self._store.bundle.keys.exist:
-            raise RefusedError("its note is private, which strict mode refuses with no key; run: brain crypto init")
+            raise RefusedError(
+                f"its note is private, which strict mode refuses with no key; run: {advise('crypto init')}"
+            )
         changes = [*map(Change.create, created), *(change._replace(private=is_private) for change in files)]
         warnings: list[str] = []
         for before, after in pairs:
@@ -111,7 +113,10 @@ class Planner:
                 unnamed, advice = unnaming(self._store, [before], {one.path for one in changes})
                 changes, warnings = changes + unnamed, warnings + advice
         if changes and is_private and not self._store.bundle.keys.exist:
-            warnings.append(_IN_THE_CLEAR)
+            warnings.append(
+                "Private notes and their attachments are never synced, but not encrypted either. "
+                f"Run: {advise('crypto init')}"
+            )
         if created and is_private and not held.parts and not is_private_request(self._request):
             warnings.append(f"{item.source.label} is marked private, and so is its note.")
         return Decision("added" if not held.parts else "updated" if changes else "unchanged", changes, warnings)

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from .. import files
+from ..advice import advise
 from ..errors import BrainError, ChangedError, InvalidError, RefusedError, UsageError
 from ..index.counts import locked
 from ..names import collection_parts
@@ -31,12 +32,14 @@ _BLIND = (
 
 def ingest(store: Coordinator, actor: str, named: Sequence[str], request: Request) -> Imported:
     if not named:
-        raise UsageError("Name a file, a folder or an address, as in: brain ingest report.pdf")
+        raise UsageError(f"Name a file, a folder or an address, as in: {advise('ingest', 'report.pdf')}")
     if request.encoding and not decoding.codec_for(request.encoding):
         raise InvalidError(f'There is no encoding "{request.encoding}". Name one such as cp1251, shift_jis or gbk.')
     collection_parts(request.fields.get("collection") or "")
     if is_private_request(request) and store.config.get("require_encryption") and not store.bundle.keys.exist:
-        raise RefusedError("Strict mode refuses to keep a private file in the clear. Make a key: brain crypto init")
+        raise RefusedError(
+            f"Strict mode refuses to keep a private file in the clear. Make a key: {advise('crypto init')}"
+        )
     found = sources.gather(store, named)
     if (request.title or request.fields.get("description")) and sum(not source.problem for source in found) > 1:
         raise UsageError("A title or a description fits one file. Ingest the files one at a time.")

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 
+from ..advice import advise
 from ..brain import Brain
 from ..commands.model import Command
 from ..commands.registry import COMMANDS
 from ..errors import InvalidError, NotFoundError, RefusedError, UsageError
 from ..project import project_of, scope_of
-from ..records import Context, Note, Page
+from ..records import Context, Note, Page, to_json
 from . import results
 from .actors import sets_verified
 from .rpc import Json
@@ -18,7 +19,6 @@ from .tools import Tool, argument_name
 _SYNONYMS = {"text": "query", "from": "source", "to": "target"}  # as the command line's usage has them
 _MOST_HITS = 100  # more never fit in a result
 _CONTEXT_CHARACTERS = 6000
-_NOT_FOR_GOOD = "The note is in the trash. Only the user can remove it for good, with: brain delete --hard"
 
 
 def call(tool: Tool, arguments: Json, brain: Brain, folder: str) -> Json:
@@ -47,9 +47,10 @@ def _run(command: Command, asked: Json, brain: Brain, folder: str) -> Json:
     if command.name == "context":
         return _context(command, brain, given)
     result = command.run(brain, given)
-    value, offset = results.as_json(result), given.get("offset", 0)
+    value, offset = to_json(result), given.get("offset", 0)
     if wants_purge:
-        value["warnings"].insert(0, _NOT_FOR_GOOD)
+        purge = advise("delete", value["path"], hard=True)
+        value["warnings"].insert(0, f"The note is in the trash. Only the user can remove it for good, with: {purge}")
     if command.name == "toolshed find":
         return results.tools(value, offset)
     if isinstance(result, Page):
@@ -108,7 +109,7 @@ def _context(command: Command, brain: Brain, given: Json) -> Json:
     most = min(given.get("max_chars", _CONTEXT_CHARACTERS), results.ROOM)
     while True:
         found: Context = command.run(brain, given | {"max_chars": most})
-        value = results.context(results.as_json(found))
+        value = results.context(to_json(found))
         if (size := results.size(value)) <= results.ROOM:
             return value
         most = max(1, min(most, len(found.text)) * results.ROOM // size * 9 // 10)

@@ -12,6 +12,7 @@ from ..brain import Brain
 from ..errors import BrainError, LimitError, NotFoundError, did_you_mean
 from . import calls, resources, results, rpc
 from .actors import actor_of
+from .advice import ToolCalls
 from .rpc import Json, RpcError
 from .tools import DISCOVER, INSTRUCTIONS, TOOLS
 
@@ -80,7 +81,8 @@ class Session:
         method = _METHODS.get(name)
         if not method or client.revision not in method.revisions:
             raise RpcError(rpc.UNKNOWN_METHOD, f'There is no method "{name[:80]}" here, in {client.revision}.')
-        result = method.answer(self, client, params)
+        with ToolCalls(self._bundle, self._db):
+            result = method.answer(self, client, params)
         if client.is_stateless:
             result |= {"resultType": "complete", "_meta": {_META_SERVER: _SERVER_INFO}}
             if method.ttl_ms is not None:

@@ -10,9 +10,7 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from ..errors import BrainError
-from ..records import to_json
 from . import rpc
-from .advice import for_tools
 from .rpc import Json
 
 Part = TypeVar("Part", str, list[Any])
@@ -52,14 +50,8 @@ def start_of(whole: Part, room: int) -> Part:
     return whole[: bisect_right(lengths, room, key=lambda length: size(whole[:length]))]
 
 
-def as_json(result: object) -> Json:
-    value: Json = to_json(result)
-    value["warnings"] = [for_tools(warning) for warning in value["warnings"]]
-    return value
-
-
 def explained(error: BrainError) -> str:
-    return _shortened(for_tools(str(error)), 3000)
+    return _shortened(str(error), 3000)
 
 
 def failure(error: BrainError) -> Json:

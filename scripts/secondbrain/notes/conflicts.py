@@ -7,8 +7,9 @@ from contextlib import suppress
 from difflib import unified_diff
 from typing import NamedTuple
 
+from ..advice import advise
 from ..bundle import layout
-from ..errors import AmbiguousError, InvalidError, LimitError, NotFoundError, RefusedError, command_line
+from ..errors import AmbiguousError, InvalidError, LimitError, NotFoundError, RefusedError
 from ..index import linking, schema, select
 from ..names import NOTE_SUFFIXES, folder_of, name_of
 from ..okf import edit, merge
@@ -87,7 +88,7 @@ def _parked_files(store: Coordinator, query: Query) -> list[str]:
     """They have no diff, so a warning names them."""
     if not (parked := [printable(path) for path in parked_files.find(store, private=query.private)]):
         return []
-    settle = command_line("resolve", parked[0])
+    settle = advise("resolve", parked[0])
     return [f"Other versions of files are parked: {some_of(parked)}. Run: {settle} --keep current, parked or both"]
 
 
@@ -110,7 +111,9 @@ def plan_resolve(store: Coordinator, actor: str, ref: str, keep: str, if_match: 
             raise
         return parked_files.plan_resolve(store, files, keep, if_match)
     if len(chosen) > 1 and keep == "parked":
-        raise AmbiguousError(f'"{ref}" has {len(chosen)} parked versions. Name one by its path; see: brain conflicts')
+        raise AmbiguousError(
+            f'"{ref}" has {len(chosen)} parked versions. Name one by its path; see: {advise("conflicts")}'
+        )
     parked = [store.bundle.document(one.file) for one in chosen]
     current = note = store.document(chosen[0].winner) if chosen[0].winner else parked[0]
     view.check_unchanged(current, current.path, if_match)
@@ -136,7 +139,7 @@ def plan_resolve(store: Coordinator, actor: str, ref: str, keep: str, if_match: 
 def _named(store: Coordinator, ref: str) -> list[_Parked]:
     named = view.locate(store, ref)
     if not (chosen := [one for one in _all(store) if one.file == named.file or one.winner == named.path]):
-        raise NotFoundError(f'"{ref}" has no parked version. See those that do with: brain conflicts')
+        raise NotFoundError(f'"{ref}" has no parked version. See those that do with: {advise("conflicts")}')
     return chosen
 
 

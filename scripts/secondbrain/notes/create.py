@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..errors import command_line
+from ..advice import advise
 from ..index import lookup
 from ..names import fold, folder_of
 from ..okf import edit
@@ -50,7 +50,7 @@ def _already_there(store: Coordinator, path: str, content: str, keys: dict[str, 
     note = store.document(path)
     ref = lookup.ref_for(store.db, path, note.title)
     if note.content != content:
-        raise places.exists_error(note.title, note.path, f"Add to it with: {command_line('append', ref, '...')}")
+        raise places.exists_error(note.title, note.path, f"Add to it with: {advise('append', ref, '...')}")
     differs = edit.with_fields(note, keys).data != note.data or (supersedes and SUPERSEDES not in note.fields)
     advice = "The note was already there, and its fields were left as they are. Set them with: "
-    return Plan([], note, [advice + command_line("update", ref)] if differs else [])
+    return Plan([], note, [advice + advise("update", ref)] if differs else [])

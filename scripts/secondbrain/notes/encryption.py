@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import partial
 
 from .. import files
+from ..advice import advise
 from ..bundle import attached, layout
 from ..bundle import keys as key_files
 from ..bundle.sealed import is_altered
@@ -36,7 +37,7 @@ def init(store: Coordinator, *, force: bool) -> Encryption:
     if status(store).unreadable and not store.bundle.keys.exist and not force:
         raise RefusedError(
             "This brain has encrypted notes, so it has a key already. Copy that file from the other device, or from "
-            f"your backup, to {path}. If it is lost for good, make another with: brain crypto init --force"
+            f"your backup, to {path}. If it is lost for good, make another with: {advise('crypto init', force=True)}"
         )
     _add_key(store, first=True)
     advice = (
@@ -64,7 +65,7 @@ def _advising(advice: str, report: Encryption) -> Encryption:
 
 def _need_key(store: Coordinator) -> None:
     if not store.bundle.keys.by_id():
-        raise NotFoundError(f"There is no key at {store.bundle.keys.path}. Make one with: brain crypto init")
+        raise NotFoundError(f"There is no key at {store.bundle.keys.path}. Make one with: {advise('crypto init')}")
 
 
 def _add_key(store: Coordinator, *, first: bool) -> None:
@@ -75,7 +76,9 @@ def _add_key(store: Coordinator, *, first: bool) -> None:
         files.make_private_folder(os.path.dirname(keys.path))
         with Lock(f"{keys.path}.lock", 10):
             if first and keys.exist:
-                raise ExistsError(f"There is a key at {keys.path}, and it was kept. For a new one: brain crypto rotate")
+                raise ExistsError(
+                    f"There is a key at {keys.path}, and it was kept. For a new one: {advise('crypto rotate')}"
+                )
             text = f"{key}\n".encode() + (_key_text(keys.path) if keys.by_id() else b"")
             files.write_private(os.path.realpath(keys.path), text)  # a link may lead to the copy that is kept
     except OSError as error:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 
+from ..advice import advise, pip_install
 from ..bundle import attached, layout
 from ..bundle import keys as key_files
 from ..bundle.sealed import is_altered
-from ..errors import pip_install
 from ..okf import envelope
 from ..reports import Encryption
 from ..store.coordinator import Coordinator
@@ -42,7 +42,7 @@ def status(store: Coordinator, *, naming: bool = False) -> Encryption:
     if unsealed or old:
         what = f"{len(unsealed):,} in the clear" if unsealed else f"{old:,} under a retired key"
         step = "seal" if current else "init"
-        warnings.append(f"Not all private notes are protected: {what}. Run: brain crypto {step}")
+        warnings.append(f"Not all private notes are protected: {what}. Run: {advise(f'crypto {step}')}")
         warnings += [f"{path} is private, and in the clear." for path in unsealed if naming]
     warnings += [
         f"{file} is an encrypted note that another program has written in. Take out what was added, to read it again."
@@ -51,10 +51,12 @@ def status(store: Coordinator, *, naming: bool = False) -> Encryption:
     ]
     if current and (bare := attached.withheld(store.bundle, attached.in_folder(store.bundle))):
         warnings.append(
-            f"Attachments that no public note claims are in the clear: {len(bare):,}. Run: brain crypto seal"
+            f"Attachments that no public note claims are in the clear: {len(bare):,}. Run: {advise('crypto seal')}"
         )
     if broken:
-        warnings.append(f"{broken:,} private files cannot be read as notes, nor encrypted. See: brain list --private")
+        warnings.append(
+            f"{broken:,} private files cannot be read as notes, nor encrypted. See: {advise('list', private=True)}"
+        )
     if current and not key_files.has_package():
         warnings.append(f"There is a key, but {key_files.NO_PACKAGE}. Run: {pip_install('cryptography')}")
     return Encryption(

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from .. import clock
+from ..advice import option
 from ..errors import InvalidError, did_you_mean
 from ..okf import edit
 from ..okf.document import DEFAULT_TYPE, Document
@@ -21,7 +22,13 @@ if TYPE_CHECKING:
 _TEXTS = {"type": "type", "description": "description", "subject": "sb_subject"}
 _TIMES = {"valid_from": "sb_valid_from", "valid_to": "sb_valid_to", "stale_after": "stale_after"}
 _NAMES = [*_TEXTS, *_TIMES, "collection", "tags", "source", "project", "affect", "supersedes", "set"]
-_NOT_SETTABLE = {"title": "Use --title.", "sb_id": "", "sb_created": "", "generated": "", "sb_encryption": ""}
+_NOT_SETTABLE = {
+    "title": "Rename the note instead.",
+    "sb_id": "",
+    "sb_created": "",
+    "generated": "",
+    "sb_encryption": "",
+}
 
 
 def clean_title(title: str) -> str:
@@ -93,11 +100,11 @@ def _time(value: object, name: str) -> Plain | None:
 def _free_keys(pairs: Mapping[str, Any]) -> dict[str, Any]:
     for key in pairs:
         if not key.strip() or not key.isprintable():
-            raise InvalidError(f"{key!r} cannot be a frontmatter key. Write it like --set rating=7.")
+            raise InvalidError(f"{key!r} cannot be a frontmatter key. Give {option('set')} a pair like rating=7.")
         if key in _NOT_SETTABLE:
             raise InvalidError(f"{key} cannot be set this way. {_NOT_SETTABLE[key] or 'It is kept for you.'}")
     if "type" in pairs and not (isinstance(pairs["type"], str) and pairs["type"].strip()):
-        raise InvalidError("A note's type is a word, and it needs one. Write it like --type Decision.")
+        raise InvalidError("A note's type is a word, and it needs one. Give one like Decision.")
     return {key: None if value == "" else value for key, value in pairs.items()}
 
 

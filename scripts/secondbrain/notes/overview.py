@@ -2,24 +2,31 @@
 
 from __future__ import annotations
 
+from ..advice import advise
 from ..index import chains, counts, schema, select
 from ..query import Query
 from ..records import Page
 from ..reports import Commit, Reindexed, Stats, Summary
 from ..store.coordinator import Coordinator
 
-_ADVICE = {
-    "hubs": "Much leads to these, so keep them true. See what does with: brain related REF",
-    "pending": "Write these notes, or mend the links. Start one with: brain add TITLE",
-    "orphans": "{:,} in all. Link each to a note on its subject, or put it away with: brain archive REF",
-    "stale": "{:,} in all. Supersede those that have changed, and confirm the others with: brain verify REF",
-    "duplicates": "{:,} in all. Keep one of each pair. If one is newer, run: brain update NEW --supersedes OLD",
-}
+
+def _advice(name: str, size: int) -> str:
+    """What to do about one of the summary's lists, which has `size` items in all."""
+    return {
+        "hubs": f"Much leads to these, so keep them true. See what does with: {advise('related', 'REF')}",
+        "pending": f"Write these notes, or mend the links. Start one with: {advise('add', 'TITLE')}",
+        "orphans": f"{size:,} in all. Link each to a note on its subject, or put it away with: "
+        + advise("archive", "REF"),
+        "stale": f"{size:,} in all. Supersede those that have changed, and confirm the others with: "
+        + advise("verify", "REF"),
+        "duplicates": f"{size:,} in all. Keep one of each pair. If one is newer, run: "
+        + advise("update", "NEW", supersedes="OLD"),
+    }[name]
 
 
 def _all_warnings(store: Coordinator) -> list[str]:
     parked = counts.of_kind(store.db, schema.PARKED)
-    conflicts = [f"{parked:,} parked *.conflict.md to look at. See: brain conflicts"]
+    conflicts = [f"{parked:,} parked *.conflict.md to look at. See: {advise('conflicts')}"]
     forks = chains.fork_warnings(chains.forks(store.db, private=False))
     return [*select.file_warnings(store.db, None), *counts.duplicate_id_warnings(store.db), *conflicts[:parked], *forks]
 
@@ -62,7 +69,7 @@ def summary(store: Coordinator, query: Query) -> Summary:
         orphans=orphans[top.window(0)],
         stale=stale[top.window(0)],
         duplicates=duplicates[top.window(0)],
-        advice={name: _ADVICE[name].format(size) for name, size in sizes.items() if size},
+        advice={name: _advice(name, size) for name, size in sizes.items() if size},
         warnings=recent.warnings + _all_warnings(store),
     )
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from itertools import count
 
+from ..advice import advise
 from ..bundle import layout
 from ..bundle.folder import is_link
 from ..bundle.outgoing import is_exposed
@@ -42,7 +43,9 @@ def plan_resolve(store: Coordinator, chosen: list[str], keep: str, if_match: str
     if if_match is not None:
         raise InvalidError(f"{chosen[0]} is not a note, and so has no hash to match. Leave out --if-match.")
     if len(chosen) > 1 and keep == "parked":
-        raise AmbiguousError(f"{winner} has {len(chosen)} parked versions. Name one by its path; see: brain conflicts")
+        raise AmbiguousError(
+            f"{winner} has {len(chosen)} parked versions. Name one by its path; see: {advise('conflicts')}"
+        )
     stem, suffix = posixpath.splitext(winner)
     places = (f"{stem} ({copy}){suffix}" if copy > 1 else winner for copy in count(1))
     changes, warnings = [], []

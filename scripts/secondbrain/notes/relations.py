@@ -6,8 +6,9 @@ import os
 from collections.abc import Callable, Collection, Sequence
 from itertools import count
 
+from ..advice import advise
 from ..bundle import layout
-from ..errors import InvalidError, NotFoundError, RefusedError, command_line
+from ..errors import InvalidError, NotFoundError, RefusedError
 from ..index import linking, schema, select
 from ..names import fold, name_of, without_suffix
 from ..okf import edit, links
@@ -25,7 +26,7 @@ from .fields import stamped
 def plan_relate(store: Coordinator, actor: str, source: str, target: str, kind: str, strength: float | None) -> Plan:
     check_range("strength", strength, 0, 1)
     if not (kind := " ".join(kind.split())):
-        raise InvalidError("The relation's type is empty. Give one, like --type depends_on.")
+        raise InvalidError("The relation's type is empty. Give one, like depends_on.")
     before, other = view.load_live(store, source), view.load_live(store, target)
     if before.path == other.path:
         raise InvalidError("A note cannot be related to itself. Name two notes.")
@@ -56,7 +57,7 @@ def plan_unrelate(store: Coordinator, actor: str, source: str, target: str, kind
         raise NotFoundError(
             f'"{before.title}" has no {f"{kind} " if kind else ""}relation to "{target}". A relation is in the note '
             f"that it starts from, and a link in the text is removed by editing it. "
-            f"See: {command_line('related', source)}"
+            f"See: {advise('related', source)}"
         )
     after = stamped(before, edit.with_fields(before, {links.RELATIONS: kept or None}), actor)
     return Plan(rewrite(before, after), after)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from .. import clock
-from ..errors import RefusedError, UsageError, command_line
+from ..advice import advise
+from ..errors import RefusedError, UsageError
 from ..index import select
 from ..okf import edit
 from ..okf.document import Document
@@ -33,7 +34,7 @@ def plan_verify(store: Coordinator, actor: str, ref: str, stale_after: str | Non
     keys = {"verified": [*events, {"by": actor, "at": Plain(clock.now())}]}
     after = edit.with_fields(before, keys | frontmatter_for({"stale_after": stale_after}))
     is_stale = (end := after.time("stale_after")) and clock.local(end) <= clock.local(clock.now())
-    advice = f"It is still stale. Say when to check it next with: {command_line('verify', ref)} --stale-after DATE"
+    advice = f"It is still stale. Say when to check it next with: {advise('verify', ref, stale_after='DATE')}"
     return Plan(keeping_time(before, after), after, [advice] if is_stale else [])
 
 

@@ -7,7 +7,8 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from .. import clock
-from ..errors import InvalidError, RefusedError, command_line
+from ..advice import advise, option
+from ..errors import InvalidError, RefusedError
 from ..index import chains, graph, lookup, select
 from ..names import fold, folder_of, name_of, without_suffix
 from ..okf import edit, links
@@ -33,7 +34,7 @@ _WITH_THE_NAME = ("aliases", "alias", links.RELATIONS)
 def plan_supersede(store: Coordinator, actor: str, ref: str, content: str, title: str | None, fields: Fields) -> Plan:
     if not content.strip():
         raise InvalidError(
-            "The new fact is empty. Give its text, or only end the old one with: brain update --valid-to"
+            f"The new fact is empty. Give its text, or only end the old one with: {advise('update', valid_to=True)}"
         )
     old = view.load_live(store, ref)
     title = old.title if title is None else clean_title(title)
@@ -77,14 +78,14 @@ def fork_warnings(store: Coordinator, old: Document) -> list[str]:
         return []
     return [
         "That note already had a successor, so its history is now a fork, in which both hold. "
-        f"If that was not meant, undo this and supersede the latest note. See: {command_line('show', old.id)}"
+        f"If that was not meant, undo this and supersede the latest note. See: {advise('show', old.id)}"
     ]
 
 
 def _linked(store: Coordinator, note: Document, old: Document) -> tuple[Document, Document]:
     """The new fact and the old, the one starting at the instant when the other ends."""
     if "conflict" in view.flags_of(store, old):  # to keep the parked version later would reopen the fact
-        raise RefusedError("That note has a conflict, which must be settled first. See: brain conflicts")
+        raise RefusedError(f"That note has a conflict, which must be settled first. See: {advise('conflicts')}")
     start, began = Plain(instant(note.time("sb_valid_from") or clock.now())), _start_of(old)
     _check_order(start, began)
     closed = with_id(store, old)
@@ -104,7 +105,8 @@ def _start_of(note: Document) -> str | None:
 def _check_order(start: str, began: str | None) -> None:
     if began and clock.local(start) < clock.local(began):
         raise InvalidError(
-            f"The new fact would start ({start}) before the one that it replaces ({began}). Check --valid-from."
+            f"The new fact would start ({start}) before the one that it replaces ({began}). "
+            f"Check {option('valid_from')}."
         )
 
 

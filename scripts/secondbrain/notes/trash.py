@@ -5,8 +5,9 @@ from __future__ import annotations
 from itertools import count
 
 from .. import clock
+from ..advice import advise
 from ..bundle import attached, layout
-from ..errors import RefusedError, command_line
+from ..errors import RefusedError
 from ..index import lookup, marked
 from ..names import without_suffix
 from ..okf import edit
@@ -21,11 +22,14 @@ from . import places, view
 def plan_delete(store: Coordinator, ref: str) -> Plan:
     note = view.load(store, ref)
     if layout.is_trashed(note.path):
-        raise RefusedError(f'"{note.title}" is already in the trash. To remove it for good, add --hard.')
+        raise RefusedError(
+            f'"{note.title}" is already in the trash. To remove it for good, run: '
+            + advise("delete", note.path, hard=True)
+        )
     paths = (layout.trash_path(note.path, copy) for copy in count(1))
     trashed = edit.moved(note, next(path for path in paths if places.is_free(store, path)))
     trashed = _marked(trashed, Plain(clock.now()))
-    reopen = command_line('update --valid-to ""', old) if (old := note.field(SUPERSEDES)) else ""
+    reopen = advise("update", old, valid_to="") if (old := note.field(SUPERSEDES)) else ""
     advice = f"The note that this superseded keeps its end date. If it is true again, run: {reopen}"
     return Plan(rewrite(note, trashed), trashed, [advice] * bool(old))
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..errors import InvalidError, command_line
+from ..advice import advise, option
+from ..errors import InvalidError
 from ..index import chains, lookup, select
 from ..names import file_stem, fold, folder_of, name_of
 from ..okf import edit
@@ -42,7 +43,7 @@ class Update(NamedTuple):
 
 def plan_append(store: Coordinator, actor: str, ref: str, content: str, section: str | None) -> Plan:
     if not content.strip():
-        raise InvalidError("There is nothing to append. Give the text, or - to read it from standard input.")
+        raise InvalidError("There is nothing to append. Give the text.")
     before = view.load_live(store, ref)
     return _plan(store, before, stamped(before, edit.appended(before, content, section), actor), [], [])
 
@@ -78,9 +79,9 @@ def _public_versions(store: Coordinator, note: Document) -> list[str]:
 
 def plan_update(store: Coordinator, actor: str, ref: str, update: Update) -> Plan:
     if update.section is not None and update.content is None:
-        raise InvalidError("A section was named, but no content for it. Add --content.")
+        raise InvalidError(f"A section was named, but no content for it. Add {option('content')}.")
     if update.is_empty:
-        raise InvalidError("Nothing to change was given. Add --content, --title or a field; see: brain update --help")
+        raise InvalidError(f"Nothing to change was given. Add {option('content')}, {option('title')} or a field.")
     before = note = view.load_live(store, ref)
     view.check_unchanged(before, ref, update.if_match)
     if update.content is not None:
@@ -144,8 +145,8 @@ def _warnings(before: Document, after: Document, update: Update) -> list[str]:
     if staying := [f"#{tag}" for tag in dict.fromkeys(after.inline_tags) if fold(tag) in unwanted]:
         warnings.append(f"The text still holds {', '.join(staying)}. Edit the content to remove a tag from there.")
     if (old := before.field(SUPERSEDES)) and old != after.field(SUPERSEDES):
-        reopen = command_line('update --valid-to ""', old)
+        reopen = advise("update", old, valid_to="")
         warnings.append(f"The note that this superseded keeps its end date. If it is still true, run: {reopen}")
     if before.is_private and not after.is_private:
-        warnings.append("This note is no longer private. If that was not meant, run: brain undo")
+        warnings.append(f"This note is no longer private. If that was not meant, run: {advise('undo')}")
     return warnings

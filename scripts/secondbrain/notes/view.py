@@ -6,8 +6,9 @@ import os
 import sqlite3
 
 from .. import clock
+from ..advice import advise
 from ..bundle import layout
-from ..errors import ChangedError, InvalidError, command_line
+from ..errors import ChangedError, InvalidError
 from ..index import lookup, select
 from ..names import folder_of
 from ..okf.document import Document
@@ -46,7 +47,7 @@ def load_live(store: Coordinator, ref: str) -> Document:
 
 def check_unchanged(note: Document, ref: str, if_match: str | None) -> None:
     if if_match is not None and if_match.lower() != note.hash:
-        again = command_line("show --json", ref)
+        again = advise("show", ref, json=True)
         raise ChangedError(f"{note.path} has changed since you read it. Read it and its hash again with: {again}")
 
 

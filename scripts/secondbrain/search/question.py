@@ -6,9 +6,9 @@ from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
+from .. import stopwords
 from ..index import words
 from ..periods import MONTHS, Period, mentions
-from . import stopwords
 
 WORD, LITERAL, SYMBOL, PHRASE = range(4)
 _MOST_PARTS = 200

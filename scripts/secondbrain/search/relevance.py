@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Sequence
 
+from ..stopwords import FRAMING
 from .lexicon import Lexicon
-from .stopwords import FRAMING
 from .terms import Term
 
 # A small brain cannot tell a rare word from a common one by counting. These are the words of giving an agent work.

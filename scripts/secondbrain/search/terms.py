@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..stopwords import ENGLISH
 from . import forms, question
 from .lexicon import Lexicon
 from .question import Part, Question
-from .stopwords import ENGLISH
 
 # What a word of a note counts for, if it is not a form of the word that was asked.
 _INFLECTED = 0.7  # perhaps a form, in a language that FTS5 does not stem

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
+from ..advice import advise
 from ..config import Config
 from ..endpoints import needed
 from ..errors import BrainError, InvalidError, RemoteError
@@ -65,8 +66,8 @@ class Asker:
             if self._prompt:  # that is the default, and no news at every prompt
                 return None
             host = model.endpoint.host
-            raise InvalidError(f"To let this question go to {host}: brain config {setting} true")
-        not_yet = InvalidError(f"Nothing is embedded with {model.endpoint.model} yet. Run: brain embed")
+            raise InvalidError(f"To let this question go to {host}: {advise('config', setting, 'true')}")
+        not_yet = InvalidError(f"Nothing is embedded with {model.endpoint.model} yet. Run: {advise('embed')}")
         path = caches.path_for(store.index.path, model.key)
         if not store.config.rights.private and not os.path.exists(path):
             from .public import copy_public_part
@@ -115,7 +116,9 @@ class Asker:
             if "locked" not in str(error):  # else another process is at it
                 raise
         if not self._prompt:
-            self.warnings.append("Some notes are not embedded yet, so only their words were searched. See: brain embed")
+            self.warnings.append(
+                f"Some notes are not embedded yet, so only their words were searched. See: {advise('embed')}"
+            )
         return False
 
     def _embed(self, store: Coordinator, model: Model, cache: Cache, numbers: list[int]) -> bool:
@@ -126,7 +129,9 @@ class Asker:
         except RemoteError:
             return False
         if not filling.is_same_model(cache, probe):
-            raise model.endpoint.error("gives other vectors than before", "If its model has changed, run: brain embed")
+            raise model.endpoint.error(
+                "gives other vectors than before", f"If its model has changed, run: {advise('embed')}"
+            )
         filling.keep(model, cache, list(texts), vectors)
         return True
 

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from .. import files
+from ..advice import advise
 from ..digest import content_hash
 from ..errors import StorageError
 from ..index import schema
@@ -91,7 +92,7 @@ def opened(path: str, wait: float) -> Iterator[Cache]:
     except (FileError, sqlite3.DatabaseError, OSError) as error:
         if isinstance(error, FileError) and is_damage(error.args[0]):
             discard(path)
-            raise DamagedError("The stored vectors were damaged. Make them again with: brain embed") from error
+            raise DamagedError(f"The stored vectors were damaged. Make them again with: {advise('embed')}") from error
         raise StorageError(f"The vectors in {path} cannot be used: {error}. Mend that, and try again.") from error
 
 

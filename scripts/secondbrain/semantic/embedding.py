@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
 from .. import files
+from ..advice import advise
 from ..endpoints import StatusError, needed
 from ..errors import BusyError, RemoteError, StorageError, storage_error
 from ..lock import Lock
@@ -53,7 +54,7 @@ def embed(
             for job in () if dry_run else jobs:
                 job.fill(sent)
         except RemoteError as error:
-            kept = f" {done:,} of {total:,} passages are done and kept: brain embed goes on from there."
+            kept = f" {done:,} of {total:,} passages are done and kept: {advise('embed')} goes on from there."
             raise RemoteError(f"{error}{kept * bool(done)}") from error
         held_back = sum(job.held_back() for job in jobs)
         if held_back:
@@ -166,4 +167,4 @@ def _seconds(store: Coordinator, multiple: int) -> float:
 
 
 def _held_back(what: str, model: Model, setting: str) -> str:
-    return f"{what} not sent to {model.endpoint.host}. To allow that: brain config {setting} true"
+    return f"{what} not sent to {model.endpoint.host}. To allow that: {advise('config', setting, 'true')}"

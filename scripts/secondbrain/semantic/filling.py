@@ -9,6 +9,7 @@ from array import array
 from collections.abc import Callable, Sequence
 
 from .. import files
+from ..advice import advise
 from ..config import SETTINGS, variable
 from ..endpoints import StatusError, may_send
 from ..index.select import number_list
@@ -91,7 +92,7 @@ def check_dimensions(model: Model, vector: Vector, centre: Sequence[float]) -> N
     if len(vector) != len(centre):
         raise model.endpoint.error(
             f"gave {len(vector):,} dimensions, where the stored vectors have {len(centre):,}",
-            "If its model has changed, run: brain embed",
+            f"If its model has changed, run: {advise('embed')}",
         )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..advice import advise
 from ..errors import StorageError
 from ..store.coordinator import Coordinator
 from . import cache as caches
@@ -20,5 +21,5 @@ def forget_removed(store: Coordinator) -> list[str]:
         except caches.DamagedError as error:
             warnings.append(str(error))
         except StorageError as error:
-            warnings.append(f"The note is deleted, but perhaps not its vectors. {error} Then run: brain embed")
+            warnings.append(f"The note is deleted, but perhaps not its vectors. {error} Then run: {advise('embed')}")
     return warnings

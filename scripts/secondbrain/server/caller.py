@@ -9,9 +9,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ..access.keys import Keyring
+from ..advice import shell_word
 from ..brain import Brain
 from ..config import Config
-from ..errors import BrainError, shell_word
+from ..errors import BrainError
 from ..index.database import paired_bundle
 from ..mcp.rpc import Json
 from ..reports import AccessKey

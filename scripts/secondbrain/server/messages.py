@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from urllib.parse import parse_qs
 
 from .. import limits
+from ..advice import advise
 from ..errors import BrainError
 from ..mcp import rpc
 from ..mcp.rpc import Json
@@ -41,7 +42,7 @@ class UnauthorizedError(BrainError):
     code = "unauthorized"
 
     def __init__(self, cause: str = "This key is unknown or revoked.") -> None:
-        super().__init__(f"{cause} Make one with: brain keys add")
+        super().__init__(f"{cause} Make one with: {advise('keys add')}")
 
 
 class Response(NamedTuple):

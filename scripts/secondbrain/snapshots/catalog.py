@@ -7,6 +7,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from .. import clock
+from ..advice import advise
 from ..errors import AmbiguousError, InvalidError, NotFoundError
 from ..query import Query
 from ..records import Page
@@ -70,20 +71,26 @@ class Catalog:
         """The id that begins with `wanted`, or the latest."""
         if not self.snapshots:
             raise NotFoundError(
-                f"There is no snapshot in {self._place}. Check the place, or make one with: brain snapshot push"
+                f"There is no snapshot in {self._place}. Check the place, or make one with: {advise('snapshot push')}"
             )
         if wanted in (None, "latest"):
             if not self._pointers:
-                raise NotFoundError("No pointer says which snapshot is the latest. Choose from: brain snapshot list")
+                raise NotFoundError(
+                    f"No pointer says which snapshot is the latest. Choose from: {advise('snapshot list')}"
+                )
             return self._pointers[-1].id
         start = str(wanted).strip().lower()
         if not re.fullmatch("[0-9a-f]{4,64}", start):
-            raise InvalidError("--snapshot takes an id, or its first four or more characters. See: brain snapshot list")
+            raise InvalidError(
+                f"--snapshot takes an id, or its first four or more characters. See: {advise('snapshot list')}"
+            )
         fitting = [snapshot for snapshot in self.snapshots if snapshot.startswith(start)]
         if len(fitting) > 1:
             raise AmbiguousError(f"{start} begins several ids: {', '.join(fitting)}. Give more of one.")
         if not fitting:
-            raise NotFoundError(f"There is no snapshot {start} in {self._place}. See them with: brain snapshot list")
+            raise NotFoundError(
+                f"There is no snapshot {start} in {self._place}. See them with: {advise('snapshot list')}"
+            )
         return fitting[0]
 
     def missing(self, snapshot: str) -> str | None:

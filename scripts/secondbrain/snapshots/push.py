@@ -6,6 +6,7 @@ import os
 from contextlib import closing
 
 from .. import files
+from ..advice import advise
 from ..errors import BusyError, NotFoundError, RefusedError, RemoteError
 from ..reports import Pushed
 from ..store.coordinator import Coordinator
@@ -21,7 +22,9 @@ from .targets import Target
 def push(store: Coordinator, target: Target, progress: Progress, *, allow_plaintext: bool, force: bool) -> Pushed:
     root, config = store.bundle.root, store.config
     if not os.path.isdir(root):
-        raise NotFoundError(f"There is no folder {root} to push. Check the path, or restore it: brain snapshot pull")
+        raise NotFoundError(
+            f"There is no folder {root} to push. Check the path, or restore it: {advise('snapshot pull')}"
+        )
     if files.is_inside(os.path.realpath(target.place), root) and os.path.isabs(target.place):
         raise RefusedError(f"{target.place} lies in the Bundle, so each snapshot would hold the last. Choose another.")
     strict = bool(config.get("require_encryption"))
@@ -56,7 +59,11 @@ def _privacy(store: Coordinator, exposed: int, strict: bool, allowed: bool) -> l
     if allowed and not strict:
         return [f"The snapshot holds {notes} in the clear, which anyone who can read the store can read."]
     rule = "Strict mode never sends one" if strict else "To send them as they are, add --allow-plaintext-private"
-    steps = "brain crypto seal" if store.bundle.keys.exist else "brain crypto init, and then: brain crypto seal"
+    steps = (
+        advise("crypto seal")
+        if store.bundle.keys.exist
+        else f"{advise('crypto init')}, and then: {advise('crypto seal')}"
+    )
     raise RefusedError(
         f"The Bundle holds {notes} in the clear, so nothing was sent. The trash, parked conflicts and copies such as "
         f"Diary.md.bak count too. {rule}. To encrypt them, run: {steps}"

@@ -8,6 +8,7 @@ import sys
 from contextlib import closing, suppress
 
 from .. import clock, files
+from ..advice import advise
 from ..bundle import layout
 from ..bundle.folder import Bundle
 from ..bundle.keys import Keys
@@ -66,7 +67,7 @@ def verify(store: Coordinator, target: Target, wanted: str | None, progress: Pro
             if known.snapshots[snapshot] and not unpacked.is_dated:
                 raise InvalidError(
                     f"Snapshot {snapshot[:12]} has every file, but {_UNDATED}. "
-                    "If the Bundle still holds that state, send it again with: brain snapshot push --force"
+                    f"If the Bundle still holds that state, send it again with: {advise('snapshot push', force=True)}"
                 )
             return _report(store, target, backend, snapshot, unpacked)
 
@@ -77,7 +78,8 @@ def _unpacked(backend: Backend, known: Catalog, snapshot: str, work: str, progre
     except DamageError as damage:
         raise InvalidError(
             f"Snapshot {snapshot[:12]} in {backend.place} is damaged: {damage}. Nothing was restored. Choose another "
-            "with --snapshot, or if the Bundle still holds that state, send it again with: brain snapshot push --force"
+            "with --snapshot, or if the Bundle still holds that state, send it again with: "
+            + advise("snapshot push", force=True)
         ) from None
 
 

@@ -6,6 +6,7 @@ import os
 import sqlite3
 
 from .. import files
+from ..advice import advise
 from ..config import Config
 from ..errors import InvalidError, NotFoundError, RefusedError
 from ..index.database import Index, paired_bundle
@@ -51,4 +52,4 @@ def check_missing_bundle(config: Config, root: str, index: Index, *, may_create:
             "To start again with no notes, make an empty folder there."
         )
     if not may_create and root not in (config.default_bundle, config.history.bundle) and not os.path.isdir(root):
-        raise NotFoundError(f"There is no folder {root}. Check the path, or start a brain there with: brain add")
+        raise NotFoundError(f"There is no folder {root}. Check the path, or start a brain there with: {advise('add')}")

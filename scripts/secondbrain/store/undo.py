@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from ..advice import advise
 from ..bundle import layout
 from ..bundle.folder import Bundle
 from ..bundle.outgoing import is_exposed
@@ -20,9 +21,8 @@ from .record import Record, load
 from .state import State
 
 SEALING = "crypto seal"
-_TAKE_BACK = "If that was not meant, undo this undo; see: brain log"
-_PULL_UNDONE = f"That was what other devices had sent, and the next sync takes it from them too. {_TAKE_BACK}"
-_MADE_PUBLIC = f"A note is no longer private, and sync would send it in the clear. {_TAKE_BACK}"
+_PULL_UNDONE = "That was what other devices had sent, and the next sync takes it from them too."
+_MADE_PUBLIC = "A note is no longer private, and sync would send it in the clear."
 
 
 class _Entry(NamedTuple):
@@ -89,15 +89,17 @@ def choose(state: State, commit: str | None) -> Record:
     record = load(fitting[0].file, state.keys) if fitting else None
     if record is None:
         what = "There is nothing to undo" if commit is None else f'There is no recent commit "{commit}"'
-        raise NotFoundError(f"{what}. See the recent writes with: brain log")
+        raise NotFoundError(f"{what}. See the recent writes with: {advise('log')}")
     if record.purge:
-        raise RefusedError("A hard delete cannot be undone. Name an earlier commit from: brain log")
+        raise RefusedError(f"A hard delete cannot be undone. Name an earlier commit from: {advise('log')}")
     if record.key and not record.changes:
         raise RefusedError(f"Commit {record.id} is encrypted with the key {record.key}. Add that to {state.keys.path}.")
     if record.action == SEALING:
         raise RefusedError("Encrypting is not undone. To make a note readable again, take away what makes it private.")
     if fitting[0].is_undone:
-        raise RefusedError(f"Commit {record.id} is already undone. To bring it back, undo that undo; see: brain log")
+        raise RefusedError(
+            f"Commit {record.id} is already undone. To bring it back, undo that undo; see: {advise('log')}"
+        )
     return record
 
 
@@ -112,6 +114,7 @@ def plan_undo(bundle: Bundle, record: Record) -> Plan:
             "undoing it would lose that. Undo the later commits first, or edit the note."
         ) from None
     warnings = [_PULL_UNDONE] * bool(record.pulled) + [_MADE_PUBLIC] * _makes_public(changes)
+    warnings = [f"{text} If that was not meant, undo this undo; see: {advise('log')}" for text in warnings]
     return Plan(changes, warnings=warnings, undoes=record.id, emptied=record.made)
 
 

@@ -7,6 +7,7 @@ import sqlite3
 from collections.abc import Callable
 
 from .. import clock, files
+from ..advice import advise
 from ..bundle import layout
 from ..bundle.folder import Bundle
 from ..config import Config
@@ -19,11 +20,6 @@ from .plan import Change, Plan, dated, joined
 from .projection import Projection
 from .record import Record
 from .state import State
-
-_IN_THE_CLEAR = (
-    "This note is private: it is left out of ordinary results and is never synced, but its file is not encrypted. "
-    "To change that, run: brain crypto init"
-)
 
 
 class Writer:
@@ -51,7 +47,7 @@ class Writer:
         if _writes_private_text(plan) and self._config.get("require_encryption"):
             raise RefusedError(
                 "Strict mode refuses to write a private note in the clear. "
-                "Make a key, and such notes are encrypted: brain crypto init"
+                f"Make a key, and such notes are encrypted: {advise('crypto init')}"
             )
         journal.check(self._bundle, plan.changes)
         retention.check(self._state, plan)
@@ -116,7 +112,10 @@ class Writer:
             what = "The note is deleted, but its text is still in the index" if plan.purge else "The index is behind"
             warnings.append(f"{what}: {error}. The next command will mend that.")
         if plan.note and plan.note.is_private and _writes_private_text(plan):
-            warnings.append(_IN_THE_CLEAR)
+            warnings.append(
+                "This note is private: it is left out of ordinary results and is never synced, but its file is not "
+                f"encrypted. To change that, run: {advise('crypto init')}"
+            )
         return warnings
 
     def _with_old_time(self, change: Change) -> Change:

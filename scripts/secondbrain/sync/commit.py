@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import NamedTuple
 
+from ..advice import advise
 from ..bundle import attached, layout
 from ..bundle.incoming import is_safe
 from ..bundle.outgoing import is_key, is_local, may_be_note
-from ..errors import RefusedError, command_line
+from ..errors import RefusedError
 from ..names import name_of
 from ..store import unsent
 from ..store.coordinator import Coordinator
@@ -149,7 +150,7 @@ class _Sorter:
 def _advice(store: Coordinator, held: int, formerly_public: int) -> list[str]:
     lines = []
     if held:
-        next_step = command_line("crypto seal" if store.bundle.keys.exist else "crypto init")
+        next_step = advise("crypto seal" if store.bundle.keys.exist else "crypto init")
         what = counted(held, "private note is", "private notes are")
         lines.append(f"{what} not encrypted, and so stayed on this device. To sync such notes, run: {next_step}")
     if formerly_public:

@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, NamedTuple
 
+from ..advice import advise
 from ..errors import RefusedError, RemoteError, StorageError
 
 # An agent may be running inside a git hook, where these point to another repository.
@@ -119,7 +120,7 @@ class Git:
                 if time.monotonic() - max(output.heard, errors.heard) > self._timeout:
                     raise RemoteError(
                         f"The remote has not answered for {self._timeout:g} s. Check the network and sync again, "
-                        "or wait longer with: brain config sync_timeout SECONDS"
+                        f"or wait longer with: {advise('config', 'sync_timeout', 'SECONDS')}"
                     )
                 output.join(0.05) if output.is_alive() else time.sleep(0.002)
             for listener in (output, errors):

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Mapping
 
+from ..advice import advise
 from ..bundle import attached, layout
 from ..bundle.incoming import is_safe
 from ..bundle.keys import Keys
@@ -18,7 +19,6 @@ from .versions import Version
 from .working import Files
 
 _MANY, _SEVERAL = 20, 5
-SQUASH = "brain sync --squash"
 
 
 def refuse_home(store: Coordinator) -> None:
@@ -43,7 +43,8 @@ def refuse_mass_deletion(
         lost = sum(not layout.is_trashed(path) for path in among(removed)) - len(among(added))
         if lost > _MANY or (lost >= _SEVERAL and 2 * lost > len(among(repository.differences(None, commit)))):
             raise RefusedError(
-                f"This sync would delete {lost:,} {noun} {where}. If that is meant, run: brain sync --allow-deletions"
+                f"This sync would delete {lost:,} {noun} {where}. If that is meant, run: "
+                + advise("sync", allow_deletions=True)
             )
 
 
@@ -87,7 +88,7 @@ def refuse_leaks(store: Coordinator, repository: Repository, head: str, theirs: 
             if what := _leak(version, private, store.bundle.keys, is_small=int(size) < SMALL):
                 raise RefusedError(
                     f"A commit on this device that the remote lacks holds {what}, so nothing was sent. "
-                    f"To send the notes as they are now, without those commits, run: {SQUASH}"
+                    f"To send the notes as they are now, without those commits, run: {advise('sync', squash=True)}"
                 )
 
 

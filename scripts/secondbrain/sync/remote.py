@@ -6,7 +6,8 @@ import os
 import re
 from typing import NamedTuple
 
-from ..errors import InvalidError, NotFoundError, RemoteError, shell_word
+from ..advice import advise, shell_word
+from ..errors import InvalidError, NotFoundError, RemoteError
 from .git import Done, Git, without_credentials
 from .repository import Repository
 from .setup import current_branch
@@ -14,7 +15,6 @@ from .setup import current_branch
 _CHOSEN = "secondbrain.remote"
 _OWN_NAME = "second-brain"  # for when `origin` is the user's, and leads elsewhere
 _REFUSED = r"(?i)authentication|could not read (username|password)|permission denied|host key|error: 40[13]|denied to"
-NO_REMOTE = "This brain has no remote. Name yours, or a new, empty, private git repository, once: brain sync ADDRESS"
 
 
 class Branches(NamedTuple):
@@ -133,7 +133,7 @@ def _named(settings: dict[str, str], given: str | None, local: str) -> tuple[str
         likely = settings.get(_CHOSEN), settings.get(f"branch.{local}.remote"), "origin", only
         given = next((name for name in likely if name in known), None)
         if given is None:
-            raise NotFoundError(NO_REMOTE)
+            raise no_remote_error()
     if given in known:
         return given, known[given]
     address = as_address(given)
@@ -146,3 +146,10 @@ def _branch_for(branches: Branches, local: str, is_new: bool) -> str:
         return (branches.default if is_new else None) or local
     liked = (None if is_new else local, branches.default, local, "main", "master", *branches.names)
     return next(name for name in liked if name and name in branches.names)
+
+
+def no_remote_error() -> NotFoundError:
+    return NotFoundError(
+        "This brain has no remote. Name yours, or a new, empty, private git repository, once: "
+        + advise("sync", "ADDRESS")
+    )

@@ -13,7 +13,8 @@ from contextlib import ExitStack
 from functools import partial
 
 from .. import clock, files
-from ..errors import BrainError, BusyError, NotFoundError, RefusedError, storage_error
+from ..advice import advise
+from ..errors import BrainError, BusyError, RefusedError, storage_error
 from ..lock import Lock
 from ..reports import Synced
 from ..store import unsent
@@ -56,7 +57,7 @@ def _first_contact(store: Coordinator, given: str | None, timeout: float) -> Bra
     if given is None:
         if not os.path.isdir(store.bundle.root):
             store.read(lambda: None)  # which refuses a Bundle that is lost, or mistyped, and says what to do
-        raise NotFoundError(remotes.NO_REMOTE)
+        raise remotes.no_remote_error()
     root = nearest = store.bundle.root
     while not os.path.isdir(nearest):
         nearest = os.path.dirname(nearest)
@@ -160,7 +161,8 @@ class _Sync:
         if last and not squash and not repository.holds(theirs, last):
             raise RefusedError(
                 "The remote's history has been rewritten, and syncing would bring back what was taken out of it. "
-                f"To merge the notes alone, and leave this device's old commits behind, run: {guards.SQUASH}"
+                "To merge the notes alone, and leave this device's old commits behind, run: "
+                + advise("sync", squash=True)
             )
         if theirs and not repository.holds(self._head, theirs):
             from .pull import Pull

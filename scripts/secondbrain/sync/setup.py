@@ -8,7 +8,8 @@ import time
 from contextlib import ExitStack
 
 from .. import files
-from ..errors import RefusedError, StorageError, shell_word
+from ..advice import shell_word
+from ..errors import RefusedError, StorageError
 from .git import Git
 from .repository import Repository
 

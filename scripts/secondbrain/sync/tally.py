@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from ..advice import advise
 from ..bundle import layout
 from ..wording import counted
 
@@ -22,6 +23,6 @@ class Pulled(NamedTuple):
         lines = [f"Two devices changed one file. Both are kept; the other is {path}." for path in files]
         if notes := len(self.conflicts) - len(files):
             what = counted(notes, "note was", "notes were")
-            command = "brain conflicts" + " --private" * ("" in self.conflicts)
+            command = advise("conflicts", private="" in self.conflicts)
             lines.append(f"{what} changed in the same place on two devices. Both versions are kept. See: {command}")
         return lines

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from ..advice import advise
 from ..errors import BrainError, NotFoundError, did_you_mean, storage_error
 from ..hosts.pages import pages_folder
 from ..index import marked
@@ -78,5 +79,5 @@ class Catalog:
             return self.recipes[name]
         raise self.faults.get(name) or NotFoundError(
             f'There is no workflow "{title[:80]}".{did_you_mean(name, list(self.recipes))} A note is one if it has the '
-            "type Workflow and the key gather. List them with: brain workflow"
+            f"type Workflow and the key gather. List them with: {advise('workflow')}"
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..advice import advise
 from ..config import Config
 from ..endpoints import Endpoint, endpoint, may_send, needed
 from ..errors import RefusedError
@@ -14,7 +15,7 @@ def chat_for(config: Config, material: Material, *, private: bool) -> Endpoint:
         advice = "Leave out --private" if private else "Take the private mark out of the input"
         raise RefusedError(
             f"Private text would go to {chat.host}, which is not on this machine. Nothing was sent. "
-            f"{advice}, or allow it with: brain config send_private true"
+            f"{advice}, or allow it with: {advise('config', 'send_private', 'true')}"
         )
     return chat
 

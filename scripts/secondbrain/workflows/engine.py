@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from ..advice import advise
 from ..endpoints import Endpoint, reply_to
 from ..reports import WorkflowResult
 from ..store.plan import Plan
@@ -26,7 +27,7 @@ class Engine:
         if self._request.material.words and not self._request.words:
             prompt.warnings.append(
                 "The input is private, so it was not searched for: the embedding endpoint is not on this machine. "
-                "To allow that, run: brain config send_private true"
+                f"To allow that, run: {advise('config', 'send_private', 'true')}"
             )
         return prompt
 

@@ -7,6 +7,7 @@ from datetime import date
 from functools import partial
 from typing import Any, TypeVar
 
+from ..advice import advise
 from ..errors import BrainError
 from ..index import marked, select
 from ..okf import roles
@@ -122,7 +123,7 @@ class Gatherer:
         if self._searches.history is None:
             self.warnings.append(
                 "Past conversations were left out, as the chat endpoint is not on this machine. "
-                "To send them, run: brain config send_history true"
+                f"To send them, run: {advise('config', 'send_history', 'true')}"
             )
         if self._searches.history is None or not (words := self._words(step)):
             return ""

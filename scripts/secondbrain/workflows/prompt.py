@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
-from ..errors import UsageError, command_line
+from ..advice import advise
+from ..errors import UsageError
 from ..history.marks import memory_block
 from ..records import Hit
 from ..search.citing import cited, quoted
@@ -29,7 +30,7 @@ def prompt_for(
 ) -> Prompt:
     material = request.material
     if recipe.needs_input and not material.text:
-        example = command_line(f"workflow {recipe.name}", "...")
+        example = advise("workflow", recipe.name, "...")
         wanted = f" ({recipe.input})" if recipe.input else ""
         raise UsageError(f"{recipe.name} needs an input{wanted}. Give it as in: {example}")
     gatherer, room = Gatherer(searches, request, recipes), request.max_chars

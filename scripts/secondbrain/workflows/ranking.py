@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from ..index import scratch
-from ..search.stopwords import sift
+from ..stopwords import sift
 
 
 def ranked(texts: Sequence[tuple[str, str]], words: str) -> list[int]:

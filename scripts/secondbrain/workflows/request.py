@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from ..advice import advise
 from ..bundle.outgoing import is_exposed
 from ..errors import LimitError, RefusedError
 from ..notes import view
@@ -75,5 +76,5 @@ def material_of(store: Coordinator, text: str, *, private: bool) -> Material:
 def _named(store: Coordinator, link: str, private: bool) -> tuple[Document, Hit]:
     note = view.load_live(store, link[2:-2].partition("|")[0])
     if note.is_private and not private:
-        raise RefusedError(f"{link} is a private note. To work on it, run brain workflow with --private.")
+        raise RefusedError(f"{link} is a private note. To work on it, run: {advise('workflow', 'NAME', private=True)}")
     return note, hit_for(note, view.flags_of(store, note))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...advice import advise
 from ...records import Hit, Page
 from ...reports import Forgotten, HistoryIndexed
 from ...wording import counted
@@ -12,7 +13,7 @@ from .reading import hits, show
 def _history_search(call: Call, page: Page[Hit]) -> Iterator[str]:
     yield from hits(call, page)
     if not page.results:
-        yield call.hint("No conversation matches. To read in past ones, run: brain history index")
+        yield call.hint(f"No conversation matches. To read in past ones, run: {advise('history index')}")
 
 
 def _history_index(call: Call, report: HistoryIndexed) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 
+from ...advice import advise
 from ...reports import Installed, Readiness, Uninstalled
 from ...wording import counted
 from ..terminal import Style, short_path
@@ -57,7 +58,7 @@ def _readiness(call: Call, report: Readiness) -> Iterator[str]:
         yield line.rstrip()
     yield style(f"Notes: {short_path(report.bundle)}{'' if report.bundle_exists else ' (not made yet)'}")
     if any(host.present and not host.ready for host in report.hosts):
-        yield call.hint("Set up the rest with: brain install")
+        yield call.hint(f"Set up the rest with: {advise('install')}")
 
 
 RENDERERS: dict[str, Renderer] = {"install": _changes, "uninstall": _changes, "hosts": _readiness}

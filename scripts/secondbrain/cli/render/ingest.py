@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...advice import advise
 from ...records import Page
 from ...reports import Attachment, Imported, Ingested
 from ...wording import counted
@@ -20,7 +21,7 @@ def _ingested(call: Call, report: Imported | Page[Ingested]) -> Iterator[str]:
         state = call.style(row.state.ljust(10), _COLOURS.get(row.state, "dim"))
         yield f"{state} {call.style(row.source)}  {call.style(about, 'dim')}".rstrip()
     if not report.results:
-        yield call.nothing("Nothing has been ingested. Start with: brain ingest report.pdf")
+        yield call.nothing(f"Nothing has been ingested. Start with: {advise('ingest', 'report.pdf')}")
 
 
 def _attachment(call: Call, report: Attachment) -> Iterator[str]:

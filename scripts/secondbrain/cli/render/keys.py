@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...advice import advise
 from ...records import Page
 from ...reports import AccessKey, NewKey
 from .parts import Call, Renderer, day
@@ -22,7 +23,7 @@ def _listed(call: Call, page: Page[AccessKey]) -> Iterator[str]:
         about = call.style(f"{key.user}  {_rights(key)}  {day(key.created_at)}  {key.label}".rstrip())
         yield f"{'Revoked ' * (call.name == 'keys revoke')}{call.style(key.id, 'bold')}  {about}"
     if not page.results:
-        yield call.hint("No keys. Make one with: brain keys add")
+        yield call.hint(f"No keys. Make one with: {advise('keys add')}")
 
 
 RENDERERS: dict[str, Renderer] = {"keys add": _added, "keys list": _listed, "keys revoke": _listed}

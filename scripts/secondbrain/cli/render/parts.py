@@ -17,10 +17,9 @@ class Call(NamedTuple):
     arguments: dict[str, Any]
     brain: Brain
     style: Style
-    aimed: Callable[[str], str]  # adds this run's --bundle and --db to a command that is offered
 
     def hint(self, advice: str) -> str:
-        return self.style(self.aimed(advice), "dim")
+        return self.style(advice, "dim")
 
     def nothing(self, advice: str) -> str:
         """What to say of an empty page. `advice` would mislead if a filter is why it is empty."""

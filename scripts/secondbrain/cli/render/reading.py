@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...advice import advise
 from ...records import RELEVANT, Context, Hit, Note, Page
 from ..terminal import Style, harmless
 from .parts import Call, Renderer, count_lines, day, flat, headline
@@ -86,7 +87,7 @@ def _context(call: Call, context: Context) -> Iterator[str]:
 def _list(call: Call, page: Page[Hit]) -> Iterator[str]:
     yield from listing(call, page)
     if not page.results:
-        yield call.nothing('No notes. Add one with: brain add "Title" "Text"')
+        yield call.nothing(f"No notes. Add one with: {advise('add', 'Title', 'Text')}")
 
 
 RENDERERS: dict[str, Renderer] = {

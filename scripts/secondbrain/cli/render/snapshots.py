@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ... import clock
+from ...advice import Advice, Terminal, advise
 from ...config import Config
-from ...errors import shell_word
 from ...records import Page
 from ...reports import Pushed, Restored, Snapshot
 from ...wording import counted
@@ -26,7 +26,7 @@ def _push(call: Call, report: Pushed) -> Iterator[str]:
     verb = call.style("Pushed", "yellow" if report.missed else "green")
     yield f"{verb} {_contents(report)} to {call.style(report.place)}"
     if report.uploaded:
-        yield call.hint("Prove that it restores with: brain snapshot verify")
+        yield call.hint(f"Prove that it restores with: {advise('snapshot verify')}")
     else:
         yield call.hint("The store had these files already, so they were only marked as the latest.")
 
@@ -37,7 +37,7 @@ def _list(call: Call, page: Page[Snapshot]) -> Iterator[str]:
         size = f"archive of {_size(snapshot.size)}"  # more than the size of the files, which the other commands give
         yield f"{call.style(snapshot.id[:12], 'yellow')}  {call.style(f'{when:16}', 'cyan')}  {size}"
     if not page.results and not call.arguments.get("offset"):
-        yield call.hint("No snapshots there. Check the place, or make one with: brain snapshot push")
+        yield call.hint(f"No snapshots there. Check the place, or make one with: {advise('snapshot push')}")
 
 
 def _pull(call: Call, report: Restored) -> Iterator[str]:
@@ -45,9 +45,8 @@ def _pull(call: Call, report: Restored) -> Iterator[str]:
     if report.kept:
         yield call.style(f"What was there is now in {report.kept}")
     if report.dest not in (call.brain.bundle, Config().history.bundle):
-        dest = shell_word(str(report.dest))
-        yield call.style(f"Look into it with: brain --bundle {dest} list", "dim")
-        yield call.style(f"To use it from now on, run: brain config bundle {dest}", "dim")
+        yield call.hint(f"Look into it with: {Terminal(report.dest).word_command(Advice('list'))}")
+        yield call.hint(f"To use it from now on, run: {advise('config', 'bundle', str(report.dest))}")
 
 
 def _verify(call: Call, report: Restored) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...errors import command_line
+from ...advice import advise
 from ...records import Page
 from ...reports import Conflict, Synced
 from .parts import Call, Renderer, wrote
@@ -22,7 +22,7 @@ def _conflicts(call: Call, page: Page[Conflict]) -> Iterator[str]:
         yield f"{call.style(conflict.title, 'bold')}  {call.style(conflict.parked, 'dim')}"
         for line in conflict.diff.split("\n"):
             yield "  " + (call.style(line, colours[line[0]]) if line[:1] in colours else call.style(line))
-        settle = command_line("resolve", conflict.parked)
+        settle = advise("resolve", conflict.parked)
         yield from (call.hint(f"Settle it with: {settle} --keep current, parked or both"), "")
     if not page.results:
         yield call.nothing("No conflicts between notes.")

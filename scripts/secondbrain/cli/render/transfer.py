@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...errors import shell_word
+from ...advice import Advice, Terminal
 from ...reports import Exported, Imported
 from ...wording import counted
 from .parts import Call, Renderer, outcomes
@@ -20,7 +20,7 @@ def _exported(call: Call, report: Exported) -> Iterator[str]:
     attachments = f" and {counted(report.attachments, 'attachment')}" if report.attachments else ""
     yield f"{verb} {counted(report.notes, 'note')}{attachments} to {call.style(report.output)}"
     if call.name == "distill":
-        yield call.style(f"Look into it with: brain --bundle {shell_word(report.output)} list", "dim")
+        yield call.hint(f"Look into it with: {Terminal(report.output).word_command(Advice('list'))}")
 
 
 RENDERERS: dict[str, Renderer] = {

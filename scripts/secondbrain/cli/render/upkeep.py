@@ -72,7 +72,7 @@ def _doctor(call: Call, diagnosis: Diagnosis) -> Iterator[str]:
     style, width = call.style, max(len(check.id) for check in diagnosis.checks)
     for check in diagnosis.checks:
         status = style(f"{check.status:4}", _COLOURS[check.status])
-        first, *others = (style(call.aimed(line)) for line in check.detail.split("\n"))
+        first, *others = (style(line) for line in check.detail.split("\n"))
         yield f"{status}  {check.id:{width}}  {first}"
         yield from (" " * (width + 8) + line for line in others)
     failed, warned = (sum(check.status == status for check in diagnosis.checks) for status in ("fail", "warn"))

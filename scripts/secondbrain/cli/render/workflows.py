@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...advice import advise
 from ...records import Page
 from ...reports import Workflow, WorkflowResult
 from ..terminal import harmless
@@ -18,7 +19,7 @@ def _workflow(call: Call, value: WorkflowResult | Page[Workflow]) -> Iterator[st
     elif value.saved or value.reinforced:
         yield from (f"{style('Saved a draft:', 'green')} {style(path)}" for path in value.saved)
         yield from (f"{style('Reinforced:', 'green')} {style(path)}" for path in value.reinforced)
-        yield call.hint("A model wrote this, so check it. Take it all back with: brain undo")
+        yield call.hint(f"A model wrote this, so check it. Take it all back with: {advise('undo')}")
     else:
         yield harmless(value.prompt if value.answer is None else value.answer)
 

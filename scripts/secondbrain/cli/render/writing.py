@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...errors import command_line
+from ...advice import advise
 from ...records import Note
 from .parts import Call, Renderer, headline, wrote
 
@@ -10,10 +10,10 @@ from .parts import Call, Renderer, headline, wrote
 def _added(call: Call, note: Note) -> Iterator[str]:
     yield from wrote("Saved")(call, note)
     if "content" not in call.arguments:  # text that was piped in has not been read
-        yield call.hint(f"It has no text yet. Add some with: {command_line('append', note.path, '...')}")
+        yield call.hint(f"It has no text yet. Add some with: {advise('append', note.path, '...')}")
     if note.similar:
         yield from ("It looks like:", *(f"  {headline(call.style, hit)}" for hit in note.similar))
-        yield call.hint("If that is the same fact, update or supersede it instead, after: brain undo")
+        yield call.hint(f"If that is the same fact, update or supersede it instead, after: {advise('undo')}")
 
 
 def _deleted(call: Call, note: Note) -> Iterator[str]:
@@ -21,7 +21,7 @@ def _deleted(call: Call, note: Note) -> Iterator[str]:
         yield from wrote("Deleted for good:")(call, note)
     else:
         yield from wrote("Deleted")(call, note)
-        yield call.hint(f"Bring it back with: {command_line('restore', note.path)}")
+        yield call.hint(f"Bring it back with: {advise('restore', note.path)}")
 
 
 RENDERERS: dict[str, Renderer] = {

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
+from ...advice import advise
 from ...errors import InvalidError
 from ...limits import NOTE_BYTES
 from ...names import fold
@@ -26,7 +27,7 @@ def read(text: str, *, is_mdx: bool) -> Extract:
     text = tidy(text)
     head = Document("source.md", text[: NOTE_BYTES // 4].encode(), 0)
     if envelope.KEY in head.fields:
-        raise InvalidError("it is an encrypted note; bring it in with: brain import")
+        raise InvalidError(f"it is an encrypted note; bring it in with: {advise('import')}")
     start = head.frontmatter.body_start
     body = (_without_jsx(text[start:].lstrip("\n")) if is_mdx else text[start:]).strip("\n")
     keys = "\n".join(text[:start].strip().split("\n")[1:-1])

@@ -13,7 +13,8 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ...errors import InvalidError, RefusedError, RemoteError, pip_install
+from ...advice import pip_install
+from ...errors import InvalidError, RefusedError, RemoteError
 from . import PIECE, Advance
 
 _CHUNK = 4 * PIECE

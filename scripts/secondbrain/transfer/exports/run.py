@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from ...advice import advise
 from ...bundle import attached, layout
 from ...bundle.folder import Bundle
 from ...bundle.sealed import in_new_envelope
@@ -93,7 +94,7 @@ class _Export:
         if count and self._store.config.get("require_encryption"):
             raise RefusedError(
                 f"Strict mode refuses to write {private} in the clear. Leave out --private; or, with a key, "
-                "keep such notes encrypted with: brain distill --private"
+                f"keep such notes encrypted with: {advise('distill', private=True)}"
             )
         self._warnings += [f"{self._output} holds {private} in the clear."] * bool(count)
 
@@ -155,7 +156,7 @@ class _Export:
             if left := len(used.keys() - copies.keys()):
                 self._warnings.append(
                     f"Left out {counted(left, 'attachment')} that only private notes use, as such a file would not "
-                    "be encrypted. To take everything in the clear, use: brain export --private"
+                    f"be encrypted. To take everything in the clear, use: {advise('export', private=True)}"
                 )
         self._write(self._output, contents | copies | sealed, self._mirror("distill", None))
         return self._report(len(copies) + len(sealed))

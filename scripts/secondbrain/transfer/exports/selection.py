@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from sqlite3 import Connection
 
+from ...advice import advise
 from ...bundle import layout
 from ...errors import BrainError, NotFoundError, RefusedError
 from ...index import schema, select
@@ -152,7 +153,9 @@ class Selection:
             warnings += [f"Left out {counted(count, 'private note')}. Add --private to take such notes."] * bool(count)
         (parked,) = db.execute(f"SELECT count(*) FROM notes WHERE kind = {schema.PARKED}").fetchone()
         if parked and not self._query.is_narrowed:
-            warnings.append(f"Left out {counted(parked, 'parked version')}. Settle them first; see: brain conflicts")
+            warnings.append(
+                f"Left out {counted(parked, 'parked version')}. Settle them first; see: {advise('conflicts')}"
+            )
         return warnings
 
 

@@ -6,6 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from ...advice import advise
 from ...bundle import attached
 from ...errors import BrainError, ExistsError, RefusedError
 from ...names import folders_above
@@ -103,12 +104,12 @@ class _Import:
         elif private and store.config.get("require_encryption"):
             raise RefusedError(
                 f"Strict mode refuses to write {counted(private, 'private note')} in the clear. "
-                "Make a key, and such notes are encrypted: brain crypto init"
+                f"Make a key, and such notes are encrypted: {advise('crypto init')}"
             )
         elif private:
             self._warnings.append(
                 f"The import has {counted(private, 'private note')}. Such notes are left out of ordinary results and "
-                "never synced, but their files are not encrypted. To change that, run: brain crypto init"
+                f"never synced, but their files are not encrypted. To change that, run: {advise('crypto init')}"
             )
         return steps
 
@@ -173,7 +174,7 @@ class _Import:
         if conflicts := sum(step.conflicts for step in steps):
             are = "would be" if dry_run else "is" if conflicts == 1 else "are"
             self._warnings.append(
-                f"{counted(conflicts, 'version')} that could not be merged {are} parked. See: brain conflicts"
+                f"{counted(conflicts, 'version')} that could not be merged {are} parked. See: {advise('conflicts')}"
             )
         return Imported(
             added=counts[ADDED],

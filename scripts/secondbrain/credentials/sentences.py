@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import takewhile
 
-from ..search.stopwords import of_english
+from ..stopwords import of_english
 
 _OF_WHAT = r"(?:[ ](?:for|to|of|on)(?:[ ][\w.@'-]{1,40}){1,4}?)?"
 _IS = r"(?:[ ](?:is|was)(?:[ ]now)?:?[ ]|'s[ ]|(?:\*\*)?:(?:\*\*)?[ ])"

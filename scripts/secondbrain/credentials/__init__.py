@@ -1,0 +1,1 @@
+"""Find keys, tokens and passwords in text."""
