@@ -138,7 +138,7 @@ class Bundle:
 
     def reading(self, path: str) -> Reading | None:
         """The file now, or None if it is gone. A bad file is a problem to report, never an error."""
-        from ..okf.privacy import looks_private
+        from ..okf.privacy import is_in_private_folder, looks_private
         from .sealed import opened
 
         data = b""
@@ -163,7 +163,8 @@ class Bundle:
         if stat.S_ISDIR(status.st_mode) and not is_link(self.full(path)):
             return None
         stamp = -stamp_of(status) if again else _settled_stamp(status, _SETTLE_SECONDS)
-        return Reading(path, stamp, None, problem, not problem.startswith(layout.LOCKED) and looks_private(data))
+        is_private = is_in_private_folder(path) or looks_private(data)
+        return Reading(path, stamp, None, problem, is_private and not problem.startswith(layout.LOCKED))
 
     def fingerprint(self, path: str) -> tuple[int, str] | None:
         """The stamp and hash of a file, without the cost of reading it as a note. None if it cannot be read."""

@@ -1,6 +1,6 @@
 """The index's tables. Any change to them, or to how a note becomes rows, needs a new VERSION."""
 
-VERSION = 9
+VERSION = 10
 APPLICATION_ID = 0x32424E44
 
 # What a file is. Only a NOTE is found by search or linked to.

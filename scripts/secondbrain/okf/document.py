@@ -13,7 +13,7 @@ from ..digest import content_hash
 from ..errors import LimitError
 from ..names import RESERVED_STEMS, fold, name_of, without_suffix
 from ..query import AFFECT_RANGES
-from . import frontmatter, links, markdown, privacy
+from . import frontmatter, links, markdown, privacy, properties
 from .text import Text
 from .values import Value, field_of, is_set, items_of, text_of, texts_in, typed
 
@@ -56,7 +56,7 @@ class Document:
         self.fields: dict[str, Value] = {entry[0]: entry[1] for entry in self.frontmatter.entries}
         self.body = self.text.plain[self.frontmatter.body_start :]
         self.prose = markdown.without_code(self.body)
-        self.inline_tags = markdown.inline_tags(self.prose)
+        self.inline_tags = markdown.inline_tags(self.prose) + properties.tags_in(self.prose)
 
     def field(self, key: str) -> str:
         """A scalar key's text as written, on one line."""
@@ -175,7 +175,12 @@ class Document:
 
     @property
     def is_private(self) -> bool:
-        return bool(self.envelope) or privacy.is_private(self.text.plain, self.frontmatter, self.inline_tags)
+        return bool(self.envelope) or privacy.is_in_private_folder(self.path) or self.has_private_mark
+
+    @property
+    def has_private_mark(self) -> bool:
+        """Whether the text makes the note private, wherever its file is."""
+        return privacy.is_private(self.text.plain, self.frontmatter, self.prose, self.inline_tags)
 
     @property
     def is_archived(self) -> bool:
