@@ -42,7 +42,7 @@ def test_a_field_edit_changes_only_that_key(form):
         value = some_value(rng)
         if isinstance(entry.value, list) and rng.random() < 0.7:
             value = [*rng.sample(list(map(str, entry.value)), len(entry.value) // 2), "added"]
-        if form == "Windows-1252" and not repr(value).isascii():
+        if form == "Windows-1252" and not (repr(value) + text[start:end]).isascii():
             continue
         note = edit.with_fields(Document("a.md", before + old + after, 0), {key: value})
         assert note.data.startswith(before), (text, key, value)
@@ -78,19 +78,22 @@ def test_content_reads_back_as_written(form):
 def test_a_section_edit_or_an_append_touches_nothing_else(form):
     for seed in seeds(50):
         rng = random.Random(seed)
+        read = "\ufffd" if form == "Windows-1252" else "é"
         head = f"---\na: é\n---\n# Top\n\n{paragraphs(rng)}\n\n## Mine\n" + rng.choice(["", "\n"])
         tail = rng.choice(["", "\n"]) + rng.choice(["", f"## Next\n{paragraphs(rng)}", "# Other\n"])
         inner, new = paragraphs(rng), paragraphs(rng)
+        if form == "Windows-1252":
+            new = new.encode("ascii", "replace").decode()
         before, old, after = saved(rng, form, head, inner + "\n", tail)
         note = Document("a.md", before + old + after, 0)
 
         replaced = edit.with_content(note, new, "Mine")
-        assert replaced.text.plain == f"{head}{new}\n{tail}"
+        assert replaced.text.plain == f"{head}{new}\n{tail}".replace("é", read)
         assert replaced.data.startswith(before)
         assert replaced.data.endswith(after)
 
         longer = edit.appended(note, "More.", "Mine")
-        assert longer.text.plain == f"{head}{inner}\n\nMore.\n{tail}"
+        assert longer.text.plain == f"{head}{inner}\n\nMore.\n{tail}".replace("é", read)
         assert longer.data.startswith(before + old)
         assert longer.data.endswith(after)
         assert edit.appended(note, "More.").text.plain.rstrip("\n") == note.text.plain.rstrip("\n") + "\n\nMore."

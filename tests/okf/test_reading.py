@@ -63,7 +63,10 @@ def test_the_title_of_a_source_is_not_the_title_of_the_note(brain, vault):
         ("café".encode("utf-8-sig"), "café", ""),
         (codecs.BOM_UTF16_LE + "café".encode("utf-16-le"), "café", ""),
         (codecs.BOM_UTF16_BE + "café".encode("utf-16-be"), "café", ""),
-        ("“café”".encode("cp1252"), "“café”", "Windows-1252"),
+        ("café".encode("utf-32"), "café", ""),
+        ("a\n“café”".encode("cp1252"), "a\n\ufffdcaf\ufffd\ufffd", "is not UTF-8 (see line 2)"),
+        ("plain words".encode("utf-16-le"), "plain words", "is not UTF-8"),
+        ("plain words".encode("utf-32-be"), "plain words", "is not UTF-8"),
         ("éé".encode() + b"\xff", "éé\ufffd", "not UTF-8"),
     ],
 )
@@ -73,9 +76,9 @@ def test_each_encoding_is_read(data, body, problem):
     assert problem in read.problem
 
 
-@pytest.mark.parametrize("data", [b"\x89PNG\0\0\0\r", "hi".encode("utf-16-le"), "hi".encode("utf-32"), b"\xff\xfea"])
-def test_what_is_not_text_is_refused_with_the_way_out(data):
-    with pytest.raises(InvalidError, match="save it as UTF-8"):
+@pytest.mark.parametrize("data", [b"\x89PNG\0\0\0\r", "да и нет".encode("utf-16-le"), b"\xff\xfea"])
+def test_what_is_not_text_is_refused_with_the_cause(data):
+    with pytest.raises(InvalidError, match="is not UTF-"):
         Document("a.md", data, 0)
 
 

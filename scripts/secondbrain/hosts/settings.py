@@ -1,11 +1,11 @@
 """Open a host's settings file for editing, within a plan."""
 
 import os
-from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from ..decoding import NOT_UTF8, EncodingError, decode, find_mark
 from ..errors import RefusedError
 from .jsonc import Json, Path
 from .plan import Plan
@@ -44,15 +44,17 @@ class Settings(Json):
 def _editing(plan: Plan, file: str) -> Iterator[list[str]]:
     """Yields the text in a list of one, for the caller to replace."""
     data = plan.read(file) or b""
-    mark = BOM_UTF8 * data.startswith(BOM_UTF8)
+    mark, marked = find_mark(data)
     try:
-        if b"\0" in data:  # UTF-16, which may happen to decode
-            raise UnicodeError
-        old = data[len(mark) :].decode()
+        if marked not in ("", "utf-8"):  # the hosts themselves read nothing else
+            raise EncodingError(NOT_UTF8)
+        old = decode(data)
         yield (text := [old])
         new = mark + text[0].encode()
+    except EncodingError as error:
+        raise RefusedError(f"{file} was left as it is: it {error}. Save it as UTF-8, and try again.") from None
     except ValueError as error:
-        cause = "it, or a path to go in it, is not UTF-8" if isinstance(error, UnicodeError) else error
+        cause = "a path to go in it is not UTF-8" if isinstance(error, UnicodeError) else error
         raise RefusedError(f"{file} was left as it is: {cause}. Mend that, and try again.") from None
     if text[0] != old:
         plan.write(file, None if not new and os.path.realpath(file) in plan.made else new, mode=0o600)

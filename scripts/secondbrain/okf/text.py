@@ -1,13 +1,12 @@
 """A file's bytes as text with plain line ends, and edits that leave every other byte as it was."""
 
-import codecs
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ..decoding import NOT_UTF8, EncodingError, advise_converting, decode, find_mark, is_spaced_by_nuls
 from ..errors import InvalidError, RefusedError
 
-_MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
-_WINDOWS = "cp1252"
+_SAMPLE = 1024  # characters. A file is binary if over one in twenty of these is a NUL
 
 
 class Splice(NamedTuple):
@@ -19,37 +18,31 @@ class Splice(NamedTuple):
 
 
 class Text:
-    """Raises InvalidError, with the cause alone, for bytes that are not text."""
+    """A file in the encoding of its byte-order mark, or else in UTF-8.
 
-    __slots__ = ("_encoding", "_mark", "_raw", "plain", "problem")
+    A file in another encoding has a `problem`. Each byte that cannot be read shows as U+FFFD, and an edit keeps it.
+    Raises InvalidError, with the cause alone, for bytes that are not text.
+    """
+
+    __slots__ = ("_encoding", "_is_wide", "_mark", "_raw", "plain", "problem")
 
     def __init__(self, data: bytes) -> None:
-        self._mark, self._encoding, self.problem = b"", "utf-8", ""
-        if data[:1] >= b"\xef":
-            self._mark, self._encoding = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", "utf-8"))
-            data = data[len(self._mark) :]
+        self._mark, marked = find_mark(data)
+        self._encoding, self._is_wide, self.problem = marked or "utf-8", False, ""
         try:
-            raw = plain = data.decode(self._encoding)
-        except UnicodeDecodeError:
-            raw = self._decode_loosely(data)
-            plain = _without_stray_bytes(raw)
-        if "\0" in raw[:1024] and raw.count("\0", 0, 1024) * 20 > len(raw[:1024]):
-            raise InvalidError("is binary, UTF-32, or UTF-16 with no byte-order mark; save it as UTF-8")
+            raw = readable = decode(data)
+        except EncodingError as error:
+            if self._encoding != "utf-8":
+                raise InvalidError(f"{error}, though its byte-order mark says so; save it as UTF-8") from None
+            raw = decode(data, errors="surrogateescape")
+            self._is_wide, self.problem = is_spaced_by_nuls(raw), str(error)
+            if self._is_wide:
+                raw = raw.replace("\0", "")
+            readable = _without_stray_bytes(raw)
+        if raw.count("\0", 0, _SAMPLE) * 20 > min(len(raw), _SAMPLE):
+            raise InvalidError(f"{NOT_UTF8} (it is binary, or UTF-16 with no byte-order mark)")
         self._raw = raw
-        self.plain = plain_line_ends(plain)
-
-    def _decode_loosely(self, data: bytes) -> str:
-        """Each byte that cannot be read becomes a surrogate, which `splice` turns back into that byte."""
-        if self._encoding != "utf-8":
-            raise InvalidError("is damaged UTF-16; save it as UTF-8")
-        raw = data.decode("utf-8", "surrogateescape")
-        valid = data.decode("utf-8", "ignore")
-        wide_characters = len(valid) - len(valid.encode("ascii", "ignore"))
-        if self._mark or wide_characters >= len(raw) - len(valid):
-            self.problem = "has bytes that are not UTF-8; save it as UTF-8"
-            return raw
-        self._encoding, self.problem = _WINDOWS, "is not UTF-8 and was read as Windows-1252; save it as UTF-8"
-        return data.decode(_WINDOWS, "surrogateescape")
+        self.plain = plain_line_ends(readable)
 
     @property
     def newline(self) -> str:
@@ -76,19 +69,10 @@ class Text:
             pieces += [self._raw[done:start], new]
             done = end
         pieces.append(self._raw[done:])
-        try:
-            data = self._mark + "".join(_kept_apart(pieces, newline)).encode(self._encoding, "surrogateescape")
-        except UnicodeEncodeError as error:
-            raise RefusedError(
-                f'The note is in Windows-1252, which has no "{error.object[error.start]}". '
-                "Save it as UTF-8 in an editor, then try again."
-            ) from None
-        if self.problem and not all(map(str.isascii, pieces[1::2])) and Text(data)._encoding != self._encoding:
-            raise RefusedError(  # the encoding is a guess, which this edit would tip
-                "The note is not all UTF-8, and the new text would be misread in it. "
-                "Save it as UTF-8 in an editor, then try again."
-            )
-        return data
+        # ASCII is the same in every encoding but the wide ones. Anything else would mix two encodings in one file.
+        if self._is_wide or (self.problem and not all(splice.text.isascii() for splice in ordered)):
+            raise RefusedError(f"The note {self.problem}, and this edit would damage it. {advise_converting()}")
+        return self._mark + "".join(_kept_apart(pieces, newline)).encode(self._encoding, "surrogateescape")
 
     def _raw_offsets(self, offsets: list[int]) -> list[int]:
         """Where rising offsets into `plain` lie in the file's own text."""
@@ -98,6 +82,14 @@ class Text:
                 dropped, pair = dropped + 1, self._raw.find("\r\n", pair + 2)
             found.append(offset + dropped)
         return found
+
+
+def possible_readings(data: bytes) -> Iterator[str]:
+    """Yield each way to read the ASCII in a file of unknown encoding, so that a mark in any of them can be found."""
+    yield plain_line_ends(decode(data, errors="replace").replace("\0", ""))
+    if b"\0" in data:
+        for encoding in ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"):
+            yield plain_line_ends(data.decode(encoding, "replace"))
 
 
 def plain_line_ends(text: str) -> str:

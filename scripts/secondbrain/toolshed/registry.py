@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from .. import files, limits
+from ..decoding import EncodingError, decode
 from ..errors import InvalidError, LimitError
 
 SCHEMA_KEYS = ("inputSchema", "input_schema", "parameters")
@@ -52,9 +53,9 @@ class Registry:
         if len(data) > limits.MESSAGE_BYTES:
             raise LimitError(f"{self._label} is over the limit of {limits.MESSAGE_BYTES >> 20} MB. Split it.")
         try:
-            return data.decode(json.detect_encoding(data))
-        except UnicodeDecodeError:
-            raise InvalidError(f"{self._label} is not UTF-8. Save it as UTF-8.") from None
+            return decode(data)
+        except EncodingError as error:
+            raise InvalidError(f"{self._label} {error}. Save it as UTF-8.") from None
 
     def _values(self, text: str) -> Iterator[object]:
         """One JSON value or several, as a server prints its replies, or sends them as events over HTTP."""
