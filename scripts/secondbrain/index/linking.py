@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from functools import cache
 from sqlite3 import Connection
 
 from ..names import RESERVED_STEMS, name_of
-from ..okf.resolve import Name, resolve
+from ..okf.resolve import Name, Namesakes
 from . import schema
 
 # What Obsidian embeds or opens besides notes. A link to one of these is not a note waiting to be written.
@@ -31,27 +30,58 @@ def notes_with_id(db: Connection, uid: str) -> dict[str, int]:
     )
 
 
+class Resolver:
+    """Resolves many links against one state of the index, and reads each name and each id only once."""
+
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+        self._namesakes: dict[tuple[str, str], Namesakes] = {}
+        self._copies: dict[str, dict[str, int]] = {"": {}}
+        self.numbers: dict[str, int] = {}  # of each note that has been met, by its path
+
+    def with_id(self, uid: str) -> dict[str, int]:
+        """The notes that have this id, by path and in that order. There are several if a file was copied."""
+        if uid not in self._copies:
+            self._copies[uid] = dict(sorted(notes_with_id(self._db, uid).items()))
+            self.numbers |= self._copies[uid]
+        return self._copies[uid]
+
+    def namesakes(self, last: str, uid: str = "") -> Namesakes:
+        """The names whose last part is `last`. With `uid`, only those of the notes that have that id."""
+        if (last, uid) not in self._namesakes:
+            if uid:
+                names = [name for name in self.namesakes(last).names if name.path in self.with_id(uid)]
+            else:
+                numbered = names_ending(self._db, last)
+                self.numbers |= {name.path: number for name, number in numbered.items()}
+                names = list(numbered)
+            self._namesakes[last, uid] = Namesakes(names)
+        return self._namesakes[last, uid]
+
+    def resolve(self, key: str, relative: bool, source: str, uid: str = "") -> str | None:
+        """Find the path that a link means. Its id outranks its name, which then only tells copies apart."""
+        copies = self.with_id(uid)
+        if not copies:
+            return self.namesakes(name_of(key)).resolve(key, relative, source)
+        by_name = self.namesakes(name_of(key), uid).resolve(key, relative, source) if len(copies) > 1 else None
+        return by_name or next(iter(copies))
+
+
 def resolve_links(db: Connection) -> None:
     """Resolve the links whose `dest` is NULL."""
-    # Most links are a bare name that one note has, and SQL settles those far sooner.
+    # Most links are a bare name that only one note has, and SQL settles those far sooner. It looks no further
+    # than a second name, or a name that thousands of notes share would be read through once for each link.
     db.execute(
-        """UPDATE links SET dest = (
-               SELECT min(note) FROM names WHERE last = links.last AND (rank = 0 OR key = last)
-               GROUP BY last HAVING min(note) = max(note)
-           ) WHERE dest IS NULL AND key = last AND uid = ''"""
+        """UPDATE links SET dest = (SELECT note FROM names WHERE last = links.last AND (rank = 0 OR key = last))
+           WHERE dest IS NULL AND key = last AND uid = ''
+           AND NOT EXISTS (SELECT 1 FROM names WHERE last = links.last LIMIT 1 OFFSET 1)"""
     )
-    names_for = cache(lambda last: names_ending(db, last))
-    resolved = []
+    resolver, resolved = Resolver(db), []
     for source, number, key, relative, uid, path in db.execute(
         "SELECT source, number, key, relative, links.uid, path FROM links JOIN notes ON id = source WHERE dest IS NULL"
     ):
-        names, by_id = names_for(name_of(key)), notes_with_id(db, uid) if uid else {}
-        found = resolve(key, relative, path, list(names), list(by_id))
-        if found is None:
-            dest = _missing(key, relative)
-        else:
-            dest = by_id.get(found) or next(note for name, note in names.items() if name.path == found)
-        resolved.append((dest, source, number))
+        found = resolver.resolve(key, relative, path, uid)
+        resolved.append((resolver.numbers[found] if found else _missing(key, relative), source, number))
     db.executemany("UPDATE links SET dest = ? WHERE source = ? AND number = ?", resolved)
 
 

@@ -11,6 +11,7 @@ from ..index import select
 from ..okf import edit
 from ..okf.document import Document
 from ..okf.values import Plain, field_of, items_of
+from ..okf.verification import TEXT_HASH, text_hash
 from ..query import Query, check_range
 from ..store.coordinator import Coordinator
 from ..store.plan import Plan, keeping_time
@@ -31,7 +32,7 @@ def plan_verify(store: Coordinator, actor: str, ref: str, stale_after: str | Non
     if not all(isinstance(event, dict) for event in items_of(before.fields.get("verified"))):
         raise RefusedError(f"{before.path} uses the key verified for something else. Rename that key first.")
     events: list[Value] = [event for event in items_of(before.fields.get("verified")) if field_of(event, "by") != actor]
-    keys = {"verified": [*events, {"by": actor, "at": Plain(clock.now())}]}
+    keys = {"verified": [*events, {"by": actor, "at": Plain(clock.now()), TEXT_HASH: text_hash(before)}]}
     after = edit.with_fields(before, keys | frontmatter_for({"stale_after": stale_after}))
     is_stale = (end := after.time("stale_after")) and clock.local(end) <= clock.local(clock.now())
     advice = f"It is still stale. Say when to check it next with: {advise('verify', ref, stale_after='DATE')}"

@@ -10,6 +10,7 @@ from typing import Any
 from ..errors import InvalidError, LimitError, RefusedError
 from . import frontmatter, markdown, yaml_writer
 from .document import Document
+from .privacy import is_in_private_folder
 from .text import Splice, Text
 from .values import Value, typed
 
@@ -32,7 +33,13 @@ def spliced(document: Document, splices: Iterable[Splice]) -> Document:
 
 
 def moved(document: Document, path: str) -> Document:
-    return Document(path, document.data, document.modified)
+    """The note at another path. If only its folder made it private, it gains a mark, and so stays private."""
+    note = Document(path, document.data, document.modified)
+    if is_in_private_folder(document.path) and not note.is_private:
+        from .merge import as_private
+
+        return as_private(note)
+    return note
 
 
 def with_fields(document: Document, changes: Mapping[str, Any]) -> Document:

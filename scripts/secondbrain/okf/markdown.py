@@ -116,6 +116,22 @@ def _inline_code(body: str) -> Iterator[tuple[int, int]]:
             seen[mark[0]] = mark.start()
 
 
+def comment_spans(prose: str) -> Iterator[tuple[int, int]]:
+    """Find each `%%comment%%` and `<!-- comment -->`, with its marks, in a text `without_code`.
+
+    A mark that nothing closes is taken for text.
+    """
+    if "%%" not in prose and "<!--" not in prose:
+        return
+    opener, at = re.compile("%%|<!--"), 0
+    last_closer = {"%%": prose.rfind("%%"), "-->": prose.rfind("-->")}
+    while opening := opener.search(prose, at):
+        closer, at = "%%" if opening[0] == "%%" else "-->", opening.start() + 2
+        if last_closer[closer] >= at:
+            at = prose.index(closer, at) + len(closer)
+            yield opening.start(), at
+
+
 def headings(body: str, prose: str) -> list[Heading]:
     """The headings of `body`, given the same text `without_code`."""
     return list(each_heading(body, prose))

@@ -12,6 +12,7 @@ from .document import Document
 from .links import Link
 from .text import Splice
 from .values import Value
+from .verification import keep_verifications
 
 Retarget = Callable[[Link], str | None]  # the new target, or None to leave the link alone
 _MOST_ONE_BY_ONE = 32  # keys, as the whole note is read again after each
@@ -24,6 +25,11 @@ class _Change(NamedTuple):
 
 
 def relinked(document: Document, retarget: Retarget) -> Document:
+    """Give links the targets that `retarget` names. They must mean the same notes, as verifications are kept."""
+    return keep_verifications(document, _retargeted(document, retarget))
+
+
+def _retargeted(document: Document, retarget: Retarget) -> Document:
     offset = document.frontmatter.body_start
     splices = _splices(document.body, links.links_in(document.body, document.prose), retarget)
     if splices:
