@@ -3,6 +3,7 @@ import os
 import pytest
 
 from secondbrain import Brain
+from secondbrain.advice import Terminal
 
 _AGENT_PREFIXES = ("SECONDBRAIN_", "CLAUDE", "CODEX_", "GEMINI_", "OPENCODE", "NO_COLOR", "GIT_", "XDG_")
 
@@ -52,6 +53,13 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def plain_advice():
+    """Leave the scratch Bundle's path out of the advice that a test compares. test_advice.py covers that path."""
+    with Terminal():
+        yield
 
 
 @pytest.fixture

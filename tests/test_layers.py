@@ -12,8 +12,8 @@ from support import ROOT
 
 PACKAGE = ROOT / "scripts" / "secondbrain"
 ROWS = [
-    "advice clock config credentials detached digest endpoints errors files limits lock names options periods project"
-    " query records reports stopwords wording",
+    "advice clock config credentials decoding detached digest endpoints errors files limits lock names options"
+    " periods project query records reports stopwords wording",
     "okf",
     "bundle",
     "index",

@@ -34,11 +34,13 @@ from .records import RELEVANT, Context, Count, Fact, Hit, Note, Page
 if typing.TYPE_CHECKING:
     from .reports import (
         AccessKey,
+        Allowed,
         Archived,
         Attachment,
         Check,
         Commit,
         Conflict,
+        Converted,
         Diagnosis,
         Embedded,
         Encryption,
@@ -90,6 +92,7 @@ __version__ = "0.1.0"
 __all__ = [
     "RELEVANT",
     "AccessKey",
+    "Allowed",
     "AmbiguousError",
     "Archived",
     "Attachment",
@@ -101,6 +104,7 @@ __all__ = [
     "Commit",
     "Conflict",
     "Context",
+    "Converted",
     "Count",
     "Diagnosis",
     "Embedded",

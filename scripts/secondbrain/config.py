@@ -73,6 +73,7 @@ SETTINGS = {
     "bundle": Setting(real_path, None, "The folder of notes"),
     "db": Setting(real_path, None, "The index file"),
     "key_file": Setting(real_path, None, "The file of keys that private notes are encrypted with"),
+    "exclude": Setting(str.strip, None, "Folders and files to leave out of results, such as: Old/, *.draft.md"),
     "require_encryption": Setting(switch, False, "Refuse to write a private note in the clear"),
     "lock_timeout": Setting(_seconds, 30.0, "Seconds that a write waits for another"),
     "sync_timeout": Setting(_seconds, 30.0, "Seconds of silence after which sync gives up on a remote"),
@@ -188,6 +189,8 @@ class Config:
                 raise InvalidError(f"{source} is {json.dumps(saved)}. Give it a path in quotes.")
             # From the file's folder, or each working folder would have a brain of its own.
             saved = os.path.join(self.home, os.path.expanduser(saved))
+        if isinstance(saved, list) and key in ("exclude", "serve_hosts"):
+            saved = ", ".join(map(str, saved))
         return _read(key, str(saved), source)
 
     def warnings(self) -> list[str]:

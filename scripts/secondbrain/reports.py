@@ -51,6 +51,7 @@ class Commit(NamedTuple):
     paths: list[str]
     undone: bool
     warnings: list[str]
+    commit: str | None = None  # from `undo`: the commit that the undo itself made
 
 
 class Stats(NamedTuple):
@@ -133,6 +134,7 @@ class Archived(NamedTuple):
     paths: list[str]
     dry_run: bool
     warnings: list[str]
+    commit: str | None = None  # the commit that it made, which `undo` takes
 
 
 class Synced(NamedTuple):
@@ -189,6 +191,16 @@ class Imported(NamedTuple):
     skipped_files: list[Skipped]
     dry_run: bool
     warnings: list[str]
+    commit: str | None = None  # the commit that it made, which `undo` takes
+
+
+class Converted(NamedTuple):
+    converted: list[str]
+    unchanged: int  # they were UTF-8 already, or said what they are by a byte-order mark
+    skipped_files: list[Skipped]
+    dry_run: bool
+    warnings: list[str]
+    commit: str | None = None  # the commit that it made, which `undo` takes
 
 
 class Ingested(NamedTuple):
@@ -219,6 +231,16 @@ class Snapshot(NamedTuple):
     id: str
     pushed_at: str | None  # the latest time
     size: int  # of its archive, in bytes
+    bundle: str | None = None  # the name of the Bundle's folder; None if 0.1.0 pushed it
+
+
+class Allowed(NamedTuple):
+    """A file that was held back, and what the user has now decided about it."""
+
+    path: str
+    holds: str  # such as "an API key or token"; never the value
+    allowed: bool
+    warnings: list[str]
 
 
 class Pushed(NamedTuple):
@@ -299,6 +321,7 @@ class ToolsIndexed(NamedTuple):
     skipped: int
     dry_run: bool
     warnings: list[str]
+    commit: str | None = None  # the commit that it made, which `undo` takes
 
 
 class Workflow(NamedTuple):
@@ -320,6 +343,7 @@ class WorkflowResult(NamedTuple):
     saved: list[str]
     reinforced: list[str]
     warnings: list[str]
+    commit: str | None = None  # the commit that it made, which `undo` takes
 
 
 class HostOutcome(NamedTuple):

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from .redaction import _ISSUED, _KEY_BLOCK
+from . import named, nearby, shapes
+from .scanning import lowered
+from .values import Finding
 
 
 class Credential(NamedTuple):
@@ -14,9 +16,22 @@ class Credential(NamedTuple):
 
 
 def credentials_in(text: str, *, is_settings: bool = False) -> list[Credential]:
-    """Find only what is surely a credential, as a find refuses a write or holds a file back.
+    """Find only what is surely a credential, as a finding refuses a write or holds a file back.
 
-    `is_settings` says that the text is a program's configuration, where a value after a name like `token` is one.
+    `is_settings` says that the text is a program's configuration, where any value of a name like `token` is one.
     """
-    found = [Credential("a private key", value) for value in re.findall(_KEY_BLOCK, text)]
-    return found + [Credential("an API key or token", value) for value in re.findall(_ISSUED, text, re.ASCII)]
+    credentials, done = [], 0
+    for finding in sorted(find_secrets(text, is_settings=is_settings)):
+        if finding.is_sure and finding.start >= done:
+            credentials.append(Credential(finding.kind, text[finding.start : finding.end]))
+            done = finding.end
+    return credentials
+
+
+def find_secrets(text: str, *, is_settings: bool = False) -> Iterator[Finding]:
+    """Yield sure and unsure findings, which may overlap. Each finder takes linear time."""
+    lower = lowered(text)
+    yield from shapes.find_by_shape(text)
+    yield from shapes.find_by_place(text, lower)
+    yield from named.find_named(text, lower, is_settings=is_settings)
+    yield from nearby.find_nearby(text, lower)

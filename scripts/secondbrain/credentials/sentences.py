@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from itertools import takewhile
 
 from ..stopwords import of_english
+from .values import PASSWORD, Finding
 
 _OF_WHAT = r"(?:[ ](?:for|to|of|on)(?:[ ][\w.@'-]{1,40}){1,4}?)?"
 _IS = r"(?:[ ](?:is|was)(?:[ ]now)?:?[ ]|'s[ ]|(?:\*\*)?:(?:\*\*)?[ ])"
@@ -27,14 +29,15 @@ _OF_THE_TRADE = (
 )
 
 
-def without_told_secrets(text: str, mark: str) -> str:
-    text = re.sub(_PIN, rf"\1{mark}", text)
-    pieces, done = [], 0
-    for match in re.finditer(_PHRASE, text):
-        if match.end() >= done and (phrase := _passphrase(match)):
-            pieces += [text[done : match.end()], mark]
-            done = match.end() + len(phrase)
-    return "".join([*pieces, text[done:]])
+def find_in_sentences(text: str) -> Iterator[Finding]:
+    lower = text.lower()
+    if "pin" in lower:
+        for match in re.finditer(_PIN, text):
+            yield Finding(match.end(1), match.end(), PASSWORD, False)
+    if "pass" in lower or "phrase" in lower:
+        for match in re.finditer(_PHRASE, text):
+            if phrase := _passphrase(match):
+                yield Finding(match.end(), match.end() + len(phrase), PASSWORD, False)
 
 
 def _passphrase(match: re.Match[str]) -> str:

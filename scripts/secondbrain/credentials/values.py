@@ -1,0 +1,61 @@
+"""Judge a value by how it looks: random, chosen by a person, or standing in for a secret that is not there."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+PASSWORD, API_KEY, PRIVATE_KEY = "a password", "an API key or token", "a private key"
+
+_STAND_IN = (
+    r"(?i)\$[{(]?[a-z_]+[})]?$|\$[{(]|[<{%\[]|~?\.{0,2}/[\w.-]+/|https?:|op://|[*x.…]+$|.{0,20}(?:x{8}|\*{4})"
+    r"|(?:.{0,20}[_-])?(?:your|insert|replace|paste)[ _-]"
+)
+
+
+class Finding(NamedTuple):
+    """The place of a secret in a text. An unsure one is redacted, but refuses no write and holds no note back."""
+
+    start: int
+    end: int
+    kind: str
+    is_sure: bool
+
+
+def is_stand_in(value: str) -> bool:
+    """Tell a variable, a path or a placeholder such as `<your key>` from the secret itself."""
+    return bool(re.match(_STAND_IN, value))
+
+
+def is_marked(value: str) -> bool:
+    """Tell a value from a plain word, by a digit, a symbol or many changes of case."""
+    has_marks = re.search(r"\d|[!@#$%^&*+]\w", value) or len(re.findall("[a-z][A-Z]", value)) > 4
+    return bool(has_marks) and " " not in value
+
+
+def is_password_like(value: str) -> bool:
+    """Recognise what people choose under a rule that asks for letters with a digit or a symbol."""
+    return len(value) >= 6 and is_marked(value) and bool(re.search("[A-Za-z]", value))
+
+
+def is_generated(value: str) -> bool:
+    """Tell random characters from a long name such as `OAuth2AccessTokenProvider`."""
+    if len(re.findall(r"[A-Za-z](?=\d)|\d(?=[A-Za-z])", value)) >= 4:
+        return _share_in_words(value) < 0.8
+    return len(re.findall("[a-z][A-Z]", value)) >= 3 and _share_in_words(value) < 0.5
+
+
+def is_key_like(value: str) -> bool:
+    """Accept more than `is_generated` does, for a value that is named as a key: any long run of letters and digits."""
+    runs = re.findall("[A-Za-z0-9]{12,}", value)
+    is_mixed = any(not run.isalpha() and not run.isdigit() and not _is_camel_case(run) for run in runs)
+    return " " not in value and (is_mixed or (len(value) >= 16 and is_generated(value)))
+
+
+def _is_camel_case(value: str) -> bool:
+    return len(re.findall("[A-Z][a-z]{3}", value)) >= 2 and _share_in_words(value) > 0.7
+
+
+def _share_in_words(value: str) -> float:
+    letters = sum(map(len, re.findall("[A-Z]?[a-z]{3,}", value)))
+    return letters / len(value)
