@@ -12,7 +12,7 @@ from support import ROOT
 
 PACKAGE = ROOT / "scripts" / "secondbrain"
 ROWS = [
-    "advice clock config credentials decoding detached digest endpoints errors files limits lock names options"
+    "advice clock config credentials decoding detached digest endpoints errors files limits lock names network options"
     " periods project query records reports stopwords wording",
     "okf",
     "bundle",

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from . import files
 from .advice import advise
+from .decoding import EncodingError, decode
 from .errors import InvalidError, did_you_mean, storage_error
 
 Value = str | bool | float | None
@@ -40,6 +41,7 @@ def _number(expected: str, most: float = sys.float_info.max) -> Callable[[str], 
 
 _seconds = _number("a number of seconds")
 _rate = _number("a number of requests a second")
+_megabytes = _number("a number of megabytes")
 _weight = _number("a number from 0 to 1", 1)
 
 
@@ -92,6 +94,7 @@ SETTINGS |= {
     "embedding_timeout": Setting(_seconds, 3.0, "Seconds after which a search does without the embedding endpoint"),
     "embedding_query_prefix": Setting(str, None, "What its model wants before a question, if its name does not tell"),
     "embedding_passage_prefix": Setting(str, None, "The same, before a passage"),
+    "transcription_megabytes": Setting(_megabytes, 25.0, "The largest recording that is sent; OpenAI takes 25"),
     "serve_hosts": Setting(str.strip, None, "The names that the server goes by besides localhost, with commas between"),
     "serve_rate": Setting(_rate, 30.0, "Requests a second that a server's worker takes from one key; 0 for no limit"),
     "send_private": Setting(switch, False, "Let private notes go to an endpoint off this machine"),
@@ -139,13 +142,13 @@ class Config:
         try:
             with open(self.path, "rb") as file:
                 data = file.read()
-            saved = json.loads(data.decode(json.detect_encoding(data)).strip() or "{}")
+            saved = json.loads(decode(data).strip() or "{}")
         except FileNotFoundError:
             return {}
         except OSError as error:
             raise storage_error(error, f"read {self.path}") from error
-        except UnicodeDecodeError as error:
-            raise InvalidError(f"{self.path} is not UTF-8. Save it as UTF-8, or delete it.") from error
+        except EncodingError as error:
+            raise InvalidError(f"{self.path} {error}. Save it as UTF-8, or delete it.") from error
         except (ValueError, RecursionError) as error:
             raise InvalidError(f"{self.path} is not valid JSON: {error}. Mend it, or delete it.") from error
         if not isinstance(saved, dict):

@@ -22,6 +22,11 @@ _REPLY_BYTES = 64 * 2**20
 _PAUSES = {429: (0.5, 1, 2, 4, 8, 15, 30, 30, 30), **dict.fromkeys((500, 502, 503, 504), (0.5, 4))}
 _NO_CREDIT = "insufficient_quota"  # OpenAI says this with a 429, but no wait mends it
 _ROUTES = ("/embeddings", "/chat/completions", "/audio/transcriptions")
+_CUT_SHORT = {
+    **dict.fromkeys(("length", "max_tokens", "model_length"), "it reached its limit of tokens"),
+    **dict.fromkeys(("content_filter", "safety", "recitation"), "its content filter stopped it"),
+    **dict.fromkeys(("error", "abort", "insufficient_system_resource"), "it failed on the way"),
+}
 _ADVICE = {
     401: "Check {kind}_key.",
     403: "Check {kind}_key.",
@@ -122,8 +127,10 @@ class Endpoint(NamedTuple):
         except TimeoutError:
             raise self.error("did not answer in time", "Check that it is running, and try again.") from None
         except (OSError, HTTPException, ValueError) as error:
-            cause = getattr(error, "strerror", None) or type(error).__name__
-            raise self.error(f"cannot be reached ({cause})", f"Start it, or check {self.kind}_url.") from None
+            from .network import explain_failure
+
+            cause, advice = explain_failure(error)
+            raise self.error(f"cannot be reached ({cause})", advice or f"Start it, or check {self.kind}_url.") from None
         finally:
             connection.close()
 
@@ -193,11 +200,21 @@ def needed(config: Config, kind: str) -> Endpoint:
 
 
 def reply_to(chat: Endpoint, messages: list[dict[str, Any]], seconds: float) -> str:
-    """What a chat model answers."""
+    """Return a chat model's whole answer. One that was cut short is an error."""
     reply = chat.post("/chat/completions", {"model": chat.model, "messages": messages}, seconds)
     try:
-        if isinstance(text := reply["choices"][0]["message"]["content"], str):
+        choice = reply["choices"][0]
+        if cause := why_cut_short(choice.get("finish_reason")):
+            raise chat.error(
+                f"cut its answer short, as {cause}", "Nothing was kept. Try less input, or another chat_model."
+            )
+        if isinstance(text := choice["message"]["content"], str):
             return text.encode(errors="replace").decode()
-    except (KeyError, IndexError, TypeError):
+    except (AttributeError, LookupError, TypeError):
         pass
     raise chat.error("answered with no message", "Check chat_url and chat_model.")
+
+
+def why_cut_short(finish_reason: object) -> str | None:
+    """Give the cause if a reply's `finish_reason` says that the model did not get to its end."""
+    return _CUT_SHORT.get(str(finish_reason).lower())

@@ -1,4 +1,4 @@
-"""The keyword arguments of the Python API, for type checkers. Nothing imports this at run time."""
+"""The keyword arguments of the Python API, and their types."""
 
 from __future__ import annotations
 
@@ -36,6 +36,7 @@ class Fields(TypedDict, total=False):
 
     collection: str | None
     tags: str | Sequence[str] | None
+    private: bool  # False never makes a note public
     type: str | None
     description: str | None
     source: str | Sequence[str] | None

@@ -54,8 +54,8 @@ def test_results_are_the_json_of_the_command_line(server, vault):
     assert server.call("search", query="green") == cli_json("--bundle", vault, "search", "green")
 
 
-def test_a_lone_tag_is_one_tag_and_an_undeclared_argument_is_ignored(server, tmp_path):
-    note = server.call("add", title="Kiwi", tags="work", wait_for_previous=True, bundle=str(tmp_path / "other"))
+def test_a_lone_tag_is_one_tag(server):
+    note = server.call("add", title="Kiwi", tags="work")
     assert note["tags"] == ["work"]
     assert titles(server.call("list", tag="work", limit="5")) == ["Kiwi"]
 
@@ -156,10 +156,10 @@ def test_advice_names_tools_and_arguments(server):
     assert advice("undo").endswith("brain log (in a terminal)")
     assert advice("show", ref="use --private here").startswith('There is no note "use --private here".')
     server.call("add", title="Diary", content="am")
-    assert advice("update", ref="Diary").endswith("Add content, title or a field; see: brain_update")
+    assert advice("update", ref="Diary").endswith("Add content, title or a field.")
     assert advice("update", ref="Diary", content="x", if_match="0").endswith('with: brain_show {"ref":"Diary"}')
     server.call("delete", ref="Diary")
-    assert "brain_undo" in advice("show", ref="Diary")
+    assert advice("show", ref="Diary").endswith("brain restore Diary (in a terminal)")
 
 
 @pytest.mark.parametrize("title", ["Diary", "--private", 'Ann\'s "$5" diary'])

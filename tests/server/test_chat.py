@@ -167,3 +167,11 @@ def test_a_user_can_switch_capture_off_for_one_project(model, client_for, home, 
     for project, is_kept in (("atlas", False), ("other", True)):
         ada.send("POST", CHAT, {"messages": ASKED}, {"X-Second-Brain-Project": project})
         assert bool(kept(ada)) == is_kept
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_an_answer_that_was_cut_short_is_kept_as_such(model, owner, stream):
+    whole = {"choices": [{"message": {"content": "Atlas uses"}, "finish_reason": "length"}]}
+    model.answer = lambda request: Reply(iter([piece("Atlas uses", "length")]) if stream else whole)
+    owner.post(CHAT, messages=ASKED, stream=stream)
+    assert "cut short" in kept(owner)

@@ -10,7 +10,6 @@ from .. import files, limits
 from ..commands.model import AGENTS, INTEGER, MAINTAIN, PAIRS, SWITCH, TEXTS, Command, Param
 from ..commands.registry import command_named, subcommands
 from ..errors import InvalidError, LimitError, UsageError, did_you_mean
-from .terminal import print_warning
 
 GLOBAL = (
     Param("bundle", "The folder of notes, such as an Obsidian vault", placeholder="FOLDER"),
@@ -44,6 +43,7 @@ OWN_OPTIONS = {
         Param("login", "Make a new key, and print a link that logs a browser in", SWITCH),
     )
 }
+_DASHES = "-–—−"
 
 
 class Invocation(NamedTuple):
@@ -75,8 +75,7 @@ def parse(argv: list[str]) -> Invocation:
         if word == "--":
             words += rest
         elif _is_option(word) and (param := known.get(word.partition("=")[0].replace("_", "-"))):
-            value = _value(param, word, rest)
-            options[param.name] = [*options.get(param.name, []), value] if param.kind in (TEXTS, PAIRS) else value
+            _add_option(options, param, _value(param, word, rest))
         elif _is_option(word):
             unknown.append(word)
         elif name is None or subcommands(name):
@@ -87,12 +86,29 @@ def parse(argv: list[str]) -> Invocation:
                 known |= {param.flag: param for param in params_of(command_named(name))}
             known |= {param.flag: param for param in OWN_OPTIONS.get(name, ())}
         else:
+            _refuse_mistyped_option(word, name, known)
             words.append(word)
     if len(unknown) == 1 and not words and "--text" in known and "text" not in options:
         return Invocation(name, unknown, options)  # all that there is to search for
     if unknown:
         raise _unknown_option(unknown[0].partition("=")[0], name, list(known))
     return Invocation(name, words, options)
+
+
+def _add_option(options: dict[str, Any], param: Param, value: Any) -> None:
+    if param.kind in (TEXTS, PAIRS):
+        options[param.name] = [*options.get(param.name, []), value]
+    elif param.name in options and options[param.name] != value and param not in GLOBAL:  # an alias may set those
+        raise UsageError(f"{param.flag} was given twice, and takes one value. Keep one of them.")
+    else:
+        options[param.name] = value
+
+
+def _refuse_mistyped_option(word: str, command: str, known: dict[str, Param]) -> None:
+    """Keep `-private`, or `—private` as editors and phones turn it, from being saved as a note's text."""
+    flag = "--" + word.lstrip(_DASHES).partition("=")[0]
+    if word.startswith(tuple(_DASHES)) and flag in known and "--text" not in known:
+        raise UsageError(f"{command} has no option {word[:60]}. Did you mean {flag}? If it is text, put -- before it.")
 
 
 def _unknown_option(flag: str, command: str | None, known: list[str]) -> UsageError:
@@ -151,5 +167,5 @@ def _read_content(path: str) -> str:
     except InvalidError as error:
         raise InvalidError(f"{name} {error}.") from None
     if text.problem:
-        print_warning(f"{name} {text.problem}.")
+        raise InvalidError(f"{name} {text.problem}. Save it as UTF-8, and try again.")
     return text.excerpt(0, len(text.plain))

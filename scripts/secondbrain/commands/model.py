@@ -39,7 +39,21 @@ def _object(value: Any) -> dict[str, Any]:
 
 
 def _texts(value: Any) -> list[str]:
-    return [_text(item) for item in (value if isinstance(value, list) else [value])]
+    return [_text(item) for given in (value if isinstance(value, list) else [value]) for item in _items_in(given)]
+
+
+def _items_in(value: Any) -> list[Any]:
+    """Read a list that was sent as text, as models often send one. `[[Atlas]]` is a link, and stays."""
+    text = value.strip() if isinstance(value, str) else ""
+    if not (text.startswith("[") and text.endswith("]")) or text.startswith("[["):
+        return [value]
+    from ..okf.frontmatter import read_value
+
+    try:
+        items = json.loads(text)
+    except ValueError:
+        items = read_value(text)  # YAML also reads ['a', 'b'] and [a, b]
+    return items if isinstance(items, list) else [value]
 
 
 def _pairs(value: Any) -> dict[str, Any]:
@@ -47,7 +61,14 @@ def _pairs(value: Any) -> dict[str, Any]:
 
     if isinstance(value, dict):
         return value
-    return {key.strip(): read_value(text) for key, text in (pair.split("=", 1) for pair in _texts(value))}
+    pairs = {}
+    for text in _texts(value):
+        if text.lstrip().startswith("{"):
+            pairs.update(_object(text))
+        else:
+            key, written = text.split("=", 1)
+            pairs[key.strip()] = read_value(written)
+    return pairs
 
 
 TEXT = Kind("string", "text", _text)
@@ -111,7 +132,7 @@ class Command(NamedTuple):
     progress: str = "Indexing {:,} of {:,} notes"  # how a terminal words what is done, and the total
 
     def run(self, brain: Brain, arguments: Mapping[str, Any]) -> Any:
-        """Arguments that the command does not declare are ignored, as some hosts add their own."""
+        """Call the handler with the arguments that the command declares. Each surface has judged any others."""
         given = {p.name: p.read(arguments[p.name]) for p in self.params if arguments.get(p.name) is not None}
         for param in self.params:
             if param.required and param.name not in given:

@@ -2,18 +2,37 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from .detection import find_secrets
 from .sentences import find_in_sentences
 from .shapes import find_unsure_shapes
+from .values import Finding
 
 REDACTED = "[redacted]"
 
 
 def redacted(text: str) -> str:
     """Take out unsure findings too: a lost word costs less than a leaked secret."""
+    return _replaced(text, [*find_secrets(text), *find_unsure_shapes(text), *find_in_sentences(text)])
+
+
+def without_credentials(text: str) -> str:
+    """Take out only sure findings, from a text that the user has asked to be sent."""
+    return _replaced(text, (finding for finding in find_secrets(text) if finding.is_sure))
+
+
+def blanked(text: str) -> str:
+    """Put spaces in place of each sure finding, so that any part of the text can still be cut out by its offsets."""
+    return _replaced(text, (finding for finding in find_secrets(text) if finding.is_sure), keep_length=True)
+
+
+def _replaced(text: str, findings: Iterable[Finding], *, keep_length: bool = False) -> str:
     pieces, done = [], 0
-    for start, end, _, _ in sorted([*find_secrets(text), *find_unsure_shapes(text), *find_in_sentences(text)]):
-        if start >= done:
+    for start, end, _, _ in sorted(findings):
+        if keep_length:
+            pieces += [text[done:start], " " * (end - max(start, done))]
+        elif start >= done:
             pieces += [text[done:start], REDACTED]
         done = max(done, end)
     return "".join([*pieces, text[done:]])

@@ -13,29 +13,29 @@ from ..project import project_of, scope_of
 from ..records import Context, Note, Page, to_json
 from . import results
 from .actors import sets_verified
+from .arguments import read_arguments
 from .rpc import Json
 from .tools import Tool, argument_name
 
-_SYNONYMS = {"text": "query", "from": "source", "to": "target"}  # as the command line's usage has them
 _MOST_HITS = 100  # more never fit in a result
 _CONTEXT_CHARACTERS = 6000
 
 
 def call(tool: Tool, arguments: Json, brain: Brain, folder: str) -> Json:
     """Run a tool for a client that works in `folder`, and return a result of a size that any host shows whole."""
-    asked = _without_fillers(tool, _read(tool, arguments))
+    asked, warnings = read_arguments(tool, arguments)
     command = _command_for(tool, asked)
     try:
-        return _run(command, asked, brain, folder)
+        return _run(command, asked, brain, folder, warnings)
     except NotFoundError:
         from ..history.parts import place_of
 
         if command.name != "show" or not place_of(asked["ref"])[0]:
             raise
-    return _run(COMMANDS["history show"], asked, brain, folder)
+    return _run(COMMANDS["history show"], asked, brain, folder, warnings)
 
 
-def _run(command: Command, asked: Json, brain: Brain, folder: str) -> Json:
+def _run(command: Command, asked: Json, brain: Brain, folder: str, warnings: list[str]) -> Json:
     given = {p.name: asked[name] for p in command.params if (name := argument_name(command, p)) in asked}
     wants_purge = given.pop("hard", False)
     if sets_verified(given):
@@ -45,8 +45,9 @@ def _run(command: Command, asked: Json, brain: Brain, folder: str) -> Json:
     if "limit" in given:
         given["limit"] = min(given["limit"], _MOST_HITS)
     if command.name == "context":
-        return _context(command, brain, given)
+        return _context(command, brain, given, warnings)
     result = command.run(brain, given)
+    result.warnings[:0] = warnings
     value, offset = to_json(result), given.get("offset", 0)
     if wants_purge:
         purge = advise("delete", value["path"], hard=True)
@@ -58,28 +59,6 @@ def _run(command: Command, asked: Json, brain: Brain, folder: str) -> Json:
     if isinstance(result, Note):
         return results.note(value, offset) if command.read_only else results.written(value)
     return results.report(value)
-
-
-def _read(tool: Tool, arguments: Json) -> Json:
-    """The arguments that the tool knows, checked under the names that the caller used."""
-    params = tool.params
-    named = {_SYNONYMS[name]: arguments[name] for name in _SYNONYMS if name in arguments} | arguments
-    asked = {n: p._replace(name=n).read(named[n]) for n, p in params.items() if named.get(n) is not None}
-    for param in tool.command.params:
-        if param.required and (name := argument_name(tool.command, param)) not in asked:
-            raise UsageError(f"{tool.name} needs {name}. {param.help}.")
-    return asked
-
-
-def _without_fillers(tool: Tool, asked: Json) -> Json:
-    """Some models fill in every argument, and their empty `content` must not wipe a note.
-
-    So an empty value clears something only if it is the one change that is asked for.
-    """
-    changes = asked.keys() - {"ref", "section", "if_match"}
-    meant = changes - {"append"} if tool.command.name == "update" and len(changes) == 1 else set()
-    meant |= {argument_name(tool.command, param) for param in tool.command.params if param.required}
-    return {name: value for name, value in asked.items() if name in meant or value not in ("", [], {})}
 
 
 def _command_for(tool: Tool, asked: Json) -> Command:
@@ -104,11 +83,12 @@ def _project(folder: str, command: Command) -> str:
     raise InvalidError(f"{reason}. Give project a name, or leave it out.")
 
 
-def _context(command: Command, brain: Brain, given: Json) -> Json:
+def _context(command: Command, brain: Brain, given: Json, warnings: list[str]) -> Json:
     """Ask for less until it fits. Cutting the text instead would part a passage from its citation and its flags."""
     most = min(given.get("max_chars", _CONTEXT_CHARACTERS), results.ROOM)
     while True:
         found: Context = command.run(brain, given | {"max_chars": most})
+        found.warnings[:0] = warnings
         value = results.context(to_json(found))
         if (size := results.size(value)) <= results.ROOM:
             return value

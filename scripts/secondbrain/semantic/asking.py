@@ -13,6 +13,7 @@ from typing import TypeVar
 
 from ..advice import advise
 from ..config import Config
+from ..credentials.redaction import redacted
 from ..endpoints import needed
 from ..errors import BrainError, InvalidError, RemoteError
 from ..index.database import Transaction
@@ -38,13 +39,14 @@ class _LateError(RemoteError):
 class Asker:
     """One question, which is embedded once however many Bundles it is put to.
 
-    A `prompt` is what a hook has seen. With `private`, the question is one about private notes.
+    A `prompt` is what a hook has seen, less its private parts. With `private`, the question is one about private notes.
     """
 
     def __init__(self, config: Config, text: str, *, prompt: bool = False, private: bool = False) -> None:
         self.warnings: list[str] = []
         self._config, self._prompt, self._private = config, prompt, private
-        self._text = (text if prompt else re.sub(_EXCLUDED, "", text)).strip()[-_QUESTION_CHARACTERS:]
+        sendable = redacted(text if prompt else re.sub(_EXCLUDED, "", text))
+        self._text = sendable.strip()[-_QUESTION_CHARACTERS:]
         self._left: float | None = None  # seconds that the endpoint may still take
         self._vector: Vector | None = None
 

@@ -261,10 +261,17 @@ def wording(index: sqlite3.Connection, wanted: Sequence[Piece], *, private: bool
 
     The index decides what is private, as another process may have moved the cache on since the pieces were listed.
     """
+    from ..credentials.redaction import blanked
+
     rows = _texts(index, {piece.note for piece in wanted})
     notes = {number: (title, text) for number, _, is_private, title, text in rows if private or not is_private}
-    texts = ((key, pieces.worded(*notes[note], (start, stop))) for key, note, start, stop in wanted if note in notes)
-    return {key: text for key, text in texts if _key(text) == key}
+    # A whole note is searched for credentials, as a cut between two pieces may fall inside one.
+    safe = {number: (blanked(title), blanked(text)) for number, (title, text) in notes.items()}
+    return {
+        key: pieces.worded(*safe[note], (start, stop))
+        for key, note, start, stop in wanted
+        if note in notes and _key(pieces.worded(*notes[note], (start, stop))) == key
+    }
 
 
 def _key(text: str) -> bytes:

@@ -194,7 +194,10 @@ class Server(socketserver.ThreadingTCPServer):
 
     def process_request(self, request: Any, client_address: Any) -> None:
         if self._places.acquire(blocking=False):
-            return super().process_request(request, client_address)
+            try:
+                return super().process_request(request, client_address)
+            except RuntimeError:  # no thread can be started
+                self._places.release()
         with suppress(OSError):
             request.sendall(_BUSY)
         return self.shutdown_request(request)

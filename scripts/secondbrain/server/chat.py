@@ -52,7 +52,7 @@ def completions(request: Request, caller: Caller) -> Response:
     if not (choices := objects_in(reply.get("choices"))):
         raise chat.error("answered with no message", "Check chat_url and chat_model.")
     if not (message := object_at(choices[0], "message")).get("tool_calls"):
-        _record(exchange, text_at(message, "content"))
+        _record(exchange, text_at(message, "content"), choices[0].get("finish_reason"))
     if not body.get("stream"):
         return Response(200, data, JSON)
     deltas = [choice | {"delta": choice.get("message")} for choice in choices]  # from an endpoint that cannot stream
@@ -106,7 +106,8 @@ class _Answer:
 
     def __init__(self) -> None:
         self.pieces: list[str] = []
-        self.calls_tools = self.is_finished = self.is_done = False
+        self.calls_tools = self.is_done = False
+        self.finish_reason: object = None
 
     def take(self, line: bytes) -> None:
         if not line.startswith(b"data:"):
@@ -116,7 +117,7 @@ class _Answer:
             if not choice.get("index"):
                 self.pieces.append(text_at(delta := object_at(choice, "delta"), "content"))
                 self.calls_tools |= bool(delta.get("tool_calls"))
-                self.is_finished |= bool(choice.get("finish_reason"))
+                self.finish_reason = choice.get("finish_reason") or self.finish_reason
 
 
 def _relayed(first: bytes, chunks: Iterator[bytes], exchange: Exchange) -> Iterator[bytes]:
@@ -132,20 +133,21 @@ def _relayed(first: bytes, chunks: Iterator[bytes], exchange: Exchange) -> Itera
                 yield line + b"\n"
             if answer.is_done:
                 break
-        if not (answer.is_done or answer.is_finished):
+        if not (answer.is_done or answer.finish_reason):
             raise RemoteError("The chat endpoint stopped in the middle of its answer. Try again.")
     except (RemoteError, UnauthorizedError) as error:
         yield b"\n" + _event({"error": {"code": error.code, "message": str(error), "type": "server_error"}})
         return
     if not answer.calls_tools:
-        _record(exchange, "".join(answer.pieces))
+        _record(exchange, "".join(answer.pieces), answer.finish_reason)
     yield b"\n" + _DONE
 
 
-def _record(exchange: Exchange, answer: str) -> None:
+def _record(exchange: Exchange, answer: str, finish_reason: object) -> None:
     """An answer that has been paid for is not lost because the history cannot take it."""
     try:
         if answer.strip():
-            exchange.record(answer)
+            cause = endpoints.why_cut_short(finish_reason)
+            exchange.record(f"[This answer was cut short, as {cause}.]\n\n{answer}" if cause else answer)
     except (BrainError, OSError) as error:
         log.write(problem="An exchange could not be kept in the work history.", fault=log.trace(error))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from .. import clock
 from ..config import Location
+from ..credentials.redaction import redacted
 from ..digest import content_hash
 from ..endpoints import Endpoint, may_send
 from ..history.formats import AGENT, CALL, RESULT, USER, Entry, flat, objects_in, text_at
@@ -61,7 +62,7 @@ class Exchange:
         parts = self._passages("Notes:", None, asker, query._replace(private=private), _NOTES)
         if may_send(config, chat, "send_history") and os.path.isdir(config.history.bundle):
             parts += self._passages("Said in earlier conversations:", config.history, asker, query, _CONVERSATIONS)
-        return memory_block(parts)
+        return memory_block([redacted(part) for part in parts])
 
     def _passages(
         self, title: str, location: Location | None, asker: Asker | None, query: Query, most: int

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from ..advice import advise
+from ..credentials.redaction import without_credentials
 from ..endpoints import Endpoint, reply_to
 from ..reports import WorkflowResult
 from ..store.plan import Plan
@@ -37,7 +38,7 @@ class Engine:
 
     def run(self, recipe: Recipe, chat: Endpoint, source: str | None) -> WorkflowResult:
         prompt = self._prompt(recipe, has_tools=False)
-        text = f"{prompt.text}\n\n{_FORMATS.get(recipe.then, '')}".rstrip()
+        text = without_credentials(f"{prompt.text}\n\n{_FORMATS.get(recipe.then, '')}".rstrip())
         reply = reply_to(chat, [{"role": "user", "content": text}], _SECONDS)
         answer = reply.rpartition("</think>")[2].strip()  # some models think aloud first
         result = WorkflowResult(recipe.name, text, prompt.hits, answer, [], [], prompt.warnings)
