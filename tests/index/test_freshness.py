@@ -1,16 +1,24 @@
-"""How outside edits are noticed, above all in a Bundle too large to sweep on every call."""
+"""How outside edits are noticed, above all in a Bundle so large that `add` and the hook do not sweep it."""
 
 import os
 import shutil
-from pathlib import Path
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
 
 import pytest
 
 from faults.checks import assert_index_equals_a_rebuilt_one, posix_only
-from secondbrain import Brain
+from secondbrain import Brain, detached
+from secondbrain.brain.base import paths_of
 from secondbrain.bundle import folder
+from secondbrain.errors import ExistsError
 from secondbrain.index import freshness
-from support import paths, write
+from secondbrain.query import Query
+from secondbrain.search.engine import search
+from secondbrain.store.sweeper import sweep_in_background
+from support import ROOT, paths, write
 
 OLD = 30
 _REAL_SETTLED = folder._settled_stamp
@@ -30,7 +38,7 @@ def age(vault):
 
 @pytest.fixture
 def large(brain, vault, monkeypatch):
-    for name, value in {"SWEEP_UP_TO": 20, "_RECENT": 1, "_ROLLING": 4, "_LARGE_FOLDER": 10}.items():
+    for name, value in {"SWEEP_UP_TO": 20, "_RECENT": 1, "_LARGE_FOLDER": 10}.items():
         monkeypatch.setattr(freshness, name, value)
     for number in range(OLD):
         write(vault, f"Big/Old {number:02}.md", "fruit")
@@ -40,11 +48,6 @@ def large(brain, vault, monkeypatch):
     age(vault)
     brain.reindex(full=True)
     return brain
-
-
-@pytest.fixture
-def no_rolling(monkeypatch):
-    monkeypatch.setattr(freshness.Survey, "_roll", lambda survey, cursor_file: None)
 
 
 @pytest.fixture
@@ -73,103 +76,116 @@ CHANGES = {
 }
 
 
+def glance(brain, text="nothing", limit=10):
+    """The paths that a search finds when it is made as the hook makes it."""
+    store = brain._store
+    return store.glance(lambda: paths(search(store.db, Query(text, limit=limit))), shows=list)
+
+
+@pytest.mark.parametrize("look", [Brain.stats, glance])
 @pytest.mark.parametrize("change", [pytest.param(name, marks=[posix_only] * ("link" in name)) for name in CHANGES])
-def test_a_large_bundle_sees_at_once(large, vault, no_rolling, change):
+def test_a_large_bundle_sees_at_once(large, vault, change, look):
     CHANGES[change](vault)
-    large.stats()
+    look(large)
     assert_index_equals_a_rebuilt_one(large)
 
 
-def test_an_unchanged_large_bundle_is_not_listed(large, listed):
-    assert paths(large.search("nut")) == ["Small/Deep/Nut.md"]
+READS = {
+    "search": lambda brain: paths(brain.search("quince")),
+    "context": lambda brain: paths(brain.context("quince")),
+    "list": lambda brain: paths(brain.list(tag="sour")),
+    "related": lambda brain: paths(brain.related("Nut")),
+    "show": lambda brain: [brain.show("Cydonia").path],
+}
+
+
+@pytest.mark.parametrize("read", READS)
+def test_every_read_sees_an_old_note_that_was_edited_in_place(large, vault, read):
+    write(vault, "Big/Old 20.md", "---\ntitle: Cydonia\n---\nquince #sour [[Nut]]")
+    assert READS[read](large) == ["Big/Old 20.md"]
+
+
+def test_a_write_finds_its_note_by_a_title_that_was_edited_in_place(large, vault):
+    write(vault, "Big/Old 20.md", "---\ntitle: Cydonia\n---\nquince\n")
+    assert large.append("Cydonia", "medlar").content.split() == ["quince", "medlar"]
+
+
+@pytest.mark.parametrize("collection", ["Big", "big/"])
+def test_add_checks_every_file_of_its_own_folder_and_no_other(large, vault, listed, collection):
+    write(vault, "Big/Old 20.md", "---\ntitle: Cydonia\n---\nquince\n")
+    with pytest.raises(ExistsError):
+        large.add("Cydonia", "medlar", collection=collection)
+    assert listed == ["Big"]
+
+
+def test_add_does_not_name_a_similar_note_that_turned_private_in_place(large, vault):
+    write(vault, "Big/Old 20.md", fact := "The quince tree fruits in late October")
+    age(vault)
+    large.stats()
+    assert paths_of(large.add("One", fact).similar) == ["Big/Old 20.md"]
+    write(vault, "Big/Old 20.md", f"{fact} #private")
+    assert paths_of(large.add("Two", fact).similar) == ["One.md"]
+
+
+def test_a_glance_lists_no_folder_that_is_unchanged(large, listed):
+    assert glance(large, "nut") == ["Small/Deep/Nut.md"]
     assert listed == []
 
 
-def test_a_hit_edited_in_place_is_checked_before_it_is_shown(large, vault, no_rolling):
-    write(vault, "Big/Old 00.md", "vegetable")
-    assert "Big/Old 00.md" not in paths(large.search("fruit", limit=OLD))
-
-
 @pytest.mark.parametrize("turned", [1, OLD])
-def test_hits_turned_private_in_place_are_not_shown(large, vault, no_rolling, turned):
-    first = paths(large.search("fruit", limit=OLD))[:turned]
+def test_a_glance_does_not_show_hits_that_turned_private_in_place(large, vault, turned):
+    first = glance(large, "fruit", OLD)[:turned]
     for path in first:
         write(vault, path, "fruit #private")
-    assert not set(first) & set(paths(large.search("fruit", limit=2)))
+    assert not set(first) & set(glance(large, "fruit", 2))
 
 
-@pytest.mark.parametrize("sweep", ["fresh", "reindex", "rename"])
-def test_an_old_note_that_newly_matches_is_found_by_a_full_sweep(large, vault, no_rolling, sweep):
-    write(vault, "Big/Old 20.md", "quince [[Nut]]")
-    assert paths(large.search("quince")) == []
-    if sweep == "reindex":
-        assert large.reindex().updated == 1
-    elif sweep == "rename":
-        large.rename("Nut", "Almond")
-        assert (vault / "Big/Old 20.md").read_text() == "quince [[Almond]]"
-    assert paths(large.search("quince", fresh=sweep == "fresh")) == ["Big/Old 20.md"]
+def test_a_sweep_in_the_background_finds_what_a_glance_misses(large, vault, monkeypatch):
+    sweeps = []
+    monkeypatch.setattr(detached, "start_detached", lambda module, arguments: sweeps.append([module, *arguments]))
+    write(vault, "Big/Old 20.md", "quince")
+    assert glance(large, "quince") == []
+    for _ in range(2):
+        sweep_in_background(large._store)
+    (command,) = sweeps
+    subprocess.run([sys.executable, "-m", *command], cwd=ROOT / "scripts", check=True)
+    with closing(sqlite3.connect(large.db)) as db:
+        assert db.execute("SELECT count(*) FROM words('quince')").fetchone() == (1,)
 
 
-def test_the_rolling_sweep_gets_round_across_processes_and_starts_again(large, vault):
-    for word, path in (("quince", "Big/Old 29.md"), ("medlar", "Big/Old 00.md")):
-        write(vault, path, word)
-        os.utime(vault / path, (10**8, 10**8))
-        for _ in range(OLD // 4 + 3):
-            with Brain(vault) as another:
-                page = another.search(word)
-        assert paths(page) == [path]
-
-
-def test_a_rolling_sweep_that_cannot_keep_its_place_stops_no_search(large):
-    (cursor := Path(large.db + ".sweep")).unlink(missing_ok=True)
-    cursor.mkdir()
-    assert paths(large.search("nut")) == ["Small/Deep/Nut.md"]
-
-
-def test_a_write_builds_on_an_edit_that_the_index_has_missed(large, vault, no_rolling):
-    write(vault, "Big/Old 20.md", "quince\n")
-    assert large.append("Old 20", "medlar").content.split() == ["quince", "medlar"]
-
-
-def test_our_own_writes_do_not_have_a_large_folder_listed_again(large, listed):
+def test_our_own_writes_do_not_have_a_glance_list_a_large_folder_again(large, listed):
     large.add("New", "quince", collection="Big")
-    large.append("Old 03", "quince")
-    large.delete("Old 04")
-    assert sorted(paths(large.search("quince"))) == ["Big/New.md", "Big/Old 03.md"]
+    listed.clear()
+    assert glance(large, "quince") == ["Big/New.md"]
     assert "Big" not in listed
-
-
-def test_our_own_write_does_not_hide_a_file_that_arrived_before_it(large, vault):
-    write(vault, "Big/Theirs.md", "quince")
-    large.add("Ours", "quince", collection="Big")
-    assert sorted(paths(large.search("quince"))) == ["Big/Ours.md", "Big/Theirs.md"]
 
 
 def test_a_folder_that_we_made_is_watched_like_any_other(large, vault):
     large.add("Ours", "quince", collection="Big/New")
     write(vault, "Big/New/Theirs.md", "quince")
-    assert sorted(paths(large.search("quince"))) == ["Big/New/Ours.md", "Big/New/Theirs.md"]
+    assert sorted(glance(large, "quince")) == ["Big/New/Ours.md", "Big/New/Theirs.md"]
 
 
-def test_a_bundle_that_shrinks_is_swept_again_and_one_that_grows_is_not(large, vault, no_rolling, listed):
+def test_a_glance_sweeps_a_bundle_that_shrinks_and_not_one_that_grows(large, vault, listed):
     for number in range(15):
         (vault / f"Big/Old {number:02}.md").unlink()
     for word in ("quince", "medlar tree"):
         write(vault, "Small/Deep/Nut.md", word)
         os.utime(vault / "Small/Deep/Nut.md", (10**8, 10**8))
-        assert paths(large.search(word)) == ["Small/Deep/Nut.md"]
+        assert glance(large, word) == ["Small/Deep/Nut.md"]
     for number in range(15):
         write(vault, f"Big/Again {number}.md", "fruit")
-    assert large.stats().notes == OLD + 2
+    glance(large)
     listed.clear()
-    large.stats()
+    glance(large)
     assert listed == []
 
 
 def test_a_bundle_that_our_own_deletes_make_small_is_swept_again(large, monkeypatch, listed):
     monkeypatch.setattr(freshness, "SWEEP_UP_TO", OLD + 1)
     large.delete("Old 00", hard=True)
-    large.stats()
+    listed.clear()
+    glance(large)
     assert "Small/Deep" in listed
 
 

@@ -56,13 +56,18 @@ BODY_MARKS = [
     *["**Private**:: true", "> private:: true", "Felt low [private:: true] today", "Low (tags:: [[private]])"],
     *["visibility:: private", "type:: [[Episode]]", "- low #[[private]]", "#[[Private/health]]", "Tags: [[private]]"],
     *["**Tags:** work, private", "%%#private%%", "<!-- #private-->", "#work,#private", "|#private|", "_#private_"],
-    *["今日は。#private", "%%\nprivate:: true\n%%"],
+    *[
+        "今日は。#private",
+        "My PIN is <private>1234</private>",
+        "<<<<<<< HEAD\n---\ntags: [private]\n---",
+        "%%\nprivate:: true\n%%",
+    ],
 ]
 BODY_ALIKES = [
     *["private:: false", "private::", "tags:: private-equity", "topic:: private", "`private:: true`", "[[private]]"],
     *["#[[private equity]]", "[[#Private]]", "[a](#private)", "[[Note#Private]]", "https://a.example/b#private"],
     *['<a href="#private">', "this.#private", "\\#private", "Tags: private equity", "use a::private::b;", "# Private"],
-    *["```\ntags:: private\n```", "#private_key", "#privateer", "public:: false"],
+    *["```\ntags:: private\n```", "#private_key", "#privateer", "`<private>`", "public:: false"],
 ]
 
 

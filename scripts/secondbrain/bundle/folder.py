@@ -14,6 +14,7 @@ from ..advice import advise
 from ..errors import BrainError, InvalidError, LimitError, NotFoundError, RefusedError, storage_error
 from ..names import NOTE_SUFFIXES, join
 from . import layout
+from .conventions import Conventions
 from .keys import NO_PACKAGE, Keys
 
 if TYPE_CHECKING:
@@ -68,6 +69,7 @@ class Bundle:
     def __init__(self, root: str, keys: Keys) -> None:
         self.root = root
         self.keys = keys
+        self.conventions = Conventions()  # the projection reads them anew for each operation
         self._prefix = os.path.join(root, "")
 
     def full(self, path: str) -> str:
@@ -85,7 +87,7 @@ class Bundle:
                     if entry.is_dir(follow_symlinks=False) and not (_WINDOWS and is_link(entry.path)):
                         if layout.is_walked(folder, name):
                             folders.append(join(folder, name))
-                    elif name[0] != "." and (name.lower().endswith(NOTE_SUFFIXES) or _leads_to_folder(entry)):
+                    elif name[0] != "." and (name[-3:] == ".md" or _may_hold_notes(entry)):
                         try:
                             stamps[name] = stamp_of(entry.stat(follow_symlinks=False))
                         except FileNotFoundError:
@@ -148,6 +150,7 @@ class Bundle:
             data, status = self._open(path)
             stamp = _settled_stamp(status, _SETTLE_SECONDS)  # as of the read, however long the parsing takes
             document = opened(self.keys, path, data, status.st_mtime)
+            document.daily_day = self.conventions.day_of(document.path)
             return Reading(path, stamp, document, document.problem)
         except (FileNotFoundError, NotADirectoryError):
             return None
@@ -212,9 +215,10 @@ class Bundle:
                 raise _read_only(place)
 
 
-def _leads_to_folder(entry: os.DirEntry[str]) -> bool:
+def _may_hold_notes(entry: os.DirEntry[str]) -> bool:
+    """Whether this is named as a note is, or is a link to a folder, which deserves a warning."""
     try:
-        return entry.is_dir()
+        return entry.name.lower().endswith(NOTE_SUFFIXES) or entry.is_dir()
     except OSError:  # a loop of links
         return False
 

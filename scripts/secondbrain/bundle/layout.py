@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from .. import limits
 from ..names import NOTE_SUFFIXES, folder_of, folders_above, join, name_of, without_suffix
 
@@ -13,6 +15,18 @@ NAME_BYTES = 255  # the longest name that the usual file systems take
 LOCKED = "is encrypted, but"  # how the problem of an envelope that cannot be opened begins
 TOO_DEEP = f"is over the limit of {limits.FOLDER_DEPTH} folders deep; move it up"
 _CONFLICT = ".conflict.md"
+_OTHERS_CONFLICT = (
+    r"(.+?)(?:\.sync-conflict-\d{8}-\d{6}"  # Syncthing
+    r"| \([^()]*[Cc]onflicted copy [^()]*\d{4}-?\d\d-?\d\d.*\)"  # Dropbox, Nextcloud and Obsidian Sync
+    r"|_conflict-\d{8}-\d{6}"  # ownCloud
+    r"| \(SFConflict [^()]*\))"  # Seafile
+    r".*\.(?:md|markdown)"
+)
+# Package managers, systems and storage servers fill these with Markdown that nobody wrote as a note.
+_FOLDERS_OF_PROGRAMS = frozenset(
+    ("node_modules", "bower_components", "site-packages", "__MACOSX", "$RECYCLE.BIN", "@eaDir", "#recycle", "#snapshot")
+)
+_LOGSEQ_COPIES = ("bak", "version-files")
 
 
 def is_too_deep(folder: str) -> bool:
@@ -21,6 +35,8 @@ def is_too_deep(folder: str) -> bool:
 
 def is_walked(parent: str, name: str) -> bool:
     """Whether the folder `name` can hold notes. The trash can; no other dot folder does."""
+    if name in _FOLDERS_OF_PROGRAMS or (name in _LOGSEQ_COPIES and name_of(parent) == "logseq"):
+        return False
     return name[0] != "." or (parent, name) == ("", TRASH) or (parent == TRASH and name[1:].isdigit())
 
 
@@ -59,13 +75,25 @@ def conflict_path(path: str, content_hash: str) -> str:
 
 def conflict_hash(parked: str) -> str:
     """The part of a parked version's name that tells it from the others of its note."""
+    if original_of(parked):
+        from ..digest import content_hash
+
+        return content_hash(name_of(parked).encode(errors="replace"))[:8]
     return parked.removesuffix(_CONFLICT).rpartition(".")[2]
+
+
+def original_of(path: str) -> str | None:
+    """For a conflict copy that another sync program made, the path, without its suffix, of the file that it copied."""
+    if "onflict" not in name_of(path) or path.endswith(_CONFLICT):
+        return None
+    found = re.fullmatch(_OTHERS_CONFLICT, name_of(path))
+    return join(folder_of(path), found[1]) if found else None
 
 
 def conflict_of(path: str) -> str | None:
     """For a parked version, the path, without its suffix, of the note that it lost to."""
     if not path.endswith(_CONFLICT):
-        return None
+        return original_of(path)
     winner, _, digest = path.removesuffix(_CONFLICT).rpartition(".")
     return winner if len(digest) == 8 and not digest.strip("0123456789abcdef") else None
 

@@ -1,7 +1,7 @@
 """Find the files that differ from the index, without a daemon and without writing to the Bundle.
 
-A small Bundle is swept whole on every call. In a large one we look at each folder, at the notes that changed lately
-and at a short run of the rest, so the one thing missed for a while is an old note edited in place.
+A sweep compares every file, and comes before every read and write. Two callers that cannot afford one in a large
+Bundle look at less: `add` at the folder that it writes to, and the recall hook at the folders that have changed.
 """
 
 from __future__ import annotations
@@ -11,13 +11,12 @@ from collections.abc import Iterable
 from sqlite3 import Connection
 
 from ..bundle.folder import Bundle
-from ..bundle.layout import LOCKED, TOO_DEEP, is_too_deep
-from ..names import folder_of, join, split
+from ..bundle.layout import ENVELOPES, LOCKED, TOO_DEEP, is_too_deep
+from ..names import fold, folder_of, join, portable, split
 from .select import envelopes_at
 
-SWEEP_UP_TO = 15_000  # files
+SWEEP_UP_TO = 15_000  # files. Past this a Bundle is large
 _RECENT = 100
-_ROLLING = 200
 _LARGE_FOLDER = 500
 
 
@@ -85,34 +84,49 @@ class Survey:
         else:
             self.folder_stamps = dict.fromkeys(stored)
 
-    def glance(self, cursor_file: str | None, within: str | None) -> None:
-        """Compare the folders that changed, the latest notes and the next few of all the others.
-
-        An operation that looks only `within` one folder need not wait for the rest, which the next call sees.
-        """
+    def sweep_collection(self, collection: str) -> None:
+        """Compare every file that may be a note of `collection`, however that is spelt, and no others."""
         stored = dict(self._db.execute("SELECT path, stamp FROM folders"))
-        is_narrow = within in stored
+        if collection in stored:
+            folders = [collection]
+        else:
+            parts = [part.strip() for part in collection.replace("\\", "/").split("/") if part.strip(" .")]
+            spellings = {fold("/".join(parts)), fold("/".join(map(portable, parts)))}
+            folders = [folder for folder in stored if fold(folder) in spellings]
+        if not folders or not all(map(self._is_folder, folders)):  # it is new, or has moved
+            self.glance()
+            return
+        # An encrypted note is in any collection. Envelopes are replaced whole, which their folder's stamp shows.
+        if self._bundle.stamp(ENVELOPES) != stored.get(ENVELOPES) and self._is_folder(ENVELOPES):
+            folders = list({*folders, ENVELOPES})
+        self._list_again(folders, stored)
+
+    def glance(self) -> None:
+        """Compare the folders that have changed, and the latest notes. An old note edited in place is missed."""
+        stored = dict(self._db.execute("SELECT path, stamp FROM folders"))
         stale: list[str] = []
         gone: list[str] = []
         for folder, stamp in stored.items():
-            found = stamp if is_narrow and folder != within else self._bundle.stamp(folder)
-            if found != stamp:
-                is_folder = found is not None and not os.path.islink(full := self._bundle.full(folder))
-                (stale if is_folder and os.path.isdir(full) else gone).append(folder)
+            if self._bundle.stamp(folder) != stamp:
+                (stale if self._is_folder(folder) else gone).append(folder)
         if gone:  # the folders below one that became a link still answer, through that link
             tops = set(gone)
             gone = [folder for folder in stored if _is_within(folder, tops)]
             stale = [folder for folder in stale if not _is_within(folder, tops)]
-        self.folder_stamps |= self._walk(stale, skip=stored)
+        self._list_again(stale, stored)
         self._forget(gone)
         self._compare(self._db.execute("SELECT folder, name, stamp FROM files WHERE stamp < 0"))
-        if is_narrow:
-            return
         self.look_at(
             path for (path,) in self._db.execute(f"SELECT path FROM notes ORDER BY updated DESC LIMIT {_RECENT}")
         )
-        if cursor_file:
-            self._roll(cursor_file)
+
+    def _is_folder(self, folder: str) -> bool:
+        full = self._bundle.full(folder)
+        return os.path.isdir(full) and not os.path.islink(full)
+
+    def _list_again(self, folders: list[str], stored: dict[str, int]) -> None:
+        seen = self._walk(folders, skip=stored)
+        self.folder_stamps |= {folder: stamp for folder, stamp in seen.items() if stored.get(folder) != stamp}
 
     def look_at(self, paths: Iterable[str]) -> None:
         for path in paths:
@@ -125,24 +139,6 @@ class Survey:
         sql = """SELECT envelope FROM notes WHERE envelope IS NOT NULL UNION
                  SELECT ltrim(folder || '/' || name, '/') FROM files WHERE problem != '' AND instr(problem, ?) = 1"""
         self.changed.update(file for (file,) in self._db.execute(sql, (LOCKED,)))
-
-    def _roll(self, cursor_file: str) -> None:
-        """The place is kept beside the index, as even the smallest transaction would cost a read its speed."""
-        try:
-            with open(os.open(cursor_file, os.O_RDWR | os.O_CREAT, 0o600), "r+b", buffering=0) as file:
-                saved = file.read(20)
-                rows = self._run_after(min(int(saved), 2**62) if saved.isdigit() else 0)
-                file.seek(0)
-                file.write(b"%020d" % (rows[-1][0] if len(rows) == _ROLLING else 0))
-        except OSError:  # a full disk must not stop a read, and chance also gets round in time
-            (last,) = self._db.execute("SELECT coalesce(max(id), 1) FROM notes").fetchone()
-            rows = self._run_after(int.from_bytes(os.urandom(8), "big") % last // _ROLLING * _ROLLING)
-        self.look_at(path for _, path in rows)
-
-    def _run_after(self, start: int) -> list[tuple[int, str]]:
-        return self._db.execute(
-            "SELECT id, path FROM notes WHERE id > ? ORDER BY id LIMIT ?", (start, _ROLLING)
-        ).fetchall()
 
     def _compare(self, rows: Iterable[tuple[str, str, int]]) -> None:
         for folder, name, stamp in rows:
@@ -170,20 +166,20 @@ class Survey:
                 continue
             folders += [path for path in below if path not in skip and self.admits(path)]
             self._files += len(stamps)
-            known = dict(self._db.execute("SELECT name, stamp FROM files WHERE folder = ?", (folder,)))
-            if known != stamps:
-                self._differences(folder, known, stamps)
+            self._compare_listing(folder, stamps)
         return seen
 
-    def _differences(self, folder: str, known: dict[str, int], stamps: dict[str, int]) -> None:
-        for name, stamp in stamps.items():
-            before = known.pop(name, None)
-            if before != stamp and self.admits(path := join(folder, name)):
-                self._note_difference(path, before, stamp)
-        self.gone.update(join(folder, name) for name in known)
+    def _compare_listing(self, folder: str, stamps: dict[str, int]) -> None:
+        """Empties `stamps` as the rows go by, so that a huge folder is never in memory twice."""
+        for name, stored in self._db.execute("SELECT name, stamp FROM files WHERE folder = ?", (folder,)):
+            if (found := stamps.pop(name, None)) is None:
+                self.gone.add(join(folder, name))
+            elif found != stored:
+                self._note_difference(join(folder, name), stored, found)
+        self.changed.update(filter(self.admits, (join(folder, name) for name in stamps)))
 
-    def _note_difference(self, path: str, stored: int | None, found: int | None) -> None:
-        if stored is None or found != -stored:
+    def _note_difference(self, path: str, stored: int, found: int | None) -> None:
+        if found != -stored:
             self.changed.add(path)
             return
         sql = "SELECT hash FROM files JOIN notes ON id = note WHERE folder = ? AND name = ?"

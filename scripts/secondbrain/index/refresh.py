@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from ..bundle.conventions import Conventions
 from ..bundle.folder import Bundle, Reading
-from . import linking, schema, words
+from ..names import without_suffix
+from . import linking, schema
 from .database import Transaction
-from .rows import Row, Rows
+from .rows import PLACE_MARKS, Row, Rows, place_marks, word_row
 
 # One transaction holds this much. A file's stamp commits with its rows, so a killed indexer only has more to do.
 _BATCH_FILES = 4000
@@ -20,10 +22,36 @@ class Absorbed(NamedTuple):
     removed: int
 
 
+def copies_of(db: Connection, paths: Sequence[str]) -> set[str]:
+    """The conflict copies that other programs made of `paths`. Each is a note only while its original is missing."""
+    sql = "SELECT coalesce(envelope, path), value FROM marks JOIN notes ON id = note WHERE key = 'copy_of'"
+    if not (copies := db.execute(sql).fetchall()):
+        return set()
+    originals = set(map(without_suffix, paths))
+    return {file for file, original in copies if original in originals}
+
+
+def read_otherwise(db: Connection, conventions: Conventions) -> set[str]:
+    """The files whose rows would differ under these conventions."""
+    held: dict[int, set[Row]] = {}
+    for number, *mark in db.execute(f"SELECT note, key, value FROM marks WHERE key IN {PLACE_MARKS}"):
+        held.setdefault(number, set()).add(tuple(mark))
+    notes = db.execute("SELECT id, path, coalesce(envelope, path) FROM notes")
+    return {file for number, path, file in notes if set(place_marks(conventions, path)) != held.get(number, set())}
+
+
 def absorb(
-    db: Connection, bundle: Bundle, paths: Sequence[str], gone: set[str], progress: Callable[[int, int], None]
+    db: Connection,
+    bundle: Bundle,
+    paths: Sequence[str],
+    gone: set[str],
+    progress: Callable[[int, int], None],
+    outdated: set[str],
 ) -> Absorbed:
-    """Read each of `paths` as it is now, or drop it if it is among the `gone`. The caller holds the index's lock."""
+    """Read each of `paths` as it is now, or drop it if it is among the `gone`. The caller holds the index's lock.
+
+    Those that are `outdated` get new rows even if their bytes are the same.
+    """
     updated: list[str] = []
     removed = done = 0
     pending = iter(paths)
@@ -31,9 +59,9 @@ def absorb(
         db.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
     while True:
         with Transaction(db):
-            batch = _Batch(db)
+            batch = _Batch(db, bundle)
             for path, reading in _readings(bundle, pending, gone):
-                batch.take(path, reading)
+                batch.take(path, reading, is_outdated=path in outdated)
                 progress(done := done + 1, len(paths))
             batch.write()
             if done == len(paths):
@@ -55,9 +83,9 @@ def _readings(bundle: Bundle, paths: Iterator[str], gone: set[str]) -> Iterator[
 
 
 class _Batch:
-    def __init__(self, db: Connection) -> None:
+    def __init__(self, db: Connection, bundle: Bundle) -> None:
         self._db = db
-        self._rows = Rows()
+        self._rows = Rows(bundle)
         self._files: list[Row] = []
         self._last_number: int = db.execute("SELECT coalesce(max(id), 0) FROM notes").fetchone()[0]
         self._folder: tuple[str | None, bool] = None, False  # the latest, and whether the index knows it
@@ -66,12 +94,12 @@ class _Batch:
         self.updated: list[str] = []
         self.removed = 0
 
-    def take(self, path: str, reading: Reading | None) -> None:
+    def take(self, path: str, reading: Reading | None, *, is_outdated: bool) -> None:
         folder, _, name = path.rpartition("/")
         document = reading.document if reading else None
         known = self._known(folder, name)
         number = known[0] if known else 0
-        if not (document and known and known[1:4] == (document.hash, document.modified, document.path)):
+        if is_outdated or not (document and known and known[1:4] == (document.hash, document.modified, document.path)):
             if number:
                 self._remove(number)
             if document:
@@ -99,14 +127,13 @@ class _Batch:
 
     def _remove(self, number: int) -> None:
         db = self._db
-        kind, uid, *texts = db.execute(
-            "SELECT kind, uid, names, labels, headings, text FROM notes JOIN texts USING (id) WHERE id = ?", (number,)
-        ).fetchone()
+        sql = "SELECT kind, uid, names, labels, headings, text, asides FROM notes JOIN texts USING (id) WHERE id = ?"
+        kind, uid, *texts = db.execute(sql, (number,)).fetchone()
         if kind == schema.NOTE:
             # FTS5 keeps no copy of the text, so it must be told which words to take out.
             db.execute(
                 "INSERT INTO words (words, rowid, names, labels, headings, text) VALUES ('delete', ?, ?, ?, ?, ?)",
-                (number, *map(words.searchable, texts)),
+                word_row(number, *texts),
             )
             self._old_ids.add((uid, number))
             self._old_names.update(db.execute("SELECT last, note, rank, key FROM names WHERE note = ?", (number,)))

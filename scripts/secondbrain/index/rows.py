@@ -8,9 +8,12 @@ from typing import Any
 
 from .. import limits
 from ..bundle import layout
+from ..bundle.conventions import Conventions
+from ..bundle.folder import Bundle
 from ..names import NOTE_SUFFIXES, fold, folder_of, name_of
 from ..okf import links, markdown, roles
 from ..okf.document import UNVERIFIED, Document
+from ..okf.readable import Readable, readable
 from ..okf.resolve import link_key, names_of
 from ..okf.values import field_of, text_of, texts_in
 from ..query import AFFECT_RANGES
@@ -23,8 +26,10 @@ _CODE = "\x1a"  # what stands for code in a document's prose
 _NOT_TEXT = frozenset(
     "type title tags tag aliases alias generated verified timestamp created date status stale_after cssclasses "  # noqa: SIM905
     "sb_id sb_created sb_deleted sb_private sb_archived sb_project sb_valid_from sb_valid_to sb_supersedes "
-    "sb_relations sb_affect sb_ingest sb_attachment".split()
+    "sb_relations sb_affect sb_ingest sb_attachment "
+    "sb_link_aliases cssclass kanban-plugin excalidraw-plugin sr-due sr-interval sr-ease".split()
 )
+PLACE_MARKS = ("excluded", "day")  # those that the conventions of a vault decide
 _TEXT_MARKS = {"sb_project": "project", "sb_subject": "subject", "status": "status"}
 _TIME_MARKS = {"sb_valid_from": "valid_from", "sb_valid_to": "valid_to", "stale_after": "stale_after"}
 _MARKED = frozenset(
@@ -50,10 +55,24 @@ def kind_of(document: Document) -> int:
     return schema.LISTING if document.is_listing else schema.NOTE
 
 
+def place_marks(conventions: Conventions, path: str) -> Iterator[tuple[str, str]]:
+    """The marks that a note has for its path alone."""
+    if conventions.excluded and conventions.excludes(path):
+        yield "excluded", ""
+    if conventions.journals and (daily := conventions.daily_note(path))[0]:
+        yield "day", f"{daily[0]} {daily[1]}"
+
+
+def word_row(number: int, names: str, labels: str, headings: str, text: str, asides: str) -> Row:
+    """What FTS5 is given for a row of the table `texts`."""
+    return (number, *map(words.searchable, (names, labels, headings, f"{text}\n{asides}" if asides else text)))
+
+
 class Rows:
     """Rows for many files, table by table."""
 
-    def __init__(self) -> None:
+    def __init__(self, bundle: Bundle) -> None:
+        self._bundle = bundle
         self.notes: list[Row] = []
         self.marks: list[Row] = []
         self.names: list[Row] = []
@@ -63,7 +82,14 @@ class Rows:
 
     def add(self, number: int, document: Document) -> None:
         kind, path, title = kind_of(document), document.path, document.title
-        tags, aliases = document.tags, document.aliases
+        tags, aliases, conventions = document.tags, document.aliases, self._bundle.conventions
+        if kind == schema.PARKED and (original := layout.original_of(document.stored.path)):
+            self.marks.append((number, "copy_of", original))
+            if all(self._bundle.stamp(original + suffix) is None for suffix in NOTE_SUFFIXES):
+                kind = schema.NOTE  # it is the only version left
+        if conventions.journals and (day_title := conventions.daily_note(path)[1]):
+            aliases = [*aliases, day_title]
+        self.marks += [(number, *mark) for mark in place_marks(conventions, path)]
         collection = folder_of(layout.path_before_trash(path))
         self.notes.append(
             (
@@ -87,14 +113,25 @@ class Rows:
         head = _readable_frontmatter(document)
         names = [title, *aliases] if fold(document.stem) == fold(title) else [title, *aliases, document.stem]
         # Every schema says "type" and "string". What tells tools apart is in their frontmatter.
-        body = words.tidy(document.prose.replace(_CODE, "") if is_tool else document.body)
+        shown, asides = Readable(document.prose.replace(_CODE, ""), "") if is_tool else _readable_body(document)
+        body = words.tidy(shown)
         headings = _outline(body, document.prose if body == document.body else markdown.without_code(body))
         titles = "\n".join([heading.title for heading in headings])
         texts = [words.tidy("\n".join(names)), words.tidy("\n".join([*tags, collection])), titles, head + body]
+        texts.append(words.tidy(asides))
         self.texts.append((number, len(head), " ".join([str(heading.start) for heading in headings]), *texts))
         if kind == schema.NOTE:
-            self.names += [(name_of(key), number, rank, key) for _, key, rank in names_of(path, title, aliases)]
-            self.words.append((number, *map(words.searchable, texts)))
+            self.names += [
+                (name_of(key), number, rank, key)
+                for _, key, rank in names_of(path, title, aliases, document.link_aliases)
+            ]
+            self.words.append(word_row(number, *texts))
+
+
+def _readable_body(document: Document) -> Readable:
+    if document.is_ours and document.type == "Conversation":  # all of it was said, and a stray `%%` hides nothing
+        return Readable(document.body, "")
+    return readable(document.body, document.prose, is_drawing="excalidraw-plugin" in document.fields)
 
 
 def _outline(body: str, prose: str) -> list[markdown.Heading]:
@@ -121,6 +158,8 @@ def _readable_frontmatter(document: Document) -> str:
 def _roles(document: Document, equipment: str | None) -> Iterator[tuple[str, str | int]]:
     if equipment:
         yield "equipment", equipment
+    if document.has_conflict_markers:
+        yield "conflict", ""
     if roles.has_open_task(document):
         yield "tasks", ""
     if (times := roles.times_learned(document)) > 1:
@@ -131,6 +170,7 @@ def _marks(document: Document) -> Iterator[tuple[str, str | float]]:
     fields = document.fields
     for key, mark in _TEXT_MARKS.items():
         yield from ((mark, fold(text.strip("[]"))) for text in texts_in(fields.get(key)))
+    yield from (("project_name", text.strip("[]")) for text in texts_in(fields.get("sb_project")))
     for text in texts_in(fields.get("sb_subject")):  # `[[People/Ada Lovelace|Ada]]` is known by either name
         if text.startswith("[["):
             yield from (("subject", fold(name_of(name).strip())) for name in text.strip("[]").split("|"))

@@ -24,7 +24,7 @@ CREATE TABLE files (
 CREATE INDEX files_unsettled ON files (stamp) WHERE stamp < 0;
 CREATE INDEX files_with_problems ON files (note) WHERE problem != '';
 
--- Filled only for a Bundle too large to sweep on every call.
+-- Filled only for a large Bundle, in which `add` and the recall hook do not sweep every file.
 CREATE TABLE folders (path TEXT PRIMARY KEY, stamp INTEGER) WITHOUT ROWID;
 
 -- `uid` is the sb_id, or empty. `tags` is one tag a line, as written. `envelope` is the file of an encrypted note.
@@ -54,9 +54,10 @@ CREATE INDEX links_by_uid ON links (uid) WHERE uid != '';
 CREATE INDEX links_by_dest ON links (dest);
 
 -- What is searched. `text` is the frontmatter worth reading, then from `body_at` the body.
--- `outline` is where each of the `headings` starts in the body.
+-- `outline` is where each of the `headings` starts in the body. `asides`, such as comments, are found but never shown.
 CREATE TABLE texts (
-    id INTEGER PRIMARY KEY, body_at INTEGER, outline TEXT, names TEXT, labels TEXT, headings TEXT, text TEXT
+    id INTEGER PRIMARY KEY, body_at INTEGER, outline TEXT, names TEXT, labels TEXT, headings TEXT, text TEXT,
+    asides TEXT
 );
 CREATE VIRTUAL TABLE words USING fts5 (names, labels, headings, text, content='', tokenize='porter ascii');
 -- Room for a whole batch, so that a first index writes few segments and seldom merges them.

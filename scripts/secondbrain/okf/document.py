@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from .. import clock, limits
 from ..digest import content_hash
 from ..errors import LimitError
-from ..names import RESERVED_STEMS, fold, name_of, without_suffix
+from ..names import RESERVED_STEMS, fold, folder_of, name_of, without_suffix
 from ..query import AFFECT_RANGES
 from . import frontmatter, links, markdown, privacy, properties
 from .text import Text
@@ -24,6 +24,10 @@ _BY_HAND = (*_DECIDING_TIMES, "created", "date")
 TOO_LARGE = f"is over the limit of {limits.NOTE_BYTES // 2**20} MB for a note; split it"
 _AFFECT = (*AFFECT_RANGES, "emotion")
 _LISTING_LINE = r"#{1,6} .*|[-*+] +\[[^\n\]]*\]\(.*"
+_LOG_ENTRY = r"(?i)[-*+] +\*\*(?:(?:updat|creat|deprecat|initiali[sz])\w*:?\*\*|.*\]\([^()\s]*\.md\))"
+_NUMERIC_DAY = r"(?<!\d)([12]\d{3})([-_./]?)(\d\d)\2(\d\d)"
+_DAY_BEFORE_YEAR = r"(?:[A-Za-z]+,? )?(?:\d\d?[-.]\d\d?[-.]|\d\d?\w{0,2} [A-Za-z]+,? |[A-Za-z]+ \d\d?\w{0,2},? )\d{4}"
+_DAY_SECONDS = 24 * 3600
 
 
 def derived_id(path: str, attempt: int = 0) -> str:
@@ -51,11 +55,13 @@ class Document:
         self.data = data
         self.modified = modified
         self.envelope = envelope  # only of a note as it was read: an edit is not encrypted until it is written
+        self.daily_day: str | None = None  # the day that its name spells in the vault's format for daily notes
         self.text = Text(data)
         self.frontmatter = frontmatter.parse(self.text.plain)
         self.fields: dict[str, Value] = {entry[0]: entry[1] for entry in self.frontmatter.entries}
         self.body = self.text.plain[self.frontmatter.body_start :]
         self.prose = markdown.without_code(self.body)
+        self.page_properties = properties.page_properties(self.body)
         self.inline_tags = markdown.inline_tags(self.prose) + properties.tags_in(self.prose)
 
     def field(self, key: str) -> str:
@@ -85,7 +91,16 @@ class Document:
     @property
     def problem(self) -> str:
         problems = self.text.problem, self.frontmatter.problem, *self._unread_values(), *self._surplus()
+        if self.has_conflict_markers:
+            problems += ("holds both sides of a git conflict; keep the right one and delete the marker lines",)
         return ", and ".join(filter(None, problems))
+
+    @property
+    def has_conflict_markers(self) -> bool:
+        if "\n>>>>>>> " not in self.text.plain:
+            return False
+        outside_code = f"\n{self.text.plain[: self.frontmatter.body_start]}{self.prose}"
+        return "\n>>>>>>> " in outside_code.partition("\n<<<<<<< ")[2].partition("\n=======\n")[2]
 
     def _surplus(self) -> Iterator[str]:
         if len(self.body) > (most := limits.INDEXED_OF_A_KIND):
@@ -141,7 +156,18 @@ class Document:
 
     @property
     def title(self) -> str:
-        return self.field("title") or self.stem
+        return self.field("title") or self._page_name()
+
+    def _page_name(self) -> str:
+        """Logseq keeps a page's name in `title::`, or in its file's name with `___` for a slash and `%3F` for `?`."""
+        if title := self.page_properties.get("title"):
+            return " ".join(title.split())
+        stem = self.stem
+        if ("___" in stem or "%" in stem) and name_of(folder_of(self.path)) == "pages":
+            from urllib.parse import unquote
+
+            return " ".join(unquote(stem.replace("___", "/")).split()) or stem
+        return stem
 
     @property
     def type(self) -> str:
@@ -168,10 +194,16 @@ class Document:
     @property
     def aliases(self) -> list[str]:
         value = self.fields.get("aliases", self.fields.get("alias"))
-        if value is None:
+        if value is None and not self.page_properties:
             return []
-        names = text_of(value).split(",") if isinstance(value, str) else texts_in(value)
-        return [alias for name in names if (alias := " ".join(name.split()))]
+        names = text_of(value).split(",") if isinstance(value, str) else [*texts_in(value)]
+        names += properties.items_in(self.page_properties.get("alias") or self.page_properties.get("aliases") or "")
+        return [*dict.fromkeys(alias for name in names if (alias := " ".join(name.split())))]
+
+    @property
+    def link_aliases(self) -> list[str]:
+        """Old names that links still use."""
+        return [*texts_in(self.fields.get("sb_link_aliases"))]
 
     @property
     def is_private(self) -> bool:
@@ -180,7 +212,9 @@ class Document:
     @property
     def has_private_mark(self) -> bool:
         """Whether the text makes the note private, wherever its file is."""
-        return privacy.is_private(self.text.plain, self.frontmatter, self.prose, self.inline_tags)
+        if privacy.is_private(self.text.plain, self.frontmatter, self.prose, self.inline_tags):
+            return True
+        return bool(self.text.problem) and privacy.looks_private(self.data)
 
     @property
     def is_archived(self) -> bool:
@@ -189,7 +223,11 @@ class Document:
     @property
     def trust(self) -> str:
         """OKF's tier, by who has verified the note."""
-        actors = [actor for event in items_of(self.fields.get("verified")) if (actor := field_of(event, "by"))]
+        if "verified" not in self.fields:
+            return UNVERIFIED
+        from .verification import verifiers
+
+        actors = verifiers(self)
         if any(actor.startswith("human:") for actor in actors):
             return "human-reviewed"
         return "machine-confirmed" if actors else UNVERIFIED
@@ -197,15 +235,34 @@ class Document:
     @property
     def created(self) -> str:
         written = self.time("sb_created") or self.time("created") or self.time("date")
-        if not written and (
-            named := re.search(r"(?<!\d)([12]\d{3})([-_.]?)(\d\d)\2(\d\d)(?:\d{4,6})?(?!\d)", self.stem)
-        ):
+        written = written or self._own_day()
+        if not written and (named := re.search(_NUMERIC_DAY + r"(?:\d{4,6})?(?!\d)", self.stem)):
             written = clock.read_time(f"{named[1]}-{named[3]}-{named[4]}")
         return written or self.updated
 
     @property
     def updated(self) -> str:
-        return self.time("generated") or self.time("timestamp") or clock.from_epoch(self.modified)
+        if stated := self.time("generated") or self.time("timestamp"):
+            return stated
+        # A daily note's file is much later than its day if it was copied or cloned. Two days cover every time zone.
+        if (day := self._own_day()) and day < clock.from_epoch(self.modified - 2 * _DAY_SECONDS):
+            return day
+        return clock.from_epoch(self.modified)
+
+    def _own_day(self) -> str | None:
+        """The start of the day of a daily note: one whose whole name is a date."""
+        if self.daily_day:
+            return clock.read_time(self.daily_day)
+        name = without_suffix(self.path)
+        if not name[-1:].isdigit():
+            return None
+        if found := re.search(rf"(?:^|/){_NUMERIC_DAY}$", name):  # its folders may spell the year and month
+            return clock.read_time(f"{found[1]}-{found[3]}-{found[4]}")
+        if re.fullmatch(_DAY_BEFORE_YEAR, self.stem):
+            from ..periods import written_time
+
+            return written_time(self.stem)
+        return None
 
     @property
     def sources(self) -> list[dict[str, Any]]:
@@ -255,7 +312,15 @@ class Document:
         if name[:-3] not in RESERVED_STEMS:
             return False
         if name == "log.md":
-            return self.type == "Log" and bool(re.search(r"(?m)^#+ \d{4}-\d\d-\d\d", self.prose))
+            is_dated = bool(re.search(r"(?m)^#+ \d{4}-\d\d-\d\d", self.prose))
+            return is_dated and (self.type == "Log" or (not self.fields and self._logs_changes()))
         lines = [line for line in self.body.split("\n") if line.strip() and not line.startswith((" ", "\t"))]
         shaped = all(re.fullmatch(_LISTING_LINE, line) for line in lines) and set(self.fields) <= {"okf_version"}
         return shaped and bool(self.fields or (lines and lines[0][0] == "#" and any(line[0] != "#" for line in lines)))
+
+    def _logs_changes(self) -> bool:
+        """Whether the text tells of changes to notes in OKF's words, as a diary with the same headings does not."""
+        if re.match(r"(?i)\s*# (?:directory|bundle) update log\b", self.prose):
+            return True
+        lines = [line for line in self.body.split("\n") if line.strip() and line[0] not in " \t#"]
+        return sum(bool(re.match(_LOG_ENTRY, line[:500])) for line in lines) * 2 > len(lines)

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from .. import limits
 from . import properties
 from .frontmatter import Frontmatter
+from .text import possible_readings
 from .values import Value, is_set, texts_in
 
 PRIVATE_TAGS = ("private", "psych")
@@ -47,13 +48,17 @@ def is_private(text: str, frontmatter: Frontmatter, prose: str, inline_tags: Ite
     if frontmatter.body_start:
         return broken and _scan(text[: frontmatter.end])
     # What was meant as frontmatter, but has no closing fence, a damaged opening one, or no key that parses.
-    return text.lstrip("\ufeff \t\n").startswith(("--", "—", "+++")) and _scan(text[: limits.FRONTMATTER_BYTES])
+    has_fence = text.lstrip("\ufeff \t\n").startswith(("--", "—", "+++", "<<<<<<<"))
+    return has_fence and _scan(text[: limits.FRONTMATTER_BYTES])
 
 
 def looks_private(data: bytes) -> bool:
     """Whether a file that cannot be read as a note, such as one past a limit, bears a private mark."""
-    text = data.replace(b"\0", b"").decode("ascii", "ignore").replace("\r", "\n")
-    return is_private(text, Frontmatter([]), text, re.findall(r"(?i)#\[*(?:[\w/-]*/)?(private|psych)\b", text))
+    for reading in possible_readings(data):
+        text = reading.replace("\ufffd", " ")  # a byte that cannot be read may be a space
+        if is_private(text, Frontmatter([]), text, re.findall(r"(?ai)#\[*(?:[\w/-]*/)?(private|psych)\b", text)):
+            return True
+    return False
 
 
 def _is_mark(key: str, value: Value) -> bool:
@@ -75,7 +80,7 @@ def _has_mark_in_body(prose: str) -> bool:
     if "private" not in lower and "psych" not in lower:
         return False
     listed = (tag for line in re.findall(_TAG_LINE, lower) for tag in properties.items_in(line.strip("*_ ")))
-    return bool(re.search(_CRAMPED_TAG, lower)) or any(map(_is_private_tag, listed))
+    return "<private>" in lower or bool(re.search(_CRAMPED_TAG, lower)) or any(map(_is_private_tag, listed))
 
 
 def _is_private_tag(tag: str) -> bool:

@@ -39,11 +39,12 @@ class Refresher:
     def forget_warnings(self) -> None:
         self.warnings, self.is_stale = [], False
 
-    def catch_up(self, *, fresh: bool) -> None:
+    def catch_up(self, *, glance: bool = False, fresh: bool = False) -> None:
         """A reader's refresh. It takes the locks only if there is work, and waits only if there is no index yet."""
         index, projection = self._index, self._projection
+        self._read_conventions()
         receipt = index.receipt()
-        survey = None if self._state.leftovers() or projection.is_behind else projection.survey(fresh=fresh)
+        survey = None if self._state.leftovers() or projection.is_behind else projection.survey(glance=glance)
         if survey:
             self._warn_of_files(survey.warnings)
             if not (survey.paths or survey.has_stamps):
@@ -56,7 +57,7 @@ class Refresher:
                 if survey and index.receipt() == receipt and not projection.is_behind:
                     projection.update(survey)
                 else:
-                    self.refresh(fresh=fresh)
+                    self.refresh()
         except BusyError:
             if not survey or survey.changed or survey.gone or self._must_be_current:
                 self._answer_stale(_BUSY)
@@ -67,7 +68,7 @@ class Refresher:
                 self._answer_stale(_STUCK.format(error))
             else:  # there is no earlier state to answer from
                 self.warnings.append(fall_back_to_memory(index, error))
-                self.catch_up(fresh=fresh)
+                self.catch_up(glance=glance)
 
     def recheck(self, paths: Iterable[str], *, sweep: bool) -> bool:
         """If any of `paths` has changed, index those that have, or with `sweep` all. Returns whether it did."""
@@ -79,7 +80,7 @@ class Refresher:
             with self._state.lock_if_there(wait), self._index.lock(wait):
                 self._index.follow_file()
                 if sweep or self._projection.is_behind:
-                    self.refresh(fresh=True)
+                    self.refresh()
                 else:
                     self._projection.absorb(survey)
             return True
@@ -97,11 +98,19 @@ class Refresher:
         self.warnings.append(warning)
         self.is_stale = True
 
-    def refresh(self, *, fresh: bool, within: str | None = None) -> None:
+    def refresh(self, *, within: str | None = None, fresh: bool = False) -> None:
         self._index.follow_file()
-        survey = self._projection.survey(fresh=fresh, within=within)
+        self._read_conventions()
+        # A caller without private notes must not be told of one that has just turned private, wherever it is.
+        survey = self._projection.survey(within=None if self._must_be_current else within)
         self._warn_of_files(survey.warnings)
         self._projection.update(survey)
+
+    def _read_conventions(self) -> None:
+        exclude = str(self._config.get("exclude") or "")
+        if exclude and self._bundle.root == self._config.history.bundle:
+            exclude = ""
+        self._warn_of_files([line for line in self._projection.read_conventions(exclude) if line not in self.warnings])
 
     def _warn_of_files(self, warnings: list[str]) -> None:
         """These name files and folders that have not been read, and so may be private."""

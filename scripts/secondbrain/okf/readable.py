@@ -1,0 +1,93 @@
+"""Separate what a reader sees of a note from its comments, its queries and the data that programs keep in it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from . import markdown
+
+_CODE = "\x1a"  # what stands for code in a document's prose
+_INDENT = r"(?m)^[ \t]*(?:- )?"
+_LOGSEQ_KEYS = (
+    r"collapsed|heading|background-color|ls-type|hl-(?:page|color|stamp|type)|card-[a-z-]+|query-[a-z-]+"
+    r"|logseq\.[\w.-]+|created-at|updated-at|filters|template-including-parent"
+)
+# Each pattern is tried only on a text that holds its cue. Data is dropped; an aside can still be searched for.
+_DATA = (
+    ("::", rf"{_INDENT}(?:(?:{_LOGSEQ_KEYS}):: .*|id:: [0-9a-f-]{{36}} *)$"),
+    (":LOGBOOK:", rf"{_INDENT}:LOGBOOK:(?:\n[ \t]*(?:CLOCK:|\* State).*)*\n[ \t]*:END:"),
+    (" ^", r"(?m) \^[A-Za-z0-9-]{6,40}$"),  # Obsidian's id of a block
+    (";base64,", r"(?<=;base64,)[A-Za-z0-9+/=]{100,}"),
+)
+_ASIDES = (
+    ("#+BEGIN_", rf"{_INDENT}#\+BEGIN_(COMMENT|QUERY)\b(?s:.*?)(?:#\+END_\1|\Z)"),
+    ("{{query ", r"\{\{query [^{}\n]*\}\}"),
+    ("]: ", r"""(?m)^\[(?://|comment)\]: (?:#|<>) [("'].*"""),  # a link definition that serves as a comment
+)
+_QUERY_BLOCK = r"(?:```|~~~)[ \t]*(?:dataview|dataviewjs|tasks|query|base)[ \t]*\n"
+_PLUGIN_COMMENTS = ("%% kanban:settings", "<!--SR:")
+_UNCLOSED_COMMENT = r"(?m)^[ \t]*(?:%%|<!--)(?!\S)"
+_OF_A_DRAWING = (
+    r"(?m)^==⚠ +Switch to EXCALIDRAW VIEW.*"
+    r"|^(?:%%\n+)?#+ (?:Excalidraw Data|Text Elements)$"
+    r"|^(?:%%\n+)?#+ Drawing\n+```(?:compressed-)?json\n(?s:.*?)(?:^```(?:\n+%%)?|\Z)"
+)
+
+
+class Readable(NamedTuple):
+    text: str
+    asides: str
+
+
+class _Cut(NamedTuple):
+    start: int
+    end: int
+    aside: str = ""
+
+
+def readable(body: str, prose: str, *, is_drawing: bool = False) -> Readable:
+    """Split a note's body, given the same text `without_code`. A drawing is a note of the Excalidraw plugin."""
+    if is_drawing or "EXCALIDRAW VIEW" in prose:
+        body = re.sub(_OF_A_DRAWING, "", body)
+        prose = markdown.without_code(body)
+    cuts = [*_comments(body, prose), *_query_blocks(body, prose)]
+    for cue, pattern in _DATA:
+        if cue in prose:
+            cuts += [_Cut(*found.span()) for found in re.finditer(pattern, prose)]
+    for cue, pattern in _ASIDES:
+        if cue in prose:
+            cuts += [_Cut(*found.span(), body[slice(*found.span())]) for found in re.finditer(pattern, prose)]
+    if not cuts:
+        return Readable(body, "")
+    return Readable(_without(body, sorted(cuts)), "\n".join(cut.aside for cut in cuts if cut.aside))
+
+
+def _comments(body: str, prose: str) -> Iterator[_Cut]:
+    if "%%" not in prose and "<!--" not in prose:
+        return
+    end = 0
+    for start, end in markdown.comment_spans(prose):
+        yield _Cut(start, end, "" if body.startswith(_PLUGIN_COMMENTS, start) else body[start:end])
+    # One that opens a line and is never closed runs to the end of the note.
+    if unclosed := re.compile(_UNCLOSED_COMMENT).search(prose, end):
+        yield _Cut(unclosed.start(), len(body), body[unclosed.start() :])
+
+
+def _query_blocks(body: str, prose: str) -> Iterator[_Cut]:
+    """Obsidian shows the results of these blocks in their place."""
+    if _CODE * 7 in prose and re.search(_QUERY_BLOCK, body):
+        for code in re.finditer(f"{_CODE}+", prose):
+            if re.match(_QUERY_BLOCK, block := body[code.start() : code.end()]):
+                yield _Cut(*code.span(), block)
+
+
+def _without(body: str, cuts: list[_Cut]) -> str:
+    """The body without these cuts, which are in order and may overlap. A line that is cut whole leaves no gap."""
+    pieces, done = [], 0
+    for start, end, _ in cuts:
+        pieces.append(body[done:start])
+        is_whole_line = body[start - 1 : start] in ("", "\n") and body.startswith("\n", end)
+        done = max(done, end + is_whole_line)
+    return "".join([*pieces, body[done:]])
