@@ -63,11 +63,9 @@ class History(Base):
     ) -> Forgotten:
         """Remove for good the captured conversations that fit all that is given. They are not captured again."""
         from ..history.forget import forget
-        from ..semantic.forgetting import forget_removed
 
         with self._history() as history:
-            report = forget(history._store, self.actor, older_than_days, before, project, conversation, dry_run)
-            return report if dry_run else report._replace(warnings=report.warnings + forget_removed(history._store))
+            return forget(history._store, self.actor, older_than_days, before, project, conversation, dry_run)
 
     def _history(self) -> Reading:
         """The work history, which is a Bundle like any other."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 
 from .formats import AGENT, END, RESULT, USER, Entry
-from .words import is_from_host
+from .prompts import typed_words
 
 
 class Turn:
@@ -47,7 +47,7 @@ def turns_in(entries: Iterable[Entry], first: Turn, is_private: Callable[[Entry]
     """Each turn, and whether another follows it. What comes before any prompt goes on from `first`."""
     turn = first
     for entry in entries:
-        if entry.kind == USER and is_from_host(entry.text):
+        if entry.kind == USER and not typed_words(entry.text):
             entry = entry._replace(kind=RESULT)
         elif entry.kind == AGENT and not entry.text.strip():
             continue
