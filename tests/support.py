@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -27,7 +28,13 @@ def tree(folder, *, state=False):
 def holds(folder, word):
     """Whether any name or file below `folder`, our own state included, has this word in any case."""
     names = [str(path.relative_to(folder)) for path in Path(folder).rglob("*")]
-    return word in str([names, tree(folder, state=True)]).lower()
+    files = {name: without_ciphertext(data) for name, data in tree(folder, state=True).items()}
+    return word in str([names, files]).lower()
+
+
+def without_ciphertext(data):
+    """Take out Fernet tokens. They are random letters, so now and then one spells the word that a test looks for."""
+    return re.sub(rb"gAAAAA[\w-]{60,}", b"", data)
 
 
 def paths(page):

@@ -29,6 +29,8 @@ ROWS = [
     "cli __main__",
 ]
 ROW_OF = {name: number for number, row in enumerate(ROWS) for name in row.split()}
+# Like the index, it is made from the notes, and the coordinator scrubs it.
+VECTOR_CACHE = ("secondbrain.semantic.cache", "secondbrain.semantic.pieces")
 MODULES = sorted(path.relative_to(PACKAGE).as_posix() for path in PACKAGE.rglob("*.py"))
 
 
@@ -53,8 +55,10 @@ def imports(module, *, at_run_time=False):
             nodes += ast.iter_child_nodes(node)
 
 
-def row_of_import(name):
+def row_of(name):
     """A name that is no module of ours comes from `__init__`."""
+    if name.startswith(VECTOR_CACHE):
+        return ROW_OF["index"]
     return ROW_OF.get(name.partition(".")[2].partition(".")[0], ROW_OF["__init__"])
 
 
@@ -67,7 +71,7 @@ def test_a_module_imports_only_from_its_own_row_or_those_above():
         f"{module} imports {name}"
         for module in MODULES
         for name in imports(module)
-        if name.split(".")[0] == "secondbrain" and row_of_import(name) > ROW_OF[part_of(module)]
+        if name.split(".")[0] == "secondbrain" and row_of(name) > row_of("secondbrain." + module.replace("/", "."))
     ]
     assert from_below == []
 

@@ -50,7 +50,7 @@ def test_an_area_has_one_name_in_the_api_the_registry_and_the_terminal():
     assert (
         names("commands") - {"model", "params", "registry", "results"} == names("cli/render") - {"parts"} == set(AREAS)
     )
-    assert names("brain") - {"base", "asking"} == set(AREAS)
+    assert names("brain") - {"arguments", "asking", "base"} == set(AREAS)
 
 
 def test_no_two_commands_have_one_name():

@@ -26,7 +26,7 @@ class Kind(NamedTuple):
 
 
 def _text(value: Any) -> str:
-    if type(value) not in (str, int, float):
+    if isinstance(value, bool) or not isinstance(value, (str, int, float)):
         raise ValueError
     return str(value)
 
