@@ -78,13 +78,19 @@ def opened(bundle: Bundle, sealed: bytes) -> bytes:
         raise InvalidError(f"The attachment {error}.") from None
 
 
-def in_folder(bundle: Bundle) -> list[str]:
-    """The attachments that lie in the clear in their usual place."""
+def sealed_in_folder(bundle: Bundle) -> list[str]:
     if is_link(folder := bundle.full(FOLDER)) or not os.path.isdir(folder):
         return []
-    with os.scandir(folder) as entries:
-        paths = [join(FOLDER, entry.name) for entry in entries if entry.is_file(follow_symlinks=False)]
-    return sorted(filter(is_plain, paths))
+    return sorted(path for name in os.listdir(folder) if is_sealed(path := join(FOLDER, name)))
+
+
+def is_under_another_key(bundle: Bundle, file: str) -> bool:
+    """Whether the envelope `file` names a key that is not the current one."""
+    full = bundle.full(file)
+    if is_link(full) or not os.path.isfile(full):
+        return False
+    with open(full, "rb") as stream:
+        return f'key: "{next(iter(bundle.keys.by_id()))}"'.encode() not in stream.read(256)
 
 
 def withheld(bundle: Bundle, paths: Iterable[str]) -> set[str]:

@@ -1,4 +1,4 @@
-"""What may leave the device. Sync and snapshots both ask here."""
+"""What one file's own name and bytes say about sending it. `gate.py` puts that together with the rest of the Bundle."""
 
 from __future__ import annotations
 
@@ -9,24 +9,32 @@ from ..errors import InvalidError, LimitError
 from ..names import folder_of, name_of
 from ..okf import envelope
 from ..okf.document import Document
-from ..okf.privacy import looks_private
+from ..okf.privacy import is_in_private_folder, looks_private
 from . import layout
 from .keys import keys_in
 
-SMALL = 2**16  # bytes. An attachment below this is searched for keys
-# In the syntax of .gitignore. Each applies in any folder, and to all that lies below a folder of that name.
-# But a note is no database, whatever its folder is called.
-_SECRETS = ("*.key", "*.key.lock", "*.pem", "id_rsa", "id_ecdsa", "id_ed25519", "*.env", ".env.*", ".envrc")
-DATABASES = [f"*.{kind}{part}" for kind in ("db", "sqlite", "sqlite3") for part in ("", "-wal", "-shm", "-journal")]
-LOCAL = {
-    "Keys and secrets": _SECRETS,
-    "Databases": (*DATABASES, "*.db.lock", "*.db.sweep"),
-    "Local state": (layout.STATE, ".stfolder", ".stversions", ".smart-env"),
-    "Editors and systems": (
-        *("**/.obsidian/workspace*", "**/.obsidian/cache", ".idea", ".vscode"),
-        *("*.swp", "*.swo", "*~", ".#*", "*.tmp", ".DS_Store", "._*", "Thumbs.db", "desktop.ini"),
+SMALL = 2**16  # bytes. No key file is larger
+# The rules are in the syntax of .gitignore, and each applies in any folder.
+_LOCAL_FOLDERS = (
+    *(layout.STATE, ".stfolder", ".stversions", ".smart-env", ".idea", ".vscode"),
+    *(
+        "**/.obsidian/workspace*",
+        "**/.obsidian/cache",
+        "**/logseq/bak",
+        "**/logseq/version-files",
+        "**/logseq/.recycle",
     ),
-}
+)
+_SIDE_FILES = tuple(f"*.{kind}-{part}" for kind in ("db", "sqlite", "sqlite3") for part in ("wal", "shm", "journal"))
+_LOCK_FILES = ("*.key.lock", "*.db.lock", "*.db.sweep")
+_LEFTOVERS = ("*.swp", "*.swo", "*~", ".#*", "*.tmp", ".DS_Store", "._*", "Thumbs.db", "desktop.ini")
+LOCAL = {"Local state": (*_LOCAL_FOLDERS, *_SIDE_FILES, *_LOCK_FILES), "Editors and systems": _LEFTOVERS}
+# Release 0.1.0 wrote these into .gitignore too. They also cover files that may leave, such as a Keynote `Talk.key`.
+RETIRED = (
+    *("*.key", "*.pem", "id_rsa", "id_ecdsa", "id_ed25519", "*.env", ".env.*", ".envrc"),
+    *("*.db", "*.sqlite", "*.sqlite3"),
+)
+DATABASES = [f"*.{kind}{part}" for kind in ("db", "sqlite", "sqlite3") for part in ("", "-wal", "-shm", "-journal")]
 
 
 @cache
@@ -36,8 +44,12 @@ def _matcher(*patterns: str) -> re.Pattern[str]:
 
 
 def is_local(path: str) -> bool:
-    """Whether the file or folder at `path` belongs to this device alone, whatever it holds."""
-    return _matches(path, ".git", *(pattern for patterns in LOCAL.values() for pattern in patterns))
+    """Whether `path` is a program's own state, which belongs to this device whatever it holds.
+
+    A folder's path ends in a slash.
+    """
+    is_in_local_folder = _matcher(".git", *_LOCAL_FOLDERS).search(path)
+    return bool(is_in_local_folder or _matcher(*_SIDE_FILES, *_LOCK_FILES, *_LEFTOVERS).match(name_of(path)))
 
 
 def is_in_database(path: str) -> bool:
@@ -45,16 +57,8 @@ def is_in_database(path: str) -> bool:
     return bool(_matcher(*DATABASES).search(folder_of(path)))
 
 
-def _matches(path: str, *patterns: str) -> bool:
-    if not _matcher(*patterns).search(path):
-        return False
-    is_note = bool(name_of(path)) and layout.is_note_file(path)
-    return not is_note or bool(_matcher(*(one for one in patterns if one not in DATABASES)).search(path))
-
-
 def may_hold_secrets(path: str) -> bool:
-    """A database counts, as an index holds the text of private notes."""
-    return _matches(path, *_SECRETS, *DATABASES, layout.STATE) and name_of(path) != "Thumbs.db"
+    return bool(_matcher(*RETIRED, layout.STATE).search(path)) and not layout.is_note_file(path)
 
 
 def is_key(data: bytes) -> bool:
@@ -74,4 +78,4 @@ def is_exposed(path: str, data: bytes) -> bool:
     try:
         return Document(path, data, 0).is_private
     except (InvalidError, LimitError):
-        return looks_private(data)
+        return is_in_private_folder(path) or looks_private(data)

@@ -12,13 +12,15 @@ from .. import files
 from ..advice import advise
 from ..bundle import attached, layout
 from ..bundle import keys as key_files
+from ..bundle.gate import Gate
 from ..bundle.sealed import is_altered
 from ..errors import ExistsError, NotFoundError, RefusedError, storage_error
 from ..lock import Lock
 from ..okf import envelope, merge
 from ..okf.document import Document
 from ..reports import Encryption
-from ..store import attaching, scrubbing
+from ..store import private_files as file_plans
+from ..store import scrubbing
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan, replacement
 from ..store.undo import SEALING
@@ -110,7 +112,7 @@ def seal(store: Coordinator, actor: str) -> Encryption:
     _need_key(store)
     _remove_drafts(store.bundle.keys)
     changed, warnings = 0, []
-    for plan_batch in (_plan_batch, _plan_attachments):
+    for plan_batch in (_plan_batch, _plan_files):
         while os.path.isdir(store.bundle.root):
             plan = store.write(SEALING, actor, partial(plan_batch, store), fresh=True)
             if not (files_sealed := [one.path for one in plan.changes if one.new and envelope.parse(one.new)]):
@@ -135,14 +137,23 @@ def _plan_batch(store: Coordinator) -> Plan:
     return Plan([*changes, *unnamed], warnings=warnings)
 
 
-def _plan_attachments(store: Coordinator) -> Plan:
-    """Those that were left in the clear: their note is gone, or was encrypted on another device."""
-    paths, size = [], 0
-    for path in sorted(attached.withheld(store.bundle, attached.in_folder(store.bundle))):
-        if size < _BATCH_BYTES:
-            paths.append(path)
-            size += attached.size_of(store.bundle, path)
-    return Plan(attaching.sealing(store.bundle, paths))
+def _plan_files(store: Coordinator) -> Plan:
+    """Encrypt the private files that are in the clear, and then those under a retired key."""
+    gate = Gate(store.bundle, store.config)
+    return Plan(file_plans.sealing(gate, gate.usage.private) or file_plans.resealing(store.bundle))
+
+
+def seal_held_files(store: Coordinator, actor: str) -> bool:
+    """Encrypt the files that came after the encrypted notes which use them. Returns whether there were any."""
+
+    def decide() -> Plan:
+        gate = Gate(store.bundle, store.config)
+        return Plan(file_plans.sealing(gate, gate.usage.sealable()))
+
+    has_sealed = False
+    while store.bundle.keys.exist and key_files.has_package() and store.write(SEALING, actor, decide).changes:
+        has_sealed = True
+    return has_sealed
 
 
 def _sealing(note: Document) -> list[Change]:

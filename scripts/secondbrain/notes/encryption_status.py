@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
+from contextlib import suppress
 
 from ..advice import advise, pip_install
-from ..bundle import attached, layout
 from ..bundle import keys as key_files
+from ..bundle import layout
+from ..bundle.gate import Gate
 from ..bundle.sealed import is_altered
 from ..okf import envelope
 from ..reports import Encryption
 from ..store.coordinator import Coordinator
-from ..wording import counted
+from ..store.private_files import LARGEST
+from ..wording import counted, printable
 
 
 def private_files(store: Coordinator) -> dict[str, str | None]:
@@ -21,6 +25,25 @@ def private_files(store: Coordinator) -> dict[str, str | None]:
         sealed = envelope.parse(store.bundle.bytes_at(file) or b"") if file else None
         found[file or path] = sealed.key if sealed else None
     return found
+
+
+def _file_warnings(store: Coordinator, *, naming: bool) -> list[str]:
+    """Tell of the private files, other than notes, that are in the clear."""
+    gate = Gate(store.bundle, store.config)
+    paths = []
+    for path in sorted(gate.usage.private):
+        with suppress(OSError):
+            if os.path.isfile(store.bundle.full(path)) and gate.check(path):
+                paths.append(path)
+    if not paths:
+        return []
+    step = advise("crypto seal" if store.bundle.keys.exist else "crypto init")
+    warnings = [f"{counted(len(paths), 'private file is', 'private files are')} in the clear. Run: {step}"]
+    if any(os.path.getsize(store.bundle.full(path)) > LARGEST for path in paths):
+        warnings.append(f"A file over {LARGEST // 2**20} MB is not encrypted, and stays on this device.")
+    if naming:
+        warnings += [f"{printable(path)} is private, and in the clear." for path in paths]
+    return warnings
 
 
 def status(store: Coordinator, *, naming: bool = False) -> Encryption:
@@ -49,10 +72,7 @@ def status(store: Coordinator, *, naming: bool = False) -> Encryption:
         for file in unsealed
         if file.startswith(f"{layout.ENVELOPES}/") and is_altered(store.bundle.document(file))
     ]
-    if current and (bare := attached.withheld(store.bundle, attached.in_folder(store.bundle))):
-        warnings.append(
-            f"Attachments that no public note claims are in the clear: {len(bare):,}. Run: {advise('crypto seal')}"
-        )
+    warnings += _file_warnings(store, naming=naming)
     if broken:
         warnings.append(
             f"{broken:,} private files cannot be read as notes, nor encrypted. See: {advise('list', private=True)}"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..bundle import attached, layout, sealed
+from ..bundle import attached, layout, sealed_files
 from ..bundle.folder import Bundle
 from ..bundle.outgoing import is_exposed
 from ..errors import InvalidError
@@ -44,14 +44,6 @@ def _turns_public(bundle: Bundle, plan: Plan, path: str) -> bool:
     return any(note and attached.claim_of(note) == path for note in notes)
 
 
-def sealing(bundle: Bundle, paths: list[str]) -> list[Change]:
-    """The changes that encrypt these attachments, whoever claims them."""
-    files = _Files(bundle, [])
-    for path in paths:
-        files.seal(path)
-    return files.changes
-
-
 class _Files:
     """The attachments as they will be once the plan is carried out."""
 
@@ -72,14 +64,10 @@ class _Files:
         self._planned[path] = Change(path, old, new, True, origin)
 
     def seal(self, path: str) -> None:
-        keys, target = self._bundle.keys, attached.sealed_path(path)
-        if (data := self._get(path)) is None:
-            stored = self._get(target)
-            if not stored or f'key: "{next(iter(keys.by_id()))}"'.encode() in stored[:256]:
-                return
-            data = attached.opened(self._bundle, stored)  # it is under a retired key
-        self._put(target, sealed.seal(keys, attached.name_in(path), envelope.Contents(path, data, 0)), path)
-        self._put(path, None)
+        if (data := self._get(path)) is not None:
+            new = sealed_files.seal(self._bundle.keys, envelope.Contents(path, data, 0))
+            self._put(new.file, new.stored, path)
+            self._put(path, None)
 
     def unseal(self, path: str) -> None:
         if self._get(path) is None and (stored := self._get(source := attached.sealed_path(path))):

@@ -6,20 +6,28 @@ import os
 import re
 import time
 
-from ..bundle import attached, layout, sealed
+from ..bundle import layout, sealed
 from ..bundle.folder import Bundle
-from ..bundle.outgoing import is_exposed
+from ..bundle.outgoing import is_exposed, may_be_note
+from ..config import Config
 from ..errors import InvalidError, LimitError
 from ..names import folders_above
 from ..okf import envelope
 from ..okf.document import Document
 from .attaching import with_attachments
 from .plan import Change, Dated, Plan
+from .private_files import with_used_files
 
 _MOVED = (
     "This note is private: it is now encrypted, so other programs no longer show it. "
     "What git or a backup already holds of it stays there."
 )
+
+
+def protected_plan(bundle: Bundle, config: Config, plan: Plan) -> Plan:
+    """Make a plan that touches private notes safe to carry out. With a key, it leaves nothing private in the clear."""
+    plan = with_used_files(bundle, config, plan)
+    return sealed_plan(bundle, plan) if bundle.keys.exist else plan
 
 
 def sealed_plan(bundle: Bundle, plan: Plan) -> Plan:
@@ -78,7 +86,7 @@ def _modified(bundle: Bundle, source: Change | None, text: bytes) -> float:
 def holds_private_text(changes: list[Change]) -> bool:
     """Whether a record of these changes would show a private note, as it was or as it is."""
     return any(
-        data and (attached.is_plain(change.path) or is_exposed(change.path, data))
+        data and (is_exposed(change.path, data) if may_be_note(change.path) else not envelope.parse(data))
         for change in changes
         if change.private
         for data in (change.old, change.new)

@@ -1,0 +1,111 @@
+"""What the gate remembers on this device: which files the user has allowed, and which were private.
+
+Both are sets of hashes in the home, where no remote reaches them and they name nothing.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from typing import BinaryIO
+
+from .. import files
+from ..config import Config
+from ..errors import BusyError
+from ..lock import Lock
+from .folder import Bundle, is_link
+
+ALLOWED, PRIVATE_FILES = "allowed", "private-files"
+
+
+def mark_of(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode("utf-8", "surrogatepass")).hexdigest()[:32]
+
+
+def content_mark(stream: BinaryIO) -> str:
+    """A file's size and hash."""
+    digest = hashlib.sha256()
+    stream.seek(0)
+    while piece := stream.read(2**20):
+        digest.update(piece)
+    return f"{stream.tell()}:{digest.hexdigest()[:32]}"
+
+
+class MarkFile:
+    def __init__(self, config: Config, name: str) -> None:
+        self._config = config
+        self._path = os.path.join(config.home, name)
+
+    def _read(self) -> set[str]:
+        try:
+            with open(self._path, encoding="ascii", errors="replace") as file:
+                return set(file.read().split())
+        except (FileNotFoundError, NotADirectoryError):
+            return set()
+
+    @cached_property
+    def marks(self) -> set[str]:
+        return self._read()
+
+    def update(self, added: Iterable[str] = (), removed: Iterable[str] = ()) -> None:
+        added, removed = set(added) - self.marks, set(removed) & self.marks
+        if added or removed:
+            self._config.make_home()
+            with Lock(f"{self._config.path}.lock", wait=10):
+                self.marks = (self._read() - removed) | added
+                files.write_private(self._path, "\n".join(sorted(self.marks)).encode())
+
+
+class FormerlyPrivate:
+    """The files that a private note has used. They are known by path and by content, so a rename does not free one."""
+
+    def __init__(self, bundle: Bundle, config: Config) -> None:
+        self._bundle = bundle
+        self._file = MarkFile(config, PRIVATE_FILES)
+
+    @cached_property
+    def _sizes(self) -> set[str]:
+        return {mark.partition(":")[0] for mark in self._file.marks}
+
+    def includes(self, path: str) -> bool:
+        return bool(self._file.marks) and (self._path_mark(path) in self._file.marks or self.includes_content(path))
+
+    def includes_content(self, path: str) -> bool:
+        return self._has_known_size(path) and not self._file.marks.isdisjoint(self._content_marks(path))
+
+    def remember(self, paths: Iterable[str]) -> None:
+        new = [path for path in paths if not (self._path_mark(path) in self._file.marks and self._has_known_size(path))]
+        self._save(added=self._marks(new))
+
+    def remember_content(self, path: str) -> None:
+        self._save(added=self._content_marks(path))
+
+    def forget(self, paths: Iterable[str]) -> None:
+        self._save(removed=self._marks([path for path in paths if self._path_mark(path) in self._file.marks]))
+
+    def _save(self, added: Iterable[str] = (), removed: Iterable[str] = ()) -> None:
+        with suppress(OSError, BusyError):  # a home that cannot be written, as in a sandbox, must not stop a write
+            self._file.update(added, removed)
+
+    def _marks(self, paths: list[str]) -> list[str]:
+        return [mark for path in paths for mark in (self._path_mark(path), *self._content_marks(path))]
+
+    def _path_mark(self, path: str) -> str:
+        return mark_of(self._bundle.root, path)
+
+    def _has_known_size(self, path: str) -> bool:
+        with suppress(OSError):
+            return str(os.lstat(self._bundle.full(path)).st_size) in self._sizes
+        return False
+
+    def _content_marks(self, path: str) -> list[str]:
+        """One mark, or none for a file that is empty or cannot be read."""
+        file = self._bundle.full(path)
+        with suppress(OSError):
+            if os.path.isfile(file) and not is_link(file) and os.path.getsize(file):
+                with open(file, "rb") as stream:
+                    return [content_mark(stream)]
+        return []
