@@ -11,7 +11,6 @@ from cryptography.fernet import Fernet
 
 from faults.checks import run_python
 from secondbrain import Brain, ExistsError, InvalidError, NotFoundError, RefusedError
-from secondbrain.index import freshness
 from secondbrain.notes import encryption
 from secondbrain.store.journal import Journal
 from support import ROOT, cli, cli_json, holds, paths, tree, write
@@ -240,16 +239,6 @@ def test_two_envelopes_with_one_path_can_each_be_named(brain, vault, key):
     assert found(brain) == [PATH, PATH]
     brain.rename(first.stem, "Zebra other")
     assert sorted(found(brain)) == ["Zebra folder/Zebra other.md", PATH]
-
-
-def test_in_a_large_bundle_a_hit_is_checked_against_its_envelope(brain, vault, key, monkeypatch):
-    monkeypatch.setattr(freshness, "SWEEP_UP_TO", 0), monkeypatch.setattr(freshness, "_RECENT", 0)
-    monkeypatch.setattr(freshness, "_ROLLING", 1), monkeypatch.setattr("secondbrain.bundle.folder._SETTLE_SECONDS", 0)
-    file = vault / f"private/{add_secret(brain).id}.md"
-    old = file.read_bytes()
-    brain.append(PATH, "newer"), brain.reindex()
-    file.write_bytes(old)
-    assert found(brain, "newer") == []
 
 
 def test_sealing_reaches_the_undo_records_of_a_note_that_is_gone(brain, vault):

@@ -1,13 +1,14 @@
-"""The key that encrypts private notes."""
+"""The key that encrypts private notes, and what may leave the device."""
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING
 
 from .base import Base
 
 if TYPE_CHECKING:
-    from ..reports import Encryption
+    from ..reports import Allowed, Encryption
 
 
 class Crypto(Base):
@@ -37,3 +38,9 @@ class Crypto(Base):
         from ..notes import encryption
 
         return encryption.rotate(self._store, self.actor)
+
+    def allow(self, path: str | os.PathLike[str], *, revoke: bool = False) -> Allowed:
+        """Let sync, snapshots and exports take a file that is held back. A new credential in it holds it back again."""
+        from ..notes.allowing import allow
+
+        return allow(self._store, os.fspath(path), revoke=revoke)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from ..errors import BrainError, InvalidError
-from ..names import join, name_of
+from ..names import folders_above, join, name_of
 from ..okf import envelope
 from ..okf.document import Document
 from . import layout
@@ -57,10 +57,13 @@ def claim_in(path: str, data: bytes) -> str | None:
     return None
 
 
+def is_regular(bundle: Bundle, path: str) -> bool:
+    """Whether `path` is a file, and neither a symbolic link nor behind one."""
+    return os.path.isfile(bundle.full(path)) and not any(is_link(bundle.full(p)) for p in (path, *folders_above(path)))
+
+
 def read(bundle: Bundle, path: str) -> bytes | None:
-    """None too for a symbolic link, or what lies behind one."""
-    is_file = os.path.isfile(full := bundle.full(path)) and not is_link(full) and not is_link(bundle.full(FOLDER))
-    return bundle.bytes_at(path) if is_file else None
+    return bundle.bytes_at(path) if is_regular(bundle, path) else None
 
 
 def size_of(bundle: Bundle, path: str | None) -> int:
@@ -86,10 +89,9 @@ def sealed_in_folder(bundle: Bundle) -> list[str]:
 
 def is_under_another_key(bundle: Bundle, file: str) -> bool:
     """Whether the envelope `file` names a key that is not the current one."""
-    full = bundle.full(file)
-    if is_link(full) or not os.path.isfile(full):
+    if not is_regular(bundle, file):
         return False
-    with open(full, "rb") as stream:
+    with open(bundle.full(file), "rb") as stream:
         return f'key: "{next(iter(bundle.keys.by_id()))}"'.encode() not in stream.read(256)
 
 

@@ -7,17 +7,19 @@ import json
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from itertools import count
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from ..names import NOTE_SUFFIXES, fold, folder_of, join, name_of
+from ..names import NOTE_SUFFIXES, fold, name_of
 from ..okf import links
 from ..okf.document import Document
-from ..okf.resolve import BY_PATH, Name, resolve
+from ..okf.resolve import BY_PATH, Name, Namesakes
 from ..okf.values import texts_in
 from . import layout
 
-_IN_HTML = r"""(?i)\b(?:src|href|data|poster)\s{0,9}=\s{0,9}(?:"([^"<>\n]{1,1000})"|'([^'<>\n]{1,1000})'|([^\s"'<>]{1,1000}))"""
+_IN_HTML = r"""(?ix)\b(?:src|href|data|poster)\s{0,9}=\s{0,9}
+    (?: "([^"<>\n]{1,1000})" | '([^'<>\n]{1,1000})' | ([^\s"'<>]{1,1000}) )"""
 # Forms that only some programs follow. The last is a property in the text, or an option in a plugin's code block.
 _LOOSE_FORMS = (
     r"\]\(<?([^()<>\n]{1,1000}?)(?: =\d{0,5}x\d{0,5})?>?\)",
@@ -45,22 +47,14 @@ class Attachments:
     """The files at `paths`, found as links name them."""
 
     def __init__(self, paths: Iterable[str]) -> None:
-        self._names: dict[str, dict[str, list[Name]]] = {}
+        names: dict[str, list[Name]] = {}
         for path in paths:
-            key = fold(path)
-            self._names.setdefault(name_of(key), {}).setdefault(key, []).append(Name(path, key, BY_PATH))
+            names.setdefault(name_of(fold(path)), []).append(Name(path, fold(path), BY_PATH))
+        self._names = {last: Namesakes(alike) for last, alike in names.items()}
 
     def meant(self, source: str, target: str, *, relative: bool) -> str | None:
         key = fold(target)
-        if not (by_key := self._names.get(name_of(key))):
-            return None
-        # Every folder may have its own `image.png`. A file at the very path that is written wins over all of them.
-        beside = posixpath.normpath(join(fold(folder_of(source)), key))
-        exact = [name for place in (key.lstrip("/"), beside) for name in by_key.get(place, ())]
-        return resolve(key, relative, source, exact) or resolve(key, relative, source, self._named(name_of(key)))
-
-    def _named(self, folded_name: str) -> list[Name]:
-        return [name for names in self._names.get(folded_name, {}).values() for name in names]
+        return names.resolve(key, relative, source) if (names := self._names.get(name_of(key))) else None
 
     def used_by(self, note: Document) -> set[str]:
         return self.reached(note.path, targets_of(note)) if self._names else set()
@@ -72,8 +66,8 @@ class Attachments:
         for target in set(targets):
             if path := self.meant(source, target.text, relative=target.is_relative):
                 paths.add(path)
-            elif generously:
-                paths.update(name.path for name in self._named(target.name))
+            elif generously and target.name in self._names:
+                paths.update(name.path for name in self._names[target.name].names)
         return paths
 
 
@@ -114,6 +108,13 @@ def _spellings(written: str) -> Iterator[Target]:
     path = re.sub(r"(?i)^(?:(?:file|app):/*|[a-z]:/)", "/", path)
     if path and not links.is_url(path):
         yield Target(path, True)
+
+
+def numbered_paths(path: str) -> Iterator[str]:
+    """A file's path, then those that stand in for it when it is taken."""
+    stem, suffix = posixpath.splitext(path)
+    yield path
+    yield from (f"{stem} ({copy}){suffix}" for copy in count(2))
 
 
 def is_canvas(path: str) -> bool:

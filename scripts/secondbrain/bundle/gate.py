@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from typing import BinaryIO
 
@@ -16,9 +17,9 @@ from ..names import RESERVED_STEMS, name_of, without_suffix
 from ..okf import envelope
 from ..okf.document import Document
 from ..okf.privacy import is_in_private_folder, looks_private
-from . import layout, secret_files
+from . import attached, layout, secret_files
 from .folder import Bundle
-from .holds import Hold, Reason, describe
+from .holds import Hold, Reason, count_private, describe
 from .inventory import Inventory, is_current_note, may_be_used
 from .marks import ALLOWED, FormerlyPrivate, MarkFile, content_mark, mark_of
 from .outgoing import SMALL, is_exposed, is_key, is_local, may_be_note
@@ -55,6 +56,15 @@ class Gate:
         `private` says that the user has asked for private notes and their files to go in the clear.
         """
         return next((hold for hold in self.holds(path, content, private=private) if not self.is_allowed(hold)), None)
+
+    def private_files(self) -> set[str]:
+        """The private files, other than notes, that lie in the clear and that the user has not allowed."""
+        held = set()
+        for path in self.usage.private:
+            with suppress(OSError):
+                if attached.is_regular(self.bundle, path) and self.check(path):
+                    held.add(path)
+        return held
 
     def is_allowed(self, hold: Hold) -> bool:
         return bool(hold.marks) and hold.marks <= self.allowed.marks
@@ -145,7 +155,8 @@ class Gate:
 
 def explain(holds: Iterable[Hold], gate: Gate) -> list[str]:
     """Warnings that say what stayed on this device, why, and what to do."""
-    return describe(holds, has_key=gate.bundle.keys.exist)
+    holds = list(holds)
+    return [*count_private(holds, has_key=gate.bundle.keys.exist), *describe(holds, "stayed on this device")]
 
 
 def _read(stream: BinaryIO, size: int) -> bytes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from enum import Enum
 from typing import NamedTuple
@@ -37,30 +38,37 @@ class Hold(NamedTuple):
         return f"holds {self.kinds}" if self.kinds else self.reason.value
 
 
-def describe(holds: Iterable[Hold], *, has_key: bool) -> list[str]:
-    """Warnings for these holds. A private note or file is counted and not named."""
-    by_reason: dict[Reason, list[Hold]] = {reason: [] for reason in Reason}
+def describe(holds: Iterable[Hold], outcome: str) -> list[str]:
+    """Name each file, its cause and the next step. `outcome` is what became of it, such as "was left out".
+
+    A program's own state is not worth a word, and the names of private notes and files are not told.
+    """
+    by_reason: dict[Reason, list[Hold]] = {}
     for hold in sorted(holds, key=lambda hold: hold.path):
-        by_reason[hold.reason].append(hold)
-    del by_reason[Reason.LOCAL]
-    warnings = []
-    for reason, noun in ((Reason.PRIVATE_NOTE, "private note"), (Reason.PRIVATE_FILE, "private file")):
-        if count := len(by_reason.pop(reason)):
-            warnings.append(
-                f"{counted(count, f'{noun} is', f'{noun}s are')} not encrypted, and so stayed on this device. "
-                f"To see which, run: {advise('crypto status', private=True)}. "
-                f"To send such files encrypted, run: {advise('crypto seal' if has_key else 'crypto init')}"
-            )
+        if hold.reason not in (Reason.LOCAL, Reason.PRIVATE_NOTE, Reason.PRIVATE_FILE):
+            by_reason.setdefault(hold.reason, []).append(hold)
+    warnings: list[str] = []
     for reason, alike in by_reason.items():
-        warnings += map(_warning, alike[:_NAMED])
+        warnings += [_warning(hold, outcome) for hold in alike[:_NAMED]]
         if rest := [printable(hold.path) for hold in alike[_NAMED:]]:
-            warnings.append(f"More files stayed on this device, as each {reason.value}: {some_of(rest)}")
+            warnings.append(f"Each of these {outcome} too, as it {reason.value}: {some_of(rest)}")
     return warnings
 
 
-def _warning(hold: Hold) -> str:
+def _warning(hold: Hold, outcome: str) -> str:
     path = printable(hold.path)
-    warning = f"{path} stayed on this device: it {hold.cause}."
+    warning = f"{path} {outcome}: it {hold.cause}."
     if hold.reason is Reason.OUR_KEY:
         return f"{warning} Take the key out."
     return f"{warning} To let it leave as it is, run: {advise('allow', path)}" if hold.marks else warning
+
+
+def count_private(holds: Iterable[Hold], *, has_key: bool) -> list[str]:
+    """Say how many private notes and files stayed, and how to send them."""
+    counts = Counter(hold.reason for hold in holds)
+    return [
+        f"{counted(counts[reason], f'{noun} is', f'{noun}s are')} not encrypted, and so stayed on this device. "
+        f"To send such files, run: {advise('crypto seal' if has_key else 'crypto init')}"
+        for reason, noun in ((Reason.PRIVATE_NOTE, "private note"), (Reason.PRIVATE_FILE, "private file"))
+        if counts[reason]
+    ]

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..errors import InvalidError, LimitError
+from ..names import NOTE_SUFFIXES
 from ..okf import envelope, privacy
 from ..okf.document import Document
 from . import layout
@@ -20,7 +21,6 @@ from .sealed import opened
 
 # No note is private by its text without one of these. The last three may spell a word in UTF-16 or in YAML's escapes.
 _TELLTALES = [word.encode() for word in ("priva", *privacy.PRIVATE_TAGS, *privacy.PRIVATE_TYPES, "\0", "\\x", "\\u")]
-_CONFLICT_COPY = r"(?i)\.sync-conflict-\d|conflicted copy"
 
 
 class PrivateNote(NamedTuple):
@@ -38,7 +38,7 @@ def private_note(note: Document, *, is_sealed: bool) -> PrivateNote:
 
 def is_current_note(path: str) -> bool:
     """Whether `path` is a note in use, and not an old version in the trash or left by a conflict."""
-    is_old = layout.is_trashed(path) or layout.conflict_of(path) or re.search(_CONFLICT_COPY, path)
+    is_old = layout.is_trashed(path) or layout.conflict_of(path)
     return layout.is_note_file(path) and not is_old
 
 
@@ -75,7 +75,7 @@ class Inventory:
     def private_notes(self) -> dict[str, PrivateNote | None]:
         """By file. None is an envelope that no key here opens."""
         found: dict[str, PrivateNote | None] = {}
-        for file in filter(layout.is_note_file, self.paths):
+        for file in (path for path in self.paths if path.lower().endswith(NOTE_SUFFIXES)):
             data = self.read(file)
             lower = data.lower()
             if not (privacy.is_in_private_folder(file) or any(word in lower for word in _TELLTALES)):

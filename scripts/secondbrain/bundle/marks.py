@@ -16,7 +16,8 @@ from .. import files
 from ..config import Config
 from ..errors import BusyError
 from ..lock import Lock
-from .folder import Bundle, is_link
+from .attached import is_regular
+from .folder import Bundle
 
 ALLOWED, PRIVATE_FILES = "allowed", "private-files"
 
@@ -105,7 +106,7 @@ class FormerlyPrivate:
         """One mark, or none for a file that is empty or cannot be read."""
         file = self._bundle.full(path)
         with suppress(OSError):
-            if os.path.isfile(file) and not is_link(file) and os.path.getsize(file):
+            if is_regular(self._bundle, path) and os.path.getsize(file):
                 with open(file, "rb") as stream:
                     return [content_mark(stream)]
         return []

@@ -35,7 +35,8 @@ class PrivateText:
 
     def names_in(self, text: str) -> set[str]:
         """The private notes that `text` links to, or whose path or title is one of its values."""
-        found = {self._note_at(link.target) for link in links.each_link(plain := _unescaped(text), plain)}
+        plain = _unescaped(text)
+        found = {self._note_at(link.target) for link in links.each_link(plain, plain)}
         values = {_unescaped("".join(groups)) for groups in re.findall(_QUOTED, text)}
         for value in values.union(re.findall(_LINE, text)):
             value = value.strip()

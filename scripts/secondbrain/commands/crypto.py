@@ -1,4 +1,4 @@
-"""The commands on the key that encrypts private notes."""
+"""The commands on the key that encrypts private notes, and on what may leave the device."""
 
 from ..brain import Brain
 from .model import PROTECT, SWITCH, Command, Param
@@ -43,6 +43,19 @@ COMMANDS: tuple[Command, ...] = (
         Brain.crypto_rotate,
         read_only=False,
         examples=("crypto rotate",),
+        local=True,
+    ),
+    Command(
+        "allow",
+        PROTECT,
+        "Let a file that is held back leave this device, with what it holds now",
+        (
+            Param("path", "The file, from the Bundle's root", positional=True, required=True),
+            Param("revoke", "Hold it back again", SWITCH),
+        ),
+        Brain.allow,
+        read_only=False,
+        examples=("allow .obsidian/plugins/maps/data.json",),
         local=True,
     ),
 )

@@ -114,7 +114,7 @@ def seal(store: Coordinator, actor: str) -> Encryption:
     changed, warnings = 0, []
     for plan_batch in (_plan_batch, _plan_files):
         while os.path.isdir(store.bundle.root):
-            plan = store.write(SEALING, actor, partial(plan_batch, store), fresh=True)
+            plan = store.write(SEALING, actor, partial(plan_batch, store))
             if not (files_sealed := [one.path for one in plan.changes if one.new and envelope.parse(one.new)]):
                 break
             changed += sum(map(layout.is_note_file, files_sealed))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from contextlib import suppress
 
 from ..advice import advise, pip_install
 from ..bundle import keys as key_files
@@ -29,12 +28,7 @@ def private_files(store: Coordinator) -> dict[str, str | None]:
 
 def _file_warnings(store: Coordinator, *, naming: bool) -> list[str]:
     """Tell of the private files, other than notes, that are in the clear."""
-    gate = Gate(store.bundle, store.config)
-    paths = []
-    for path in sorted(gate.usage.private):
-        with suppress(OSError):
-            if os.path.isfile(store.bundle.full(path)) and gate.check(path):
-                paths.append(path)
+    paths = sorted(Gate(store.bundle, store.config).private_files())
     if not paths:
         return []
     step = advise("crypto seal" if store.bundle.keys.exist else "crypto init")
@@ -51,7 +45,7 @@ def status(store: Coordinator, *, naming: bool = False) -> Encryption:
         sql = "SELECT problem, unnamed FROM files WHERE problem != '' AND note = 0"
         return private_files(store), store.db.execute(sql).fetchall()
 
-    private, skipped = store.read(look, fresh=True)
+    private, skipped = store.read(look)
     current, *retired = [*store.bundle.keys.by_id()] or [""]
     locked = Counter(problem for problem, _ in skipped if problem.startswith(layout.LOCKED))
     broken = sum(is_private for problem, is_private in skipped if problem not in locked)

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Iterator
 
 from .. import files, limits
 from ..bundle import attached
-from ..bundle.folder import Bundle, is_link
+from ..bundle.file_finder import finder_for
+from ..bundle.file_links import Target
+from ..bundle.folder import Bundle
+from ..bundle.sealed_files import SealedFiles
 from ..errors import ForbiddenError, InvalidError, LimitError, NotFoundError, UsageError
-from ..names import fold, name_of
 from ..okf.links import WIKI
-from ..transfer.attachments import Attachments
 from .caller import Caller
 from .messages import Request, Response
 
@@ -40,7 +39,7 @@ def image(request: Request, caller: Caller) -> Response:
     if not target or not all(isinstance(value, str) for value in given):
         raise UsageError("Give one target, and at most one note and form. See /api/openapi.json")
     with caller.brain("web") as brain:
-        data = _read(brain._store.bundle, note, target, is_relative=form != WIKI)
+        data = _read(brain._store.bundle, note, Target(target, form != WIKI))
     if len(data) > limits.MESSAGE_BYTES:
         raise LimitError(f"A picture may be {limits.MESSAGE_BYTES // 2**20} MB. Open this one from its folder.")
     for kind, start in TYPES.items():
@@ -49,16 +48,16 @@ def image(request: Request, caller: Caller) -> Response:
     raise InvalidError("That file is no PNG, JPEG, GIF, WebP or AVIF picture. Open it from its folder.")
 
 
-def _read(bundle: Bundle, note: str, target: str, *, is_relative: bool) -> bytes:
+def _read(bundle: Bundle, note: str, target: Target) -> bytes:
     """`target` only picks from a listing, and is never made into a path."""
-    if path := Attachments(_files_named(bundle, name_of(fold(target)))).meant(note, target, relative=is_relative):
+    if attached.name_in(target.text) and (stored := attached.read(bundle, attached.sealed_path(target.text))):
+        return attached.opened(bundle, stored)
+    finder = finder_for(bundle)
+    sealed = SealedFiles(bundle, finder.sealed_files()).meant(note, target)
+    # An encrypted note has no file at its path. Its picture's name may since have gone to another picture.
+    is_encrypted = bool(note) and not attached.is_regular(bundle, note.lstrip("/"))
+    if not (sealed and is_encrypted) and (path := finder.find(note, target)):
         return files.read_given(bundle.full(path), path, limits.MESSAGE_BYTES)
-    if attached.name_in(target) and (sealed := attached.read(bundle, attached.sealed_path(target))):
-        return attached.opened(bundle, sealed)
+    if sealed:
+        return sealed[0].contents.data
     raise NotFoundError("There is no such picture in the Bundle. Check the link.")
-
-
-def _files_named(bundle: Bundle, folded_name: str) -> Iterator[str]:
-    for path in bundle.every_file(lambda folder: folder[0] != "."):
-        if fold(name_of(path)) == folded_name and os.path.isfile(file := bundle.full(path)) and not is_link(file):
-            yield path

@@ -1,6 +1,6 @@
 """Copy one state of the Bundle into a snapshot's blobs, on this device.
 
-Editors ignore our lock. So each file is read once, and those very bytes are classified, hashed and archived.
+Editors ignore our lock. So a file that changes between the gate's look and the end of its copy is read again.
 """
 
 from __future__ import annotations
@@ -9,24 +9,27 @@ import hashlib
 import os
 import stat
 from contextlib import ExitStack
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
-from .. import files, limits
-from ..bundle import attached
+from .. import files
+from ..bundle import layout
 from ..bundle.folder import stamp_of
-from ..bundle.outgoing import is_exposed, is_key, may_be_note
+from ..bundle.gate import Gate, Hold, Reason
 from ..errors import ChangedError, storage_error
 from ..names import join
-from ..okf.privacy import looks_private
 from ..store.coordinator import Coordinator
 from . import manifest, tar
 from .meter import Meter, Progress
-from .selection import LOCAL, UNCLAIMED, UNREADABLE, Selection
+from .selection import UNREADABLE, Selection
 
 _READ = os.O_RDONLY | files.BINARY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 _PIECE = 2**20
-_OVERLAP = 64  # a private tag may lie across two pieces
 _TRIES = 3
+
+
+class Rules(NamedTuple):
+    is_remote: bool  # the store is off this device
+    takes_private: bool  # private notes and files go in the clear
 
 
 class Captured(NamedTuple):
@@ -34,8 +37,9 @@ class Captured(NamedTuple):
     times_id: str
     files: int
     size: int
-    exposed: int  # private notes in the clear, if they were looked for
     left_out: dict[str, str]
+    held: list[Hold]  # the files that the gate kept out
+    copied_anyway: list[Hold]  # and those that it would have, but for the rules
 
 
 class Spool(NamedTuple):
@@ -46,17 +50,12 @@ class Spool(NamedTuple):
     manifest: str
 
 
-def capture(store: Coordinator, spool: Spool, progress: Progress, *, classify: bool, withhold: bool) -> Captured:
-    """`classify` counts the private notes in the clear, and `withhold` leaves out the attachments of such notes."""
-
+def capture(store: Coordinator, spool: Spool, progress: Progress, rules: Rules) -> Captured:
     def attempt() -> Captured | None:
         try:
             with ExitStack() as closing:
                 selection = Selection(store)
-                paths = (join(path, name) for path, folder in selection.folders.items() for name in folder.files)
-                staying = attached.withheld(store.bundle, paths if withhold else ())
-                copier = _Copier(store, spool, closing, Meter(progress, selection.size), classify)
-                captured = copier.copy(selection, staying)
+                captured = _Copier(store, spool, closing, Meter(progress, selection.size), rules).copy(selection)
                 return captured if selection.still_holds() else None
         except (FileNotFoundError, NotADirectoryError):  # moved since it was listed
             return None
@@ -72,28 +71,29 @@ def capture(store: Coordinator, spool: Spool, progress: Progress, *, classify: b
 
 
 class _Copier:
-    def __init__(self, store: Coordinator, spool: Spool, closing: ExitStack, meter: Meter, classify: bool) -> None:
+    def __init__(self, store: Coordinator, spool: Spool, closing: ExitStack, meter: Meter, rules: Rules) -> None:
         self._bundle = store.bundle
         self._archive, self._times, self._manifest = (closing.enter_context(open(file, "wb", _PIECE)) for file in spool)  # noqa: SIM115
         self._meter = meter
-        self._classify = classify
+        self._gate = Gate(store.bundle, store.config)
+        self._rules = rules
+        self._held: list[Hold] = []
+        self._copied_anyway: list[Hold] = []
         self._id, self._times_id = hashlib.sha256(manifest.HEAD), hashlib.sha256()
-        self._files = self._size = self._exposed = 0
+        self._files = self._size = 0
         self._left_out: dict[str, str] = {}
 
-    def copy(self, selection: Selection, staying: set[str]) -> Captured:
-        self._left_out = dict.fromkeys(staying, UNCLAIMED)
+    def copy(self, selection: Selection) -> Captured:
         self._manifest.write(manifest.HEAD)
         for path, folder in selection.folders.items():
             if path and folder.is_empty:
                 self._archive.write(tar.header(f"{path}/", 0))
                 self._record(manifest.Entry(f"{path}/", 0, hashlib.sha256().hexdigest()))
             for name in folder.files:
-                if (file := join(path, name)) not in staying:
-                    self._copy_file(file)
+                self._copy_file(join(path, name))
         self._archive.write(tar.END)
-        counts = self._files, self._size, self._exposed
-        return Captured(self._id.hexdigest(), self._times_id.hexdigest(), *counts, selection.left_out | self._left_out)
+        ids, left_out = (self._id.hexdigest(), self._times_id.hexdigest()), selection.left_out | self._left_out
+        return Captured(*ids, self._files, self._size, left_out, self._held, self._copied_anyway)
 
     def _record(self, entry: manifest.Entry) -> None:
         self._manifest.write(line := entry.line)
@@ -108,36 +108,46 @@ class _Copier:
                 self._left_out[path] = UNREADABLE
                 return
             try:
-                if self._copy_open(path, descriptor):
-                    return
+                if stat.S_ISREG(os.fstat(descriptor).st_mode):
+                    with open(descriptor, "rb", closefd=False) as file:
+                        if self._copy_open(path, file):
+                            return
             finally:
                 os.close(descriptor)
             self._archive.seek(start)
             self._archive.truncate()
         raise ChangedError(f"Another program keeps writing to {path}. Let it finish, and push again.")
 
-    def _copy_open(self, path: str, descriptor: int) -> bool:
+    def _judge(self, path: str, file: BinaryIO) -> tuple[Hold | None, bool]:
+        """What the gate has against a file, and whether it is copied."""
+        is_remote, takes_private = self._rules
+        hold = self._gate.check(path, file, private=takes_private and not is_remote)
+        if hold is None:
+            return None, True
+        if is_remote and takes_private:
+            graver = self._gate.check(path, file, private=True)
+            return graver or hold, graver is None
+        # A backup on this device must not lose a note, which unlike a token cannot be issued again.
+        is_secret_in_note = hold.reason in (Reason.CREDENTIAL, Reason.OUR_KEY) and layout.is_note_file(path)
+        return hold, is_secret_in_note and not is_remote
+
+    def _copy_open(self, path: str, file: BinaryIO) -> bool:
         """False if the file changed as it was read."""
-        status = os.fstat(descriptor)
-        if not stat.S_ISREG(status.st_mode):
-            return False
-        size, is_note = status.st_size, self._classify and may_be_note(path)
-        piece = _read(descriptor, min(size, limits.ENVELOPE_BYTES + 1 if is_note else _PIECE))
-        if is_key(piece):
-            self._left_out[path] = LOCAL
+        status = os.fstat(file.fileno())
+        hold, is_copied = self._judge(path, file)
+        if hold and not is_copied:
+            self._held.append(hold)
             return True
-        exposed = is_note and is_exposed(path, piece)
-        digest, left = hashlib.sha256(), size
+        digest, size = hashlib.sha256(), status.st_size
         self._archive.write(tar.header(path, size))
-        while piece:
+        file.seek(0)
+        left = size
+        while piece := file.read(min(left, _PIECE)):
             digest.update(piece)
             self._archive.write(piece)
             self._meter(len(piece))
             left -= len(piece)
-            tail, piece = piece[-_OVERLAP:], _read(descriptor, min(left, _PIECE))
-            if is_note and piece and not exposed:
-                exposed = looks_private(tail + piece)
-        if left or stamp_of(os.fstat(descriptor)) != stamp_of(status):
+        if left or stamp_of(os.fstat(file.fileno())) != stamp_of(status):
             return False
         self._archive.write(tar.padding(size))
         self._record(manifest.Entry(path, size, digest.hexdigest()))
@@ -145,13 +155,6 @@ class _Copier:
         self._times_id.update(modified)
         self._files += 1
         self._size += size
-        self._exposed += exposed
+        if hold:
+            self._copied_anyway.append(hold)
         return True
-
-
-def _read(descriptor: int, size: int) -> bytes:
-    """Fewer than `size` bytes only at the end of the file."""
-    data = b""
-    while len(data) < size and (more := os.read(descriptor, size - len(data))):
-        data += more
-    return data

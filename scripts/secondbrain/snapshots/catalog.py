@@ -13,10 +13,11 @@ from ..query import Query
 from ..records import Page
 from ..reports import Snapshot
 from .backends import Backend, backend_for
+from .series import LABEL, Series
 from .targets import Target
 
 TIMES_ID = 16  # hexadecimal digits
-_POINTER = rf"pointers/(\d{{8}})-(\d{{8}}T\d{{6}}Z)-([0-9a-f]{{64}})-([0-9a-f]{{{TIMES_ID}}})"
+_POINTER = rf"pointers/(\d{{8}})-(\d{{8}}T\d{{6}}Z)-([0-9a-f]{{64}})-([0-9a-f]{{{TIMES_ID}}})(?:-({LABEL}))?"
 
 
 def archive_name(snapshot: str) -> str:
@@ -38,24 +39,29 @@ class Pointer(NamedTuple):
     at: str
     id: str
     times_id: str
+    label: str  # of its Bundle's series. Release 0.1.0 wrote none
 
     @property
     def name(self) -> str:
-        return f"pointers/{'-'.join(self)}"
+        return f"pointers/{'-'.join(filter(None, self))}"
 
     @property
     def time(self) -> str | None:
         return clock.read_time(re.sub(r"(....)(..)(..T..)(..)", r"\1-\2-\3:\4:", self.at))
+
+    @property
+    def bundle(self) -> str | None:
+        return Series.read(self.label).name if self.label else None
 
 
 class Catalog:
     def __init__(self, backend: Backend) -> None:
         self._place = backend.place
         self.sizes = backend.list()
-        self._pointers = sorted(Pointer(*found.groups()) for found in self._named(_POINTER))
+        self.pointers = sorted(Pointer(*found.groups("")) for found in self._named(_POINTER))
         # The latest first. A snapshot whose pointers are lost is whole all the same, and comes last.
         self.snapshots: dict[str, Pointer | None] = {}
-        for pointer in reversed(self._pointers):
+        for pointer in reversed(self.pointers):
             self.snapshots.setdefault(pointer.id, pointer)
         for found in self._named(r"manifests/([0-9a-f]{64})\.jsonl"):
             self.snapshots.setdefault(found[1], None)
@@ -63,22 +69,19 @@ class Catalog:
     def _named(self, pattern: str) -> list[re.Match[str]]:
         return [found for name in sorted(self.sizes) if (found := re.fullmatch(pattern, name))]
 
-    def next_pointer(self, snapshot: str, times_id: str) -> Pointer:
-        serial = int(self._pointers[-1].serial) + 1 if self._pointers else 1
-        return Pointer(f"{min(serial, 10**8 - 1):08}", re.sub("[-:]", "", clock.now()), snapshot, times_id[:TIMES_ID])
+    def next_pointer(self, snapshot: str, times_id: str, series: Series) -> Pointer:
+        serial = int(self.pointers[-1].serial) + 1 if self.pointers else 1
+        at = re.sub("[-:]", "", clock.now())
+        return Pointer(f"{min(serial, 10**8 - 1):08}", at, snapshot, times_id[:TIMES_ID], series.label)
 
-    def choose(self, wanted: str | None) -> str:
-        """The id that begins with `wanted`, or the latest."""
+    def refuse_if_empty(self) -> None:
         if not self.snapshots:
             raise NotFoundError(
                 f"There is no snapshot in {self._place}. Check the place, or make one with: {advise('snapshot push')}"
             )
-        if wanted in (None, "latest"):
-            if not self._pointers:
-                raise NotFoundError(
-                    f"No pointer says which snapshot is the latest. Choose from: {advise('snapshot list')}"
-                )
-            return self._pointers[-1].id
+
+    def find(self, wanted: str) -> str:
+        """The id that begins with `wanted`."""
         start = str(wanted).strip().lower()
         if not re.fullmatch("[0-9a-f]{4,64}", start):
             raise InvalidError(
@@ -101,7 +104,12 @@ class Catalog:
     def page(self, query: Query) -> Page[Snapshot]:
         window = query.window(50)
         results = [
-            Snapshot(snapshot, pointer.time if pointer else None, self.sizes.get(archive_name(snapshot), 0))
+            Snapshot(
+                snapshot,
+                pointer and pointer.time,
+                self.sizes.get(archive_name(snapshot), 0),
+                pointer and pointer.bundle,
+            )
             for snapshot, pointer in [*self.snapshots.items()][window]
         ]
         warnings = [

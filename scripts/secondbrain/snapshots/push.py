@@ -6,16 +6,19 @@ import os
 from contextlib import closing
 
 from .. import files
-from ..advice import advise
+from ..advice import advise, option
+from ..bundle import layout
+from ..bundle.holds import Reason, count_private, describe
 from ..errors import BusyError, NotFoundError, RefusedError, RemoteError
 from ..reports import Pushed
 from ..store.coordinator import Coordinator
-from ..wording import counted
+from ..wording import counted, printable, some_of
 from . import catalog, selection, targets
 from .backends import Backend, backend_for
-from .capture import Captured, Spool, capture
+from .capture import Captured, Rules, Spool, capture
 from .meter import Meter, Progress
 from .scratch import scratch
+from .series import Series
 from .targets import Target
 
 
@@ -28,17 +31,24 @@ def push(store: Coordinator, target: Target, progress: Progress, *, allow_plaint
     if files.is_inside(os.path.realpath(target.place), root) and os.path.isabs(target.place):
         raise RefusedError(f"{target.place} lies in the Bundle, so each snapshot would hold the last. Choose another.")
     strict = bool(config.get("require_encryption"))
+    rules = Rules(is_remote := target.backend != "local", not strict and (allow_plaintext or not is_remote))
+    series = Series.of(config, root)
+    if series.is_history and is_remote and not rules.takes_private:
+        raise RefusedError(
+            "The work history is your conversations in plain text, so nothing was sent. Push it to a folder on this "
+            + ("device." if strict else f"device, or add {option('allow_plaintext_private')} to send it as it is.")
+        )
     store.warnings.clear()
     config.make_home()
     with closing(backend_for(target)) as backend, scratch(config.home) as work:
         spool = Spool(*(os.path.join(work, name) for name in Spool._fields))
-        leaves = target.backend != "local"
-        withhold = strict or (leaves and not allow_plaintext)
-        captured = capture(store, spool, progress, classify=strict or leaves, withhold=withhold)
+        captured = capture(store, spool, progress, rules)
+        _refuse_private_notes(store, captured, strict)
         if not captured.files:
             raise RefusedError(f"{root} holds no file to keep, so nothing was pushed. Is its disk connected?")
-        warnings = [*store.warnings, *_privacy(store, captured.exposed, strict, allow_plaintext)]
-        uploaded = _upload(backend, captured, spool, os.path.join(work, "pointer"), progress, force)
+        uploaded = _upload(backend, captured, series, spool, os.path.join(work, "pointer"), progress, force)
+    unusable = sum(reason in (selection.UNREADABLE, selection.UNSAFE) for reason in captured.left_out.values())
+    notes_held = sum(hold.reason is not Reason.KEY_FILE and layout.is_note_file(hold.path) for hold in captured.held)
     return Pushed(
         id=captured.id,
         backend=target.backend,
@@ -46,19 +56,31 @@ def push(store: Coordinator, target: Target, progress: Progress, *, allow_plaint
         files=captured.files,
         size=captured.size,
         uploaded=uploaded,
-        left_out=sorted(captured.left_out),
-        missed=sum(reason in (selection.UNREADABLE, selection.UNSAFE) for reason in captured.left_out.values()),
-        warnings=[*warnings, *selection.explained(captured.left_out), *_remember(store, target)],
+        left_out=sorted([*captured.left_out, *(hold.path for hold in captured.held)]),
+        missed=unusable + notes_held,
+        warnings=[*store.warnings, *_warnings(store, captured), *_remember(store, target)],
     )
 
 
-def _privacy(store: Coordinator, exposed: int, strict: bool, allowed: bool) -> list[str]:
-    if not exposed:
-        return []
-    notes = counted(exposed, "private note")
-    if allowed and not strict:
-        return [f"The snapshot holds {notes} in the clear, which anyone who can read the store can read."]
-    rule = "Strict mode never sends one" if strict else "To send them as they are, add --allow-plaintext-private"
+def _warnings(store: Coordinator, captured: Captured) -> list[str]:
+    warnings = []
+    if count := sum(hold.reason is Reason.PRIVATE_NOTE for hold in captured.copied_anyway):
+        notes = counted(count, "private note")
+        warnings.append(f"The snapshot holds {notes} in the clear, which anyone who can read the store can read.")
+    secrets = (Reason.CREDENTIAL, Reason.OUR_KEY)
+    if paths := [printable(hold.path) for hold in captured.copied_anyway if hold.reason in secrets]:
+        warnings.append(f"The snapshot holds notes with a credential, so keep the store to yourself: {some_of(paths)}")
+    warnings += count_private(captured.held, has_key=store.bundle.keys.exist)
+    return [*warnings, *describe(captured.held, "was left out"), *selection.explained(captured.left_out)]
+
+
+def _refuse_private_notes(store: Coordinator, captured: Captured, strict: bool) -> None:
+    if not (count := sum(hold.reason is Reason.PRIVATE_NOTE for hold in captured.held)):
+        return
+    notes = counted(count, "private note")
+    rule = "Strict mode never sends one"
+    if not strict:
+        rule = f"To send them as they are, add {option('allow_plaintext_private')}"
     steps = (
         advise("crypto seal")
         if store.bundle.keys.exist
@@ -70,7 +92,9 @@ def _privacy(store: Coordinator, exposed: int, strict: bool, allowed: bool) -> l
     )
 
 
-def _upload(backend: Backend, captured: Captured, spool: Spool, spare: str, progress: Progress, force: bool) -> bool:
+def _upload(
+    backend: Backend, captured: Captured, series: Series, spool: Spool, spare: str, progress: Progress, force: bool
+) -> bool:
     """Returns whether the archive was sent. The manifest follows it, so that a broken push is invisible."""
     blobs = {
         catalog.archive_name(captured.id): spool.archive,
@@ -90,7 +114,7 @@ def _upload(backend: Backend, captured: Captured, spool: Spool, spare: str, prog
                 f"{backend.place} took {lost[0]}, but does not list it whole. Check the store's settings."
             )
     files.write_new(spare, f"{captured.id}\n".encode())
-    backend.put(known.next_pointer(captured.id, captured.times_id).name, spare, lambda size: None)
+    backend.put(known.next_pointer(captured.id, captured.times_id, series).name, spare, lambda size: None)
     return catalog.archive_name(captured.id) in needed
 
 

@@ -21,6 +21,7 @@ from ..store.coordinator import Coordinator
 from ..store.state import State
 from .backends import Backend, backend_for
 from .catalog import Catalog
+from .choice import choose
 from .manifest import DamageError
 from .meter import Progress
 from .scratch import scratch
@@ -43,13 +44,14 @@ def pull(
     _check_destination(store, target, dest, force)
     with closing(backend_for(target)) as backend:
         known = Catalog(backend)
-        snapshot = known.choose(wanted)
+        snapshot, warnings = choose(store.config, backend, known, wanted, [dest, store.bundle.root])
         files.make_private_folder(parent := os.path.dirname(dest))
         with scratch(parent) as work:
             unpacked = _unpacked(backend, known, snapshot, work, progress)
             report = _report(store, target, backend, snapshot, unpacked)
             flush(unpacked)
             kept = _swap(store, unpacked.folder, dest, force)
+    report.warnings.extend(warnings)
     if not unpacked.is_dated:
         report.warnings.append(f"Every file is restored, but dated today, as {_UNDATED}.")
     if kept and os.path.lexists(os.path.join(kept, ".git")):
@@ -60,7 +62,7 @@ def pull(
 def verify(store: Coordinator, target: Target, wanted: str | None, progress: Progress) -> Restored:
     with closing(backend_for(target)) as backend:
         known = Catalog(backend)
-        snapshot = known.choose(wanted)
+        snapshot, warnings = choose(store.config, backend, known, wanted, [store.bundle.root])
         store.config.make_home()  # the system's temporary folder may be held in memory
         with scratch(store.config.home) as work:
             unpacked = _unpacked(backend, known, snapshot, work, progress)
@@ -69,7 +71,9 @@ def verify(store: Coordinator, target: Target, wanted: str | None, progress: Pro
                     f"Snapshot {snapshot[:12]} has every file, but {_UNDATED}. "
                     f"If the Bundle still holds that state, send it again with: {advise('snapshot push', force=True)}"
                 )
-            return _report(store, target, backend, snapshot, unpacked)
+            report = _report(store, target, backend, snapshot, unpacked)
+    report.warnings.extend(warnings)
+    return report
 
 
 def _unpacked(backend: Backend, known: Catalog, snapshot: str, work: str, progress: Progress) -> Unpacked:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from ..bundle import layout
+from ..bundle import layout, marks
 from ..bundle.folder import is_link
 from ..bundle.incoming import is_safe
 from ..bundle.outgoing import is_local
@@ -15,14 +15,14 @@ from ..wording import printable, some_of
 from . import scratch, targets
 
 # Each reads on from "Left out,".
-LOCAL = "as keys, secrets, databases and local state stay on this device"
+LOCAL = "as local state stays on this device"
 LINK = "as links are not followed, and only regular files are copied"
 UNREADABLE = "as they cannot be read (check their permissions, and push again)"
 UNSAFE = "as a restore would refuse their names (rename them, and push again)"
-UNCLAIMED = "as they are attachments in the clear that no public note claims"
 _IN_THE_HOME = (  # for a home that is the Bundle itself
-    *("backups", "bookmarks", "exports", "history", "indexes", "offered", "users"),
+    *("backups", "bookmarks", "exports", "history", "indexes", "ledger", "offered", "users"),
     *("config.json", "config.json.lock", "history.lock", "installed.json", "keys.json", "keys.json.lock", targets.FILE),
+    *(marks.ALLOWED, marks.PRIVATE_FILES),
 )
 
 
@@ -71,11 +71,8 @@ class Selection:
         return Folder(sorted(files), sorted(folders), is_empty)
 
     def _reason(self, path: str, item: os.DirEntry[str]) -> str | None:
-        if (
-            (is_local(path) and not _is_of_notes(path, item))
-            or item.name.startswith(scratch.PREFIX)
-            or self._is_ours(path)
-        ):
+        place = f"{path}/" if item.is_dir(follow_symlinks=False) else path
+        if is_local(place) or item.name.startswith(scratch.PREFIX) or self._is_ours(path):
             return LOCAL
         if not item.is_file(follow_symlinks=False) and (is_link(item.path) or not item.is_dir()):
             return LINK
@@ -93,11 +90,6 @@ class Selection:
             self._bundle.stamp(path) == self._stamps[path] or self._list(path)[:2] == folder[:2]
             for path, folder in self.folders.items()
         )
-
-
-def _is_of_notes(path: str, item: os.DirEntry[str]) -> bool:
-    """A collection may be named like a database or a key, as `Mongo.db` is. Its notes are kept all the same."""
-    return layout.is_note_file(join(path, "note.md") if item.is_dir(follow_symlinks=False) else path)
 
 
 def _own_paths(store: Coordinator) -> dict[str, str]:

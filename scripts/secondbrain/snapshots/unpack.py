@@ -52,7 +52,7 @@ def unpack(backend: Backend, known: catalog.Catalog, snapshot: str, work: str, p
     if lost := known.missing(snapshot):
         raise DamageError(f"{lost} is missing")
     listing, times, folder = (os.path.join(work, name) for name in ("manifest", "times", "bundle"))
-    if _download(backend, known, catalog.manifest_name(snapshot), listing) != snapshot:
+    if download(backend, known, catalog.manifest_name(snapshot), listing) != snapshot:
         raise DamageError("its manifest does not match its id")
     total, found = tar.size_of(manifest.entries(listing)), known.sizes[catalog.archive_name(snapshot)]
     if found != total:
@@ -65,7 +65,7 @@ def unpack(backend: Backend, known: catalog.Catalog, snapshot: str, work: str, p
     is_dated = False
     if pointer and (name := catalog.times_name(pointer.times_id)) in known.sizes:
         with suppress(DamageError, ValueError, OverflowError):  # the files are right, and are worth having undated
-            if _download(backend, known, name, times).startswith(pointer.times_id):
+            if download(backend, known, name, times).startswith(pointer.times_id):
                 _date(listing, times, folder)
                 is_dated = True
     return Unpacked(folder, count, size, is_dated)
@@ -76,7 +76,7 @@ def _check_space(folder: str, size: int) -> None:
         raise StorageError(f"The snapshot needs {size // PIECE:,} MB, and {free // PIECE:,} are free. Free some space.")
 
 
-def _download(backend: Backend, known: catalog.Catalog, name: str, file: str) -> str:
+def download(backend: Backend, known: catalog.Catalog, name: str, file: str) -> str:
     """Returns the blob's hash."""
     digest = hashlib.sha256()
     _check_space(os.path.dirname(file), known.sizes[name])

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import os
-import posixpath
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, count
 
 from ..bundle import attached, layout, sealed, sealed_files
-from ..bundle.file_links import targets_of
-from ..bundle.folder import Bundle, is_link
+from ..bundle.file_links import numbered_paths, targets_of
+from ..bundle.folder import Bundle
 from ..bundle.gate import Gate, Reason
 from ..bundle.inventory import Inventory, PrivateNote, private_note
 from ..bundle.marks import FormerlyPrivate
@@ -70,8 +68,7 @@ def sealing(gate: Gate, paths: Iterable[str]) -> list[Change]:
     """The changes that encrypt as many of these private files as fit in one commit."""
     bundle, room, changes = gate.bundle, LARGEST, []
     for path in sorted(paths):
-        file = bundle.full(path)
-        if is_link(file) or not os.path.isfile(file) or os.path.getsize(file) > room:
+        if not attached.is_regular(bundle, path) or os.path.getsize(bundle.full(path)) > room:
             continue
         with suppress(PermissionError):
             data = bundle.bytes_at(path) or b""
@@ -107,19 +104,14 @@ def _unsealing(bundle: Bundle, plan: Plan) -> list[Change]:
         if is_in_private_folder(path):
             continue
         # Another file may have taken the path meanwhile.
-        for place in _numbered(path):
+        for place in numbered_paths(path):
             if not (place in written or bundle.stamp(place)):
                 written[place] = data
                 changes.append(Change(place, None, dated(data, modified), True, file))
-            if data == (written[place] if place in written else _bytes_of_file(bundle, place)):
+            if data == (written[place] if place in written else attached.read(bundle, place)):
                 break
         changes.append(Change(file, stored, None, True))
     return changes
-
-
-def _bytes_of_file(bundle: Bundle, path: str) -> bytes | None:
-    file = bundle.full(path)
-    return bundle.bytes_at(path) if os.path.isfile(file) and not is_link(file) else None
 
 
 def _turned_public(plan: Plan) -> Iterator[Document]:
@@ -129,11 +121,6 @@ def _turned_public(plan: Plan) -> Iterator[Document]:
             with suppress(InvalidError, LimitError):
                 if not (note := Document(change.path, change.new, 0)).is_private:
                     yield note
-
-
-def _numbered(path: str) -> Iterator[str]:
-    stem, suffix = posixpath.splitext(path)
-    return chain([path], (f"{stem} ({copy}){suffix}" for copy in count(2)))
 
 
 def _removals(bundle: Bundle, inventory: Inventory, purged: list[PrivateNote]) -> list[Change]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...reports import Encryption
+from ...reports import Allowed, Encryption
 from ...wording import counted
 from .parts import Call, Renderer, fields
 
@@ -24,9 +24,18 @@ def _rotated(call: Call, report: Encryption) -> Iterator[str]:
     yield from _sealed(call, report)
 
 
+def _allowed(call: Call, report: Allowed) -> Iterator[str]:
+    if report.allowed:
+        yield f"{call.style('Allowed', 'green')} {call.style(report.path)}, which {report.holds}."
+        yield call.hint("It may now leave this device. If it gains another such secret, it is held back again.")
+    else:
+        yield f"{call.style(report.path)} stays on this device: it {report.holds}."
+
+
 RENDERERS: dict[str, Renderer] = {
     "crypto init": _made,
     "crypto status": _status,
     "crypto seal": _sealed,
     "crypto rotate": _rotated,
+    "allow": _allowed,
 }

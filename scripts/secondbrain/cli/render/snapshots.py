@@ -35,7 +35,8 @@ def _list(call: Call, page: Page[Snapshot]) -> Iterator[str]:
     for snapshot in page.results:
         when = clock.local(snapshot.pushed_at).strftime("%Y-%m-%d %H:%M") if snapshot.pushed_at else "no date"
         size = f"archive of {_size(snapshot.size)}"  # more than the size of the files, which the other commands give
-        yield f"{call.style(snapshot.id[:12], 'yellow')}  {call.style(f'{when:16}', 'cyan')}  {size}"
+        bundle = f"  {call.style(snapshot.bundle)}" if snapshot.bundle else ""
+        yield f"{call.style(snapshot.id[:12], 'yellow')}  {call.style(f'{when:16}', 'cyan')}  {size}{bundle}"
     if not page.results and not call.arguments.get("offset"):
         yield call.hint(f"No snapshots there. Check the place, or make one with: {advise('snapshot push')}")
 

@@ -6,12 +6,13 @@ import posixpath
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ...errors import BrainError, InvalidError
+from ...bundle.file_links import Attachments
+from ...decoding import describe_problem
+from ...errors import BrainError, InvalidError, RefusedError
 from ...names import NOTE_SUFFIXES, RESERVED_STEMS, fold, folder_of, name_of, numbered, without_suffix
 from ...okf import edit, links, relink
 from ...okf.document import Document
 from ...okf.links import Link
-from ..attachments import Attachments
 from . import wikilinks
 from .conformance import conformant, is_log
 from .listings import as_text, as_url, listings
@@ -32,6 +33,8 @@ def conformed(selection: Selection, attachments: Collection[str]) -> Conformed:
     linker = _Linker(selection, places, Attachments(attachments))
     notes, repairs = [], {}
     for original in originals:
+        if problem := original.text.problem:  # to save it as UTF-8 would lose the letters that could not be read
+            raise RefusedError(describe_problem(original.path, problem, original.path))
         try:
             note, done = _repaired(original)
             note = edit.moved(linker.relinked(note), places[original.path])
@@ -46,7 +49,7 @@ def conformed(selection: Selection, attachments: Collection[str]) -> Conformed:
 
 
 def _repaired(note: Document) -> tuple[Document, list[str]]:
-    is_bare_log = is_log(note) and not note.frontmatter.body_start and not note.text.problem
+    is_bare_log = is_log(note) and not note.frontmatter.body_start
     return (note, []) if is_bare_log else conformant(note)
 
 

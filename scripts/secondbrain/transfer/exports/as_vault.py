@@ -14,6 +14,7 @@ from ...okf import edit, links
 from ...okf.document import Document
 from ...okf.resolve import link_key
 from ...okf.values import items_of
+from ...okf.verification import keep_verifications
 from ..formats import basic_memory
 from . import wikilinks
 from .selection import Selection
@@ -39,7 +40,7 @@ class Vault:
     def _converted(self, note: Document) -> Document:
         try:
             linked = wikilinks.rewritten(note, lambda link: self._by_file_name(note.path, link))
-            return edit.with_fields(linked, self._properties(note))
+            return keep_verifications(note, edit.with_fields(linked, self._properties(note)))
         except BrainError:
             self.warnings.append(f"{note.path} could not be edited safely, so Obsidian may miss some of its links.")
             return note

@@ -52,7 +52,7 @@ def conformant(note: Document) -> tuple[Document, list[str]]:
     fences = (text[: block.start], text[block.end : block.body_start].rstrip("\n"))
     if block.body_start and fences != ("---\n", "---"):
         repairs.append("set its --- lines right")
-    if note.text.problem or re.search(rb"\A(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)|\r(?!\n)", note.data):
+    if re.search(rb"\A(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)|\r(?!\n)", note.data):
         repairs.append("saved it as plain UTF-8")
     if not repairs:
         return note, []

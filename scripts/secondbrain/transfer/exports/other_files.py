@@ -4,65 +4,93 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from typing import NamedTuple
 
 from ...bundle import attached
+from ...bundle.file_links import Attachments, canvas_targets, is_canvas, targets_of
 from ...bundle.folder import Bundle
+from ...bundle.gate import Gate, Hold, Reason
+from ...bundle.sealed_files import SealedFiles
 from ...errors import NotFoundError, RefusedError
 from ...okf.document import Document
 from ...wording import counted, printable, some_of
 from .. import walk
-from ..attachments import Attachments
 from .output import Copy
-from .selection import Selection
+from .selection import Selection, left_out
 
 
-def own_attachments(bundle: Bundle, notes: Iterable[Document], *, private: bool) -> tuple[dict[str, Copy], int]:
-    """Those in the clear in the Bundle that these notes use, and the number of its other files."""
+class Chosen(NamedTuple):
+    copies: dict[str, Copy]
+    warnings: list[str]
+    unused: int = 0  # the Bundle's other files, which none of the notes uses
+
+
+def own_attachments(gate: Gate, notes: Iterable[Document], *, private: bool) -> Chosen:
+    """The files in the clear in the Bundle that these notes use."""
+    bundle = gate.bundle
     everything = walk.walk(bundle.root) if os.path.isdir(bundle.root) else ()
-    others = {
-        found.path: found for found in everything if found.kind == walk.OTHER and not attached.is_sealed(found.path)
-    }
-    used = _used(Attachments(others), notes)
-    used -= set() if private else attached.withheld(bundle, used)
-    copies = {path: Copy(bundle.full(path)) for path in used if not walk.holds_secret(bundle.root, others[path])}
-    return copies, len(others) - len(copies)
+    others = [found.path for found in everything if found.kind == walk.OTHER and not attached.is_sealed(found.path)]
+    used = _used(bundle, Attachments(others), notes)
+    return _through_gate(gate, used, [], private=private)._replace(unused=len(others) - len(used))
 
 
-def sealed_attachments(bundle: Bundle, notes: Iterable[Document]) -> Iterator[tuple[str, bytes]]:
-    """Of each ingested file that is encrypted with one of these notes: its path in the clear, and its envelope."""
+def sealed_attachments(bundle: Bundle, notes: Iterable[Document]) -> Iterator[tuple[str, str, bytes]]:
+    """For each file that is encrypted with one of these notes: its path in the clear, its envelope's, and that."""
+    sealed = SealedFiles(bundle)
     for note in notes:
-        claim = attached.claim_of(note) if note.is_private else None
-        if claim and (data := attached.read(bundle, attached.sealed_path(claim))):
-            yield claim, data
+        if not note.is_private:
+            continue
+        claim = attached.claim_of(note)
+        if claim and (data := attached.read(bundle, file := attached.sealed_path(claim))):
+            yield claim, file, data
+        yield from ((one.contents.path, one.file, one.stored) for one in sealed.used_by(note.path, targets_of(note)))
 
 
-def _used(attachments: Attachments, notes: Iterable[Document]) -> set[str]:
-    return {path for note in notes for path in attachments.used_by(note)}
+def _used(bundle: Bundle, attachments: Attachments, notes: Iterable[Document]) -> set[str]:
+    """The files that the notes use, and those that the canvases among them show."""
+    used = {path for note in notes for path in attachments.used_by(note)}
+    waiting = list(filter(is_canvas, used))
+    while waiting:
+        canvas = waiting.pop()
+        new = attachments.reached(canvas, canvas_targets(attached.read(bundle, canvas) or b"")) - used
+        used |= new
+        waiting += filter(is_canvas, new)
+    return used
 
 
-def from_vault(vault: Bundle, selection: Selection, *, private: bool) -> tuple[dict[str, Copy], list[str]]:
-    """Every file of `vault` but its notes, what is hidden or secret and, unless `private`, what only such notes use."""
-    root = vault.root
-    if not os.path.isdir(root):
-        raise NotFoundError(f"There is no folder {root}. Give --attachments-from the vault's folder.")
-    by_kind: dict[str, list[walk.Found]] = {walk.NOTE: [], walk.OTHER: []}
-    for found in walk.walk(root):
-        by_kind.setdefault(found.kind, []).append(found)
-    notes, others = by_kind.pop(walk.NOTE), by_kind.pop(walk.OTHER)
-    names = {kind: some_of([printable(found.path) for found in files]) for kind, files in by_kind.items()}
+def _through_gate(gate: Gate, paths: Iterable[str], holds: list[Hold], *, private: bool) -> Chosen:
+    copies = {}
+    for path in paths:
+        if hold := gate.check(path, private=private):
+            holds.append(hold)
+        else:
+            copies[path] = Copy(gate.bundle.full(path))
+    warnings = left_out(holds)
+    if count := sum(hold.reason in (Reason.PRIVATE_FILE, Reason.PRIVATE_NOTE) for hold in holds):
+        warnings.append(f"Left out {counted(count, 'file')} that only private notes use.")
+    return Chosen(copies, warnings)
+
+
+def from_vault(gate: Gate, selection: Selection, *, private: bool) -> Chosen:
+    """Every file of the gate's vault but its notes, what is hidden, and what may not leave."""
+    vault = gate.bundle
+    if not os.path.isdir(vault.root):
+        raise NotFoundError(f"There is no folder {vault.root}. Give --attachments-from the vault's folder.")
+    by_kind: dict[str, list[str]] = {}
+    for found in walk.walk(vault.root):
+        by_kind.setdefault(found.kind, []).append(found.path)
+    by_kind.pop(walk.NOTE, None)
+    others = {path for path in by_kind.pop(walk.OTHER, []) if not attached.is_sealed(path)}
+    names = {kind: some_of([*map(printable, paths)]) for kind, paths in by_kind.items()}
     if linked := names.get(walk.LINK):
-        raise RefusedError(f"{root} has symbolic links, which are not followed: {linked}. Remove them first.")
-    secret = {found.path for found in others if attached.is_sealed(found.path) or walk.holds_secret(root, found)}
-    if others and not private:  # the vault may have private notes that were never imported
-        readings = (vault.reading(found.path) for found in notes)
-        theirs = (note for reading in readings if reading and (note := reading.document) and note.is_private)
-        attachments = Attachments(paths := [found.path for found in others])
-        secret |= attached.withheld(vault, paths)
-        secret |= _used(attachments, chain(selection.withheld(), theirs)) - _used(attachments, selection.notes)
+        raise RefusedError(f"{vault.root} has symbolic links, which are not followed: {linked}. Remove them first.")
+    # The gate knows the vault's own notes. Those that were imported from it may have turned private since.
+    attachments = Attachments(others)
+    secret = _used(vault, attachments, selection.withheld() if others else ())
+    if secret:
+        secret -= _used(vault, attachments, selection.notes)
+    chosen = _through_gate(gate, others - secret, [Hold(path, Reason.PRIVATE_FILE) for path in secret], private=private)
     warnings = [
         f"Left out {paths}: {kind}." for kind, paths in names.items() if kind not in (walk.HIDDEN, walk.TRASHED)
     ]
-    if secret:
-        warnings.append(f"Left out {counted(len(secret), 'file')} that only private notes use, or with a secret in it.")
-    return {found.path: Copy(vault.full(found.path)) for found in others if found.path not in secret}, warnings
+    return chosen._replace(warnings=[*warnings, *chosen.warnings])

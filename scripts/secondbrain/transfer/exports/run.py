@@ -8,8 +8,11 @@ from contextlib import contextmanager
 
 from ...advice import advise
 from ...bundle import attached, layout
+from ...bundle.file_links import Target
 from ...bundle.folder import Bundle
+from ...bundle.gate import Gate
 from ...bundle.sealed import in_new_envelope
+from ...bundle.sealed_files import SealedFiles
 from ...digest import content_hash
 from ...errors import InvalidError, RefusedError, storage_error
 from ...index.database import Transaction
@@ -103,9 +106,9 @@ class _Export:
         data, warnings = (json_file.encode(notes), []) if form == "json" else csv_file.encode(notes)
         self._warnings += warnings
         bundle = self._store.bundle
-        used, _ = other_files.own_attachments(bundle, notes, private=self._query.private)
-        ingested = {claim for note in notes if attached.size_of(bundle, claim := attached.claim_of(note))}
-        if left := len(ingested | used.keys()):
+        used = other_files.own_attachments(self._selection.gate, notes, private=self._query.private).copies
+        sealed = {path for path, _, _ in other_files.sealed_attachments(bundle, notes)}
+        if left := len(sealed | used.keys()):
             self._warnings.append(
                 f"Left out {counted(left, 'attachment')}: a {form} export holds only notes. "
                 "Choose markdown or okf to have such files too."
@@ -117,9 +120,9 @@ class _Export:
     def as_folder(self, form: str, vault: str | None) -> Exported:
         bundle, repaired = self._store.bundle, []
         copies: _Contents = {**self._attachments(vault)}
-        for path, data in other_files.sealed_attachments(bundle, self._selection.notes):
+        for path, _, data in other_files.sealed_attachments(bundle, self._selection.notes):
             try:
-                copies[path] = Data(attached.opened(bundle, data), private=True)
+                copies.setdefault(path, Data(attached.opened(bundle, data), private=True))
             except InvalidError as error:
                 self._warnings.append(f"Left out {path}. {error}")
         if form == "okf":
@@ -138,10 +141,10 @@ class _Export:
         bundle, keys, notes = self._store.bundle, self._store.bundle.keys, self._selection.notes
         # An attachment in the clear does not follow a note that is encrypted.
         in_the_clear = [note for note in notes if not (note.is_private and keys.exist)]
-        copies, _ = other_files.own_attachments(bundle, in_the_clear, private=self._query.private and not keys.exist)
-        sealed = {
-            attached.sealed_path(path): Data(data) for path, data in other_files.sealed_attachments(bundle, notes)
-        }
+        gate, private = self._selection.gate, self._query.private and not keys.exist
+        copies, warnings, _ = other_files.own_attachments(gate, in_the_clear, private=private)
+        self._warnings += warnings
+        sealed = {file: Data(data) for _, file, data in other_files.sealed_attachments(bundle, notes)}
         contents: _Contents = {"index.md": Data(layout.ROOT_LISTING)}
         for note in notes:
             if note.is_private and keys.exist:
@@ -152,22 +155,22 @@ class _Export:
             else:
                 contents |= _as_data([note])
         if len(in_the_clear) < len(notes):
-            used, _ = other_files.own_attachments(bundle, notes, private=True)
+            used = other_files.own_attachments(gate, notes, private=True).copies
             if left := len(used.keys() - copies.keys()):
                 self._warnings.append(
-                    f"Left out {counted(left, 'attachment')} that only private notes use, as such a file would not "
-                    f"be encrypted. To take everything in the clear, use: {advise('export', private=True)}"
+                    f"Left out {counted(left, 'attachment')} that only private notes use, as such a file is not "
+                    f"encrypted yet. To take it, first run: {advise('crypto seal')}"
                 )
         self._write(self._output, contents | copies | sealed, self._mirror("distill", None))
         return self._report(len(copies) + len(sealed))
 
     def _attachments(self, vault: str | None) -> dict[str, Copy]:
-        bundle = self._store.bundle
-        copies, unused = other_files.own_attachments(bundle, self._selection.notes, private=self._query.private)
+        selection, private = self._selection, self._query.private
+        copies, warnings, unused = other_files.own_attachments(selection.gate, selection.notes, private=private)
+        self._warnings += warnings
         if vault:
-            more, warnings = other_files.from_vault(
-                Bundle(vault, bundle.keys), self._selection, private=self._query.private
-            )
+            gate = Gate(Bundle(vault, self._store.bundle.keys), self._store.config)
+            more, warnings, _ = other_files.from_vault(gate, selection, private=private)
             self._warnings += warnings
             return _united(copies, more)
         if unused and not self._query.is_narrowed:
@@ -182,9 +185,12 @@ class _Export:
         bundle, indexed = self._store.bundle, self._selection.indexed()
         request = content_hash(ascii((form, vault, self._depth, self._query._replace(private=False))).encode())
 
+        sealed = SealedFiles(bundle)
+
         def has_copy(path: str) -> bool:
             places = (path, attached.sealed_path(path))
-            return path in indexed or name_of(path) == "index.md" or any(map(bundle.stamp, places))
+            is_there = path in indexed or name_of(path) == "index.md" or any(map(bundle.stamp, places))
+            return is_there or bool(sealed.meant("", Target(f"/{path}", False)))
 
         return Mirror(request if self._selection.notes else "", has_copy)
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from sqlite3 import Connection
 
 from ...advice import advise
 from ...bundle import layout
+from ...bundle.gate import Gate, Hold
+from ...bundle.holds import describe
 from ...errors import BrainError, NotFoundError, RefusedError
 from ...index import schema, select
 from ...names import name_of
@@ -34,6 +36,8 @@ class Selection:
         self, store: Coordinator, query: Query, progress: Callable[[int, int], None], *, history: bool, depth: int = 0
     ) -> None:
         self._store, self._query = store, query
+        self.gate = Gate(store.bundle, store.config)
+        self.holds: list[Hold] = []
         db = store.db
         self._paths: dict[int, str] = dict(db.execute("SELECT id, path FROM notes"))
         self._files: dict[int, str] = dict(db.execute("SELECT id, coalesce(envelope, path) FROM notes"))
@@ -53,10 +57,11 @@ class Selection:
         self.paths = {note.path for note in self.notes}
         self._taken_private = {note.path for note in self.notes if note.is_private}
         if not self.notes and query.is_narrowed:
-            raise NotFoundError(" ".join(["No note matches those filters.", *self._left_out(history)]))
+            causes = left_out(self.holds) or ["No note matches those filters."]
+            raise NotFoundError(" ".join([*causes, *self._left_out(history)]))
         if not query.is_narrowed:
             self._take_listings()
-        self.warnings += [*self._left_out(history), *self._mentions()]
+        self.warnings += [*left_out(self.holds), *self._left_out(history), *self._mentions()]
 
     def target(self, source: str, link: Link) -> str | None:
         """The path of the note that a link in the note `source` means."""
@@ -89,8 +94,15 @@ class Selection:
             self._private[note.path] = note.field("sb_id")
         elif is_log(note) and self._lists_others(note):
             self.warnings.append(f"{note.path} was left out, as it names notes that were.")
-        else:
+        elif self._may_leave(note):
             self.notes.append(self._discreet(note))
+
+    def _may_leave(self, note: Document) -> bool:
+        """A private note is here only because the user asked for it."""
+        hold = None if note.is_private else self.gate.check(note.path, note.data, private=self._query.private)
+        if hold:
+            self.holds.append(hold)
+        return not hold
 
     def _lists_others(self, listing: Document) -> bool:
         return not self.paths.issuperset(self._leads.get(listing.path, {}).values())
@@ -101,10 +113,11 @@ class Selection:
             note = self._read(number)
             if not note or note.data == layout.ROOT_LISTING or (note.is_private and not self._query.private):
                 continue
-            if not self._lists_others(note):
+            if self._lists_others(note):
+                if name_of(note.path).lower() == "log.md":
+                    self.warnings.append(f"{note.path} was left out, as it names notes that were.")
+            elif self._may_leave(note):
                 self.listings.append(note)
-            elif name_of(note.path).lower() == "log.md":
-                self.warnings.append(f"{note.path} was left out, as it names notes that were.")
 
     def _discreet(self, note: Document) -> Document:
         """A relation to a private note keeps only that note's id, or goes if there is none."""
@@ -157,6 +170,10 @@ class Selection:
                 f"Left out {counted(parked, 'parked version')}. Settle them first; see: {advise('conflicts')}"
             )
         return warnings
+
+
+def left_out(holds: Iterable[Hold]) -> list[str]:
+    return describe(holds, "was left out")
 
 
 def _filter(query: Query, history: bool) -> select.Filter:

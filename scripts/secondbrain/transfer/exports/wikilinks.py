@@ -9,6 +9,7 @@ from ...okf import edit, links
 from ...okf.document import Document
 from ...okf.links import Link
 from ...okf.text import Splice
+from ...okf.verification import keep_verifications
 
 
 class Wikilink(NamedTuple):
@@ -32,4 +33,4 @@ def rewritten(note: Document, spell: Callable[[Wikilink], str | None]) -> Docume
         new = spell(Wikilink(link, is_embed, part.rstrip("\\").strip(), label.strip(), "\\|" if in_table else "|"))
         if new is not None:
             splices.append(Splice(offset + start - is_embed, offset + end + 2, new))
-    return edit.spliced(note, splices) if splices else note
+    return keep_verifications(note, edit.spliced(note, splices)) if splices else note
