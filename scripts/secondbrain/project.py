@@ -1,95 +1,100 @@
-"""Which project a folder belongs to. A project is its repository, not its folder's name."""
+"""A project with all its names, and the folder in which the caller works."""
 
 from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable
 from contextvars import ContextVar
 
-from .errors import InvalidError
+from .errors import InvalidError, NotFoundError
 
-_IS_REMOTE = ContextVar("is_remote", default=False)
+_FOLDER: ContextVar[str | None] = ContextVar("working_folder", default=os.curdir)
 
 
-class without_working_folder:  # noqa: N801 (it reads as a function, but contextlib is not worth its import here)
-    """Inside it no folder is looked at: the caller is on another machine, where `.` means something else."""
+class Project(str):
+    """The name under which a project's notes are saved now. It also holds the other names that notes may bear."""
+
+    other_names: tuple[str, ...] = ()
+    settings_from: str | None = None  # the project whose settings hold here too, unless this one has its own
+    unknown: str = ""  # if nothing is known of this project, the message that says so
+
+    @classmethod
+    def called(cls, name: str, other_names: Iterable[str]) -> Project:
+        project = cls(name)
+        project.other_names = tuple(other_names)
+        return project
+
+
+def names_of(project: str) -> list[str]:
+    """List every name that means the project, its own first. `acme/atlas` and `atlas` mean `github.com/acme/atlas`."""
+    names = [str(project), *(project.other_names if isinstance(project, Project) else ())]
+    # A project that is known by its folder has no short name, as many folders share one.
+    addresses = [name.split("/") for name in names if not is_folder_name(name)]
+    names += ["/".join(parts[start:]) for parts in addresses for start in range(1, len(parts))]
+    return list(dict.fromkeys(names))
+
+
+def setting_names(project: str) -> list[str]:
+    """List the names under which a setting of the project may have been saved. The first that has one decides."""
+    if isinstance(project, Project) and project.settings_from:
+        return names_of(project) + names_of(project.settings_from)
+    return names_of(project)
+
+
+def is_folder_name(name: str) -> bool:
+    return bool(re.match("/|[A-Za-z]:/", name))
+
+
+def require_known(project: str) -> None:
+    """Refuse to select notes by a name that fits no project. Only a write may start one."""
+    if isinstance(project, Project) and project.unknown:
+        raise NotFoundError(project.unknown)
+
+
+class working_in:  # noqa: N801 (it reads as a function, but contextlib is not worth its import here)
+    """Set the caller's working folder for a `with` block. None is a caller on another machine, and cannot be undone."""
+
+    def __init__(self, folder: str | None) -> None:
+        self._folder = folder
 
     def __enter__(self) -> None:
-        self._token = _IS_REMOTE.set(True)
+        self._token = _FOLDER.set(self._folder if caller_is_local() else None)
 
     def __exit__(self, *_: object) -> None:
-        _IS_REMOTE.reset(self._token)
+        _FOLDER.reset(self._token)
 
 
-def project_name(value: str) -> str:
-    """What `--project` means: a name as it is, or with `.` the repository around the working folder."""
-    if value != ".":
-        return value.strip()
+def caller_is_local() -> bool:
+    """Tell whether the caller is on this machine. If not, no folder is looked at on its behalf."""
+    return _FOLDER.get() is not None
+
+
+def working_folder() -> str:
+    """Return the real path of the folder in which the caller works."""
+    if (folder := _FOLDER.get()) is None:
+        raise InvalidError("A server cannot tell which project you are in. Give its name, like github.com/you/atlas.")
     try:
-        folder = os.getcwd()
+        return os.path.realpath(folder)
     except OSError:
         raise InvalidError("The working folder is gone. Name the project, like atlas.") from None
-    if name := project_of(folder):
-        return name
-    raise InvalidError(f"{folder} is in no git repository. Leave the project out, or name it, like atlas.")
 
 
-def scope_of(folder: str) -> str:
-    """The project that work in `folder` belongs to. Outside a repository that is the folder itself."""
-    return project_of(folder) or os.path.realpath(folder).replace(os.sep, "/")
+def without_working_folder() -> working_in:
+    return working_in(None)
 
 
 def project_of(folder: str) -> str | None:
-    """`host/owner/name` of the repository's remote, which all its clones share; with no remote, its path."""
-    if _IS_REMOTE.get():
-        raise InvalidError("A server cannot tell which project you are in. Give its name, like github.com/you/atlas.")
-    git_folder = _git_folder(os.path.realpath(folder))
-    if git_folder is None:
-        return None
-    remotes = _remotes(_text(git_folder, "config"))
-    root = git_folder.removesuffix(os.sep + ".git")
-    if not remotes:
-        return root.replace(os.sep, "/")
-    return _address(remotes.get("origin", next(iter(remotes.values()))), root).removesuffix(".git").rstrip("/")
+    from .projects.repository import repository_around
+
+    working_folder()
+    repository = repository_around(folder)
+    return repository and (repository.address or repository.folder)
 
 
-def _remotes(config: str) -> dict[str, str]:
-    """Each remote's first URL, which is the one that git fetches from."""
-    remotes: dict[str, str] = {}
-    name = None
-    for line in config.splitlines():
-        if line.lstrip().startswith("["):
-            name = re.match(r'(?i)\s*\[remote\s+"(.+?)"\]', line)
-        elif name and (url := re.match(r'(?i)\s*url\s*=\s*(?:"([^"]+)"|([^"#;\s][^#;]*))', line)):
-            remotes.setdefault(name[1], (url[1] or url[2].strip()).replace("\\\\", "\\"))
-    return remotes
+def scope_of(folder: str) -> str:
+    return project_of(folder) or os.path.realpath(folder).replace(os.sep, "/")
 
 
-def _address(url: str, root: str) -> str:
-    """The scheme, user, password and port differ between clones, and a password must never reach a note."""
-    _, scheme, rest = url.partition("://")
-    if url.startswith("file://") or not (scheme or re.match(r"[^/\\:]{2,}:", url)):
-        path = os.path.join(root, url.removeprefix("file://"))
-        return os.path.normpath(path).replace(os.sep, "/")
-    rest = re.sub(r"^[^/@]*:(?!\d+/).*@|^[^/]*@" if scheme else "^[^/]*@", "", rest or url).partition("?")[0]
-    port = r"(?::\d*(?=/|$))?" if scheme else ":"
-    return re.sub(rf"^(\[[^\]]*\]|[^/:]*){port}/*", r"\1/", rest).lower().rstrip("/")
-
-
-def _git_folder(folder: str) -> str | None:
-    """The repository's own folder; from a linked worktree, that of the main one."""
-    while not os.path.exists(marker := os.path.join(folder, ".git")):
-        if folder == os.path.dirname(folder):
-            return None
-        folder = os.path.dirname(folder)
-    if os.path.isfile(marker):
-        marker = os.path.join(folder, _text(marker).removeprefix("gitdir:").strip())
-    return os.path.realpath(os.path.join(marker, _text(marker, "commondir").strip()))
-
-
-def _text(*parts: str) -> str:
-    try:
-        with open(os.path.join(*parts), encoding="utf-8", errors="replace") as file:
-            return file.read()
-    except OSError:
-        return ""
+def project_name(value: str) -> str:
+    return scope_of(working_folder()) if value == "." else value if isinstance(value, Project) else value.strip()

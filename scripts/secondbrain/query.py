@@ -67,6 +67,11 @@ def checked(query: Query) -> Query:
             from .periods import typed_time
 
             changes[name] = typed_time(str(value), name, through=name == "until")
+        elif name == "project" and value:
+            from .project import project_name, require_known
+
+            require_known(value)
+            changes[name] = project_name(value)
         elif isinstance(value, str):
             changes[name] = comparable(value)
         elif name == "tag" and value is not None:
@@ -75,10 +80,6 @@ def checked(query: Query) -> Query:
         least, most = getattr(query, f"min_{name}"), getattr(query, f"max_{name}")
         if least is not None and most is not None and least > most:
             raise InvalidError(f"min_{name} is above max_{name}, so nothing could match. Swap the two.")
-    if query.project:
-        from .project import project_name
-
-        changes["project"] = project_name(changes["project"])
     return query._replace(**changes)
 
 

@@ -56,7 +56,7 @@ def test_content_is_read_back_as_written(brain, vault, content):
 def test_a_second_diary_is_refused_and_points_to_append(brain, vault):
     brain.add("Diary", "am", collection="Journal")
     before = tree(vault)
-    with pytest.raises(ExistsError, match=r'at Journal/Diary\.md\. Add to it with: brain append "Diary"'):
+    with pytest.raises(ExistsError, match=r"at Journal/Diary\.md\. Add to it with: brain append Diary"):
         brain.add("diary", "pm", collection="journal")
     assert tree(vault) == before
 
@@ -64,7 +64,7 @@ def test_a_second_diary_is_refused_and_points_to_append(brain, vault):
 def test_advice_names_the_path_where_the_title_is_ambiguous(brain):
     brain.add("Diary", "am")
     brain.add("Diary", "am", collection="Work")
-    with pytest.raises(ExistsError, match=r'brain append "Diary\.md"'):
+    with pytest.raises(ExistsError, match=r"brain append Diary\.md"):
         brain.add("Diary", "pm")
 
 

@@ -37,7 +37,7 @@ def test_a_title_wins_over_an_alias_and_over_the_start_of_an_id(brain):
     [
         ("The bug plan", 'Did you mean "The big plan"'),
         ("Roadmp", 'Did you mean "The big plan"'),
-        ("abc", 'brain search "abc"'),
+        ("abc", "brain search abc"),
         (" ", "No note was named"),
         *((ref, "There is no note") for ref in ("../outside.md", "\udcff", "a\0b", "%", "/", "[[]]")),
     ],

@@ -28,7 +28,6 @@ class Toolshed(Reading):
     ) -> ToolsIndexed:
         """Keep the tools of a registry file or an MCP tools/list result as notes. Safe to repeat."""
         from ..okf.text import check_text
-        from ..project import project_name
         from ..store.plan import Plan
         from ..toolshed.registry import Registry
         from ..toolshed.stocking import plan_stock
@@ -39,11 +38,10 @@ class Toolshed(Reading):
         if path == "-" and not named:
             raise InvalidError("Standard input has no file name to call its server by. Add --server NAME.")
         registry, store = Registry(path, fallback, insists=bool(named)), self._store
-        scope = project_name(project) if project else None
         reports: list[ToolsIndexed] = []
 
         def decide() -> Plan:
-            plan, report = plan_stock(store, registry, scope, prune)
+            plan, report = plan_stock(store, registry, project or None, prune)
             reports.append(report)
             return plan
 

@@ -4,7 +4,7 @@ import json
 import os
 from typing import Any, NamedTuple
 
-from ..project import scope_of
+from ..decoding import decode
 
 
 class Event(NamedTuple):
@@ -12,7 +12,7 @@ class Event(NamedTuple):
     host: str  # empty if the hook was not told
     conversation: str
     folder: str
-    project: str
+    project: str  # empty until the settings have been read
     payload: dict[str, Any]
 
     @property
@@ -34,11 +34,11 @@ def _text(payload: dict[str, Any], *keys: str) -> str:
 
 def read_event(data: bytes, host: str) -> Event:
     """Raises ValueError for what is not a JSON object. Names in camel case are Cline's."""
-    payload = json.loads(data.decode(json.detect_encoding(data), errors="replace"))
+    payload = json.loads(decode(data, errors="replace"))
     if not isinstance(payload, dict):
         raise ValueError("the hook's input is not a JSON object")
     context = payload.get("sessionContext")
     known = payload | (context if isinstance(context, dict) else {})
     folder = _text(known, "cwd", "workspaceRoots", "workspace_roots") or os.getcwd()
     conversation = _text(known, "session_id", "rootSessionId", "taskId", "conversation_id")
-    return Event(_text(known, "hook_event_name", "hookName"), host, conversation, folder, scope_of(folder), payload)
+    return Event(_text(known, "hook_event_name", "hookName"), host, conversation, folder, "", payload)

@@ -49,12 +49,14 @@ class Recall:
         # Gemini puts what SessionStart gives in front of the first prompt, and then drops that message on resuming.
         briefs_at_prompt = event.host == "gemini-cli"
         if event.name in _PROMPTS:
+            if not (prompt := own_words(event.text("prompt"))):  # it is the host's own, such as a notification
+                return ""
             brief = self._brief() if briefs_at_prompt or STARTED in self._offered.keys else ""
-            return "\n".join(filter(None, [brief, self._for_prompt(own_words(event.text("prompt")))]))
+            return "\n".join(filter(None, [brief, self._for_prompt(prompt)]))
         if event.name == "SessionStart":
             self._offered.drop_old_records()
             if event.text("source") in ("compact", "clear"):  # the model no longer has what it was given
-                self._offered.add([COMPACTED] * (event.text("source") == "compact"), afresh=True)
+                self._offered.add([COMPACTED] if event.text("source") == "compact" else [], afresh=True)
         elif not event.is_from_cline:  # Cline takes context only around a tool
             return ""
         return "" if briefs_at_prompt else self._brief()
@@ -81,11 +83,7 @@ class Recall:
 
     def _for_prompt(self, prompt: str) -> str:
         query = Query(prompt, project=self._event.project)
-        asker = None
-        if self._config.source("embedding_url") != "default":
-            from ..semantic.asking import Asker
-
-            asker = Asker(self._config, prompt, prompt=True)
+        asker = self._asker()
 
         def notes(db: Connection, meaning: Meaning | None) -> list[Offer]:
             search = Search(db, query, as_prose=True, meaning=meaning)
@@ -102,6 +100,17 @@ class Recall:
         for warning in asker.warnings[:1] if asker else ():
             print(f"second-brain: {warning}", file=sys.stderr)
         return memory_block(parts)
+
+    def _asker(self) -> Asker | None:
+        """Prepare the question for the embedding endpoint, if there is one and the prompt has words that may go."""
+        if self._config.source("embedding_url") == "default":
+            return None
+        from ..history.words import kept_prompt
+        from ..semantic.asking import Asker
+
+        # From the whole prompt, as a private mark may lie in the part of a long one that is not searched.
+        sendable = own_words(kept_prompt(self._event.text("prompt")))
+        return Asker(self._config, sendable, prompt=True) if sendable else None
 
     def _telling(self, matches: list[Match], prompt: str) -> list[Match]:
         """Of those that asked this very question, one: they match it best, and would crowd out the one that answers."""

@@ -12,6 +12,7 @@ from itertools import pairwise
 
 from .. import limits
 from ..config import Config
+from ..projects.identity import Projects
 from .event import Event, read_event
 
 _CAPTURE_SECONDS = 20
@@ -59,6 +60,9 @@ def run_hook(argv: list[str]) -> int:
 def _act(kind: str, event: Event, options: dict[str, str], deadline: _Deadline) -> str:
     flags = {"bundle": options.get("bundle"), "db": options.get("db")}
     config = Config(**flags, lock_timeout="0.2" if kind == "recall" else str(_CAPTURE_SECONDS / 2))
+    # Recall alone must not start a home for someone who has no brain.
+    projects = Projects(config, logs=kind == "capture" or os.path.isdir(config.home))
+    event = event._replace(project=projects.of_folder(event.folder))
     if not config.get(kind, event.project):
         return ""
     if kind == "capture":
@@ -66,12 +70,23 @@ def _act(kind: str, event: Event, options: dict[str, str], deadline: _Deadline) 
 
         deadline.seconds = _CAPTURE_SECONDS
         capture(config, event)
+        _share_new_names(config, projects)
         return ""
     from .recall import Recall
 
     recall = Recall(config, event)
     deadline.seconds, deadline.last_act = float(config.get("recall_timeout") or 0), recall.index_in_background
     return recall.context()
+
+
+def _share_new_names(config: Config, projects: Projects) -> None:
+    """Tell the Bundle of a project's new name, which must reach other devices even if no note is saved under it."""
+    from ..projects import sharing
+    from ..store.coordinator import Coordinator
+
+    if sharing.has_news(projects):
+        for warning in sharing.share_all_names(Coordinator(config, lambda done, total: None)):
+            print(f"second-brain: {warning}", file=sys.stderr)
 
 
 def _answer(event: Event, context: str) -> dict[str, object]:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..config import Config, Location
 from ..errors import BrainError, BusyError
 from ..store.coordinator import Coordinator
+from .masking import mask_credentials
 
 if TYPE_CHECKING:
     from ..semantic.asking import Asker
@@ -53,8 +54,12 @@ class Shelf:
             return []
         self.is_behind = False
 
+        def chosen(meaning: Meaning | None) -> list[Offer]:
+            offers = choose(store.db, meaning)
+            return [offer._replace(text=mask_credentials(store.db, offer.path, offer.text)) for offer in offers]
+
         def read(meaning: Meaning | None) -> list[Offer]:
-            return store.read(lambda: choose(store.db, meaning), shows=lambda offers: [offer.path for offer in offers])
+            return store.read(lambda: chosen(meaning), shows=lambda offers: [offer.path for offer in offers])
 
         try:
             for _ in range(_TRIES):

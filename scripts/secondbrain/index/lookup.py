@@ -1,7 +1,8 @@
 """Which note a REF means."""
 
 import posixpath
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -13,7 +14,15 @@ from ..query import comparable
 from . import schema, select
 
 _SHORTEST_PREFIX = 4
+_SHORTEST_WORDLIKE_PREFIX = 8  # for a write, as `face` or `2026` is more likely a title that is gone
+_JUST_DELETED_SECONDS = 24 * 3600
 _COLUMNS = "n.id, n.path, n.uid, n.private, coalesce(n.envelope, n.path)"
+_NAMED = "names JOIN notes n ON id = note WHERE last = ?"
+
+# The ways in which a ref can fit a note, the most exact first.
+_BY_ID, _BY_PATH, _BY_PATH_AS_ID, _BY_TITLE, _BY_ALIAS, _BY_LISTING, _BY_ID_PREFIX = range(7)
+
+OwnProject = Callable[[], str]  # gives the caller's project, or nothing. It is called only if several notes fit
 
 
 class Found(NamedTuple):
@@ -24,12 +33,60 @@ class Found(NamedTuple):
     file: str
 
 
-def find(db: Connection, ref: str) -> Found:
+class _Fit(NamedTuple):
+    way: int
+    notes: list[Found]
+
+
+def find(db: Connection, ref: str, own: OwnProject | None = None, *, to_write: bool = False) -> Found:
+    """Find the note that a ref means. Of those that share a title, that is the one in the caller's `own` project.
+
+    A write is held to stricter rules, so that repeating one cannot pass on to another note: a path means only that
+    path, and a name that meant a note which was just deleted goes on meaning it.
+    """
     ref = comparable(ref).strip()
-    for candidates in _readings(db, ref):
-        if candidates:
-            return _only(ref, _latest(db, sorted(set(candidates), key=lambda found: found.path)))
-    raise _not_found(db, ref)
+    live = _best_fit(db, ref, own, to_write)
+    if live is None:
+        raise _not_found(db, ref)
+    if to_write:
+        meant = _with_deleted(db, ref, own, live, since=time.time() - _JUST_DELETED_SECONDS)
+        if all(found not in live.notes for found in meant):
+            raise NotFoundError(
+                f'"{ref}" is in the trash. Bring it back with: {advise("restore", ref)}\n'
+                f"To change another note of that name, give its path:{_list(live.notes)}"
+            )
+    return _only(ref, live.notes)
+
+
+def _best_fit(db: Connection, ref: str, own: OwnProject | None, to_write: bool) -> _Fit | None:
+    for way, notes in _readings(db, ref, to_write):
+        if notes and way == _BY_PATH_AS_ID and own:
+            return _Fit(way, _beside_own_namesakes(db, ref, own, notes))
+        if notes:
+            return _Fit(way, _likeliest(db, _Fit(way, notes), own))
+    return None
+
+
+def _likeliest(db: Connection, fit: _Fit, own: OwnProject | None) -> list[Found]:
+    """Narrow the notes that share a name to those of the caller's project, or else of none, and then to the latest."""
+    notes = sorted(set(fit.notes), key=lambda found: found.path)
+    if own and len(notes) > 1 and fit.way in (_BY_TITLE, _BY_ALIAS):
+        in_project, in_none = select.by_project(db, [found.number for found in notes], own())
+        notes = [found for found in notes if found.number in (in_project or in_none)] or notes
+    return _latest(db, notes)
+
+
+def _beside_own_namesakes(db: Connection, ref: str, own: OwnProject, by_id: list[Found]) -> list[Found]:
+    """The id of a foreign note, such as `Tests`, may also be the title of a note in the caller's project."""
+    key = fold(ref)
+    others = set(_rows(db, f"{_NAMED} AND rank < 2 AND fold(title) = ?", name_of(key), key)) - set(by_id)
+    if not others:
+        return by_id
+    in_project, in_none = select.by_project(db, [found.number for found in (*by_id, *others)], own())
+    namesakes = _latest(db, sorted(found for found in others if found.number in in_project))
+    if not namesakes or any(found.number in in_project for found in by_id):
+        return by_id
+    return [found for found in by_id if found.number in in_none] + namesakes
 
 
 def _latest(db: Connection, candidates: list[Found]) -> list[Found]:
@@ -52,30 +109,56 @@ def _at_path(db: Connection, path: str) -> list[Found]:
     return _rows(db, "notes n WHERE id = ?", select.number_at(db, path))
 
 
-def _readings(db: Connection, ref: str) -> Iterator[list[Found]]:
-    """The notes that fit each way to read `ref`, the most exact way first."""
+def _readings(db: Connection, ref: str, to_write: bool) -> Iterator[_Fit]:
+    """Yield the notes that fit each way to read `ref`, the most exact way first."""
     live = f"+kind = {schema.NOTE} AND uid != ''"
-    yield _rows(db, f"notes n WHERE {live} AND uid = ?", ref)
-    yield _at_path(db, ref)
+    yield _Fit(_BY_ID, _rows(db, f"notes n WHERE {live} AND uid = ?", ref))
+    yield _Fit(_BY_PATH, _at_path(db, ref))
     files = [found for suffix in NOTE_SUFFIXES for found in _at_path(db, ref + suffix)]
     without_id = f"notes n WHERE id IN ({select.number_list(found.number for found in files)}) AND uid = ''"
-    yield _rows(db, f"{without_id} AND +kind = {schema.NOTE}")  # a foreign note's id is its path
-    yield from _by_name(db, ref)
+    yield _Fit(_BY_PATH_AS_ID, _rows(db, f"{without_id} AND +kind = {schema.NOTE}"))  # a foreign note's id is its path
+    for name in dict.fromkeys((ref, _unlinked(ref))):
+        yield from _by_whole_path(db, name) if to_write and _is_path(name) else _by_name(db, name)
+    yield _Fit(_BY_LISTING, files)  # a listing must not hide a note that is titled `index`
+    if _may_start_an_id(ref, to_write):
+        yield _Fit(_BY_ID_PREFIX, _rows(db, f"notes n WHERE {live} AND uid > ?1 AND uid < ?1 || x'7f'", ref.lower()))
+
+
+def _unlinked(ref: str) -> str:
     if ref.startswith("[[") and ref.endswith("]]"):
-        yield from _by_name(db, ref[2:-2].partition("|")[0].partition("#")[0].strip())
-    yield files  # a listing must not hide a note that is titled `index`
-    if len(ref) >= _SHORTEST_PREFIX:
-        yield _rows(db, f"notes n WHERE {live} AND uid > ?1 AND uid < ?1 || x'7f'", ref.lower())
+        return ref[2:-2].partition("|")[0].partition("#")[0].strip()
+    return ref
 
 
-def _by_name(db: Connection, name: str) -> Iterator[list[Found]]:
-    named = "names JOIN notes n ON id = note WHERE last = ?"
+def _is_path(name: str) -> bool:
+    return "/" in name or "\\" in name or name.lower().endswith(NOTE_SUFFIXES)
+
+
+def _may_start_an_id(ref: str, to_write: bool) -> bool:
+    is_wordlike = to_write and (ref.isalpha() or ref.isdigit())
+    return len(ref) >= (_SHORTEST_WORDLIKE_PREFIX if is_wordlike else _SHORTEST_PREFIX)
+
+
+def _by_name(db: Connection, name: str) -> Iterator[_Fit]:
     for key in dict.fromkeys(fold(without_suffix(text)) for text in (name, " ".join(name.split()), _as_path(name))):
         if name.lower().endswith(NOTE_SUFFIXES):
-            yield _rows(db, f"{named} AND rank = 0 AND key = ?", name_of(key), key)
+            yield _Fit(_BY_PATH, _rows(db, f"{_NAMED} AND rank = 0 AND key = ?", name_of(key), key))
         by_file = "(rank = 0 AND substr(key, -length(?2) - 1) = '/' || ?2)"
-        yield _rows(db, f"{named} AND ((rank < 2 AND key = ?2) OR {by_file})", name_of(key), key)
-        yield _rows(db, f"{named} AND key = ?", name_of(key), key)
+        yield _Fit(_BY_TITLE, _rows(db, f"{_NAMED} AND ((rank < 2 AND key = ?2) OR {by_file})", name_of(key), key))
+        yield _Fit(_BY_ALIAS, _rows(db, f"{_NAMED} AND rank < 3 AND key = ?", name_of(key), key))
+
+
+def _by_whole_path(db: Connection, name: str) -> Iterator[_Fit]:
+    """Read a name that looks like a path: from the Bundle's root, or else as a whole title, such as `TCP/IP`."""
+    path = fold(_as_path(name))
+    key = without_suffix(path)
+    at_path = _rows(db, f"{_NAMED} AND rank = 0 AND key = ?", name_of(key), key)
+    yield _Fit(_BY_PATH, [found for found in at_path if path in (key, fold(found.path))])
+    title = fold(" ".join(name.split()))
+    key = without_suffix(title)
+    yield _Fit(_BY_TITLE, _rows(db, f"{_NAMED} AND fold(title) = ?", name_of(key), title))
+    if key == title:
+        yield _Fit(_BY_ALIAS, _rows(db, f"{_NAMED} AND rank = 2 AND key = ?", name_of(key), key))
 
 
 def _as_path(ref: str) -> str:
@@ -85,9 +168,12 @@ def _as_path(ref: str) -> str:
 def _only(ref: str, candidates: list[Found]) -> Found:
     if len(candidates) == 1:
         return candidates[0]
-    listed = "".join(f"\n  {_label(found)}" for found in candidates[:10])
-    more = f"\n  and {len(candidates) - 10} more" if len(candidates) > 10 else ""
-    raise AmbiguousError(f'"{ref}" fits {len(candidates)} notes. Name one by its path:{listed}{more}')
+    raise AmbiguousError(f'"{ref}" fits {len(candidates)} notes. Name one by its path:{_list(candidates)}')
+
+
+def _list(notes: list[Found]) -> str:
+    more = f"\n  and {len(notes) - 10} more" if len(notes) > 10 else ""
+    return "".join(f"\n  {_label(found)}" for found in notes[:10]) + more
 
 
 def _label(found: Found) -> str:
@@ -104,11 +190,14 @@ def ref_for(db: Connection, path: str, title: str) -> str:
         return path
 
 
-def titled(db: Connection, collection: str, title: str) -> Found | None:
-    """The note in `collection` that has this title."""
-    sql = "names JOIN notes n ON id = note WHERE last = ? AND collection = ? AND fold(title) = ? ORDER BY path"
-    found = _latest(db, _rows(db, sql, name_of(fold(without_suffix(title))), collection, fold(title)))
-    return next((one for one in found if not _has_given_up(db, one, title)), None)
+def titled(db: Connection, collection: str, title: str, project: str | None = None) -> Found | None:
+    """Find the note in `collection` that has this title: in that project, with "" in none, or with None in any."""
+    sql = f"{_NAMED} AND collection = ? AND fold(title) = ? ORDER BY path"
+    found = _rows(db, sql, name_of(fold(without_suffix(title))), collection, fold(title))
+    if found and project is not None:
+        in_project, in_none = select.by_project(db, [one.number for one in found], project)
+        found = [one for one in found if one.number in (in_project if project else in_none)]
+    return next((one for one in _latest(db, found) if not _has_given_up(db, one, title)), None)
 
 
 def _has_given_up(db: Connection, note: Found, title: str) -> bool:
@@ -122,40 +211,66 @@ def _has_given_up(db: Connection, note: Found, title: str) -> bool:
 def is_taken(db: Connection, path: str, ignoring: str = "") -> bool:
     """Whether some note has this path on a system that ignores case."""
     key = fold(without_suffix(path))
-    sql = "names JOIN notes n ON id = note WHERE last = ? AND rank = 0 AND key = ? AND path != ?"
-    return bool(_rows(db, sql, name_of(key), key, ignoring))
+    return bool(_rows(db, f"{_NAMED} AND rank = 0 AND key = ? AND path != ?", name_of(key), key, ignoring))
 
 
-def _in_trash(db: Connection, ref: str) -> list[Found]:
-    """The deleted notes that fit, the latest first."""
-    key, found = fold(without_suffix(comparable(ref).strip())), []
-    for *row, names in db.execute(
-        f"SELECT {_COLUMNS}, names FROM notes n JOIN texts USING (id) WHERE kind = {schema.TRASHED}"
+def _in_trash(db: Connection, ref: str, since: float | None = None) -> _Fit | None:
+    """Find the deleted notes that fit best: of all, or of those that were deleted after a time."""
+    fitting: dict[int, list[Found]] = {}
+    for *row, title, names in db.execute(
+        f"""SELECT {_COLUMNS}, title, names FROM notes n JOIN texts USING (id)
+            WHERE kind = {schema.TRASHED} AND (?1 IS NULL OR modified > ?1) ORDER BY path""",
+        (since,),
     ):
         note = Found(*row)
-        paths = (without_suffix(note.path), without_suffix(layout.path_before_trash(note.path)))
-        if key == fold(paths[0]):
-            return [note]
-        by_id = note.uid and (key == fold(note.uid) or (len(key) >= _SHORTEST_PREFIX and note.uid.startswith(key)))
-        if by_id or key in map(fold, (paths[1], *names.split("\n"))):
-            found.append(note)
-    return sorted(found, key=lambda note: note.path)
+        if (way := _way_to_deleted(ref, note, title, names.split("\n"))) is not None:
+            fitting.setdefault(way, []).append(note)
+    return _Fit(*min(fitting.items())) if fitting else None
 
 
-def find_deleted(db: Connection, ref: str) -> Found:
-    if candidates := _in_trash(db, ref):
-        return _only(ref, candidates)
+def _way_to_deleted(ref: str, note: Found, title: str, names: list[str]) -> int | None:
+    name = _unlinked(ref)
+    path, former = fold(_as_path(name)), fold(layout.path_before_trash(note.path))
+    name = fold(" ".join(name.split()))
+    if path in (fold(note.path), fold(without_suffix(note.path))) or (note.uid and name == fold(note.uid)):
+        return _BY_ID
+    if _is_path(name) and path in (former, without_suffix(former)):
+        return _BY_PATH
+    if not note.uid and path == without_suffix(former):
+        return _BY_PATH_AS_ID
+    if name in (fold(title), name_of(without_suffix(former))):
+        return _BY_TITLE
+    if name in map(fold, names):
+        return _BY_ALIAS
+    return _BY_ID_PREFIX if _may_start_an_id(name, to_write=True) and note.uid.startswith(name) else None
+
+
+def _with_deleted(db: Connection, ref: str, own: OwnProject | None, live: _Fit, since: float | None) -> list[Found]:
+    """Return what the ref would mean had nothing been deleted. A note whose place is filled again does not count."""
+    deleted = _in_trash(db, ref, since) if live.way > _BY_PATH else None
+    if deleted is None or deleted.way > live.way:
+        return live.notes
+    rivals = [found for found in deleted.notes if not is_taken(db, layout.path_before_trash(found.path))]
+    if not rivals:
+        return live.notes
+    return _likeliest(db, _Fit(deleted.way, rivals if deleted.way < live.way else rivals + live.notes), own)
+
+
+def find_deleted(db: Connection, ref: str, own: OwnProject | None = None) -> Found:
+    ref = comparable(ref).strip()
+    if deleted := _in_trash(db, ref):
+        return _only(ref, _likeliest(db, deleted, own))
     raise NotFoundError(f'No note "{ref}" is in the trash. See what is there with: {advise("list", deleted=True)}')
 
 
-def find_anywhere(db: Connection, ref: str) -> Found:
-    """A live note, or else a deleted one."""
-    try:
-        return find(db, ref)
-    except NotFoundError:
-        if not _in_trash(db, ref):
-            raise
-    return find_deleted(db, ref)
+def find_anywhere(db: Connection, ref: str, own: OwnProject | None = None) -> Found:
+    """Find a note to remove for good, live or deleted. A name that fits one of each as well is ambiguous."""
+    ref = comparable(ref).strip()
+    if live := _best_fit(db, ref, own, to_write=True):
+        return _only(ref, _with_deleted(db, ref, own, live, since=None))
+    if not _in_trash(db, ref):
+        raise _not_found(db, ref)
+    return find_deleted(db, ref, own)
 
 
 def in_trash_error(ref: str) -> NotFoundError:
@@ -167,6 +282,8 @@ def _not_found(db: Connection, ref: str) -> BrainError:
         return NotFoundError("No note was named. Give its title, path or id.")
     if _in_trash(db, ref):
         return in_trash_error(ref)
+    if elsewhere := _best_fit(db, ref, None, to_write=False):  # it fits, but too loosely for a write
+        return NotFoundError(f'There is no note "{ref}". To change one like it, give its path:{_list(elsewhere.notes)}')
     for problem in select.file_warnings(db, ()):
         if fold(without_suffix(name_of(ref))) == fold(without_suffix(name_of(problem.partition(" was skipped")[0]))):
             return NotFoundError(problem)
@@ -184,7 +301,7 @@ def _close_titles(db: Connection, ref: str) -> list[str]:
     titles = dict(
         db.execute(
             """SELECT last, title FROM names JOIN notes ON id = note
-               WHERE (instr(last, ?1) OR instr(last, ?2) OR instr(last, ?3)) AND NOT private
+               WHERE (instr(last, ?1) OR instr(last, ?2) OR instr(last, ?3)) AND rank < 3 AND NOT private
                ORDER BY (instr(last, ?1) > 0) + (instr(last, ?2) > 0) + (instr(last, ?3) > 0) DESC,
                         abs(length(last) - ?4), last LIMIT 500""",
             (*pieces, len(key)),

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from .. import clock
 from ..advice import advise, option
 from ..bundle import layout
+from ..decoding import NOT_UTF8, describe_problem, describe_unconverted
 from ..names import fold, join, split, without_suffix
 from ..query import ANY_AFFECT, Query, split_tags
 from ..records import Hit, Page
@@ -51,15 +52,23 @@ def _at_or_below(column: str, name: str) -> str:
     )
 
 
-def filter_for(query: Query, kind: int = schema.NOTE, *, equipment: bool = False) -> Filter:
-    """Tools and workflows pass only if a type is asked for, or with `equipment`."""
+def filter_for(query: Query, kind: int = schema.NOTE, *, equipment: bool = False, excluded: bool = False) -> Filter:
+    """Tools and workflows pass only if a type is asked for, or with `equipment`.
+
+    Notes that the vault leaves out pass along with archived ones, or with `excluded`.
+    """
     values: dict[str, Any] = {"at": query.as_of or clock.now()}
     parts = [f"+n.kind = {kind}"]
     if not query.private:
         parts.append("NOT n.private")
     if kind == schema.NOTE:
-        hidden = [_ENDED, _NOT_BEGUN] if query.archived else [_ENDED, _NOT_BEGUN, _marked("archived")]
-        hidden += [] if query.type or equipment else [_marked("equipment")]
+        hidden = [_ENDED, _NOT_BEGUN]
+        if not query.archived:
+            hidden.append(_marked("archived"))
+        if not (query.archived or excluded):
+            hidden.append(_marked("excluded"))
+        if not (query.type or equipment):
+            hidden.append(_marked("equipment"))
         parts.append(f"n.id NOT IN ({' UNION ALL '.join(hidden)})")
     for number, tag in enumerate(split_tags(query.tag or ())):
         values[f"tag{number}"] = fold(tag).strip("/")
@@ -68,22 +77,37 @@ def filter_for(query: Query, kind: int = schema.NOTE, *, equipment: bool = False
         if name in _TESTS and value is not None and value != "":
             values[name] = fold(value) if isinstance(value, str) and name not in ("since", "until") else value
             parts.append(_TESTS[name])
+    if query.project:
+        parts.append(f"(n.id IN ({_of_project(query.project, values)}) OR n.id NOT IN ({_marked('project')}))")
     if "collection" in values:
         values["collection"] = values["collection"].replace("\\", "/").strip("/").removeprefix("./")
     return Filter(" AND ".join(parts), values, narrows=len(values) > 1)
 
 
+def _of_project(project: str, values: dict[str, Any]) -> str:
+    """Select the notes that bear one of the project's names, and add those names to `values`."""
+    from ..project import names_of
+
+    names = {f"project{number}": fold(name) for number, name in enumerate(names_of(project))}
+    values.update(names)
+    return _marked("project", f"value IN ({', '.join(f':{key}' for key in names)})")
+
+
+def by_project(db: Connection, numbers: Iterable[int], project: str) -> tuple[set[int], set[int]]:
+    """Of these notes, return those that belong to the project, and those that belong to none."""
+    among, values = set(numbers), dict[str, Any]()
+    within = f" AND note IN ({number_list(among)})"
+    own = db.execute(_of_project(project, values) + within, values) if project else ()
+    return {number for (number,) in own}, among - {number for (number,) in db.execute(_marked("project") + within)}
+
+
 _AT_ROOT = "(:collection IN ('', '.') AND n.collection = '')"
-# `atlas` and `acme/atlas` both name `github.com/acme/atlas`. But a repository known by its folder has no short name.
-_OF_PROJECT = """(value = :project OR (substr(:project, -length(value) - 1) = '/' || value
-    AND :project NOT GLOB '/*' AND :project NOT GLOB '?:*'))"""
 _TESTS = {
     "collection": f"({_at_or_below(_folded('n.collection'), 'collection')} OR {_AT_ROOT})",
     "type": f"{_folded('n.type')} = :type",
     "source": f"n.id IN ({_marked('source', 'instr(value, :source)')})",
     "subject": f"n.id IN ({_marked('subject', 'value = :subject')})",
     "status": f"n.id IN ({_marked('status', 'value = :status')})",
-    "project": f"(n.id IN ({_marked('project', _OF_PROJECT)}) OR n.id NOT IN ({_marked('project')}))",
     "since": "julianday(n.created, 'utc') >= julianday(:since)",
     "until": "julianday(n.created, 'utc') <= julianday(:until)",
     "emotion": f"""n.id IN (SELECT note FROM marks WHERE key IN ('emotion', 'valence', 'arousal', 'intensity')
@@ -148,11 +172,11 @@ def flags(db: Connection, numbers: Sequence[int]) -> dict[int, list[str]]:
                 AND uid IN (SELECT uid FROM marks JOIN notes ON id = note WHERE key = 'parked'))
         UNION ALL SELECT id, 'private' FROM notes WHERE id IN ({among}) AND private
         UNION ALL SELECT note, key FROM marks WHERE note IN ({among})
-            AND +key IN ('archived', 'deprecated', 'human-reviewed', 'machine-confirmed')""",
+            AND +key IN ('archived', 'conflict', 'excluded', 'deprecated', 'human-reviewed', 'machine-confirmed')""",
         {"at": clock.now()},
     )
     found: dict[int, list[str]] = {number: [] for number in numbers}
-    for number, flag in rows:
+    for number, flag in dict.fromkeys(rows):
         found[number].append(flag)
     return found
 
@@ -170,8 +194,9 @@ def standing(db: Connection, numbers: Sequence[int], at: str | None) -> list[tup
 def hits(db: Connection, numbers: Sequence[int]) -> list[Hit]:
     """The notes with these numbers, in this order, each with its opening as the snippet."""
     flagged, found = flags(db, numbers), {}
-    for number, path, uid, title, kind, collection, tags, created, updated, head, body in db.execute(
+    for number, path, uid, title, kind, collection, tags, created, updated, project, head, body in db.execute(
         f"""SELECT id, path, uid, title, type, collection, tags, created, updated,
+                   (SELECT min(value) FROM marks WHERE note = id AND key = 'project_name'),
                    substr(text, 1, min(body_at, 1000)), substr(text, body_at + 1, 1000)
             FROM notes JOIN texts USING (id) WHERE id IN ({number_list(numbers)})"""
     ):
@@ -181,6 +206,7 @@ def hits(db: Connection, numbers: Sequence[int]) -> list[Hit]:
         found[number] = Hit(
             *(uid or without_suffix(path), path, title, kind, collection, tags.split("\n") if tags else []),
             *(opening, 0.0, clock.with_offset(updated), flagged[number], clock.with_offset(created)),
+            project=project,
         )
     return [found[number] for number in numbers]
 
@@ -209,6 +235,7 @@ def file_warnings(db: Connection, about: Iterable[str] | None, *, private: bool 
     """One line for each file that was skipped, and for each flawed one among `about`, or among all if that is None."""
     paths = None if about is None else set(about)
     lines, locked = [], []
+    unconverted: list[str | None] = []
     for folder, name, inner, problem, number, is_private in db.execute(
         """SELECT folder, name, path, problem, note, private OR unnamed FROM files INDEXED BY files_with_problems
            LEFT JOIN notes ON id = note WHERE problem != '' ORDER BY note != 0, folder, name"""
@@ -221,9 +248,13 @@ def file_warnings(db: Connection, about: Iterable[str] | None, *, private: bool 
         elif not number and is_private and not private:
             lines.append(f"A private file was skipped: it {problem}. See which with: {advise('list', private=True)}")
         elif not number:
-            lines.append(f"{path} was skipped: it {problem}.")
+            lines.append(describe_problem(f"{path} was skipped: it", problem, path))
+        elif problem.startswith(NOT_UTF8):  # whatever was asked about, since search cannot see all its words
+            unconverted.append(None if is_private and not private else path)
         elif paths is None or path in paths:
             lines.append(f"{'A private note' if is_private and not private else path} {problem}.")
+    if unconverted:
+        lines.append(describe_unconverted(unconverted))
     for problem in dict.fromkeys(locked):
         skipped = counted(locked.count(problem), "private note was skipped: it", "private notes were skipped: each")
         lines.append(f"{skipped} {problem}.")

@@ -7,7 +7,8 @@ from contextlib import suppress
 
 from ..brain import Brain
 from ..errors import BrainError, InvalidError
-from ..project import project_of
+from ..project import working_folder, working_in
+from ..projects.repository import repository_around
 from ..reports import Workflow
 from ..workflows.catalog import Catalog
 from . import results, rpc
@@ -35,7 +36,8 @@ def get(brain: Brain, name: str, arguments: Json, folder: str) -> Json:
     if not name or not isinstance(text, str | None):
         raise RpcError(rpc.INVALID_PARAMS, "A prompt needs a name, and its input is a string.")
     try:
-        result = brain.workflow(name, text or "", project=_project(folder))
+        with working_in(folder):
+            result = brain.workflow(name, text or "", project=_project())
     except BrainError as error:
         if error.code not in _CALLERS_FAULTS:
             raise
@@ -43,9 +45,9 @@ def get(brain: Brain, name: str, arguments: Json, folder: str) -> Json:
     return {"messages": [{"role": "user", "content": {"type": "text", "text": result.prompt}}]}
 
 
-def _project(folder: str) -> str | None:
+def _project() -> str | None:
     """A desktop host starts us in any folder, and must not lose the notes of every project for that."""
     try:
-        return project_of(folder)
-    except (OSError, InvalidError):  # the latter over HTTP, where no folder is the caller's
+        return "." if repository_around(working_folder()) else None
+    except InvalidError:  # the folder is gone, or over HTTP none is the caller's
         return None

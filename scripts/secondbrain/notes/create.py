@@ -8,6 +8,7 @@ from ..advice import advise
 from ..index import lookup
 from ..names import fold, folder_of
 from ..okf import edit
+from ..okf.document import Document
 from ..okf.links import SUPERSEDES
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan
@@ -21,36 +22,46 @@ if TYPE_CHECKING:
 def plan_add(store: Coordinator, actor: str, title: str, content: str, fields: Fields) -> Plan:
     title, keys = clean_title(title), frontmatter_for(fields)
     folder = places.folder_for(store, fields.get("collection") or "")
-    ref = fields.get("supersedes") or ""
-    old = view.load_live(store, ref) if ref else None
-    is_namesake = old is not None and fold(old.title) == fold(title)
-    if old and is_namesake and fields.get("collection") is None:
-        folder = folder_of(old.path)
-    existing = lookup.titled(store.db, folder, title)
-    if old and is_namesake and folder == folder_of(old.path) and (existing is None or existing.path == old.path):
-        from .succession import plan_supersede
+    old = None
+    if ref := fields.get("supersedes"):
+        from .succession import inherited_from, plan_supersede
 
-        return plan_supersede(store, actor, ref, content, None, fields)
+        old = view.load_live(store, ref)
+        if fields.get("collection") is None:
+            folder = folder_of(old.path)
+        keys = inherited_from(old) | keys
+    existing = places.namesake(store, folder, title, keys.get("sb_project"))
+    takes_name = old and (folder, fold(title)) == (folder_of(old.path), fold(old.title))
+    if old and takes_name and (existing is None or existing.path == old.path):
+        return plan_supersede(store, actor, old.path, content, None, fields)
+    note = new_note(places.path_for(store, folder, title, keys.get("sb_project")), actor, title, content, keys)
     if existing:
-        return _already_there(store, existing.path, content, keys, bool(old))
-    note = new_note(places.path_for(store, folder, title), actor, title, content, keys)
+        return _already_there(store, store.document(existing.path), note, keys, old)
     closing: list[Change] = []
     warnings: list[str] = []
     if old:
-        from ..okf.merge import as_private
-        from .succession import superseding
+        from .succession import as_successor
 
-        note, closing, warnings = superseding(store, as_private(note) if old.is_private else note, ref)
+        note, closing, warnings = as_successor(store, note, old)
     check_validity(note)
     return Plan([Change.create(note), *closing], note, warnings)
 
 
-def _already_there(store: Coordinator, path: str, content: str, keys: dict[str, object], supersedes: bool) -> Plan:
-    """Adding the same thing again is no error, so that a retry is safe."""
-    note = store.document(path)
-    ref = lookup.ref_for(store.db, path, note.title)
-    if note.content != content:
+def _already_there(
+    store: Coordinator, note: Document, wanted: Document, keys: dict[str, object], old: Document | None
+) -> Plan:
+    """Adding the same thing again is no error, so that a retry is safe. But it must not pass for more than it did."""
+    ref = lookup.ref_for(store.db, note.path, note.title)
+    if note.content != wanted.content:
         raise places.exists_error(note.title, note.path, f"Add to it with: {advise('append', ref, '...')}")
-    differs = edit.with_fields(note, keys).data != note.data or (supersedes and SUPERSEDES not in note.fields)
+    if wanted.is_private and not note.is_private:
+        advice = f"It is not private. Make it so with: {advise('update', ref, private=True)}"
+        raise places.exists_error(note.title, note.path, advice)
+    if old and note.field(SUPERSEDES) != old.id:
+        advice = f"Have it replace the other note with: {advise('update', ref, supersedes=old.id)}"
+        raise places.exists_error(note.title, note.path, advice)
+    others = {key: value for key, value in keys.items() if key not in ("sb_project", "sb_private")}
+    if edit.with_fields(note, others).data == note.data:
+        return Plan([], note)
     advice = "The note was already there, and its fields were left as they are. Set them with: "
-    return Plan([], note, [advice + advise("update", ref)] if differs else [])
+    return Plan([], note, [advice + advise("update", ref)])

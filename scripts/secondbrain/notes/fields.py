@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _TEXTS = {"type": "type", "description": "description", "subject": "sb_subject"}
 _TIMES = {"valid_from": "sb_valid_from", "valid_to": "sb_valid_to", "stale_after": "stale_after"}
-_NAMES = [*_TEXTS, *_TIMES, "collection", "tags", "source", "project", "affect", "supersedes", "set"]
+_NAMES = [*_TEXTS, *_TIMES, "collection", "tags", "source", "project", "affect", "supersedes", "set", "private"]
 _NOT_SETTABLE = {
     "title": "Rename the note instead.",
     "sb_id": "",
@@ -53,7 +53,9 @@ def frontmatter_for(fields: Fields, document: Document | None = None) -> dict[st
     if "project" in given:
         from ..project import project_name
 
-        keys["sb_project"] = project_name(given["project"]) or None
+        keys["sb_project"] = str(project_name(given["project"])) or None
+    if given.get("private"):  # False takes no mark off, as models fill in every argument
+        keys["sb_private"] = True
     if "affect" in given:
         keys["sb_affect"] = _affect(given["affect"])
     keys |= {key: _time(given[name], name) for name, key in _TIMES.items() if name in given}

@@ -17,7 +17,7 @@ _WITHOUT_NOTE = {None: "pending", schema.PENDING: "pending", schema.NOT_A_NOTE: 
 
 def links(store: Coordinator, ref: str, query: Query) -> Page[Link]:
     """The index keeps one spelling of each link, so the spellings come from the file and the ends from the index."""
-    found, where = view.locate(store, ref), select.filter_for(query)
+    found, where = view.locate(store, ref), select.filter_for(query, excluded=True)
     rows = store.db.execute(
         f"""SELECT l.key, l.relative, l.uid, l.dest, n.path, n.title FROM links l
             LEFT JOIN notes n ON n.id = l.dest AND (n.id = :number OR ({where.sql})) WHERE l.source = :number""",

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 
-from ..errors import ExistsError
+from ..bundle import layout
+from ..errors import ExistsError, InvalidError
 from ..index import lookup, select
-from ..names import collection_parts, file_stem, fold, join, numbered, portable
+from ..names import collection_parts, file_stem, fold, join, name_of, numbered, portable
 from ..okf.text import check_text
+from ..okf.values import Value, texts_in
 from ..store.coordinator import Coordinator
 
 
@@ -22,6 +24,10 @@ def folder_for(store: Coordinator, collection: str) -> str:
             names = []
         matches = (name for wanted in (part, portable(part)) for name in names if fold(name) == fold(wanted))
         folder = join(folder, part if part in names else next(matches, portable(part)))
+    if not layout.is_note_file(join(folder, "a.md")):
+        raise InvalidError(
+            f'"{collection}" is a folder that a program keeps for itself, where no note is read. Choose another.'
+        )
     return folder
 
 
@@ -43,8 +49,23 @@ def is_free(store: Coordinator, path: str, own: str = "") -> bool:
     return not held and not lookup.is_taken(store.db, path, own)
 
 
-def path_for(store: Coordinator, folder: str, title: str) -> str:
-    return free_path(store, folder, file_stem(title))
+def path_for(store: Coordinator, folder: str, title: str, project: Value | None = None) -> str:
+    """Choose a new note's path. If the plain one is taken, its project tells it apart: `Tests (atlas).md`."""
+    stem = file_stem(title)
+    if (name := next(texts_in(project), "")) and not is_free(store, join(folder, f"{stem}.md")):
+        stem += f" ({portable(name_of(name)[:20])})"
+    return free_path(store, folder, stem)
+
+
+def namesake(store: Coordinator, folder: str, title: str, project: Value | None) -> lookup.Found | None:
+    """Find the note that keeps another from having this title: one of the same folder and the same `sb_project`."""
+    if lookup.titled(store.db, folder, title) is None:
+        return None
+    if name := next(texts_in(project), ""):
+        from ..projects.identity import Projects
+
+        name = Projects(store.config, store.bundle.root).named(name)
+    return lookup.titled(store.db, folder, title, name)
 
 
 def exists_error(title: str, path: str, advice: str) -> ExistsError:

@@ -8,12 +8,13 @@ from typing import Any
 from ..config import SETTINGS, Config, check_key, variable
 from ..errors import InvalidError
 from ..index.database import paired_bundle
-from ..project import project_name
+from ..project import Project
 
 
 def configure(config: Config, key: str | None, value: str | None, unset: bool, project: str | None) -> dict[str, Any]:
     warnings = config.warnings()
-    project = project_name(project) if project else None
+    if isinstance(project, Project) and project.unknown:
+        warnings.append(project.unknown)
     if key is not None:
         check_key(key)
     if unset or value is not None:

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from .. import clock
 from ..advice import advise, option
 from ..errors import InvalidError, RefusedError
-from ..index import chains, graph, lookup, select
+from ..index import chains, graph, select
 from ..names import fold, folder_of, name_of, without_suffix
 from ..okf import edit, links
-from ..okf.document import Document
+from ..okf.document import DEFAULT_TYPE, Document
 from ..okf.merge import as_private
+from ..okf.resolve import LINK_ALIASES
 from ..okf.values import Plain, texts_in
 from ..periods import instant
 from ..store.coordinator import Coordinator
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
 # What a note is about goes on to its successor. What it claims, such as its sources or a rating, does not.
 _INHERITED = ("sb_project", "sb_subject", "sb_private")
 _DATED_NAME = r" \(until \d{4}-\d\d-\d\d\)( \(\d+\))?$"
-_WITH_THE_NAME = ("aliases", "alias", links.RELATIONS)
+_WITH_THE_NAME = ("aliases", "alias", LINK_ALIASES, links.RELATIONS)
 
 
 def plan_supersede(store: Coordinator, actor: str, ref: str, content: str, title: str | None, fields: Fields) -> Plan:
@@ -41,15 +43,18 @@ def plan_supersede(store: Coordinator, actor: str, ref: str, content: str, title
     collection = fields.get("collection")
     folder = folder_of(old.path) if collection is None else places.folder_for(store, collection)
     takes_name = (folder, fold(title)) == (folder_of(old.path), fold(old.title)) and not _is_set_aside(old)
-    if takes_name and content == old.content and links.SUPERSEDES in old.fields and not fields.get("valid_from"):
-        return Plan([], old, ["The note already says this, so nothing was changed."])
-    if not takes_name and (twin := lookup.titled(store.db, folder, title)) and twin.path != old.path:
+    keys = inherited_from(old)
+    if takes_name:
+        keys |= {key: old.fields[key] for key in _WITH_THE_NAME if key in old.fields}
+    keys |= frontmatter_for(fields)
+    project = keys.get("sb_project")
+    if not takes_name and (twin := places.namesake(store, folder, title, project)) and twin.path != old.path:
         raise places.exists_error(title, twin.path, "Supersede that note, or choose another title.")
-    inherited = (*_INHERITED, *_WITH_THE_NAME) if takes_name else _INHERITED
-    keys: dict[str, Any] = {"type": old.type, "tags": old.own_tags or None}
-    keys |= {key: old.fields[key] for key in inherited if key in old.fields} | frontmatter_for(fields)
-    note = new_note(old.path if takes_name else places.path_for(store, folder, title), actor, title, content, keys)
-    note, closed = _linked(store, as_private(note) if old.is_private else note, old)
+    path = old.path if takes_name else places.path_for(store, folder, title, project)
+    note = new_note(path, actor, title, content, keys)
+    if takes_name and _repeats(note, old) and not fields.get("valid_from"):
+        return Plan([], old, ["The note already says this, so nothing was changed."])
+    note, closed = _linked(store, note, old)
     check_validity(note)
     warnings = fork_warnings(store, old)
     if not takes_name:
@@ -58,11 +63,42 @@ def plan_supersede(store: Coordinator, actor: str, ref: str, content: str, title
     return Plan(changes, note, warnings)
 
 
-def superseding(store: Coordinator, note: Document, ref: str) -> tuple[Document, list[Change], list[str]]:
-    """`note` as the successor of the fact `ref`, the change that closes that fact, and warnings."""
+def _repeats(note: Document, old: Document) -> bool:
+    """Tell whether this is a retry of the call that made `old`."""
+    is_same = (note.content, note.field("sb_project")) == (old.content, old.field("sb_project"))
+    return is_same and links.SUPERSEDES in old.fields and (old.is_private or not note.is_private)
+
+
+def inherited_from(old: Document) -> dict[str, Any]:
+    """Return the keys that a successor has unless it is given others."""
+    keys = {key: old.fields[key] for key in _INHERITED if key in old.fields}
+    return {"type": old.type, "tags": old.own_tags or None, **keys}
+
+
+def superseding(
+    store: Coordinator, note: Document, ref: str, given: Collection[str] = ()
+) -> tuple[Document, list[Change], list[str]]:
+    """Make a note that exists the successor of the fact `ref`, or with no ref of none.
+
+    It inherits what it lacks, but for the keys that the same call has `given`.
+    """
     if not ref:
         return edit.with_fields(note, {links.SUPERSEDES: None}), [], []
     old = view.load_live(store, ref)
+    if note.field(links.SUPERSEDES) != old.id:
+        keys = {key: value for key, value in inherited_from(old).items() if key not in note.fields and value}
+        if note.type == DEFAULT_TYPE and old.type != DEFAULT_TYPE:
+            keys["type"] = old.type
+        own = set(map(fold, note.own_tags))
+        tags = note.own_tags + [tag for tag in old.own_tags if fold(tag) not in own]
+        keys.pop("tags", None)
+        keys |= frontmatter_for({"tags": tags}, note)
+        note = edit.with_fields(note, {key: value for key, value in keys.items() if key not in given})
+    return as_successor(store, note, old)
+
+
+def as_successor(store: Coordinator, note: Document, old: Document) -> tuple[Document, list[Change], list[str]]:
+    """Return `note` as the successor of `old`, the change that closes that fact, and warnings."""
     if old.path == note.path:
         raise InvalidError("A note cannot supersede itself. Name the older note.")
     number, old_number = (select.number_at(store.db, one.path) for one in (note, old))
@@ -71,6 +107,26 @@ def superseding(store: Coordinator, note: Document, ref: str) -> tuple[Document,
     is_repeated = note.field(links.SUPERSEDES) == old.id
     note, closed = _linked(store, note, old)
     return note, keeping_time(old, closed), [] if is_repeated else fork_warnings(store, old)
+
+
+def with_private_versions(
+    store: Coordinator, note: Document, changes: list[Change]
+) -> tuple[list[Change], list[Document]]:
+    """For a note that turns private: add to `changes` those that make the other versions of its fact private too.
+
+    Lists hide old versions, so whoever marks a fact would overlook them. Returns those versions as well.
+    """
+    from .conflicts import following
+
+    facts = chains.chain(store.db, select.number_at(store.db, note.stored.path) or 0, private=False)
+    versions = [store.document(fact.path) for fact in facts if fact.path != note.path]
+    planned = {change.path: change.new for change in changes}
+    paths = {version.path for version in versions}
+    changes = [change for change in changes if change.path not in paths]
+    for version in versions:
+        hidden = as_private(Document(version.path, planned.get(version.path) or version.data, version.modified))
+        changes += keeping_time(version, hidden) + following(store, version, hidden)
+    return changes, versions
 
 
 def fork_warnings(store: Coordinator, old: Document) -> list[str]:
@@ -94,7 +150,7 @@ def _linked(store: Coordinator, note: Document, old: Document) -> tuple[Document
     if not (end := old.time("sb_valid_to")) or clock.local(end) > clock.local(start):
         closed = edit.with_fields(closed, {"sb_valid_to": start})
     keys = {links.SUPERSEDES: closed.id} | ({} if note.time("sb_valid_from") else {"sb_valid_from": start})
-    return edit.with_fields(note, keys), closed
+    return edit.with_fields(as_private(note) if old.is_private else note, keys), closed
 
 
 def _start_of(note: Document) -> str | None:
@@ -142,7 +198,8 @@ def _set_aside(store: Coordinator, closed: Document) -> Document:
     )
     moved = edit.moved(closed, path)
     dated = {} if clock.local(moved.created) == clock.local(closed.created) else {"created": Plain(closed.created)}
-    return edit.with_fields(moved, {"title": closed.title, "aliases": None, "alias": None, **dated})
+    names = {"title": closed.title, "aliases": None, "alias": None, LINK_ALIASES: None}
+    return edit.with_fields(moved, {**names, **dated})
 
 
 def _repointed(store: Coordinator, old: Document, new: Document) -> list[Change]:

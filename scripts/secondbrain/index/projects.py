@@ -1,0 +1,35 @@
+"""The names of projects that notes bear."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+
+# Each name is found by one step in the index of marks, however many notes bear it.
+_NAMES = """WITH RECURSIVE found (name) AS (
+        SELECT '' UNION ALL
+        SELECT (SELECT min(value) FROM marks WHERE key = 'project_name' AND value > name) FROM found WHERE name NOT NULL
+    )
+    SELECT name, EXISTS (
+        SELECT 1 FROM marks CROSS JOIN notes ON id = note WHERE key = 'project_name' AND value = name AND NOT private
+    ) FROM found WHERE name != ''"""
+
+
+def names(db: sqlite3.Connection) -> dict[str, bool]:
+    """Return each name as it is written, with whether a public note bears it."""
+    return {name: bool(is_public) for name, is_public in db.execute(_NAMES)}
+
+
+def names_as_last_seen(path: str) -> list[str]:
+    """Read the names from the index at `path` without bringing it up to date."""
+    if not os.path.isfile(path):
+        return []
+    db = None
+    try:
+        db = sqlite3.connect(path, timeout=0)
+        return list(names(db))
+    except sqlite3.DatabaseError:
+        return []
+    finally:
+        if db:
+            db.close()

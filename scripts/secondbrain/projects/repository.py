@@ -1,0 +1,124 @@
+"""Read what identifies a git repository from its files. Git is not run, and nothing is written."""
+
+from __future__ import annotations
+
+import os
+import re
+from binascii import crc32
+from typing import NamedTuple
+
+
+class Repository(NamedTuple):
+    folder: str  # with forward slashes; for a linked worktree, that of the main one
+    git_folder: str
+    address: str | None  # `host/owner/name` of its remote, or the remote's path
+    origin_folder: str | None  # the remote, if that is a folder on this machine
+    id: str  # stays through a move and a change of remote; a copy has another
+    born: int  # when git made it, in nanoseconds, or 0 if that is not known; a faithful copy has the same
+
+
+def repository_around(folder: str) -> Repository | None:
+    """Find the repository that a folder belongs to.
+
+    A home folder that is a repository of dotfiles holds only the folders that it tracks.
+    """
+    folder = os.path.realpath(folder)
+    top = top_around(folder)
+    if top is None or (repository := repository_at(top)) is None:
+        return None
+    if top != folder and top == os.path.realpath(os.path.expanduser("~")):
+        return repository if _tracks(repository, os.path.relpath(folder, top)) else None
+    return repository
+
+
+def top_around(folder: str) -> str | None:
+    """Find the nearest folder with a `.git`, at or above this one."""
+    while not os.path.exists(os.path.join(folder, ".git")):
+        if folder == os.path.dirname(folder):
+            return None
+        folder = os.path.dirname(folder)
+    return folder
+
+
+def repository_at(top: str) -> Repository | None:
+    """Read the repository whose `.git` lies in this very folder."""
+    marker = os.path.join(top, ".git")
+    if os.path.isfile(marker):
+        marker = os.path.join(top, _read_text(marker).removeprefix("gitdir:").strip())
+    git_folder = os.path.realpath(os.path.join(marker, _read_text(marker, "commondir").strip()))
+    if not os.path.isdir(git_folder):
+        return None
+    folder = git_folder.removesuffix(os.sep + ".git")
+    remotes = _read_remotes(_read_text(git_folder, "config"))
+    url = remotes.get("origin", next(iter(remotes.values()), None))
+    address = origin_folder = None
+    if url and is_url(url):
+        address = address_of(url)
+    elif url:
+        origin_folder = os.path.normpath(os.path.join(folder, url.removeprefix("file://")))
+        address = origin_folder.replace(os.sep, "/").removesuffix(".git").rstrip("/")
+        origin_folder = origin_folder.removesuffix(os.sep + ".git")
+    return Repository(folder.replace(os.sep, "/"), git_folder, address, origin_folder, *_identify(git_folder))
+
+
+def _identify(git_folder: str) -> tuple[str, int]:
+    """Return the id and the birth. Git writes `description` once, so its times tell a new repository from an old one.
+
+    An inode alone would not, as the system gives that of a deleted folder to the next.
+    """
+    try:
+        status = os.stat(os.path.join(git_folder, "description"))
+    except OSError:  # made from a template of the user's own
+        facts = f"{git_folder} {clone_entry(git_folder)}"
+        return f"{os.stat(git_folder).st_ino:x}-{crc32(os.fsencode(facts)):08x}", 0
+    return f"{status.st_ino:x}-{status.st_ctime_ns:x}", status.st_mtime_ns
+
+
+def clone_entry(git_folder: str) -> str:
+    """Return the line with which git logged the cloning. It is empty for a repository that `git init` made."""
+    line = _read_text(git_folder, "logs", "HEAD", most=4096).partition("\n")[0]
+    return line if "\tclone: " in line else ""
+
+
+def _tracks(repository: Repository, folder: str) -> bool:
+    """Look for a file of that folder in git's index, where each path follows its length in two bytes."""
+    try:
+        with open(os.path.join(repository.git_folder, "index"), "rb") as file:
+            entries = file.read()
+    except OSError:
+        return False
+    return bool(re.search(b"(?s)\0." + re.escape(os.fsencode(folder.replace(os.sep, "/") + "/")), entries))
+
+
+def _read_remotes(config: str) -> dict[str, str]:
+    """Return each remote's first URL, which is the one that git fetches from."""
+    remotes: dict[str, str] = {}
+    name = None
+    for line in config.splitlines():
+        if line.lstrip().startswith("["):
+            name = re.match(r'(?i)\s*\[remote\s+"(.+?)"\]', line)
+        elif name and (url := re.match(r'(?i)\s*url\s*=\s*(?:"([^"]+)"|([^"#;\s][^#;]*))', line)):
+            remotes.setdefault(name[1], (url[1] or url[2].strip()).replace("\\\\", "\\"))
+    return remotes
+
+
+def is_url(remote: str) -> bool:
+    """Tell whether git takes this for another machine, and not for a folder."""
+    return not remote.startswith("file://") and ("://" in remote or bool(re.match(r"[^/\\:]{2,}:", remote)))
+
+
+def address_of(url: str) -> str:
+    """Reduce a URL to `host/owner/name`. The rest differs between clones, and a password must never reach a note."""
+    _, scheme, rest = url.partition("://")
+    rest = re.sub(r"^[^/@]*:(?!\d+/).*@|^[^/]*@" if scheme else "^[^/]*@", "", rest or url).partition("?")[0]
+    port = r"(?::\d*(?=/|$))?" if scheme else ":"
+    address = re.sub(rf"^(\[[^\]]*\]|[^/:]*){port}/*", r"\1/", rest).lower()
+    return address.rstrip("/").removesuffix(".git").rstrip("/")
+
+
+def _read_text(*parts: str, most: int = -1) -> str:
+    try:
+        with open(os.path.join(*parts), encoding="utf-8-sig", errors="replace") as file:
+            return file.read(most)
+    except OSError:
+        return ""
