@@ -89,6 +89,10 @@ class RemoteError(BrainError):
 
 def storage_error(error: OSError, doing: str) -> StorageError:
     """Turn what the OS said into advice. `doing` completes the words "Could not"."""
+    from .files import is_held_open
+
+    if is_held_open(error):
+        return StorageError(f"Could not {doing}: another program has it open. Close it there, and try again.")
     advice: dict[int | None, str] = {
         errno.ENOSPC: "Free some space and try again.",
         errno.EDQUOT: "Free some space and try again.",

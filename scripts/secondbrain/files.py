@@ -5,13 +5,45 @@ from __future__ import annotations
 import os
 import sys
 import time
+from typing import TYPE_CHECKING, TypeVar
 
 from .errors import storage_error
 
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+Result = TypeVar("Result")
 BINARY = getattr(os, "O_BINARY", 0)
 MANY = 64  # from this many files on, flushing them together pays for the threads
 DRAFT = r"\.[0-9a-f]{8}\.tmp"  # what `write_private` adds to the name of a file that it has not finished
 _THREADS = 16
+_RETRY_PAUSES = (0.01, 0.05, 0.2, 0.5)
+_SHARING_VIOLATIONS = (32, 33)  # Windows' codes for a file that is open, or has a locked part, in another program
+
+
+def is_held_open(error: OSError) -> bool:
+    """Whether Windows refused because another program has the file open.
+
+    For opening and for renaming over a file it only says that access is denied, as it does for a read-only file.
+    """
+    if getattr(error, "winerror", None) in _SHARING_VIOLATIONS:
+        return True
+    path = error.filename2 or error.filename
+    if sys.platform != "win32" or not isinstance(error, PermissionError) or not isinstance(path, str):
+        return False
+    return os.path.isfile(path) and os.access(path, os.W_OK)
+
+
+def with_retry(operation: Callable[[], Result]) -> Result:
+    """Run a file operation, and try again for a moment while a virus scanner or an editor has the file open."""
+    for pause in _RETRY_PAUSES:
+        try:
+            return operation()
+        except OSError as error:
+            if not is_held_open(error):
+                raise
+        time.sleep(pause)
+    return operation()
 
 
 def _flush(descriptor: int) -> None:
@@ -29,7 +61,7 @@ def _flush(descriptor: int) -> None:
 def read_given(path: str, name: str, most: int) -> bytes:
     """A file that the user names, or with `-` standard input. One byte over `most` tells that it is too large."""
     try:
-        with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
+        with with_retry(lambda: open(0 if path == "-" else path, "rb", closefd=path != "-")) as file:
             return file.read(most + 1)
     except OSError as error:
         raise storage_error(error, f"read {name}") from error
@@ -46,18 +78,60 @@ def write_new(path: str, *chunks: bytes, mode: int = 0o666, flush: bool = True) 
 
 def flush_all(paths: list[str]) -> None:
     """Wait until these files are on the disk. A file system serves the flushes that wait together with one write."""
-    from concurrent.futures import ThreadPoolExecutor
+    import threading
 
-    def flush_share(first: int) -> None:
-        for path in paths[first::_THREADS]:
-            descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
+    waiting = list(paths)
+    errors: list[OSError] = []
+
+    def flush_waiting() -> None:
+        while not errors:
             try:
-                _flush(descriptor)
-            finally:
-                os.close(descriptor)
+                flush_file(waiting.pop())
+            except IndexError:
+                return
+            except OSError as error:
+                errors.append(error)
 
-    with ThreadPoolExecutor(_THREADS) as threads:
-        list(threads.map(flush_share, range(min(_THREADS, len(paths)))))
+    helpers = []
+    for _ in range(_THREADS if _has_room_for_threads() else 0):
+        helper = threading.Thread(target=flush_waiting)
+        try:
+            helper.start()
+        except RuntimeError:  # the system allows no more, so those that run do it all
+            break
+        helpers.append(helper)
+    flush_waiting()
+    for helper in helpers:
+        helper.join()
+    if errors:
+        raise errors[0]
+
+
+def flush_file(path: str) -> None:
+    descriptor = with_retry(lambda: os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY))
+    try:
+        _flush(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _has_room_for_threads() -> bool:
+    """Each thread reserves tens of megabytes of address space, which under a limit the work itself would then lack."""
+    if sys.platform == "win32":
+        return True
+    import resource
+
+    limits = (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
+    return all(limit == resource.RLIM_INFINITY for limit in limits)
+
+
+def append(path: str, data: bytes) -> None:
+    """Add to the end of a file that exists, beside any other program that does so, and wait for the disk."""
+    flags = os.O_WRONLY | os.O_APPEND | BINARY | getattr(os, "O_NOFOLLOW", 0)
+    with open(with_retry(lambda: os.open(path, flags)), "ab") as file:
+        file.write(data)
+        file.flush()
+        _flush(file.fileno())
 
 
 def flush_folder(path: str) -> None:
@@ -76,19 +150,14 @@ def flush_folder(path: str) -> None:
 
 
 def replace(source: str, target: str) -> None:
-    """Rename over `target`. Windows refuses while a virus scanner or an editor has it open, so wait a little."""
-    for pause in (0.01, 0.05, 0.2, 0.5) if sys.platform == "win32" else ():
-        try:
-            return os.replace(source, target)
-        except PermissionError:
-            time.sleep(pause)
-    return os.replace(source, target)
+    """Rename over `target`."""
+    with_retry(lambda: os.replace(source, target))
 
 
 def remove(path: str) -> None:
     """Remove a file, if it is there."""
     try:  # noqa: SIM105 (contextlib is not worth its import on this path)
-        os.remove(path)
+        with_retry(lambda: os.remove(path))
     except FileNotFoundError:
         pass
 

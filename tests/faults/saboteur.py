@@ -15,7 +15,7 @@ import traceback
 from pathlib import Path
 
 DONE, REFUSED, CRASHED, UNTOUCHED = 10, 11, 12, 13  # UNTOUCHED: it finished in fewer steps than that
-_NEED_SPACE = ("open", "os.mkdir", "os.rename", "fsync")
+_NEED_SPACE = ("open", "os.mkdir", "os.rename", "os.link", "fsync")
 _OTHER_STEPS = ("os.remove", "os.rmdir", "os.chmod", "os.utime", "sql")
 
 

@@ -13,6 +13,7 @@ from ..config import Config, Location
 from ..errors import StorageError
 from ..query import Query
 from ..records import Context, Hit, Note, Page
+from .arguments import check_arguments
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from ..reports import Commit, Graph, Reindexed, Stats, Summary
     from ..store.coordinator import Coordinator
     from ..store.plan import Plan
+    from ..store.state import Owner
 
 
 Listing = TypeVar("Listing", bound="Page[Any] | Context")
@@ -34,9 +36,12 @@ class Base:
         db: str | os.PathLike[str] | None = None,
         *,
         actor: str = "process:python",
+        session: str | None = None,
         progress: Callable[[int, int], None] | None = None,
     ) -> None:
         self.actor = actor
+        self._session = session or os.urandom(8).hex()
+        self._inherits = not session
         bundle, db = (None if path is None else os.fspath(path) for path in (bundle, db))
         self._config = Config(bundle=bundle, db=db)
         self._place = bundle, db
@@ -47,7 +52,7 @@ class Base:
     def __init_subclass__(cls) -> None:
         for name, member in list(vars(cls).items()):
             if not name.startswith("_") and isinstance(member, FunctionType):
-                setattr(cls, name, _advising_on_its_brain(member))
+                setattr(cls, name, _as_public_method(member))
 
     def __enter__(self) -> Self:
         return self
@@ -78,22 +83,28 @@ class Base:
             except ModuleNotFoundError as error:
                 raise lacking(error) from error
             self._coordinator = Coordinator(self._config, self._progress, self._location)
+        self._coordinator.owner = self._owner
         return self._coordinator
+
+    @property
+    def _owner(self) -> Owner:
+        from ..store.state import Owner
+
+        return Owner(self.actor, self._session, self._inherits)
+
+    @property
+    def _last_commit(self) -> str | None:
+        return self._coordinator.last_commit if self._coordinator else None
 
     def _write(
         self, action: str, decide: Callable[[], Plan], *, fresh: bool = False, within: str | None = None
     ) -> Note:
         from ..notes import view
 
-        plan = self._store.write(action, self.actor, decide, fresh=fresh, within=within)
+        plan = self._store.write(action, self.actor, decide, within=within)
         assert plan.note, "a write on a note names that note"
         note = view.as_note(plan.note, view.flags_after_write(self._store, plan.note))
-        note = self._report(note._replace(warnings=[*note.warnings, *plan.warnings]))
-        if plan.purge:
-            from ..semantic.forgetting import forget_removed
-
-            note.warnings.extend(forget_removed(self._store))
-        return note
+        return self._report(note._replace(warnings=[*note.warnings, *plan.warnings]))
 
     def _page(self, select_page: Callable[[], Listing], query: Query, *, fresh: bool = False) -> Listing:
         from ..index.select import file_warnings
@@ -107,7 +118,7 @@ class Base:
             page.warnings.extend(about[:_FILE_WARNINGS] + more * (len(about) > _FILE_WARNINGS))
             return page
 
-        page = store.read(with_warnings, fresh=fresh, shows=lambda page: paths_of(page.results))
+        page = store.read(with_warnings)
         page.warnings[:] = dict.fromkeys(store.warnings + page.warnings)
         return page
 
@@ -115,15 +126,23 @@ class Base:
         return report._replace(warnings=[*dict.fromkeys(self._store.warnings + report.warnings)])
 
 
-def _advising_on_its_brain(method: Callable[..., Any]) -> Callable[..., Any]:
-    """Make the commands that a method offers act on its own brain, unless a surface is wording them already."""
+def _as_public_method(method: Callable[..., Any]) -> Callable[..., Any]:
+    """Check a method's arguments, have its advice act on its own brain, and name in its result the commit it made."""
 
     @wraps(method)
     def call(self: Base, /, *arguments: Any, **options: Any) -> Any:
+        check_arguments(method, arguments, options)
+        before = self._last_commit
         if current_surface():
-            return method(self, *arguments, **options)
-        with Terminal(*self._place):
-            return method(self, *arguments, **options)
+            result = method(self, *arguments, **options)
+        else:
+            with Terminal(*self._place):
+                result = method(self, *arguments, **options)
+        if self._last_commit in (None, before):
+            return result
+        if method.__name__ not in ("undo", "sync"):  # from now on, this Brain has writes of its own to undo
+            self._inherits = False
+        return result._replace(commit=self._last_commit) if "commit" in getattr(result, "_fields", ()) else result
 
     return call
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..query import Query, checked, query_of
 from ..records import Page
-from .base import Base, lacking, paths_of
+from .base import Base, lacking
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -28,7 +28,7 @@ class Upkeep(Base):
         from ..notes import overview
 
         store, query = self._store, query_of(filters)
-        return self._report(store.read(lambda: overview.summary(store, query), shows=lambda s: paths_of(s.recent)))
+        return self._report(store.read(lambda: overview.summary(store, query)))
 
     def reindex(self, *, full: bool = False) -> Reindexed:
         """Check every file against the index. With `full`, build the index again from nothing."""
@@ -44,13 +44,17 @@ class Upkeep(Base):
         return self._page(lambda: overview.log(self._store, query), query)
 
     def undo(self, commit: str | None = None) -> Commit:
-        """Reverse a commit, by default the latest that stands, and return it. Refused if its files have changed."""
+        """Reverse a commit, by default the caller's own last write, and return it. Refused if its files have changed.
+
+        That is the last write in this Brain's `session`. If it was given none and has not written, it is the last of
+        its `actor`. A sync, or someone else's write, is undone only by its `commit`.
+        """
         from ..store import undo
 
         store, chosen = self._store, []
 
         def decide() -> Plan:
-            chosen.append(undo.choose(store.state, commit))
+            chosen.append(undo.choose(store.state, commit, self._owner))
             return undo.plan_undo(store.bundle, chosen[-1])
 
         plan = store.write("undo", self.actor, decide)

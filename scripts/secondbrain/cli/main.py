@@ -20,14 +20,8 @@ from ..commands.registry import COMMANDS, command_named
 from ..errors import BrainError, UsageError
 from ..records import to_json
 from . import arguments
+from .actor import current_actor, current_session
 from .terminal import Progress, Style, harmless, print_warning
-
-_AGENT_VARIABLES = {
-    "CLAUDECODE": "claude-code",
-    "CODEX_THREAD_ID": "codex",
-    "GEMINI_CLI": "gemini-cli",
-    "OPENCODE": "opencode",
-}
 
 
 def main(*command: str) -> NoReturn:
@@ -146,7 +140,7 @@ def execute(command: Command, invocation: arguments.Invocation) -> Any:
     progress = Progress(command.progress)
     given = arguments.arguments_for(command, invocation)
     place = given.get("bundle"), given.get("db")
-    with Terminal(*place), Brain(*place, actor=_actor(), progress=progress) as brain:
+    with Terminal(*place), Brain(*place, actor=current_actor(), session=current_session(), progress=progress) as brain:
         try:
             result = command.run(brain, given)
         finally:
@@ -175,15 +169,3 @@ def _print_json(value: Any) -> None:
     if not text.isascii() or "\x7f" in text:  # JSON escapes only the first 32 controls by itself
         text = text.translate({ord(char): f"\\u{ord(char):04x}" for char in set(text) if harmless(char) != char})
     print(text)
-
-
-def _actor() -> str:
-    """Who is typing. An agent's shell may have a terminal too, so its own variable is believed first."""
-    if named := os.environ.get("SECONDBRAIN_ACTOR"):
-        return named
-    for variable, agent in _AGENT_VARIABLES.items():
-        if os.environ.get(variable):
-            return f"{agent}/cli"
-    if os.isatty(0) or os.isatty(2):
-        return f"human:{os.environ.get('USER') or os.environ.get('USERNAME') or 'user'}"
-    return "process:brain"

@@ -36,7 +36,11 @@ COMMANDS: tuple[Command, ...] = (
         "undo",
         MAINTAIN,
         "Take back a recent write",
-        (Param("commit", "Its id in the log; by default the latest that stands", positional=True),),
+        (
+            Param(
+                "commit", "Its id, from the write's result or the log; by default your own last write", positional=True
+            ),
+        ),
         Brain.undo,
         read_only=False,
         examples=("undo",),

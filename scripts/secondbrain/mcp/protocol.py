@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -50,6 +51,7 @@ class Session:
     def __init__(self, bundle: str | None, db: str | None, folder: str) -> None:
         self._bundle, self._db, self._folder = bundle, db, folder
         self._client = Client(HANDSHAKE_REVISIONS[-1], actor_of(None))
+        self._id = os.urandom(8).hex()  # what the client's writes belong to; empty if it keeps no session
 
     def handle(self, message: object) -> Json | list[Json] | None:
         """The reply to a decoded message or batch, if one is due. It never raises."""
@@ -103,7 +105,7 @@ class Session:
 
     def _brain(self, client: Client) -> Brain:
         """A new one for each request, so that it follows config.json and no file stays open in between."""
-        return Brain(self._bundle, self._db, actor=client.actor)
+        return Brain(self._bundle, self._db, actor=client.actor, session=self._id)
 
     def _as_brain_error(self, error: Exception) -> BrainError:
         """Any other exception is a fault of ours."""
@@ -133,7 +135,8 @@ class Session:
         with suppress(BrainError), self._brain(client) as brain:  # broken settings show when a tool is called
             is_stocked = brain._has_tools()
         tools = [tool for tool in TOOLS.values() if is_stocked or tool.name != DISCOVER]
-        return _only_page(params, tools=[tool.described(client.revision >= _ANNOTATED_FROM) for tool in tools])
+        annotated = client.revision >= _ANNOTATED_FROM
+        return _only_page(params, tools=[tool.described(annotated, bool(self._id)) for tool in tools])
 
     def _call_tool(self, client: Client, params: Json) -> Json:
         name, arguments = _text(params, "name"), _object(params, "arguments")

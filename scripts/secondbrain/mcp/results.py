@@ -9,6 +9,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
+from ..advice import advise
 from ..errors import BrainError
 from . import rpc
 from .rpc import Json
@@ -83,8 +84,11 @@ def written(value: Json) -> Json:
     """The writer knows what it wrote, so the start is enough."""
     content = start_of(value["content"], _ECHO_ROOM)
     if similar := [{name: hit[name] for name in ("path", "title", "snippet", "score")} for hit in value["similar"]]:
-        notice = "If a note in similar is the same fact, call brain_undo, then update or supersede that note."
-        value = value | {"similar": similar, "warnings": [*value["warnings"], notice]}
+        value = value | {"similar": similar}
+        if value["commit"]:
+            undo = advise("undo", value["commit"])
+            notice = f"If a note in similar is the same fact, call {undo}, then update or supersede that note."
+            value["warnings"] = [*value["warnings"], notice]
     if content != value["content"]:
         notice = "content shows only the start of the note. brain_show reads it all."
         value = value | {"content": content, "next_offset": len(content), "warnings": [*value["warnings"], notice]}

@@ -10,7 +10,7 @@ import os
 import select
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from queue import SimpleQueue
 from typing import BinaryIO
@@ -27,13 +27,22 @@ def serve(bundle: str | None, db: str | None) -> int:
     with open(os.dup(0), "rb") as source:
         output = os.dup(1)
         _shield_pipes()
-        threading.Thread(target=_exit_when_unread, args=(output,), daemon=True).start()
         server = _Server(session, output)
+        _start_thread(lambda: _exit_when_unread(output))
         with suppress(ConnectionError):  # a host may give us sockets, which end with a reset
             for message in _messages(source, server):
                 server.take(message)
     server.finish()
     return 0
+
+
+def _start_thread(work: Callable[[], None]) -> bool:
+    """Returns False if the system allows no more threads. The main thread then answers everything, in order."""
+    try:
+        threading.Thread(target=work, daemon=True).start()
+    except RuntimeError:
+        return False
+    return True
 
 
 def _shield_pipes() -> None:
@@ -85,13 +94,13 @@ class _Server:
         self._writing = threading.Lock()
         self._waiting: SimpleQueue[_Job] = SimpleQueue()
         self._open: dict[_Job, None] = {}  # a set that keeps its order
-        threading.Thread(target=self._work, daemon=True).start()
+        self._has_worker = _start_thread(self._work)
 
     def take(self, message: object) -> None:
         if (cancelled := protocol.cancelled_by(message)) is not None:
             for job in self._open.copy():
                 job.is_cancelled |= job.id == cancelled
-        if protocol.may_take_long(message):
+        if self._has_worker and protocol.may_take_long(message):
             job = _Job(message)
             self._open[job] = None
             self._waiting.put(job)

@@ -31,8 +31,10 @@ _HELP = {
     "since": "From a date, like 2026-03-01 or last week",
     "depth": "How many links to follow; 1 by default",
     "append": "Text to add at the end of the note or section; takes only ref and section with it",
+    "commit": "From the write's result",
     "supersedes": "The note that it replaces, which is kept as history",
 }
+_WRITING_HELP = {"private": "Make it private: kept out of ordinary results"}
 
 
 class Tool(NamedTuple):
@@ -54,10 +56,15 @@ class Tool(NamedTuple):
         commands = [COMMANDS[name] for name in reversed(self.commands)]
         return {argument_name(command, param): param for command in commands for param in command.params}
 
-    def described(self, annotated: bool) -> Json:
-        params = {name: param._replace(help=_HELP.get(name, param.help)) for name, param in self.params.items()}
+    def described(self, annotated: bool, has_session: bool = True) -> Json:
+        """The tool as listed. Only a session tells two conversations apart, so with none `commit` is asked for."""
+        helps = _HELP if self.command.read_only else _HELP | _WRITING_HELP
+        params = {name: param._replace(help=helps.get(name, param.help)) for name, param in self.params.items()}
         schema: Json = {"type": "object", "properties": {name: params[name].schema for name in self.offered.split()}}
-        if required := [argument_name(self.command, param) for param in self.command.params if param.required]:
+        required = [argument_name(self.command, param) for param in self.command.params if param.required]
+        if "commit" in params and not has_session:
+            required.append("commit")
+        if required:
             schema["required"] = required
         described = {"name": self.name, "description": self.description, "inputSchema": schema}
         return described | ({"annotations": self._annotations()} if annotated else {})
@@ -123,16 +130,16 @@ _ALL = (
         "Save a lasting fact: a decision and its reason, a preference (tag it preference), a correction, a hard-won "
         "fix. Not chatter, passwords or keys. Search first: if a note covers it use brain_update, and if the fact has "
         "changed give supersedes. One fact to a note, written to stand alone, titled with the words someone would "
-        "search for. Link with [[Title]]. Set project only if it holds only there. Tag health, money and confidences "
-        "private.",
-        "title content tags type project collection supersedes subject valid_from",
+        "search for. Link with [[Title]]. Set project only if it holds only there. Set private for health, money and "
+        "confidences.",
+        "title content tags private type project collection supersedes subject valid_from",
     ),
     Tool(
         "brain_update",
         ("update", "append"),
         "Change a note. append adds detail and keeps what is there. content replaces the whole text, or with section "
         "that section's: read all of it first. If a fact was true and has changed, use brain_add with supersedes.",
-        "ref append content section title add_tags remove_tags project if_match",
+        "ref append content section title add_tags remove_tags private project if_match",
     ),
     Tool(
         "brain_relate",
@@ -150,8 +157,8 @@ _ALL = (
     Tool(
         "brain_undo",
         ("undo",),
-        "Take back the latest write, whoever made it. Use it straight after a mistake of yours; each call goes one "
-        "further back.",
+        "Take back a mistake of yours: the write whose result named this commit, or else your own last one.",
+        "commit",
         is_destructive=True,
     ),
     Tool(

@@ -35,10 +35,10 @@ class Caller(NamedTuple):
                 return
         raise UnauthorizedError
 
-    def brain(self, actor: str) -> Brain:
-        """A new one for each request, as a Brain serves one thread."""
+    def brain(self, actor: str, session: str = "") -> Brain:
+        """A new one for each request, as a Brain serves one thread. No two keys share a session."""
         self.check_key()
-        brain = Brain(actor=actor)
+        brain = Brain(actor=actor, session=f"{self.key.id}/{session}")
         brain._config = self.config
         return brain
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from ..brain import Brain
 from ..mcp import protocol, rpc
+from ..mcp.actors import word_in
 from ..mcp.rpc import Json, RpcError
 from . import log
 from .caller import Caller
@@ -24,12 +25,13 @@ _STATUS = {rpc.UNKNOWN_METHOD: 404, rpc.INTERNAL_ERROR: 500}
 
 
 class _Session(protocol.Session):
-    def __init__(self, caller: Caller) -> None:
+    def __init__(self, caller: Caller, session_id: str) -> None:
         super().__init__(None, None, os.curdir)
+        self._id = session_id
         self._caller = caller
 
     def _brain(self, client: protocol.Client) -> Brain:
-        return self._caller.brain(client.actor)
+        return self._caller.brain(client.actor, self._id)
 
     def _log_fault(self, error: Exception) -> None:
         log.write(fault=log.trace(error))
@@ -42,7 +44,7 @@ def _at(value: Any, *keys: str) -> Any:
 
 
 def handshake_in(message: object) -> Json | None:
-    """All of an `initialize` that later messages depend on."""
+    """All of an `initialize` that later messages depend on, and a nonce that tells this session from others."""
     if _at(message, "method") != "initialize":
         return None
 
@@ -50,14 +52,14 @@ def handshake_in(message: object) -> Json | None:
         return found[:64] if isinstance(found := _at(message, "params", *keys), str) else ""
 
     client = {part: text("clientInfo", part) for part in ("name", "version")}
-    return {"protocolVersion": text("protocolVersion"), "clientInfo": client}
+    return {"protocolVersion": text("protocolVersion"), "clientInfo": client, "nonce": os.urandom(12).hex()}
 
 
 def answer(message: object, handshake: Json, caller: Caller, limiter: Limiter) -> Json | list[Json] | None:
     """The reply that a session would give after this handshake."""
     if isinstance(message, list):
         limiter.spend(caller.key, max(0, min(len(message), protocol.LARGEST_BATCH) - 1))
-    session = _Session(caller)
+    session = _Session(caller, word_in(handshake.get("nonce")))
     session.handle({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": handshake})
     with caller.line.turn() if protocol.may_take_long(message) else nullcontext():
         replies = session.handle(message)
@@ -95,7 +97,7 @@ def post(request: Request, caller: Caller, limiter: Limiter) -> Response:
 
 def _session_id(handshake: Json) -> str:
     """The id is the handshake itself, so it holds in any worker and after a restart. It grants nothing."""
-    return urlsafe_b64encode(rpc.encode(handshake | {"nonce": os.urandom(12).hex()})).decode()
+    return urlsafe_b64encode(rpc.encode(handshake)).decode()
 
 
 def _earlier_handshake(request: Request) -> Json:

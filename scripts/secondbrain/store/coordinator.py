@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, TypeVar
 from ..bundle.folder import Bundle
 from ..bundle.keys import Keys
 from ..config import Config, Location, Rights
-from ..errors import BrainError, ChangedError, ForbiddenError, RefusedError, StorageError, storage_error
+from ..errors import BrainError, BusyError, ChangedError, ForbiddenError, RefusedError, StorageError, storage_error
 from ..index import freshness, select
-from ..index.database import PUBLIC_INDEX, Index, Transaction, is_damage, paired_bundle, public_index
+from ..index.database import PUBLIC_INDEX, Index, Transaction, is_damage, paired_bundle, public_index, whole_index
 from ..names import join
 from . import opening
 from .projection import Progress, Projection
 from .refresher import Refresher
-from .state import State
+from .state import Owner, State
 
 if TYPE_CHECKING:
     from ..okf.document import Document
@@ -54,6 +54,9 @@ class Coordinator:
         self.index = Index(self.location)
         self.projection = Projection(self.bundle, self.state, self.index, progress)
         self._refresher = Refresher(config, whole, self.state, self.index, self.projection, must_be_current)
+        self._scrubs_others = config.rights.private
+        self.owner: Owner | None = None  # of the writes from now on
+        self.last_commit: str | None = None  # the id of the latest that this coordinator has made
 
     @property
     def db(self) -> sqlite3.Connection:
@@ -81,23 +84,34 @@ class Coordinator:
     def read(
         self, work: Callable[[], Result], *, fresh: bool = False, shows: Callable[[Result], Iterable[str]] | None = None
     ) -> Result:
-        """Run `work` on one state of a fresh index. `shows` names the files in its result, to be checked as well."""
+        """Run `work` on one state of an index that holds every edit."""
 
         def attempt() -> Result:
             if self._open():
-                self._refresher.catch_up(fresh=fresh)
-            # If the hits that take the place of changed ones have changed too, many have, so sweep.
-            for sweep in (False, True):
-                result = answer()
-                if not (shows and freshness.is_large(self.db) and self._refresher.recheck(shows(result), sweep=sweep)):
-                    return result
-            return answer()
-
-        def answer() -> Result:
-            with Transaction(self.db, "DEFERRED"):
-                return work()
+                self._refresher.catch_up()
+                self._finish_purge()
+            return self._answer(work)
 
         return self._guarded(attempt)
+
+    def glance(self, work: Callable[[], Result], shows: Callable[[Result], Iterable[str]]) -> Result:
+        """Read without sweeping a large Bundle, for the recall hook. The notes that the result `shows` are checked."""
+
+        def attempt() -> Result:
+            if self._open():
+                self._refresher.catch_up(glance=True)
+            # If the hits that take the place of changed ones have changed too, many have, so sweep.
+            for sweep in (False, True):
+                result = self._answer(work)
+                if not (freshness.is_large(self.db) and self._refresher.recheck(shows(result), sweep=sweep)):
+                    return result
+            return self._answer(work)
+
+        return self._guarded(attempt)
+
+    def _answer(self, work: Callable[[], Result]) -> Result:
+        with Transaction(self.db, "DEFERRED"):
+            return work()
 
     def reindex(self, work: Callable[[], Result], *, full: bool) -> Result:
         """Sweep every file, waiting for a writer if need be, then run `work`. With `full`, start from nothing."""
@@ -111,7 +125,8 @@ class Coordinator:
                     self._refresher.recover_if_able(locked=locked)
                     if full:
                         self.index.recreate()
-                    self._refresher.refresh(fresh=True)
+                    self._refresher.refresh()
+                self._finish_purge()
             return work()
 
         return self._guarded(attempt)
@@ -142,9 +157,12 @@ class Coordinator:
             raise ForbiddenError.read_only()
         writer, wait = self._writer(), self.config.lock_timeout
 
+        def prepare() -> Plan:
+            return writer.prepared(decide(), action, actor)
+
         def attempt() -> Plan:
             if not self.state.exists:
-                if idle := self._rehearse(writer, decide, fresh):
+                if idle := self._rehearse(writer, prepare):
                     return idle
                 self._refresher.forget_warnings()  # those that still hold are given again
                 writer.create_bundle(as_okf=True)
@@ -153,16 +171,18 @@ class Coordinator:
             with self.state.lock(wait), self.index.lock(wait):
                 self._refresher.recover(locked=True)
                 for tries_left in reversed(range(_TRIES)):
-                    self._refresher.refresh(fresh=fresh, within=within)
-                    plan = writer.prepared(decide())
+                    self._refresher.refresh(within=within)
+                    plan = prepare()
                     try:
-                        writer.check(plan)
+                        writer.check(plan, allow_added_lines=not tries_left)
                         break
                     except ChangedError:  # an editor saved between our read and our check, so plan again
                         if not tries_left:
                             raise
-                self.warnings.extend(writer.commit(plan, action, actor))
-            self._scrub_public_index()
+                commit, warnings = writer.commit(plan, action, actor, self.owner)
+                self.last_commit = commit or self.last_commit
+                self.warnings.extend(warnings)
+            self._finish_purge()
             return plan
 
         return self._guarded(attempt)
@@ -172,18 +192,18 @@ class Coordinator:
 
         return Writer(self.bundle, self.state, self.projection, self.index, self.config)
 
-    def _rehearse(self, writer: Writer, decide: Callable[[], Plan], fresh: bool) -> Plan | None:
+    def _rehearse(self, writer: Writer, prepare: Callable[[], Plan]) -> Plan | None:
         """Plan before the lock file is made, so that a write which is refused or idle leaves no trace in a vault.
 
         Returns the plan if it has nothing to do. Should another writer begin meanwhile, what we saw proves nothing.
         """
         if self._open(may_create=True):
-            self._refresher.catch_up(fresh=fresh)
+            self._refresher.catch_up()
         plan = None
         try:
-            plan = writer.prepared(decide())
+            plan = prepare()
             writer.check(plan)
-            return None if plan.changes or plan.pulled or self.state.exists else plan
+            return None if plan.changes or plan.forgotten or plan.pulled or self.state.exists else plan
         except BrainError as error:
             if self.state.exists or (plan and isinstance(error, ChangedError)):
                 return None
@@ -208,8 +228,13 @@ class Coordinator:
                 "it is also safe to delete."
             ) from error
         except OSError as error:
-            place = error.filename2 or error.filename or self.bundle.root
-            raise storage_error(error, f"use {place}") from error
+            raise storage_error(error, f"use {self._place_of(error)}") from error
+
+    def _place_of(self, error: OSError) -> str:
+        """The file to name. Of the two in a rename, that is the user's and not our staged one."""
+        named = [str(path) for path in (error.filename2, error.filename) if path]
+        theirs = [path for path in named if not path.startswith(self.state.folder)]
+        return (theirs or named or [self.bundle.root])[0]
 
     def _open(self, *, may_create: bool = False) -> bool:
         """Open the index. False means a brain with no Bundle yet, which reads as empty."""
@@ -224,19 +249,45 @@ class Coordinator:
     def _withheld(self) -> set[str]:
         return {join(*place) for place in self.db.execute("SELECT folder, name FROM files WHERE note = 0")}
 
-    def _scrub_public_index(self) -> None:
-        """It would do so at its next use, but the key that it was made for may never be used again."""
-        path = public_index(self.location.db)
-        if not (os.path.exists(path) and (receipt := self.state.receipt())["purge"] == receipt["commit"]):
-            return
+    def _finish_purge(self) -> None:
+        """Once the index has been scrubbed, scrub the vectors and the Bundle's other indexes too.
+
+        The receipt says when that is done, so after a crash or a failure the next call does it. It never raises, as
+        a write before it stands.
+        """
+        try:
+            receipt = self.index.receipt()
+            scrubbed = f"{receipt.get('purge', '')}{receipt.get('key', '')}"
+            if receipt.get("copies", "") == scrubbed or self.index.in_memory:
+                return
+            from . import copies
+
+            warnings = copies.scrub_vectors(self.index, self.config.lock_timeout)
+            if self._scrubs_others and receipt.get("purge"):
+                for location in copies.other_indexes(self.config, self.location):
+                    warnings += self._scrub_index(location)
+            self.warnings.extend(warnings)
+            if not warnings:
+                with self.index.lock(0):
+                    self.index.record(copies=scrubbed)
+        except BusyError:  # the work is done, and will only be done again
+            pass
+        except (sqlite3.DatabaseError, OSError) as error:
+            self.warnings.append(f"Copies of deleted text may remain beside the index: {error}. Mend that.")
+
+    def _scrub_index(self, location: Location) -> list[str]:
+        """Bring another index up to date, as it may never be used again. Returns warnings."""
         from copy import copy
 
         config = copy(self.config)
-        config.rights = Rights(private=False)
-        public = Coordinator(config, lambda done, total: None, self.location)
+        config.rights = Rights(private=not location.db.endswith(PUBLIC_INDEX))
+        whole = location._replace(db=whole_index(location.db))
+        other = Coordinator(config, lambda done, total: None, whole, must_be_current=True)
+        other._scrubs_others = False
         try:
-            public.read(lambda: None)
+            other.read(lambda: None)
         except BrainError as error:
-            self.warnings.append(f"The index {path} may still hold the old text. {error}")
+            return [f"The index {location.db} may still hold the old text. {error}"]
         finally:
-            public.index.close()
+            other.index.close()
+        return []

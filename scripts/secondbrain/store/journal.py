@@ -7,18 +7,20 @@ nothing, and after it the journal says how to finish.
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from .. import files
 from ..bundle import layout
 from ..bundle.folder import Bundle
-from ..digest import content_hash
 from ..errors import BrainError, ChangedError, StorageError
 from ..names import fold, folder_of, folders_above
 from . import retention
+from .applying import Applier
+from .outside_edits import added_lines
 from .plan import Change, Dated, reversed_changes
 from .record import Record, encode, load
-from .state import JOURNAL, State
+from .state import JOURNAL, UNUSABLE, State
 
 
 def ordered(changes: list[Change]) -> list[Change]:
@@ -34,8 +36,11 @@ def ordered(changes: list[Change]) -> list[Change]:
     return sorted(changes, key=turn)
 
 
-def check(bundle: Bundle, changes: list[Change]) -> None:
-    """Refuse changes that cannot be made, or that would replace bytes which the plan has not seen."""
+def check(bundle: Bundle, changes: list[Change], *, allow_added_lines: bool = False) -> None:
+    """Refuse changes that cannot be made, or that would replace bytes which the plan has not seen.
+
+    With `allow_added_lines`, a note may have grown at its end, as the commit can merge that.
+    """
     leaving = {fold(change.path): change.path for change in changes if change.new is None}
     writable = set()
     for change in changes:
@@ -44,7 +49,9 @@ def check(bundle: Bundle, changes: list[Change]) -> None:
         bundle.check_writable(change.path, replaces=change.old is not None)
         writable.add(folder_of(change.path))
         found, twin = bundle.bytes_at(change.path), leaving.get(fold(change.path), change.path)
-        if found != change.old and not (twin != change.path and _is_one_file(bundle, twin, change.path)):
+        if found == change.old or (allow_added_lines and added_lines(change, found)):
+            continue
+        if not (twin != change.path and _is_one_file(bundle, twin, change.path)):
             raise ChangedError(f"{change.path} changed while it was being written. Look at it, then try again.")
 
 
@@ -76,21 +83,25 @@ class Journal:
         self._bundle = bundle
         self._state = state
 
-    def commit(self, record: Record, around_renames: Callable[[Callable[[], None]], None]) -> list[str]:
+    def commit(
+        self, record: Record, around_renames: Callable[[Callable[[], None]], None], forgotten: Sequence[Change] = ()
+    ) -> list[str]:
         """Returns warnings. `around_renames` is handed the step that touches the notes, and must run it."""
-        warnings: list[str] = []
+        applier = Applier(self._bundle, self._state, record.changes)
         try:
-            self._stage(record.changes)
+            self._stage(applier, record.changes)
             files.write_new(self._state.staged(JOURNAL), *encode(record), mode=0o600)
             files.replace(self._state.staged(JOURNAL), self._state.journal)
             files.flush_folder(self._state.folder)
-            around_renames(lambda: warnings.extend(self._apply(record.changes)))
+            around_renames(lambda: applier.apply(record.changes, merge=True))
             self._flush(record)
+            applier.settle()
         except OSError as error:
-            self._take_back(record, error)
+            self._take_back(applier, record, error)
             raise
+        warnings = applier.warnings
         try:
-            self._close(record)
+            self._close(record, forgotten)
         except OSError as error:  # the notes are safe on disk, and the next call closes the journal
             what = (
                 "The note is deleted, but its text is still in the undo records"
@@ -104,8 +115,8 @@ class Journal:
         """Finish the commit that a crash interrupted, if there is one. Returns warnings."""
         self._state.check_format()
         record = load(self._state.journal, self._bundle.keys)  # first, as a later format may need its staged files
-        self._clear_staged()
         if JOURNAL not in self._state.leftovers():
+            self._clear_staged()
             return []
         try:
             for change in record.changes if record else ():
@@ -115,24 +126,26 @@ class Journal:
         except BrainError:  # it came with a copied folder, or a link has since been put in its way
             record = None
         if record is None:
-            kept = f"{self._state.journal}.{os.urandom(4).hex()}.unusable"
+            self._clear_staged()
+            kept = f"{self._state.journal}.{os.urandom(4).hex()}{UNUSABLE}"
             files.replace(self._state.journal, kept)
             return [f"An interrupted write could not be finished. Check your latest notes; its text is in {kept}."]
-        try:
-            self._stage(record.changes)
-            warnings = self._apply(record.changes)
-        finally:
-            self._clear_staged()
+        applier = Applier(self._bundle, self._state, record.changes)
+        applier.salvage()
+        self._clear_staged()
+        self._stage(applier, record.changes)
+        applier.apply(record.changes)
         self._flush(record)
+        applier.settle()
         self._close(record)
-        return warnings
+        return list(dict.fromkeys(applier.warnings))
 
-    def _stage(self, changes: list[Change]) -> None:
+    def _stage(self, applier: Applier, changes: list[Change]) -> None:
         moved_bytes = {change.path: change.old for change in changes if change.new is None}
         together = []
-        for number, change in enumerate(changes):
+        for change in changes:
             if change.new is not None:
-                staged = self._state.staged(number)
+                staged = applier.staged(change)
                 # Only a file that takes no other's permissions is sure to open again.
                 later = len(changes) >= files.MANY and change.old is None and not change.origin
                 files.write_new(staged, change.new, flush=not later)
@@ -142,7 +155,7 @@ class Journal:
                     together.append(staged)
                     continue
                 model = self._bundle.full(change.origin if change.origin in moved_bytes else change.path)
-                if os.path.isfile(model):
+                with suppress(FileNotFoundError, NotADirectoryError):  # it is new, or an editor is replacing it
                     if change.origin and moved_bytes.get(change.origin) == change.new:
                         status = os.stat(model)  # a note with no date of its own is dated by this
                         os.utime(staged, ns=(status.st_atime_ns, status.st_mtime_ns))
@@ -150,66 +163,38 @@ class Journal:
         if together:
             files.flush_all(together)
 
-    def _apply(self, changes: list[Change], *, park: bool = True) -> list[str]:
-        """Editors ignore our lock, so each file is looked at once more. One that someone has edited is kept."""
-        warnings, folders = [], set()
-        created = {fold(change.path): change for change in changes if change.old is None}
-        for number, change in enumerate(changes):
-            found, target = self._bundle.bytes_at(change.path), change.path
-            if found == change.new or (found != change.old and not park):
-                continue
-            twin = created.get(fold(change.path)) if change.new is None else None
-            if twin and found != change.old and found == twin.new:  # the old name answers for the new, in its case
-                continue
-            if found != change.old:
-                name = "A private note" if change.private else change.path
-                if change.new is None:
-                    warnings.append(f"{name} was edited while it was being removed, so it was kept.")
-                    continue
-                target = layout.conflict_path(change.path, content_hash(change.new))
-                beside = "beside it" if change.private else f"in {target}"
-                warnings.append(f"{name} was edited during a write. The edit was kept; the write is {beside}.")
-                if os.path.lexists(self._bundle.full(target)):  # by an earlier try at recovery
-                    continue
-            if change.new is None:
-                os.remove(self._bundle.full(target))
-            else:
-                if (folder := folder_of(target)) not in folders:
-                    os.makedirs(self._bundle.full(folder), exist_ok=True)
-                    folders.add(folder)
-                files.replace(self._state.staged(number), self._bundle.full(target))
-        return warnings
-
     def _flush(self, record: Record) -> None:
         for folder in {folder_of(path) for path in (*(change.path for change in record.changes), *record.made)}:
             if os.path.isdir(self._bundle.full(folder)):
                 files.flush_folder(self._bundle.full(folder))
 
-    def _take_back(self, record: Record, cause: OSError) -> None:
+    def _take_back(self, applier: Applier, record: Record, cause: OSError) -> None:
         """Put back what a failed commit has changed. If even that fails, the journal stays to finish it later."""
         try:
+            applier.settle()
             self._clear_staged()
             if os.path.exists(self._state.journal):
                 done = [change for change in record.changes if self._bundle.bytes_at(change.path) != change.old]
                 reverse = ordered(reversed_changes(done))
-                self._stage(reverse)
-                self._apply(reverse, park=False)
+                self._stage(applier, reverse)
+                applier.apply(reverse, park=False)
+                applier.settle()
                 self._remove_empty(record.made)
                 self._flush(record)
-                os.remove(self._state.journal)
+                files.remove(self._state.journal)
                 self._clear_staged()
         except OSError:
             raise StorageError(
                 f"The write was interrupted: {cause.strerror}. Mend that, and the next command will finish it."
             ) from cause
 
-    def _close(self, record: Record) -> None:
+    def _close(self, record: Record, forgotten: Sequence[Change] = ()) -> None:
         self._clear_staged()
         trash = [change.path for change in record.changes if layout.is_trashed(change.path)]
         self._remove_empty([*record.emptied, *(folder for path in trash for folder in folders_above(path))])
         if record.pulled:
             self._state.note_pulled(record.pulled)
-        retention.keep(self._state, record)
+        retention.keep(self._state, record, forgotten)
 
     def _remove_empty(self, folders: list[str]) -> None:
         for folder in sorted(set(folders), reverse=True):

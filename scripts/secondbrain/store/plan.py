@@ -90,3 +90,4 @@ class Plan(NamedTuple):
     undoes: str | None = None
     emptied: Sequence[str] = ()  # folders to remove if nothing is left in them
     pulled: str | None = None  # the git commit that the Bundle holds all of, once this is done
+    forgotten: Sequence[Change] = ()  # removals that have happened already, and that a purge covers too

@@ -12,6 +12,7 @@ from ..bundle.keys import Keys, UnreadableError
 from ..errors import BrainError, later_format_error
 from .plan import Change, Dated, dated
 
+SYNC = "sync"  # the action of every commit that sync makes
 _FORMAT = 1
 _TIMES = {"old": "was_modified", "new": "modified"}
 
@@ -28,6 +29,8 @@ class Record(NamedTuple):
     undoes: str | None
     pulled: str | None = None
     key: str | None = None  # the id of the key that it is sealed with
+    owner: str | None = None  # the actor that asked for it, who may not be its author. Release 0.1.0 wrote none
+    session: str | None = None
 
 
 def encode(record: Record) -> list[bytes]:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 
 from .. import files
 from .plan import Change, Plan
-from .record import Record, load
-from .state import PURGE, State
+from .record import SYNC, Record, load
+from .state import JOURNAL, PURGE, UNUSABLE, State
 
 KEPT_COMMITS = 200
 KEPT_BYTES = 256 * 2**20
@@ -21,8 +22,8 @@ def check(state: State, plan: Plan) -> None:
             load(os.path.join(state.records, name), state.keys, contents=False)
 
 
-def keep(state: State, record: Record) -> None:
-    """Safe to repeat after a crash at any point."""
+def keep(state: State, record: Record, forgotten: Sequence[Change] = ()) -> None:
+    """Make the journal an undo record. Safe to repeat after a crash at any point."""
     os.makedirs(state.records, 0o700, exist_ok=True)
     names = state.record_names()
     serial = int(names[-1][:9]) + 1 if names else 1
@@ -32,14 +33,23 @@ def keep(state: State, record: Record) -> None:
     else:
         from . import scrubbing
 
-        scrubbing.scrub(state, record.changes, purge=record.purge, pulled=record.action == "sync")
+        scrubbing.scrub(state, [*record.changes, *forgotten], purge=record.purge, pulled=record.action == SYNC)
+        if record.purge:
+            _remove_unusable_journals(state)
         if not any(record.id in name for name in names):
             scrubbing.write(state, target + PURGE, record, seal=not record.purge, empty=record.purge)
         files.flush_folder(state.records)
-        os.remove(state.journal)
+        files.remove(state.journal)
     # A journal that came back after a power cut would park this write beside any later edit.
     files.flush_folder(state.folder)
     _prune(state)
+
+
+def _remove_unusable_journals(state: State) -> None:
+    """Nothing tells which notes a damaged journal holds, so a hard delete takes it as it takes a damaged record."""
+    for name in os.listdir(state.folder):
+        if name.startswith(f"{JOURNAL}.") and name.endswith(UNUSABLE):
+            files.remove(os.path.join(state.folder, name))
 
 
 def _must_seal(state: State, changes: list[Change]) -> bool:

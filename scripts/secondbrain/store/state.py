@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from typing import NamedTuple
 
 from .. import files
 from ..bundle import layout
@@ -14,7 +15,16 @@ from ..lock import Lock
 JOURNAL = "journal"
 STAGED = "staged-"
 PURGE = ".purge"
+UNUSABLE = ".unusable"
 _FORMAT = 1
+
+
+class Owner(NamedTuple):
+    """Whoever asks for a write, and so may undo it without naming it."""
+
+    actor: str
+    session: str  # tells apart those who share an actor, such as two conversations in one host
+    inherits: bool  # it takes every session's writes for its own, as `brain undo` does those of `brain add`
 
 
 class State:
@@ -31,6 +41,7 @@ class State:
         self.sync_lock = os.path.join(self.folder, "sync.lock")
         self.sync_running = os.path.join(self.folder, "sync.running")
         self.last_sync = os.path.join(self.folder, "last-sync")
+        self.idle = os.path.join(self.folder, "idle")
 
     def _names(self, folder: str) -> list[str]:
         try:

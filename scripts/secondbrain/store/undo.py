@@ -2,11 +2,6 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterator
-from itertools import islice
-from typing import NamedTuple
-
 from ..advice import advise
 from ..bundle import layout
 from ..bundle.folder import Bundle
@@ -15,36 +10,16 @@ from ..errors import AmbiguousError, ChangedError, InvalidError, LimitError, Not
 from ..okf import envelope
 from ..okf.document import Document
 from ..reports import Commit
+from . import ownership
 from .journal import check
+from .log import Entry, marked, newest_first
 from .plan import Change, Dated, Plan, reversed_changes, states_its_time
 from .record import Record, load
-from .state import State
+from .state import Owner, State
 
 SEALING = "crypto seal"
 _PULL_UNDONE = "That was what other devices had sent, and the next sync takes it from them too."
 _MADE_PUBLIC = "A note is no longer private, and sync would send it in the clear."
-
-
-class _Entry(NamedTuple):
-    file: str
-    header: Record  # without the bytes of its files
-    is_undone: bool
-
-
-def _newest_first(state: State) -> Iterator[_Entry]:
-    undone: set[str | None] = set()
-    withheld = state.withheld() if state.withheld else None
-    for name in reversed(state.record_names()):
-        if record := load(path := os.path.join(state.records, name), state.keys, contents=False):
-            if withheld is None or _is_public(_marked(record, withheld)):
-                yield _Entry(path, record, record.id in undone)
-            if record.id not in undone:
-                undone.add(record.undoes)
-
-
-def _is_public(record: Record) -> bool:
-    """One that names no file is sealed or was a hard delete, and may have been of a private note."""
-    return bool(record.changes) and not any(change.private for change in record.changes)
 
 
 def describe(record: Record, *, undone: bool, private: bool) -> Commit:
@@ -58,49 +33,44 @@ def log(state: State, *, private: set[str] | None) -> list[Commit]:
     """`private` are the paths that are private now, or None to show everything."""
     hidden = set(private or ())
     return [
-        describe(_marked(record, hidden), undone=undone, private=private is None)
-        for _, record, undone in _newest_first(state)
+        describe(marked(record, hidden), undone=undone, private=private is None)
+        for _, record, undone in newest_first(state)
     ]
 
 
-def _marked(record: Record, private: set[str]) -> Record:
-    """Mark the changes to `private` paths. From then on, as records get older, the names they came from count too."""
-    private.update(change.path for change in record.changes if change.private)
-    private.update([change.origin for change in record.changes if change.path in private and change.origin])
-    return record._replace(changes=[change._replace(private=change.path in private) for change in record.changes])
-
-
-def _is_next_to_undo(entry: _Entry) -> bool:
-    """The rules that sync adds for git are no one's edit, and it would only add them again."""
-    record = entry.header
-    adds_rules = not record.pulled and [change.path for change in record.changes] == [".gitignore"]
-    return not (entry.is_undone or record.undoes or adds_rules)
-
-
-def choose(state: State, commit: str | None) -> Record:
-    """The commit with this id or prefix; with none, the latest that stands."""
-    if commit is None:
-        fitting = list(islice(filter(_is_next_to_undo, _newest_first(state)), 1))
-    else:
-        fitting = [entry for entry in _newest_first(state) if commit and entry.header.id.startswith(commit.lower())]
-    if len(fitting) > 1:
-        ids = ", ".join(entry.header.id for entry in fitting)
-        raise AmbiguousError(f'"{commit}" begins {ids}. Give more of the id.')
-    record = load(fitting[0].file, state.keys) if fitting else None
+def choose(state: State, commit: str | None, owner: Owner) -> Record:
+    """Load the commit with this id or prefix. With none, load the owner's last write that stands."""
+    entry = ownership.next_to_undo(state, owner) if commit is None else _named(state, commit)
+    record = load(entry.file, state.keys)
     if record is None:
-        what = "There is nothing to undo" if commit is None else f'There is no recent commit "{commit}"'
-        raise NotFoundError(f"{what}. See the recent writes with: {advise('log')}")
+        raise NotFoundError(f"The record of commit {entry.header.id} is damaged. See the others with: {advise('log')}")
     if record.purge:
         raise RefusedError(f"A hard delete cannot be undone. Name an earlier commit from: {advise('log')}")
     if record.key and not record.changes:
         raise RefusedError(f"Commit {record.id} is encrypted with the key {record.key}. Add that to {state.keys.path}.")
     if record.action == SEALING:
         raise RefusedError("Encrypting is not undone. To make a note readable again, take away what makes it private.")
-    if fitting[0].is_undone:
+    if entry.is_undone:
         raise RefusedError(
             f"Commit {record.id} is already undone. To bring it back, undo that undo; see: {advise('log')}"
         )
+    # Whoever says only "undo" may mean a later write of someone else's, and a note that sync has sent stays sent.
+    if commit is None and _makes_public(reversed_changes(record.changes)) and ownership.is_overtaken(state, record):
+        raise RefusedError(
+            "Your last write made a note private, and others have written since. "
+            f"To make that note public again, name the commit: {advise('undo', record.id)}"
+        )
     return record
+
+
+def _named(state: State, commit: str) -> Entry:
+    fitting = [entry for entry in newest_first(state) if commit and entry.header.id.startswith(commit.lower())]
+    if not fitting:
+        raise NotFoundError(f'There is no recent commit "{commit}". See the recent writes with: {advise("log")}')
+    if len(fitting) > 1:
+        ids = ", ".join(entry.header.id for entry in fitting)
+        raise AmbiguousError(f'"{commit}" begins {ids}. Give more of the id.')
+    return fitting[0]
 
 
 def plan_undo(bundle: Bundle, record: Record) -> Plan:
@@ -113,7 +83,11 @@ def plan_undo(bundle: Bundle, record: Record) -> Plan:
             f"{'A private note' if changed.private else changed.path} has changed since commit {record.id}, and "
             "undoing it would lose that. Undo the later commits first, or edit the note."
         ) from None
-    warnings = [_PULL_UNDONE] * bool(record.pulled) + [_MADE_PUBLIC] * _makes_public(changes)
+    warnings = []
+    if record.pulled:
+        warnings.append(_PULL_UNDONE)
+    if _makes_public(changes):
+        warnings.append(_MADE_PUBLIC)
     warnings = [f"{text} If that was not meant, undo this undo; see: {advise('log')}" for text in warnings]
     return Plan(changes, warnings=warnings, undoes=record.id, emptied=record.made)
 

@@ -15,11 +15,11 @@ from ..errors import RefusedError
 from ..index import freshness
 from ..index.database import Index
 from ..names import folder_of
-from . import journal, retention
+from . import credentials, journal, retention
 from .plan import Change, Plan, dated, joined
 from .projection import Projection
 from .record import Record
-from .state import State
+from .state import Owner, State
 
 
 class Writer:
@@ -30,26 +30,27 @@ class Writer:
         self._index = index
         self._config = config
 
-    def prepared(self, plan: Plan) -> Plan:
+    def prepared(self, plan: Plan, action: str, actor: str) -> Plan:
         """The plan as it will be carried out: with a key, no private text is left in the clear."""
         if not self._config.rights.private:
             from . import guests
 
             guests.check(self._index.db, plan)
-        if any(change.private for change in plan.changes) and self._bundle.keys.exist:
-            from .sealing import sealed_plan
+        credentials.check(self._bundle, plan, action, actor)
+        if any(change.private for change in plan.changes):
+            from .sealing import protected_plan
 
-            plan = sealed_plan(self._bundle, plan)
+            plan = protected_plan(self._bundle, self._config, plan)
         return plan._replace(changes=joined(plan.changes))
 
-    def check(self, plan: Plan) -> None:
+    def check(self, plan: Plan, *, allow_added_lines: bool = False) -> None:
         """Raise if the plan must not be carried out."""
         if _writes_private_text(plan) and self._config.get("require_encryption"):
             raise RefusedError(
                 "Strict mode refuses to write a private note in the clear. "
                 f"Make a key, and such notes are encrypted: {advise('crypto init')}"
             )
-        journal.check(self._bundle, plan.changes)
+        journal.check(self._bundle, plan.changes, allow_added_lines=allow_added_lines)
         retention.check(self._state, plan)
 
     def create_bundle(self, *, as_okf: bool) -> None:
@@ -71,12 +72,16 @@ class Writer:
                 finally:
                     files.remove(staged)
 
-    def commit(self, plan: Plan, action: str, actor: str) -> list[str]:
-        """Returns warnings. The caller holds both locks, and has checked the plan."""
-        if not plan.changes:
+    def commit(self, plan: Plan, action: str, actor: str, owner: Owner | None) -> tuple[str | None, list[str]]:
+        """Carry out a checked plan, and return the commit's id and warnings. The caller holds both locks."""
+        if not (plan.changes or plan.forgotten):
             if plan.pulled:
                 self._state.note_pulled(plan.pulled)
-            return []
+            if owner:
+                from . import ownership
+
+                ownership.note_idle_write(self._state, owner, action, plan)
+            return None, []
         record = Record(
             id=os.urandom(4).hex(),
             at=clock.now(),
@@ -88,6 +93,8 @@ class Writer:
             purge=plan.purge,
             undoes=plan.undoes,
             pulled=plan.pulled,
+            owner=owner.actor if owner else None,
+            session=owner.session if owner else None,
         )
         survey = freshness.Survey(self._index.db, self._bundle)
         for change in record.changes:
@@ -104,10 +111,10 @@ class Writer:
             rename()
             survey.folder_stamps.update({folder: self._bundle.stamp(folder) for folder in current})
 
-        warnings = journal.Journal(self._bundle, self._state).commit(record, vouch_for_folders)
+        warnings = journal.Journal(self._bundle, self._state).commit(record, vouch_for_folders, plan.forgotten)
         try:
             # A warning means that the files are not as planned.
-            self._projection.update(self._projection.survey(fresh=True) if warnings else survey)
+            self._projection.update(self._projection.survey() if warnings else survey)
         except (sqlite3.DatabaseError, OSError) as error:  # the write stands, and must not be reported as failed
             what = "The note is deleted, but its text is still in the index" if plan.purge else "The index is behind"
             warnings.append(f"{what}: {error}. The next command will mend that.")
@@ -116,7 +123,7 @@ class Writer:
                 "This note is private: it is left out of ordinary results and is never synced, but its file is not "
                 f"encrypted. To change that, run: {advise('crypto init')}"
             )
-        return warnings
+        return record.id, warnings
 
     def _with_old_time(self, change: Change) -> Change:
         """So that an undo can give a note back its date."""

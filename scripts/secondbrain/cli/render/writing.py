@@ -8,12 +8,13 @@ from .parts import Call, Renderer, headline, wrote
 
 
 def _added(call: Call, note: Note) -> Iterator[str]:
-    yield from wrote("Saved")(call, note)
+    yield from wrote("Saved" if note.commit else "Already saved:")(call, note)
     if "content" not in call.arguments:  # text that was piped in has not been read
         yield call.hint(f"It has no text yet. Add some with: {advise('append', note.path, '...')}")
-    if note.similar:
+    if note.similar and note.commit:
         yield from ("It looks like:", *(f"  {headline(call.style, hit)}" for hit in note.similar))
-        yield call.hint(f"If that is the same fact, update or supersede it instead, after: {advise('undo')}")
+        undo = advise("undo", note.commit)
+        yield call.hint(f"If that is the same fact, update or supersede it instead, after: {undo}")
 
 
 def _deleted(call: Call, note: Note) -> Iterator[str]:

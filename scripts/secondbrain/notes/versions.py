@@ -1,0 +1,27 @@
+"""Find the other versions of a note that a hard delete must take too: parked ones, and copies in the trash."""
+
+from __future__ import annotations
+
+from ..bundle import layout
+from ..index import linking, schema
+from ..names import without_suffix
+from ..okf.document import Document
+from ..store.coordinator import Coordinator
+
+
+def other_versions(store: Coordinator, note: Document) -> list[Document]:
+    """Those that have the note's id, and those with no id that are parked beside it.
+
+    There are none if `note` is itself only a version: parked, or a copy of a note that stays.
+    """
+    db, uid = store.db, note.field("sb_id")
+    if layout.conflict_of(note.path) or linking.notes_with_id(db, uid).keys() - {note.path}:
+        return []
+    rows = db.execute(
+        f"""SELECT coalesce(envelope, path) FROM notes
+            WHERE uid = ? AND uid != '' AND kind IN ({schema.PARKED}, {schema.TRASHED})
+            UNION SELECT coalesce(envelope, path) FROM marks JOIN notes ON id = note
+            WHERE key = 'parked' AND value = ? AND uid = ''""",
+        (uid, without_suffix(note.path)),
+    ).fetchall()
+    return [store.bundle.document(file) for (file,) in rows if file != note.stored.path]
