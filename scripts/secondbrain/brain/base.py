@@ -104,7 +104,12 @@ class Base:
         plan = self._store.write(action, self.actor, decide, within=within)
         assert plan.note, "a write on a note names that note"
         note = view.as_note(plan.note, view.flags_after_write(self._store, plan.note))
-        return self._report(note._replace(warnings=[*note.warnings, *plan.warnings]))
+        warnings = [*note.warnings, *plan.warnings]
+        if plan.changes and "sb_project" in plan.note.fields:
+            from ..projects.sharing import share_names
+
+            warnings += share_names(self._store)
+        return self._report(note._replace(warnings=warnings))
 
     def _page(self, select_page: Callable[[], Listing], query: Query, *, fresh: bool = False) -> Listing:
         from ..index.select import file_warnings
@@ -134,10 +139,10 @@ def _as_public_method(method: Callable[..., Any]) -> Callable[..., Any]:
         check_arguments(method, arguments, options)
         before = self._last_commit
         if current_surface():
-            result = method(self, *arguments, **options)
+            result = _call_with_project(method, self, arguments, options)
         else:
             with Terminal(*self._place):
-                result = method(self, *arguments, **options)
+                result = _call_with_project(method, self, arguments, options)
         if self._last_commit in (None, before):
             return result
         if method.__name__ not in ("undo", "sync"):  # from now on, this Brain has writes of its own to undo
@@ -145,6 +150,18 @@ def _as_public_method(method: Callable[..., Any]) -> Callable[..., Any]:
         return result._replace(commit=self._last_commit) if "commit" in getattr(result, "_fields", ()) else result
 
     return call
+
+
+def _call_with_project(
+    method: Callable[..., Any], brain: Base, arguments: Sequence[Any], options: dict[str, Any]
+) -> Any:
+    """Call a method with its project found, whether that was given as a short name, an address, a path or `.`."""
+    if options.get("project") or any(isinstance(value, Query) for value in (*arguments, *options.values())):
+        from ..projects.caller import resolve_argument
+
+        arguments = [resolve_argument(lambda: brain._store, "", value) for value in arguments]
+        options = {name: resolve_argument(lambda: brain._store, name, value) for name, value in options.items()}
+    return method(brain, *arguments, **options)
 
 
 def paths_of(results: Sequence[object]) -> Sequence[str]:
