@@ -7,7 +7,7 @@ import unicodedata
 import pytest
 
 from secondbrain import RELEVANT, LimitError
-from support import cli, cli_json
+from support import cli, cli_json, paths, write
 
 OTHER = {"Garden": "The tomatoes need water every morning.", "Trip": "We flew to Lisbon in spring."}
 
@@ -57,6 +57,10 @@ OTHER = {"Garden": "The tomatoes need water every morning.", "Trip": "We flew to
         ("Die Rechnungen sind bezahlt", "Rechnung"),
         ("Zwei Häuser am See", "Haus"),
         ("Eine kurze Notiz", "Notizen"),
+        ("اجتماع مع أحمد غدا", "احمد"),
+        ("ناقشنا الميزانية أمس", "ميزانيه"),
+        ("كتبت لأحمد", "أحمد"),
+        ("דיברנו על התקציב", "תקציב"),
         ("Er wohnt in der Straße", "strasse"),
         ("Die Paketverwaltung ist neu", "wo ist das Paket"),
     ],
@@ -66,6 +70,51 @@ def test_a_note_is_found_first_and_the_match_is_marked(find, brain, text, query)
     page = brain.search(query)
     assert page.results[0].highlights
     assert page.warnings == []  # found outright, with no guess
+
+
+SPELLINGS = [
+    *["أحمد احمد إحمد أَحْمَد أحـــمد", "مدرسة مدرسه", "مستشفى مستشفي", "مسؤول مسوول", "کیک كيك", "خانۀ خانه"],
+    *[
+        "שָׁלוֹם שלום שלומ",
+        "ΟΔΟΣ οδός οδοσ",
+        "ёлка елка",
+        "ґанок ганок",
+        "п’ять п'ять пʼять",
+        "İstanbul istanbul ISTANBUL",
+    ],
+    *["ışık isik IŞIK", "Đường duong", "hoà hòa", "हिन्दी हिंदी", "ज़मीन जमीन", "हँसी हंसी", "അവൻ അവന്\u200d", "ශ්\u200dරී ශ්රී"],
+    *[
+        "น้ำตก น\u0e4d\u0e49\u0e32ตก",
+        "แมว เเมว",
+        "ガラス ｶﾞﾗｽ がらす",
+        "ヴァイオリン バイオリン",
+        "ＡＢＣ abc",
+        "cœur coeur",
+    ],
+    *["4217 ٤٢١٧ ۴۲۱۷ ४२१७ ๔๒๑๗ ４２１７", "Straße strasse STRAẞE", "Müller Mueller", "Müller Muller", "Århus Aarhus"],
+    *["Größe Groesse", "ĳsje ijsje", "می\u200cخواهم میخواهم", "צה״ל צהל"],
+]
+
+
+@pytest.mark.parametrize("spellings", SPELLINGS)
+def test_each_spelling_finds_and_marks_the_others(brain, vault, spellings):
+    written = {f"{number}.md": spelling for number, spelling in enumerate(spellings.split())}
+    for path, spelling in written.items():
+        write(vault, path, f"Maß zero {spelling} omega")
+    for query in written.values():
+        page = brain.search(query)
+        assert (sorted(paths(page)), page.warnings) == (sorted(written), []), query
+        for hit in page.results:
+            starts, ends = zip(*hit.highlights, strict=True)
+            assert (hit.snippet[: min(starts)], hit.snippet[max(ends) :]) == ("Maß zero ", " omega"), query
+        assert brain.search(f'zero -"{query}"').results == [], query
+        assert sorted(paths(brain.search(f'"zero {query} omega"'))) == sorted(written), query
+
+
+def test_english_words_are_not_taken_for_german_spellings(find):
+    search = find({"Pot": "the pot is blu", "Poet": "the poet is blue"})
+    assert search("poet") == search('"the poet"') == search("blue") == ["Poet"]
+    assert search("pot -poet") == ["Pot"]
 
 
 def test_symbols_tell_languages_apart(find):

@@ -13,11 +13,11 @@ if TYPE_CHECKING:
 
 
 class Asking(Base):
-    def _ask(self, find: Callable[[Meaning | None], Listing], query: Query, *, fresh: bool = False) -> Listing:
+    def _ask(self, find: Callable[[Meaning | None], Listing], query: Query) -> Listing:
         """A page of answers: by meaning too, if an embedding endpoint is set."""
 
         def page(meaning: Meaning | None) -> Listing:
-            return self._page(lambda: find(meaning), query, fresh=fresh)
+            return self._page(lambda: find(meaning), query)
 
         if self._config.source("embedding_url") == "default":
             return page(None)

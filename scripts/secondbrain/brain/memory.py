@@ -26,9 +26,7 @@ class Memory(Asking):
         if fields.get("supersedes"):
             raise InvalidError(f"The note to replace is named twice. Leave out {option('supersedes')}.")
         store = self._store
-        return self._write(
-            "supersede", lambda: plan_supersede(store, self.actor, ref, content, title, fields), fresh=True
-        )
+        return self._write("supersede", lambda: plan_supersede(store, self.actor, ref, content, title, fields))
 
     def verify(self, ref: str, *, stale_after: str | None = None, if_match: str | None = None) -> Note:
         """Record that the actor has checked a note and found it true."""
@@ -86,5 +84,5 @@ class Memory(Asking):
             plan, paths[:] = plan_archive(store, ref, days, query, archiving=action == "archive")
             return plan
 
-        plan = store.read(decide, fresh=True) if dry_run else store.write(action, self.actor, decide, fresh=True)
+        plan = store.read(decide) if dry_run else store.write(action, self.actor, decide, fresh=True)
         return Archived(len(paths), paths, dry_run, [*store.warnings, *plan.warnings])

@@ -21,17 +21,17 @@ class Reading(Asking):
         from ..notes.view import show
 
         store = self._store
-        return self._report(store.read(lambda: show(store, ref, section, offset, max_chars), shows=lambda n: [n.path]))
+        return self._report(store.read(lambda: show(store, ref, section, offset, max_chars)))
 
     def search(
         self, text: str | Query, *, min_score: float = 0.0, fresh: bool = False, **filters: Unpack[Filters]
     ) -> Page[Hit]:
-        """The notes that best answer `text`. `fresh` checks every file first, however large the Bundle."""
+        """The notes that best answer `text`. `fresh` does nothing, as every call sees every edit."""
         from ..search.engine import search
 
         check_range("min_score", min_score, 0, 1)
         query = query_of(filters, text)
-        return self._ask(lambda meaning: search(self._store.db, query, min_score, meaning), query, fresh=fresh)
+        return self._ask(lambda meaning: search(self._store.db, query, min_score, meaning), query)
 
     def context(
         self,
@@ -48,9 +48,7 @@ class Reading(Asking):
         check_range("max_chars", max_chars, 1, 10**9)
         check_range("min_score", min_score, 0, 1)
         query = query_of(filters, text)
-        return self._ask(
-            lambda meaning: context(self._store.db, query, max_chars, min_score, meaning), query, fresh=fresh
-        )
+        return self._ask(lambda meaning: context(self._store.db, query, max_chars, min_score, meaning), query)
 
     def list(self, *, sort: str = "updated", deleted: bool = False, **filters: Unpack[Filters]) -> Page[Hit]:
         """Notes by `updated` or `created`, the latest first, or by `title`. With `deleted`, those in the trash."""

@@ -13,7 +13,7 @@ _SEARCH = (
         required=True,
     ),
     Param("min_score", f"Only notes that score this much, from 0 to 1; {RELEVANT} keeps the relevant", NUMBER, "N"),
-    Param("fresh", "Check every file first, however large the Bundle", SWITCH),
+    Param("fresh", "Does nothing: every search sees every edit", SWITCH),
 )
 
 COMMANDS: tuple[Command, ...] = (

@@ -8,7 +8,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+
+from . import folding
 
 # Scripts that put no space between words, or glue particles to them.
 _UNSPACED = (
@@ -17,45 +19,18 @@ _UNSPACED = (
 )
 SYMBOL_ENDING = r"[+#](?<=[A-Za-z][+#])(?:(?<=\+)\+|(?<=#))(?![0-9]{0,8}[A-Za-z+#])"  # the end of C++ or F#
 _HUMP = r"[A-Z](?:(?<=[a-z][A-Z])|(?<=[A-Z0-9][A-Z])(?=[a-z]{2}))"  # the N of userName, the S of HTTPServer
+_INVISIBLE = "\u00ad\u200b\u200e\u200f\u061c\u2060\ufeff\u0640"
 _PIECE = r"(?s).{1,400}\S{0,100}"
-_NOT_ASCII = r"[^\x00-\x7f][^A-Za-z]*"
-_STROKED = dict(zip("øłđħıςёØŁĐĦЁ", "oldhiσеOLDHЕ", strict=True))
-
-
-class _Table(dict[int, str]):
-    """A table for `str.translate` that fills itself."""
-
-    def __init__(self, convert: Callable[[str], str]) -> None:
-        self._convert = convert
-
-    def __missing__(self, code: int) -> str:
-        self[code] = converted = self._convert(chr(code))
-        return converted
-
-    def apply(self, text: str) -> str:
-        return text if text.isascii() else re.sub(_NOT_ASCII, lambda run: run[0].translate(self), text)
 
 
 def _tidy_character(char: str) -> str:
-    if char in "\u00ad\u200b\u2060\ufeff\u0640" or (unicodedata.category(char) == "Mn" and char < "\u0700"):
+    if char in _INVISIBLE or (unicodedata.category(char) == "Mn" and char < "\u0700"):
         return ""  # invisible, or a stress or vowel mark that few people type
     plain = unicodedata.normalize("NFKC", char)
     return plain if char.isalpha() and plain.isalpha() and len(plain) > 1 and char >= "\ufb00" else char
 
 
-def _plain_character(char: str) -> str:
-    if char.isascii():
-        return char
-    if unicodedata.category(char)[0] not in "LNM" or "\ufe00" <= char <= "\ufe0f":
-        return " "
-    compatible = unicodedata.normalize("NFKC", char)
-    char = compatible if len(compatible) == 1 else char
-    base = unicodedata.normalize("NFD", char)[0]
-    char = _STROKED.get(char, base if base < "\u0400" else char)  # Latin and Greek lose their accents
-    return char if char.isascii() or len(char.lower()) > 1 else char.lower()
-
-
-_TIDY, _PLAIN = _Table(_tidy_character), _Table(_plain_character)
+_TIDY = folding.Table(_tidy_character)
 
 
 def tidy(text: str) -> str:
@@ -65,11 +40,6 @@ def tidy(text: str) -> str:
     # In pieces, since composing takes the square of the time on an endless run of marks.
     pieces = [text] if len(text) < 500 else re.findall(_PIECE, text)
     return _TIDY.apply("".join([unicodedata.normalize("NFC", piece) for piece in pieces]))
-
-
-def plain(tidied: str) -> str:
-    """The same characters one for one, without accents, and with any punctuation outside ASCII as a space."""
-    return _PLAIN.apply(tidied)
 
 
 def split_humps(word: str) -> list[str]:
@@ -98,9 +68,12 @@ def with_pairs(text: str) -> str:
 
 
 def searchable(tidied: str) -> str:
-    """What FTS5 is given: the text, then the parts of its camelCase words and a word for each `C++`."""
-    text = plain(tidied)
-    extra = []
+    """What FTS5 is given: the text, then its second spellings, its camelCase words in parts, and each `C++`."""
+    if tidied.isascii():
+        text, extra = tidied, []
+    else:
+        text = folding.in_one_kana(folding.plain(tidied))
+        extra = [*map(folding.spelt_out, folding.words_of_two_spellings(tidied))]
     if "++" in text or "#" in text:
         extra += [symbol_word(word_before(text, end.start()), end[0]) for end in re.finditer(SYMBOL_ENDING, text)]
     if humped := " ".join(_humped_words(text)):

@@ -32,7 +32,11 @@ _RUSSIAN_ENDINGS = """
     ья ье ьи ью ая яя ое ее ые ый ой ей ым им ом ем ам ям ах ях ых их ую юю ов ев ал ил ет ит ут ют ат ят ть аю
     а я о е ы и у ю ь й"""
 _ENDINGS = ("ungen", "ern", "ung", "ten", "en", "er", "es", "em", "te", "st", "e", "n", "s", "t")
-_SHORTEST_BASE = 4
+_SHORTEST_BASE, _SHORTEST_ROOT = 4, 3
+_PARTICLES = (  # the first and last letters of a script, its article, and all that it joins to a word
+    ("\u05d0", "\u05ea", "ה", "ה ו ב ל מ ש כ וה וב ול מה שה"),
+    ("\u0621", "\u06d3", "ال", "ال و ب ل ف وال بال لل فال كال"),
+)
 
 
 def irregular(word: str) -> list[str]:
@@ -77,6 +81,10 @@ def inflected(word: str) -> list[str]:
     return [base + end for base in bases for end in ("", *_ENDINGS)]
 
 
-def spellings(word: str) -> list[str]:
-    """With `ß` and `ss` for one another."""
-    return list(dict.fromkeys([word, word.replace("ß", "ss"), word.replace("ss", "ß")]))
+def with_particles(word: str) -> list[str]:
+    """An Arabic or Hebrew word with each article or preposition that is written onto its start, and with none."""
+    for first, last, article, particles in _PARTICLES:
+        if first <= word[0] <= last:
+            bare = word.removeprefix(article) if len(word) - len(article) >= _SHORTEST_ROOT else word
+            return [particle + bare for particle in ["", *particles.split()]] if len(bare) >= _SHORTEST_ROOT else []
+    return []

@@ -7,15 +7,16 @@ from itertools import groupby
 from typing import NamedTuple
 
 from .. import stopwords
-from ..index import words
+from ..index import folding, words
 from ..periods import MONTHS, Period, mentions
 
 WORD, LITERAL, SYMBOL, PHRASE = range(4)
-_MOST_PARTS = 200
+_MOST_PARTS, _SPLIT_CHARACTERS = 200, 80
 _FRAMING, _DATE_WORD, _COMPOUND, _ONE_CHARACTER, _KANA = 0.4, 0.3, 0.5, 0.25, 0.1
 _PARTICLES = "은는이가을를에의도와과로"
 _ALSO_NAMES = ("May", "Will", "Don")
 _CHUNK = r'(-?)(?:"([^"]*)"|(\S+))'
+_SPELT_OUT_VOWEL = r"(?i)(?<=[ao])e|(?<=[^aeq]u)e|(?<=\bu)e|(?<=a)a"  # the second letter of it
 _QUOTES = str.maketrans("“”„«»", '"""""')
 _NOT_WORD = dict.fromkeys((code for code in range(128) if not chr(code).isalnum()), " ")
 
@@ -28,6 +29,7 @@ class Part(NamedTuple):
     weight: float = 1.0
     counts: bool = True  # whether a note that lacks it is the less relevant for that
     is_name: bool = False  # it has a capital where a sentence does not ask for one
+    spelt_out: str = ""  # its second spelling, such as `mueller` for `Müller`
 
 
 class Question(NamedTuple):
@@ -48,7 +50,7 @@ def pieces(text: str) -> list[str]:
 
 def phrase_match(text: str) -> str:
     """The FTS5 expression for these words in this order."""
-    found = pieces(text.lower())
+    found = pieces(folding.in_one_kana(text.lower()))
     tokens = [token for piece in found for token in ([*_pairs(piece), piece[-1]] if _is_run(piece) else [piece])]
     if found and _is_run(found[-1]):  # in a note the run may go on, so its last character has a partner there
         return f'"{" ".join(tokens[:-1])}"' if len(found[-1]) > 1 else f'"{" ".join(tokens)}"*'
@@ -77,7 +79,9 @@ def parse(text: str, today: date, *, as_prose: bool = False, is_flag: Callable[[
     tidied = words.tidy(text).translate(_QUOTES)
     if as_prose:
         tidied = " ".join(word.lstrip("-") for word in tidied.replace('"', " ").split())
-    chunks = [(minus, words.plain(quoted or bare), not bare) for minus, quoted, bare in re.findall(_CHUNK, tidied)]
+    typed = [(minus, quoted or bare, not bare) for minus, quoted, bare in re.findall(_CHUNK, tidied)]
+    chunks = [(minus, folding.plain(chunk), quoted) for minus, chunk, quoted in typed]
+    spelt_out = {folding.plain(chunk): folding.spelt_out(chunk) for _, chunk, _ in typed}
     # `-draft` excludes. `--force`, `-5` and `-v` are words, and so is `-rf` when there is nothing else.
     wanted: list[tuple[str, str, bool]] = []
     excluded: list[tuple[str, str, bool]] = []
@@ -103,14 +107,28 @@ def parse(text: str, today: date, *, as_prose: bool = False, is_flag: Callable[[
         if as_prose and "?" not in text:  # "do it today"
             kept, dates = {}, []
         elif not as_prose and not dates:  # "to be or not to be"
-            kept = {part.text: part for part in parts}
+            kept = {part.text: _as_only_word(part) for part in parts}
     return Question(
-        list(kept.values())[:_MOST_PARTS],
-        [_exact(chunk) for _, chunk, quoted in wanted if quoted],
-        [_exact(chunk) for _, chunk, _ in excluded],
+        _in_every_spelling(kept, tidied)[:_MOST_PARTS],
+        [_exact(chunk, spelt_out[chunk]) for _, chunk, quoted in wanted if quoted],
+        [_exact(chunk, spelt_out[chunk]) for _, chunk, _ in excluded],
         [mention.period for mention in dates],
         language,
     )
+
+
+def _as_only_word(part: Part) -> Part:
+    """In a query of nothing else, hiragana spells a word and is not grammar."""
+    return part._replace(weight=1.0, counts=True) if part.kind == LITERAL and part.weight == _KANA else part
+
+
+def _in_every_spelling(parts: dict[str, Part], tidied: str) -> list[Part]:
+    """The parts as the index spells them, each with any second spelling that the question's own letters suggest."""
+    for word in folding.words_of_two_spellings(tidied):
+        halves, whole = folding.plain(word).lower().split(), folding.spelt_out(word).lower()
+        if whole.isalpha():
+            parts = parts | {half: parts[half]._replace(spelt_out=whole) for half in halves if half in parts}
+    return [part._replace(text=folding.in_one_kana(part.text)) for part in parts.values()]
 
 
 def _set_aside_date(parts: dict[str, Part], spelt: list[str]) -> None:
@@ -145,8 +163,22 @@ def _symbols(chunk: str) -> list[str]:
     return [words.word_before(chunk, end.start()).lower() + end[0] for end in re.finditer(words.SYMBOL_ENDING, chunk)]
 
 
-def _exact(chunk: str) -> str:
-    return "(" + " AND ".join([phrase_match(chunk), *map(symbol_match, _symbols(chunk))]) + ")"
+def _exact(chunk: str, spelt_out: str) -> str:
+    """The FTS5 expression for just these words in this order, in either spelling."""
+    phrases = [phrase_match(text) for text in dict.fromkeys([chunk, spelt_out])]
+    # A phrase in a note has only the first spelling, so the second is looked for anywhere in that note.
+    for first, second_words in _first_spellings(chunk):
+        phrases.append("(" + " AND ".join(map(phrase_match, [first, *second_words])) + ")")
+    return "(" + " AND ".join([any_of(phrases), *map(symbol_match, _symbols(chunk))]) + ")"
+
+
+def _first_spellings(chunk: str) -> Iterator[tuple[str, list[str]]]:
+    """Each text that `chunk` may be the second spelling of, with the words of `chunk` that differ from it."""
+    if long_words := [word for word in pieces(chunk) if re.search(_SPELT_OUT_VOWEL, word)]:
+        yield re.sub(_SPELT_OUT_VOWEL, "", chunk), long_words
+    if not chunk.isascii() and len(chunk) <= _SPLIT_CHARACTERS:
+        for word in re.finditer("[\u05d0-\u06d3]+", chunk):  # Hebrew or Persian, which may have lost a mark within
+            yield from ((f"{chunk[:at]} {chunk[at:]}", [word[0]]) for at in range(word.start() + 1, word.end()))
 
 
 def _parts(chunk: str, quoted: bool) -> Iterator[Part]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..index import words
+from ..index import folding, words
 from . import question
 from .lexicon import Lexicon
 from .terms import Term
@@ -27,23 +27,32 @@ def spots_in(texts: Sequence[str], terms: Sequence[Term], lexicon: Lexicon) -> l
     ]
     others = [(number, term) for number, term in enumerate(terms) if term.part.kind != question.WORD and term.notes]
     stems = lexicon.stems(())
-    found: list[list[Spot]] = []
+    spelt = [(place, spelling) for place, text in enumerate(texts) for spelling in folding.spellings(text)]
     candidates = []
-    for text in texts:
-        cased = words.plain(text)
+    for _, (cased, _) in spelt:
         lower = cased.lower()
-        found.append([Spot(*span, number, 1.0) for number, term in others for span in _spans(lower, term, stems)])
+        spots = [Spot(*span, number, 1.0) for number, term in others for span in _spans(lower, term, stems)]
         seen = [(number, *word) for number, known in starts for start in known for word in _words(cased, lower, start)]
-        candidates.append((" the " in lower, seen))
-    stems = lexicon.stems(word for _, seen in candidates for _, _, word in seen)
-    for spots, (in_english, seen) in zip(found, candidates, strict=True):
+        candidates.append((spots, " the " in lower, seen))
+    stems = lexicon.stems(word for _, _, seen in candidates for _, _, word in seen)
+    found: list[list[Spot]] = [[] for _ in texts]
+    for (place, spelling), (spots, in_english, seen) in zip(spelt, candidates, strict=True):
         last = None
         for number, at, word in seen:
             if (number, at) != last and (worth := terms[number].worth(word, stems[word], in_english)):
                 spots.append(Spot(at, at + len(word), number, worth))
                 last = number, at
-        spots.sort()
+        if spelling.uneven:
+            source = spelling.source_offset
+            spots = [Spot(source(start), source(end), term, worth) for start, end, term, worth in spots]
+        found[place] = _joined(found[place], spots) if found[place] else sorted(spots)
     return found
+
+
+def _joined(first: list[Spot], second: list[Spot]) -> list[Spot]:
+    """The spots in two spellings of one text. Where both have a term at one place, the better spot counts."""
+    best = {(spot.start, spot.term): spot for spot in sorted(first + second, key=lambda spot: spot.worth)}
+    return sorted(best.values())
 
 
 def _places(lower: str, needle: str) -> Iterator[int]:

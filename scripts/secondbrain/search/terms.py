@@ -42,7 +42,7 @@ class Term(NamedTuple):
 
 
 def terms_of(asked: Question, lexicon: Lexicon) -> list[Term]:
-    spelt = {part.text: _forms(part.text, asked.language) for part in asked.parts if part.kind == question.WORD}
+    spelt = {part.text: _forms(part, asked.language) for part in asked.parts if part.kind == question.WORD}
     phrased = [word for part in asked.parts if part.kind == question.PHRASE for word in part.text.split()]
     stems = lexicon.stems([*(form for found in spelt.values() for form in found), *phrased])
     terms: dict[object, Term] = {}
@@ -67,17 +67,17 @@ def _is_code(part: Part) -> bool:
     return part.kind == question.WORD and _CODE_DIGITS <= sum(map(str.isdigit, part.text)) < len(part.text)
 
 
-def _forms(word: str, language: str | None) -> dict[str, float]:
-    """The words that count as `word`, and for how much."""
-    found: dict[str, float] = {}
-    if not forms.is_cyrillic(word):
-        spellings = [word] if language == ENGLISH else forms.spellings(word)
+def _forms(part: Part, language: str | None) -> dict[str, float]:
+    """The words that count as the word of `part`, and for how much."""
+    word = part.text
+    spellings = [word, part.spelt_out] if part.spelt_out else [word]
+    found = dict.fromkeys(forms.with_particles(word), _INFLECTED)
+    if not found and not forms.is_cyrillic(word):
         if language != ENGLISH:
             found |= {form: _INFLECTED for spelling in spellings for form in forms.inflected(spelling)}
         if language in (ENGLISH, None):
             found |= dict.fromkeys(forms.irregular(word), 1.0)
-        found |= dict.fromkeys(spellings, 1.0)
-    return found | {word: 1.0}
+    return found | dict.fromkeys(spellings, 1.0)
 
 
 def _word_term(part: Part, spelt: dict[str, float], stems: dict[str, str], language: str | None) -> Term:
