@@ -40,7 +40,7 @@ def test_a_link_by_name_in_an_encrypted_note_outlasts_renames_without_the_key(ke
     assert "Zzname" not in b.read("Harmless.md")
 
 
-def test_a_rename_without_the_key_says_that_it_may_break_links_and_can_be_taken_back(keyed):
+def test_a_rename_without_the_key_breaks_no_link_in_an_encrypted_note(keyed):
     a, b = keyed
     b.key.unlink()
     a.add("Fee table", "Ten.", collection="Work")
@@ -48,9 +48,8 @@ def test_a_rename_without_the_key_says_that_it_may_break_links_and_can_be_taken_
     settle(a, b)
     [warning] = b.rename("Fee table", "Prices").warnings
     assert warning.startswith("1 encrypted note cannot be read here")
-    b.undo()
     settle(b, a)
-    assert {link.status for link in a.links("Diary").results} == {"note"}
+    assert {link.path for link in a.links("Diary").results} == {"Work/Prices.md"}
 
 
 @pytest.mark.parametrize(
@@ -80,8 +79,21 @@ def test_a_rename_that_takes_a_private_notes_name_gives_its_folder_to_no_public_
     a, _ = keyed
     a.add("Diary", "Text.", collection="Zzhealth", tags=["private"])
     a.add("Public", "[[Diary]]"), a.add("Secret", "[[Diary]]", tags=["private"]), a.add("Draft", "Text.")
-    assert "now leads elsewhere, in Public.md." in a.rename("Draft", "Diary").warnings[-1]
-    assert (a.show("Public").content, a.show("Secret").content) == ("[[Diary]]", "[[Zzhealth/Diary]]")
+    a.rename("Draft", "Diary")
+    assert "Zzhealth" not in a.show("Public").content
+    assert [link.path for link in a.links("Public", private=True).results] == ["Zzhealth/Diary.md"]
+    assert a.show("Secret").content == "[[Zzhealth/Diary]]"
+
+
+def test_a_public_link_reaches_a_renamed_private_note_on_every_device_and_the_remote_learns_no_name(keyed):
+    a, b = keyed
+    a.add("Fee table", "Ten.", collection="Work", tags=["private"])
+    a.add("Public", LINKS, collection="Home")
+    settle(a, b)
+    a.update("Fee table", title="Zzprices", collection="Zzfolder")
+    settle(a, b)
+    assert {link.path for link in b.links("Public", private=True).results} == {"Zzfolder/Zzprices.md"}
+    assert not any(word in every_object(a.remote).lower() for word in (b"zzprices", b"zzfolder"))
 
 
 def test_a_public_note_that_moves_keeps_its_link_to_a_private_one_beside_it(brain):
@@ -156,11 +168,11 @@ def test_a_new_key_that_could_confirm_a_private_name_comes_with_a_warning(device
     assert "confirm a guess" not in str(a.keys_add())
 
 
-def test_marking_a_fact_private_names_its_versions_that_are_not(brain):
+def test_marking_a_fact_private_marks_its_other_versions_too(brain):
     brain.add("Salary", "Ten.", valid_from="2020-01-01")
     brain.supersede("Salary", "Twenty.", valid_from="2021-01-01")
-    assert "are not private: Salary (until 2021-01-01).md." in " ".join(brain.update("Salary", tags="private").warnings)
-    assert "not private" not in " ".join(brain.update("Salary (until 2021-01-01).md", tags="private").warnings)
+    assert "private too: Salary (until 2021-01-01).md." in " ".join(brain.update("Salary", tags="private").warnings)
+    assert "private" in brain.show("Salary (until 2021-01-01).md").flags
 
 
 def test_a_relation_to_a_note_that_is_out_of_reach_is_not_offered_as_a_note_to_write(brain, vault):

@@ -1,8 +1,11 @@
 import os
+import sys
+from itertools import count
 
 import pytest
 
 from secondbrain import Brain
+from secondbrain.config import Rights
 from support import paths, tree, write
 
 RENAME, MOVE = {"title": "Key lime"}, {"collection": "green/sour"}
@@ -136,3 +139,70 @@ def test_a_rename_keeps_the_date_of_notes_that_are_dated_by_their_files(brain, v
     assert sorted(paths(brain.list(until="2002-01-01"))) == [f"{title}.md", "Old.md"]
     brain.update(title, title="Lemon", content="Yellow.")
     assert paths(brain.list(until="2002-01-01")) == ["Old.md"]
+
+
+PUBLIC_LINKS = "---\nup: '[[Diary]]'\n---\n[[Diary|me]] [[Home/Diary#Day]] [x](../Home/Diary.md) [y](/Home/Diary.md)\n"
+
+
+def ends_of_links(brain, ref):
+    return {link.path for link in brain.links(ref, private=True).results}
+
+
+def test_a_public_link_follows_a_private_note_and_never_learns_its_new_name(brain, vault):
+    write(vault, "Home/Diary.md", "#private")
+    write(vault, "Work/Public.md", PUBLIC_LINKS)
+    write(vault, "Secret.md", "#private [[Diary]]")
+    brain.rename("Diary", "Zzone")
+    note = brain.update("Zzone", title="Zztwo", collection="Zzfolder")
+    assert (text(vault, "Work/Public.md"), text(vault, "Secret.md")) == (PUBLIC_LINKS, "#private [[Zztwo]]")
+    brain.update("Public", collection="Far/Away")
+    assert "zz" not in text(vault, "Far/Away/Public.md").lower()
+    brain.reindex(full=True)
+    assert ends_of_links(brain, "Public") == {note.path}
+
+
+def test_a_public_link_to_a_private_note_is_not_lost_to_a_namesake(brain, vault):
+    write(vault, "Home/Diary.md", "#private")
+    write(vault, "Other/Diary.md", "")
+    write(vault, "Home/Public.md", "[[Diary]] [x](Diary.md)")
+    brain.rename("Home/Diary", "Zzone")
+    assert "zz" not in text(vault, "Home/Public.md").lower()
+    assert ends_of_links(brain, "Public") == {"Home/Zzone.md"}
+
+
+def test_a_note_that_turns_public_leaves_its_old_names_behind(brain, vault):
+    brain.add("Diary", tags="private")
+    brain.add("Public", "[[Diary]]")
+    brain.rename("Diary", "Journal")
+    brain.update("Journal", remove_tags="private")
+    assert brain.show("Public").content == "[[Journal]]"
+    assert "Diary" not in text(vault, "Journal.md")
+
+
+def test_a_caller_without_private_notes_breaks_no_link_in_them(brain, vault):
+    write(vault, "Home/Diary.md", "")
+    write(vault, "Work/Secret.md", PUBLIC_LINKS + "#private")
+    with Brain(vault) as guest:
+        guest._config.rights = Rights(private=False)
+        guest.update("Diary", title="Journal", collection="Away")
+    assert text(vault, "Work/Secret.md") == PUBLIC_LINKS + "#private"
+    assert ends_of_links(brain, "Secret") == {"Away/Journal.md"}
+
+
+def test_the_work_for_namesakes_grows_no_faster_than_their_number(tmp_path):
+    def steps(folders):
+        vault, counted = tmp_path / str(folders), count()
+        for number in range(folders):
+            write(vault, f"d{number}/README.md", "[[README]]")
+        write(vault, "far/away/Hub.md", " ".join(f"[[README]] [[d{number}/README]]" for number in range(folders)))
+        with Brain(vault) as brain:
+            sys.setprofile(lambda *_: next(counted))
+            try:
+                brain.rename("d0/README.md", "Start")
+                brain.update("d1/README.md", collection="moved")
+            finally:
+                sys.setprofile(None)
+        return next(counted)
+
+    steps(2)  # loads the modules
+    assert steps(120) < 4.5 * steps(30)

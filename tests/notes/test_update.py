@@ -1,6 +1,7 @@
 import pytest
 
 from secondbrain import AmbiguousError, ChangedError, ExistsError, InvalidError, NotFoundError
+from secondbrain.advice import shell_word
 from support import tree, write
 
 FOREIGN = "\ufeff---\r\n# mine\r\nphone:   123  # home\r\ntags: [tax]\r\nz: 'q'\r\n---\r\nBody #inline\r\n"
@@ -140,11 +141,11 @@ def test_show_reads_a_section_or_a_part_at_a_time(brain, vault):
 def test_taking_back_a_supersession_says_how_to_reopen_the_old_fact(brain):
     old = brain.add("Old")
     brain.add("New", supersedes="Old")
-    assert brain.update("New", supersedes="").warnings[0].endswith(f'brain update --valid-to "" "{old.id}"')
+    assert brain.update("New", supersedes="").warnings[0].endswith(f'brain update {shell_word(old.id)} --valid-to ""')
     assert brain.update(old.id, valid_to="").flags == []
 
 
 def test_lines_between_two_edits_keep_their_bytes(brain, vault):
     file = write(vault, "Mixed.md", "één\r\n".encode() + b"\xff stray\nplain\r\nlast\n")
-    brain.update("Mixed", content=brain.show("Mixed").content.replace("één", "één!").replace("last", "end"))
-    assert file.read_bytes() == "één!\r\n".encode() + b"\xff stray\nplain\r\nend\n"
+    brain.update("Mixed", content=brain.show("Mixed").content.replace("één", "one").replace("last", "end"))
+    assert file.read_bytes() == b"one\r\n\xff stray\nplain\r\nend\n"

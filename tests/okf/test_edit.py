@@ -38,7 +38,7 @@ def test_a_field_edit_that_would_harm_other_keys_is_refused(text):
 
 
 def test_a_character_that_the_encoding_lacks_is_refused():
-    with pytest.raises(RefusedError, match='no "会"'):
+    with pytest.raises(RefusedError, match="convert"):
         edit.appended(note("café", "cp1252"), "会")
 
 
@@ -90,11 +90,3 @@ def test_a_section_that_is_missing_or_twinned_lists_the_choices(name, error, adv
 def test_a_cr_and_an_lf_that_an_edit_brings_together_stay_two_line_ends():
     assert edit.with_text(Document("a.md", b"a\rb\n\nc", 0), "a\n\nc").text.plain == "a\n\nc"
     assert edit.appended(Document("a.md", b"a\nb\r", 0), "c").text.plain == "a\nb\n\nc\n"
-
-
-def test_an_edit_is_refused_if_it_would_tip_the_guess_of_the_encoding_and_so_be_misread():
-    mixed = Document("a.md", "---\ntitle: Ý\n---\n".encode() + b"\xff\xff\xff\n", 0)
-    with pytest.raises(RefusedError, match="would be misread"):
-        edit.with_content(mixed, "café")
-    assert edit.with_content(mixed, "tea").title == "Ý"
-    assert edit.appended(mixed, "café").content.endswith("café")

@@ -107,6 +107,12 @@ def test_relinking_changes_the_target_alone(before, after):
     assert relinked(note(before), lambda link: "It's (1)" if link.target == "Kiwi" else None).data.decode() == after
 
 
+def test_a_longer_target_does_not_hide_a_link_far_from_its_bracket():
+    before = note(f"[{'label ' * 160}[[Kiwi]] x](Fig.md)\n\nstray](Plum.md)")
+    after = relinked(before, lambda link: "Lime" * 50 if link.target == "Kiwi" else None)
+    assert [link.target for link in after.links] == ["Lime" * 50, "Fig.md"]
+
+
 NOTES = {
     "Plan.md": ("Plan", []),
     "a/Plan.md": ("Plan", []),

@@ -13,8 +13,9 @@ from ..index import linking, schema, select
 from ..names import fold, name_of, without_suffix
 from ..okf import edit, links
 from ..okf.document import Document, derived_id
-from ..okf.resolve import link_key, resolve
+from ..okf.resolve import link_key
 from ..okf.values import Value, field_of, items_of
+from ..okf.verification import keep_verifications
 from ..query import check_range
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan, keeping_time, rewrite
@@ -40,7 +41,7 @@ def plan_relate(store: Coordinator, actor: str, source: str, target: str, kind: 
     at = next((at for at, item in enumerate(items) if _leads_to(store, before, item, other.path, kind)), len(items))
     known = items[at] if at < len(items) else None
     relations = [*items[:at], (known if isinstance(known, dict) else {}) | relation, *items[at + 1 :]]
-    after = stamped(before, edit.with_fields(before, {links.RELATIONS: relations}), actor)
+    after = _with_relations(before, relations, actor)
     return Plan([*rewrite(before, after), *keeping_time(other, identified)], after)
 
 
@@ -59,8 +60,13 @@ def plan_unrelate(store: Coordinator, actor: str, source: str, target: str, kind
             f"that it starts from, and a link in the text is removed by editing it. "
             f"See: {advise('related', source)}"
         )
-    after = stamped(before, edit.with_fields(before, {links.RELATIONS: kept or None}), actor)
+    after = _with_relations(before, kept, actor)
     return Plan(rewrite(before, after), after)
+
+
+def _with_relations(note: Document, relations: Sequence[object], actor: str) -> Document:
+    edited = edit.with_fields(note, {links.RELATIONS: relations or None})
+    return keep_verifications(note, stamped(note, edited, actor))
 
 
 def unnaming(store: Coordinator, notes: Sequence[Document], skip: Collection[str]) -> tuple[list[Change], list[str]]:
@@ -117,9 +123,7 @@ def with_id(store: Coordinator, note: Document) -> Document:
 
 
 def _means(store: Coordinator, source: Document, target: str, relative: bool, note_id: str = "") -> str | None:
-    key = link_key(target)
-    names = list(linking.names_ending(store.db, name_of(key)))
-    return resolve(key, relative, source.path, names, list(linking.notes_with_id(store.db, note_id)))
+    return linking.Resolver(store.db).resolve(link_key(target), relative, source.path, note_id)
 
 
 def _wikilink(store: Coordinator, source: Document, target: Document) -> str:

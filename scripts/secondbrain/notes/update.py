@@ -6,16 +6,21 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..advice import advise, option
-from ..errors import InvalidError
-from ..index import chains, lookup, select
+from ..errors import InvalidError, RefusedError
 from ..names import file_stem, fold, folder_of, name_of
-from ..okf import edit
+from ..okf import edit, privacy, sections
 from ..okf.document import Document
 from ..okf.links import SUPERSEDES
+from ..okf.resolve import LINK_ALIASES
+from ..okf.text import plain_line_ends
+from ..okf.values import Value, items_of
+from ..okf.verification import keep_verifications, pin_verifications
 from ..query import split_tags
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan, keeping_time, rewrite
+from ..wording import some_of
 from . import places, view
+from .content import Content, read_content
 from .fields import check_validity, clean_title, frontmatter_for, stamped
 
 if TYPE_CHECKING:
@@ -36,16 +41,75 @@ class Update(NamedTuple):
         return self.title is not None or self.fields.get("collection") is not None
 
     @property
+    def unmarks(self) -> bool:
+        """Whether the caller asks for a note that is not private."""
+        return any(map(_is_private_tag, split_tags(self.remove_tags)))
+
+    @property
     def is_empty(self) -> bool:
         values = (self.title, self.content, *self.fields.values())
         return all(value is None for value in values) and not (self.add_tags or self.remove_tags)
+
+
+def _is_private_tag(tag: str) -> bool:
+    return not set(fold(tag).split("/")).isdisjoint(privacy.PRIVATE_TAGS)
 
 
 def plan_append(store: Coordinator, actor: str, ref: str, content: str, section: str | None) -> Plan:
     if not content.strip():
         raise InvalidError("There is nothing to append. Give the text.")
     before = view.load_live(store, ref)
-    return _plan(store, before, stamped(before, edit.appended(before, content, section), actor), [], [])
+    sent = read_content(content, before)
+    if sent.is_file and section is None and _repeats(sent.text, before):
+        note = _with_whole_text(before, sent.text)
+    else:
+        note = edit.appended(before, sent.text, section) if sent.text.strip() else before
+    note = _with_sent_keys(note, sent, is_partial=True)
+    if note.data == before.data and not sent.is_private:
+        raise InvalidError("There is nothing to append, as the note has all of that already. Give the new text.")
+    if before.is_private or sent.is_private:
+        note = _kept_private(note)
+    note = pin_verifications(before, note)
+    return _plan(store, before, _stamped(before, note, actor), [], _title_warnings(sent, note))
+
+
+def _repeats(text: str, note: Document) -> bool:
+    """Whether `text` starts with all that the note says, as when a file was read, added to and sent back."""
+    old = plain_line_ends(note.content)
+    said = old[: sections.prose_end(old)].strip()
+    return f"{plain_line_ends(text).strip()}\n".startswith(f"{said}\n")
+
+
+def _with_whole_text(note: Document, text: str) -> Document:
+    fitted = sections.replacement(plain_line_ends(note.content), plain := plain_line_ends(text))
+    return edit.with_content(note, text if fitted == plain else fitted)
+
+
+def _with_sent_keys(note: Document, sent: Content, *, is_partial: bool) -> Document:
+    """Set the keys that came with the content. None is removed, and with a part of the text, lists only grow."""
+    keys = {key: value for key, value in sent.keys.items() if value != note.fields.get(key)}
+    for key, value in keys.items() if is_partial else ():
+        if key in ("tags", "tag", "aliases") or isinstance(note.fields.get(key), list):
+            old: Sequence[Value] = note.own_tags if key in ("tags", "tag") else items_of(note.fields.get(key))
+            keys[key] = [*old, *(item for item in items_of(value) if item not in old)]
+    return edit.with_fields(note, keys)
+
+
+def _kept_private(note: Document) -> Document:
+    """Give the tag to a note whose private mark went with its old text. Only an edit of its fields makes it public."""
+    if note.is_private:
+        return note
+    try:
+        return edit.with_fields(note, frontmatter_for({"tags": [*note.own_tags, "private"]}, note))
+    except RefusedError:
+        from ..okf.merge import as_private
+
+        return as_private(note)
+
+
+def _stamped(before: Document, after: Document, actor: str) -> Document:
+    """The new time must not end a verification that has no hash, if the text is the same."""
+    return keep_verifications(after, stamped(before, after, actor))
 
 
 def _plan(
@@ -63,18 +127,22 @@ def _plan(
 
         others = others + following(store, before, after)
     if turns_private:
-        from .relations import unnaming
-
-        unnamed, advice = unnaming(store, [before], {before.path, *(change.path for change in others)})
-        others, warnings = others + unnamed, warnings + advice + _public_versions(store, before)
+        others, advice = _turning_private(store, before, others)
+        warnings = warnings + advice
     return Plan([*(keeping_time if only_moves else rewrite)(before, after), *others], after, warnings)
 
 
-def _public_versions(store: Coordinator, note: Document) -> list[str]:
-    """They are hidden from lists, so whoever marks a fact private is likely to overlook them."""
-    facts = chains.chain(store.db, select.number_at(store.db, note.stored.path) or 0, private=False)
-    paths = ", ".join(fact.path for fact in facts if fact.path != note.path)
-    return [f"Other versions of this fact are not private: {paths}. Mark them too, if they should be."] * bool(paths)
+def _turning_private(store: Coordinator, note: Document, planned: list[Change]) -> tuple[list[Change], list[str]]:
+    """Add to the `planned` changes: the note's other versions turn private, and relations to them lose the names."""
+    from .relations import unnaming
+    from .succession import with_private_versions
+
+    planned, versions = with_private_versions(store, note, planned)
+    unnamed, warnings = unnaming(store, [note, *versions], {note.path, *(change.path for change in planned)})
+    if versions:
+        paths = some_of([version.path for version in versions])
+        warnings.append(f"The other versions of this fact are now private too: {paths}.")
+    return planned + unnamed, warnings
 
 
 def plan_update(store: Coordinator, actor: str, ref: str, update: Update) -> Plan:
@@ -84,16 +152,24 @@ def plan_update(store: Coordinator, actor: str, ref: str, update: Update) -> Pla
         raise InvalidError(f"Nothing to change was given. Add {option('content')}, {option('title')} or a field.")
     before = note = view.load_live(store, ref)
     view.check_unchanged(before, ref, update.if_match)
+    sent = read_content(update.content or "", before)
     if update.content is not None:
-        note = edit.with_content(note, update.content, update.section)
+        section = update.section
+        note = _with_whole_text(note, sent.text) if section is None else edit.with_content(note, sent.text, section)
+        note = _with_sent_keys(note, sent, is_partial=section is not None)
+    lost_mark = update.content is not None and (before.is_private or sent.is_private) and not note.is_private
     fields = _with_tag_edits(note, update)
     note = edit.with_fields(note, keys := frontmatter_for(fields, note))
+    if lost_mark and not update.unmarks:
+        note = _kept_private(note)
+    note = pin_verifications(before, note)
     others: list[Change] = []
     forks: list[str] = []
     if (old := fields.get("supersedes")) is not None:
         from .succession import superseding
 
-        note, others, forks = superseding(store, note, old)
+        note, others, forks = superseding(store, note, old, keys)
+    keys |= {key: value for key, value in sent.keys.items() if value != before.fields.get(key)}
     if "sb_valid_from" in keys and SUPERSEDES in before.fields and old is None:
         from .succession import with_new_start
 
@@ -102,13 +178,15 @@ def plan_update(store: Coordinator, actor: str, ref: str, update: Update) -> Pla
         check_validity(note)
     only_moves = note.data == before.data
     note = _placed(store, note, update)
-    warnings = _warnings(before, note, update) + forks
-    if (note.path, note.title) != (before.path, before.title):
+    if before.is_private and not note.is_private:  # its old names stay secret, and links can now take its own
+        note = edit.with_fields(note, {LINK_ALIASES: None})
+    warnings = _warnings(before, note, update) + _title_warnings(sent, before, note) + forks
+    if (note.path, note.title, note.link_aliases) != (before.path, before.title, before.link_aliases):
         from .move import follow_move
 
         note, others, skipped = follow_move(store, before, note, others)
         warnings += skipped
-    return _plan(store, before, stamped(before, note, actor), others, warnings, only_moves=only_moves)
+    return _plan(store, before, _stamped(before, note, actor), others, warnings, only_moves=only_moves)
 
 
 def _with_tag_edits(note: Document, update: Update) -> Fields:
@@ -129,7 +207,7 @@ def _placed(store: Coordinator, note: Document, update: Update) -> Document:
     title = note.title if update.title is None else clean_title(update.title)
     if (folder, title) == (folder_of(note.path), note.title):
         return note
-    if (twin := lookup.titled(store.db, folder, title)) and twin.path != note.path:
+    if (twin := places.namesake(store, folder, title, note.fields.get("sb_project"))) and twin.path != note.path:
         raise places.exists_error(title, twin.path, "Choose another title, or rename that note first.")
     stem = note.stem if title == note.title else file_stem(title)
     path = places.free_path(store, folder, stem, name_of(note.path)[len(note.stem) :], own=note.path)
@@ -149,4 +227,16 @@ def _warnings(before: Document, after: Document, update: Update) -> list[str]:
         warnings.append(f"The note that this superseded keeps its end date. If it is still true, run: {reopen}")
     if before.is_private and not after.is_private:
         warnings.append(f"This note is no longer private. If that was not meant, run: {advise('undo')}")
+    if update.unmarks and after.is_private:
+        is_placed = privacy.is_in_private_folder(after.path)
+        cause = "it is in the folder private. Move it out first" if is_placed else "it has another private mark"
+        warnings.append(f"This note is still private, as {cause}.")
     return warnings
+
+
+def _title_warnings(sent: Content, *versions: Document) -> list[str]:
+    if not sent.title or any(sent.title == note.title for note in versions):
+        return []
+    return [
+        f"The title in the content was not taken. To use it, run: {advise('rename', versions[-1].path, sent.title)}"
+    ]

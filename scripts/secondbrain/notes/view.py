@@ -8,11 +8,13 @@ import sqlite3
 from .. import clock
 from ..advice import advise
 from ..bundle import layout
+from ..decoding import describe_problem
 from ..errors import ChangedError, InvalidError
 from ..index import lookup, select
 from ..names import folder_of
 from ..okf.document import Document
 from ..okf.values import typed
+from ..projects.caller import own_project
 from ..query import Query, check_range
 from ..records import Hit, Note
 from ..store.coordinator import Coordinator
@@ -30,16 +32,22 @@ def within_bundle(store: Coordinator, ref: str) -> str:
 
 
 def locate(store: Coordinator, ref: str) -> lookup.Found:
-    return lookup.find(store.db, within_bundle(store, ref))
+    return lookup.find(store.db, within_bundle(store, ref), own_project(store))
 
 
 def load(store: Coordinator, ref: str) -> Document:
     return store.bundle.document(locate(store, ref).file)
 
 
-def load_live(store: Coordinator, ref: str) -> Document:
+def load_to_write(store: Coordinator, ref: str, project: str | None = None) -> Document:
+    """Load a note by the stricter rules of a write. A title means that of `project` first, if one is given."""
+    found = lookup.find(store.db, within_bundle(store, ref), own_project(store, project), to_write=True)
+    return store.bundle.document(found.file)
+
+
+def load_live(store: Coordinator, ref: str, project: str | None = None) -> Document:
     """A note to write to. What went into a deleted one would never be found again."""
-    note = load(store, ref)
+    note = load_to_write(store, ref, project)
     if layout.is_trashed(note.path):
         raise lookup.in_trash_error(note.path)
     return note
@@ -73,9 +81,11 @@ def similar_to(store: Coordinator, note: Note) -> list[Hit]:
     try:
         found = dict(similar(store.db, select.number_at(store.db, note.path) or 0, note.title, note.content, query))
         hits = select.hits(store.db, list(found))
+        scored = [hit._replace(score=score) for hit, score in zip(hits, found.values(), strict=True)]
+        # `add` does not sweep a large Bundle, so a hit may have turned private since it was indexed.
+        return [hit for hit in scored if not store.projection.has_changed(hit.path)]
     except (sqlite3.DatabaseError, KeyError):  # the latter if another process has just removed one
         return []
-    return [hit._replace(score=score) for hit, score in zip(hits, found.values(), strict=True)]
 
 
 def as_note(document: Document, flags: list[str]) -> Note:
@@ -94,7 +104,7 @@ def as_note(document: Document, flags: list[str]) -> Note:
         updated_at=clock.with_offset(document.updated),
         metadata={key: typed(value) for key, value in document.fields.items() if key not in hidden},
         flags=flags,
-        warnings=[f"{document.path} {document.problem}."] if document.problem else [],
+        warnings=[describe_problem(document.path, document.problem, document.path)] if document.problem else [],
     )
 
 

@@ -11,7 +11,7 @@ from ..errors import InvalidError, LimitError, RefusedError
 from . import frontmatter, markdown, yaml_writer
 from .document import Document
 from .privacy import is_in_private_folder
-from .text import Splice, Text
+from .text import Splice, Text, plain_line_ends
 from .values import Value, typed
 
 
@@ -67,8 +67,8 @@ def _is_same(old: Value | None, new: Value | None) -> bool:
     return old == new and not (isinstance(old, str) and isinstance(new, str) and typed(old) != typed(new))
 
 
-def section_span(document: Document, section: str) -> tuple[int, int]:
-    """The content under a heading, without the blank lines around it. If there is none, the end of the heading."""
+def _section(document: Document, section: str) -> tuple[int, int]:
+    """All that is under a heading, without the blank lines around it. If there is nothing, the end of the heading."""
     start, end = markdown.section(document.body, section)
     inner, offset = document.body[start:end], document.frontmatter.body_start + start
     if not inner.strip():
@@ -78,12 +78,36 @@ def section_span(document: Document, section: str) -> tuple[int, int]:
     return offset + first, offset + (len(inner) if last < 0 else last)
 
 
+def _is_lane(document: Document, end: int) -> bool:
+    """Whether a Kanban lane ends here and another follows. A rule between two makes the second the archive."""
+    is_board = "kanban-plugin" in document.fields or "%% kanban:" in document.prose
+    return is_board and bool(document.text.plain[end:].strip())
+
+
+def section_span(document: Document, section: str) -> tuple[int, int]:
+    """The content under a heading as a reader gets it, without a plugin's data that closes it."""
+    from .sections import prose_end
+
+    text, (start, end) = document.text.plain, _section(document, section)
+    return start, start + prose_end(text[start:end], keeps_rule=_is_lane(document, end))
+
+
+def _with_section(document: Document, content: str, section: str) -> Document:
+    from . import sections
+
+    text, (start, end) = document.text.plain, _section(document, section)
+    content = sections.fit_section(plain_line_ends(content).strip("\n"), document.body, section, document.title)
+    elsewhere = f"{text[document.frontmatter.body_start : start]}\n{text[end:]}"
+    content = sections.replacement(text[start:end], content, elsewhere, keeps_rule=_is_lane(document, end))
+    lead = "\n\n" if start == end and content.strip() else ""
+    return spliced(document, _narrowed(text, Splice(start, end, lead + content)))
+
+
 def with_content(document: Document, content: str, section: str | None = None) -> Document:
-    text = document.text.plain
+    """Put `content` in the place of the whole body, exactly as it is, or fit it in under one heading."""
     if section is not None:
-        start, end = section_span(document, section)
-        lead = "\n\n" if start == end and content.strip() else ""
-        return spliced(document, _narrowed(text, Splice(start, end, lead + content.strip("\r\n"))))
+        return _with_section(document, content, section)
+    text = document.text.plain
     if content == document.content:
         return document
     start, end = document.content_span
@@ -116,12 +140,25 @@ def _narrowed(text: str, splice: Splice) -> list[Splice]:
 
 
 def appended(document: Document, content: str, section: str | None = None) -> Document:
-    """Add a paragraph, or one more line to the list or table that the text ends in."""
+    """Add a paragraph, or one more line to the list or table that the text ends in. Closing blocks stay last."""
+    from . import sections
+
     text, addition = document.text.plain, content.strip("\r\n")
-    start, end = document.content_span if section is None else section_span(document, section)
-    if section is None and start == end:
-        return with_content(document, addition)
-    end = start + len(text[start:end].rstrip("\n"))
+    if section is None:
+        start, end = document.content_span
+        if start == end:
+            return with_content(document, addition)
+        addition = sections.without_title(addition, document.title)
+    else:
+        start, end = _section(document, section)
+        addition = sections.fit_section(plain_line_ends(addition), document.body, section, document.title)
+    old = text[start:end]
+    length, addition = sections.place_addition(old, addition, document.body, keeps_rule=_is_lane(document, end))
+    if not addition:
+        return document
+    if old.strip() and not length:  # there is nothing but closing blocks
+        return spliced(document, [Splice(start, start, addition + "\n\n")])
+    end = start + length
     last_line = text[text.rfind("\n", 0, end) + 1 : end]
     gap = "\n" if markdown.continues_block(last_line, addition) else "\n\n"
     if end < len(text):  # go in after the line end that is there, which may be of another kind than ours

@@ -52,10 +52,13 @@ def each_link(text: str, prose: str, relation: str = "") -> Iterator[Link]:
 
 
 def _markdown_links(text: str, prose: str, pattern: str, relation: str) -> Iterator[Link]:
+    opened, searched = False, 0  # whether the paragraph has had a `[`, which no rewriting of a target can change
     for match in re.finditer(pattern, prose):
         start, end = match.span(1 if match[1] is not None else 2)
         written = text[start:end].partition("#")[0]
-        opened = prose.rfind("[", max(0, start - _MAX_TARGET), start) >= 0
+        if (paragraph := prose.rfind("\n\n", searched, start)) >= 0:
+            opened, searched = False, paragraph
+        opened, searched = opened or prose.find("[", searched, start) >= 0, start
         holds_another = "[[" in written or "](" in written  # then that is the link, so that no two overlap
         if opened and not holds_another and 0 < len(written) < _MAX_TARGET and not is_url(written):
             yield Link(_unquote(written), MARKDOWN, relation, start, start + len(written))

@@ -68,6 +68,16 @@ def _fenced(body: str) -> Iterator[tuple[int, int]]:
         yield opening.start(2), limit
 
 
+def open_fence(text: str) -> str:
+    """The line that would close a code fence which `text` leaves open, or nothing."""
+    longer = f"{text}\n\n."
+    for start, end in _fenced(longer) if "```" in text or "~~~" in text else ():
+        if end == len(longer):
+            fence = re.compile(r"`+|~+").match(longer, start)
+            return " " * (start - longer.rfind("\n", 0, start) - 1) + (fence[0] if fence else "")
+    return ""
+
+
 def _closes(fence: re.Match[str], marks: str, quotes: int, margin: int) -> bool:
     """A fence that is quoted or indented further than the open one is part of the code."""
     return (
@@ -138,12 +148,22 @@ def headings(body: str, prose: str) -> list[Heading]:
 
 
 def each_heading(body: str, prose: str) -> Iterator[Heading]:
-    """The same one at a time, as a note may have millions."""
-    if not ("\n=" in prose or "\n--" in prose):
-        return _marked_headings(body, prose)
-    from heapq import merge
+    """The same one at a time, as a note may have millions. A heading in a comment is none."""
+    found = _marked_headings(body, prose)
+    if "\n=" in prose or "\n--" in prose:
+        from heapq import merge
 
-    return merge(_marked_headings(body, prose), _underlined_headings(body, prose), key=lambda heading: heading.start)
+        found = merge(found, _underlined_headings(body, prose), key=lambda heading: heading.start)
+    return _outside(found, comment_spans(prose)) if "%%" in prose or "<!--" in prose else found
+
+
+def _outside(found: Iterator[Heading], spans: Iterator[tuple[int, int]]) -> Iterator[Heading]:
+    span = next(spans, None)
+    for heading in found:
+        while span and span[1] <= heading.start:
+            span = next(spans, None)
+        if not span or heading.start < span[0]:
+            yield heading
 
 
 def _marked_headings(body: str, prose: str) -> Iterator[Heading]:

@@ -31,7 +31,7 @@ def relinked(document: Document, retarget: Retarget) -> Document:
 
 def _retargeted(document: Document, retarget: Retarget) -> Document:
     offset = document.frontmatter.body_start
-    splices = _splices(document.body, links.links_in(document.body, document.prose), retarget)
+    splices = link_splices(document.body, links.links_in(document.body, document.prose), retarget)
     if splices:
         document = edit.spliced(document, [Splice(offset + start, offset + end, new) for start, end, new in splices])
     changes = [change for key, value in document.fields.items() if (change := _change(key, value, retarget)).swaps]
@@ -49,7 +49,8 @@ def _retargeted(document: Document, retarget: Retarget) -> Document:
     return document
 
 
-def _splices(text: str, found: list[Link], retarget: Retarget) -> list[Splice]:
+def link_splices(text: str, found: list[Link], retarget: Retarget) -> list[Splice]:
+    """The edits to `text` that give the links `found` in it their new targets."""
     splices: list[Splice] = []
     for link in sorted(found, key=lambda link: link.start):
         if (target := retarget(link)) is None:
@@ -66,7 +67,7 @@ def _change(key: str, value: Value, retarget: Retarget) -> _Change:
 
     def change(text: str, found: list[Link]) -> str:
         pieces, done = [], 0
-        for start, end, target in _splices(text, found, retarget):
+        for start, end, target in link_splices(text, found, retarget):
             before, after = text[max(0, start - 2) : start], text[end : end + 1]
             swaps[before + text[start:end] + after] = before + target + after
             pieces += [text[done:start], target]

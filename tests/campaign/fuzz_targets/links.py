@@ -1,22 +1,22 @@
 """An input is a note, whose links are found, resolved and rewritten, and whose sections are looked up."""
 
-import re
 from contextlib import suppress
 
-from campaign.fuzz_targets.frontmatter import is_guessed_anew
 from secondbrain.errors import AmbiguousError, InvalidError, LimitError, RefusedError
-from secondbrain.okf import links, markdown, resolve, roles
+from secondbrain.okf import edit, links, markdown, resolve, roles
 from secondbrain.okf.document import Document
 from secondbrain.okf.relink import relinked
 
-PARSER = ["okf/links.py", "okf/markdown.py", "okf/relink.py", "okf/resolve.py"]
+PARSER = ["okf/links.py", "okf/markdown.py", "okf/relink.py", "okf/resolve.py", "okf/closing.py", "okf/sections.py"]
 WORDS = [
     *("[[", "]]", "![[", "[", "](", ")", "(", "<", ">", "]: ", "|", "\\|", "#", "#^", "\\", ' "t"', "'", "%20", "%C3"),
     *("`", "``", "```\n", "~~~\n", "\n\n", "\n    ", "\t", "\n> ", "\n- ", "\n1. ", "\n# ", "\n===\n", "\n---\n", " "),
     *("../", "./", "/", ".md", "https://", "Atlas", "é", "\xa0", "\r\n", " #tag", "- [ ] ", "[[Atlas]]", "[a](b)"),
     *("sb_relations:", "sb_supersedes: ", "resource: ", "sources:", "to: ", "id: ", "strength: ", "{", "}", ", "),
+    *("%%", "\n%% a:b\n", "<!--", "-->", "\n[^1]: ", "[^1]", "\n***\n", "\n[//begin]: #\n", "\n[//end]: #"),
 ]
 _NOTES = [
+    "See[^1] [r]\n\n## Done\n\n- a\n\n***\n\n[^1]: b\n    c\n[r]: Ada.md\n\n%% kanban:settings\n```\n{}\n```\n%%\n",
     "# Top\n\n[[Atlas]] ![[Work/Atlas#Part|label]] | [[Ada\\|x]] | \\[[no]] #tag/a\n\nSub\n---\n\n- [ ] task\n",
     '[a](Atlas.md) [b](../My%20Note.md#part "t") [c](</Work/My Note.md>) [d](https://x.test)\n\n[ref]: ./Ada.md\n',
     "```\n[[code]]\n```\n\n> ~~~\n> [[code]]\n\n    [[code]]\n\n- item\n\n    [[Atlas]] `[[code]]` ``a`b``\n",
@@ -62,24 +62,43 @@ def _check_sections(note):
         with suppress(AmbiguousError):
             start, end = markdown.section(note.body, heading.title)
             assert heading.end == start <= end
+            if _is_text(note):
+                _check_editing(note, heading.title)
+
+
+def _check_editing(note, section):
+    """An append takes nothing away, and no edit of a section touches the note above it."""
+    start, _ = edit.section_span(note, section)
+    assert edit.with_content(note, "Zq", section).text.plain.startswith(note.text.plain[:start])
+    longer = edit.appended(note, "Zq", section).text.plain
+    assert longer.count("Zq") == note.text.plain.count("Zq") + 1
+    assert "".join(longer.replace("Zq", "").split()) == "".join(note.text.plain.replace("Zq", "").split())
+
+
+def _is_text(note):
+    """A file with NULs or unreadable bytes may refuse an edit that would damage it. One that it takes must be right."""
+    return not note.text.problem and "\0" not in note.text.plain
 
 
 def _check_rewriting(note, found, name):
     """Point the links to one note at another, as a rename does. No link is lost, and no other changes."""
     old, new = found[0].target, f"{name}.md"
-    try:
-        moved = relinked(note, lambda link: new if link.target == old else None)
-    except (RefusedError, InvalidError, LimitError):
+    if not (moved := _repointed(note, old, new)):
         return
-    if is_guessed_anew(note, moved):
-        return
-    if len(note.data) + 50 * len(found) > 1000 and re.search(r"\][^\[\]]*\]\(", note.prose):
-        return  # a link's opening bracket is sought only so far back, so a longer target can push a stray one out
     expected = [(new if link.target == old else link.target, link.form, link.relation) for link in found]
     assert [(link.target, link.form, link.relation) for link in moved.links] == expected
     assert moved.fields.keys() == note.fields.keys()
     in_body = links.links_in(note.body, note.prose)
     is_plain = old.isalnum() and all(note.body[link.start : link.end] == link.target for link in in_body)
     if is_plain and all(link.target != new for link in found):
-        with suppress(RefusedError if moved.text.problem else ()):  # the old name may tip a guessed encoding
-            assert relinked(moved, lambda link: old if link.target == new else None).body == note.body
+        back = _repointed(moved, new, old)
+        assert back is None or back.body == note.body
+
+
+def _repointed(note, old, new):
+    try:
+        return relinked(note, lambda link: new if link.target == old else None)
+    except (RefusedError, InvalidError):
+        if _is_text(note):
+            raise
+        return None

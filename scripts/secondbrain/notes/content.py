@@ -1,0 +1,65 @@
+"""Read the content that a caller sends. An agent often sends a whole file, frontmatter and all."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ..errors import InvalidError, LimitError
+from ..okf import edit, privacy
+from ..okf.document import Document
+from ..okf.text import check_text
+from ..okf.values import Value
+
+# Text between two rules can look like YAML. It is frontmatter only with one of these keys, or one that the note has.
+_USUAL_KEYS = frozenset(["type", "title", "description", "tags", "tag", "aliases", "alias", *privacy.PRIVATE_KEYS])
+# These keys, and any other that starts with `sb_`, are written only by the operations that they record.
+_KEPT_FOR_YOU = ("title", "generated", "timestamp", "verified")
+_SETTABLE = ("sb_private", "sb_project", "sb_subject", "sb_affect", "sb_valid_from", "sb_valid_to", "sb_relations")
+
+
+class Content(NamedTuple):
+    text: str
+    keys: Mapping[str, Value] = {}  # those of its frontmatter that a caller may set
+    is_private: bool = False  # by its frontmatter, even if that is too broken to be taken out of the text
+    is_file: bool = False  # it had frontmatter
+    title: str = ""
+
+    def keys_under(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The keys for a new note. Those `given` win, but they cannot take a private mark away."""
+        keys = {**self.keys, **given}
+        if self.is_private and not edit.new_document("", keys, self.text, 0).is_private:
+            keys["sb_private"] = True
+        return keys
+
+
+def read_content(content: str, note: Document | None = None) -> Content:
+    """Split off any frontmatter. `note` is the one that the content is for, if it exists."""
+    if not content.lstrip("\ufeff \t\r\n").startswith(("---", "+++")):
+        return Content(content)
+    check_text(content)
+    try:
+        file = Document("", content.encode(), 0)
+    except (InvalidError, LimitError) as error:
+        raise type(error)(f"Nothing was written: the note {error}.") from None
+    if not _has_frontmatter(file, note):
+        return Content(content, is_private=file.is_private)
+    keys = {key: value for key, value in file.fields.items() if _is_settable(key)}
+    return Content(file.content, keys, file.is_private, True, file.field("title"))
+
+
+def _head(file: Document) -> str:
+    return file.text.plain[: file.frontmatter.end]
+
+
+def _has_frontmatter(file: Document, note: Document | None) -> bool:
+    if not file.fields or (note and note.body.lstrip("\n").startswith(_head(file))):  # the note has it as text
+        return False
+    if file.frontmatter.problem:  # some line would be lost, unless the note has it already
+        return note is not None and _head(file) == _head(note)
+    return any(key in _USUAL_KEYS or key.startswith("sb_") or (note and key in note.fields) for key in file.fields)
+
+
+def _is_settable(key: str) -> bool:
+    name = key.strip().lower()
+    return key in _SETTABLE or not (name in _KEPT_FOR_YOU or name.startswith("sb_"))

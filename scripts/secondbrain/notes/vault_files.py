@@ -1,0 +1,86 @@
+"""Make a vault's canvases, bases and bookmarks follow a note that moves."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Iterator
+
+from ..bundle.folder import Bundle, is_link
+from ..errors import BrainError
+from ..names import NOTE_SUFFIXES, folder_of, folders_above, join, name_of, without_suffix
+from ..okf import vault_files
+from ..okf.document import Document
+from ..okf.links import PATH, Link
+from ..okf.retarget import Retargeting
+from ..store.plan import Change
+from ..wording import printable, some_of
+
+
+def follow_in_vault_files(
+    bundle: Bundle, retargeting: Retargeting, before: Document, after: Document
+) -> tuple[list[Change], list[str]]:
+    """Plan the changes to those files, and warn of any that cannot be mended. Such a file does not stop the move."""
+    changes, warnings = [], []
+    for path in sorted(_referring_files(bundle)):
+        old = None
+        try:
+            old = bundle.bytes_at(path)
+            new = old and vault_files.repointed(path, old, _repointing(bundle, retargeting, path, before, after))
+            if new != old:
+                bundle.check_writable(path, replaces=True)
+                changes.append(Change(path, old, new))
+        except (BrainError, OSError) as error:
+            if old is None or before.stem.encode() in old:
+                cause = str(error).rstrip(".")
+                warnings.append(f"{printable(path)} may still use the old name, and was left as it is: {cause}.")
+    if changes:
+        warnings.insert(0, f"References were updated in {some_of([printable(change.path) for change in changes])}.")
+    return changes, warnings
+
+
+def _referring_files(bundle: Bundle) -> Iterator[str]:
+    settings = vault_files.SETTINGS_FOLDER
+    for path in bundle.every_file(lambda folder: folder[0] != "." or folder == settings):
+        if settings not in path or settings not in path.split("/"):
+            refers = path.lower().endswith(vault_files.SUFFIXES)
+        else:
+            refers = name_of(folder_of(path)) == settings and name_of(path) in vault_files.SETTINGS_FILES
+        if refers and not is_link(bundle.full(path)):
+            yield path
+
+
+def _repointing(
+    bundle: Bundle, retargeting: Retargeting, file: str, before: Document, after: Document
+) -> vault_files.Repointing:
+    """These files are all taken to be public, as nothing can mark them private."""
+    root, vault = bundle.root.replace(os.sep, "/"), _vault_of(bundle, file).replace(os.sep, "/")
+
+    def link_target(link: Link) -> str | None:
+        return retargeting.target(link, file, file, is_public=True)
+
+    def path_target(written: str) -> str | None:
+        inside = posixpath.relpath(posixpath.join(vault, written), root)
+        has_suffix = inside.lower().endswith(NOTE_SUFFIXES)
+        link = Link(f"/{inside}", PATH, "link", 0, len(written))
+        meant = retargeting.meant(link, file)
+        # A bookmark may be of a folder that has the note's name.
+        if not meant or meant.path != before.path or (not has_suffix and os.path.isdir(bundle.full(inside))):
+            return None
+        if after.is_private:
+            link_target(link)  # keeps this path as a link alias, so that it follows once the note is public again
+            return None
+        new = posixpath.relpath(posixpath.join(root, after.path), vault)
+        return new if has_suffix else without_suffix(new)
+
+    return vault_files.Repointing(link_target, path_target)
+
+
+def _vault_of(bundle: Bundle, file: str) -> str:
+    """The folder that a path in `file` starts from. A Bundle may hold several vaults, or be one folder of a vault."""
+    inside = (bundle.full(folder) for folder in folders_above(file))
+    outside = folders_above(join(bundle.root.replace(os.sep, "/"), "note"))
+    vaults = (
+        folder for folder in (*inside, *outside) if os.path.isdir(os.path.join(folder, vault_files.SETTINGS_FOLDER))
+    )
+    return next(vaults, bundle.root)
