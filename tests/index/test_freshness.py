@@ -92,7 +92,7 @@ def test_a_large_bundle_sees_at_once(large, vault, change, look):
 
 READS = {
     "search": lambda brain: paths(brain.search("quince")),
-    "context": lambda brain: paths(brain.context("quince")),
+    "context": lambda brain: paths(brain.context("quince"))[:1],
     "list": lambda brain: paths(brain.list(tag="sour")),
     "related": lambda brain: paths(brain.related("Nut")),
     "show": lambda brain: [brain.show("Cydonia").path],

@@ -126,7 +126,7 @@ class Bundle:
 
     def _open(self, path: str) -> tuple[bytes, os.stat_result]:
         """A file's bytes, or one more than an envelope may have."""
-        descriptor = os.open(self.full(path), _READ)
+        descriptor = _open_for_reading(self.full(path))
         try:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):
@@ -158,7 +158,7 @@ class Bundle:
             problem, again = str(error), NO_PACKAGE in str(error)
         except OSError as error:
             again = not is_link(self.full(path))  # the cause may pass with no change to the file
-            problem = f"cannot be read: {error.strerror}; check its permissions" if again else _LINK
+            problem = _why_unread(error) if again else _LINK
         try:
             status = os.lstat(self.full(path))
         except OSError:
@@ -190,7 +190,7 @@ class Bundle:
     def bytes_at(self, path: str) -> bytes | None:
         """What a write would replace, or None if nothing is there."""
         try:
-            with open(os.open(self.full(path), _READ), "rb") as file:
+            with open(_open_for_reading(self.full(path)), "rb") as file:
                 return file.read()
         except (FileNotFoundError, NotADirectoryError):
             return None
@@ -213,6 +213,16 @@ class Bundle:
         for place in (nearest, self.full(path)) if replaces else (nearest,):
             if os.path.exists(place) and not (os.access(place, os.W_OK) and os.stat(place).st_mode & 0o222):
                 raise _read_only(place)
+
+
+def _open_for_reading(full: str) -> int:
+    return files.with_retry(lambda: os.open(full, _READ))
+
+
+def _why_unread(error: OSError) -> str:
+    if files.is_held_open(error):
+        return "is open in another program; close it there"
+    return f"cannot be read: {error.strerror}; check its permissions"
 
 
 def _may_hold_notes(entry: os.DirEntry[str]) -> bool:
