@@ -11,6 +11,7 @@ from cryptography.fernet import Fernet
 
 from faults.checks import run_python
 from secondbrain import Brain, ExistsError, InvalidError, NotFoundError, RefusedError
+from secondbrain.advice import pip_install
 from secondbrain.notes import encryption
 from secondbrain.store.journal import Journal
 from support import ROOT, cli, cli_json, holds, paths, tree, write
@@ -111,7 +112,8 @@ def test_taking_the_mark_away_makes_a_plain_file_again(brain, vault, key):
 def test_a_link_that_names_a_note_which_turns_private_is_pointed_out(brain, key):
     brain.add("Diary", "text"), brain.add("Public", "See [[Diary]].")
     assert "1 other note links" in brain.update("Diary", add_tags="private").warnings[0]
-    assert "holds its new name" in brain.rename("Diary", "Journal").warnings[1]
+    brain.rename("Diary", "Journal")
+    assert brain.show("Public").content == "See [[Diary]]."
 
 
 def test_sealing_keeps_every_byte_and_date_and_leaves_no_trace(brain, vault):
@@ -213,7 +215,7 @@ def test_a_missing_package_is_named_and_nothing_is_written_in_the_clear(brain, v
     write(tmp_path, "blocked/cryptography.py", "raise ImportError")
     without = {"PYTHONPATH": str(tmp_path / "blocked"), "SECONDBRAIN_BUNDLE": str(vault)}
     for command in (["add", "Zebra 2", "--tags", "private"], ["search", "zebra"], ["crypto", "rotate"]):
-        assert f'"{sys.executable}" -m pip install cryptography' in cli(*command, env=without).stderr
+        assert pip_install("cryptography") in cli(*command, env=without).stderr
     assert "cannot read: 1. See why" in cli("doctor", env=without).stdout  # and not that the key is missing
     assert not holds(vault, "zebra")
     assert found(brain) == [PATH]

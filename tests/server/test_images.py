@@ -7,6 +7,7 @@ import pytest
 
 from secondbrain import limits
 from secondbrain.bundle import keys
+from secondbrain.bundle.folder import Bundle
 from support import write
 
 GIF = "GIF89a "
@@ -55,3 +56,26 @@ def test_the_encrypted_picture_of_a_private_note_is_decrypted(owner, brain, vaul
     monkeypatch.setattr(keys, "has_package", lambda: False)
     refusal = owner.get("/api/image", target=f"{sealed.stem}.gif", form="wiki").json["error"]["message"]
     assert ("pip install cryptography" in refusal, sys.executable in refusal) == (True, False)
+
+
+def test_a_pasted_picture_is_shown_after_it_is_encrypted(owner, brain, vault):
+    brain.crypto_init()
+    write(vault, "assets/image.gif", GIF + "private")
+    note = brain.add("Diary", "![[image.gif]]", tags=["private"])
+    write(vault, "assets/image.gif", GIF + "public")
+    write(vault, "Trip.md", "![[image.gif]]")
+    for path, expected in ((note.path, "private"), ("Trip.md", "public")):
+        assert owner.get("/api/image", target="image.gif", note=path, form="wiki").text == GIF + expected
+
+
+def test_a_page_of_pictures_lists_each_folder_once(owner, vault, monkeypatch):
+    for number in range(20):
+        write(vault, f"folder {number}/{number}.gif", GIF)
+    monkeypatch.setattr(Bundle, "folder_stamp", Bundle.stamp)  # as when the folders were last changed a while ago
+    listed, scandir = [], os.scandir
+    monkeypatch.setattr(os, "scandir", lambda folder: listed.append(folder) or scandir(folder))
+    for number in range(30):
+        assert owner.get("/api/image", target=f"{number}.gif", form="wiki").status == (200 if number < 20 else 404)
+    assert len(listed) == 21
+    (vault / "folder 3" / "3.gif").rename(vault / "folder 4" / "new.gif")
+    assert [owner.get("/api/image", target=name).status for name in ("3.gif", "new.gif")] == [404, 200]

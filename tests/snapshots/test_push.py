@@ -80,8 +80,9 @@ def test_secrets_and_local_state_are_left_out_and_named(vault, local, monkeypatc
     pytest.importorskip("cryptography", reason="needs cryptography")
     monkeypatch.setenv("SECONDBRAIN_KEY_FILE", str(write(vault, "mine.txt", f"# my key\n{new_key()}\n")))
     monkeypatch.setenv("SECONDBRAIN_HOME", str(vault / "state"))
-    for path in (".env", "a/prod.env", ".git/config", "a/index.db", "state/history/Chat.md", ".obsidian/app.json"):
+    for path in (".env", "a/prod.env", ".git/config", "state/history/Chat.md", ".obsidian/app.json"):
         write(vault, path, "x")
+    write(vault, "a/index.db", b"SQLite format 3\0")
     write(vault, "copy of key", new_key())
     with Brain(vault) as brain:
         brain.add("A")
@@ -97,7 +98,7 @@ def test_secrets_and_local_state_are_left_out_and_named(vault, local, monkeypatc
         "mine.txt",
         "state/",
     ]
-    assert pushed.warnings[0].endswith(": .env, .git/, a/index.db, a/prod.env, copy of key and 2 more")
+    assert all(path in " ".join(pushed.warnings) for path in set(pushed.left_out) - {".secondbrain/"})
 
 
 def test_a_bundle_that_is_also_the_home_gives_only_its_notes(vault, local, monkeypatch):
@@ -177,16 +178,20 @@ def test_the_user_may_allow_private_notes_once_but_not_in_strict_mode(brain, vau
 
 def after_reading(monkeypatch, marker, act, times=1):
     """Have an editor `act` just after a push has read bytes that hold `marker`."""
-    real, left = capture._read, [None] * times
+    left = [None] * times
 
-    def read(descriptor, size):
-        data = real(descriptor, size)
-        if marker in data and left:
-            left.pop()
-            act()
-        return data
+    class WatchedFile(io.BufferedReader):
+        def read(self, size=-1):
+            data = super().read(size)
+            if marker in data and left:
+                left.pop()
+                act()
+            return data
 
-    monkeypatch.setattr(capture, "_read", read)
+    def open_watched(file, mode, *arguments, **options):
+        return WatchedFile(io.FileIO(file, **options)) if mode == "rb" else open(file, mode, *arguments)
+
+    monkeypatch.setattr(capture, "open", open_watched, raising=False)
 
 
 def test_a_note_made_private_as_it_is_read_is_still_refused(brain, vault, local, remote, monkeypatch):
@@ -253,11 +258,10 @@ def test_a_write_that_was_cut_off_is_finished_first(brain, vault, local):
     brain.add("Kiwi")
     brain.add("Bowl", "[[Kiwi]]")
     die_on_second_file = """
-real, placed = os.replace, []
-def replace(source, target):
-    placed.extend([target] * target.endswith(".md"))
-    os._exit(9) if len(placed) == 2 else real(source, target)
-os.replace = replace
+def die(event, arguments):
+    if event in ("os.rename", "os.link") and os.path.exists(os.path.join(sys.argv[1], "Lime.md")):
+        os._exit(9)
+sys.addaudithook(die)
 Brain(sys.argv[1]).rename("Kiwi", "Lime")"""
     run_python(die_on_second_file, vault, status=9)
     assert set(tree(vault)) == {"Bowl.md", "Kiwi.md", "Lime.md"}
@@ -346,9 +350,35 @@ def test_an_empty_or_missing_bundle_never_becomes_the_latest(brain, vault, local
     assert local.blobs() == {}
 
 
-def test_the_notes_of_a_collection_named_like_a_database_are_kept(brain, vault, local):
+def test_a_collection_named_like_a_database_is_kept(brain, vault, local):
     for path in ("Mongo.db/Deep/Schema.md", "Mongo.db/data.bin", "Mongo.db/.git/Own.md"):
         write(vault, path, "text")
     pushed = brain.snapshot_push(**local.place)
-    assert list(held(local, pushed)) == ["Mongo.db/Deep/Schema.md"]
-    assert {"Mongo.db/.git/", "Mongo.db/data.bin"} <= set(pushed.left_out)
+    assert list(held(local, pushed)) == ["Mongo.db/data.bin", "Mongo.db/Deep/Schema.md"]
+    assert pushed.left_out == ["Mongo.db/.git/"]
+
+
+def test_a_note_with_a_credential_is_kept_on_this_device_and_held_from_a_remote(brain, vault, local, remote):
+    token = "ghp_" + "a1B2" * 9
+    write(vault, "A.md", "a")
+    write(vault, "Deploy.md", f"Use {token}")
+    write(vault, ".mcp.json", f'{{"token": "{token}"}}')
+    here = brain.snapshot_push(**local.place)
+    assert (set(held(local, here)), here.missed) == ({"A.md", "Deploy.md"}, 0)
+    there = brain.snapshot_push(**remote)
+    assert (set(held(local, there)), there.missed) == ({"A.md"}, 1)
+    for warnings in (" ".join(here.warnings), " ".join(there.warnings)):
+        assert "Deploy.md" in warnings
+        assert ".mcp.json" in warnings
+        assert token not in warnings
+    brain.allow("Deploy.md")
+    assert set(held(local, brain.snapshot_push(**remote))) == {"A.md", "Deploy.md"}
+
+
+def test_the_history_goes_to_a_remote_only_if_asked(home, local, remote):
+    history = write(home, ".secondbrain/history/2026-05/Chat.md", "said").parent.parent
+    with Brain(history) as brain:
+        with pytest.raises(RefusedError, match="plain text"):
+            brain.snapshot_push(**remote)
+        assert local.blobs() == {}
+        assert brain.snapshot_push(**remote, allow_plaintext_private=True).files == 1

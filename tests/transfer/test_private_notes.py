@@ -112,7 +112,7 @@ def test_with_a_key_an_import_and_its_merges_leave_nothing_readable(brain, vault
     write(source, "zebra.png", "picture")
     write(source, "index.md", "# Notes\n\n* [Zebra](Zebra.md)\n")
     brain.crypto_init()
-    assert brain.import_(source).skipped == 2
+    assert brain.import_(source).skipped == 1
     assert brain.show("Zebra").updated_at == Brain(source).show("Zebra").updated_at
     envelopes = list(tree(vault))
     brain.update("Zebra", content=brain.show("Zebra").content.replace("One", "Un"))

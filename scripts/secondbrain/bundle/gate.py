@@ -30,7 +30,9 @@ __all__ = ["Gate", "Hold", "Reason", "explain"]
 
 # Where programs list notes. In a file that the user wrote, a name is public text, as it is in a public note.
 _LISTS_NOTES = r"(?i)(?:^|/)\.(?!trash/)[^/]*/|^logseq/|\.(?:canvas|base|excalidraw)$"
-_PROGRAM_FILES = r"(?i)(?:^|/)(?:\.git(?:ignore|attributes)|\.obsidian/.*/(?:main\.js|manifest\.json|[^/]*\.css))$"
+_PROGRAM_FILES = (
+    r"(?i)(?:^|/)(?:\.git(?:ignore|attributes)|\.projects/.*|\.obsidian/.*/(?:main\.js|manifest\.json|[^/]*\.css))$"
+)
 
 
 class Gate:
@@ -48,7 +50,7 @@ class Gate:
 
     @cached_property
     def _private_text(self) -> PrivateText:
-        return PrivateText(self._inventory)
+        return PrivateText(self._inventory, self._former)
 
     def check(self, path: str, content: bytes | BinaryIO | None = None, *, private: bool = False) -> Hold | None:
         """Return why a file must stay, or None if it may leave. Without `content` it is read, which may raise OSError.
@@ -110,8 +112,6 @@ class Gate:
             if is_in_private_folder(path):  # Obsidian drops a note's folder when it moves the note to the trash
                 self._former.remember_content(path)
             return True
-        if layout.is_trashed(path) and self._former.includes_content(path):
-            return True
         is_cut = len(data) > limits.NOTE_BYTES
         return is_cut and any(looks_private(text.encode()) for text in secret_files.text_pieces(stream))
 
@@ -143,6 +143,8 @@ class Gate:
         is_listing = _is_listing(path, stream)
         if (is_current_note(path) and not is_listing) or re.search(_PROGRAM_FILES, path):
             return []
+        if layout.is_trashed(path) and self._former.includes_content(path):
+            return [Hold(path, Reason.PRIVATE_COPY, self._marks(path, [content_mark(stream)]))]
         if self._private_text.is_empty:
             return []
         found: set[str] = set()

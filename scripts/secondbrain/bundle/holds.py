@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ..advice import advise
 from ..wording import counted, printable, some_of
+from . import attached
 
 _NAMED = 10  # files that each get a warning of their own
 
@@ -65,10 +66,15 @@ def _warning(hold: Hold, outcome: str) -> str:
 
 def count_private(holds: Iterable[Hold], *, has_key: bool) -> list[str]:
     """Say how many private notes and files stayed, and how to send them."""
-    counts = Counter(hold.reason for hold in holds)
-    return [
+    holds = list(holds)
+    ingested = {hold for hold in holds if hold.reason is Reason.PRIVATE_FILE and attached.is_plain(hold.path)}
+    counts = Counter(hold.reason for hold in holds if hold not in ingested)
+    warnings = [
         f"{counted(counts[reason], f'{noun} is', f'{noun}s are')} not encrypted, and so stayed on this device. "
         f"To send such files, run: {advise('crypto seal' if has_key else 'crypto init')}"
         for reason, noun in ((Reason.PRIVATE_NOTE, "private note"), (Reason.PRIVATE_FILE, "private file"))
         if counts[reason]
     ]
+    if paths := sorted(hold.path for hold in ingested):  # their names are random, and tell nothing
+        warnings.append(f"Attachments that no public note claims stayed on this device: {some_of(paths)}")
+    return warnings

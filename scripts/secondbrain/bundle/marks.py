@@ -9,17 +9,19 @@ import hashlib
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import BinaryIO
 
 from .. import files
 from ..config import Config
 from ..errors import BusyError
 from ..lock import Lock
+from ..names import fold, without_suffix
 from .attached import is_regular
 from .folder import Bundle
 
 ALLOWED, PRIVATE_FILES = "allowed", "private-files"
+_NOTE = "note"
 
 
 def mark_of(*parts: str) -> str:
@@ -51,13 +53,21 @@ class MarkFile:
     def marks(self) -> set[str]:
         return self._read()
 
-    def update(self, added: Iterable[str] = (), removed: Iterable[str] = ()) -> None:
-        added, removed = set(added) - self.marks, set(removed) & self.marks
-        if added or removed:
+    def add(self, marks: Iterable[str]) -> None:
+        if new := set(marks) - self.marks:
             self._config.make_home()
-            with Lock(f"{self._config.path}.lock", wait=10):
-                self.marks = (self._read() - removed) | added
+            with self._lock(), open(self._path, "a", encoding="ascii", opener=partial(os.open, mode=0o600)) as file:
+                file.writelines(f"\n{mark}" for mark in sorted(new))  # a line that a crash cut short spoils no other
+            self.marks |= new
+
+    def remove(self, marks: Iterable[str]) -> None:
+        if old := self.marks.intersection(marks):
+            with self._lock():
+                self.marks = self._read() - old
                 files.write_private(self._path, "\n".join(sorted(self.marks)).encode())
+
+    def _lock(self) -> Lock:
+        return Lock(f"{self._config.path}.lock", wait=10)
 
 
 class FormerlyPrivate:
@@ -68,7 +78,8 @@ class FormerlyPrivate:
         self._file = MarkFile(config, PRIVATE_FILES)
 
     @cached_property
-    def _sizes(self) -> set[str]:
+    def _prefixes(self) -> set[str]:
+        """What the marks begin with: a file's size, or the word for a note."""
         return {mark.partition(":")[0] for mark in self._file.marks}
 
     def includes(self, path: str) -> bool:
@@ -84,12 +95,28 @@ class FormerlyPrivate:
     def remember_content(self, path: str) -> None:
         self._save(added=self._content_marks(path))
 
+    def remember_notes(self, paths: Iterable[str]) -> None:
+        """Keep these notes' paths private after they are deleted or renamed, as a plugin may still list them."""
+        self._save(added=[self._note_mark(fold(without_suffix(path))) for path in paths])
+
+    @property
+    def has_notes(self) -> bool:
+        return _NOTE in self._prefixes
+
+    def includes_note(self, key: str) -> bool:
+        """`key` is a folded path without its suffix."""
+        return self._note_mark(key) in self._file.marks
+
+    def _note_mark(self, key: str) -> str:
+        return f"{_NOTE}:{mark_of(self._bundle.root, key)}"
+
     def forget(self, paths: Iterable[str]) -> None:
         self._save(removed=self._marks([path for path in paths if self._path_mark(path) in self._file.marks]))
 
     def _save(self, added: Iterable[str] = (), removed: Iterable[str] = ()) -> None:
         with suppress(OSError, BusyError):  # a home that cannot be written, as in a sandbox, must not stop a write
-            self._file.update(added, removed)
+            self._file.add(added)
+            self._file.remove(removed)
 
     def _marks(self, paths: list[str]) -> list[str]:
         return [mark for path in paths for mark in (self._path_mark(path), *self._content_marks(path))]
@@ -99,7 +126,7 @@ class FormerlyPrivate:
 
     def _has_known_size(self, path: str) -> bool:
         with suppress(OSError):
-            return str(os.lstat(self._bundle.full(path)).st_size) in self._sizes
+            return str(os.lstat(self._bundle.full(path)).st_size) in self._prefixes
         return False
 
     def _content_marks(self, path: str) -> list[str]:

@@ -12,6 +12,7 @@ from ..names import NOTE_SUFFIXES, fold, folders_above, name_of, without_suffix
 from ..okf import links
 from . import layout
 from .inventory import Inventory, is_current_note
+from .marks import FormerlyPrivate
 
 _WORD = r"[^\W_]+"
 _SENTENCE_END = r"\n|[.!?]\s|[。！？]"
@@ -25,13 +26,14 @@ Phrase = tuple[str, ...]
 
 
 class PrivateText:
-    def __init__(self, inventory: Inventory) -> None:
+    def __init__(self, inventory: Inventory, former: FormerlyPrivate) -> None:
+        self._former = former
         self._inventory = inventory
         self._notes = [note for note in inventory.private_notes.values() if note]
 
     @property
     def is_empty(self) -> bool:
-        return not self._notes
+        return not (self._notes or self._former.has_notes)
 
     def names_in(self, text: str) -> set[str]:
         """The private notes that `text` links to, or whose path or title is one of its values."""
@@ -44,7 +46,9 @@ class PrivateText:
             path = unquote(value).partition("#")[0].replace("\\", "/")
             if "/" in path or path.lower().endswith(NOTE_SUFFIXES):
                 found.add(self._note_at(path))
-        return {path for path in found if path}
+        paths = {path for path in found if path}
+        self._former.remember_notes(paths)
+        return paths
 
     def _note_at(self, target: str) -> str | None:
         """Try the whole target, then ever less of it, as it may be relative or absolute."""
@@ -53,6 +57,8 @@ class PrivateText:
         for start in range(len(parts) if is_file or target.startswith((".", "/")) else 1):
             if (key := "/".join(parts[start:])) in self._paths:
                 return self._paths[key]
+            if self._former.includes_note(key):
+                return key
         return None
 
     @cached_property

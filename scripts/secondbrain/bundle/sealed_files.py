@@ -48,7 +48,11 @@ class SealedFiles:
 
     def __init__(self, bundle: Bundle, files: Iterable[str] | None = None) -> None:
         self._bundle = bundle
-        self.files = attached.sealed_in_folder(bundle) if files is None else list(files)
+        self._known = files
+
+    @cached_property
+    def files(self) -> list[str]:
+        return attached.sealed_in_folder(self._bundle) if self._known is None else list(self._known)
 
     @cached_property
     def _by_tag(self) -> dict[str, list[str]]:

@@ -19,6 +19,7 @@ _DATABASE = (
     b"\xd9\xd5\x05\xf9 \xa1c\xd7",
     b"\x18\xe2-\0\0\0\0\0",
 )
+_UNFINISHED_JOURNAL = rb"\0{12}.{8}\0\0[\x02\x04\x08\x10]\0\0[\0\x01].\0\0{484}"  # its mark is written last
 _DER_LENGTH = rb"(?:\x82..|\x81.|[\x00-\x80])"
 _BINARY_KEY = b"|".join(
     (
@@ -44,7 +45,7 @@ _OVERLAP = 2**14  # characters: more than the largest private key
 
 def is_database(head: bytes) -> bool:
     """Whether a file that begins with `head` is an SQLite database or one of its side files."""
-    return head.startswith(_DATABASE)
+    return head.startswith(_DATABASE) or bool(re.match(_UNFINISHED_JOURNAL, head, re.DOTALL))
 
 
 def is_key_file(path: str, head: bytes) -> bool:

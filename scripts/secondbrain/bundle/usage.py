@@ -26,8 +26,14 @@ class Usage:
     def __init__(self, inventory: Inventory, former: FormerlyPrivate) -> None:
         self._inventory = inventory
         self._former = former
-        self._paths = [path for path in inventory.other_files if not attached.is_sealed(path)]
-        self._files = Attachments(self._paths)
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        return [path for path in self._inventory.other_files if not attached.is_sealed(path)]
+
+    @cached_property
+    def _files(self) -> Attachments:
+        return Attachments(self._paths)
 
     def is_private(self, path: str) -> bool:
         """`path` need not be on the disk: a commit may hold a file that has since been encrypted."""
@@ -96,7 +102,7 @@ class Usage:
 
     @cached_property
     def _revealing_canvases(self) -> set[str]:
-        names = PrivateText(self._inventory)
+        names = PrivateText(self._inventory, self._former)
         texts = ((path, self._inventory.read(path).decode("utf-8", "replace")) for path in self._canvases)
         return set() if names.is_empty else {path for path, text in texts if names.names_in(text)}
 

@@ -30,9 +30,9 @@ def allow(store: Coordinator, given: str, *, revoke: bool) -> Allowed:
             raise RefusedError(f"{path} never leaves as it is: it {firm.cause}. {step}")
         marks = {mark for hold in holds for mark in hold.marks}
         if revoke:
-            gate.allowed.update(removed=marks)
+            gate.allowed.remove(marks)
         else:
-            gate.allowed.update(added=marks)
+            gate.allowed.add(marks)
     except OSError as error:
         raise storage_error(error, f"use {error.filename or path}") from error
     warnings = ["What has already been sent stays in the remote's history."] if revoke else []

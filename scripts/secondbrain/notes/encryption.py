@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import os
 import re
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
 
@@ -111,23 +112,38 @@ def _remove_drafts(keys: key_files.Keys) -> None:
 def seal(store: Coordinator, actor: str) -> Encryption:
     _need_key(store)
     _remove_drafts(store.bundle.keys)
-    changed, warnings = 0, []
-    for plan_batch in (_plan_batch, _plan_files):
-        while os.path.isdir(store.bundle.root):
-            plan = store.write(SEALING, actor, partial(plan_batch, store))
-            if not (files_sealed := [one.path for one in plan.changes if one.new and envelope.parse(one.new)]):
-                break
-            changed += sum(map(layout.is_note_file, files_sealed))
-            warnings += [*store.warnings, *plan.warnings]
+    changed, warnings = _seal_in_batches(store, actor, _plan_batch)
+    warnings += _seal_in_batches(store, actor, _plan_files)[1]
     if key_files.has_package():
         store.between_writes(partial(scrubbing.seal_remains, store.state))
     report = status(store)
     return report._replace(changed=changed, warnings=[*dict.fromkeys(warnings + report.warnings)])
 
 
-def _plan_batch(store: Coordinator) -> Plan:
+def seal_notes(store: Coordinator, actor: str, files: Collection[str]) -> int:
+    """Encrypt the private notes in these files, and the parked versions of private notes. Returns how many."""
+    return _seal_in_batches(store, actor, partial(_plan_batch, only=set(files)))[0]
+
+
+def _seal_in_batches(
+    store: Coordinator, actor: str, plan_batch: Callable[[Coordinator], Plan]
+) -> tuple[int, list[str]]:
+    """Commit plans until one encrypts nothing. Returns the number of notes encrypted, and warnings."""
+    changed, warnings = 0, []
+    while os.path.isdir(store.bundle.root):
+        plan = store.write(SEALING, actor, partial(plan_batch, store))
+        if not (sealed := [one.path for one in plan.changes if one.new and envelope.parse(one.new)]):
+            break
+        changed += sum(map(layout.is_note_file, sealed))
+        warnings += [*store.warnings, *plan.warnings]
+    return changed, warnings
+
+
+def _plan_batch(store: Coordinator, only: set[str] | None = None) -> Plan:
     current, notes, size = next(iter(store.bundle.keys.by_id())), [], 0
     for file, key in private_files(store).items():
+        if not (only is None or file in only or layout.conflict_of(file)):
+            continue
         # To encrypt an altered envelope would bury its note in a second one.
         if key != current and size < _BATCH_BYTES and not is_altered(note := store.bundle.document(file)):
             notes.append(note)

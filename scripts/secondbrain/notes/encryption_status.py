@@ -6,10 +6,12 @@ import os
 from collections import Counter
 
 from ..advice import advise, pip_install
+from ..bundle import attached, layout
 from ..bundle import keys as key_files
-from ..bundle import layout
 from ..bundle.gate import Gate
+from ..bundle.inventory import Inventory
 from ..bundle.sealed import is_altered
+from ..bundle.sealed_files import SealedFiles
 from ..okf import envelope
 from ..reports import Encryption
 from ..store.coordinator import Coordinator
@@ -40,6 +42,19 @@ def _file_warnings(store: Coordinator, *, naming: bool) -> list[str]:
     return warnings
 
 
+def _encrypted_files(store: Coordinator) -> list[str]:
+    """Name the encrypted files that no note uses, as nothing else leads to them."""
+    files = SealedFiles(store.bundle)
+    notes = filter(None, Inventory(store.bundle).private_notes.values()) if files.files else ()
+    used = {one.file for note in notes for one in files.used_by(note.path, note.targets)}
+    paths = {one.contents.path for file in files.files if file not in used and (one := files.open(file))}
+    return [
+        f"{path} is encrypted, and no note uses it. Copy it out with: {advise('attachment', path, output='.')}"
+        for path in sorted(map(printable, paths))
+        if not attached.name_in(path)
+    ]
+
+
 def status(store: Coordinator, *, naming: bool = False) -> Encryption:
     def look() -> tuple[dict[str, str | None], list[tuple[str, int]]]:
         sql = "SELECT problem, unnamed FROM files WHERE problem != '' AND note = 0"
@@ -67,6 +82,8 @@ def status(store: Coordinator, *, naming: bool = False) -> Encryption:
         if file.startswith(f"{layout.ENVELOPES}/") and is_altered(store.bundle.document(file))
     ]
     warnings += _file_warnings(store, naming=naming)
+    if naming:
+        warnings += _encrypted_files(store)
     if broken:
         warnings.append(
             f"{broken:,} private files cannot be read as notes, nor encrypted. See: {advise('list', private=True)}"

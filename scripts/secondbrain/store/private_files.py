@@ -28,12 +28,11 @@ def with_used_files(bundle: Bundle, config: Config, plan: Plan) -> Plan:
     changes = [change for change in plan.changes if change.private and layout.is_note_file(change.path)]
     before = _private_notes(bundle, ((change.path, change.old) for change in changes))
     after = _private_notes(bundle, ((change.path, change.new) for change in changes))
-    if not any(target.has_file_suffix for note in before + after for target in note.targets):
-        return plan
-    on_disk = Gate(bundle, config).usage
-    FormerlyPrivate(bundle, config).remember(
-        path for path in on_disk.used_by(before + after) if not attached.name_in(path)
-    )
+    usage, former = Gate(bundle, config).usage, FormerlyPrivate(bundle, config)
+    former.remember_notes({note.path for note in before} - {note.path for note in after})
+    names_files = any(target.has_file_suffix for note in before + after for target in note.targets)
+    if names_files:
+        former.remember(path for path in usage.used_by(before + after) if not attached.name_in(path))
     # A pull brings its files along, and a remote could forge a note's turn in order to be sent them.
     if plan.pulled or not bundle.keys.exist:
         return plan
@@ -43,9 +42,13 @@ def with_used_files(bundle: Bundle, config: Config, plan: Plan) -> Plan:
     else:
         added = _unsealing(bundle, plan)
         # A plan for many notes may be one batch of an import, whose public notes are still to come.
-        if plan.note and (used := on_disk.used_by(after)):
+        if (
+            plan.note
+            and names_files
+            and (used := {path for path in usage.used_by(after) if not attached.name_in(path)})
+        ):
             gate = Gate(bundle, config, inventory)
-            added += sealing(gate, [path for path in used & gate.usage.sealable() if not attached.name_in(path)])
+            added += sealing(gate, used & gate.usage.sealable())
     planned = {path for change in plan.changes for path in (change.path, change.origin) if path}
     added = [change for change in added if planned.isdisjoint((change.path, change.origin))]
     return plan._replace(changes=[*plan.changes, *added])

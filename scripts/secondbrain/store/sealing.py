@@ -27,10 +27,10 @@ _MOVED = (
 def protected_plan(bundle: Bundle, config: Config, plan: Plan) -> Plan:
     """Make a plan that touches private notes safe to carry out. With a key, it leaves nothing private in the clear."""
     plan = with_used_files(bundle, config, plan)
-    return sealed_plan(bundle, plan) if bundle.keys.exist else plan
+    return _sealed_plan(bundle, plan) if bundle.keys.exist else plan
 
 
-def sealed_plan(bundle: Bundle, plan: Plan) -> Plan:
+def _sealed_plan(bundle: Bundle, plan: Plan) -> Plan:
     plan = with_attachments(bundle, plan)
     removed = {change.path: change for change in plan.changes if change.new is None}
     changes, taken = [], {change.path for change in plan.changes if change.old is None}

@@ -67,7 +67,7 @@ def _through_gate(gate: Gate, paths: Iterable[str], holds: list[Hold], *, privat
             copies[path] = Copy(gate.bundle.full(path))
     warnings = left_out(holds)
     if count := sum(hold.reason in (Reason.PRIVATE_FILE, Reason.PRIVATE_NOTE) for hold in holds):
-        warnings.append(f"Left out {counted(count, 'file')} that only private notes use.")
+        warnings.append(f"Left out {counted(count, 'attachment')} that only private notes use.")
     return Chosen(copies, warnings)
 
 
