@@ -54,7 +54,7 @@ def query_of(filters: Mapping[str, Any], base: str | Query = "") -> Query:
 
 
 def checked(query: Query) -> Query:
-    """The same query with its dates as instants and its project named, or an error that says what is wrong."""
+    """The same query with its dates as instants, or an error that says what is wrong."""
     if len(query.text) > limits.QUERY_CHARACTERS:
         raise LimitError(f"The query is over the limit of {limits.QUERY_CHARACTERS:,} characters. Shorten it.")
     for name in ("limit", "offset"):
@@ -68,10 +68,9 @@ def checked(query: Query) -> Query:
 
             changes[name] = typed_time(str(value), name, through=name == "until")
         elif name == "project" and value:
-            from .project import project_name, require_known
+            from .project import require_known
 
-            require_known(value)
-            changes[name] = project_name(value)
+            require_known(value)  # and it is left as it is, since it holds its other names
         elif isinstance(value, str):
             changes[name] = comparable(value)
         elif name == "tag" and value is not None:

@@ -253,3 +253,29 @@ def test_a_note_is_not_counted_as_given_by_a_hook_that_was_cut_short(memory, hoo
     with pytest.raises(SystemExit):
         recall.context()
     assert "renews in May" in hook(QUESTION)
+
+
+def test_no_part_of_a_credential_is_given_whoever_wrote_it(memory, hook):
+    key = "sk_live_" + "4eC39HqLyjWDarjtT1zdp7dc"
+    block = "\n".join(f"MIIEvQIBADANBgkqhkiG9w0BAQEFAASC{line:02}BKcwggSjAgEAAoIBAQC7VJTUt9Us8c" for line in range(25))
+    head = f"---\nsb_project: {ATLAS}\n---\n"
+    write(memory.bundle, f"Billing {key}.md", f"{head}Billing for the ferry.")
+    write(memory.bundle, "Titled.md", f"---\ntitle: {'ferry ' * 30}{key}\nsb_project: {ATLAS}\n---\nBilling.")
+    pem = f"-----BEGIN PRIVATE KEY-----\n{block}\n-----END PRIVATE KEY-----"
+    write(memory.bundle, "Signing.md", f"{head}{pem}\nBilling for the ferry is signed with this.")
+    said("earlier", ATLAS, f"User: {key} is for billing the ferry. {'x' * 460}")
+    for context in (hook(source="startup"), hook("How is billing for the ferry signed?", session_id="two")):
+        assert "ferry" in context
+        assert not any(part in context for part in (key[8:16], key[-8:], "MIIEvQ", "Ut9Us8c"))
+
+
+def test_a_comment_is_not_given(memory, hook):
+    write(memory.bundle, "Retainer.md", "#preference The Acme retainer %%they pay late%% renews in May.")
+    for context in (hook(source="startup"), hook(QUESTION, session_id="two")):
+        assert "renews in May" in context
+        assert "late" not in context
+
+
+def test_a_hosts_own_prompt_gets_nothing(memory, hook):
+    assert hook(f"<task-notification>\n<summary>{QUESTION}</summary>\n</task-notification>") == ""
+    assert hook(QUESTION)

@@ -34,7 +34,7 @@ def test_any_title_stays_intact_under_a_name_valid_everywhere(tmp_path, title):
     [
         "one\n",
         "\n\none\n\n",
-        "---\ntitle: Other\n---\nbody",
+        "---\nAct one: a storm\n---\nbody",
         "---",
         "x\n\n# Citations",
         "x\n# Citations\n- a",
@@ -71,7 +71,7 @@ def test_advice_names_the_path_where_the_title_is_ambiguous(brain):
 @pytest.mark.parametrize("content", ["am", "am\r\npm\r\n"])
 def test_adding_the_same_again_is_a_safe_retry(brain, content):
     first = brain.add("Diary", content, tags=["a"])
-    assert brain.add("Diary", content, tags=["a"]) == first
+    assert brain.add("Diary", content, tags=["a"]) == first._replace(commit=None)
     assert "left as they are" in brain.add("Diary", content, tags=["b"]).warnings[0]
     assert len(brain.log().results) == 1
 
@@ -173,4 +173,16 @@ def test_a_successor_closes_the_fact_that_it_supersedes(brain):
     assert paths(brain.list(as_of="2022-12-31")) == [old.path]
     assert paths(brain.list(as_of="2023-01-01")) == [new.path]
     brain.undo()
-    assert brain.show(old.id) == old
+    assert brain.show(old.id) == old._replace(commit=None)
+
+
+def test_a_whole_file_as_content_gives_its_frontmatter_to_the_note(brain):
+    added = brain.add("Diary", "---\ntags: [private]\n---\nA bad day.", tags="mood")
+    assert (added.content, added.tags, "private" in added.flags) == ("A bad day.", ["mood"], True)
+    successor = brain.supersede(brain.add("Mood", "Fine.").id, "---\ntags: [private]\n---\nLow.")
+    assert (successor.content, "private" in successor.flags) == ("Low.", True)
+
+
+def test_a_folder_that_is_never_read_is_no_collection(brain):
+    with pytest.raises(InvalidError, match="keeps for itself"):
+        brain.add("Lost", collection="app/node_modules")

@@ -239,3 +239,50 @@ def test_a_date_from_before_zones_were_whole_minutes_is_kept():
     note = cli_json("supersede", "Home", "Gouda.", "--valid-from", "1930-05-01", env=env)
     assert note["metadata"]["sb_valid_from"] == "1930-04-30T23:40:28Z"
     assert [hit["snippet"] for hit in cli_json("recall", "--as-of", "1929", env=env)["results"]] == ["Delft."]
+
+
+@pytest.fixture
+def pnpm(brain):
+    fields = {"type": "Preference", "tags": "preference", "project": "shop", "subject": "Ada", "collection": "Tools"}
+    return brain.add("Uses pnpm", "We use pnpm.", source="https://example.org", **fields)
+
+
+def inheritance(note):
+    return note.type, note.tags, note.metadata.get("sb_project"), note.metadata.get("sb_subject"), note.sources
+
+
+def test_add_inherits_as_supersede_does_and_can_be_retried(brain, pnpm):
+    bun = brain.add("Uses bun", "We use bun.", supersedes="Uses pnpm")
+    assert (bun.path, inheritance(bun)) == ("Tools/Uses bun.md", ("Preference", ["preference"], "shop", "Ada", []))
+    again = brain.add("Uses bun", "We use bun.", supersedes="Uses pnpm")
+    assert (again.id, again.warnings) == (bun.id, [])
+    yarn = brain.add("Uses yarn", supersedes="Uses bun", project="", type="Decision")
+    assert inheritance(yarn) == ("Decision", ["preference"], None, "Ada", [])
+
+
+def test_update_inherits_what_the_note_lacks(brain, pnpm):
+    brain.add("Uses bun", tags="js", subject="Bob")
+    bun = brain.update("Uses bun", supersedes="Uses pnpm")
+    assert inheritance(bun) == ("Preference", ["js", "preference"], "shop", "Bob", [])
+    brain.update(bun.id, private=True)
+    yarn = brain.update(brain.add("Uses yarn").id, supersedes=bun.id, project="")
+    assert ("sb_project" in yarn.metadata, "private" in yarn.flags) == (False, True)
+
+
+def test_an_add_that_finds_its_note_there_does_not_pass_for_more(brain, pnpm):
+    brain.add("Uses bun", "We use bun.", project="shop", collection="Tools")
+    for fields, advice in (({"supersedes": pnpm.id}, "--supersedes"), ({"private": True}, "--private")):
+        with pytest.raises(ExistsError, match=advice):
+            brain.add("Uses bun", "We use bun.", project="shop", collection="Tools", **fields)
+
+
+@pytest.mark.parametrize("marked", range(3))
+@pytest.mark.parametrize("also", [{}, {"title": "Health"}])
+def test_to_mark_one_version_private_marks_them_all(brain, marked, also):
+    ids = [brain.add("Diagnosis", "Mild.").id]
+    ids.append(brain.supersede(ids[0], "Worse.").id)
+    ids.append(brain.supersede(ids[1], "Better than in [[Diagnosis]].", title="Recovery").id)
+    assert "other versions" in " ".join(brain.update(ids[marked], add_tags="private", **also).warnings)
+    assert all("private" in brain.show(version).flags for version in ids)
+    brain.undo()
+    assert not any("private" in brain.show(version).flags for version in ids)

@@ -58,7 +58,7 @@ def test_a_title_stays_first_and_a_relevant_word_stays_relevant(embedded):
         ("tags: [private]", {}, {"private": True}),
         ("sb_archived: true", {}, {"archived": True}),
         ("sb_valid_to: 2020-01-01", {}, {"as_of": "2019-01-01"}),
-        ("sb_project: atlas", {"project": "other"}, {"project": "atlas"}),
+        ("sb_project: atlas", {"project": "."}, {"project": "atlas"}),
         ("type: Habit", {"type": "Note"}, {"type": "Habit"}),
         ("tags: [sport]", {"tag": "habit"}, {"tag": "sport"}),
         ("created: 2001-01-01", {"since": "2002-01-01"}, {"until": "2002-01-01"}),
@@ -173,6 +173,19 @@ def test_a_prompt_leaves_only_by_consent(embedded, server, vault):
     assert server.requests == []
     embedded.config("send_prompts", "true")
     assert TWIN in offered(vault, QUESTION)
+
+
+@pytest.mark.usefixtures("far_away")
+def test_a_prompt_leaves_without_its_private_parts(embedded, server, vault):
+    embedded.config("send_prompts", "true")
+    filler = "and so on " * 150
+    offered(vault, "Which retainer? password: hunter2hunter2")
+    assert "retainer" in str(sent(server))
+    offered(vault, f"Which retainer? {filler} <private>{filler} walrus</private>")
+    assert not any(word in str(sent(server)) for word in ("walrus", "hunter2"))
+    server.requests.clear()
+    offered(vault, f"Which retainer? {filler} #private {filler}")
+    assert server.requests == []
 
 
 @pytest.mark.usefixtures("far_away")

@@ -4,7 +4,9 @@ import json
 import os
 from typing import Any, NamedTuple
 
+from ..config import Config
 from ..decoding import decode
+from ..projects.identity import Projects
 
 
 class Event(NamedTuple):
@@ -12,7 +14,7 @@ class Event(NamedTuple):
     host: str  # empty if the hook was not told
     conversation: str
     folder: str
-    project: str  # empty until the settings have been read
+    project: str
     payload: dict[str, Any]
 
     @property
@@ -32,7 +34,7 @@ def _text(payload: dict[str, Any], *keys: str) -> str:
     return ""
 
 
-def read_event(data: bytes, host: str) -> Event:
+def read_event(data: bytes, host: str, projects: Projects | None = None) -> Event:
     """Raises ValueError for what is not a JSON object. Names in camel case are Cline's."""
     payload = json.loads(decode(data, errors="replace"))
     if not isinstance(payload, dict):
@@ -41,4 +43,5 @@ def read_event(data: bytes, host: str) -> Event:
     known = payload | (context if isinstance(context, dict) else {})
     folder = _text(known, "cwd", "workspaceRoots", "workspace_roots") or os.getcwd()
     conversation = _text(known, "session_id", "rootSessionId", "taskId", "conversation_id")
-    return Event(_text(known, "hook_event_name", "hookName"), host, conversation, folder, "", payload)
+    project = (projects or Projects(Config())).of_folder(folder)
+    return Event(_text(known, "hook_event_name", "hookName"), host, conversation, folder, project, payload)

@@ -46,8 +46,17 @@ def run_hook(argv: list[str]) -> int:
         kind = "".join(words[words.index("hook") + 1 :][:1])
         if kind not in ("recall", "capture"):
             raise ValueError("name the hook: brain hook recall, or brain hook capture")
-        event = read_event(sys.stdin.buffer.read(limits.MESSAGE_BYTES), options.get("host", ""))
-        context = _act(kind, event, options, deadline)
+        data = sys.stdin.buffer.read(limits.MESSAGE_BYTES)
+        wait = "0.2" if kind == "recall" else str(_CAPTURE_SECONDS / 2)
+        config = Config(bundle=options.get("bundle"), db=options.get("db"), lock_timeout=wait)
+        # Recall alone must not start a home for someone who has no brain.
+        projects = Projects(config, logs=kind == "capture" or os.path.isdir(config.home))
+        event = read_event(data, options.get("host", ""), projects)
+        context = ""
+        if kind == "capture":
+            _capture(config, event, projects, deadline)
+        else:
+            context = _recall(config, event, deadline)
         deadline.last_act = lambda: None
         if answer := _answer(event, context):
             sys.stdout.write(json.dumps(answer) + "\n")
@@ -57,36 +66,28 @@ def run_hook(argv: list[str]) -> int:
     return 0
 
 
-def _act(kind: str, event: Event, options: dict[str, str], deadline: _Deadline) -> str:
-    flags = {"bundle": options.get("bundle"), "db": options.get("db")}
-    config = Config(**flags, lock_timeout="0.2" if kind == "recall" else str(_CAPTURE_SECONDS / 2))
-    # Recall alone must not start a home for someone who has no brain.
-    projects = Projects(config, logs=kind == "capture" or os.path.isdir(config.home))
-    event = event._replace(project=projects.of_folder(event.folder))
-    if not config.get(kind, event.project):
-        return ""
-    if kind == "capture":
-        from .capture import capture
+def _capture(config: Config, event: Event, projects: Projects, deadline: _Deadline) -> None:
+    from ..projects import sharing
+    from ..store.coordinator import Coordinator
+    from .capture import capture
 
-        deadline.seconds = _CAPTURE_SECONDS
+    deadline.seconds = _CAPTURE_SECONDS
+    if config.get("capture", event.project):
         capture(config, event)
-        _share_new_names(config, projects)
+    # A project's new name must reach other devices, even if no note is ever saved under it.
+    if sharing.has_news(projects):
+        for warning in sharing.share_all_names(Coordinator(config, lambda done, total: None)):
+            print(f"second-brain: {warning}", file=sys.stderr)
+
+
+def _recall(config: Config, event: Event, deadline: _Deadline) -> str:
+    if not config.get("recall", event.project):
         return ""
     from .recall import Recall
 
     recall = Recall(config, event)
     deadline.seconds, deadline.last_act = float(config.get("recall_timeout") or 0), recall.index_in_background
     return recall.context()
-
-
-def _share_new_names(config: Config, projects: Projects) -> None:
-    """Tell the Bundle of a project's new name, which must reach other devices even if no note is saved under it."""
-    from ..projects import sharing
-    from ..store.coordinator import Coordinator
-
-    if sharing.has_news(projects):
-        for warning in sharing.share_all_names(Coordinator(config, lambda done, total: None)):
-            print(f"second-brain: {warning}", file=sys.stderr)
 
 
 def _answer(event: Event, context: str) -> dict[str, object]:

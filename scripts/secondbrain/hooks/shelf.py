@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..config import Config, Location
 from ..errors import BrainError, BusyError
 from ..store.coordinator import Coordinator
+from ..store.sweeper import sweep_in_background
 from .masking import mask_credentials
 
 if TYPE_CHECKING:
@@ -59,12 +60,13 @@ class Shelf:
             return [offer._replace(text=mask_credentials(store.db, offer.path, offer.text)) for offer in offers]
 
         def read(meaning: Meaning | None) -> list[Offer]:
-            return store.read(lambda: chosen(meaning), shows=lambda offers: [offer.path for offer in offers])
+            return store.glance(lambda: chosen(meaning), shows=lambda offers: [offer.path for offer in offers])
 
         try:
             for _ in range(_TRIES):
                 found = asker.answer(store, read) if asker else read(None)
                 if not store.is_stale:
+                    sweep_in_background(store)
                     return found
                 time.sleep(0.05)
             self.is_behind = True

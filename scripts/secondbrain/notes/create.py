@@ -13,6 +13,7 @@ from ..okf.links import SUPERSEDES
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan
 from . import places, view
+from .content import read_content
 from .fields import check_validity, clean_title, frontmatter_for, new_note
 
 if TYPE_CHECKING:
@@ -20,13 +21,14 @@ if TYPE_CHECKING:
 
 
 def plan_add(store: Coordinator, actor: str, title: str, content: str, fields: Fields) -> Plan:
-    title, keys = clean_title(title), frontmatter_for(fields)
+    title, sent = clean_title(title), read_content(content)
+    keys = sent.keys_under(frontmatter_for(fields))
     folder = places.folder_for(store, fields.get("collection") or "")
     old = None
     if ref := fields.get("supersedes"):
         from .succession import inherited_from, plan_supersede
 
-        old = view.load_live(store, ref)
+        old = view.load_live(store, ref, fields.get("project"))
         if fields.get("collection") is None:
             folder = folder_of(old.path)
         keys = inherited_from(old) | keys
@@ -34,7 +36,7 @@ def plan_add(store: Coordinator, actor: str, title: str, content: str, fields: F
     takes_name = old and (folder, fold(title)) == (folder_of(old.path), fold(old.title))
     if old and takes_name and (existing is None or existing.path == old.path):
         return plan_supersede(store, actor, old.path, content, None, fields)
-    note = new_note(places.path_for(store, folder, title, keys.get("sb_project")), actor, title, content, keys)
+    note = new_note(places.path_for(store, folder, title, keys.get("sb_project")), actor, title, sent.text, keys)
     if existing:
         return _already_there(store, store.document(existing.path), note, keys, old)
     closing: list[Change] = []

@@ -51,9 +51,7 @@ def frontmatter_for(fields: Fields, document: Document | None = None) -> dict[st
     if "source" in given:
         keys["sources"] = _sources([given["source"]] if isinstance(given["source"], str) else given["source"], document)
     if "project" in given:
-        from ..project import project_name
-
-        keys["sb_project"] = str(project_name(given["project"])) or None
+        keys["sb_project"] = given["project"].strip() or None
     if given.get("private"):  # False takes no mark off, as models fill in every argument
         keys["sb_private"] = True
     if "affect" in given:

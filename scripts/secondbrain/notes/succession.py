@@ -21,6 +21,7 @@ from ..periods import instant
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan, keeping_time, replacement, rewrite
 from . import places, view
+from .content import read_content
 from .fields import check_validity, clean_title, frontmatter_for, new_note
 from .relations import redirected, with_id
 
@@ -34,11 +35,12 @@ _WITH_THE_NAME = ("aliases", "alias", LINK_ALIASES, links.RELATIONS)
 
 
 def plan_supersede(store: Coordinator, actor: str, ref: str, content: str, title: str | None, fields: Fields) -> Plan:
-    if not content.strip():
+    sent = read_content(content)
+    if not sent.text.strip():
         raise InvalidError(
             f"The new fact is empty. Give its text, or only end the old one with: {advise('update', valid_to=True)}"
         )
-    old = view.load_live(store, ref)
+    old = view.load_live(store, ref, fields.get("project"))
     title = old.title if title is None else clean_title(title)
     collection = fields.get("collection")
     folder = folder_of(old.path) if collection is None else places.folder_for(store, collection)
@@ -46,12 +48,12 @@ def plan_supersede(store: Coordinator, actor: str, ref: str, content: str, title
     keys = inherited_from(old)
     if takes_name:
         keys |= {key: old.fields[key] for key in _WITH_THE_NAME if key in old.fields}
-    keys |= frontmatter_for(fields)
+    keys |= sent.keys_under(frontmatter_for(fields))
     project = keys.get("sb_project")
     if not takes_name and (twin := places.namesake(store, folder, title, project)) and twin.path != old.path:
         raise places.exists_error(title, twin.path, "Supersede that note, or choose another title.")
     path = old.path if takes_name else places.path_for(store, folder, title, project)
-    note = new_note(path, actor, title, content, keys)
+    note = new_note(path, actor, title, sent.text, keys)
     if takes_name and _repeats(note, old) and not fields.get("valid_from"):
         return Plan([], old, ["The note already says this, so nothing was changed."])
     note, closed = _linked(store, note, old)
@@ -84,7 +86,7 @@ def superseding(
     """
     if not ref:
         return edit.with_fields(note, {links.SUPERSEDES: None}), [], []
-    old = view.load_live(store, ref)
+    old = view.load_live(store, ref, note.field("sb_project"))
     if note.field(links.SUPERSEDES) != old.id:
         keys = {key: value for key, value in inherited_from(old).items() if key not in note.fields and value}
         if note.type == DEFAULT_TYPE and old.type != DEFAULT_TYPE:

@@ -19,7 +19,8 @@ def own_project(store: Coordinator, given: str | None = None) -> Callable[[], st
     def find() -> str:
         from .identity import Projects
 
-        return given or Projects(store.config, store.bundle.root).of_caller() or ""
+        projects = Projects(store.config, store.bundle.root)
+        return projects.named(str(given)) if given else projects.of_caller() or ""
 
     return find
 
