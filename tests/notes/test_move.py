@@ -141,6 +141,16 @@ def test_a_rename_keeps_the_date_of_notes_that_are_dated_by_their_files(brain, v
     assert paths(brain.list(until="2002-01-01")) == ["Old.md"]
 
 
+def test_a_logseq_page_takes_its_new_title_as_logseq_reads_it(brain, vault):
+    write(vault, "pages/fruit___Kiwi.md", "title:: fruit/Kiwi\n\n- Green\n")
+    write(vault, "pages/Basket.md", "- [[fruit/Kiwi]] {{embed [[fruit/Kiwi]]}}")
+    brain.rename("fruit/Kiwi", "Lime")
+    assert tree(vault) == {
+        "pages/Lime.md": b"title:: Lime\n\n- Green\n",
+        "pages/Basket.md": b"- [[Lime]] {{embed [[Lime]]}}",
+    }
+
+
 PUBLIC_LINKS = "---\nup: '[[Diary]]'\n---\n[[Diary|me]] [[Home/Diary#Day]] [x](../Home/Diary.md) [y](/Home/Diary.md)\n"
 
 

@@ -157,6 +157,12 @@ def test_relinking_never_puts_the_dead_copy_of_a_repeated_key_in_place_of_the_li
     assert relinked(before, lambda link: "Lime" if link.target == "Kiwi" else None).fields == {"up": "[[Fig]]"}
 
 
+def test_relinking_leaves_a_key_whose_name_ends_as_the_target_starts():
+    before = note("---\nsb_supersedes: a\nsb_supersedes: des: a\n---\n")
+    after = relinked(before, lambda link: "Lime.md")
+    assert after.data == b"---\nsb_supersedes: a\nsb_supersedes: Lime.md\n---\n"
+
+
 def test_relinking_json_changes_no_other_key_that_has_the_same_text():
     with pytest.raises(RefusedError, match="by hand"):
         relinked(note('---\n{"title": "Kiwi.md", "resource": "Kiwi.md"}\n---\n'), lambda link: "Lime.md")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from ..advice import advise
 from ..errors import InvalidError, LimitError
 from ..okf import edit, privacy
 from ..okf.document import Document
@@ -24,6 +25,10 @@ class Content(NamedTuple):
     is_private: bool = False  # by its frontmatter, even if that is too broken to be taken out of the text
     is_file: bool = False  # it had frontmatter
     title: str = ""
+
+    def changed_keys(self, note: Document) -> dict[str, Value]:
+        """The keys that `note` lacks, or has with another value."""
+        return {key: value for key, value in self.keys.items() if value != note.fields.get(key)}
 
     def keys_under(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The keys for a new note. Those `given` win, but they cannot take a private mark away."""
@@ -46,6 +51,14 @@ def read_content(content: str, note: Document | None = None) -> Content:
         return Content(content, is_private=file.is_private)
     keys = {key: value for key, value in file.fields.items() if _is_settable(key)}
     return Content(file.content, keys, file.is_private, True, file.field("title"))
+
+
+def title_warnings(sent: Content, *versions: Document) -> list[str]:
+    """Warn if the content had a title that none of the note's versions has. The last of those is the current one."""
+    if not sent.title or any(sent.title == note.title for note in versions):
+        return []
+    rename = advise("rename", versions[-1].path, sent.title)
+    return [f"The title in the content was not taken. To use it, run: {rename}"]
 
 
 def _head(file: Document) -> str:

@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..advice import advise, option
-from ..errors import InvalidError, RefusedError
+from ..errors import InvalidError
 from ..names import file_stem, fold, folder_of, name_of
-from ..okf import edit, privacy, sections
+from ..okf import edit, privacy
 from ..okf.document import Document
 from ..okf.links import SUPERSEDES
 from ..okf.resolve import LINK_ALIASES
-from ..okf.text import plain_line_ends
-from ..okf.values import Value, items_of
+from ..okf.text import Splice
 from ..okf.verification import keep_verifications, pin_verifications
 from ..query import split_tags
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan, keeping_time, rewrite
 from ..wording import some_of
 from . import places, view
-from .content import Content, read_content
+from .content import read_content, title_warnings
 from .fields import check_validity, clean_title, frontmatter_for, stamped
+from .revision import append_text, keep_private, replace_text
 
 if TYPE_CHECKING:
     from ..options import Fields
@@ -60,51 +61,13 @@ def plan_append(store: Coordinator, actor: str, ref: str, content: str, section:
         raise InvalidError("There is nothing to append. Give the text.")
     before = view.load_live(store, ref)
     sent = read_content(content, before)
-    if sent.is_file and section is None and _repeats(sent.text, before):
-        note = _with_whole_text(before, sent.text)
-    else:
-        note = edit.appended(before, sent.text, section) if sent.text.strip() else before
-    note = _with_sent_keys(note, sent, is_partial=True)
+    note = append_text(before, sent, section)
     if note.data == before.data and not sent.is_private:
         raise InvalidError("There is nothing to append, as the note has all of that already. Give the new text.")
     if before.is_private or sent.is_private:
-        note = _kept_private(note)
+        note = keep_private(note)
     note = pin_verifications(before, note)
-    return _plan(store, before, _stamped(before, note, actor), [], _title_warnings(sent, note))
-
-
-def _repeats(text: str, note: Document) -> bool:
-    """Whether `text` starts with all that the note says, as when a file was read, added to and sent back."""
-    old = plain_line_ends(note.content)
-    said = old[: sections.prose_end(old)].strip()
-    return f"{plain_line_ends(text).strip()}\n".startswith(f"{said}\n")
-
-
-def _with_whole_text(note: Document, text: str) -> Document:
-    fitted = sections.replacement(plain_line_ends(note.content), plain := plain_line_ends(text))
-    return edit.with_content(note, text if fitted == plain else fitted)
-
-
-def _with_sent_keys(note: Document, sent: Content, *, is_partial: bool) -> Document:
-    """Set the keys that came with the content. None is removed, and with a part of the text, lists only grow."""
-    keys = {key: value for key, value in sent.keys.items() if value != note.fields.get(key)}
-    for key, value in keys.items() if is_partial else ():
-        if key in ("tags", "tag", "aliases") or isinstance(note.fields.get(key), list):
-            old: Sequence[Value] = note.own_tags if key in ("tags", "tag") else items_of(note.fields.get(key))
-            keys[key] = [*old, *(item for item in items_of(value) if item not in old)]
-    return edit.with_fields(note, keys)
-
-
-def _kept_private(note: Document) -> Document:
-    """Give the tag to a note whose private mark went with its old text. Only an edit of its fields makes it public."""
-    if note.is_private:
-        return note
-    try:
-        return edit.with_fields(note, frontmatter_for({"tags": [*note.own_tags, "private"]}, note))
-    except RefusedError:
-        from ..okf.merge import as_private
-
-        return as_private(note)
+    return _plan(store, before, _stamped(before, note, actor), [], title_warnings(sent, note))
 
 
 def _stamped(before: Document, after: Document, actor: str) -> Document:
@@ -154,14 +117,12 @@ def plan_update(store: Coordinator, actor: str, ref: str, update: Update) -> Pla
     view.check_unchanged(before, ref, update.if_match)
     sent = read_content(update.content or "", before)
     if update.content is not None:
-        section = update.section
-        note = _with_whole_text(note, sent.text) if section is None else edit.with_content(note, sent.text, section)
-        note = _with_sent_keys(note, sent, is_partial=section is not None)
+        note = replace_text(note, sent, update.section)
     lost_mark = update.content is not None and (before.is_private or sent.is_private) and not note.is_private
     fields = _with_tag_edits(note, update)
     note = edit.with_fields(note, keys := frontmatter_for(fields, note))
     if lost_mark and not update.unmarks:
-        note = _kept_private(note)
+        note = keep_private(note)
     note = pin_verifications(before, note)
     others: list[Change] = []
     forks: list[str] = []
@@ -169,7 +130,7 @@ def plan_update(store: Coordinator, actor: str, ref: str, update: Update) -> Pla
         from .succession import superseding
 
         note, others, forks = superseding(store, note, old, keys)
-    keys |= {key: value for key, value in sent.keys.items() if value != before.fields.get(key)}
+    keys |= sent.changed_keys(before)
     if "sb_valid_from" in keys and SUPERSEDES in before.fields and old is None:
         from .succession import with_new_start
 
@@ -180,7 +141,7 @@ def plan_update(store: Coordinator, actor: str, ref: str, update: Update) -> Pla
     note = _placed(store, note, update)
     if before.is_private and not note.is_private:  # its old names stay secret, and links can now take its own
         note = edit.with_fields(note, {LINK_ALIASES: None})
-    warnings = _warnings(before, note, update) + _title_warnings(sent, before, note) + forks
+    warnings = _warnings(before, note, update) + title_warnings(sent, before, note) + forks
     if (note.path, note.title, note.link_aliases) != (before.path, before.title, before.link_aliases):
         from .move import follow_move
 
@@ -212,7 +173,16 @@ def _placed(store: Coordinator, note: Document, update: Update) -> Document:
     stem = note.stem if title == note.title else file_stem(title)
     path = places.free_path(store, folder, stem, name_of(note.path)[len(note.stem) :], own=note.path)
     note = edit.moved(note, path)
-    return note if note.title == title else edit.with_fields(note, {"title": title})
+    return note if note.title == title else _retitled(note, title)
+
+
+def _retitled(note: Document, title: str) -> Document:
+    """Write the title where the note has it. Logseq goes by the `title::` at the top of a page."""
+    old = re.search(r"(?im)^[- ]*title:: (.*)", note.body) if note.page_properties.get("title") else None
+    if not old or note.field("title"):
+        return edit.with_fields(note, {"title": title})
+    start, end = (note.frontmatter.body_start + offset for offset in old.span(1))
+    return keep_verifications(note, edit.spliced(note, [Splice(start, end, title)]))
 
 
 def _warnings(before: Document, after: Document, update: Update) -> list[str]:
@@ -232,11 +202,3 @@ def _warnings(before: Document, after: Document, update: Update) -> list[str]:
         cause = "it is in the folder private. Move it out first" if is_placed else "it has another private mark"
         warnings.append(f"This note is still private, as {cause}.")
     return warnings
-
-
-def _title_warnings(sent: Content, *versions: Document) -> list[str]:
-    if not sent.title or any(sent.title == note.title for note in versions):
-        return []
-    return [
-        f"The title in the content was not taken. To use it, run: {advise('rename', versions[-1].path, sent.title)}"
-    ]

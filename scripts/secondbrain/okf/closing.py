@@ -33,10 +33,14 @@ class Block(NamedTuple):
     name: str = ""  # tells one plugin's data from another's, or is a definition's label
 
 
-def find_blocks(text: str) -> list[Block]:
-    """List the blocks, wherever they stand, in order. One that lies inside another is left out."""
+def find_blocks(text: str, *, keeps_rule: bool = False) -> list[Block]:
+    """List the blocks, wherever they stand, in order. A horizontal rule is one only with `keeps_rule`."""
+    if not (keeps_rule or any(sign in text for sign in ("%%", "<!--", "]:", "# Drawing"))):
+        return []
     prose = markdown.without_code(text)
-    found = [*_plugin_data(prose), *_comments(text, prose), *_definitions(text, prose), *_rules(prose)]
+    found = [*_plugin_data(prose), *_comments(text, prose), *_definitions(text, prose)]
+    if keeps_rule:
+        found += _rules(prose)
     blocks: list[Block] = []
     for block in sorted(found, key=lambda block: block.start):
         if not blocks or block.start >= blocks[-1].end:
@@ -44,11 +48,11 @@ def find_blocks(text: str) -> list[Block]:
     return blocks
 
 
-def closing_blocks(text: str, blocks: list[Block], *, keeps_rule: bool = False) -> list[Block]:
-    """Choose those of the `blocks` that nothing else follows. A horizontal rule counts only with `keeps_rule`."""
+def closing_blocks(text: str, blocks: list[Block]) -> list[Block]:
+    """Choose those of the `blocks` that nothing else follows."""
     count, end = 0, len(text)
     for block in reversed(blocks):
-        if text[block.end : end].strip() or (block.kind == RULE and not keeps_rule):
+        if text[block.end : end].strip():
             break
         count, end = count + 1, block.start
     closing = blocks[len(blocks) - count :]

@@ -87,7 +87,14 @@ def _swapped(document: Document, changes: list[_Change]) -> Document | None:
         pattern = re.compile("|".join(map(re.escape, sorted(spelt, key=len, reverse=True))))
         found = (hit for span in spans for hit in pattern.finditer(document.text.plain, *span))
         edited = edit.spliced(document, [Splice(*hit.span(), spelt[hit[0]]) for hit in found])
-        is_spoilt = edited.frontmatter.problem and not document.frontmatter.problem
+        is_spoilt = (edited.frontmatter.problem and not document.frontmatter.problem) or _keys(edited) != _keys(
+            document
+        )
         if edited.fields == document.fields | wanted and not is_spoilt:
             return edited
     return None
+
+
+def _keys(document: Document) -> list[str]:
+    """Every copy of a repeated key is listed, so that damage to a dead one shows too."""
+    return [entry.key for entry in document.frontmatter.entries]

@@ -19,7 +19,7 @@ from . import edit
 from .document import Document
 from .links import MARKDOWN, WIKI, Link, each_link
 from .relink import relinked
-from .resolve import LINK_ALIASES, Name, Namesakes, link_key
+from .resolve import BY_LINK_ALIAS, BY_PATH, LINK_ALIASES, Name, Namesakes, link_key
 
 NamesEnding = Callable[[str], Sequence[Name]]  # gives every name that has this last part
 
@@ -80,7 +80,7 @@ class Retargeting:
         will_mean = self._will_mean(link.target, link, source)
         if will_mean == wanted and not _path_broke(link, (was_at, meant), (source, wanted)):
             return None
-        spellings = _spellings(link, source, wanted)
+        spellings = _spellings(link, source, wanted, is_path=not name or name.rank in (BY_PATH, BY_LINK_ALIAS))
         target = next((text for text in spellings if self._will_mean(text, link, source) == wanted), spellings[-1])
         if not (is_secret and (meant in self._moved or _tells_more(target, link, was_at))):
             return target
@@ -153,7 +153,7 @@ def _relative(path: str, source: str, *, dotted: bool) -> str:
     return f"./{text}" if dotted and not text.startswith("../") else text
 
 
-def _spellings(link: Link, source: str, path: str) -> list[str]:
+def _spellings(link: Link, source: str, path: str, *, is_path: bool) -> list[str]:
     """Ways to name `path`, the closest to how the link was written first. The last is the least easily misread."""
     if not link.target.lower().endswith(NOTE_SUFFIXES):
         path = without_suffix(path)
@@ -161,8 +161,10 @@ def _spellings(link: Link, source: str, path: str) -> list[str]:
         spellings = [f"/{path}"]
     elif link.target.startswith(("./", "../")) or link.form == MARKDOWN:
         spellings = [_relative(path, source, dotted=link.target.startswith("./") or link.form == WIKI), f"/{path}"]
+    elif is_path and "/" in link.target:  # a title may hold a slash too
+        spellings = [path, f"/{path}"]
     else:
-        spellings = [path, f"/{path}"] if "/" in link.target else [name_of(path), path, f"/{path}"]
+        spellings = [name_of(path), path, f"/{path}"]
     if link.form == WIKI:  # a folder such as `C#` cannot be spelt in one, so the name alone must do
         return [text for text in spellings if not set(text) & set("[]|#")] or [without_suffix(name_of(path))]
     return spellings

@@ -50,9 +50,9 @@ def fit_section(content: str, body: str, section: str, title: str) -> str:
 
 def without_title(addition: str, title: str) -> str:
     """Drop a first heading that only repeats the note's title."""
-    for heading in _leading_headings(addition)[:1]:
-        if _key(heading) == (1, fold(title)):
-            return addition[heading.end :].lstrip("\r\n")
+    leading = _leading_headings(addition) if addition.lstrip().startswith("#") else []
+    if leading and _key(leading[0]) == (1, fold(title)):
+        return addition[leading[0].end :].lstrip("\r\n")
     return addition
 
 
@@ -82,7 +82,7 @@ def _trails(headings: Iterable[Heading], trail: _Trail) -> Iterator[tuple[Headin
 
 def prose_end(text: str, *, keeps_rule: bool = False) -> int:
     """Where `text` ends for a reader, who has no use for a plugin's closing data."""
-    closing = closing_blocks(text, find_blocks(text), keeps_rule=keeps_rule)
+    closing = closing_blocks(text, find_blocks(text, keeps_rule=keeps_rule))
     return _end_before(text, [block for block in closing if block.kind in (DATA, RULE)])
 
 
@@ -91,7 +91,7 @@ def place_addition(text: str, addition: str, body: str, *, keeps_rule: bool = Fa
 
     The addition is returned too, without any second copy of a plugin's data.
     """
-    closing = closing_blocks(text, find_blocks(text), keeps_rule=keeps_rule)
+    closing = closing_blocks(text, find_blocks(text, keeps_rule=keeps_rule))
     sent = find_blocks(addition) if closing else []
     if labels := {block.name for block in closing if block.kind == DEFINITION}:
         only_defines = not _without(addition, [block for block in sent if block.kind == DEFINITION]).strip()
@@ -110,12 +110,12 @@ def replacement(old: str, new: str, elsewhere: str | None = None, *, keeps_rule:
     That is a plugin's closing data, and each definition that is still used. If `old` is a section, `elsewhere` is the
     rest of the body, and the comment or rule that closes the section stays too. What `new` brings itself wins.
     """
-    old_blocks, new_blocks = find_blocks(old), find_blocks(new)
-    closing = closing_blocks(old, old_blocks, keeps_rule=keeps_rule)
+    old_blocks, new_blocks = find_blocks(old, keeps_rule=keeps_rule), find_blocks(new, keeps_rule=keeps_rule)
+    closing = closing_blocks(old, old_blocks)
     if elsewhere is not None and old.partition("\n")[0] == _COMPLETE_LANE and _COMPLETE_LANE not in new:
         return replacement(old, f"{_COMPLETE_LANE}\n{new}", elsewhere, keeps_rule=keeps_rule)
     wanted = [block for block in closing if block.kind == DATA or (elsewhere is not None and block.kind != DEFINITION)]
-    brought = {(block.kind, block.name) for block in closing_blocks(new, new_blocks, keeps_rule=keeps_rule)}
+    brought = {(block.kind, block.name) for block in closing_blocks(new, new_blocks)}
     definitions = _still_used(old, old_blocks, f"{_closed(new)}\n\n{elsewhere or ''}")
     if not definitions and all((block.kind, block.name) in brought for block in wanted):
         return new

@@ -62,6 +62,8 @@ def repointed(path: str, data: bytes, repointing: Repointing) -> bytes:
 def _json_splices(
     text: str, path_key: str | None, markdown_key: str | None, repointing: Repointing
 ) -> Iterator[Splice]:
+    if not any(re.search(rf'"{key}"\s*:\s*"', text) for key in (path_key, markdown_key) if key):
+        return  # a drawing with no links may be megabytes of pictures
     for key, string in _json_values(text):
         if key not in (path_key, markdown_key):
             continue
