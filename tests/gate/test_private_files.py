@@ -37,6 +37,12 @@ def test_a_picture_is_encrypted_with_its_note_and_comes_back_with_it(brain, vaul
     assert (SCAN in tree(vault), len(sealed(vault))) == (False, 1)
 
 
+def test_a_picture_is_found_in_the_folder_as_a_mac_spells_it(brain, vault, diary):
+    (vault / "attachments").rename(vault / "Attachments")
+    brain.update("Diary", remove_tags=["private"])
+    assert (tree(vault)[SCAN], sealed(vault)) == (PIXELS, [])
+
+
 def test_a_public_note_neither_loses_a_picture_nor_brings_one_out(brain, vault, diary):
     write(vault, "logo.png", b"logo")
     brain.add("Trip", "![[logo.png]] ![[mole.png]]")

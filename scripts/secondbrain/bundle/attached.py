@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from ..errors import BrainError, InvalidError
-from ..names import folders_above, join, name_of
+from ..names import folder_of, folders_above, join, name_of
 from ..okf import envelope
 from ..okf.document import Document
 from . import layout
@@ -18,6 +18,8 @@ from .sealed import contents_of
 
 KEY = "sb_attachment"
 FOLDER = "attachments"
+# A disk that ignores case puts our files in the vault's own `Attachments`, and git carries that spelling elsewhere.
+FOLDERS = (FOLDER, FOLDER.title())
 _SEALED = ".sealed"
 _NAME = r"sb-[0-9a-f]{32}"  # the prefix sets it apart from files that other programs name by a hash
 
@@ -37,7 +39,7 @@ def sealed_path(path: str) -> str:
 
 
 def is_sealed(path: str) -> bool:
-    return path == sealed_path(path)
+    return folder_of(path) in FOLDERS and name_of(path) == f"{name_in(path)}{_SEALED}"
 
 
 def is_plain(path: str) -> bool:
@@ -82,9 +84,13 @@ def opened(bundle: Bundle, sealed: bytes) -> bytes:
 
 
 def sealed_in_folder(bundle: Bundle) -> list[str]:
-    if is_link(folder := bundle.full(FOLDER)) or not os.path.isdir(folder):
-        return []
-    return sorted(path for name in os.listdir(folder) if is_sealed(path := join(FOLDER, name)))
+    by_name: dict[str, str] = {}
+    for folder in FOLDERS:
+        if os.path.isdir(full := bundle.full(folder)) and not is_link(full):
+            for name in os.listdir(full):
+                if name.endswith(_SEALED) and is_sealed(path := join(folder, name)):
+                    by_name.setdefault(name, path)
+    return sorted(by_name.values())
 
 
 def is_under_another_key(bundle: Bundle, file: str) -> bool:

@@ -30,6 +30,8 @@ class FileFinder:
         self._lock = Lock()
         self._folders: dict[str, _Folder] = {}
         self._files = Attachments(())
+        self._sealed: list[str] = []
+        self._sealed_stamps: list[int] = []
         self._checked_at = float("-inf")
 
     def find(self, source: str, target: Target) -> str | None:
@@ -44,11 +46,11 @@ class FileFinder:
 
     def sealed_files(self) -> list[str]:
         with self._lock:
-            if is_link(self._bundle.full(attached.FOLDER)):
-                return []
-            if attached.FOLDER not in self._folders or not self._is_current(attached.FOLDER):
-                return attached.sealed_in_folder(self._bundle)
-            return list(filter(attached.is_sealed, self._folders[attached.FOLDER].files))
+            folders = [folder for folder in attached.FOLDERS if self._bundle.stamp(folder)]
+            if [self._bundle.stamp(folder) for folder in folders] != self._sealed_stamps:
+                self._sealed_stamps = [self._bundle.folder_stamp(folder) for folder in folders]
+                self._sealed = attached.sealed_in_folder(self._bundle)
+            return self._sealed
 
     def _is_current(self, folder: str) -> bool:
         known = self._folders.get(folder)

@@ -80,7 +80,7 @@ class Gate:
                 return self.holds(path, file, private=private)
         stream = io.BytesIO(content) if isinstance(content, bytes) else content
         head = _read(stream, SMALL)
-        if envelope.KEY.encode() in head and envelope.parse(_read(stream, -1)):
+        if envelope.KEY.encode() in head[:1024] and envelope.parse(_read(stream, -1)):
             return []
         if secret_files.is_database(head):
             return [Hold(path, Reason.DATABASE)]

@@ -10,17 +10,14 @@ from typing import NamedTuple
 
 from ..errors import InvalidError, LimitError
 from ..names import NOTE_SUFFIXES
-from ..okf import envelope, privacy
+from ..okf import envelope
 from ..okf.document import Document
 from . import layout
 from .attached import claim_of
 from .file_links import Target, targets_in_any_form, targets_of
 from .folder import Bundle
-from .outgoing import is_exposed, is_local
+from .outgoing import is_exposed, is_local, may_be_private
 from .sealed import opened
-
-# No note is private by its text without one of these. The last three may spell a word in UTF-16 or in YAML's escapes.
-_TELLTALES = [word.encode() for word in ("priva", *privacy.PRIVATE_TAGS, *privacy.PRIVATE_TYPES, "\0", "\\x", "\\u")]
 
 
 class PrivateNote(NamedTuple):
@@ -77,8 +74,7 @@ class Inventory:
         found: dict[str, PrivateNote | None] = {}
         for file in (path for path in self.paths if path.lower().endswith(NOTE_SUFFIXES)):
             data = self.read(file)
-            lower = data.lower()
-            if not (privacy.is_in_private_folder(file) or any(word in lower for word in _TELLTALES)):
+            if not may_be_private(file, data):
                 continue
             try:
                 if (note := opened(self.bundle.keys, file, data, 0)).is_private:

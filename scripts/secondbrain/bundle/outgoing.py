@@ -9,7 +9,7 @@ from ..errors import InvalidError, LimitError
 from ..names import folder_of, name_of
 from ..okf import envelope
 from ..okf.document import Document
-from ..okf.privacy import is_in_private_folder, looks_private
+from ..okf.privacy import PRIVATE_TAGS, PRIVATE_TYPES, is_in_private_folder, looks_private
 from . import layout
 from .keys import keys_in
 
@@ -35,6 +35,9 @@ RETIRED = (
     *("*.db", "*.sqlite", "*.sqlite3"),
 )
 DATABASES = [f"*.{kind}{part}" for kind in ("db", "sqlite", "sqlite3") for part in ("", "-wal", "-shm", "-journal")]
+
+# Each private mark has one of these. The last five may spell a word in UTF-16 or in YAML's escapes.
+_TELLTALES = [word.encode() for word in ("priva", *PRIVATE_TAGS, *PRIVATE_TYPES, "\0", "\\x", "\\u", "\\\n", "\\\r")]
 
 
 @cache
@@ -71,9 +74,15 @@ def may_be_note(path: str) -> bool:
     return bool(re.search(r"(?i)\.(?:md|markdown)\b", name_of(path)))
 
 
+def may_be_private(path: str, data: bytes) -> bool:
+    """Rule out, without parsing it, a note that cannot be private."""
+    lower = data.lower()
+    return is_in_private_folder(path) or any(word in lower for word in _TELLTALES)
+
+
 def is_exposed(path: str, data: bytes) -> bool:
     """Whether a file holds a private note in the clear."""
-    if not may_be_note(path) or envelope.parse(data):
+    if not (may_be_note(path) and may_be_private(path, data)) or envelope.parse(data):
         return False
     try:
         return Document(path, data, 0).is_private

@@ -88,7 +88,7 @@ class PrivateText:
 
     def sentences_in(self, text: str) -> set[str]:
         """The openings of private sentences that `text` repeats. One that a public note has too is no secret."""
-        found = self._phrases_in(_unescaped(text))
+        found = self._phrases_in(_unescaped(text)) if self._phrases else set()
         return {" ".join(phrase) for phrase in found - self._public_phrases} if found else set()
 
     @cached_property
@@ -107,7 +107,8 @@ class PrivateText:
 
     def _phrases_in(self, text: str) -> set[Phrase]:
         words, lengths = re.findall(_WORD, fold(text)), self._lengths
-        runs = (tuple(words[at : at + length]) for at, word in enumerate(words) for length in lengths.get(word, ()))
+        starts = [at for at, word in enumerate(words) if word in lengths]
+        runs = (tuple(words[at : at + length]) for at in starts for length in lengths[words[at]])
         return self._phrases.intersection(runs)
 
     @cached_property

@@ -37,6 +37,7 @@ _ASSIGNMENT = r"(?:export )?[A-Za-z_][\w.]* ?=.*"
 _SECRET_VARIABLE = r"(?:export )?[A-Z\d_]{0,60}(?:KEY|SECRET|TOKEN|PASS|PASSWORD)=[\"']?(?!your|change)[^\s\"'$<{].*"
 _DOCUMENTS = (b"PK\x03\x04", b"\x1f\x8b", b"%PDF", b"<?xml")  # Keynote has saved zips, gzips and XML
 _SETTINGS = r"(?i)[^.]*|\.[^.]*|\.env\..*|.*\.(?:json[c5]?|ya?ml|toml|ini|conf|config|cfg|env|properties|xml|plist|edn)"
+_BINARY = (b"%PDF", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"RIFF")
 _CONTROL_BYTES = bytes([*range(1, 7), *range(14, 26), *range(28, 32)])
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _PIECE = 2**20
@@ -90,7 +91,7 @@ def is_text(head: bytes) -> bool:
     if head.startswith(_UTF16_MARKS):
         return True
     controls = len(head) - len(head.translate(None, _CONTROL_BYTES))
-    return controls * 50 <= len(head) and not head.startswith((b"%PDF", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff"))
+    return controls * 50 <= len(head) and not head.startswith(_BINARY)
 
 
 def _encoding_of(head: bytes) -> str:
