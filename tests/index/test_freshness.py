@@ -105,6 +105,12 @@ def test_every_read_sees_an_old_note_that_was_edited_in_place(large, vault, read
     assert READS[read](large) == ["Big/Old 20.md"]
 
 
+def test_a_note_of_ours_that_an_editor_removes_is_gone_though_the_folder_is_as_it_was(large, vault):
+    large.add("New", "quince", collection="Big")
+    (vault / "Big/New.md").unlink()
+    assert paths(large.search("quince")) == []
+
+
 def test_a_write_finds_its_note_by_a_title_that_was_edited_in_place(large, vault):
     write(vault, "Big/Old 20.md", "---\ntitle: Cydonia\n---\nquince\n")
     assert large.append("Cydonia", "medlar").content.split() == ["quince", "medlar"]

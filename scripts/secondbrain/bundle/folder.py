@@ -216,7 +216,7 @@ class Bundle:
 
 
 def _open_for_reading(full: str) -> int:
-    return files.with_retry(lambda: os.open(full, _READ))
+    return files.with_retry(lambda: os.open(full, _READ)) if _WINDOWS else os.open(full, _READ)
 
 
 def _why_unread(error: OSError) -> str:

@@ -84,7 +84,7 @@ def conflict_hash(parked: str) -> str:
 
 def original_of(path: str) -> str | None:
     """For a conflict copy that another sync program made, the path, without its suffix, of the file that it copied."""
-    if "onflict" not in name_of(path) or path.endswith(_CONFLICT):
+    if "onflict" not in path or path.endswith(_CONFLICT):
         return None
     found = re.fullmatch(_OTHERS_CONFLICT, name_of(path))
     return join(folder_of(path), found[1]) if found else None

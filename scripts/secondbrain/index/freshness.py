@@ -33,6 +33,16 @@ def _is_storable(name: str) -> bool:
     return name.isascii() or not any("\ud800" <= char <= "\udfff" for char in name)
 
 
+def _digest(stamps: dict[str, int]) -> int | None:
+    """A number for these names and their stamps, in any order. None if a name cannot be stored."""
+    from zlib import crc32
+
+    try:
+        return hash(sum(map(hash, zip(map(crc32, map(str.encode, stamps)), stamps.values(), strict=True))))
+    except UnicodeEncodeError:
+        return None
+
+
 def _is_within(folder: str, tops: set[str]) -> bool:
     while folder and folder not in tops:
         folder = folder_of(folder)
@@ -47,6 +57,8 @@ class Survey:
         self._bundle = bundle
         self._unknown: list[str] = []  # folders that could not be read, and so may still hold their notes
         self._files = 0
+        self._digests: dict[str, int | None] = {}  # as stored. Only a sweep uses them, and renews them
+        self._has_swept = False
         self.changed: set[str] = set()
         self.unsettled: set[str] = set()  # skipped last time, and worth another try
         self.settled: dict[str, int] = {}  # unchanged, and now old enough for this stamp to be trusted
@@ -61,20 +73,25 @@ class Survey:
 
     @property
     def has_stamps(self) -> bool:
-        return bool(self.folder_stamps or self.settled)
+        return bool(self.folder_stamps or self.settled) or None in self._digests.values()
 
     def store_stamps(self, db: Connection) -> None:
         stamps = self.folder_stamps.items()
         db.executemany("DELETE FROM folders WHERE path = ?", [(path,) for path, stamp in stamps if stamp is None])
-        db.executemany("REPLACE INTO folders VALUES (?, ?)", [pair for pair in stamps if pair[1] is not None])
+        db.executemany("REPLACE INTO folders VALUES (?, ?, NULL)", [pair for pair in stamps if pair[1] is not None])
         db.executemany(
             "UPDATE files SET stamp = ?1 WHERE folder = ?2 AND name = ?3 AND stamp = -?1",
             [(stamp, *split(path)) for path, stamp in self.settled.items()],
         )
+        if self._has_swept:
+            for (folder,) in db.execute("SELECT path FROM folders WHERE digest IS NULL").fetchall():
+                rows = dict(db.execute("SELECT name, stamp FROM files WHERE folder = ?", (folder,)))
+                db.execute("UPDATE folders SET digest = ? WHERE path = ?", (_digest(rows), folder))
 
     def sweep(self) -> None:
         """Compare every file."""
         stored = dict(self._db.execute("SELECT path, stamp FROM folders"))
+        self._digests, self._has_swept = dict(self._db.execute("SELECT path, digest FROM folders")), True
         known = {folder for (folder,) in self._db.execute("SELECT DISTINCT folder FROM files")}
         seen = self._walk([""], skip={})
         self._forget(known - seen.keys())
@@ -166,7 +183,8 @@ class Survey:
                 continue
             folders += [path for path in below if path not in skip and self.admits(path)]
             self._files += len(stamps)
-            self._compare_listing(folder, stamps)
+            if (digest := self._digests.get(folder)) is None or digest != _digest(stamps):
+                self._compare_listing(folder, stamps)
         return seen
 
     def _compare_listing(self, folder: str, stamps: dict[str, int]) -> None:

@@ -87,9 +87,10 @@ class Rows:
             self.marks.append((number, "copy_of", original))
             if all(self._bundle.stamp(original + suffix) is None for suffix in NOTE_SUFFIXES):
                 kind = schema.NOTE  # it is the only version left
-        if conventions.journals and (day_title := conventions.daily_note(path)[1]):
-            aliases = [*aliases, day_title]
-        self.marks += [(number, *mark) for mark in place_marks(conventions, path)]
+        if any(conventions):
+            self.marks += [(number, *mark) for mark in place_marks(conventions, path)]
+            if day_title := conventions.daily_note(path)[1]:
+                aliases = [*aliases, day_title]
         collection = folder_of(layout.path_before_trash(path))
         self.notes.append(
             (

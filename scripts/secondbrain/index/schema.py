@@ -25,7 +25,11 @@ CREATE INDEX files_unsettled ON files (stamp) WHERE stamp < 0;
 CREATE INDEX files_with_problems ON files (note) WHERE problem != '';
 
 -- Filled only for a large Bundle, in which `add` and the recall hook do not sweep every file.
-CREATE TABLE folders (path TEXT PRIMARY KEY, stamp INTEGER) WITHOUT ROWID;
+-- `digest` sums up the folder's rows in `files`, so that a sweep need not read them. Any change to them clears it.
+CREATE TABLE folders (path TEXT PRIMARY KEY, stamp INTEGER, digest INTEGER) WITHOUT ROWID;
+CREATE TRIGGER file_added AFTER INSERT ON files BEGIN UPDATE folders SET digest = NULL WHERE path = new.folder; END;
+CREATE TRIGGER file_changed AFTER UPDATE ON files BEGIN UPDATE folders SET digest = NULL WHERE path = new.folder; END;
+CREATE TRIGGER file_removed AFTER DELETE ON files BEGIN UPDATE folders SET digest = NULL WHERE path = old.folder; END;
 
 -- `uid` is the sb_id, or empty. `tags` is one tag a line, as written. `envelope` is the file of an encrypted note.
 CREATE TABLE notes (

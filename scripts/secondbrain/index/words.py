@@ -76,7 +76,7 @@ def searchable(tidied: str) -> str:
         extra = [*map(folding.spelt_out, folding.words_of_two_spellings(tidied))]
     if "++" in text or "#" in text:
         extra += [symbol_word(word_before(text, end.start()), end[0]) for end in re.finditer(SYMBOL_ENDING, text)]
-    if humped := " ".join(_humped_words(text)):
+    if text and not text.islower() and (humped := " ".join(_humped_words(text))):
         extra.append(re.sub(f"(?={_HUMP})", " ", humped))
     return " ".join([with_pairs(text), *extra]) if extra else with_pairs(text)
 

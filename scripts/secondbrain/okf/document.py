@@ -97,7 +97,7 @@ class Document:
 
     @property
     def has_conflict_markers(self) -> bool:
-        if "\n>>>>>>> " not in self.text.plain:
+        if ">" not in self.text.plain or "\n>>>>>>> " not in self.text.plain:
             return False
         outside_code = f"\n{self.text.plain[: self.frontmatter.body_start]}{self.prose}"
         return "\n>>>>>>> " in outside_code.partition("\n<<<<<<< ")[2].partition("\n=======\n")[2]
@@ -203,7 +203,7 @@ class Document:
     @property
     def link_aliases(self) -> list[str]:
         """Old names that links still use."""
-        return [*texts_in(self.fields.get("sb_link_aliases"))]
+        return [*texts_in(self.fields["sb_link_aliases"])] if "sb_link_aliases" in self.fields else []
 
     @property
     def is_private(self) -> bool:
@@ -253,7 +253,7 @@ class Document:
         """The start of the day of a daily note: one whose whole name is a date."""
         if self.daily_day:
             return clock.read_time(self.daily_day)
-        name = without_suffix(self.path)
+        name = self.path.rpartition(".")[0]
         if not name[-1:].isdigit():
             return None
         if found := re.search(rf"(?:^|/){_NUMERIC_DAY}$", name):  # its folders may spell the year and month

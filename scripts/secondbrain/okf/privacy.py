@@ -16,6 +16,7 @@ PRIVATE_TYPES = ("episode", "relationshipmodel", "encryptednote")  # the last is
 PRIVATE_KEYS = ("sb_private", "private", "is_private", "is-private", "isprivate")  # a note is private if one is true
 _LEVEL_KEYS = ("visibility", "privacy")  # or if one of these is `private`
 _TAG_KEYS = ("tags", "tag")
+_MARKING_KEYS = frozenset(["type", *_TAG_KEYS, *_LEVEL_KEYS, *PRIVATE_KEYS])
 _FOLDER = r"(?i)(?:\.trash/(?:\.\d+/)?)?private/"
 _UNDER_KEY = r"""(?m)(?:^|[{{,])[ \t]*["']?(?:{})["']?[ \t]*[:=](.*(?:\n(?:[- \t\[\]#].*)?)*)"""
 # A tag that touches punctuation, as in `%%#private%%` or `#work,#private`. Obsidian shows no tag, but one was meant.
@@ -38,7 +39,8 @@ def is_private(text: str, frontmatter: Frontmatter, prose: str, inline_tags: Ite
     broken = bool(frontmatter.problem)
     for key, value, start, end, opaque in frontmatter.entries:
         broken |= opaque or key == "<<"  # YAML's merge key lends a mapping's keys to the note
-        key = key.lower()
+        if (key := key.lower()) not in _MARKING_KEYS:
+            continue
         if _is_mark(key, value):
             return True
         # YAML takes `tags: #private` for a comment, but its writer did not.
@@ -73,6 +75,8 @@ def _is_mark(key: str, value: Value) -> bool:
 
 
 def _has_mark_in_body(prose: str) -> bool:
+    if ":" not in prose and "#" not in prose and "<" not in prose:
+        return False
     for key, value in properties.each_property(prose):
         if _is_mark(key, [*properties.items_in(value)]):
             return True

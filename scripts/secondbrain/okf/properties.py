@@ -41,7 +41,7 @@ def items_in(value: str) -> list[str]:
 
 def tags_in(prose: str) -> list[str]:
     """The tags that are written as `tags:: one, two` or as `#[[two words]]`."""
-    if "::" not in prose and "#[[" not in prose:
+    if not ((":" in prose and "::" in prose) or ("#" in prose and "#[[" in prose)):
         return []
     tags = [tag for key, value in each_property(prose) if key in ("tags", "tag") for tag in items_in(value)]
     tags += [tag.strip() for tag in re.findall(_BRACKETED_TAG, prose)]

@@ -14,17 +14,18 @@ _LOGSEQ_KEYS = (
     r"collapsed|heading|background-color|ls-type|hl-(?:page|color|stamp|type)|card-[a-z-]+|query-[a-z-]+"
     r"|logseq\.[\w.-]+|created-at|updated-at|filters|template-including-parent"
 )
+_LINK_AS_COMMENT = r"""(?m)^\[(?://|comment)\]: (?:#|<>) [("'].*"""
 # Each pattern is tried only on a text that holds its cue. Data is dropped; an aside can still be searched for.
 _DATA = (
     ("::", rf"{_INDENT}(?:(?:{_LOGSEQ_KEYS}):: .*|id:: [0-9a-f-]{{36}} *)$"),
     (":LOGBOOK:", rf"{_INDENT}:LOGBOOK:(?:\n[ \t]*(?:CLOCK:|\* State).*)*\n[ \t]*:END:"),
-    (" ^", r"(?m) \^[A-Za-z0-9-]{6,40}$"),  # Obsidian's id of a block
+    ("^", r"(?m) \^[A-Za-z0-9-]{6,40}$"),  # Obsidian's id of a block
     (";base64,", r"(?<=;base64,)[A-Za-z0-9+/=]{100,}"),
 )
 _ASIDES = (
     ("#+BEGIN_", rf"{_INDENT}#\+BEGIN_(COMMENT|QUERY)\b(?s:.*?)(?:#\+END_\1|\Z)"),
     ("{{query ", r"\{\{query [^{}\n]*\}\}"),
-    ("]: ", r"""(?m)^\[(?://|comment)\]: (?:#|<>) [("'].*"""),  # a link definition that serves as a comment
+    ("]: ", _LINK_AS_COMMENT),
 )
 _QUERY_BLOCK = r"(?:```|~~~)[ \t]*(?:dataview|dataviewjs|tasks|query|base)[ \t]*\n"
 _PLUGIN_COMMENTS = ("%% kanban:settings", "<!--SR:")
@@ -49,35 +50,38 @@ class _Cut(NamedTuple):
 
 def readable(body: str, prose: str, *, is_drawing: bool = False) -> Readable:
     """Split a note's body, given the same text `without_code`. A drawing is a note of the Excalidraw plugin."""
-    if is_drawing or "EXCALIDRAW VIEW" in prose:
+    if is_drawing or ("⚠" in prose and "EXCALIDRAW VIEW" in prose):
         body = re.sub(_OF_A_DRAWING, "", body)
         prose = markdown.without_code(body)
-    cuts = [*_comments(body, prose), *_query_blocks(body, prose)]
+    cuts = _comments(body, prose) if "%" in prose or "<" in prose else []
+    if _CODE in prose:
+        cuts += _query_blocks(body, prose)
     for cue, pattern in _DATA:
-        if cue in prose:
+        if cue[0] in prose and cue in prose:  # one character is found many times faster than several
             cuts += [_Cut(*found.span()) for found in re.finditer(pattern, prose)]
     for cue, pattern in _ASIDES:
-        if cue in prose:
+        if cue[0] in prose and cue in prose:
             cuts += [_Cut(*found.span(), body[slice(*found.span())]) for found in re.finditer(pattern, prose)]
     if not cuts:
         return Readable(body, "")
     return Readable(_without(body, sorted(cuts)), "\n".join(cut.aside for cut in cuts if cut.aside))
 
 
-def _comments(body: str, prose: str) -> Iterator[_Cut]:
-    if "%%" not in prose and "<!--" not in prose:
-        return
-    end = 0
-    for start, end in markdown.comment_spans(prose):
-        yield _Cut(start, end, "" if body.startswith(_PLUGIN_COMMENTS, start) else body[start:end])
+def _comments(body: str, prose: str) -> list[_Cut]:
+    cuts = [
+        _Cut(start, end, "" if body.startswith(_PLUGIN_COMMENTS, start) else body[start:end])
+        for start, end in markdown.comment_spans(prose)
+    ]
     # One that opens a line and is never closed runs to the end of the note.
-    if unclosed := re.compile(_UNCLOSED_COMMENT).search(prose, end):
-        yield _Cut(unclosed.start(), len(body), body[unclosed.start() :])
+    after = cuts[-1].end if cuts else 0
+    if ("%%" in prose or "<!--" in prose) and (unclosed := re.compile(_UNCLOSED_COMMENT).search(prose, after)):
+        cuts.append(_Cut(unclosed.start(), len(body), body[unclosed.start() :]))
+    return cuts
 
 
 def _query_blocks(body: str, prose: str) -> Iterator[_Cut]:
     """Obsidian shows the results of these blocks in their place."""
-    if _CODE * 7 in prose and re.search(_QUERY_BLOCK, body):
+    if re.search(_QUERY_BLOCK, body):
         for code in re.finditer(f"{_CODE}+", prose):
             if re.match(_QUERY_BLOCK, block := body[code.start() : code.end()]):
                 yield _Cut(*code.span(), block)
