@@ -179,6 +179,7 @@ def test_a_successor_closes_the_fact_that_it_supersedes(brain):
 def test_a_whole_file_as_content_gives_its_frontmatter_to_the_note(brain):
     added = brain.add("Diary", "---\ntags: [private]\n---\nA bad day.", tags="mood")
     assert (added.content, added.tags, "private" in added.flags) == ("A bad day.", ["mood"], True)
+    assert "title in the content" in brain.add("Plan", "---\ntitle: Other\n---\nText.").warnings[0]
     successor = brain.supersede(brain.add("Mood", "Fine.").id, "---\ntags: [private]\n---\nLow.")
     assert (successor.content, "private" in successor.flags) == ("Low.", True)
 

@@ -134,6 +134,13 @@ def test_a_setting_follows_its_project(repository, tmp_path):
         assert brain.config("capture", unset=True, project="acme/shop")["capture"] is True
 
 
+def test_a_setting_stays_when_a_repository_is_cloned_into_its_folder(repository, brain, tmp_path):
+    (folder := tmp_path / "work").mkdir()
+    brain.config("capture", "off", project=str(folder))
+    clone(repository("shop", SHOP, commit=True), folder)
+    assert brain.config("capture", project=str(folder))["capture"] is False
+
+
 def test_folders_of_one_name_stay_apart(repository, save, seen):
     folders = [repository("a/shop"), repository("b/shop"), repository("c/shop", SHOP)]
     for folder in folders:

@@ -13,7 +13,7 @@ from ..okf.links import SUPERSEDES
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan
 from . import places, view
-from .content import read_content
+from .content import read_content, title_warnings
 from .fields import check_validity, clean_title, frontmatter_for, new_note
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def plan_add(store: Coordinator, actor: str, title: str, content: str, fields: F
 
         note, closing, warnings = as_successor(store, note, old)
     check_validity(note)
-    return Plan([Change.create(note), *closing], note, warnings)
+    return Plan([Change.create(note), *closing], note, warnings + title_warnings(sent, note))
 
 
 def _already_there(

@@ -21,7 +21,7 @@ from ..periods import instant
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan, keeping_time, replacement, rewrite
 from . import places, view
-from .content import read_content
+from .content import read_content, title_warnings
 from .fields import check_validity, clean_title, frontmatter_for, new_note
 from .relations import redirected, with_id
 
@@ -58,7 +58,7 @@ def plan_supersede(store: Coordinator, actor: str, ref: str, content: str, title
         return Plan([], old, ["The note already says this, so nothing was changed."])
     note, closed = _linked(store, note, old)
     check_validity(note)
-    warnings = fork_warnings(store, old)
+    warnings = fork_warnings(store, old) + title_warnings(sent, note)
     if not takes_name:
         return Plan([Change.create(note), *keeping_time(old, closed)], note, warnings)
     changes = [*replacement(old, _set_aside(store, closed)), Change.create(note), *_repointed(store, old, note)]

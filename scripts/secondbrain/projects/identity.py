@@ -77,7 +77,10 @@ class Projects:
         if repository := repository_around(folder):
             checkout = self._look_at(repository)
             # With no remote its name is its path, which a checkout on another device may have had too.
-            return self.named(checkout.name) if checkout.address else self._with_former_names(checkout.name)
+            project = self.named(checkout.name) if checkout.address else self._with_former_names(checkout.name)
+            if not self.is_taken(repository.folder):  # it may have been cloned into a folder that had settings
+                project.settings_from = repository.folder
+            return project
         path = comparable(folder.replace(os.sep, "/"))
         if not os.path.exists(folder):
             held = (one for one in reversed(self.local.values()) if one.folder and files.is_inside(path, one.folder))

@@ -64,7 +64,9 @@ def _plain_name(text: str, is_path: bool) -> str:
 
 def _fitting(projects: Projects, name: str, in_notes: Iterable[str]) -> list[str]:
     """List the projects that fit the name in the most exact way that any does."""
-    wanted, checkouts = fold(name), projects.checkouts.values()
+    wanted = fold(name)
+    # A key of the server must not learn of this device's folders, nor of a project that has only private notes.
+    checkouts = (projects.checkouts if caller_is_local() else projects.shared).values()
     known = [*(one for checkout in checkouts for one in checkout.names), *in_notes]
 
     def ends_so(one: str) -> bool:
