@@ -114,3 +114,15 @@ def run_python(code, *arguments, prefix=(), status=0):
     output = child.communicate(timeout=120)[0]
     assert child.returncode == status, output
     return output
+
+
+def before_first(monkeypatch, owner, name, action):
+    """Run `action` just before the next call of a function, to force one order of events."""
+    real = getattr(owner, name)
+
+    def once(*arguments, **options):
+        monkeypatch.setattr(owner, name, real)
+        action()
+        return real(*arguments, **options)
+
+    monkeypatch.setattr(owner, name, once)

@@ -4,7 +4,7 @@ import sqlite3
 
 import pytest
 
-from faults.checks import assert_index_equals_a_rebuilt_one, start_python, temporary_files
+from faults.checks import assert_index_equals_a_rebuilt_one, before_first, start_python, temporary_files
 from secondbrain import Brain
 from secondbrain.errors import BusyError
 from secondbrain.index import freshness
@@ -92,18 +92,6 @@ def test_a_writer_waits_only_to_its_limit_and_a_dead_one_holds_no_lock(brain, va
         holder.communicate()
     monkeypatch.delenv("SECONDBRAIN_LOCK_TIMEOUT")
     assert brain.add("Lime").path == "Lime.md"
-
-
-def before_first(monkeypatch, owner, name, action):
-    """Run `action` just before the next call of a function, to force one order of events."""
-    real = getattr(owner, name)
-
-    def once(*arguments, **options):
-        monkeypatch.setattr(owner, name, real)
-        action()
-        return real(*arguments, **options)
-
-    monkeypatch.setattr(owner, name, once)
 
 
 def test_a_first_write_that_another_overtakes_is_planned_again(brain, vault, monkeypatch):

@@ -6,7 +6,7 @@ from faults.checks import files_holding, posix_only, run_python
 from secondbrain import Brain
 from secondbrain.errors import RefusedError
 from secondbrain.store import retention
-from support import write
+from support import tree, write
 
 MARKER = "zq7marker"
 
@@ -88,3 +88,20 @@ Brain(*sys.argv[1:], progress=lambda done, total: done == 3 and os._exit(9)).rei
     with Brain(vault, home / "second.db") as second:
         second.list()
         assert files_holding(MARKER, vault, home) == []
+
+
+def test_another_index_in_the_home_is_scrubbed_at_once(secret, brain, vault, home):
+    with Brain(vault, home / "named.db") as named:
+        named.delete("Secret", hard=True)
+    assert files_holding(MARKER, vault, home) == []
+
+
+def test_parked_versions_and_copies_in_the_trash_go_too(brain, vault, home):
+    data = (vault / brain.add("Secret", MARKER).path).read_bytes()
+    for path in ("Old name.0123abcd.conflict.md", ".trash/Secret.md", ".secondbrain/journal.0123abcd.unusable"):
+        write(vault, path, data)
+    write(vault, "Secret.4567abcd.conflict.md", MARKER)
+    write(vault, ".trash/.2/Secret.md", "another note that once had this name")
+    brain.delete("Secret.md", hard=True)
+    assert files_holding(MARKER, vault, home) == []
+    assert list(tree(vault)) == [".trash/.2/Secret.md"]

@@ -73,6 +73,9 @@ class Applier:
         return files.with_retry(lambda: self._bundle.bytes_at(path))
 
     def _write(self, planned: Change, found: bytes | None, *, merge: bool) -> None:
+        if found == b"":  # an editor may have emptied it in order to save it
+            time.sleep(_SAVE_SECONDS)
+            found = self._read(planned.path)
         change = planned if found == planned.old else self._merge_saves(planned, found) if merge else None
         if change and self._put(change):
             return
@@ -92,8 +95,9 @@ class Applier:
             else:
                 change = planned._replace(old=found, new=data)
                 # It is flushed once it is in place: an editor could save again while we waited for the disk.
-                with open(self.staged(planned), "wb") as file:
+                with open(self.staged(planned), "r+b") as file:
                     file.write(data)
+                    file.truncate()
             found = self._read(planned.path)
             if change and found == change.old:
                 break
