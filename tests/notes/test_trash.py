@@ -59,7 +59,8 @@ def test_a_hard_delete_leaves_no_copy_in_the_bundle(brain, vault, trashed_first)
         brain.restore("Lime")
 
 
-def test_a_hard_delete_names_a_parked_version_that_stays(brain, vault):
+def test_a_hard_delete_names_the_parked_version_that_it_takes_too(brain, vault):
     write(vault, "Kiwi.md", "one")
     write(vault, "Kiwi.0123abcd.conflict.md", "two")
     assert "Kiwi.0123abcd.conflict.md is another version" in brain.delete("Kiwi", hard=True).warnings[0]
+    assert tree(vault) == {}

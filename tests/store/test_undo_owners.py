@@ -94,3 +94,13 @@ def test_a_note_is_not_made_public_by_an_undo_that_may_have_meant_anothers_write
     with pytest.raises(RefusedError, match=marking.commit):
         brain.undo()
     assert "no longer private" in " ".join(brain.undo(marking.commit).warnings)
+
+
+def test_an_undo_meant_for_a_note_that_was_deleted_for_good_takes_no_earlier_write(brain, vault):
+    brain.add("Fig")
+    brain.add("Secret")
+    with Brain(vault, actor="human:sam") as person:
+        person.delete("Secret", hard=True)
+    with pytest.raises(RefusedError, match="deleted for good"):
+        brain.undo()
+    assert list(tree(vault)) == ["Fig.md"]

@@ -9,18 +9,19 @@ from ..advice import advise
 from ..bundle import attached, layout
 from ..errors import RefusedError
 from ..index import lookup, marked
-from ..names import without_suffix
 from ..okf import edit
 from ..okf.document import Document
 from ..okf.links import SUPERSEDES
 from ..okf.values import Plain
+from ..projects.caller import own_project
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan, rewrite
 from . import places, view
+from .versions import other_versions
 
 
 def plan_delete(store: Coordinator, ref: str) -> Plan:
-    note = view.load(store, ref)
+    note = view.load_to_write(store, ref)
     if layout.is_trashed(note.path):
         raise RefusedError(
             f'"{note.title}" is already in the trash. To remove it for good, run: '
@@ -35,17 +36,14 @@ def plan_delete(store: Coordinator, ref: str) -> Plan:
 
 
 def plan_purge(store: Coordinator, ref: str) -> Plan:
-    note = store.bundle.document(lookup.find_anywhere(store.db, view.within_bundle(store, ref)).file)
-    parked = store.db.execute(
-        "SELECT path FROM marks JOIN notes ON id = note WHERE key = 'parked' AND value = ?",
-        (without_suffix(layout.path_before_trash(note.path)),),
-    )
-    # A parked version may hold someone's edit that was never seen, so it is named and not removed.
-    warnings = [f"{path} is another version of this note, and is still there." for (path,) in parked]
+    found = lookup.find_anywhere(store.db, view.within_bundle(store, ref), own_project(store))
+    note = store.bundle.document(found.file)
+    others = other_versions(store, note)
+    warnings = [f"{other.path} is another version of this note, and was deleted with it." for other in others]
     files = attachment_removal(store, note)
     if files is None:
         warnings.append(f"Its attachment {attached.claim_of(note)} is still there, as another note claims it.")
-    return Plan([Change.remove(note), *(files or ())], note, warnings, purge=True)
+    return Plan([*map(Change.remove, [note, *others]), *(files or ())], note, warnings, purge=True)
 
 
 def attachment_removal(store: Coordinator, note: Document) -> list[Change] | None:
@@ -63,7 +61,8 @@ def attachment_removal(store: Coordinator, note: Document) -> list[Change] | Non
 
 
 def plan_restore(store: Coordinator, ref: str) -> Plan:
-    trashed = store.bundle.document(lookup.find_deleted(store.db, view.within_bundle(store, ref)).file)
+    found = lookup.find_deleted(store.db, view.within_bundle(store, ref), own_project(store))
+    trashed = store.bundle.document(found.file)
     path = layout.path_before_trash(trashed.path)
     if not places.is_free(store, path):
         raise places.exists_error(trashed.title, path, "Rename or delete that note, then restore this one.")

@@ -19,6 +19,7 @@ from ..bundle import layout
 from ..bundle.folder import Bundle
 from ..digest import content_hash
 from ..names import fold, folder_of
+from ..okf.document import Stored
 from . import outside_edits, renames
 from .plan import Change
 from .state import STAGED, State
@@ -55,7 +56,7 @@ class Applier:
         """Apply each change. A file that someone has edited is merged with, or else kept and our version parked."""
         created = {fold(change.path): change for change in changes if change.old is None}
         for change in changes:
-            found = self._read(change.path)
+            found = self._bundle.bytes_at(change.path)
             if found == change.new or (found != change.old and not park):
                 continue
             if change.new is not None:
@@ -69,13 +70,10 @@ class Applier:
             else:
                 self._warn_kept(change)
 
-    def _read(self, path: str) -> bytes | None:
-        return files.with_retry(lambda: self._bundle.bytes_at(path))
-
     def _write(self, planned: Change, found: bytes | None, *, merge: bool) -> None:
         if found == b"":  # an editor may have emptied it in order to save it
-            time.sleep(_SAVE_SECONDS)
-            found = self._read(planned.path)
+            self._wait_for_save(planned.path)
+            found = self._bundle.bytes_at(planned.path)
         change = planned if found == planned.old else self._merge_saves(planned, found) if merge else None
         if change and self._put(change):
             return
@@ -89,7 +87,7 @@ class Applier:
         change = None
         for _ in range(_LOOKS):
             if outside_edits.is_cut_short(planned, found):
-                time.sleep(_SAVE_SECONDS)
+                self._wait_for_save(planned.path)
             elif (data := outside_edits.merged(planned, found)) is None:
                 break
             else:
@@ -98,12 +96,17 @@ class Applier:
                 with open(self.staged(planned), "r+b") as file:
                     file.write(data)
                     file.truncate()
-            found = self._read(planned.path)
+            found = self._bundle.bytes_at(planned.path)
             if change and found == change.old:
                 break
         if change:
             self._unflushed.append(self._bundle.full(planned.path))
         return change
+
+    def _wait_for_save(self, path: str) -> None:
+        time.sleep(_SAVE_SECONDS)
+        with suppress(FileNotFoundError):
+            self._stays_open(self._bundle.full(path), time.monotonic() + _CLOSE_SECONDS)
 
     def _put(self, change: Change) -> bool:
         """Give the staged file its name. Returns False if an editor has just made or removed a file there."""
@@ -173,7 +176,7 @@ class Applier:
             if self._restore_if_missing(file, change):
                 continue
             saved = _contents(file)
-            known = (change.old, change.new, self._read(change.path))
+            known = (change.old, change.new, self._bundle.bytes_at(change.path))
             if not any(data is not None and data.startswith(saved) for data in known):  # staging may have been cut
                 self._keep(file, change, saved, is_open=False)
 
@@ -184,7 +187,7 @@ class Applier:
         return self._rescue(file, change.path)
 
     def _stays_open(self, file: str, deadline: float) -> bool:
-        """Wait for a program that opened the file before it was moved, as its save is still to come."""
+        """Wait while a program has the file open, as its save is still to come. Returns whether it still has."""
         if not renames.is_open_for_writing(file) or not self._is_local_disk():
             return False
         while renames.is_open_for_writing(file):
@@ -214,15 +217,16 @@ class Applier:
         """If the editor only added lines, add them to the new version too. Returns whether they are there."""
         if (successor := self._successor(change)) is None:
             return False
-        lines = outside_edits.added_lines(successor._replace(old=change.old), saved)
-        if lines is None or not (self._read(successor.path) or b"").startswith(successor.new or b""):
+        edit = successor._replace(old=change.old, private=change.private or successor.private)
+        lines = outside_edits.added_lines(edit, saved)
+        if lines is None or not (self._bundle.bytes_at(successor.path) or b"").startswith(successor.new or b""):
             return False
         try:
             files.append(self._bundle.full(successor.path), lines)
         except FileNotFoundError:
             return False
         time.sleep(_SAVE_SECONDS)  # an editor that read the note just before would now save it without them
-        return lines in (self._read(successor.path) or b"")
+        return lines in (self._bundle.bytes_at(successor.path) or b"")
 
     def _keep(self, file: str, change: Change, saved: bytes, *, is_open: bool) -> None:
         """Bring an editor's version back into the Bundle: in its place if it was being removed, or else parked.
@@ -234,14 +238,16 @@ class Applier:
             self._warn_kept(change)
             return
         beside = (successor or change).path
-        target, data = outside_edits.as_parked(self._bundle, change, beside, saved, os.stat(file).st_mtime)
+        target, data = outside_edits.parked_path(beside, content_hash(saved)), saved
+        if not is_open:
+            target, data = outside_edits.protected(self._bundle, change, Stored(target, saved), os.stat(file).st_mtime)
         source = file
         if data != saved:
             files.remove(source := self._state.staged("parked"))
             files.write_new(source, data)
             files.copy_access(file, source)
         for copy in count(1):
-            if self._rescue(source, target) or (not is_open and self._read(target) == data):
+            if self._rescue(source, target) or (not is_open and self._bundle.bytes_at(target) == data):
                 break
             target = outside_edits.parked_path(beside, content_hash(b"%d" % copy + data))
         what = "A program still has it open, and now writes" if is_open else "The write was kept; the edit is"

@@ -12,8 +12,7 @@ from ..credentials.detection import Credential, credentials_in
 from ..errors import InvalidError, LimitError, RefusedError
 from ..okf.document import Document
 from .plan import Plan
-
-_PEOPLE = ("human:", "process:")  # the actors that are a person, or a person's own program
+from .state import is_person
 
 
 def check(bundle: Bundle, plan: Plan, action: str, actor: str) -> None:
@@ -21,16 +20,15 @@ def check(bundle: Bundle, plan: Plan, action: str, actor: str) -> None:
 
     A credential that the plan's files hold already does not count, so such a note can still be edited and moved.
     """
-    is_person = actor.startswith(_PEOPLE)
     for note in _written_notes(bundle, plan, action):
-        if is_person and note.is_private:
+        if is_person(actor) and note.is_private:
             continue
         if found := _credentials_of(note):
             before = _notes(bundle, ((change.path, change.old) for change in plan.changes))
             known = {credential.value for old in before for credential in _credentials_of(old)}
             for credential in found:
                 if credential.value not in known:
-                    raise _refusal(credential, is_person)
+                    raise _refusal(credential, actor)
 
 
 def _written_notes(bundle: Bundle, plan: Plan, action: str) -> Iterable[Document]:
@@ -53,11 +51,11 @@ def _credentials_of(note: Document) -> list[Credential]:
     return credentials_in(f"{note.path}\n{note.text.plain}")
 
 
-def _refusal(credential: Credential, is_person: bool) -> RefusedError:
+def _refusal(credential: Credential, actor: str) -> RefusedError:
     message = (
         f"Nothing was saved: this holds {credential.kind}, and notes are shown to agents and synced. "
         "Leave the value out, and say where it is kept instead."
     )
-    if is_person:
+    if is_person(actor):
         message += f" Or keep it in a note that you make private, with {option('private')}."
     return RefusedError(message)

@@ -1,4 +1,4 @@
-"""Combine a write with what an editor saved while it was under way. Nothing here touches the disk."""
+"""Combine a write with what an editor saved while it was under way. Nothing here writes."""
 
 from __future__ import annotations
 
@@ -70,9 +70,9 @@ def _is_private(path: str, data: bytes) -> bool:
         return False
 
 
-def as_parked(bundle: Bundle, change: Change, beside: str, saved: bytes, modified: float) -> Stored:
-    """Make the file that keeps an editor's save. That of a private note is marked, and with a key encrypted."""
-    plain = Stored(parked_path(beside, content_hash(saved)), saved)
+def protected(bundle: Bundle, change: Change, plain: Stored, modified: float) -> Stored:
+    """Return the file to park an editor's save in. That of a private note is marked, and with a key encrypted."""
+    saved = plain.data
     if not (is_plain_note(change.path, saved) and (change.private or _is_private(change.path, saved))):
         return plain
     if envelope.parse(change.old or b""):  # someone has typed in an envelope, which is private as it stands

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import takewhile
 
 from .. import files
@@ -13,7 +13,7 @@ from .log import Entry, newest_first
 from .plan import Plan
 from .record import SYNC, Record
 from .retention import KEPT_COMMITS
-from .state import Owner, State
+from .state import Owner, State, is_person
 
 
 def next_to_undo(state: State, owner: Owner) -> Entry:
@@ -25,9 +25,9 @@ def next_to_undo(state: State, owner: Owner) -> Entry:
             "You have nothing to undo. A sync, or a write by someone else or in another session, is undone only by "
             f"its commit. See the recent writes with: {advise('log')}"
         )
-    if next(_commits_of(state, owner)).header.id in _idle_marks(state):
+    if next(_commits_of(state, owner)).header.id in _not_last(state):
         raise RefusedError(
-            "Your last write changed nothing, so nothing was undone. "
+            "Nothing was undone: your last write changed nothing, or its note has been deleted for good. "
             f"To take back the {entry.header.action} before it, run: {advise('undo', entry.header.id)}"
         )
     return entry
@@ -38,9 +38,27 @@ def note_idle_write(state: State, owner: Owner, action: str, plan: Plan) -> None
     if action == SYNC:
         return
     with suppress(OSError, RefusedError):  # a write with nothing to do must not fail on a full disk or a later format
-        last, marks = next(_commits_of(state, owner), None), _idle_marks(state)
-        if last and last.header.id not in marks and not _repeats(last.header, action, plan):
-            files.write_private(state.idle, "\n".join([*marks[-KEPT_COMMITS:], last.header.id]).encode())
+        last = next(_commits_of(state, owner), None)
+        if last and not _repeats(last.header, action, plan):
+            _mark_not_last(state, [last.header.id])
+
+
+@contextmanager
+def noting_dropped_records(state: State) -> Iterator[None]:
+    """Wrap a purge, so that an undo meant for a commit which it drops does not take its owner's earlier one."""
+    before = [entry.header for entry in newest_first(state)]
+    yield
+    kept = {entry.header.id for entry in newest_first(state)}
+    waiting: set[tuple[str, str | None]] = set()  # actors with a session, and with None for any session
+    earlier = []
+    for record in (record for record in before if record.action != SYNC):
+        owners = {(_actor_of(record), record.session), (_actor_of(record), None)}
+        if record.id not in kept:
+            waiting |= owners
+        elif waiting & owners:
+            waiting -= owners
+            earlier.append(record.id)
+    _mark_not_last(state, earlier)
 
 
 def is_overtaken(state: State, record: Record) -> bool:
@@ -50,11 +68,15 @@ def is_overtaken(state: State, record: Record) -> bool:
 
 
 def _commits_of(state: State, owner: Owner) -> Iterator[Entry]:
-    for entry in newest_first(state):
-        record = entry.header
-        in_session = owner.inherits or record.session == owner.session
-        if in_session and _actor_of(record) == owner.actor and record.action != SYNC:
-            yield entry
+    return (entry for entry in newest_first(state) if _owns(owner, entry.header))
+
+
+def _owns(owner: Owner, record: Record) -> bool:
+    if record.action == SYNC:
+        return False
+    if record.owner is None and is_person(record.by):  # from release 0.1.0, where a person's programs shared one undo
+        return owner.inherits and is_person(owner.actor)
+    return _actor_of(record) == owner.actor and (owner.inherits or record.session == owner.session)
 
 
 def _actor_of(record: Record) -> str:
@@ -66,10 +88,21 @@ def _repeats(record: Record, action: str, plan: Plan) -> bool:
     return record.action == action and (plan.note is None or plan.note.stored.path in paths)
 
 
-def _idle_marks(state: State) -> list[str]:
-    """The commits that were followed by a write of their owner's which changed nothing."""
+def _not_last(state: State) -> list[str]:
+    """The commits that were followed by a write of their owner's which has no record."""
     try:
-        with open(state.idle, encoding="ascii", errors="ignore") as file:
+        with open(state.not_last, encoding="ascii", errors="ignore") as file:
             return file.read().split()
     except FileNotFoundError:
         return []
+
+
+def _mark_not_last(state: State, commits: list[str]) -> None:
+    known = _not_last(state)
+    if new := [commit for commit in commits if commit not in known]:
+        staged = state.staged("not-last")
+        try:
+            files.write_new(staged, "\n".join([*known[-KEPT_COMMITS:], *new]).encode(), mode=0o600)
+            files.replace(staged, state.not_last)
+        finally:
+            files.remove(staged)

@@ -31,9 +31,10 @@ def keep(state: State, record: Record, forgotten: Sequence[Change] = ()) -> None
     if not (record.purge or _must_seal(state, record.changes)):
         files.replace(state.journal, target)
     else:
-        from . import scrubbing
+        from . import ownership, scrubbing
 
-        scrubbing.scrub(state, [*record.changes, *forgotten], purge=record.purge, pulled=record.action == SYNC)
+        with ownership.noting_dropped_records(state):
+            scrubbing.scrub(state, [*record.changes, *forgotten], purge=record.purge, pulled=record.action == SYNC)
         if record.purge:
             _remove_unusable_journals(state)
         if not any(record.id in name for name in names):

@@ -27,6 +27,11 @@ class Owner(NamedTuple):
     inherits: bool  # it takes every session's writes for its own, as `brain undo` does those of `brain add`
 
 
+def is_person(actor: str) -> bool:
+    """Whether an actor is a person or a person's own program, and not an agent."""
+    return actor.startswith(("human:", "process:"))
+
+
 class State:
     def __init__(self, bundle: Bundle) -> None:
         self.keys = bundle.keys
@@ -41,7 +46,7 @@ class State:
         self.sync_lock = os.path.join(self.folder, "sync.lock")
         self.sync_running = os.path.join(self.folder, "sync.running")
         self.last_sync = os.path.join(self.folder, "last-sync")
-        self.idle = os.path.join(self.folder, "idle")
+        self.not_last = os.path.join(self.folder, "not-last")
 
     def _names(self, folder: str) -> list[str]:
         try:
