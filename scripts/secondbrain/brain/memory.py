@@ -84,5 +84,5 @@ class Memory(Asking):
             plan, paths[:] = plan_archive(store, ref, days, query, archiving=action == "archive")
             return plan
 
-        plan = store.read(decide) if dry_run else store.write(action, self.actor, decide, fresh=True)
+        plan = store.read(decide) if dry_run else store.write(action, self.actor, decide)
         return Archived(len(paths), paths, dry_run, [*store.warnings, *plan.warnings])

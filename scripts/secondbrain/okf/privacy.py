@@ -78,7 +78,7 @@ def _has_mark_in_body(prose: str) -> bool:
     if ":" not in prose and "#" not in prose and "<" not in prose:
         return False
     for key, value in properties.each_property(prose):
-        if _is_mark(key, [*properties.items_in(value)]):
+        if key in _MARKING_KEYS and _is_mark(key, [*properties.items_in(value)]):
             return True
     lower = prose.lower()
     if "private" not in lower and "psych" not in lower:

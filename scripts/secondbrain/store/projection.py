@@ -39,7 +39,7 @@ class Projection:
             self._index.db.execute("SELECT 1 FROM links WHERE dest IS NULL").fetchone()
         )
 
-    def survey(self, *, glance: bool = False, within: str | None = None, fresh: bool = False) -> Survey:
+    def survey(self, *, glance: bool = False, within: str | None = None) -> Survey:
         """Sweep every file. In a large Bundle, look only `within` one collection, or `glance`, if asked to."""
         db = self._index.db
         with Transaction(db, "DEFERRED"):

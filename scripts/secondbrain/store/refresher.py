@@ -39,7 +39,7 @@ class Refresher:
     def forget_warnings(self) -> None:
         self.warnings, self.is_stale = [], False
 
-    def catch_up(self, *, glance: bool = False, fresh: bool = False) -> None:
+    def catch_up(self, *, glance: bool = False) -> None:
         """A reader's refresh. It takes the locks only if there is work, and waits only if there is no index yet."""
         index, projection = self._index, self._projection
         self._read_conventions()
@@ -98,7 +98,7 @@ class Refresher:
         self.warnings.append(warning)
         self.is_stale = True
 
-    def refresh(self, *, within: str | None = None, fresh: bool = False) -> None:
+    def refresh(self, *, within: str | None = None) -> None:
         self._index.follow_file()
         self._read_conventions()
         # A caller without private notes must not be told of one that has just turned private, wherever it is.
