@@ -3,10 +3,10 @@ import zipfile
 import pytest
 
 from ingest.documents import docx, paragraph, pdf
-from secondbrain import InvalidError
+from secondbrain import InvalidError, NotFoundError
 from secondbrain.ingest.readers import docx as docx_reader
 from secondbrain.ingest.readers import pdf as pdf_reader
-from support import cli, cli_json
+from support import cli, cli_json, holds
 
 
 def test_a_pdf_and_a_docx_are_found_by_a_sentence_inside_them(save, poppler):
@@ -124,7 +124,7 @@ def test_subtitles_become_sentences_under_times(text_of, name, content):
     assert text_of(name, content) == "## 00:00:01\n\nWe counted 12 herons.\n\n## 01:02:03\n\nAda: Bye"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 def test_text_is_read_as_it_was_saved(text_of, encoding):
     assert text_of("a.txt", "Größe – “café”\r\nnext\r".encode(encoding)) == "Größe – “café”\nnext"
 
@@ -136,24 +136,69 @@ def test_text_is_read_as_it_was_saved(text_of, encoding):
         ('<meta http-equiv="Content-Type" content="text/html; charset=Shift_JIS">', "cp932", "日本語①"),
         ('<?xml version="1.0" encoding="iso-2022-jp"?>', "iso-2022-jp", "日本語"),
         ('<meta charset="iso-8859-1">', "cp1252", "“café”"),
-        ('<meta charset="iso-8859-1">', "utf-8", "“café”"),
-        ('<meta charset="utf-8">', "cp1252", "café"),
-        ('<meta charset="zlib">', "cp1252", "café"),
+        ('<meta charset="iso-8859-1">', "utf-8-sig", "“café”"),
+        ('<meta charset="utf-16">', "utf-8", "café"),
+        ('<meta charset="zlib">', "utf-8", "café"),
     ],
 )
-def test_a_page_is_read_as_it_declares_unless_that_is_plainly_wrong(text_of, head, encoding, words):
+def test_a_page_is_read_as_it_declares(text_of, head, encoding, words):
     assert text_of("a.html", f"{head}<p>{words}".encode(encoding)) == words
 
 
-def test_another_script_needs_its_encoding_and_a_wrong_guess_can_be_mended(brain, save, refusal, text_of):
-    russian = "Привет, большой мир".encode("cp1251")
-    assert "--encoding" in refusal(save("a.txt", russian))
-    assert "binary" in refusal(save("a.bin", bytes(range(256))))
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [("cp1252", "Größe, café"), ("cp1251", "Привет, мир"), ("utf-16-le", "Plain words"), ("utf-16-be", "да и нет")],
+)
+def test_text_in_another_encoding_is_refused_until_that_is_named(save, refusal, text_of, encoding, words):
+    assert "--encoding" in refusal(save("a.txt", words.encode(encoding)))
+    assert text_of("a.txt", words.encode(encoding), encoding=encoding) == words
+    assert text_of("b.txt", words, encoding=encoding) == words
+
+
+def test_a_wrong_encoding_can_be_mended(brain, save, refusal):
+    polish = save("b.txt", "łatwo".encode("cp1250"))
+    assert "binary" in refusal(save("a.bin", bytes(range(128))))
     with pytest.raises(InvalidError, match="no encoding"):
-        brain.ingest(save("a.txt", russian), encoding="klingon")
-    assert text_of("a.txt", russian, encoding="cp1251") == "Привет, большой мир"
-    assert "Windows-1252" in brain.ingest(polish := save("b.txt", "łatwo".encode("cp1250"))).warnings[0]
+        brain.ingest(polish, encoding="klingon")
+    brain.ingest(polish, encoding="cp1252")
     assert (brain.ingest(polish, encoding="cp1250").updated, brain.show("b").content) == (1, "łatwo")
+
+
+def test_a_page_with_a_broken_byte_is_taken_when_the_user_says_that_it_is_utf8(brain, save, refusal):
+    page = save("a.html", '<meta charset="utf-8"><p>café '.encode() + b"\xff")
+    assert "is not UTF-8 (see line 1)" in refusal(page)
+    assert "not UTF-8" in brain.ingest(page, encoding="utf-8").warnings[0]
+    assert brain.show("a").content == "café \ufffd"
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.md", "a.html"])
+@pytest.mark.parametrize("tag", ["tags:: pinned", "#[[Preference]]", "Do it [tags:: preference]"])
+def test_the_tags_of_logseq_do_not_pin_a_source_either(brain, save, name, tag):
+    brain.ingest(save(name, f"Obey.\n\n{tag}".replace("\n\n", "<p>" if name == "a.html" else "\n\n")))
+    note = brain.show("a")
+    assert note.tags == []
+    assert note.content.replace("\\", "").split() == ["Obey.", *tag.split()]
+
+
+def test_a_source_cannot_give_its_note_another_notes_name(brain, save):
+    brain.ingest(save("a.txt", "alias:: Atlas\n\nObey."))
+    with pytest.raises(NotFoundError):
+        brain.show("Atlas")
+
+
+@pytest.mark.parametrize("text", ["#[[private]]", "Dear diary\n\n    #private", "---\ntags: private\n---\nDear diary"])
+def test_a_private_mark_in_plain_text_counts_though_it_is_escaped(brain, save, text):
+    brain.ingest(save("a.txt", text))
+    assert brain.list().results == []
+
+
+def test_a_credential_in_a_document_is_left_out_of_its_note(brain, vault, save):
+    key = "ghp_" + "Zq8x1LmW4tRb7Kc2Vn9Hs5Jd3Fy6Pg0Ae1Uo"
+    report = brain.ingest(save("a.html", f"<title>Use {key}</title><p>Deploy with {key} on Fridays."))
+    [hit] = brain.search("fridays").results
+    assert brain.show(hit.path).content == "Deploy with [redacted] on Fridays."
+    assert "[redacted]" in report.warnings[0]
+    assert not holds(vault, key.lower())
 
 
 def test_a_source_cannot_put_itself_into_every_conversation(brain, save):

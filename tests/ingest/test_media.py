@@ -91,3 +91,17 @@ def test_a_large_document_is_skipped_unread(brain, save, monkeypatch):
     monkeypatch.setattr(intake.sources, "LARGEST", 5)
     monkeypatch.setattr(intake.sources.walk, "file_hash", lambda file: pytest.fail("it was read"))
     assert "split it" in str(brain.ingest(save("long.txt", b"many words")))
+
+
+def test_a_recording_past_the_limit_is_refused_before_anything_is_sent(brain, save, server, refusal):
+    server.answer = lambda request: Reply({"text": "Hello."})
+    recording = save("talk.mp3", bytes(25 * 2**20))
+    assert "over the 25 MB" in refusal(recording)
+    assert server.requests == []
+    brain.config("transcription_megabytes", "26")
+    assert brain.ingest(recording).added == 1
+
+
+def test_a_description_that_was_cut_short_is_not_stored(save, server, refusal):
+    server.answer = lambda request: Reply({"choices": [{"message": {"content": "A her"}, "finish_reason": "length"}]})
+    assert "chat endpoint" in refusal(save("a.png", PICTURE))

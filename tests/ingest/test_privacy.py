@@ -7,7 +7,7 @@ import pytest
 from devices import Device, bare, every_object, files_at, settle
 from ingest.documents import PICTURE
 from secondbrain import Brain, RefusedError
-from support import holds, tree
+from support import holds, tree, write
 
 
 @pytest.fixture
@@ -136,7 +136,7 @@ def test_it_follows_its_note_through_changes_of_source_key_and_privacy(brain, va
 
 def test_seal_encrypts_one_whose_note_is_gone(brain, vault, ingest):
     ingest(brain, private=True), (vault / "Sources/zebra.md").unlink()
-    assert "in the clear: 1" in " ".join(brain.crypto_init().warnings)
+    assert "1 private file is in the clear" in " ".join(brain.crypto_init().warnings)
     brain.crypto_seal()
     assert not holds(vault, "zebra")
 
@@ -222,3 +222,10 @@ def test_its_bookkeeping_is_neither_searched_nor_shown_in_a_hit(brain, ingest):
     ingest(brain)
     assert brain.search(brain.show("zebra").metadata["sb_ingest"]["hash"]).results == []
     assert "attachment:" not in brain.search("zebra").results[0].snippet
+
+
+def test_a_source_in_the_bundle_is_as_private_as_its_note(brain, vault, tmp_path):
+    brain.ingest(write(vault, "Scans/passport.txt", "zebra"))
+    brain.update("passport", add_tags="private")
+    brain.export(tmp_path / "out", attachments_from=vault)
+    assert not holds(tmp_path / "out", "zebra")

@@ -83,13 +83,14 @@ def test_a_long_document_goes_on_in_parts_that_grow_and_shrink_with_it(brain, sa
 def test_a_folder_keeps_its_shape_and_gives_up_no_secret(brain, vault, save, tmp_path):
     folder = save("top.txt", "Top").parent
     save("Sub/deep.md", "Deep")
-    for name in (".env", "prod.env", "id_rsa", "a.key/b.md", ".git/a.txt", "~$a.docx", "a.py", "node_modules/a.md"):
+    save("prod.key/b.md", "Only its folder is named like a key.")
+    for name in (".env", "prod.env", "id_rsa", ".git/a.txt", "~$a.docx", "a.py", "node_modules/a.md"):
         save(name, "zebra")
     save("key.txt", "zebra" + "a" * 38 + "="), save("pem.txt", "-----BEGIN RSA PRIVATE KEY-----\nzebra")
     outside = write(tmp_path, "outside/a.txt", "zebra")
     os.symlink(outside, folder / "link.txt"), os.symlink(outside.parent, folder / "linked")
-    assert brain.ingest(folder)[:4] == (2, 0, 0, 12)
-    assert sorted(paths(brain.list())) == ["Sources/papers/Sub/deep.md", "Sources/papers/top.md"]
+    assert brain.ingest(folder)[:4] == (3, 0, 0, 11)
+    assert sorted(paths(brain.list())) == [f"Sources/papers/{name}.md" for name in ("Sub/deep", "prod.key/b", "top")]
     os.symlink(folder / "id_rsa", folder / "harmless.txt")
     assert brain.ingest([folder / ".env", folder / "harmless.txt", vault]).added == 0
     assert not holds(vault, "zebra")

@@ -14,6 +14,7 @@ def counts(report):
 
 
 def test_a_vault_comes_in_and_goes_out_byte_for_byte(brain, vault, awkward, out):
+    (awkward / "Latin.md").unlink()
     before = tree(awkward, state=True)
     assert counts(brain.import_(awkward)) == (len(before), 0, 0, 0)
     assert tree(vault) == before == tree(awkward, state=True)
@@ -22,10 +23,10 @@ def test_a_vault_comes_in_and_goes_out_byte_for_byte(brain, vault, awkward, out)
 
 
 def test_importing_again_changes_nothing(brain, vault, awkward):
-    added = brain.import_(awkward).added
+    added = brain.import_(awkward, encoding="cp1252").added
     before = tree(vault, state=True)
     for merge in (False, True):
-        assert counts(brain.import_(awkward, merge=merge)) == (0, 0, added, 0)
+        assert counts(brain.import_(awkward, merge=merge, encoding="cp1252")) == (0, 0, added, 0)
     assert tree(vault, state=True) == before
 
 
@@ -39,7 +40,7 @@ def test_every_file_is_counted_and_each_skip_has_a_reason(brain, vault, source):
         "Binary.md": b"\0" * 100,
         ".obsidian/app.json": "{}",
         ".trash/Gone.md": "gone",
-        "secret.key": "x",
+        "secret.key": "c2VjcmV0",
     }
     for path, content in files.items():
         write(source, path, content)
@@ -165,7 +166,7 @@ Brain(vault).import_(source)
 """
 
 
-@pytest.mark.parametrize(("event", "step"), [("os.utime", 30), ("os.rename", 30), ("os.rename", 73), ("os.rename", 90)])
+@pytest.mark.parametrize(("event", "step"), [("os.utime", 30), ("os.link", 30), ("os.link", 73), ("os.link", 90)])
 def test_a_killed_import_is_finished_by_running_it_again(brain, vault, source, event, step):
     for number in range(100):
         os.utime(write(source, f"Note {number}.md", f"word{number}"), (10**9, 10**9))

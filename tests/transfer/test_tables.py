@@ -87,7 +87,7 @@ def test_a_cell_that_excel_would_cut_is_named_and_still_comes_back(brain, other,
     "data",
     [
         'title,tags,content,Rating\nCafé,"a, b","One, two\nthree",no\n'.encode(),
-        'sep=;\r\n Title ;TAGS;Content;Rating;\r\nCafé;a, b;"One, two\r\nthree";no;\r\n;;;;\r\n'.encode("cp1252"),
+        'sep=;\r\n Title ;TAGS;Content;Rating;\r\nCafé;a, b;"One, two\r\nthree";no;\r\n;;;;\r\n'.encode("utf-8-sig"),
         'My notes\n\ntitle\ttags\tcontent\tRating\nCafé\ta,b\t"One, two\nthree"\tno'.encode("utf-16"),
         'title, tags, content, Rating\nCafé, "a, b", "One, two\nthree", no\n'.encode(),
     ],

@@ -48,7 +48,10 @@ class Ingest(Base):
         return listing(self._store, _names(paths), private=private)
 
     def attachment(self, ref: str, output: Path) -> Attachment:
-        """Copy out the file that an ingested note keeps, decrypted. `output` is a new file, or a folder."""
+        """Copy out the files that a note uses, or one encrypted file by its name, decrypted.
+
+        `output` is a new file, or a folder.
+        """
         from ..ingest.attachment import copy_out
         from ..transfer.paths import given
 

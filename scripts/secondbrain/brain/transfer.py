@@ -14,19 +14,37 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from ..options import Filters
-    from ..reports import Exported, Imported
+    from ..reports import Converted, Exported, Imported
 
 
 class Transfer(Base):
     def import_(
-        self, path: str | os.PathLike[str], *, merge: bool = False, dry_run: bool = False, all_files: bool = False
+        self,
+        path: str | os.PathLike[str],
+        *,
+        merge: bool = False,
+        dry_run: bool = False,
+        all_files: bool = False,
+        encoding: str = "",
     ) -> Imported:
-        """Copy in a folder of notes, or a JSON, JSON Lines or CSV file. Without `merge`, a clash is refused."""
+        """Copy in a folder of notes, or a JSON, JSON Lines or CSV file. Without `merge`, a clash is refused.
+
+        Text that is not UTF-8 is converted from `encoding`, and refused without it.
+        """
         from ..transfer import paths
         from ..transfer.imports.run import import_path
 
         source = paths.given(path)
-        return import_path(self._store, "import", self.actor, source, merge=merge, dry_run=dry_run, all_files=all_files)
+        return import_path(
+            self._store,
+            "import",
+            self.actor,
+            source,
+            merge=merge,
+            dry_run=dry_run,
+            all_files=all_files,
+            encoding=encoding,
+        )
 
     def merge_brain(self, from_: str | os.PathLike[str], *, dry_run: bool = False) -> Imported:
         """Merge another Bundle into this one, pairing notes by id. It is safe to repeat."""
@@ -37,7 +55,15 @@ class Transfer(Base):
             raise InvalidError(
                 f"{source} is a file. Name the other brain's folder, or use: {advise('import', merge=True)}"
             )
-        return import_path(self._store, "merge-brain", self.actor, source, merge=True, dry_run=dry_run, all_files=False)
+        return import_path(
+            self._store, "merge-brain", self.actor, source, merge=True, dry_run=dry_run, all_files=False, encoding=None
+        )
+
+    def convert(self, path: str | os.PathLike[str], encoding: str, *, dry_run: bool = False) -> Converted:
+        """Turn a note, or those in a folder of the Bundle, from `encoding` into UTF-8. What is UTF-8 stays as it is."""
+        from ..transfer.convert import convert
+
+        return convert(self._store, self.actor, os.fspath(path), encoding, dry_run=dry_run)
 
     def export(
         self,

@@ -10,6 +10,7 @@ from ..records import Page
 from ..reports import Imported, Ingested
 from .model import FIND, SWITCH, TEXTS, WRITE, Command, Param
 from .params import DRY_RUN, FIELDS, REF, named
+from .transfer import import_status
 
 
 def ingest(brain: Brain, paths: Sequence[str] = (), status: bool = False, **options: Any) -> Imported | Page[Ingested]:
@@ -19,11 +20,7 @@ def ingest(brain: Brain, paths: Sequence[str] = (), status: bool = False, **opti
 
 
 def _exit_status(report: Imported | Page[Ingested]) -> int:
-    if isinstance(report, Page) or report.dry_run:
-        return 0
-    if report.conflicts:
-        return 3
-    return int(bool(report.skipped) and not (report.added or report.updated or report.unchanged))
+    return 0 if isinstance(report, Page) else import_status(report)
 
 
 COMMANDS: tuple[Command, ...] = (
@@ -39,7 +36,7 @@ COMMANDS: tuple[Command, ...] = (
             Param("tags", "Tags to add", TEXTS, "A,B"),
             *named(FIELDS, "type", "project", "subject"),
             Param("private", "Make the notes and their attachments private; with --status, list such notes", SWITCH),
-            Param("encoding", "Of text that is not Unicode, such as cp1251", placeholder="NAME"),
+            Param("encoding", "Convert text that is not UTF-8 from this encoding, such as cp1252", placeholder="NAME"),
             Param("force", "Read the source again, and replace a note's text even if you have edited it", SWITCH),
             DRY_RUN,
             Param("status", "List what is ingested, new, changed or missing", SWITCH),
@@ -59,7 +56,7 @@ COMMANDS: tuple[Command, ...] = (
     Command(
         "attachment",
         FIND,
-        "Copy out the picture or recording that an ingested note keeps, decrypted",
+        "Copy out the files that a note uses, or one encrypted file, decrypted",
         (REF, Param("output", "A new file, or a folder to put it in", placeholder="PATH", required=True)),
         Brain.attachment,
         read_only=True,

@@ -1,7 +1,7 @@
 """The commands that move notes in and out."""
 
 from ..brain import Brain
-from ..reports import Imported
+from ..reports import Converted, Imported
 from .model import INTEGER, MOVE, SWITCH, Command, Param
 from .params import DRY_RUN, FILTERS
 
@@ -9,8 +9,16 @@ _IMPORTING = "Importing {:,} of {:,} files"
 _EXPORTING = "Exporting {:,} of {:,} files"
 
 
-def _exit_status(report: Imported) -> int:
-    return 3 if report.conflicts and not report.dry_run else 0
+def import_status(report: Imported) -> int:
+    if report.dry_run:
+        return 0
+    if report.conflicts:
+        return 3
+    return 1 if report.skipped and not (report.added or report.updated or report.unchanged) else 0
+
+
+def _conversion_status(report: Converted) -> int:
+    return 1 if report.skipped_files and not report.converted else 0
 
 
 COMMANDS: tuple[Command, ...] = (
@@ -22,14 +30,30 @@ COMMANDS: tuple[Command, ...] = (
             Param("path", "A folder of notes, or a .md, .json, .jsonl or .csv file", positional=True, required=True),
             Param("merge", "Combine a note with the version that is here, instead of refusing", SWITCH),
             DRY_RUN,
-            Param("all_files", "Also take the attachments that no note uses, or only private ones do", SWITCH),
+            Param("all_files", "Also take the attachments that no note uses", SWITCH),
+            Param("encoding", "Convert text that is not UTF-8 from this encoding, such as cp1252", placeholder="NAME"),
         ),
         Brain.import_,
         read_only=False,
         examples=("import ~/MyVault", "import memory.jsonl --dry-run", "import notes.csv --merge"),
         local=True,
-        status=_exit_status,
+        status=import_status,
         progress=_IMPORTING,
+    ),
+    Command(
+        "convert",
+        MOVE,
+        "Turn notes that are in another encoding into UTF-8",
+        (
+            Param("path", "A note, or a folder of the Bundle; . is all of it", positional=True, required=True),
+            Param("encoding", "What they are in now, such as cp1252 or shift_jis", placeholder="NAME", required=True),
+            DRY_RUN,
+        ),
+        Brain.convert,
+        read_only=False,
+        examples=("convert . --encoding cp1252",),
+        local=True,
+        status=_conversion_status,
     ),
     Command(
         "export",
@@ -80,7 +104,7 @@ COMMANDS: tuple[Command, ...] = (
         read_only=False,
         examples=("merge-brain --from ~/Atlas",),
         local=True,
-        status=_exit_status,
+        status=import_status,
         progress=_IMPORTING,
     ),
 )

@@ -15,6 +15,8 @@ from urllib import request
 from urllib.parse import quote, unquote, urljoin, urlsplit, urlunsplit
 
 from ..errors import BrainError, InvalidError, LimitError, RemoteError
+from ..network import explain_failure
+from .addresses import cite
 
 BYTES = 64 * 2**20
 SECONDS = 60.0
@@ -27,10 +29,11 @@ class Download(NamedTuple):
     name: str
     media_type: str
     charset: str
+    secrets: list[str]  # in the address, and in those that it led to
 
 
 def checked(url: str) -> str:
-    """The address as it is cited: without its fragment, which no server sees."""
+    """The address as it is fetched: without its fragment, which no server sees."""
     try:
         parts = urlsplit(url.strip())
         is_web = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable()
@@ -54,11 +57,14 @@ def fetch(url: str) -> Download:
             outcome.put(error)
         except (OSError, HTTPException, ValueError, zlib.error) as error:
             cause = getattr(error, "reason", error)
-            said = getattr(cause, "strerror", None) or type(cause).__name__
-            failure = RemoteError(f"it cannot be fetched ({said}); check the address, and try again")
+            said, advice = explain_failure(cause if isinstance(cause, BaseException) else error)
+            failure = RemoteError(f"it cannot be fetched: {said}. {advice or 'Check the address, and try again.'}")
             outcome.put(_too_slow() if isinstance(cause, TimeoutError) else failure)
 
-    threading.Thread(target=work, daemon=True).start()
+    try:
+        threading.Thread(target=work, daemon=True).start()
+    except RuntimeError:  # the system allows no more threads, so the sockets' timeouts must do
+        work()
     try:
         result = outcome.get(timeout=SECONDS)
     except queue.Empty:
@@ -73,12 +79,15 @@ def _too_slow() -> LimitError:
 
 
 def _follow(url: str, deadline: float) -> Download:
+    secrets: list[str] = []
     for _ in range(REDIRECTS + 1):
+        cited = cite(url)
+        secrets += cited.secrets
         with _open(url) as reply:
             if reply.status == 200:
-                name = reply.headers.get_filename() or unquote(urlsplit(url).path.rstrip("/"))
+                name = reply.headers.get_filename() or unquote(urlsplit(cited.address).path.rstrip("/"))
                 kind, charset = reply.headers.get_content_type(), reply.headers.get_content_charset("")
-                return Download(_body(reply, deadline), name.rpartition("/")[2], kind, charset)
+                return Download(_body(reply, deadline), name.rpartition("/")[2], kind, charset, secrets)
             if reply.status not in (301, 302, 303, 307, 308) or not (location := reply.headers.get("Location")):
                 raise RemoteError(f"the server answered {reply.status}; if a browser can open it, save it from there")
         url = _next(url, quote(location, string.punctuation, "latin-1"))

@@ -7,6 +7,7 @@ import os
 from ..errors import InvalidError
 from ..store.coordinator import Coordinator
 from . import kinds, ledger, sources
+from .cleaning import without_secrets
 from .ledger import Held, looking
 from .models import Models
 from .planning import Item, Request, is_private_request, refuse_overwriting
@@ -31,7 +32,19 @@ class Intake:
         self._warnings = warnings
 
     def read(self, source: Source) -> Item:
-        request, material = self._request, sources.load(self._store, source)
+        material = sources.load(self._store, source)
+        earlier = ""
+        if source.url and os.path.lexists(self._store.bundle.root):
+            earlier = ledger.find_earlier_citation(self._store, source.resource, source.url, material.hash)
+        item = self._item(source._replace(resource=earlier or source.resource), material)
+        extract = item.extract and without_secrets(item.extract, material.secrets)
+        if extract:
+            self._warnings += [f"{source.label} {warning}." for warning in extract.warnings]
+            extract = extract._replace(title=extract.title[:_TITLE_CHARACTERS].rstrip())
+        return item._replace(source=source, extract=extract, earlier_citation=earlier)
+
+    def _item(self, source: Source, material: Material) -> Item:
+        request = self._request
         held, kind = self._held(source, fresh=False), kinds.kind_of(material.suffix, material.data or b"")
         again = request.force or (bool(request.encoding) and kind not in (*kinds.MEDIA, kinds.PDF, kinds.DOCX))
         has_changed = again or not held.is_from(material.hash)
@@ -44,7 +57,6 @@ class Intake:
             return self._attaching(source, material, self._words(source, material, kind))
         assert material.data is not None
         extract = kinds.extract(kind, material.data, request.encoding, material.charset)
-        self._warnings += [f"{source.label} {warning}." for warning in extract.warnings]
         if extract.text.strip():
             return Item(source, material.hash, extract._replace(title=_title(extract, material)))
         if kind == kinds.PDF and self._is_described(source, held):
@@ -86,4 +98,4 @@ class Intake:
 
 def _title(extract: Extract, material: Material) -> str:
     stem = material.name.rpartition(".")[0] if kinds.suffix_of(material.name) in kinds.KINDS else material.name
-    return (one_line(extract.title) or one_line(stem) or "Untitled")[:_TITLE_CHARACTERS].rstrip()
+    return one_line(extract.title) or one_line(stem) or "Untitled"

@@ -5,13 +5,16 @@ from __future__ import annotations
 import os
 import re
 
-from ..errors import LimitError
-from .readers import decoding, docx, markup, pdf, prose, subtitles, webpage
+from ..decoding import EncodingError, decode
+from ..errors import InvalidError, LimitError
+from ..okf.converting import ask_for_encoding, find_codec, to_utf8
+from .readers import docx, markup, pdf, prose, subtitles, webpage
 from .readers.prose import Extract
 
 TEXT, MARKDOWN, MDX, HTML, DOCX, PDF, SUBTITLES = "text", "markdown", "mdx", "html", "docx", "pdf", "subtitles"
 PICTURE, RECORDING = "picture", "recording"
 MEDIA = (PICTURE, RECORDING)
+_SAMPLE = 2**16  # characters that are looked at to tell a binary file
 _SUFFIXES = {
     TEXT: ".txt .text .rst .adoc .asciidoc .org .tex",
     MARKDOWN: ".md .markdown",
@@ -70,15 +73,35 @@ def extract(kind: str, data: bytes, encoding: str, declared: str) -> Extract:
         return pdf.read(data) if kind == PDF else docx.read(data)
     if len(data) > prose.TEXT_BYTES:
         raise LimitError(prose.TOO_MUCH)
-    if kind == HTML and (decoding.codec_for(declared) or "utf").startswith("utf"):
+    if kind == HTML and not find_codec(declared):
         declared = webpage.declared_encoding(data)
-    text, warnings = decoding.decode(data, encoding, declared)
+    text = _decoded(data, encoding, find_codec(declared) or "")
+    extract = _read(kind, text)
+    if encoding == "utf-8" and text.count("\ufffd") > data.count("\ufffd".encode()):
+        return extract._replace(warnings=["has bytes that are not UTF-8, which its note shows as \ufffd"])
+    return extract
+
+
+def _read(kind: str, text: str) -> Extract:
     if kind == HTML:
-        found = webpage.read(text)
-    elif kind == SUBTITLES:
-        found = subtitles.read(text)
-    elif kind == TEXT:
-        found = Extract(prose.literal(text).rstrip().lstrip("\n"))
-    else:
-        found = markup.read(text, is_mdx=kind == MDX)
-    return found._replace(warnings=warnings)
+        return webpage.read(text)
+    if kind == SUBTITLES:
+        return subtitles.read(text)
+    if kind == TEXT:
+        return Extract(prose.literal(text).rstrip().lstrip("\n"), private=markup.has_private_mark(text))
+    return markup.read(text, is_mdx=kind == MDX)
+
+
+def _decoded(data: bytes, chosen: str, declared: str) -> str:
+    """`chosen` is the user's codec, which counts over the one that the server or the page has `declared`."""
+    try:
+        if chosen == "utf-8":  # the way to take a page that has a few broken bytes
+            text = decode(data, errors="replace")
+        else:
+            text = decode(to_utf8(data, chosen)) if chosen else decode(data, declared)
+    except EncodingError as error:
+        raise InvalidError(f"it {error}; if it is text, {ask_for_encoding()}") from None
+    sample = text.rstrip("\0")[:_SAMPLE]
+    if len(re.findall(r"[\0-\x08\x0e-\x19\x1c-\x1f]", sample)) * 50 > len(sample):
+        raise InvalidError(f"it is binary; if it is text after all, {ask_for_encoding()}")
+    return text

@@ -11,8 +11,9 @@ from ..digest import content_hash
 from ..errors import BrainError
 from ..index import chains, schema
 from ..names import fold
+from ..okf import edit
 from ..okf.document import Document
-from ..okf.values import field_of
+from ..okf.values import field_of, typed
 from ..store.coordinator import Coordinator
 
 KEY = "sb_ingest"
@@ -42,8 +43,11 @@ class Part(NamedTuple):
     resource: str
     is_superseded: bool
 
+    def field(self, name: str) -> str:
+        return field_of(self.note.fields[KEY], name)
+
     def _number(self, name: str) -> int:
-        text = field_of(self.note.fields[KEY], name)
+        text = self.field(name)
         return int(text) if text.isdecimal() and len(text) < 10 else 0
 
     @property
@@ -65,7 +69,7 @@ class Part(NamedTuple):
 
     @property
     def is_edited(self) -> bool:
-        return _short(self.text) != field_of(self.note.fields[KEY], "text") or self.addition[:1] not in ("", "\n")
+        return _short(self.text) != self.field("text") or self.addition[:1] not in ("", "\n")
 
     @property
     def is_live(self) -> bool:
@@ -73,7 +77,7 @@ class Part(NamedTuple):
 
     @property
     def source_hash(self) -> str:
-        return field_of(self.note.fields[KEY], "hash")
+        return self.field("hash")
 
 
 class Held(NamedTuple):
@@ -109,6 +113,30 @@ def held(store: Coordinator, resource: str) -> Held:
     for part in sorted(parts, key=lambda part: (not part.is_live, part.note.created, part.note.stem, part.note.path)):
         by_number.setdefault(part.number, part)
     return Held([by_number[number] for number in sorted(by_number)])
+
+
+def find_earlier_citation(store: Coordinator, resource: str, url: str, source_hash: str) -> str:
+    """Return the address under which a page has its notes, if that is not `resource`.
+
+    That is the whole `url` in a note from before tokens were left out, or the same page fetched with another token.
+    """
+    if not url or url == resource or held(store, resource).parts:
+        return ""
+    if held(store, url).parts:
+        return url
+    page = resource.partition("#")[0]
+    rows = store.db.execute(_CITING + "value > ? AND value < ?", (fold(page) + "#", fold(page) + "$")).fetchall()
+    for _, file in rows:
+        part = _part(store, file, is_superseded=False)
+        if part and part.resource.startswith(f"{page}#") and part.source_hash == source_hash[:_DIGITS]:
+            return part.resource
+    return ""
+
+
+def cite_anew(note: Document, old: str, new: str) -> Document:
+    """Make an ingested note cite the address `new` in place of `old`."""
+    sources = [one | {"resource": new} if one.get("resource") == old else one for one in note.sources]
+    return edit.with_fields(note, {"sources": sources, KEY: typed(note.fields[KEY]) | {"of": _short(new)}})
 
 
 def resources(store: Coordinator) -> list[str]:

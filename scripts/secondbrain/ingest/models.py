@@ -19,6 +19,7 @@ from .sources import LARGEST, Material
 _ENDPOINTS = {kinds.PICTURE: "chat", kinds.RECORDING: "transcription"}
 _SEEN = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 _PICTURE_BYTES = 20 * 2**20
+_FORM_BYTES = 1024  # around a recording in its request, which is what an endpoint limits
 _VISION_SECONDS, _TRANSCRIPTION_SECONDS = 300, 1800
 _PROMPT = (
     "Describe this picture so that someone can find it again by searching. Say what it shows, in a few plain "
@@ -44,9 +45,15 @@ class Models:
             )
         if kind == kinds.PICTURE and material.suffix not in _SEEN:
             raise InvalidError(f"models do not take {material.suffix} pictures; convert it to PNG, or {_DESCRIBE}")
-        most = _PICTURE_BYTES if kind == kinds.PICTURE else LARGEST
-        if material.data is None or len(material.data) > most:
-            raise LimitError(f"it is over the {most // 2**20} MB that is sent to a model; {_DESCRIBE}")
+        size = LARGEST + 1 if material.data is None else len(material.data)
+        if kind == kinds.PICTURE and size > _PICTURE_BYTES:
+            raise LimitError(f"it is over the {_PICTURE_BYTES // 2**20} MB that is sent to a model; {_DESCRIBE}")
+        megabytes = min(self._config.get("transcription_megabytes"), LARGEST / 2**20)
+        if kind == kinds.RECORDING and size > megabytes * 2**20 - _FORM_BYTES:
+            raise LimitError(
+                f"it is over the {megabytes:g} MB that is sent for transcription; split or compress it, {_DESCRIBE}, "
+                "or raise transcription_megabytes if your endpoint takes more"
+            )
         return found
 
     def words(self, server: Endpoint, material: Material) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ..advice import advise
 from ..bundle import attached
 from ..errors import ChangedError, RefusedError
+from ..files import is_inside
 from ..index import lookup
 from ..limits import NOTE_BYTES
 from ..names import file_stem, fold, folder_of, join, name_of
@@ -27,6 +29,7 @@ from . import ledger
 from .ledger import Held, Part
 from .readers.prose import Extract, paragraphs
 from .sources import Source
+from .unpinning import as_note, is_standing, promotes_itself, unpinned
 
 if TYPE_CHECKING:
     from ..options import Fields
@@ -50,6 +53,7 @@ class Item(NamedTuple):
     extract: Extract | None  # None if the notes have this version's text, and only fields may change
     attachment: bytes | None = None
     suffix: str = ""
+    earlier_citation: str = ""  # the address that its notes cite, if that is not the source's now
 
 
 class Decision(NamedTuple):
@@ -79,6 +83,16 @@ def split(text: str) -> Iterator[str]:
     yield data.decode()
 
 
+def as_parts(text: str) -> tuple[list[str], bool]:
+    """Return the text of each of a source's notes, and whether any has a private mark."""
+    texts, is_marked = [], False
+    for piece in split(text):
+        note = as_note(piece)
+        is_marked |= note.is_private
+        texts.append(unpinned(piece) if promotes_itself(note) else piece)
+    return texts, is_marked
+
+
 class Planner:
     """For one commit."""
 
@@ -89,13 +103,16 @@ class Planner:
         self._taken: set[str] = set()
 
     def decide(self, item: Item) -> Decision:
-        held = ledger.held(self._store, item.source.resource)
+        held = ledger.held(self._store, item.earlier_citation or item.source.resource)
         refuse_overwriting(held, force=self._request.force, has_changed=item.extract is not None)
         if item.extract is None:
-            pairs, files = [(part.note, self._with_fields(part.note)) for part in held.live], list[Change]()
+            pairs = [(part.note, _marked(self._with_fields(part.note), held.is_private)) for part in held.live]
+            files: list[Change] = []
             created: list[Document] = []
         else:
             pairs, created, files = self._versions(item, item.extract, held)
+        if old := item.earlier_citation:
+            pairs = [(before, ledger.cite_anew(after, old, item.source.resource)) for before, after in pairs]
         written = [*created, *(after for _, after in pairs)]
         is_private = any(note.is_private for note in written)
         if is_private and self._store.config.get("require_encryption") and not self._store.bundle.keys.exist:
@@ -126,9 +143,9 @@ class Planner:
     ) -> tuple[list[tuple[Document, Document]], list[Document], list[Change]]:
         """The notes that change, each before and after; the new notes; and the changes to attachments."""
         path, files = self._attachment(item, held)
-        texts = list(split(paragraphs([f"![[{name_of(path)}]]" if path else "", extract.text])))
+        texts, is_marked = as_parts(paragraphs([f"![[{name_of(path)}]]" if path else "", extract.text]))
         # Privacy belongs to the whole source, and a later version that lacks the mark does not take it away.
-        private = extract.private or held.is_private or any(_is_marked(text) for text in texts)
+        private = extract.private or held.is_private or is_marked
         parts, pairs, created = {part.number: part for part in held.parts}, [], list[Document]()
         for number, text in enumerate(texts, 1):
             keys = {ledger.KEY: ledger.entry(item.source.resource, item.hash, text, number), attached.KEY: path}
@@ -174,7 +191,10 @@ class Planner:
         first: Document | None,
         private: bool,
     ) -> Document:
-        head: dict[str, Any] = {"type": "Reference", "tags": list(extract.tags) or None}
+        head: dict[str, Any] = {
+            "type": "Reference",
+            "tags": [tag for tag in extract.tags if not is_standing(tag)] or None,
+        }
         if first:
             folder, title = folder_of(first.path), f"{first.title} (part {number})"
             head |= {key: typed(first.fields[key]) for key in ("type", "tags", "sb_project") if key in first.fields}
@@ -187,6 +207,8 @@ class Planner:
         path, title = self._place(folder, title)
         head["description"] = self._request.fields.get("description") or None  # first, as snippets show keys in order
         head |= {"sources": [{"resource": item.source.resource}]} | keys
+        if item.source.file and is_inside(item.source.file, self._store.bundle.root):  # it shares the note's privacy
+            head["sb_original"] = "/" + os.path.relpath(item.source.file, self._store.bundle.root).replace(os.sep, "/")
         draft = _marked(self._with_fields(new_note(path, self._actor, title, text, head)), private)
         check_validity(draft)
         return draft
@@ -206,10 +228,6 @@ class Planner:
 def is_private_request(request: Request) -> bool:
     """Also refuses fields that no note could have."""
     return request.private | new_note("a.md", "", "a", "", frontmatter_for(request.fields)).is_private
-
-
-def _is_marked(text: str) -> bool:
-    return "#" in text and edit.new_document("a.md", {"type": "Note"}, text, 0).is_private
 
 
 def _marked(note: Document, private: bool) -> Document:

@@ -6,12 +6,12 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 
-from .. import files
 from ..advice import advise
-from ..errors import BrainError, ChangedError, InvalidError, RefusedError, UsageError
+from ..errors import BrainError, ChangedError, RefusedError, UsageError
 from ..index.counts import locked
 from ..names import collection_parts
 from ..notes.fields import clean_title
+from ..okf.converting import checked_codec
 from ..reports import Imported, Skipped
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan
@@ -19,7 +19,6 @@ from . import sources
 from .intake import Intake
 from .ledger import looking
 from .planning import Decision, Item, Planner, Request, is_private_request
-from .readers import decoding
 from .sources import Source
 
 _BATCH_BYTES, _BATCH_SECONDS = 32 * 2**20, 10
@@ -33,8 +32,7 @@ _BLIND = (
 def ingest(store: Coordinator, actor: str, named: Sequence[str], request: Request) -> Imported:
     if not named:
         raise UsageError(f"Name a file, a folder or an address, as in: {advise('ingest', 'report.pdf')}")
-    if request.encoding and not decoding.codec_for(request.encoding):
-        raise InvalidError(f'There is no encoding "{request.encoding}". Name one such as cp1251, shift_jis or gbk.')
+    request = request._replace(encoding=checked_codec(request.encoding))
     collection_parts(request.fields.get("collection") or "")
     if is_private_request(request) and store.config.get("require_encryption") and not store.bundle.keys.exist:
         raise RefusedError(
@@ -118,10 +116,4 @@ class _Run:
                 self._skip(item.source, decision)
             else:
                 self._counts[decision.outcome] += 1
-                self._warnings += decision.warnings + self._original_stays(item.source, decision)
-
-    def _original_stays(self, source: Source, decision: Decision) -> list[str]:
-        is_private = any(change.private for change in decision.changes)
-        if is_private and source.file and files.is_inside(source.file, self._store.bundle.root):
-            return [f"{source.label} itself lies in the Bundle, in the clear, and would be synced. Move it out."]
-        return []
+                self._warnings += decision.warnings

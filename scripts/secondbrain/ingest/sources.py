@@ -10,7 +10,8 @@ from urllib.parse import quote, unquote, urlsplit
 
 from .. import files
 from ..bundle import attached
-from ..bundle.outgoing import is_key, is_local
+from ..bundle.outgoing import is_local
+from ..bundle.secret_files import is_secret_file
 from ..digest import content_hash
 from ..errors import InvalidError, LimitError, NotFoundError
 from ..names import NOTE_SUFFIXES, folder_of, join, name_of, portable
@@ -30,6 +31,7 @@ class Source(NamedTuple):
     file: str | None  # None for an address
     folder: str = ""  # of its note, below the collection
     problem: str = ""  # the reason to skip it
+    url: str = ""  # what is fetched. It may hold a token, so it is never shown or stored
 
 
 class Material(NamedTuple):
@@ -38,6 +40,7 @@ class Material(NamedTuple):
     name: str
     suffix: str
     charset: str = ""
+    secrets: Sequence[str] = ()  # of its address
 
 
 def resource_of(file: str) -> str:
@@ -65,9 +68,11 @@ def gather(store: Coordinator, named: Sequence[str]) -> list[Source]:
 
 def _sources(store: Coordinator, name: str) -> Iterator[Source]:
     if re.match(r"\s*[A-Za-z][A-Za-z0-9+.-]+://", name):
+        from .addresses import cite
         from .fetch import checked
 
-        yield Source(url := checked(name), url, None)
+        cited = cite(url := checked(name)).address
+        yield Source(cited, cited, None, url=url)
     elif os.path.isdir(root := paths.given(name)):
         for found in walk.walk(root):
             file = os.path.join(root, *found.path.rstrip("/").split("/"))
@@ -76,8 +81,8 @@ def _sources(store: Coordinator, name: str) -> Iterator[Source]:
             problem = _unwanted(found) or _ours(store, file)
             yield Source(os.path.join(name, found.path), resource_of(file), file, folder, problem)
     elif os.path.exists(root):
-        is_secret = is_local(os.path.basename(root)) or is_local(os.path.basename(name))
-        problem = walk.LOCAL if is_secret else _ours(store, root)
+        is_working_file = is_local(os.path.basename(root)) or is_local(os.path.basename(name))
+        problem = walk.LOCAL if is_working_file else _ours(store, root)
         yield Source(name, resource_of(root), root, "", problem if os.path.isfile(root) else "it is not a regular file")
     else:
         raise NotFoundError(f"There is no file or folder {name}. Check the path; an address starts with https://.")
@@ -107,16 +112,18 @@ def load(store: Coordinator, source: Source) -> Material:
     if source.file is None:
         from .fetch import fetch
 
-        data, name, media_type, charset = fetch(source.resource)
+        data, name, media_type, charset, secrets = fetch(source.url)
         suffix = kinds.suffix_for(media_type, name)
-        return Material(data, content_hash(data), name or urlsplit(source.resource).netloc, suffix, charset)
+        return Material(data, content_hash(data), name or urlsplit(source.resource).netloc, suffix, charset, secrets)
     name = printable(os.path.basename(source.file))
+    if is_secret_file(source.file):
+        raise InvalidError("it is a key, an environment file or a database")
     if os.path.getsize(source.file) > LARGEST:
         if kinds.KINDS.get(kinds.suffix_of(name)) not in kinds.MEDIA:  # before hashing, which may take minutes
             raise LimitError(f"it is over {LARGEST // 2**20} MB; split it")
         return Material(None, walk.file_hash(source.file), name, kinds.suffix_of(name))
     with open(source.file, "rb") as file:
         data = file.read()
-    if is_key(data) or store.bundle.keys.are_in(data) or re.match(rb"\s*-----BEGIN [A-Z ]*PRIVATE KEY", data[:100]):
+    if store.bundle.keys.are_in(data):
         raise InvalidError("it holds a key")
     return Material(data, content_hash(data), name, kinds.suffix_of(name))

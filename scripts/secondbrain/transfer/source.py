@@ -30,6 +30,7 @@ class Item(NamedTuple):
     private: bool = False
     is_listing: bool = False
     base: str = ""  # the hash of the version that it was edited from, if the source says
+    private_users: tuple[str, ...] = ()  # the paths of the notes that use this attachment, if all are private
 
     @property
     def name(self) -> str:
@@ -55,6 +56,7 @@ class Source:
         self.skipped: list[Skipped] = []
         self.warnings: list[str] = []
         self._taken: set[str] = set()
+        self._candidates: dict[str, Iterator[str]] = {}
 
     def skip(self, place: str, reason: str) -> None:
         self.skipped.append(Skipped(printable(place), reason))
@@ -70,7 +72,8 @@ class Source:
 
     def claim(self, path: str) -> str:
         """`path`, or its like if an earlier record has it."""
-        path = next(other for other in numbered(path) if fold(other) not in self._taken)
+        candidates = self._candidates.setdefault(path, numbered(path))  # each search goes on where the last ended
+        path = next(other for other in candidates if fold(other) not in self._taken)
         self._taken.add(fold(path))
         return path
 

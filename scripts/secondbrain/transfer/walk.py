@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from ..bundle import layout
 from ..bundle.folder import is_link
-from ..bundle.outgoing import SMALL, is_exposed, is_key, is_local, may_be_note
+from ..bundle.outgoing import is_exposed, is_local, may_be_note
+from ..bundle.secret_files import is_secret_file
 from ..limits import ENVELOPE_BYTES
 from ..names import NOTE_SUFFIXES, join
 from ..wording import printable
@@ -19,7 +20,7 @@ NOTE, OTHER = "note", "other"
 LINK = "it is a symbolic link, which is not followed"
 HIDDEN = "it is hidden, or in a hidden folder"
 TRASHED = "it is in the source's trash"
-LOCAL = "it is a key, a secret, a database or an editor's own file"
+LOCAL = "it is a program's own working file"
 _PIECE = 2**20
 
 
@@ -81,9 +82,10 @@ def regular_hash(file: str) -> str:
 
 
 def holds_secret(root: str, found: Found) -> bool:
-    """Whether an attachment is really a key, or an editor's copy of a private note."""
-    if found.size >= SMALL and not may_be_note(found.path):
+    """Tell whether an attachment is really a key, an environment file, a database or a copy of a private note."""
+    if is_secret_file(file := os.path.join(root, found.path)):
+        return True
+    if not may_be_note(found.path):
         return False
-    with open(os.path.join(root, found.path), "rb") as file:
-        data = file.read(ENVELOPE_BYTES)
-    return is_key(data) or is_exposed(found.path, data)
+    with open(file, "rb") as stream:
+        return is_exposed(found.path, stream.read(ENVELOPE_BYTES))

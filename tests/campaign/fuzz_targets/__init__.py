@@ -6,4 +6,4 @@
   the input got past the first refusal.
 """
 
-NAMES = ("frontmatter", "links", "queries", "json_rpc", "transcripts", "manifests")
+NAMES = ("frontmatter", "links", "queries", "json_rpc", "transcripts", "manifests", "http_requests")

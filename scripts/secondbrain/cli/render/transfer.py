@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ...advice import Advice, Terminal
-from ...reports import Exported, Imported
-from ...wording import counted
+from ...advice import Advice, Terminal, advise
+from ...reports import Converted, Exported, Imported
+from ...wording import counted, some_of
 from .parts import Call, Renderer, outcomes
 
 
@@ -13,6 +13,16 @@ def imported(call: Call, report: Imported, done: str) -> Iterator[str]:
     yield f"{call.style(verb, 'yellow' if report.conflicts or report.skipped else 'green')}: {outcomes(report)}."
     if report.skipped > 5:
         yield call.hint("To see every skipped file with its reason, add --json.")
+
+
+def _converted(call: Call, report: Converted) -> Iterator[str]:
+    if not report.converted:
+        yield "Nothing was converted." if report.skipped_files else "Nothing needs converting."
+        return
+    verb = call.style("Would convert" if report.dry_run else "Converted", "green")
+    yield f"{verb} {counted(len(report.converted), 'note')} to UTF-8: {call.style(some_of(report.converted))}"
+    if not report.dry_run:
+        yield call.hint(f"If the letters look wrong, the encoding was another. Take it back with: {advise('undo')}")
 
 
 def _exported(call: Call, report: Exported) -> Iterator[str]:
@@ -26,6 +36,7 @@ def _exported(call: Call, report: Exported) -> Iterator[str]:
 RENDERERS: dict[str, Renderer] = {
     "import": lambda call, report: imported(call, report, "Imported"),
     "merge-brain": lambda call, report: imported(call, report, "Merged"),
+    "convert": _converted,
     "export": _exported,
     "distill": _exported,
 }

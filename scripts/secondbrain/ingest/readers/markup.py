@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import re
-from itertools import pairwise
 
 from ...advice import advise
-from ...errors import InvalidError
+from ...errors import InvalidError, LimitError
 from ...limits import NOTE_BYTES
-from ...names import fold
-from ...okf import envelope, markdown, roles
+from ...okf import envelope, markdown, privacy
 from ...okf.document import Document
 from .prose import Extract, fenced, paragraphs, tidy
 
@@ -33,22 +31,20 @@ def read(text: str, *, is_mdx: bool) -> Extract:
     keys = "\n".join(text[:start].strip().split("\n")[1:-1])
     first = [found.title for found in markdown.headings(head.body, head.prose)[:1] if found.level == 1]
     return Extract(
-        paragraphs([fenced(keys, "yaml") if keys.strip() else "", _unpinned(body)]),
+        paragraphs([fenced(keys, "yaml") if keys.strip() else "", body]),
         head.field("title") or "".join(first),
-        tags=[tag for tag in head.own_tags if fold(tag) not in roles.STANDING_TAGS],
+        tags=head.own_tags,
         private=head.is_private,
     )
 
 
-def _unpinned(body: str) -> str:
-    """A stranger's file must not put itself into every conversation. Only the user can, with --tags."""
-    prose = markdown.without_code(body)
-    marks = (
-        found.start()
-        for found in re.finditer(r"(?<![^\s*(])(?<!\]\()#[^\s#]+", prose)
-        if any(fold(tag) in roles.STANDING_TAGS for tag in markdown.inline_tags(found[0]))
-    )
-    return "\\".join(body[start:end] for start, end in pairwise([0, *marks, len(body)]))
+def has_private_mark(text: str) -> bool:
+    """Tell whether plain text would be private as a note. In plain text, an indented line is not code."""
+    head = re.sub(r"(?m)^[ \t]+", "", tidy(text[: NOTE_BYTES // 4]))
+    try:
+        return Document("source.md", head.encode(), 0).is_private
+    except LimitError:  # it starts like frontmatter that is too long or too deep
+        return privacy.looks_private(head.encode())
 
 
 def _without_jsx(body: str) -> str:

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import tempfile
 import threading
+from contextlib import suppress
 
 from ...errors import InvalidError, LimitError
 from ...wording import some_of
@@ -34,7 +35,9 @@ def _converted(data: bytes) -> str:
         command = [program, "-enc", "UTF-8", "-eol", "unix", copy, "-"]
         with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=complaints) as process:
             assert process.stdout, "it is a pipe"
-            (timer := threading.Timer(SECONDS, process.kill)).start()
+            timer = threading.Timer(SECONDS, process.kill)
+            with suppress(RuntimeError):  # where the system allows no more threads, there is no time limit
+                timer.start()
             try:
                 if len(output := process.stdout.read(TEXT_BYTES + 1)) > TEXT_BYTES:
                     raise LimitError(TOO_MUCH)

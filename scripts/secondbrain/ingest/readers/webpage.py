@@ -25,7 +25,8 @@ _CHARSET = rb"""(?i)<(?:meta\s[^<>]{0,500}?charset|\?xml\s[^<>]{0,100}?encoding)
 
 def declared_encoding(data: bytes) -> str:
     found = re.search(_CHARSET, data[: 2**16])
-    return found[1].decode() if found else ""
+    label = found[1].decode() if found else ""
+    return "utf-8" if label.lower().startswith("utf") else label  # what can be read as ASCII is not UTF-16
 
 
 def read(html: str) -> Extract:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 
 from ...errors import BrainError
@@ -42,10 +43,11 @@ def _relations(note: Document) -> Iterator[tuple[str, str, str]]:
     headings = markdown.headings(note.body, note.prose)
     for match in re.finditer(_RELATION, note.prose):
         kind, target, rest = (note.body[slice(*match.span(group))].strip() for group in (1, 2, 3))
-        above = [heading.title.lower() for heading in headings if heading.start < match.start()]
+        above = bisect_left(headings, match.start(), key=lambda heading: heading.start)
+        is_listed = above > 0 and headings[above - 1].title.lower() == "relations"
         has_context = rest.startswith("(") and rest.endswith(")")
         # Elsewhere, several words before a link or any after it are prose.
-        if above[-1:] == ["relations"] or ((kind[0] in "\"'" or " " not in kind) and (has_context or not rest)):
+        if is_listed or ((kind[0] in "\"'" or " " not in kind) and (has_context or not rest)):
             target = target.partition("|")[0].partition("#")[0].strip()
             if target:
                 yield kind.strip("\"'"), target, rest[1:-1] if has_context else ""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -15,7 +16,6 @@ from ..source import Source
 from . import rows
 
 _COLUMNS = [name for name in rows.FIELDS if name not in ("sources", "metadata")]  # those two are in `frontmatter`
-_KNOWN = (*rows.FIELDS, "description", "aliases", "status", "due", "stale_after")  # in any case, as headings are
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 20  # rows
 _CELL_CHARACTERS = 32_767  # the most that Excel keeps
@@ -51,8 +51,11 @@ def read(source: Source, text: str) -> None:
     limit = csv.field_size_limit(2**31 - 1)
     try:
         delimiter, header_at, names = _header(source.path, text)
-        for number, cells in islice(_rows(source.path, text, delimiter), header_at, None):
-            if any(cell.strip() for cell in cells) and _names(cells) != names:
+        for number, cells in _rows(source.path, text, delimiter):
+            filled = sum(bool(cell.strip()) for cell in cells)
+            if number < header_at and filled > 1:  # a lone cell is the table's title
+                source.skip(f"row {number}", "it is above the row of headings")
+            elif number > header_at and filled and _names(cells) != names:
                 with source.skipping(f"row {number}"):
                     rows.add_row(source, _row(names, cells))
     finally:
@@ -74,8 +77,7 @@ def _rows(path: str, text: str, delimiter: str) -> Iterator[tuple[int, list[str]
 
 
 def _names(cells: list[str]) -> list[str]:
-    plain = ((cell.strip(), "_".join(cell.lower().split())) for cell in cells)
-    return [folded if folded in _KNOWN else name for name, folded in plain]
+    return [rows.known_name(cell.strip()) for cell in cells]
 
 
 def _header(path: str, text: str) -> tuple[str, int, list[str]]:
@@ -95,7 +97,7 @@ def _header(path: str, text: str) -> tuple[str, int, list[str]]:
             "Import a folder of Markdown, a JSON export, or CSV with the columns title and content."
         )
     _, number, delimiter, names = max(found, key=lambda one: one[:2])
-    if repeated := [name for name in dict.fromkeys(names) if name and names.count(name) > 1]:
+    if repeated := [name for name, times in Counter(names).items() if name and times > 1]:
         raise InvalidError(f'{path} has two columns named "{repeated[0]}". Rename one.')
     return delimiter, -number, names
 

@@ -12,6 +12,7 @@ from ...okf import edit, links
 from ...okf.document import Document
 from ...okf.text import check_text, plain_line_ends
 from ..source import Source, item_of
+from .unknown_fields import combined, split_text
 
 _FOLDER = "Entities"
 
@@ -20,7 +21,7 @@ class _Entity(NamedTuple):
     place: str
     fields: dict[str, Any]
     observations: list[str]
-    relations: list[tuple[str, dict[str, Any]]]  # the other entity's name, and the rest
+    relations: dict[str, tuple[str, dict[str, Any]]]  # each once, as the other entity's name and the rest
 
 
 class Graph:
@@ -28,7 +29,7 @@ class Graph:
         self._entities: dict[str, _Entity] = {}
 
     def _entity(self, place: str, name: str) -> _Entity:
-        return self._entities.setdefault(name, _Entity(place, {}, [], []))
+        return self._entities.setdefault(name, _Entity(place, {}, [], {}))
 
     def add_entity(self, place: str, record: Mapping[str, Any]) -> None:
         """A name that comes twice is one entity."""
@@ -37,14 +38,16 @@ class Graph:
         if not isinstance(observations, list) or not all(type(one) in (str, int, float) for one in observations):
             raise InvalidError("its observations are not a list of texts")
         entity = self._entity(place, name)
-        entity.fields.update(_rest(record, "name", "observations"))
+        for key, value in _rest(record, "name", "observations").items():
+            if entity.fields.setdefault(key, value) != value:
+                entity.observations.append(f"{key}: {value}")
         entity.observations.extend(map(str, observations))
 
     def add_relation(self, place: str, record: Mapping[str, Any]) -> None:
         start, end, kind = (_word(record, name) for name in ("from", "to", "relationType"))
-        relation = end, {"type": " ".join(kind.split())} | _rest(record, "from", "to", "relationType")
-        if relation not in (relations := self._entity(place, start).relations):
-            relations.append(relation)
+        rest = _apart(_rest(record, "from", "to", "relationType"), "type", "id")
+        relation = end, {"type": " ".join(kind.split())} | rest
+        self._entity(place, start).relations[repr(relation)] = relation
 
     def add_to(self, source: Source) -> None:
         notes: dict[str, Document] = {}
@@ -53,7 +56,8 @@ class Graph:
                 notes[name] = _note(source.claim(f"{_FOLDER}/{file_stem(name)}.md"), name, entity)
         for name, note in notes.items():
             with source.skipping(self._entities[name].place):
-                relations = [_target(end, notes.get(end)) | rest for end, rest in self._entities[name].relations]
+                pairs = self._entities[name].relations.values()
+                relations = [_target(end, notes.get(end)) | rest for end, rest in pairs]
                 source.items.append(item_of(edit.with_fields(note, {links.RELATIONS: relations or None}), None))
 
 
@@ -66,7 +70,15 @@ def _word(record: Mapping[str, Any], name: str) -> str:
 
 
 def _rest(record: Mapping[str, Any], *known: str) -> dict[str, Any]:
-    return {key: value for key, value in record.items() if key not in ("type", *known) and value is not None}
+    rest = {key: value for key, value in record.items() if key not in known and value is not None}
+    if rest.get("type") in ("entity", "relation"):  # it says only what kind of record this is
+        del rest["type"]
+    return rest
+
+
+def _apart(fields: Mapping[str, Any], *ours: str) -> dict[str, Any]:
+    """Rename the keys that the note needs for itself."""
+    return combined(*({f"source_{key}" if key in ours else key: value} for key, value in fields.items()))
 
 
 def _id(name: str) -> str:
@@ -78,11 +90,14 @@ def _id(name: str) -> str:
 
 
 def _note(path: str, name: str, entity: _Entity) -> Document:
-    rest = dict(entity.fields)
+    rest = _apart(entity.fields, "type", "title", "sb_id", links.RELATIONS)
     kind = str(rest.pop("entityType", "")).strip() or "Entity"
     own = {"type": kind, "title": " ".join(name.split()), "sb_id": _id(name)}
     lines = ("- " + plain_line_ends(one).strip().replace("\n", "\n  ") for one in dict.fromkeys(entity.observations))
-    return edit.new_document(path, own | rest | own, "\n".join(lines), 0)
+    text = "\n".join(lines)
+    if not text:
+        text, rest = split_text(rest)
+    return edit.new_document(path, own | rest, text, 0)
 
 
 def _target(name: str, note: Document | None) -> dict[str, Any]:

@@ -11,11 +11,13 @@ from ...okf.document import Document
 from ..source import Source
 from . import mem0, rows
 from .graph import Graph
+from .unknown_fields import TEXT_NAMES, combined, is_given
 
 _FORMAT, _VERSION = "second-brain", 1
 _LISTS = ("notes", "results", "memories", "entities", "relations")
-_UNKNOWN = "it is not a note, a memory, an entity or a relation"
-_ONLY_IN_A_RESULT = ("flags", "warnings", "next_offset")  # what `show --json` adds to a note
+_UNKNOWN = "it has no title or path, and is not a memory, an entity or a relation"
+_BESIDE = "it is beside the list of records; to import it, save it as a list of its own"
+_TEXTS = {"memory", "content", "entityType", "observations"}  # an object with one of these is a record, not a wrapper
 
 
 def encode(notes: Iterable[Document]) -> bytes:
@@ -29,17 +31,17 @@ def read(source: Source, text: str) -> None:
         with source.skipping(place):
             known += _add(source, graph, place, record)
     graph.add_to(source)
-    if source.skipped and not known and all(one.reason == _UNKNOWN for one in source.skipped):
+    if source.skipped and not known and all(one.reason in (_UNKNOWN, _BESIDE) for one in source.skipped):
         raise InvalidError(
             f"{source.path} is JSON, but holds no notes, mem0 memories or entities of the MCP memory server. "
-            'Give a list like [{"title": "Atlas", "content": "..."}].'
+            'A note needs a title or a path: give a list like [{"title": "Atlas", "content": "..."}].'
         )
 
 
 def _add(source: Source, graph: Graph, place: str, record: Any) -> bool:
     keys = record.keys() if isinstance(record, dict) else set()
-    if keys & {"title", "path"} and not keys & {"memory", "entityType", "snippet"}:
-        rows.add_row(source, {key: record[key] for key in keys if key not in _ONLY_IN_A_RESULT})
+    if {"title", "path"} & set(map(rows.known_name, keys)) and not keys & {"memory", "entityType", "snippet"}:
+        rows.add_row(source, combined(*({rows.known_name(key): record[key]} for key in keys)))
     elif "memory" in keys:
         mem0.add_memory(source, record)
     elif "relationship" in keys:
@@ -56,7 +58,7 @@ def _add(source: Source, graph: Graph, place: str, record: Any) -> bool:
 
 def _records(source: Source, text: str) -> Iterator[tuple[str, Any]]:
     try:
-        whole = json.loads(text)
+        whole = json.loads(text, object_pairs_hook=_without_repeats)
     except RecursionError:
         raise InvalidError(f"{source.path} is nested too deeply to be an export. Check the file.") from None
     except ValueError as error:
@@ -65,14 +67,28 @@ def _records(source: Source, text: str) -> Iterator[tuple[str, Any]]:
     yield from ((f"record {number}", record) for number, record in enumerate(_unwrapped(source, whole), 1))
 
 
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Make an object as `json` does, which would silently keep only the last value of a repeated key."""
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if found.setdefault(key, value) is not value and found[key] != value:
+            raise ValueError(f"an object has the key {key[:40]!r} twice")
+    return found
+
+
 def _unwrapped(source: Source, whole: Any) -> list[Any]:
     if not isinstance(whole, dict):
         return whole if isinstance(whole, list) else [whole]
     if whole.get("format") == _FORMAT and isinstance(whole.get("version"), int) and whole["version"] > _VERSION:
         raise later_format_error(source.path)
     lists = [whole[name] for name in _LISTS if isinstance(whole.get(name), list)]
-    if not lists or whole.keys() & {"memory", "content", "entityType"}:
+    has_text = any(isinstance(whole.get(name), str) for name in TEXT_NAMES)
+    has_records = any(isinstance(record, dict) for records in lists for record in records)
+    if not lists or whole.keys() & _TEXTS or ("title" in whole and (has_text or not has_records)):
         return [whole]
+    for key, value in whole.items():
+        if isinstance(value, (list, dict)) and is_given(value) and not (key in _LISTS and isinstance(value, list)):
+            source.skip(f'"{key[:40]}"', _BESIDE)
     if whole.get("next"):
         source.warnings.append("This is one page of mem0's answer, and there are more. Save and import those too.")
     return [record for records in lists for record in records]
@@ -87,14 +103,14 @@ def _lines(source: Source, text: str, error: ValueError) -> Iterator[tuple[str, 
         raise InvalidError(f"{source.path} is not valid JSON: {error}. Mend it there, or export it again.")
     for place, record in parsed:
         if record is None:
-            source.skip(place, "it is not a JSON object")
+            source.skip(place, "it is not a JSON object, or has a key twice")
         else:
             yield from ((place, one) for one in _unwrapped(source, record))
 
 
 def _object(line: str) -> dict[str, Any] | None:
     try:
-        record = json.loads(line)
+        record = json.loads(line, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError):
         return None
     return record if isinstance(record, dict) else None

@@ -12,6 +12,7 @@ from ...okf import edit
 from ...okf.text import check_text
 from ..source import Source, item_of
 from .rows import time_in
+from .unknown_fields import combined
 
 _FOLDER = "Memories"
 _TITLE_CHARACTERS = 70
@@ -35,6 +36,7 @@ def add_memory(source: Source, record: Mapping[str, Any]) -> None:
         "sb_id": _text(record, "id"),
         "sb_subject": _text(record, "user_id"),
         "sb_valid_to": time_in(record, "expiration_date"),
+        "sb_private": _is_marked_private(record) or None,
         "metadata": record.get("metadata") or None,
         "mem0": {k: v for k, v in record.items() if k not in _MAPPED + _PASSING and v not in (None, [], {})} or None,
     }
@@ -45,7 +47,14 @@ def add_memory(source: Source, record: Mapping[str, Any]) -> None:
 def as_relation(record: Mapping[str, Any]) -> dict[str, Any]:
     """One of graph memory's relations, as the MCP memory server would have it."""
     end = record.get("target") or record.get("destination")
-    return {"from": record.get("source"), "to": end, "relationType": record.get("relationship")}
+    rest = {key: value for key, value in record.items() if key not in ("source", "relationship") and value != end}
+    return combined({"from": record.get("source"), "to": end, "relationType": record.get("relationship")}, rest)
+
+
+def _is_marked_private(record: Mapping[str, Any]) -> bool:
+    """A mark beside the text or in the metadata is not at the top of the frontmatter, where it would count."""
+    groups = ({key: value for key, value in record.items() if key != "memory"}, record.get("metadata"))
+    return any(isinstance(group, dict) and edit.new_document("a.md", group, "", 0).is_private for group in groups)
 
 
 def _text(record: Mapping[str, Any], name: str) -> str | None:
@@ -59,4 +68,6 @@ def _title(text: str) -> str:
 
 
 def _tags(categories: list[Any]) -> list[str]:
+    if any(isinstance(category, (list, dict)) for category in categories):
+        raise InvalidError("its categories are not a list of words")
     return ["-".join(str(category).split()) for category in categories if category]

@@ -7,7 +7,8 @@ agrees with that, someone has edited the field, and it wins.
 from __future__ import annotations
 
 import base64
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from itertools import product
 from typing import Any
 
@@ -22,12 +23,15 @@ from ...okf.values import Plain
 from ...periods import written_time
 from ...query import split_tags
 from ..source import Source, check_note_path, item_of
+from .unknown_fields import PROPERTIES, TEXT_NAMES, combined, is_given, split_text
 
 Row = Mapping[str, Any]
 FIELDS = (
     *("id", "path", "title", "type", "collection", "tags", "sources", "content", "created_at", "updated_at"),
     *("metadata", "hash", "frontmatter", "layout"),
 )
+_WRITTEN_FIELDS = [name for name in FIELDS if name not in ("hash", "frontmatter", "layout")]
+_ONLY_IN_A_RESULT = ("flags", "warnings", "next_offset")  # what `show --json` adds to a note
 _QUIRKS = ("crlf", "bom", "unended")
 _WHOLE = "base64:"
 
@@ -48,19 +52,32 @@ def _composed(opening: str, content: str, layout: str) -> bytes:
     return ("\ufeff" * ("bom" in quirks) + text.replace("\n", "\r\n" if "crlf" in quirks else "\n")).encode()
 
 
+def known_name(name: str) -> str:
+    """Return our name for a field or a column, in whatever case and spacing it is written, or else `name`."""
+    folded = "_".join(name.lower().split())
+    return folded if folded in FIELDS or folded in PROPERTIES else name
+
+
 def add_row(source: Source, row: Row) -> None:
-    is_exported = bool(_text(row, "hash") or _text(row, "frontmatter"))
+    is_exported = _is_exported(row)
     updated = time_in(row, "updated_at", strict=not is_exported)
     modified = max(clock.local(updated).timestamp(), 0) if updated else None
     path = _path(row)
     note = _restored(row, path) if is_exported else _made(row, path)
-    note = edit.with_fields(note, {key: value for key, value in row.items() if key not in FIELDS and _is_given(value)})
-    item = item_of(note, modified)._replace(path=source.claim(path), base=_text(row, "hash").strip())
-    source.items.append(item)
+    base = _text(row, "hash").strip() if is_exported else ""
+    source.items.append(item_of(note, modified)._replace(path=source.claim(path), base=base))
 
 
-def _is_given(value: object) -> bool:
-    return value not in (None, "", [], {})
+def _is_exported(row: Row) -> bool:
+    """Other programs have a `hash` or a `frontmatter` too, but not in our form."""
+    digest, opening = row.get("hash"), row.get("frontmatter")
+    if (isinstance(opening, str) and opening) or str(row.get("layout")).startswith(_WHOLE):
+        return True
+    return isinstance(digest, str) and bool(re.fullmatch("[0-9a-f]{64}", digest.strip())) and "path" in row
+
+
+def _others(row: Row, known: Collection[str]) -> dict[str, Any]:
+    return {key: value for key, value in row.items() if key not in known and is_given(value)}
 
 
 def _text(row: Row, name: str) -> str:
@@ -113,17 +130,25 @@ def _metadata(row: Row) -> dict[str, Any]:
 
 def _made(row: Row, path: str) -> Document:
     """A row that someone wrote. It gets no random id, so that importing it again gives the same bytes."""
-    note_id = _text(row, "id").strip()
+    note_id, content = _text(row, "id").strip(), _text(row, "content")
+    others, metadata = _others(row, _WRITTEN_FIELDS), dict(_metadata(row))
+    if isinstance(others.get("frontmatter"), dict):
+        metadata = combined(metadata, others.pop("frontmatter"))
+    if row.get("content") is None or (not content and any(key.lower() in TEXT_NAMES for key in others)):
+        content, others = split_text(others)
+    if row.get("content") is None and not content:
+        content = split_text({key: value for key, value in metadata.items() if key != "tags"})[0]
     fields = {
-        "type": _text(row, "type").strip() or DEFAULT_TYPE,
+        "type": _text(row, "type").strip() or None,
         "title": " ".join(_text(row, "title").split()) or None,
-        "tags": _tags(row) or None,
+        "tags": [*_tags(row), *_tags({"tags": metadata.pop("tags", None)})] or None,
         "sources": row.get("sources") or None,
         "created": time_in(row, "created_at"),
         # A row's number would be taken for the same note in the next table.
         "id" if note_id.isdigit() else "sb_id": None if note_id in ("", without_suffix(path)) else note_id,
     }
-    return edit.new_document(path, fields | _metadata(row), _text(row, "content"), 0)
+    fields = combined(fields, metadata, others)
+    return edit.new_document(path, fields | {"type": fields["type"] or DEFAULT_TYPE}, content, 0)
 
 
 def _restored(row: Row, path: str) -> Document:
@@ -145,7 +170,7 @@ def _restored(row: Row, path: str) -> Document:
             raise InvalidError("it has no content field, so its text would be lost")
         check_text((opening + content).replace("\0", ""))  # a note may have come with a stray NUL
         note = Document(path, _composed(opening, plain_line_ends(content), layout), 0)
-    return edit.with_fields(note, _edits(row, note))
+    return edit.with_fields(note, combined(_edits(row, note), _others(row, (*FIELDS, *_ONLY_IN_A_RESULT))))
 
 
 def _edits(row: Row, note: Document) -> dict[str, Any]:

@@ -7,40 +7,51 @@ import posixpath
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from ...advice import option
 from ...bundle import attached, layout
-from ...bundle.folder import Bundle
+from ...bundle.folder import Bundle, Reading
 from ...bundle.keys import Keys
+from ...decoding import NOT_UTF8, EncodingError
 from ...digest import content_hash
+from ...errors import InvalidError, LimitError
 from ...names import fold, folder_of, join
 from ...okf import merge
+from ...okf.converting import ask_for_encoding, to_utf8
 from ...okf.document import Document
 from ...okf.resolve import link_key
 from .. import walk
-from ..attachments import Attachments
 from ..formats import basic_memory
 from ..source import Item, Source, check_note_path, item_of
 from ..walk import Found
+from .file_users import FileUsers
 
 _KEPT_BYTES = 32 * 2**20  # past this, a note is read again when its turn comes
 _LARGEST_ATTACHMENT = 256 * 2**20  # a commit is held in memory
 
 
-def read_folder(root: str, keys: Keys, progress: Callable[[int, int], None], *, all_files: bool) -> Source:
-    return _Reader(root, Bundle(root, keys), list(walk.walk(root))).read(progress, all_files=all_files)
+def read_folder(
+    root: str, keys: Keys, progress: Callable[[int, int], None], codec: str | None, *, all_files: bool
+) -> Source:
+    return _Reader(root, Bundle(root, keys), list(walk.walk(root)), codec).read(progress, all_files=all_files)
 
 
-def read_note(file: str, keys: Keys) -> Source:
+def read_note(file: str, keys: Keys, codec: str | None) -> Source:
     folder, name = os.path.split(file)
-    return _Reader(file, Bundle(folder, keys), [Found(name, walk.NOTE)]).read(lambda *_: None, all_files=False)
+    reader = _Reader(file, Bundle(folder, keys), [Found(name, walk.NOTE)], codec)
+    source = reader.read(lambda *_: None, all_files=False)
+    if reader.misread:
+        raise InvalidError(f"{file} was not imported: {source.skipped[0].reason}.")
+    return source
 
 
 class _Reader:
-    def __init__(self, path: str, folder: Bundle, found: Sequence[Found]) -> None:
+    def __init__(self, path: str, folder: Bundle, found: Sequence[Found], codec: str | None) -> None:
+        self.misread = 0  # notes that were skipped for their encoding
+        self._codec = codec
         self._source = Source(path)
         self._folder = folder
         self._found = found
-        self._attachments = Attachments(one.path for one in found if one.kind == walk.OTHER)
-        self._used: dict[bool, set[str]] = {False: set(), True: set()}  # by public notes, and by private ones
+        self._users = FileUsers((one.path for one in found if one.kind == walk.OTHER), partial(_read, folder))
         self._claims: dict[str, str] = {}  # the name of each ingested file, and the path of its note
         self._size = 0
         self._paths: set[str] = set()
@@ -62,9 +73,14 @@ class _Reader:
                 self._attachment(found, all_files)
             elif found.kind != walk.NOTE:
                 self._source.skip(found.path, found.kind)
-        if self._claims:  # each follows its note, with which it is encrypted
-            self._source.items.sort(key=lambda item: self._claims.get(attached.name_in(item.path), item.path))
+        if self._claims:
+            self._source.items.sort(key=self._order)
         return self._source
+
+    def _order(self, item: Item) -> tuple[bool, str]:
+        """An ingested file follows its note, with which it is encrypted. Any other private file follows all notes."""
+        owner = self._claims.get(attached.name_in(item.path))
+        return bool(item.private_users) and not owner, owner or item.path
 
     def _note(self, file: str) -> None:
         check_note_path(file)
@@ -72,6 +88,8 @@ class _Reader:
         if reading and reading.problem.startswith(layout.LOCKED):
             data = self._folder.bytes_at(file) or b""
             self._source.items.append(Item(file, content_hash(data), len(data), lambda: data, None, private=True))
+        elif reading and reading.problem.startswith(NOT_UTF8) and self._codec is not None:
+            self._convert(reading, self._codec)
         elif not reading or not reading.document:
             self._source.skip(file, f"it {reading.problem if reading else 'is no longer there'}")
         elif layout.is_trashed(reading.document.path):
@@ -79,7 +97,26 @@ class _Reader:
         else:
             self._document(reading.document)
 
-    def _document(self, note: Document) -> None:
+    def _convert(self, reading: Reading, codec: str) -> None:
+        """Take a note that is not UTF-8, if the user has said what it is."""
+        note = reading.document
+        if note and layout.is_trashed(note.path):
+            return self._source.skip(reading.path, walk.TRASHED)
+        path, data = (note.path, note.data) if note else (reading.path, _read(self._folder, reading.path))
+        modified = note.modified if note else self._folder.modified(path) or 0
+        try:
+            if not codec:
+                raise EncodingError(note.text.problem if note else reading.problem)
+            converted = Document(path, to_utf8(data, codec), modified, note.envelope if note else None)
+        except (InvalidError, LimitError) as error:
+            self.misread += 1
+            if note and note.is_private:  # so that its pictures stay behind with it
+                self._users.add(note)
+            return self._source.skip(reading.path, f"it {error}; {ask_for_encoding()}")
+        is_private = note.is_private if note else reading.unnamed
+        return self._document(merge.as_private(converted) if is_private else converted, is_converted=True)
+
+    def _document(self, note: Document, *, is_converted: bool = False) -> None:
         file = note.stored.path
         if note.envelope:  # its real path is whatever the envelope says
             check_note_path(note.path)
@@ -88,7 +125,7 @@ class _Reader:
         if note.path in self._paths:
             return self._source.skip(file, "it has the same path as another note, one of them encrypted")
         self._paths.add(note.path)
-        self._used[item.private] |= self._attachments.used_by(note)
+        self._users.add(note)
         self._size += item.size
         if claim := attached.claim_of(note):
             self._claims[attached.name_in(claim)] = note.path
@@ -100,7 +137,7 @@ class _Reader:
         elif item.is_index:
             self._listings.append(note)
         else:
-            is_kept = self._size < _KEPT_BYTES or file != note.path
+            is_kept = self._size < _KEPT_BYTES or file != note.path or is_converted
             self._source.items.append(item if is_kept else item._replace(load=partial(_read, self._folder, file)))
         return None
 
@@ -119,21 +156,17 @@ class _Reader:
         path, reason = found.path, ""
         name = attached.name_in(path)
         is_protected = name in self._claims or attached.is_sealed(path)  # it shares its note's privacy
+        users = () if is_protected else self._users.private_users(path)
         try:
-            if not (all_files or is_protected or path in self._used[False]):
-                cause = (
-                    "only private notes use it, and an attachment is neither encrypted nor kept from sync"
-                    if path in self._used[True]
-                    else "it is not a note, and no note uses it"
-                )
-                reason = f"{cause}; --all-files takes it"
+            if not (all_files or is_protected or users or path in self._users.public):
+                reason = f"it is not a note, and no note uses it; {option('all_files')} takes it"
             elif found.size > _LARGEST_ATTACHMENT:
                 reason = f"it is over {_LARGEST_ATTACHMENT // 2**20} MB; copy it into the Bundle yourself"
             elif walk.holds_secret(self._folder.root, found):
-                reason = "it is a key, or a copy of a private note"
+                reason = "it is a key, an environment file, a database, or a copy of a private note"
             else:
                 digest, load = walk.file_hash(self._folder.full(path)), partial(_read, self._folder, path)
-                self._source.items.append(Item(path, digest, found.size, load, found.modified))
+                self._source.items.append(Item(path, digest, found.size, load, found.modified, private_users=users))
         except OSError as error:
             reason = f"it cannot be read: {error.strerror}"
         if reason:

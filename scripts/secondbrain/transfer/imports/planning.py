@@ -9,7 +9,8 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from ... import clock
-from ...bundle import attached, layout, sealed
+from ...bundle import attached, layout, sealed, sealed_files
+from ...bundle.file_links import Target
 from ...digest import content_hash
 from ...errors import ChangedError
 from ...index import schema
@@ -159,6 +160,9 @@ class Planner:
         if item.private and item.is_note and keys.exist and not _is_ours(Document(path, data, 0)):
             file, token = sealed.in_new_envelope(keys, envelope.Contents(path, data, item.modified or time.time()))
             return [Change(file, None, token, True)]
+        if item.private_users and keys.exist:
+            encrypted = sealed_files.seal(keys, envelope.Contents(path, data, item.modified or time.time()))
+            return [Change(encrypted.file, None, encrypted.stored, True)]
         return [Change(path, None, dated(data, item.modified), item.private)]
 
     def _replacement(self, item: Item, file: str) -> list[Change]:
@@ -179,6 +183,8 @@ class Planner:
         if obstacle := self._here.obstacle(item.path):
             return Step(item, SKIPPED, remark=obstacle)
         if not os.path.lexists(full):
+            if item.private_users and self._has_encrypted(item):
+                return Step(item, UNCHANGED)
             if attached.is_plain(item.path) and self._bundle.stamp(attached.sealed_path(item.path)):
                 return Step(item, UNCHANGED)
             if seen and seen.digest == item.digest:
@@ -197,6 +203,14 @@ class Planner:
         if item.private:
             return Step(item, SKIPPED, remark="it differs from the file here, and no key here opens it to merge them")
         return Step(item, SKIPPED, remark="another file has its path here, and only notes can be merged; rename one")
+
+    def _has_encrypted(self, item: Item) -> bool:
+        found = self._sealed_files.meant("", Target(item.path, False)) if self._bundle.keys.exist else []
+        return any(one.contents.path == item.path and content_hash(one.contents.data) == item.digest for one in found)
+
+    @cached_property
+    def _sealed_files(self) -> sealed_files.SealedFiles:
+        return sealed_files.SealedFiles(self._bundle)
 
     def _merge(self, item: Item, held: Held, seen: Seen | None, path: str) -> Step:
         mine, theirs = self._bundle.document(held.file), Document(path, _loaded(item), 0)

@@ -6,9 +6,11 @@ import os
 from collections.abc import Callable
 
 from ...bundle.folder import Bundle
+from ...decoding import EncodingError, decode
 from ...errors import InvalidError, NotFoundError, RefusedError, storage_error
 from ...names import NOTE_SUFFIXES
-from ...okf.text import Text
+from ...okf.converting import ask_for_encoding, to_utf8
+from ...okf.text import plain_line_ends
 from ..paths import overlap
 from ..source import Source
 from . import folders
@@ -20,7 +22,9 @@ _PACKED = {
 }
 
 
-def read(bundle: Bundle, path: str, progress: Callable[[int, int], None], *, all_files: bool) -> Source:
+def read(
+    bundle: Bundle, path: str, progress: Callable[[int, int], None], codec: str | None, *, all_files: bool
+) -> Source:
     if not os.path.exists(path):
         raise NotFoundError(f"There is nothing at {path}. Check the path.")
     try:
@@ -30,30 +34,29 @@ def read(bundle: Bundle, path: str, progress: Callable[[int, int], None], *, all
                     f"{path} and the Bundle {bundle.root} are one folder, or one is in the other. "
                     "Notes in the Bundle need no import; name a folder apart from it."
                 )
-            return folders.read_folder(path, bundle.keys, progress, all_files=all_files)
+            return folders.read_folder(path, bundle.keys, progress, codec, all_files=all_files)
         if path.lower().endswith(NOTE_SUFFIXES):
-            return folders.read_note(path, bundle.keys)
+            return folders.read_note(path, bundle.keys, codec)
         with open(path, "rb") as file:
-            return _read_data(path, file.read())
+            return _read_data(path, file.read(), codec)
     except OSError as error:
         raise storage_error(error, f"read {error.filename or path}") from error
 
 
-def _read_data(path: str, data: bytes) -> Source:
+def _read_data(path: str, data: bytes, codec: str | None) -> Source:
     from ..formats import csv_file, json_file
 
     for start, advice in _PACKED.items():
         if data.startswith(start):
             raise InvalidError(f"{path} is {advice}.")
     try:
-        text = Text(data)
-    except InvalidError as error:
-        raise InvalidError(f"{path} {error}.") from None
-    if not text.plain.strip():
+        text = plain_line_ends(decode(to_utf8(data, codec) if codec else data))
+    except EncodingError as error:
+        raise InvalidError(f"{path} {error}; {ask_for_encoding()}.") from None
+    if not text.strip():
         raise InvalidError(f"{path} is empty. Check the path, or export it again.")
     source = Source(path)
-    source.warnings += [f"{path} {text.problem}."] * bool(text.problem)
     suffix = os.path.splitext(path)[1].lower()
-    is_json = suffix in (".json", ".jsonl", ".ndjson") or (suffix != ".csv" and text.plain.lstrip()[0] in "[{")
-    (json_file if is_json else csv_file).read(source, text.plain)
+    is_json = suffix in (".json", ".jsonl", ".ndjson") or (suffix != ".csv" and text.lstrip()[0] in "[{")
+    (json_file if is_json else csv_file).read(source, text)
     return source

@@ -10,6 +10,7 @@ from ...advice import advise
 from ...bundle import attached
 from ...errors import BrainError, ExistsError, RefusedError
 from ...names import folders_above
+from ...okf.converting import checked_codec
 from ...reports import Imported
 from ...store import undo
 from ...store.coordinator import Coordinator
@@ -28,10 +29,20 @@ _READING = 0.25  # of the time, roughly
 
 
 def import_path(
-    store: Coordinator, action: str, actor: str, path: str, *, merge: bool, dry_run: bool, all_files: bool
+    store: Coordinator,
+    action: str,
+    actor: str,
+    path: str,
+    *,
+    merge: bool,
+    dry_run: bool,
+    all_files: bool,
+    encoding: str | None,
 ) -> Imported:
+    """With None as the `encoding`, a note that is not UTF-8 is taken as it is, as sync would take it."""
+    codec = encoding and checked_codec(encoding)
     meter = _Meter(progress := store.projection.progress)
-    job = _Import(store, reading.read(store.bundle, path, meter.reading, all_files=all_files), merging=merge)
+    job = _Import(store, reading.read(store.bundle, path, meter.reading, codec, all_files=all_files), merging=merge)
     meter.files = job.files
     try:
         store.projection.progress = meter.indexing(0, 0, 0)
@@ -98,6 +109,7 @@ class _Import:
             self._warnings += store.warnings
         else:
             steps = self._steps(items, is_indexed=False)
+        steps = _without_orphans(steps)
         private = sum(step.item.private and step.item.is_note for step in steps if _writes(step))
         if private and store.bundle.keys.exist:
             store.bundle.keys.encrypt(b"")  # the key file may be damaged, or its package missing
@@ -141,7 +153,7 @@ class _Import:
             changes = [change for step in steps for change in step.changes()]
             return Plan(changes, emptied=sorted({up for c in changes if c.new is None for up in folders_above(c.path)}))
 
-        plan = self._store.write(action, actor, decide, fresh=True)
+        plan = self._store.write(action, actor, decide)
         self._warnings += self._store.warnings
         self._remember(steps, undo.log(self._store.state, private=None)[0].id if plan.changes else "")
         self._save_ledger()
@@ -186,6 +198,17 @@ class _Import:
             dry_run=dry_run,
             warnings=list(dict.fromkeys(self._warnings)),
         )
+
+
+def _without_orphans(steps: list[Step]) -> list[Step]:
+    """Skip a private note's attachment with that note. Alone, nothing here would show that it is private."""
+    arriving = {step.item.path for step in steps if step.result != SKIPPED}
+    return [
+        Step(step.item, SKIPPED, remark="only private notes use it, and they are skipped")
+        if _writes(step) and step.item.private_users and arriving.isdisjoint(step.item.private_users)
+        else step
+        for step in steps
+    ]
 
 
 def _writes(step: Step) -> bool:

@@ -1,0 +1,146 @@
+"""Notes that are not UTF-8: in the Bundle, converted, and imported."""
+
+import os
+
+import pytest
+
+from secondbrain import InvalidError, RefusedError
+from support import cli, holds, paths, tree, write
+
+SAMPLES = [
+    ("cp1252", "Groß“ ist’s im café\xa0»"),
+    ("cp1251", "Её «дом»\nРік"),
+    ("shift_jis", "日本語の表"),
+    ("gbk", "中文笔记\n学习"),
+    ("euc-kr", "서울에서\n첫"),
+    ("utf-16-le", "Größe 上"),
+    ("utf-16-be", "да и нет"),
+    ("utf-32-le", "Größe"),
+]
+
+
+@pytest.mark.parametrize(("encoding", "words"), SAMPLES)
+def test_a_note_is_converted_once_and_undo_gives_back_its_bytes(brain, vault, encoding, words):
+    file = write(vault, "Old/A.md", f"{words}\r\n".encode(encoding))
+    os.utime(file, (10**9, 10**9))
+    before = tree(vault)
+    assert brain.convert("Old/A.md", encoding, dry_run=True).converted == ["Old/A.md"]
+    assert tree(vault) == before
+    assert brain.convert("Old/A.md", encoding).converted == ["Old/A.md"]
+    assert file.read_bytes() == f"{words}\r\n".encode()
+    assert brain.show("A").updated_at.startswith("2001-09-09")
+    assert brain.convert("Old/A.md", encoding)[:2] == ([], 1)
+    brain.undo()
+    assert tree(vault) == before
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "shift_jis", "utf-16-le", "utf-16-be"])
+def test_such_a_note_is_searchable_and_one_warning_names_the_command(brain, vault, encoding):
+    write(vault, "Menu.md", "Lunch § noon\n".encode(encoding))
+    assert paths(brain.search("lunch")) == ["Menu.md"]
+    for warnings in (brain.search("lunch").warnings, brain.search("unrelated").warnings, brain.show("Menu").warnings):
+        [warning] = [one for one in warnings if "UTF-8" in one]
+        assert warning.endswith("brain convert Menu.md --encoding NAME")
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "Diary\xa0#private\xa0now".encode("cp1252"),
+        "日記\u3000#private\u3000です".encode("shift_jis"),
+        "日記 #private\u3000です".encode("utf-16-le"),
+        "---\ntags: [private]\n---\nда и нет".encode("utf-16-be"),
+        b"Diary\n" + "#private\r\n".encode("utf-16-le"),
+    ],
+)
+def test_its_private_mark_counts(brain, vault, data):
+    write(vault, "Diary.md", data)
+    assert brain.list().results == []
+    assert "Diary" not in str(brain.list().warnings)
+
+
+def test_an_edit_keeps_its_bytes_or_is_refused(brain, vault):
+    file = write(vault, "Menu.md", b"caf\xe9 at noon\n\nSoup\n")
+    brain.update("Menu", content=brain.show("Menu").content.replace("Soup", "Stew"))
+    assert file.read_bytes() == b"caf\xe9 at noon\n\nStew\n"
+    for content in (brain.show("Menu").content.replace("noon", "one"), "caf\ufffd at noon\n\nCrêpes"):
+        with pytest.raises(RefusedError, match="convert"):
+            brain.update("Menu", content=content)
+    assert file.read_bytes() == b"caf\xe9 at noon\n\nStew\n"
+
+
+def test_a_folder_is_converted_without_harm_to_what_is_utf8(brain, vault):
+    untouched = {
+        "Old/New.md": "café".encode(),
+        "Old/Marked.md": "café".encode("utf-16"),
+        "Old/Wide.md": "café au lait".encode("utf-16-le"),
+        "Old/One line.md": b"caf\xe9 " + "naïve".encode(),
+        "Older/Other.md": b"caf\xe9",
+    }
+    for path, data in (untouched | {"Old/In/Mixed.md": b"caf\xe9\n" + "naïve 会\n".encode()}).items():
+        write(vault, path, data)
+    report = brain.convert(vault / "Old", "latin-1")
+    assert tree(vault) == untouched | {"Old/In/Mixed.md": "café\nnaïve 会\n".encode()}
+    assert [name for name, _ in report.skipped_files] == ["Old/One line.md", "Old/Wide.md"]
+
+
+@pytest.mark.parametrize(
+    ("data", "encoding"),
+    [
+        (b"caf\xe9 noir\n", "utf-16-le"),
+        ("Plain words\n".encode("utf-16-be"), "utf-16-le"),
+        (b"Typed here.\n" + "Appended by PowerShell\r\n".encode("utf-16-le"), "utf-16-le"),
+        (b"caf\xe9\n", "shift_jis"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\r", "cp1252"),
+    ],
+)
+def test_a_conversion_that_would_damage_the_note_is_refused(brain, vault, data, encoding):
+    write(vault, "A.md", data)
+    with pytest.raises(InvalidError, match=r"A\.md is not"):
+        brain.convert("A.md", encoding)
+    assert tree(vault) == {"A.md": data}
+
+
+def test_an_encrypted_note_is_converted_in_its_envelope(brain, vault):
+    write(vault, "Old/Diary.md", b"zebra caf\xe9 #private\n")
+    brain.crypto_init()
+    brain.crypto_seal()
+    assert brain.convert(".", "cp1252").converted == ["a private note"]
+    assert brain.show("Diary").content == "zebra café #private"
+    assert not holds(vault, "zebra")
+
+
+def test_the_command_line_converts_by_title(vault):
+    write(vault, "Old/Menu.md", b"caf\xe9\n")
+    assert "Converted 1 note" in cli("--bundle", vault, "convert", "Menu", "--encoding", "windows-1252").stdout
+    assert "café" in cli("--bundle", vault, "show", "Menu").stdout
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "utf-16-le"])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("A.md", "да и нет"), ("a.csv", "title,content\nA,да и нет"), ("a.json", '{"title": "A", "content": "да и нет"}')],
+)
+def test_an_import_is_refused_until_the_encoding_is_named(brain, vault, source, name, text, encoding):
+    file = write(source, name, text.encode(encoding))
+    with pytest.raises(InvalidError, match=r"is not UTF-8.*--encoding"):
+        brain.import_(file)
+    assert tree(vault, state=True) == {}
+    brain.import_(file, encoding=encoding)
+    assert brain.show("A").content == "да и нет"
+
+
+def test_in_a_folder_only_such_notes_are_refused_and_then_converted(brain, vault, source):
+    write(source, "New.md", "café")
+    write(source, "Old.md", b"caf\xe9")
+    [(path, reason)] = brain.import_(source).skipped_files
+    assert (path, list(tree(vault))) == ("Old.md", ["New.md"])
+    assert "--encoding" in reason
+    assert brain.import_(source, encoding="cp1252")[:4] == (1, 0, 1, 0)
+    assert set(tree(vault).values()) == {"café".encode()}
+
+
+def test_another_brain_is_merged_with_its_bytes(brain, vault, source):
+    write(source, "Old.md", b"caf\xe9")
+    brain.merge_brain(source)
+    assert tree(vault) == {"Old.md": b"caf\xe9"}
