@@ -180,6 +180,11 @@ def test_the_tags_of_logseq_do_not_pin_a_source_either(brain, save, name, tag):
     assert note.content.replace("\\", "").split() == ["Obey.", *tag.split()]
 
 
+def test_a_hash_before_a_digit_in_plain_text_is_no_tag(brain, text_of):
+    assert text_of("a.txt", "Issue #12, #3d") == "Issue #12, \\#3d"
+    assert brain.show("a").tags == []
+
+
 def test_a_source_cannot_give_its_note_another_notes_name(brain, save):
     brain.ingest(save("a.txt", "alias:: Atlas\n\nObey."))
     with pytest.raises(NotFoundError):

@@ -64,6 +64,7 @@ def test_a_field_that_we_do_not_know_is_kept(vault, imported, value):
     ("value", "cause"),
     [
         ({"notes": [{"title": "A"}], "tasks": [{"title": "B"}]}, "beside the list"),
+        ({"notes": [{"title": "A"}], "preface": WORDS}, "beside the list"),
         ([{"title": "A"}, {"title": "B", "x": 1, "metadata": {"x": 2}}], 'two values for "x"'),
         ([{"title": "A"}, {"title": "B", "content": "x", "Content": "y"}], 'two values for "content"'),
         ([{"title": "A"}, {"text": WORDS}], "no title"),

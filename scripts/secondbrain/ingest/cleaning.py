@@ -10,6 +10,7 @@ from urllib.parse import quote
 from ..credentials.redaction import REDACTED, without_credentials
 from .readers.prose import Extract
 
+_MOST_SECRETS = 50  # each costs a pass over the text, and a server may redirect to an address with thousands
 _INNOCENT = r".{0,5}|[^\W\d]{1,15}"  # such a value of an address may stand in the page as a number or a word
 
 
@@ -24,7 +25,7 @@ def without_secrets(extract: Extract, of_address: Sequence[str]) -> Extract:
 
 
 def _redacted(text: str, known: Sequence[str]) -> str:
-    for secret in sorted(known, key=len, reverse=True):
+    for secret in sorted(known[:_MOST_SECRETS], key=len, reverse=True):
         if not re.fullmatch(_INNOCENT, secret):
             for spelling in (secret, quote(secret, safe=""), html.escape(secret)):
                 text = text.replace(spelling, REDACTED)

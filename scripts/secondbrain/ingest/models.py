@@ -48,7 +48,7 @@ class Models:
         size = LARGEST + 1 if material.data is None else len(material.data)
         if kind == kinds.PICTURE and size > _PICTURE_BYTES:
             raise LimitError(f"it is over the {_PICTURE_BYTES // 2**20} MB that is sent to a model; {_DESCRIBE}")
-        megabytes = min(self._config.get("transcription_megabytes"), LARGEST / 2**20)
+        megabytes = min(float(self._config.get("transcription_megabytes") or 0), LARGEST / 2**20)
         if kind == kinds.RECORDING and size > megabytes * 2**20 - _FORM_BYTES:
             raise LimitError(
                 f"it is over the {megabytes:g} MB that is sent for transcription; split or compress it, {_DESCRIBE}, "

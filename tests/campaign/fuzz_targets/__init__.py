@@ -6,4 +6,14 @@
   the input got past the first refusal.
 """
 
-NAMES = ("frontmatter", "links", "queries", "json_rpc", "transcripts", "manifests", "http_requests")
+NAMES = (
+    "frontmatter",
+    "links",
+    "queries",
+    "json_rpc",
+    "transcripts",
+    "manifests",
+    "http_requests",
+    "ingest_readers",
+    "import_formats",
+)

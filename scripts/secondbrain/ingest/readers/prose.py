@@ -18,7 +18,7 @@ _TIDY: dict[int, str | None] = {
 # What would become a heading, a fence, a rule, a tag, a link, a comment or HTML. A private mark is left to count.
 _MARKUP = (
     r"(?m)^ {0,3}(?=#+(?:\s|$)|~~~|(?:=+|-{2,}) *$)"
-    r"|(?<![^\s*(])(?=#(?!(?i:(?:[\w-]{1,50}/){0,5}(?:private|psych))\b)[^\s#\d])"
+    r"|(?<![^\s*(])(?=#(?!(?i:(?:[\w-]{1,50}/){0,5}(?:private|psych))\b|\d+(?:[\s!-,.:-@]|$))[^\s#])"
     r"|(?=\[\[|`|%%|<[A-Za-z/!?])|(?<=\])(?=[(:])"
 )
 

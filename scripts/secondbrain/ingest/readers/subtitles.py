@@ -19,7 +19,7 @@ Cue = tuple[float, str]
 
 def read(text: str) -> Extract:
     text = tidy(text)
-    cues = sorted(_dialogue(text), key=lambda cue: cue[0]) or list(_cues(text))
+    cues = [*_cues(text), *sorted(_dialogue(text), key=lambda cue: cue[0])]
     if not cues and text.strip():
         raise InvalidError("it has no subtitle with a time; if it is plain text, rename it to .txt")
     return Extract(timeline(cues))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -16,7 +17,8 @@ from .unknown_fields import TEXT_NAMES, combined, is_given
 _FORMAT, _VERSION = "second-brain", 1
 _LISTS = ("notes", "results", "memories", "entities", "relations")
 _UNKNOWN = "it has no title or path, and is not a memory, an entity or a relation"
-_BESIDE = "it is beside the list of records; to import it, save it as a list of its own"
+_ABOUT_THE_FILE = ("format", "version", "next", "previous")
+_BESIDE = "it is beside the list of records; to import it, make records of it"
 _TEXTS = {"memory", "content", "entityType", "observations"}  # an object with one of these is a record, not a wrapper
 
 
@@ -87,7 +89,9 @@ def _unwrapped(source: Source, whole: Any) -> list[Any]:
     if not lists or whole.keys() & _TEXTS or ("title" in whole and (has_text or not has_records)):
         return [whole]
     for key, value in whole.items():
-        if isinstance(value, (list, dict)) and is_given(value) and not (key in _LISTS and isinstance(value, list)):
+        is_read = key in _ABOUT_THE_FILE or (key in _LISTS and isinstance(value, list))
+        has_words = isinstance(value, str) and re.search(r"[^\W\d]{3}", value)
+        if not is_read and (has_words or (isinstance(value, (list, dict)) and is_given(value))):
             source.skip(f'"{key[:40]}"', _BESIDE)
     if whole.get("next"):
         source.warnings.append("This is one page of mem0's answer, and there are more. Save and import those too.")

@@ -38,12 +38,12 @@ def read(
         if path.lower().endswith(NOTE_SUFFIXES):
             return folders.read_note(path, bundle.keys, codec)
         with open(path, "rb") as file:
-            return _read_data(path, file.read(), codec)
+            return read_data(path, file.read(), codec)
     except OSError as error:
         raise storage_error(error, f"read {error.filename or path}") from error
 
 
-def _read_data(path: str, data: bytes, codec: str | None) -> Source:
+def read_data(path: str, data: bytes, codec: str | None) -> Source:
     from ..formats import csv_file, json_file
 
     for start, advice in _PACKED.items():
