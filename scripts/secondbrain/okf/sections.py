@@ -124,8 +124,10 @@ def replacement(old: str, new: str, elsewhere: str | None = None, *, keeps_rule:
     moving = [block for block in new_blocks if block.kind == DATA and block.name in names]
     sent = {block.name: new[block.start : block.end] for block in moving}
     pieces = [_closed(_without(new, moving)).rstrip("\r\n")]
-    if definitions:
-        pieces.append("\n\n" + "\n".join(old[block.start : block.end] for block in definitions))
+    done = -2
+    for block in definitions:  # one that stood apart must not become more of the footnote above it
+        pieces += ["\n" if block.start == done + 1 else "\n\n", old[block.start : block.end]]
+        done = block.end
     for block in wanted:
         if block.kind == DATA or (block.kind, block.name) not in brought:
             gap = old[_end_before(old, [block]) : block.start]

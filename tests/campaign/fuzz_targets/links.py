@@ -98,6 +98,8 @@ def _check_rewriting(note, found, name):
 def _repointed(note, old, new):
     try:
         return relinked(note, lambda link: new if link.target == old else None)
+    except LimitError:  # a longer name may take a large note past a limit
+        return None
     except (RefusedError, InvalidError):
         if _is_text(note):
             raise
