@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from io import BytesIO
 
 from ..names import name_of
 from ..okf.privacy import is_in_private_folder, looks_private
@@ -13,6 +14,7 @@ from .file_links import Attachments, canvas_targets, is_canvas
 from .inventory import Inventory, PrivateNote, is_current_note
 from .marks import FormerlyPrivate
 from .private_text import PrivateText
+from .secret_files import text_pieces
 
 # The names that Obsidian, Logseq and Typora give a picture that is pasted into a note.
 _PASTED = r"(?i)pasted.image.\d{14}|image[_-]\d{13}"
@@ -103,8 +105,10 @@ class Usage:
     @cached_property
     def _revealing_canvases(self) -> set[str]:
         names = PrivateText(self._inventory, self._former)
-        texts = ((path, self._inventory.read(path).decode("utf-8", "replace")) for path in self._canvases)
-        return set() if names.is_empty else {path for path, text in texts if names.names_in(text)}
+        if names.is_empty:
+            return set()
+        texts = ((path, text) for path in self._canvases for text in text_pieces(BytesIO(self._inventory.read(path))))
+        return {path for path, text in texts if names.names_in(text)}
 
     @cached_property
     def _doubtful(self) -> set[str]:
