@@ -100,6 +100,7 @@ class Coordinator:
         def attempt() -> Result:
             if self._open():
                 self._refresher.catch_up(glance=True)
+                self._finish_purge()
             # If the hits that take the place of changed ones have changed too, many have, so sweep.
             for sweep in (False, True):
                 result = self._answer(work)

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from ..advice import option
 from ..bundle.folder import Bundle
 from ..bundle.sealed import opened
-from ..credentials.detection import Credential, credentials_in
 from ..errors import InvalidError, LimitError, RefusedError
 from ..okf.document import Document
 from .plan import Plan
 from .state import is_person
+
+if TYPE_CHECKING:
+    from ..credentials.detection import Credential
 
 
 def check(bundle: Bundle, plan: Plan, action: str, actor: str) -> None:
@@ -48,6 +51,8 @@ def _notes(bundle: Bundle, versions: Iterable[tuple[str, bytes | None]]) -> Iter
 
 
 def _credentials_of(note: Document) -> list[Credential]:
+    from ..credentials.detection import credentials_in
+
     return credentials_in(f"{note.path}\n{note.text.plain}")
 
 

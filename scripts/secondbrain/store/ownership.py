@@ -39,7 +39,8 @@ def note_idle_write(state: State, owner: Owner, action: str, plan: Plan) -> None
         return
     with suppress(OSError, RefusedError):  # a write with nothing to do must not fail on a full disk or a later format
         last = next(_commits_of(state, owner), None)
-        if last and not _repeats(last.header, action, plan):
+        # A commit of release 0.1.0 has no owner, and stays next in line after an import that finds nothing new.
+        if last and (plan.note or last.header.owner) and not _repeats(last.header, action, plan):
             _mark_not_last(state, [last.header.id])
 
 
