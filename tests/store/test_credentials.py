@@ -1,7 +1,10 @@
 """No write brings a credential into a note, but for a person's into a private one."""
 
+import json
+
 import pytest
 
+from fake_models import chat_reply, fake_models
 from secondbrain import Brain
 from secondbrain.errors import RefusedError
 from support import tree, write
@@ -62,3 +65,13 @@ def test_a_note_that_holds_one_already_can_be_imported_edited_moved_and_brought_
     agent.update("Payments", content="It is in the password manager.")
     agent.undo()
     assert KEY in agent.show("Payments").content
+
+
+def test_a_lesson_that_a_model_wrote_is_refused_though_a_person_ran_the_workflow(brain, vault, monkeypatch):
+    answer = json.dumps([{"title": "Billing", "type": "Note", "content": f"Use {KEY} here."}])
+    with fake_models(lambda request: chat_reply(answer)) as server:
+        monkeypatch.setenv("SECONDBRAIN_CHAT_URL", server.url)
+        monkeypatch.setenv("SECONDBRAIN_CHAT_MODEL", "tiny")
+        with pytest.raises(RefusedError, match="Nothing was saved"):
+            brain.workflow("learn", "Our retro.", run=True)
+    assert tree(vault) == {}
