@@ -18,7 +18,7 @@ ROWS = [
     "bundle",
     "index",
     "store",
-    "notes search semantic",
+    "notes projects search semantic",
     "access history hosts ingest snapshots sync transfer",
     "doctor",
     "toolshed workflows",

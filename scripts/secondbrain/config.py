@@ -182,8 +182,14 @@ class Config:
         return SETTINGS[key].default
 
     def _project_value(self, key: str, project: str | None) -> Value:
-        own = self._projects().get(project, {}).get(key) if project else None
-        return None if own is None else _read(key, str(own), f"{key} of {project} in {self.path}")
+        if not (project and (projects := self._projects())):
+            return None
+        from .project import setting_names
+
+        for name in setting_names(project):
+            if (own := projects.get(name, {}).get(key)) is not None:
+                return _read(key, str(own), f"{key} of {name} in {self.path}")
+        return None
 
     def _saved_value(self, key: str) -> Value:
         saved, source = self._saved[key], f"{key} in {self.path}"
@@ -208,6 +214,7 @@ class Config:
     def save(self, key: str, text: str | None, project: str | None = None) -> None:
         """Set a key in config.json, or with None remove it. Keys that this version does not know are kept."""
         from .lock import Lock
+        from .project import names_of
 
         check_key(key)
         if project and not SETTINGS[key].per_project:
@@ -219,6 +226,8 @@ class Config:
                 self._saved = place = self._load()
                 if project:
                     self._saved["projects"] = projects = self._projects()
+                    for name in names_of(project):  # it may have been set under a former name
+                        projects.get(name, {}).pop(key, None)
                     place = projects.setdefault(project, {})
                 place[key] = value
                 if value is None:

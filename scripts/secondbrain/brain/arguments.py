@@ -32,7 +32,7 @@ def check_arguments(method: Callable[..., Any], arguments: Sequence[object], opt
     annotations = method.__annotations__
     positional = method.__code__.co_varnames[1 : method.__code__.co_argcount]
     for name, value in (*zip(positional, arguments, strict=False), *options.items()):
-        choices = (annotations.get(name) or _annotation_of_option(name)).split(" | ")
+        choices = (annotations.get(name) or _annotation_of_option(method, name)).split(" | ")
         if (value is None and "None" in choices) or name in _DATES or not set(choices) <= {*_TYPES, "None"}:
             continue
         types = [_TYPES[choice] for choice in choices if choice != "None"]
@@ -41,8 +41,9 @@ def check_arguments(method: Callable[..., Any], arguments: Sequence[object], opt
             raise InvalidError(f"{name} takes {expected}, not {repr(value)[:80]}.")
 
 
-def _annotation_of_option(name: str) -> str:
+def _annotation_of_option(method: Callable[..., Any], name: str) -> str:
     from ..options import Fields, Filters
 
-    annotation = Filters.__annotations__.get(name) or Fields.__annotations__.get(name)
+    options = Fields if "fields" in method.__annotations__ else Filters
+    annotation = options.__annotations__.get(name)
     return str(getattr(annotation, "__forward_arg__", "Any"))

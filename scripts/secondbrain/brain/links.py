@@ -59,7 +59,7 @@ class Links(Base):
                 return network.whole(store.db, query)
             return network.around(store.db, locate(store, ref).number, depth, query)
 
-        return self._report(store.read(select, shows=lambda graph: [node.path for node in graph.nodes]))
+        return self._report(store.read(select))
 
     def links(self, ref: str, **filters: Unpack[Filters]) -> Page[Link]:
         """Each link as it is written in a note, and where it leads. One to a hidden note reads as pending."""

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import os
-
 from ..advice import advise
 from ..brain import Brain
 from ..commands.model import Command
 from ..commands.registry import COMMANDS
 from ..errors import InvalidError, NotFoundError, RefusedError, UsageError
-from ..project import project_of, scope_of
+from ..project import working_folder, working_in
 from ..records import Context, Note, Page, to_json
 from . import results
 from .actors import sets_verified
@@ -23,25 +21,30 @@ _CONTEXT_CHARACTERS = 6000
 
 def call(tool: Tool, arguments: Json, brain: Brain, folder: str) -> Json:
     """Run a tool for a client that works in `folder`, and return a result of a size that any host shows whole."""
+    with working_in(folder):
+        return _call(tool, arguments, brain)
+
+
+def _call(tool: Tool, arguments: Json, brain: Brain) -> Json:
     asked, warnings = read_arguments(tool, arguments)
     command = _command_for(tool, asked)
     try:
-        return _run(command, asked, brain, folder, warnings)
+        return _run(command, asked, brain, warnings)
     except NotFoundError:
         from ..history.parts import place_of
 
         if command.name != "show" or not place_of(asked["ref"])[0]:
             raise
-    return _run(COMMANDS["history show"], asked, brain, folder, warnings)
+    return _run(COMMANDS["history show"], asked, brain, warnings)
 
 
-def _run(command: Command, asked: Json, brain: Brain, folder: str, warnings: list[str]) -> Json:
+def _run(command: Command, asked: Json, brain: Brain, warnings: list[str]) -> Json:
     given = {p.name: asked[name] for p in command.params if (name := argument_name(command, p)) in asked}
     wants_purge = given.pop("hard", False)
     if sets_verified(given):
         raise RefusedError("verified cannot be set by a tool, as it says who has checked the note. Leave it out.")
-    if given.get("project") == ".":
-        given["project"] = _project(folder, command)
+    if given.get("project") == "." and not command.read_only:
+        _require_repository()
     if "limit" in given:
         given["limit"] = min(given["limit"], _MOST_HITS)
     if command.name == "context":
@@ -72,15 +75,12 @@ def _command_for(tool: Tool, asked: Json) -> Command:
     return COMMANDS["append"]
 
 
-def _project(folder: str, command: Command) -> str:
-    """A write needs a repository: a desktop host starts us in any folder, and a note tied to that would be lost."""
-    try:
-        if name := scope_of(folder) if command.read_only else project_of(folder):
-            return name
-        reason = f"{os.path.realpath(folder)} is in no git repository"
-    except OSError:
-        reason = "The working folder is gone"
-    raise InvalidError(f"{reason}. Give project a name, or leave it out.")
+def _require_repository() -> None:
+    """A desktop host starts us in any folder, and a note that was tied to that folder would never be recalled."""
+    from ..projects.repository import repository_around
+
+    if not repository_around(folder := working_folder()):
+        raise InvalidError(f"{folder} is in no git repository. Give project a name, or leave it out.")
 
 
 def _context(command: Command, brain: Brain, given: Json, warnings: list[str]) -> Json:

@@ -23,7 +23,8 @@ _VERSION = 1
 _SUFFIX = ".vectors.db"
 _BLOCK = 256  # notes whose sketches share a row: few rows to read for a scan, and little to write for a change
 # The hash leaves out the file's name, which may give the title, and the rule for what is private, which may widen.
-_VERSION_OF_NOTE = "substr(hash, 1, 16) || private || title"
+# Another version of the index may draw another text from the same file.
+_VERSION_OF_NOTE = f"{schema.VERSION} || substr(hash, 1, 16) || private || title"
 DONE, WAITING, REFUSED = range(3)
 
 _TABLES = """

@@ -12,7 +12,6 @@ from .. import files
 from ..advice import advise
 from ..config import SETTINGS, variable
 from ..endpoints import StatusError, may_send
-from ..index.select import number_list
 from ..store.coordinator import Coordinator
 from . import packing
 from .cache import WAITING, Cache, Piece, wording
@@ -110,13 +109,7 @@ def fill(store: Coordinator, model: Model, cache: Cache, seconds: float, sent: C
 def sendable(store: Coordinator, model: Model, wanted: Sequence[Piece]) -> dict[bytes, str]:
     """The files are looked at again, as a note may have been deleted or made private while others were being sent."""
     private = not withheld(store, model, private=True)
-
-    def read() -> tuple[dict[bytes, str], list[str]]:
-        among = number_list({piece.note for piece in wanted})
-        paths = store.db.execute(f"SELECT path FROM notes WHERE id IN ({among})")
-        return wording(store.db, wanted, private=private), [path for (path,) in paths]
-
-    texts, _ = store.read(read, shows=lambda found: found[1])
+    texts = store.read(lambda: wording(store.db, wanted, private=private))
     return {} if store.is_stale else texts
 
 

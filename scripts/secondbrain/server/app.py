@@ -13,7 +13,7 @@ from ..access import users
 from ..access.keys import Keyring
 from ..config import Config
 from ..errors import BrainError, InvalidError, LimitError, NotFoundError
-from ..project import without_working_folder
+from ..project import working_in
 from . import chat, guard, images, log, mcp_http, meter, openapi, rest, static
 from .caller import Caller
 from .mcp_sse import Streams
@@ -86,7 +86,7 @@ class Application:
             else:
                 caller = self._caller(request)
                 self._limiter.spend(caller.key)
-                with without_working_folder():
+                with working_in(None):
                     response = self._keyed.get(route, _no_route)(request, caller)
         except Exception as error:
             response = _failure(error, request, caller)

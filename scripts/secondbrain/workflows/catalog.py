@@ -42,7 +42,7 @@ class Catalog:
         self.warnings: list[str] = []
 
     def read_users(self, store: Coordinator, query: Query) -> None:
-        paths = store.read(lambda: marked.equipment(store.db, roles.WORKFLOW, query, _MOST), shows=lambda found: found)
+        paths = store.read(lambda: marked.equipment(store.db, roles.WORKFLOW, query, _MOST))
         self.warnings += store.warnings
         self._add(store, paths, query)
 

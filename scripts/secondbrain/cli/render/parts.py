@@ -35,7 +35,8 @@ def day(time: str) -> str:
 
 def headline(style: Style, note: Hit | Note) -> str:
     flags = f"  {style(' '.join(f'[{flag}]' for flag in note.flags), 'yellow')}" if note.flags else ""
-    return f"{style(note.title, 'bold')}  {style(note.path, 'dim')}{flags}"
+    project = f"  {style(f'({note.project})', 'cyan')}" if isinstance(note, Hit) and note.project else ""
+    return f"{style(note.title, 'bold')}  {style(note.path, 'dim')}{project}{flags}"
 
 
 def wrote(verb: str) -> Renderer:
