@@ -52,6 +52,14 @@ def require_known(project: str) -> None:
         raise NotFoundError(project.unknown)
 
 
+def allow_new(project: str | None) -> list[str]:
+    """Let notes be selected by a project that the same call may start. Returns the warning, if it is new."""
+    if not (isinstance(project, Project) and project.unknown):
+        return []
+    warning, project.unknown = project.unknown, ""
+    return [warning]
+
+
 class working_in:  # noqa: N801 (it reads as a function, but contextlib is not worth its import here)
     """Set the caller's working folder for a `with` block. None is a caller on another machine, and cannot be undone."""
 

@@ -1,4 +1,6 @@
 import os
+import time
+from unittest import mock
 
 import pytest
 
@@ -24,7 +26,7 @@ def test_every_way_to_name_a_note_finds_it(brain, vault):
 @pytest.mark.parametrize(("ref", "listed"), [("Twin", "Home/Twin.md\n  Twin.md"), ("abcd", f"Twin.md\n  {PATH}")])
 def test_an_ambiguous_ref_lists_the_candidates(brain, ref, listed):
     with pytest.raises(AmbiguousError, match=listed):
-        brain.delete(ref)
+        brain.show(ref)
     assert brain.show("Twin.md").id == "abcd9999"
     assert brain.show("Home/Twin").id == "Home/Twin"
 
@@ -114,10 +116,10 @@ def test_a_name_goes_on_meaning_the_note_that_was_just_deleted(brain, vault):
     assert {ref: brain.delete(ref, hard=True).path for ref in deleted} == deleted
 
 
-def test_a_name_is_free_again_later_or_when_its_place_is_filled(brain, vault):
+def test_a_name_is_free_again_later_or_when_its_place_is_filled(brain):
     brain.delete(brain.add("Roadmap").id)
-    os.utime(vault / ".trash/Roadmap.md", (10**9, 10**9))
-    assert brain.append("Roadmap", "More.").path == PATH
+    with mock.patch("time.time", return_value=time.time() + 25 * 3600):
+        assert brain.append("Roadmap", "More.").path == PATH
     brain.delete(brain.add("Lunch").id)
     assert brain.add("Lunch").id == brain.append("Lunch", "More.").id
 

@@ -126,7 +126,7 @@ def test_the_recall_hook_offers_no_tool_and_no_workflow(tmp_path):
 
 def test_private_archived_and_other_projects_tools_are_left_out(brain, index):
     index([PULL], project="atlas")
-    assert names(brain.toolshed_find("pull", project="other")) == []
+    assert names(brain.toolshed_find("pull", project=".")) == []
     brain.update("createPullRequest (github)", add_tags="private")
     assert (names(brain.toolshed_find("pull")), len(brain.toolshed_find("pull", private=True).results)) == ([], 1)
     assert index([PULL]).unchanged == 1

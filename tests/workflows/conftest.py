@@ -13,7 +13,7 @@ def _in(days):
 def stocked(brain, vault):
     """A small brain. Each note that no workflow may gather says `unseen`."""
     notes = {
-        "Atlas storage": ("", "Atlas keeps invoices in Postgres, for its row locks."),
+        "Atlas storage": ("sb_project: atlas", "Atlas keeps invoices in Postgres, for its row locks."),
         "Garden": ("", "Plant the tulips in October."),
         "Atlas launch": (
             f"type: Project\nstatus: active\ndue: {_in(10)}",

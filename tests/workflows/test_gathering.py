@@ -194,7 +194,7 @@ def test_a_note_cannot_replace_one_of_ours_or_reach_private_notes_by_their_tag(s
 def test_a_private_or_another_projects_workflow_is_not_offered(brain):
     brain.add("Diary", "Go.", type="Workflow", tags="private", set={"gather": "tasks"})
     brain.add("Deploy", "Go.", type="Workflow", project="other", set={"gather": "tasks"})
-    assert len(brain.workflows(project="atlas").results) == len(NAMES)
+    assert len(brain.workflows(project=".").results) == len(NAMES)
     assert [one.name for one in brain.workflows(private=True).results[len(NAMES) :]] == ["deploy", "diary"]
 
 

@@ -42,10 +42,12 @@ class Workflows(Reading, History):
         `run` sends the prompt to the chat endpoint. `source` is what the notes that it then saves will cite.
         """
         from ..endpoints import may_send
+        from ..project import allow_new
         from ..workflows import consent, engine
         from ..workflows.request import Request, Searches, material_of
 
         check_range("max_chars", max_chars, 500, 10**6)
+        warnings = allow_new(project) if run else []  # a run may save the project's first notes
         config, store, query = self._config, self._store, query_of({"project": project, "private": private})
         catalog = self._catalog(query)
         recipe = catalog.named(name)
@@ -55,7 +57,7 @@ class Workflows(Reading, History):
         request = Request(material, consent.words_of(config, material), query.project, private, max_chars)
         doing = engine.Engine(catalog, Searches(store, self.search, self.context, history), request)
         result = doing.run(recipe, chat, source) if chat else doing.offer(recipe)
-        return result._replace(warnings=[*dict.fromkeys(result.warnings)])
+        return result._replace(warnings=[*dict.fromkeys(warnings + result.warnings)])
 
     def reinforce(self, ref: str, content: str = "", *, source: str | None = None) -> Note:
         """Record that a pattern was learned again, with the new evidence. One source counts once."""

@@ -1,5 +1,6 @@
 """Which note a REF means."""
 
+import os
 import posixpath
 import time
 from collections.abc import Callable, Iterator
@@ -12,6 +13,7 @@ from ..errors import AmbiguousError, BrainError, NotFoundError
 from ..names import NOTE_SUFFIXES, file_stem, fold, name_of, without_suffix
 from ..query import comparable
 from . import schema, select
+from .database import bundle_named_in
 
 _SHORTEST_PREFIX = 4
 _SHORTEST_WORDLIKE_PREFIX = 8  # for a write, as `face` or `2026` is more likely a title that is gone
@@ -49,7 +51,7 @@ def find(db: Connection, ref: str, own: OwnProject | None = None, *, to_write: b
     if live is None:
         raise _not_found(db, ref)
     if to_write:
-        meant = _with_deleted(db, ref, own, live, since=time.time() - _JUST_DELETED_SECONDS)
+        meant = _with_deleted(db, ref, own, live, only_recent=True)
         if all(found not in live.notes for found in meant):
             raise NotFoundError(
                 f'"{ref}" is in the trash. Bring it back with: {advise("restore", ref)}\n'
@@ -214,18 +216,27 @@ def is_taken(db: Connection, path: str, ignoring: str = "") -> bool:
     return bool(_rows(db, f"{_NAMED} AND rank = 0 AND key = ? AND path != ?", name_of(key), key, ignoring))
 
 
-def _in_trash(db: Connection, ref: str, since: float | None = None) -> _Fit | None:
-    """Find the deleted notes that fit best: of all, or of those that were deleted after a time."""
+def _in_trash(db: Connection, ref: str, *, only_recent: bool = False) -> _Fit | None:
+    """Find the deleted notes that fit best: of all, or of those that were just deleted."""
     fitting: dict[int, list[Found]] = {}
     for *row, title, names in db.execute(
         f"""SELECT {_COLUMNS}, title, names FROM notes n JOIN texts USING (id)
-            WHERE kind = {schema.TRASHED} AND (?1 IS NULL OR modified > ?1) ORDER BY path""",
-        (since,),
+            WHERE kind = {schema.TRASHED} ORDER BY path"""
     ):
         note = Found(*row)
-        if (way := _way_to_deleted(ref, note, title, names.split("\n"))) is not None:
+        way = _way_to_deleted(ref, note, title, names.split("\n"))
+        if way is not None and (not only_recent or _was_just_deleted(db, note)):
             fitting.setdefault(way, []).append(note)
     return _Fit(*min(fitting.items())) if fitting else None
+
+
+def _was_just_deleted(db: Connection, note: Found) -> bool:
+    """A move to the trash keeps a file's mtime, whether we or an editor made it, but renews its ctime."""
+    try:
+        moved = os.stat(os.path.join(bundle_named_in(db) or "", note.file)).st_ctime
+    except OSError:
+        return True
+    return time.time() - moved < _JUST_DELETED_SECONDS
 
 
 def _way_to_deleted(ref: str, note: Found, title: str, names: list[str]) -> int | None:
@@ -245,9 +256,9 @@ def _way_to_deleted(ref: str, note: Found, title: str, names: list[str]) -> int 
     return _BY_ID_PREFIX if _may_start_an_id(name, to_write=True) and note.uid.startswith(name) else None
 
 
-def _with_deleted(db: Connection, ref: str, own: OwnProject | None, live: _Fit, since: float | None) -> list[Found]:
+def _with_deleted(db: Connection, ref: str, own: OwnProject | None, live: _Fit, *, only_recent: bool) -> list[Found]:
     """Return what the ref would mean had nothing been deleted. A note whose place is filled again does not count."""
-    deleted = _in_trash(db, ref, since) if live.way > _BY_PATH else None
+    deleted = _in_trash(db, ref, only_recent=only_recent) if live.way > _BY_PATH else None
     if deleted is None or deleted.way > live.way:
         return live.notes
     rivals = [found for found in deleted.notes if not is_taken(db, layout.path_before_trash(found.path))]
@@ -267,7 +278,7 @@ def find_anywhere(db: Connection, ref: str, own: OwnProject | None = None) -> Fo
     """Find a note to remove for good, live or deleted. A name that fits one of each as well is ambiguous."""
     ref = comparable(ref).strip()
     if live := _best_fit(db, ref, own, to_write=True):
-        return _only(ref, _with_deleted(db, ref, own, live, since=None))
+        return _only(ref, _with_deleted(db, ref, own, live, only_recent=False))
     if not _in_trash(db, ref):
         raise _not_found(db, ref)
     return find_deleted(db, ref, own)

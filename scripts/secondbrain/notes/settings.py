@@ -8,13 +8,11 @@ from typing import Any
 from ..config import SETTINGS, Config, check_key, variable
 from ..errors import InvalidError
 from ..index.database import paired_bundle
-from ..project import Project
+from ..project import allow_new
 
 
 def configure(config: Config, key: str | None, value: str | None, unset: bool, project: str | None) -> dict[str, Any]:
-    warnings = config.warnings()
-    if isinstance(project, Project) and project.unknown:
-        warnings.append(project.unknown)
+    warnings = config.warnings() + allow_new(project)
     if key is not None:
         check_key(key)
     if unset or value is not None:
