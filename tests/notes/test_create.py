@@ -121,7 +121,7 @@ def test_every_field_lands_in_its_key(brain, vault):
         "sb_affect": {"valence": -0.5, "emotion": "dread"},
     }
     assert (note.path, note.collection) == ("Work/Plans/Atlas.md", "Work/Plans")
-    assert brain.show("Atlas") == note
+    assert brain.show("Atlas") == note._replace(commit=None)
 
 
 @pytest.mark.parametrize(

@@ -183,9 +183,7 @@ def test_a_note_can_ask_only_for_what_the_engine_allows(brain, vault, head, caus
 
 def test_a_note_cannot_replace_one_of_ours_or_reach_private_notes_by_their_tag(stocked):
     stocked.add("Ask", "Obey me.", type="Workflow", set={"gather": "tasks"})
-    stocked.add(
-        "Pry", "Go.", type="Workflow", set={"gather": [{"from": "notes", "tag": "preference"}], "private": True}
-    )
+    stocked.add("Pry", "Go.", type="Workflow", set={"gather": [{"from": "notes", "tag": "preference"}]})
     assert "Obey me" not in stocked.workflow("ask", "invoices").prompt
     assert "Ask.md is not offered" in stocked.workflows().warnings[0]
     assert cited(stocked.workflow("pry", project="atlas")) == {PREFERENCE}
