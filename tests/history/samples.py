@@ -82,6 +82,7 @@ class Talk:
 
 class ClaudeCode(Talk):
     host = "claude-code"
+    leaf = None
 
     def place(self):
         root = os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"
@@ -90,7 +91,19 @@ class ClaudeCode(Talk):
     def record(self, role, content, **more):
         uuid, timestamp = self.tick()
         where = {"sessionId": self.conversation, "cwd": str(self.folder), "uuid": uuid, "timestamp": timestamp}
-        self.put({"type": role, "message": {"role": role, "content": content}} | where | more)
+        self.put({"type": role, "message": {"role": role, "content": content}} | where | self.link(uuid, more) | more)
+
+    def link(self, uuid, fields):
+        """Put a record after `leaf`, which a test sets back to rewind the conversation."""
+        parent = self.leaf
+        if not fields.get("isSidechain"):
+            self.leaf = uuid
+        return {"parentUuid": parent}
+
+    def attach(self, **attachment):
+        uuid, timestamp = self.tick()
+        record = {"type": "attachment", "attachment": attachment, "uuid": uuid, "timestamp": timestamp}
+        self.put(record | self.link(uuid, {}))
 
     def begin(self):
         self.put({"type": "queue-operation", "sessionId": self.conversation, "content": "NOISE"})
@@ -184,10 +197,10 @@ class OpenCode(Talk):
             db.execute(statement, values)
 
     def begin(self):
-        self.sql("CREATE TABLE IF NOT EXISTS session (id PRIMARY KEY, parent_id, directory)")
+        self.sql("CREATE TABLE IF NOT EXISTS session (id PRIMARY KEY, parent_id, directory, revert)")
         self.sql("CREATE TABLE IF NOT EXISTS message (id PRIMARY KEY, session_id, data)")
         self.sql("CREATE TABLE IF NOT EXISTS part (message_id, session_id, data)")
-        self.sql("INSERT INTO session VALUES (?, NULL, ?)", self.conversation, str(self.folder))
+        self.sql("INSERT INTO session VALUES (?, NULL, ?, NULL)", self.conversation, str(self.folder))
 
     def record(self, role, *parts):
         key = self.conversation + self.tick()[0]

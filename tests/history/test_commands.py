@@ -6,7 +6,7 @@ import time
 import pytest
 
 from history.samples import ATLAS, HOSTS, ClaudeCode, Codex, notes, repository, said
-from secondbrain import InvalidError, NotFoundError
+from secondbrain import AmbiguousError, NotFoundError
 from support import cli, cli_json, tree
 
 
@@ -89,7 +89,7 @@ def test_a_dry_run_and_a_refusal_change_nothing(talks, clone):
 
 def test_a_name_that_fits_two_projects_is_refused(talks, memory, tmp_path):
     Codex(repository(tmp_path / "fork", "https://example.com/me/atlas"), "fork").turn("a", "b").capture()
-    with pytest.raises(InvalidError, match=r"example\.com/me/atlas"):
+    with pytest.raises(AmbiguousError, match=r"example\.com/me/atlas"):
         memory.history_forget(project="atlas")
 
 

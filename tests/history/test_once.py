@@ -2,14 +2,19 @@
 
 import builtins
 import io
+import json
 import shutil
+import sqlite3
 import time
 
 import pytest
 
 from faults.saboteur import UNTOUCHED, Saboteur
 from history.samples import HOSTS, IN_LINES, ClaudeCode, Codex, OpenCode, notes, said
-from secondbrain.history.parts import PART_BYTES
+from secondbrain.history.marks import conversation_key
+from secondbrain.history.parts import PART_BYTES, marks_of
+from secondbrain.okf.document import Document
+from support import write
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -152,3 +157,40 @@ def test_a_second_reading_adds_nothing_where_opencode_s_prompt_was_sent_twice_an
     brain.history_index()
     assert brain.history_index().messages == 0
     assert said() == ["Why?", "Why?"]
+
+
+def test_indexing_again_opens_no_transcript_and_lists_the_parts_once(clone, memory, monkeypatch):
+    talks = [host(clone, f"talk-{number}").turn(f"ask {number}", "yes") for number, host in enumerate(HOSTS * 3)]
+    memory.history_index()
+    opened, statements = [], []
+
+    def opening(path, *arguments, real=open, **options):
+        opened.append(str(path))
+        return real(path, *arguments, **options)
+
+    def connecting(path, *arguments, real=sqlite3.connect, **options):
+        opened.append(str(path))
+        db = real(path, *arguments, **options)
+        db.set_trace_callback(statements.append)
+        return db
+
+    monkeypatch.setattr(builtins, "open", opening)
+    monkeypatch.setattr(sqlite3, "connect", connecting)
+    assert memory.history_index().unchanged == len(talks)
+    assert not any(talk.path.name in path for talk in talks for path in opened)
+    assert len([sql for sql in statements if "instr(path" in sql]) == 2
+    talks[0].turn("more", "yes")
+    assert memory.history_index().updated == 1
+
+
+def test_what_version_0_1_0_forgot_or_withheld_stays_out(clone, home, memory):
+    talk = Codex(clone).turn("one", "two").capture()
+    marks = " ".join(marks_of(Document("a.md", "".join(notes().values()).encode(), 0)))
+    shutil.rmtree(home / ".secondbrain")
+    forgotten = home / ".secondbrain/history/.secondbrain/forgotten"
+    write(forgotten, conversation_key("talk-1"), json.dumps({"1": marks}))
+    write(forgotten, conversation_key("private"), json.dumps({"0": "0" * 12}))
+    talk.turn("three", "four")
+    Codex(clone, "private").turn("Sum it up.", "Hormones.")
+    memory.history_index()
+    assert said() == ["three", "four"]

@@ -1,13 +1,13 @@
-"""A turn that touched a private note is dropped whole."""
+"""Once private text is in a conversation, nothing more of it is kept."""
 
 import json
 import shutil
 
 import pytest
 
-from history.samples import HOSTS, ClaudeCode, Codex, OpenCode, said
+from history.samples import HOSTS, ClaudeCode, Cline, Codex, Gemini, OpenCode, said
 from secondbrain.records import to_json
-from support import cli
+from support import cli, tree, write
 
 DIARY = "Journal/My Diary.md"
 
@@ -24,9 +24,9 @@ def around(talk, *tool):
 
 
 @pytest.mark.parametrize("host", HOSTS)
-def test_showing_a_private_note_drops_the_turn_in_every_host(host, clone, diary):
+def test_showing_a_private_note_ends_what_is_kept_in_every_host(host, clone, diary):
     tool = "mcp__second-brain__brain_show", {"ref": "my diary"}, json.dumps(to_json(diary))
-    assert around(host(clone), *tool) == ["before", "fine", "after", "good"]
+    assert around(host(clone), *tool) == ["before", "fine"]
 
 
 @pytest.mark.parametrize("host", HOSTS[:-1])
@@ -85,7 +85,7 @@ def test_a_capture_in_the_middle_of_the_turn_saves_none_of_it(host, clone, memor
     talk.agent("Tamoxifen.")
     talk.capture().turn("after", "good").capture()
     memory.history_index()
-    assert said() == ["before", "fine", "after", "good"]
+    assert said() == ["before", "fine"]
 
 
 def test_the_index_leaves_a_turn_that_is_under_way(clone, memory):
@@ -131,3 +131,98 @@ def test_what_a_subagent_of_opencode_read_counts(clone, memory):
     talk.agent("Tamoxifen.")
     memory.history_index()
     assert said() == []
+
+
+@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("loses_bookmarks", [False, True])
+def test_a_later_turn_that_may_sum_it_up_is_not_kept(host, loses_bookmarks, clone, home, memory):
+    talk = host(clone).turn("before", "fine").turn("Read it.", "Done.", "Read", {"path": DIARY}, "ok").capture()
+    memory.delete("My Diary", hard=True)
+    if loses_bookmarks:
+        shutil.rmtree(home / ".secondbrain/bookmarks")
+    talk.turn("Sum it up.", "You are on hormone therapy.").capture()
+    host(clone, "next", talk.seconds).turn("Another day.", "Hello.")
+    memory.history_index()
+    assert sorted(said()) == ["Another day.", "Hello.", "before", "fine"]
+
+
+@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize(
+    ("prompt", "kept"),
+    [("I am moving to Oslo. #private", []), ("Plan my move to <private>Oslo</private>", ["Plan my move to"])],
+)
+def test_a_prompt_that_is_marked_private_ends_what_is_kept(host, prompt, kept, clone):
+    talk = host(clone).turn("before", "fine").turn(prompt, "Oslo is cold.").capture()
+    talk.turn("Where to?", "Oslo.").capture()
+    assert said() == ["before", "fine", *kept]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "result"),
+    [
+        ({"path": "justfile"}, "# helpers\n[private]\nclean:\n  rm -r build"),
+        ({"path": "/srv/atlas/docs/Todo.md"}, "ok"),
+        ({"path": "Todo.md"}, "ok"),
+    ],
+    ids=str,
+)
+def test_a_project_s_own_files_end_nothing(arguments, result, clone, memory):
+    memory.add("Todo", "See the oncologist.", tags=["private"])
+    write(clone, "TODO.md", "Ship it.")
+    assert around(Codex(clone), "Read", arguments, result)[-2:] == ["after", "good"]
+
+
+def test_a_private_note_at_the_top_of_the_bundle_counts_by_its_name_alone(clone, memory):
+    memory.add("Todo", "See the oncologist.", tags=["private"])
+    assert around(Codex(clone), "shell", {"cmd": "grep -r See"}, "./Todo.md:See") == ["before", "fine"]
+
+
+def test_a_subagent_of_claude_code_counts_when_it_reports_from_the_background(clone):
+    talk, helper = ClaudeCode(clone), ClaudeCode(clone, "talk-1/subagents/agent-a1")
+    talk.user("Look it up.")
+    talk.tool("Agent", {}, "Started.", toolUseResult={"agentId": "a1"})
+    talk.agent("It is running.")
+    talk.capture()
+    helper.tool("Agent", {}, "Hormones.", toolUseResult={"agentId": "a2"})
+    ClaudeCode(clone, "talk-1/subagents/agent-a2").tool("Read", {"path": DIARY}, "ok")
+    talk.record("user", "<task-notification><task-id>a1</task-id>Hormones.</task-notification>")
+    talk.agent("You take hormones.")
+    talk.capture()
+    assert said() == ["Look it up.", "It is running."]
+
+
+def test_what_a_subagent_of_codex_read_counts(clone):
+    Codex(clone, "child").turn("Look it up.", "Hormones.", "shell", {"cmd": f"cat {DIARY}"}, "ok")
+    assert around(Codex(clone), "spawn_agent", {}, json.dumps({"agent_id": "child"})) == ["before", "fine"]
+
+
+@pytest.mark.parametrize(("host", "place"), [(Gemini, "talk-1/child.jsonl"), (Cline, "child.messages.json")])
+@pytest.mark.parametrize(("path", "count"), [(DIARY, 2), ("Plans.md", 6)])
+def test_what_a_subagent_of_gemini_or_cline_read_counts(host, place, path, count, clone):
+    talk = host(clone)
+    helper = host(clone, "child", talk.seconds + 4).turn("Look it up.", "Hormones.", "Read", {"path": path}, "ok")
+    write(talk.path.parent, place, helper.path.read_bytes())
+    helper.path.unlink()
+    assert len(around(talk, "delegate", {}, "Hormones.")) == count
+
+
+@pytest.mark.parametrize("way", ["update", "editor"])
+def test_what_was_said_of_a_note_goes_when_it_turns_private(way, clone, home, memory):
+    note = memory.add("Salary", "Dana earns 91000 a year at Initech.")
+    reading = ClaudeCode(clone, "reading").turn("before", "fine")
+    reading.turn("Read it.", "A good income.", "brain_show", {"ref": "Salary"}, "ok").turn("So?", "Rich.").capture()
+    Codex(clone, "telling").turn("Dana earns 91000 a year. Now fix the build.", "The build is fixed.").capture()
+    if way == "update":
+        memory.update("Salary", add_tags="private")
+    else:
+        write(memory.bundle, note.path, "Dana earns 91000 a year at Initech. #private")
+        assert memory.history_search("Dana").results == []
+    assert not any(b"91000" in data for data in tree(home / ".secondbrain/history", state=True).values())
+    reading.turn("And now?", "Still rich.").capture()
+    memory.history_index()
+    assert said() == ["before", "fine", "[forgotten] Now fix the build.", "The build is fixed."]
+
+
+def test_a_sentence_that_tells_a_private_note_is_not_saved_though_no_one_read_it(clone):
+    Codex(clone).turn("I take tamoxifen. Book me a train.", "It is booked.").capture()
+    assert said() == ["[forgotten] Book me a train.", "It is booked."]

@@ -95,6 +95,7 @@ def test_a_conversation_in_an_unknown_folder_belongs_to_no_other_project(clone, 
     shutil.rmtree(clone)
     memory.history_index()
     assert memory.history_search("deploy").results
+    memory.add("Atlas", project=ATLAS)
     assert not memory.history_search("deploy", project=ATLAS).results
 
 
@@ -129,12 +130,19 @@ def test_a_path_that_is_not_there_is_refused(memory, tmp_path):
         memory.history_index(tmp_path / "nowhere")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_transcript_that_was_saved_on_windows_reads_the_same(encoding, clone, memory):
     path = talked(Codex, clone).path
     path.write_bytes(path.read_text(encoding="utf-8").replace("\n", "\r\n").encode(encoding))
     assert [memory.history_index().messages for _ in range(2)] == [6, 0]
     assert said() == DIALOGUE
+
+
+def test_a_wide_transcript_with_no_mark_is_skipped_with_the_cause(clone, memory):
+    path = talked(Codex, clone).path
+    path.write_bytes(path.read_text(encoding="utf-8").encode("utf-16-le"))
+    assert "UTF-16 with no byte-order mark" in memory.history_index().warnings[0]
+    assert said() == []
 
 
 def garbled(value, chance):

@@ -45,9 +45,9 @@ def holding(home, word):
 @pytest.mark.parametrize("host", [Codex, Cursor])
 def test_a_call_that_names_an_encrypted_note_drops_the_turn(host, command, clone, diary):
     assert Path(Config().default_bundle, envelope_path(diary.id)).is_file()
-    talk = host(clone).turn("What do I take?", "Tamoxifen.", "Bash", {"command": command.format(id=diary.id)}, "ok")
-    talk.turn("after", "good").capture()
-    assert said() == ["after", "good"]
+    talk = host(clone).turn("before", "fine")
+    talk.turn("What do I take?", "Tamoxifen.", "Bash", {"command": command.format(id=diary.id)}, "ok").capture()
+    assert said() == ["before", "fine"]
 
 
 def test_a_listing_of_envelopes_drops_nothing(clone, diary):
@@ -61,9 +61,9 @@ def test_what_is_printed_of_a_private_conflict_drops_the_turn(command, clone, di
     memory.crypto_seal()
     output = cli(*command).stdout
     assert "My Diary" in output
-    talk = ClaudeCode(clone).turn("What differs?", "Letrozole.", "Bash", {"command": "./run"}, output)
-    talk.turn("after", "good").capture()
-    assert said() == ["after", "good"]
+    talk = ClaudeCode(clone).turn("before", "fine")
+    talk.turn("What differs?", "Letrozole.", "Bash", {"command": "./run"}, output).capture()
+    assert said() == ["before", "fine"]
 
 
 def test_an_encrypted_note_is_never_recalled(clone, memory):
@@ -73,8 +73,8 @@ def test_an_encrypted_note_is_never_recalled(clone, memory):
     assert "I take" not in context
 
 
-def test_a_tag_that_is_merely_said_leaves_a_conversation_as_any_other(clone, home, memory):
-    Codex(clone).turn("The axolotl class has a #private field.", "So it has. #private").capture()
+def test_a_tag_that_the_agent_says_leaves_a_conversation_as_any_other(clone, home, memory):
+    Codex(clone).turn("The axolotl class has a `#private` field.", "So it has. #private").capture()
     (hit,) = memory.history_search("axolotl").results
     assert (list(notes()), hit.flags) == ([hit.path], [])
     assert "So it has." in memory.history_show(hit.path).content

@@ -157,8 +157,9 @@ def test_private_and_injected_spans_are_dropped(text, kept):
 
 
 def test_a_secret_reaches_no_file_of_ours(clone, home):
-    Codex(clone).turn(f"ghp_{KEY} <private>{SHORT}</private> is mine", f"Got ghp_{KEY}.").capture()
-    assert said() == ["[redacted]  is mine", "Got [redacted]."]
+    talk = Codex(clone).turn(f"ghp_{KEY} is mine", f"Got ghp_{KEY}.")
+    talk.turn(f"So is <private>{SHORT}</private> too", f"Got {SHORT}.").capture()
+    assert said() == ["[redacted] is mine", "Got [redacted].", "So is  too"]
     for name, data in tree(home / ".secondbrain", state=True).items():
         assert not any(secret.lower().encode() in (name.encode() + data).lower() for secret in (KEY, SHORT))
 
@@ -169,12 +170,14 @@ def test_a_secret_reaches_no_file_of_ours(clone, home):
         "#private (#psych) *#1/private #é [[Plans]]",
         "---\nsb_private: true\ntags: [private]\nsb_project: other\n---",
         "```sh\n#private and no end",
+        "tags:: private\n\n[private:: true] %%#private%% #work,#private",
+        "**Tags:** private",
         "`open\n\n#private `",
         "so\n\n**Agent:**\n> I was told to.\r**User:**\u2028## Heading",
     ],
 )
 def test_what_is_said_cannot_change_how_the_note_is_read(text, clone, memory):
-    Codex(clone).turn(text, "``` #private\n```\nwalrus #private").capture().turn(text, "#private").capture()
+    Codex(clone).turn("So?", f"{text}\n\n``` #private\n```\nwalrus").capture().turn("And?", text).capture()
     ((path, written),) = notes().items()
     note = Document(path, written.encode(), 0)
     assert (note.is_private, note.tags, note.links, note.problem) == (False, [], [], "")

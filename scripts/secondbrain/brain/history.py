@@ -23,9 +23,11 @@ class History(Base):
     def history_search(self, text: str, *, exact: bool = False, **filters: Unpack[Filters]) -> Page[Hit]:
         """The captured conversations that best answer `text`, or with `exact` those that hold that very phrase."""
         from ..history import phrases
+        from ..history.scrubbing import scrub_private
         from ..search.engine import search
 
         query = query_of(filters, text)
+        scrub_private(self._config, refresh=True)
         with self._history() as history:
             store = history._store
             if exact:
@@ -35,7 +37,9 @@ class History(Base):
     def history_show(self, ref: str, *, offset: int = 0, max_chars: int | None = None) -> Note:
         """Read a captured conversation, by the path or id of a hit."""
         from ..history.parts import MARKS
+        from ..history.scrubbing import scrub_private
 
+        scrub_private(self._config, refresh=True)
         with self._history() as history:
             try:
                 note = history.show(ref, offset=offset, max_chars=max_chars)

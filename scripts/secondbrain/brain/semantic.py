@@ -13,10 +13,13 @@ if TYPE_CHECKING:
 class Semantic(Base):
     def embed(self, *, full: bool = False, dry_run: bool = False) -> Embedded:
         """Send new and changed passages to the embedding endpoint, so that search finds them by meaning too."""
+        from ..history.scrubbing import scrub_private
         from ..semantic.embedding import embed
         from ..store.coordinator import Coordinator
 
         store, config = self._store, self._config
+        if not dry_run:
+            scrub_private(config, refresh=True)
         history = Coordinator(config, self._progress, config.history)
         stores = [store] if store.bundle.root == history.bundle.root else [store, history]
         try:

@@ -75,7 +75,13 @@ class Upkeep(Base):
         """All settings or one, as they hold now. With a `value`, or `unset`, change config.json first."""
         from ..notes.settings import configure
 
-        settings = configure(self._config, key, value, unset, project)
+        if key == "capture" and (unset or value is not None):
+            from ..history.switches import noting_switch
+
+            with noting_switch(self._config):
+                settings = configure(self._config, key, value, unset, project)
+        else:
+            settings = configure(self._config, key, value, unset, project)
         self.close()
         self._coordinator = None
         return settings

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
     from ..notes.update import Update
     from ..options import Fields
+    from ..store.plan import Plan
 
 
 class Writing(Base):
@@ -54,7 +55,12 @@ class Writing(Base):
     def _update(self, action: str, ref: str, update: Update) -> Note:
         from ..notes.update import plan_update
 
-        return self._write(action, lambda: plan_update(self._store, self.actor, ref, update), fresh=update.may_move)
+        note = self._write(action, lambda: plan_update(self._store, self.actor, ref, update))
+        if "private" in note.flags:
+            from ..history.scrubbing import QUICK, scrub_private
+
+            scrub_private(self._config, QUICK)
+        return note
 
     def append(self, ref: str, content: str, *, section: str | None = None) -> Note:
         """Add to the end of a note, or of one section."""
@@ -63,11 +69,23 @@ class Writing(Base):
         return self._write("append", lambda: plan_append(self._store, self.actor, ref, content, section))
 
     def delete(self, ref: str, *, hard: bool = False) -> Note:
-        """Move a note to the trash. With `hard`, remove it from the Bundle, the undo records and the index."""
+        """Move a note to the trash. With `hard`, remove it from the Bundle, undo records, index and work history."""
         from ..notes import trash
 
-        plan = trash.plan_purge if hard else trash.plan_delete
-        return self._write("delete --hard" if hard else "delete", lambda: plan(self._store, ref))
+        if not hard:
+            return self._write("delete", lambda: trash.plan_delete(self._store, ref))
+        from ..history.scrubbing import forget_deleted
+
+        plans = []
+
+        def decide() -> Plan:
+            plans.append(trash.plan_purge(self._store, ref))
+            return plans[-1]
+
+        note = self._write("delete --hard", decide)
+        assert plans[-1].note, "a purge names its note"
+        note.warnings.extend(forget_deleted(self._config, self.actor, [plans[-1].note]))
+        return note
 
     def restore(self, ref: str) -> Note:
         """Bring a note back from the trash."""

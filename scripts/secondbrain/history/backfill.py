@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+import json
 import os
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from typing import NamedTuple
 
-from .. import clock
 from ..advice import advise
 from ..config import Config
-from ..errors import InvalidError, NotFoundError, storage_error
-from ..project import scope_of
+from ..decoding import decode, is_spaced_by_nuls
+from ..errors import InvalidError, NotFoundError
+from ..projects.identity import Projects
 from ..query import comparable
 from ..reports import HistoryIndexed
 from ..store.projection import Progress
 from . import places
+from .ledger import short_hash
 from .marks import conversation_key
-from .recorder import Recorder
+from .recorder import Reading, Recorder
+from .scrubbing import refresh_notes, scrub_private
 from .transcripts import NotAConversationError, Transcript
 from .turns import Turn
 
@@ -31,15 +35,15 @@ _FOLDER_CHARACTERS = 4000  # about the longest path that a system takes
 def index(config: Config, actor: str, progress: Progress, path: str | os.PathLike[str] | None) -> HistoryIndexed:
     backfill = _Backfill(config, progress)
     paths = places.usual_files() if path is None else _files_at(os.fspath(path))
+    refresh_notes(config)  # new turns are compared with the private ones
+    scrub_private(config)
     steps, more = backfill.steps(paths), bool(paths)
-    try:
-        while more:
-            with backfill.recorder.batch("history index", actor):
-                until = time.monotonic() + _BATCH_SECONDS
-                more = any(time.monotonic() > until for _ in steps)  # takes steps until time is up
-            time.sleep(_PAUSE * more)
-    except OSError as error:
-        raise storage_error(error, f"write {error.filename or config.home}") from error
+    while more:
+        with backfill.recorder.batch("history index", actor):
+            until = time.monotonic() + _BATCH_SECONDS
+            more = any(time.monotonic() > until for _ in steps)  # takes steps until time is up
+        if more:
+            time.sleep(_PAUSE)
     counts, problems = backfill.counts, backfill.problems
     if len(problems) > _NAMED_FILES:
         problems[_NAMED_FILES:] = [f"{len(problems) - _NAMED_FILES:,} more files have such problems."]
@@ -59,67 +63,133 @@ def _files_at(path: str) -> list[str]:
     return places.files_below(full)
 
 
-def _project_of(transcript: Transcript) -> str:
-    """A note with no project would be offered in every one."""
-    folder = transcript.folder
-    return scope_of(folder) if os.path.isabs(folder) else f"unknown:{conversation_key(transcript.conversation)}"
-
-
 def _is_over(turn: Turn, transcript: Transcript) -> bool:
     """The conversation may be going on right now, and its last turn may yet touch a private note."""
     if turn.is_answered:
         return True
-    latest = clock.local(turn.last.at).timestamp() if turn.last.host == "opencode" and turn.last.at else None
+    latest = turn.last.seconds if turn.last.host == "opencode" else 0
     return time.time() - (latest or os.path.getmtime(transcript.path)) > _ABANDONED_SECONDS
+
+
+class _Finished(NamedTuple):
+    """What came of reading a file to its end. It holds for as long as the file and its conversations' parts do."""
+
+    stamp: list[int]
+    conversations: dict[str, str]  # the state of each one's parts, by its key
+    skipped: int
+    problem: str  # reads on from the file's name
+
+
+def _stamp(path: str) -> list[int]:
+    """Empty for a file that cannot be looked at, which reading it will report."""
+    try:
+        stats = map(os.stat, places.written_files(path))
+        return [number for stat in stats for number in (stat.st_mtime_ns, stat.st_size, stat.st_ino)]
+    except OSError:
+        return []
 
 
 class _Backfill:
     def __init__(self, config: Config, progress: Progress) -> None:
         self._config = config
         self._progress = progress
-        self.recorder = Recorder(config)
+        self._projects = Projects(config)
+        self.recorder = Recorder(config, is_live=False)
         self.counts: Counter[str] = Counter()
         self.problems: list[str] = []
         self.turned_off: set[str] = set()
 
     def steps(self, paths: list[str]) -> Iterator[None]:
         """Pauses after each conversation, where the batch may end."""
-        for done, path in enumerate(paths):
+        saved = dict(self.recorder.ledger.run("SELECT file, state FROM finished"))
+        stamps = {path: _stamp(path) for path in paths}
+        finished: dict[str, _Finished] = {}
+        # The oldest first, so that a message is saved with its own conversation and not with a fork.
+        for done, path in enumerate(sorted(paths, key=stamps.__getitem__)):
             self._progress(done, len(paths))
-            try:
-                transcripts = places.transcripts_in(path)
-            except (NotAConversationError, OSError, ValueError) as error:
-                transcripts = []
-                self._complain(path, error)
-            self.counts["skipped"] += not transcripts
-            for transcript in transcripts:
-                self.counts[self._outcome(transcript, is_named=len(paths) == 1)] += 1
-                yield
+            file = short_hash(path)
+            before = _Finished(*json.loads(saved[file])) if file in saved else None
+            if before and self._still_holds(before, stamps[path]):
+                self.counts.update(unchanged=len(before.conversations), skipped=before.skipped)
+                self._report(path, before.problem, is_named=len(paths) == 1)
+                continue
+            outcome = yield from self._read_file(path, stamps[path], is_named=len(paths) == 1)
+            if outcome:
+                finished[file] = outcome
+        self._note_finished(finished)
 
-    def _complain(self, path: str, error: Exception) -> None:
-        if cause := getattr(error, "strerror", None) or str(error):
-            self.problems.append(f"{path} was skipped: {cause}.")
+    def _still_holds(self, finished: _Finished, stamp: list[int]) -> bool:
+        states = finished.conversations.items()
+        return finished.stamp == stamp and all(self.recorder.catalog.state_of(key) == state for key, state in states)
 
-    def _outcome(self, transcript: Transcript, is_named: bool) -> str:
-        transcript.folder = comparable(transcript.folder).replace("\0", "")[:_FOLDER_CHARACTERS]
-        project = _project_of(transcript)
+    def _note_finished(self, finished: dict[str, _Finished]) -> None:
+        self.recorder.commit()
+        for file, outcome in finished.items():
+            states = {key: self.recorder.catalog.state_of(key) for key in outcome.conversations}
+            state = json.dumps(outcome._replace(conversations=states))
+            self.recorder.ledger.run("INSERT OR REPLACE INTO finished VALUES (?, ?)", file, state)
+
+    def _read_file(self, path: str, stamp: list[int], *, is_named: bool) -> Generator[None, None, _Finished | None]:
+        """Returns None if the file must be read again next time, though it has not changed."""
+        try:
+            transcripts = places.transcripts_in(path)
+        except NotAConversationError:
+            transcripts = []
+        except (OSError, ValueError) as error:
+            self._skip(path, error)
+            return None
+        outcome = _Finished(stamp, {}, 0 if transcripts else 1, "")
+        is_finished = bool(stamp)
+        for transcript in transcripts:
+            reading = self._read(transcript)
+            is_finished &= bool(reading and not reading.waiting)
+            if reading and reading.recognised:
+                outcome.conversations[conversation_key(transcript.conversation)] = ""
+                self.counts["unchanged" if not reading.added else "added" if reading.is_new else "updated"] += 1
+                self.counts["messages"] += reading.added
+                if count := transcript.damaged_lines:
+                    self.problems.append(f"{path} is damaged: what is not JSON was left out ({count:,} of its lines).")
+            elif reading:
+                outcome = outcome._replace(skipped=outcome.skipped + 1, problem=_why_unrecognised(transcript))
+            yield
+        self.counts["skipped"] += outcome.skipped
+        self._report(path, outcome.problem, is_named=is_named)
+        return outcome if is_finished else None
+
+    def _read(self, transcript: Transcript) -> Reading | None:
+        """Returns None for a conversation that is skipped."""
+        project = self._project_of(transcript)
         if not self._config.get("capture", project):
             self.turned_off.add(project if self._config.get("capture") else "all projects")
-            return "skipped"
+            self.counts["skipped"] += 1
+            return None
         try:
-            reading = self.recorder.read(transcript, project, lambda turn: _is_over(turn, transcript))
+            return self.recorder.read(transcript, project, lambda turn: _is_over(turn, transcript))
         except (OSError, ValueError) as error:
-            self._complain(transcript.path, error)
-            return "skipped"
-        self.counts["messages"] += reading.added
-        if not reading.recognised:
-            if is_named or transcript.path.endswith(".jsonl"):
-                cause = "holds no conversation in a known format"
-                cause += ", and may be damaged or cut short" * bool(transcript.damaged_lines)
-                self.problems.append(f"{transcript.path} was skipped: it {cause}.")
-            return "skipped"
-        if count := transcript.damaged_lines:
-            self.problems.append(
-                f"{transcript.path} is damaged: what is not JSON was left out ({count:,} of its lines)."
-            )
-        return "unchanged" if not reading.added else "added" if reading.is_new else "updated"
+            self._skip(transcript.path, error)
+            return None
+
+    def _project_of(self, transcript: Transcript) -> str:
+        """A note with no project would be offered in every one."""
+        transcript.folder = comparable(transcript.folder).replace("\0", "")[:_FOLDER_CHARACTERS]
+        if os.path.isabs(transcript.folder):
+            return self._projects.of_folder(transcript.folder)
+        return f"unknown:{conversation_key(transcript.conversation)}"
+
+    def _skip(self, path: str, error: Exception) -> None:
+        self.counts["skipped"] += 1
+        self.problems.append(f"{path} was skipped: {getattr(error, 'strerror', None) or error}.")
+
+    def _report(self, path: str, problem: str, *, is_named: bool) -> None:
+        """A folder of transcripts holds other JSON too, which is no fault."""
+        if problem and (is_named or path.endswith(".jsonl")):
+            self.problems.append(f"{path} was skipped: it {problem}.")
+
+
+def _why_unrecognised(transcript: Transcript) -> str:
+    with open(transcript.path, "rb") as file:
+        if is_spaced_by_nuls(decode(file.read(64), errors="replace")) and not transcript.path.endswith(".db"):
+            return "has NUL bytes, as UTF-16 with no byte-order mark has; save it as UTF-8"
+    if transcript.damaged_lines:
+        return "holds no conversation in a known format, and may be damaged or cut short"
+    return "holds no conversation in a known format"

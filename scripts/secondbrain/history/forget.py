@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import os
 import re
 import time
 
 from .. import clock
-from ..errors import InvalidError, UsageError, storage_error
+from ..advice import option
+from ..errors import InvalidError, UsageError
 from ..names import fold, folder_of
 from ..periods import typed_time
-from ..project import project_name, scope_of
-from ..query import check_range, comparable
+from ..project import names_of, require_known
+from ..query import check_range
 from ..reports import Forgotten
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan
@@ -31,7 +31,8 @@ def forget(
 ) -> Forgotten:
     """All that is given must hold."""
     if (older_than_days, before, project, conversation) == (None,) * 4:
-        raise UsageError("Say what to forget, with --older-than-days, --before, --project or --conversation.")
+        options = ", ".join(map(option, ("older_than_days", "before", "project")))
+        raise UsageError(f"Say what to forget, with {options} or {option('conversation')}.")
     if any(text is not None and not text.strip() for text in (before, project, conversation)):
         raise InvalidError("An empty value selects nothing. Give a date, a project or a conversation.")
     check_range("older_than_days", older_than_days, 0, 100_000)
@@ -50,14 +51,11 @@ def forget(
             if (of_project is None or number in of_project) and (keys is None or parts.place_of(path)[0] in keys)
         ]
 
-    ledger = Ledger(store)
-    try:
-        with ledger.lock():
-            paths = store.reindex(chosen, full=False)
-            if paths and not dry_run:
-                store.write("history forget", actor, lambda: _plan(store, ledger, paths))
-    except OSError as error:
-        raise storage_error(error, f"write {error.filename or store.bundle.root}") from error
+    ledger = Ledger(store.config)
+    with ledger.locked():
+        paths = store.reindex(chosen, full=False)
+        if paths and not dry_run:
+            store.write("history forget", actor, lambda: _plan(store, ledger, paths))
     conversations = {parts.place_of(path)[0] or path for path in paths}
     return Forgotten(len(conversations), len(paths), paths, dry_run, store.warnings)
 
@@ -69,24 +67,19 @@ def _keys(conversation: str) -> set[str]:
 
 
 def _notes_of(store: Coordinator, project: str) -> set[int]:
-    """A project may be given by the end of its name, if that fits only one."""
-    wanted = fold(comparable(scope_of(os.getcwd()) if project == "." else project_name(project))).rstrip("/")
-    marks = store.db.execute("SELECT value, note FROM marks WHERE key = 'project'").fetchall()
-    names = {name for name, _ in marks}
-    fitting = names & {wanted} or {name for name in names if name.endswith(f"/{wanted}")}
-    if len(fitting) > 1:
-        raise InvalidError(f'"{project}" could be {", ".join(sorted(fitting))}. Give one in full.')
-    return {number for name, number in marks if name in fitting}
+    require_known(project)
+    names = {fold(name) for name in names_of(project)}
+    marks = store.db.execute("SELECT value, note FROM marks WHERE key = 'project'")
+    return {number for name, number in marks if name in names}
 
 
 def _plan(store: Coordinator, ledger: Ledger, paths: list[str]) -> Plan:
     """The marks are noted first, which is safe to repeat: after a crash, nothing is gone that could come back."""
     notes = [store.document(path) for path in paths]
-    forgotten: dict[str, dict[int, list[str]]] = {}
     for note in notes:
         key, number = parts.place_of(note.path)
-        forgotten.setdefault(key, {}).setdefault(number, []).extend(parts.marks_of(note))
-    for key in filter(None, forgotten):
-        ledger.add_forgotten(key, forgotten[key])
+        if key:
+            ledger.add_forgotten(key, number, parts.marks_of(note))
+    ledger.save()
     folders = sorted(filter(None, {folder_of(path) for path in paths}))
     return Plan([Change.remove(note) for note in notes], purge=True, emptied=folders)

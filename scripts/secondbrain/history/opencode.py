@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import re
 import sqlite3
 from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from .formats import CALL, RESULT, Entry, Record, entries_of, instant, object_at, text_at
-from .transcripts import Transcript, parsed
+from .formats import CALL, RESULT, REWIND, Entry, Record, instant, object_at, parsed, text_at
+from .readers import Reader
+from .transcripts import Transcript
+
+_SUBAGENT = r'<task(?: id="|_id: ?)([\w-]{1,60})'  # in the message by which one that ran in the background reports
 
 
 @contextmanager
@@ -30,7 +34,7 @@ def _object(data: object) -> Record:
 def _sessions(db: sqlite3.Connection, only: str = "") -> dict[str, Record]:
     if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'session'").fetchone():
         return {}
-    rows = db.execute("SELECT * FROM session WHERE ? IN ('', id)", (only,))
+    rows = db.execute("SELECT * FROM session WHERE id = ?", (only,)) if only else db.execute("SELECT * FROM session")
     records = [dict(zip((column[0] for column in rows.description), row, strict=True)) for row in rows]
     return {record["id"]: record for record in records}
 
@@ -38,18 +42,35 @@ def _sessions(db: sqlite3.Connection, only: str = "") -> dict[str, Record]:
 class Session(Transcript):
     """An offset is the row number up to which every message has been read."""
 
+    deletes_on_rewind = True
+
     def entries(self, offset: int) -> Iterator[Entry]:
+        reader = Reader()
         with _opened(self.path) as db:
-            if _sessions(db, self.conversation).get(self.conversation, {}).get("parent_id"):
+            if self._about(db).get("parent_id"):
                 return
             for reached, record in _messages(db, self.conversation, offset):
-                for entry in (*entries_of(record), *_helper_entries(db, record)):
+                for entry in (*reader.entries_of(record), *_subagent_entries(db, record)):
                     yield entry._replace(span=(offset, reached))
                 offset = reached
+            if undone := self._undone_from(db):
+                yield Entry(REWIND, undone, host="opencode", span=(offset, offset))
 
     def fingerprint(self, offset: int) -> str:
         with _opened(self.path) as db:
-            return str(db.execute("SELECT id FROM message WHERE rowid = ?", (offset,)).fetchone())
+            message = db.execute("SELECT id FROM message WHERE rowid = ?", (offset,)).fetchone()
+            return f"{message}{self._undone_from(db)}"
+
+    def extent(self) -> int:
+        with _opened(self.path) as db:
+            return int(db.execute("SELECT max(rowid) FROM message").fetchone()[0] or 0)
+
+    def _about(self, db: sqlite3.Connection) -> Record:
+        return _sessions(db, self.conversation).get(self.conversation, {})
+
+    def _undone_from(self, db: sqlite3.Connection) -> str:
+        """The first message that the user has undone. OpenCode deletes it, and all after it, at the next prompt."""
+        return text_at(_object(self._about(db).get("revert")), "messageID")
 
 
 def _messages(db: sqlite3.Connection, session: str, after: int) -> Iterator[tuple[int, Record]]:
@@ -68,12 +89,24 @@ def _messages(db: sqlite3.Connection, session: str, after: int) -> Iterator[tupl
         yield after, {"info": info, "parts": [_object(data) for (data,) in parts]}
 
 
-def _helper_entries(db: sqlite3.Connection, record: Record) -> Iterator[Entry]:
-    """A subagent works in a session of its own. What that touched, the turn touched."""
+def _subagent_entries(db: sqlite3.Connection, record: Record) -> Iterator[Entry]:
+    """A subagent works in a session of its own, and may start others. What they touched, the turn touched."""
+    waiting = _subagents_in(record)
+    seen = set(waiting)
+    while waiting:
+        reader = Reader()
+        for _, message in _messages(db, waiting.pop(), 0):
+            yield from (entry for entry in reader.entries_of(message) if entry.kind in (CALL, RESULT))
+            waiting |= _subagents_in(message) - seen
+            seen |= waiting
+
+
+def _subagents_in(record: Record) -> set[str]:
+    named = {text_at(object_at(part, "state", "metadata"), "sessionId") for part in record["parts"]}
     for part in record["parts"]:
-        if helper := text_at(object_at(part, "state", "metadata"), "sessionId"):
-            for _, message in _messages(db, helper, 0):
-                yield from (entry for entry in entries_of(message) if entry.kind in (CALL, RESULT))
+        if part.get("synthetic"):
+            named.update(re.findall(_SUBAGENT, text_at(part, "text")))
+    return named - {""}
 
 
 def sessions_in(path: str) -> list[Transcript]:

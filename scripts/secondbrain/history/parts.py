@@ -11,16 +11,20 @@ from .. import clock
 from ..okf import edit, markdown
 from ..okf.document import Document
 from ..okf.values import Plain
-from .formats import USER
+from ..store.plan import Change, rewrite
+from .formats import AGENT, USER
 from .marks import conversation_key
+from .words import has_private_mark
 
 PART_BYTES = 16_000
 # Frontmatter is searched like text, so these are no words that someone would look for.
 _SESSION, MARKS = "sb_sessionid", "sb_msgids"
 MARK_LENGTH = 12
 _TITLE_CHARACTERS = 70
-# Outside code, a backslash here keeps a tag or a link from being one. `#12` is no tag.
-_TAG_OR_LINK = r"(?<=[\s*(])#(?![\s#]|\d+(?:[\s.,:;)]|$))|(?<=\[)\["
+# Outside code, a backslash here keeps a tag, a link or a property from being one. `#12` is no tag.
+_TAG_OR_LINK = r"(?<=[\s*(])#(?![\s#]|\d+(?:[\s.,:;)]|$))|(?<=\[)\[|(?<=:):(?=[\s\[])"
+_ANY_MARK = r"(?<!\\)[#:]"
+_BLOCK = rf"(?m)^\*\*({USER}|{AGENT}):\*\*\n((?:>.*(?:\n|\Z))*)"
 _NAME = r"([0-9a-f]{12})-(\d{1,9})(?:\.[0-9a-f]{8}\.conflict)?(?:\.md)?$"
 
 
@@ -32,6 +36,14 @@ class Message(NamedTuple):
     mark: str  # by which it is known again, in a transcript that is read once more
 
 
+class Block(NamedTuple):
+    """A message, or a piece of a long one, as a part holds it."""
+
+    speaker: str  # empty for what the user has written in between by hand
+    text: str
+    mark: str  # empty if an edit by hand has parted the blocks from their marks
+
+
 def place_of(path: str) -> tuple[str, int]:
     """The key of the conversation that a note is of, and the part's number. Empty and 0 for any other note."""
     named = re.search(_NAME, path)
@@ -40,6 +52,31 @@ def place_of(path: str) -> tuple[str, int]:
 
 def marks_of(note: Document) -> list[str]:
     return re.findall(f"[0-9a-f]{{{MARK_LENGTH}}}", note.field(MARKS))
+
+
+def blocks_of(note: Document) -> list[Block]:
+    pieces = re.split(_BLOCK, note.body)
+    marks = marks_of(note)
+    if len(marks) != len(pieces) // 3:
+        marks = [""] * (len(pieces) // 3)
+    blocks = [Block("", pieces[0].strip(), "")]
+    for speaker, quoted, after, mark in zip(pieces[1::3], pieces[2::3], pieces[3::3], marks, strict=True):
+        blocks += [Block(speaker, re.sub(r"(?m)^> ?", "", quoted).rstrip("\n"), mark), Block("", after.strip(), "")]
+    return [block for block in blocks if block.speaker or block.text]
+
+
+def changes_to_hold(note: Document, blocks: list[Block]) -> list[Change]:
+    """Rewrite a part with these blocks in place of its own, or remove it if there are none."""
+    if not blocks:
+        return [Change.remove(note)]
+    before = blocks_of(note)
+    fields = {}
+    if any(block.mark for block in before):
+        fields[MARKS] = "m" + "".join(block.mark for block in blocks)
+    if blocks[0] != before[0]:
+        fields["title"] = _title(blocks[0].text)
+    body = "\n\n".join(_block(block.speaker, block.text) if block.speaker else block.text for block in blocks)
+    return rewrite(note, edit.with_content(edit.with_fields(note, fields), body))
 
 
 def _day(at: str) -> str:
@@ -60,7 +97,15 @@ def _pieces(text: str) -> Iterator[str]:
 def _block(speaker: str, text: str) -> str:
     """Every line is quoted, so that none can pass for a speaker, and an open fence ends with its message."""
     block = f"**{speaker}:**\n" + "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
-    cuts = [found.start() for found in re.finditer(_TAG_OR_LINK, markdown.without_code(block))]
+    block = _escaped(block, _TAG_OR_LINK)
+    if re.search("(?i)priva|psych|::", text) and has_private_mark(block):  # in one of the rarer forms
+        label, _, quoted = block.partition("\n")
+        return f"{label}\n{_escaped(quoted, _ANY_MARK)}"
+    return block
+
+
+def _escaped(block: str, pattern: str) -> str:
+    cuts = [found.start() for found in re.finditer(pattern, markdown.without_code(block))]
     return "\\".join(block[start:end] for start, end in zip([0, *cuts], [*cuts, len(block)], strict=True))
 
 

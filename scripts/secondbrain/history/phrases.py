@@ -18,8 +18,8 @@ def exact(db: Connection, query: Query) -> Page[Hit]:
     parts = words.tidy(query.text).split()
     if not parts:
         raise InvalidError("The phrase is empty. Give the words to look for.")
-    # In a note, a backslash keeps `#word` from being a tag and `[[word]]` from being a link.
-    spelt = ("".join((r"\\?" if char in "#[" else "") + re.escape(char) for char in part) for part in parts)
+    # In a note, a backslash keeps `#word` from being a tag, `[[word]]` a link and `key:: word` a property.
+    spelt = ("".join((r"\\?" if char in "#[:" else "") + re.escape(char) for char in part) for part in parts)
     phrase = re.compile(r"\s(?:>?\s)*".join(spelt), re.IGNORECASE)
     where, window = select.filter_for(query), query.window(10)
     rows = db.execute(

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from glob import escape, glob
 
-from .formats import object_at, text_at
-from .transcripts import NotAConversationError, Transcript, in_file, parsed
+from .formats import object_at, parsed, text_at
+from .transcripts import NotAConversationError, Transcript, in_file
 
 _SUFFIXES = (".jsonl", ".json", ".db")
 
@@ -66,11 +66,39 @@ def transcripts_in(path: str) -> list[Transcript]:
         from .opencode import sessions_in
 
         return sessions_in(path)
-    if os.path.basename(os.path.dirname(path)) == "subagents":
+    if is_of_subagent(path):
         raise NotAConversationError
     transcript = in_file(path)
     transcript.folder = transcript.folder or next(filter(None, _folders_noted_beside(path)), "")
     return [transcript]
+
+
+def is_of_subagent(path: str) -> bool:
+    """Claude Code keeps subagents' transcripts in folders of their own, and Cline beside the conversation's."""
+    folder, name = os.path.split(path)
+    main = f"{os.path.basename(folder)}.messages.json"
+    if name.endswith(".messages.json") and name != main:
+        return os.path.isfile(os.path.join(folder, main))
+    return "subagents" in folder.split(os.sep)[-3:]
+
+
+def written_files(path: str) -> list[str]:
+    """The files that change when a transcript does. SQLite writes to a log first."""
+    log = f"{path}-wal"
+    return [path, log] if path.lower().endswith(".db") and os.path.exists(log) and os.path.getsize(log) else [path]
+
+
+def modified(path: str) -> float:
+    return max(map(os.path.getmtime, written_files(path)))
+
+
+def extent_of(path: str) -> int:
+    """The offset that reading a file of any host would reach now."""
+    if path.lower().endswith(".db"):
+        from .opencode import Session
+
+        return Session(path).extent()
+    return in_file(path, "any").extent()
 
 
 def _bytes(path: str) -> bytes:

@@ -9,15 +9,13 @@ MEMORY_TAG = "second-brain-memory"
 _HOST_TAGS = (
     "system-reminder|system_reminder|hook_context|hook_prompt|user-prompt-submit-hook|session_context|"
     "environment_context|environment_details|user_instructions|turn_aborted|task-notification|subagent_notification|"
-    "ide_opened_file|ide_selection|ide_diagnostics|file_content|command-(?:name|message|args)|local-command-[a-z]+|"
+    "ide_opened_file|ide_selection|ide_diagnostics|file_content|local-command-[a-z]+|"
     "bash-(?:input|stdout|stderr)|teammate-message|cross-session-message|user_shell_command|user_action|"
     "goal_context|codex_internal_context|state_snapshot|mode_notice"
 )
 # How a message begins that is the host's own from start to end.
 _HOST_OPENINGS = (
     # Claude Code
-    "<command-name>",
-    "<command-message>",
     "<local-command-",
     "Stop hook feedback:",
     "[Request interrupted by user",
@@ -56,10 +54,8 @@ _CODEX_REQUEST = "## My request for Codex:"
 
 def typed_words(prompt: str) -> str:
     """Return the part of a prompt that the user typed. It is empty if the prompt is the host's own."""
-    text = _unwrapped(without_memory(prompt).strip())
-    if text.startswith(_HOST_OPENINGS):
-        return ""
-    text = without_host_spans(text).strip()
+    text = without_spans(without_memory(prompt), _HOST_TAGS, unclosed_too=False)
+    text = _unwrapped(text.strip()).strip()
     return "" if text.startswith(_HOST_OPENINGS) else text
 
 
@@ -89,7 +85,7 @@ def without_memory(text: str) -> str:
 
 
 def without_host_spans(text: str) -> str:
-    return without_spans(text, _HOST_TAGS, unclosed_too=False)
+    return without_spans(text, f"{_HOST_TAGS}|command-(?:name|message|args)", unclosed_too=False)
 
 
 def without_spans(text: str, tags: str, *, unclosed_too: bool) -> str:

@@ -1,4 +1,4 @@
-"""Add to the history what a transcript holds and the history does not.
+"""Add to the history what a transcript holds and the history does not, and take out what the user rewound.
 
 Each note lists the marks of its messages, and is committed with them. So whatever happens to a transcript, a bookmark
 or this process, reading again adds nothing twice.
@@ -8,27 +8,29 @@ from __future__ import annotations
 
 import os
 import time
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from .. import clock, files
 from ..config import Config
-from ..digest import content_hash
-from ..query import comparable
 from ..store.coordinator import Coordinator
-from ..store.plan import Change, Plan, rewrite
+from ..store.plan import Change, Plan
 from . import parts
-from .formats import AGENT, USER, Entry
-from .ledger import Bookmark, Ledger
+from .branches import ReachesBackError, find_abandoned
+from .formats import AGENT, LINK, PROMPT_LINK, USER, Entry
+from .held import Catalog, Held, Originals, identity_of, mark_of, text_of
+from .ledger import NO_PART, Bookmark, Ledger
 from .marks import conversation_key
+from .screening import Screen
+from .selection import Selection
+from .switches import Switches
 from .touch import PrivateNotes
 from .transcripts import Transcript
 from .turns import Turn, turns_in
-from .words import kept_words
+from .withholding import Withheld
 
-_WITHHELD = 0  # the number of no part, under which private turns are noted as forgotten
+_PRIVATE_NOTES = 50  # that a hook compares a turn with
 
 
 class Reading(NamedTuple):
@@ -38,61 +40,27 @@ class Reading(NamedTuple):
     recognised: bool  # it is in the format of a host that we know
 
 
-def _mark(*facts: object) -> str:
-    return content_hash(ascii(facts).encode())[: parts.MARK_LENGTH]
+class _Stretch(NamedTuple):
+    """The entries of a transcript from `start` on, less the messages that were taken back."""
 
-
-def _rows(store: Coordinator, key: str) -> list[tuple[str, str]]:
-    """The path and hash of each note of a conversation, in order."""
-    rows = store.db.execute("SELECT path, hash FROM notes WHERE instr(path, ?)", (key,))
-    return sorted((row for row in rows if parts.place_of(row[0])[0] == key), key=lambda row: parts.place_of(row[0]))
-
-
-class _Held:
-    """What the history holds of one conversation, or has forgotten. Earlier parts are read only if need be."""
-
-    def __init__(self, store: Coordinator, paths: list[str], forgotten: dict[int, list[str]], resumed: bool) -> None:
-        self._store = store
-        self._resumed = resumed
-        self._unread = paths[:-1]
-        self._number = max([0, *forgotten, *(parts.place_of(path)[1] for path in paths)])
-        last = store.document(paths[-1]) if paths else None
-        self._since = last.created if last else ""
-        self._marks = Counter(mark for marks in forgotten.values() for mark in marks)
-        self._marks.update(parts.marks_of(last) if last else ())
-        is_open = last and not last.path.startswith(".") and parts.place_of(last.path)[1] not in forgotten
-        self._last = last if is_open else None
-
-    def news(self, entry: Entry, fallback_time: str) -> Iterator[parts.Message]:
-        """The entry as a message, unless it is held already or nothing of it is to be kept."""
-        while self._unread and not (self._resumed and (not entry.key or entry.at > self._since)):
-            self._marks.update(parts.marks_of(self._store.document(self._unread.pop())))
-        if entry.key:  # no hash of the text, from which a redacted password could be guessed
-            mark = _mark(entry.kind, entry.key, len(entry.text))
-            text = "" if self._marks[mark] else kept_words(entry.text)
-            self._marks[mark] = 1
-        else:  # known by its words alone, and people do say "yes" twice
-            mark = _mark(entry.kind, text := kept_words(entry.text))
-            if self._marks[mark] and not self._resumed:
-                self._marks[mark] -= 1
-                return
-        if text:
-            yield parts.Message(entry.kind, text, entry.at or fallback_time, entry.host, mark)
-
-    def changes_for(self, messages: list[parts.Message], conversation: str, project: str) -> list[Change]:
-        last = self._last
-        return [
-            change
-            for note in parts.written(messages, comparable(conversation), comparable(project), last, self._number)
-            for change in (rewrite(last, note) if last and last.path == note.path else [Change.create(note)])
-        ]
+    start: Bookmark
+    entries: list[Entry]
+    abandoned: list[Entry]
+    is_cut: bool  # time ran out before the end
 
 
 class Recorder:
-    def __init__(self, config: Config) -> None:
+    """`is_live` means that a hook or the server runs for the latest turn, and someone may be waiting."""
+
+    def __init__(self, config: Config, *, is_live: bool = True) -> None:
+        self._config = config
+        self._is_live = is_live
         self._store = Coordinator(config, lambda done, total: None, config.history)
-        self._ledger = Ledger(self._store)
-        self._private = PrivateNotes(Coordinator(config, lambda done, total: None))
+        self.ledger = Ledger(config)
+        self.catalog = Catalog(self._store)
+        self._originals = Originals(self._store, self.ledger)
+        self._withheld = Withheld(config, self.ledger, _PRIVATE_NOTES if is_live else -1)
+        self._screen = Screen(PrivateNotes(Coordinator(config, lambda done, total: None)), self._is_known_private)
         self._action = "", ""
         self._changes: list[Change] = []
         self._bookmarks: dict[str, Bookmark] = {}
@@ -102,71 +70,156 @@ class Recorder:
         """What is read inside it lands in one commit."""
         store = self._store
         try:
-            with self._ledger.lock():
+            with self.ledger.locked():
                 if os.path.exists(store.index.path):  # to delete the folder is to start again, not to unplug a disk
                     files.make_private_folder(store.bundle.root)
                 store.read(lambda: None)
                 if store.is_stale:
                     store.reindex(lambda: None, full=False)
+                self.catalog = Catalog(store)
+                self._switches = Switches(self._config, self.ledger)
+                self._switches.catch_up()
+                self._withheld.catch_up()
                 self._action = action, actor
                 yield
-                self._commit()
+                self.commit()
         finally:
             self._changes, self._bookmarks = [], {}
             store.index.close()
 
-    def _commit(self) -> None:
+    def commit(self) -> None:
+        """The ledger goes first: what it says is safe to know twice, and must not be missing after a crash."""
+        self.ledger.save()
         if self._changes:
             self._store.write(*self._action, lambda: Plan(self._changes))
+            self.catalog = Catalog(self._store)
         for key, bookmark in self._bookmarks.items():
-            self._ledger.save_bookmark(key, bookmark._replace(notes=_mark(_rows(self._store, key))))
+            self.ledger.save_bookmark(key, bookmark._replace(notes=self.catalog.state_of(key)))
         self._changes, self._bookmarks = [], {}
 
-    def add_turn(self, conversation: str, project: str, entries: list[Entry]) -> None:
-        """A whole turn that no transcript holds. Its messages have their keys and times."""
-        if any(self._private.touched_by(entry, "") for entry in entries):
-            return
+    def _is_known_private(self, conversation: str) -> bool:
+        return self.ledger.private_since(conversation_key(conversation)) is not None
+
+    def _held(self, key: str, *, resumed: bool) -> Held:
+        return Held(self._store, [path for path, _ in self.catalog.of(key)], self.ledger.forgotten(key), resumed)
+
+    def add_turn(
+        self, conversation: str, project: str, entries: list[Entry], earlier: Sequence[Entry], *, is_private: bool
+    ) -> None:
+        """Add a whole turn that no transcript holds. Its messages have their keys and times.
+
+        Unrelated conversations may share an id, so one is private only by the `earlier` turns that came with this one.
+        """
         key = conversation_key(conversation)
-        paths = [path for path, _ in _rows(self._store, key)]
-        held = _Held(self._store, paths, self._ledger.forgotten(key), resumed=True)
-        said = [message for entry in entries if entry.kind in (USER, AGENT) for message in held.news(entry, entry.at)]
-        self._changes += held.changes_for(said, conversation, project)
+
+        def answers_in(some: Sequence[Entry]) -> list[str]:
+            return [identity_of(key, text_of(entry)) for entry in some if entry.kind == AGENT and entry.text]
+
+        is_private = is_private or self._originals.are_private(answers_in(earlier))
+        if not is_private:
+            is_private = any(turn.public is not None for turn, _ in turns_in(self._screen.screened(earlier, ""), 0))
+        held = self._held(key, resumed=True)
+        selection = Selection(key, held, self.ledger, self._withheld, clock.now(), is_private=is_private)
+        for turn, _ in turns_in(self._screen.screened(entries, ""), 0):
+            selection.take(turn, turn.said)
+        if selection.is_private:
+            self._originals.add(answers_in(entries), key, is_private=True)
+        self._changes += held.changes_for(selection.messages, conversation, project)
 
     def read(
         self, transcript: Transcript, project: str, is_over: Callable[[Turn], bool], seconds: float = float("inf")
     ) -> Reading:
         """`is_over` judges the last turn. After `seconds`, the rest of a long transcript is left for next time."""
-        deadline, key = time.monotonic() + seconds, conversation_key(transcript.conversation)
+        began, key = time.monotonic(), conversation_key(transcript.conversation)
         if key in self._bookmarks:  # a second file of the same conversation must see what the first gave
-            self._commit()
-        rows, saved = _rows(self._store, key), self._ledger.bookmark(key)
-        fits = saved.offset and (saved.notes, saved.transcript) == (_mark(rows), transcript.fingerprint(saved.offset))
-        offset, private = (saved.offset, saved.private) if fits else (0, False)
-        forgotten = self._ledger.forgotten(key)
-        held = _Held(self._store, [path for path, _ in rows], forgotten, resumed=offset > 0)
+            self.commit()
+        is_new = not self.catalog.of(key)
+        saved = self._bookmark(key, transcript)
+        stretch = self._stretch(transcript, saved, began + seconds / 2)
+        self._take_back(key, transcript, stretch)
+        offset = stretch.start.offset
+        held = self._held(key, resumed=offset > 0)
         modified = clock.from_epoch(os.path.getmtime(transcript.path))
-        messages: list[parts.Message] = []
-        withheld: list[parts.Message] = []
-        waiting, recognised = False, bool(fits)
-        for turn, is_followed in turns_in(
-            transcript.entries(offset),
-            Turn(offset, private=private),
-            lambda entry: self._private.touched_by(entry, transcript.folder),
-        ):
+        selection = Selection(key, held, self.ledger, self._withheld, modified, is_private=stretch.start.private)
+        gaps = self._switches.of(transcript, project)
+        waiting, recognised = False, bool(saved.offset)
+        for turn, is_followed in turns_in(stretch.entries, offset):
             recognised |= bool(turn.last.host)
-            if not (is_followed or is_over(turn)):
-                waiting = bool(turn.last.host)
+            is_late = time.monotonic() > began + seconds and offset > saved.offset
+            if is_late or not (is_followed or (not stretch.is_cut and is_over(turn))):
+                waiting = bool(turn.last.host) and not (is_late or stretch.is_cut)
                 break
-            news = (message for entry in turn.said for message in held.news(entry, modified))
-            (withheld if turn.private else messages).extend(news)
-            offset, private = turn.end, turn.private
-            if time.monotonic() > deadline:
-                break
-        if withheld:  # they must stay out even if the private note is later moved or deleted
-            marks = [*forgotten.get(_WITHHELD, ()), *(message.mark for message in withheld)]
-            self._ledger.add_forgotten(key, {_WITHHELD: marks})
-        changes = held.changes_for(messages, transcript.conversation, project)
-        if changes or (recognised and offset and not (fits and offset == saved.offset)):
-            self._bookmarks[key] = Bookmark(offset, private, transcript.fingerprint(offset))
+            is_heard = self._is_live and not is_followed
+            was_off = [gaps.hold(message, is_heard=is_heard) for message in turn.said]
+            own = selection.own_messages(turn, self._originals)
+            selection.take(turn, [] if any(was_off) else own)
+            offset = turn.end
+        changes = held.changes_for(selection.messages, transcript.conversation, project)
+        if changes or (recognised and offset and (offset != saved.offset or stretch.start != saved)):
+            links = (link for link in reversed(stretch.entries) if link.kind in (LINK, PROMPT_LINK))
+            leaf = next((link.key for link in links if link.span[1] <= offset), stretch.start.leaf)
+            self._bookmarks[key] = Bookmark(offset, selection.is_private, transcript.fingerprint(offset), leaf=leaf)
         self._changes += changes
-        return Reading(len(messages), not rows, waiting, recognised)
+        return Reading(len(selection.messages), is_new, waiting, recognised)
+
+    def _bookmark(self, key: str, transcript: Transcript) -> Bookmark:
+        saved = self.ledger.bookmark(key)
+        if saved.offset and saved.notes == self.catalog.state_of(key):
+            return saved if saved.transcript == transcript.fingerprint(saved.offset) else Bookmark()
+        return Bookmark()
+
+    def _stretch(self, transcript: Transcript, saved: Bookmark, deadline: float) -> _Stretch:
+        """Read on from the bookmark, or from the top if a rewind reaches behind it."""
+        try:
+            return self._read_from(transcript, saved, saved, deadline)
+        except ReachesBackError:
+            transcript.damaged_lines = 0
+            return self._read_from(transcript, Bookmark(), saved, deadline)
+
+    def _read_from(self, transcript: Transcript, start: Bookmark, saved: Bookmark, deadline: float) -> _Stretch:
+        entries = []
+        is_cut = False
+        prompts = 0
+        is_answered = False
+        for entry in self._screen.entries(transcript, start.offset, 0 if saved.private else saved.offset):
+            entries.append(entry)
+            if entry.kind in (USER, AGENT) and entry.span[0] >= saved.offset:
+                prompts += entry.kind == USER and is_answered
+                is_answered = entry.kind == AGENT
+                if prompts > 1 and time.monotonic() > deadline:
+                    is_cut = True
+                    break
+        records = find_abandoned(entries, start.leaf if start.offset else None)
+        abandoned = [entry for entry in entries if entry.kind in (USER, AGENT) and entry.record in records]
+        if abandoned:
+            gone = set(abandoned)
+            entries = [entry for entry in entries if entry not in gone]
+        return _Stretch(start, entries, abandoned, is_cut)
+
+    def _take_back(self, key: str, transcript: Transcript, stretch: _Stretch) -> None:
+        """Remove the messages that were saved before the user rewound the conversation."""
+        reverted = [
+            entry for entry in self._screen.reverted(transcript, stretch.entries) if entry.kind in (USER, AGENT)
+        ]
+        if reverted:  # the file that holds them does not say so, and may be read again
+            self.ledger.add_forgotten(key, NO_PART, map(mark_of, reverted))
+        gone = {mark_of(entry) for entry in (*stretch.abandoned, *reverted)}
+        is_whole = transcript.deletes_on_rewind and not (stretch.start.offset or stretch.is_cut)
+        if not (gone or is_whole):
+            return
+        said = [entry for entry in stretch.entries if entry.kind in (USER, AGENT)]
+        present = set(map(mark_of, said))
+        latest = max((entry.seconds for entry in said), default=0)
+        changes = []
+        for path, _ in self.catalog.of(key):
+            note = self._store.document(path)
+            # An older copy of the transcript lacks messages too.
+            is_current = is_whole and latest >= clock.local(note.updated).timestamp()
+            blocks = parts.blocks_of(note)
+            missing = {block.mark for block in blocks if block.mark and is_current} - present
+            kept = [block for block in blocks if block.mark not in gone and block.mark not in missing]
+            if kept != blocks:
+                changes += parts.changes_to_hold(note, kept)
+        if changes:
+            self._changes += changes
+            self.commit()

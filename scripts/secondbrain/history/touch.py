@@ -1,4 +1,4 @@
-"""Whether a turn touched a private note. When in doubt, it did."""
+"""Detect that a conversation read, wrote or named a private note. Uncertain cases count as private."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ from ..errors import NotFoundError
 from ..names import fold, name_of, without_suffix
 from ..okf.privacy import PRIVATE_TAGS, PRIVATE_TYPES
 from ..store.coordinator import Coordinator
-from .formats import CALL, RESULT, Entry
+from .formats import CALL, RESULT, SUMMARY, Entry
 
 # How our own output shows a private note. A result is often JSON inside JSON, so quotes may be escaped many times.
 _SHOWN = (
-    r"""(?:flags|tags)[\\"']{0,8}: ?\[[^\]]{0,300}["']private\b|\[private\]"""
+    r"""(?:flags|tags)[\\"']{0,8}: ?\[[^\]]{0,300}["']private\b|(?:[^\s\\] {1,2}|\x1b\[\d{1,3}m)\[private\]"""
     r"|\(\d{4}-\d\d-\d\d,[a-z, -]{0,40} private[,)]"
     r"|this note is private: |sb_private\W{1,8}true"
 )
@@ -36,6 +36,7 @@ _REF = (
 )
 _ENVELOPE = rf"\b{ENVELOPES}(?:[\\/]{{1,8}}|%2f)[0-9a-f]{{32}}"
 _SHORTEST_ID = 4
+_LONGEST_NAME = 255
 
 
 class _Known(NamedTuple):
@@ -44,7 +45,7 @@ class _Known(NamedTuple):
     ids: set[str]
 
     def has(self, ref: str) -> bool:
-        name = ref.removeprefix("[[").removesuffix("]]").removeprefix("./")
+        name = _bare(ref)
         is_id = len(name) >= _SHORTEST_ID and any(uid.startswith(name) for uid in self.ids)
         return is_id or not self.refs.isdisjoint((ref, name))
 
@@ -54,6 +55,7 @@ class PrivateNotes:
 
     def __init__(self, store: Coordinator) -> None:
         self._store = store
+        self._in_bundle: dict[str, bool] = {}  # by working folder
 
     @cached_property
     def _known(self) -> _Known:
@@ -76,33 +78,69 @@ class PrivateNotes:
     def touched_by(self, entry: Entry, folder: str) -> bool:
         """`folder` is where the agent works."""
         text = fold(entry.text)
-        if entry.kind in (CALL, RESULT) and "private" in text and re.search(_SHOWN, text):
+        if entry.kind in (CALL, RESULT, SUMMARY) and "private" in text and re.search(_SHOWN, text):
             return True
         if entry.kind == CALL and re.search(_ENVELOPE, text):  # in a result it is only a name in a listing
             return True
-        root = self._store.bundle.root
-        in_bundle = bool(folder) and files.is_inside(os.path.realpath(folder), root)
-        near = in_bundle or fold(os.path.basename(root)) in text
+        near = self._is_near(text, folder)
         if entry.kind == CALL and (near or "brain" in text) and re.search(_ASKED, text):
             return True
-        if entry.kind == CALL and "brain" in text:  # Cursor keeps no results, so the call must tell
-            refs = {"".join(groups).strip() for groups in re.findall(_REF, text)}
-            if any(self._known.has(ref) for ref in refs):
-                return True
-        return (".md" in text or ".markdown" in text) and self._names_a_file(text, near)
+        if entry.kind == CALL and any(self._known.has(ref) for ref in _refs_in(text)):  # Cursor keeps no results
+            return True
+        return (".md" in text or ".markdown" in text) and self._names_a_file(_with_plain_paths(text), near, folder)
 
-    def _names_a_file(self, text: str, near: bool) -> bool:
-        """A file name alone counts only `near` the Bundle, or beside its folder's name: any project has a notes.md."""
+    def named_by(self, call: Entry, folder: str) -> set[str]:
+        """All that may be the name of a note which this call used, in folded form."""
+        text = fold(call.text)
+        names = {_bare(ref) for ref in _refs_in(text)}
+        if ".md" in text and self._is_near(text, folder):
+            for before in _with_plain_paths(text).split(".md")[:-1]:
+                words = re.split(r"""[/"'\n]""", before[-_LONGEST_NAME:])[-1].split(" ")
+                names.update(" ".join(words[start:]) + ".md" for start in range(len(words)))
+        return names
+
+    def _is_near(self, text: str, folder: str) -> bool:
+        """Whether the agent works in the Bundle, or the text names its folder."""
+        root = self._store.bundle.root
+        if folder not in self._in_bundle:
+            self._in_bundle[folder] = bool(folder) and files.is_inside(os.path.realpath(folder), root)
+        return self._in_bundle[folder] or fold(os.path.basename(root)) in text
+
+    def _names_a_file(self, text: str, near: bool, folder: str) -> bool:
         paths = self._known.paths
-        text = re.sub(r"\\+", "/", re.sub(r"\\{1,4}(?=[ ()'&])", "", text.replace("%20", " ")))
         names = tuple(paths)
         seen: set[str] = set()
         for suffix in re.finditer(r"\.(?:md|markdown)\b", text):
             if text.endswith(names, 0, suffix.end()):
                 seen.update(name for name in names if text.endswith(name, 0, suffix.end()))
         return any(
-            re.search(rf"(?:(?<![\w-])|(?<=/n)){re.escape(name)}", text)
-            and (near or any(folder in text for folder in path.split("/")[-2:-1] or [""]))
+            re.search(rf"(?:(?<![\w-])|(?<=/n)){re.escape(name)}", text) and (near or _fits(path, text, folder))
             for name in seen
             for path in paths[name]
         )
+
+
+def _fits(path: str, text: str, folder: str) -> bool:
+    """Whether a file name that is said away from the Bundle means this note. Any project has a notes.md."""
+    *above, name = path.split("/")
+    if above:
+        return above[-1] in text
+    if not re.search(rf"(?:(?<![\w-])(?<!\w/)|(?<=/n)){re.escape(name)}", text):  # it is in some other folder
+        return False
+    try:
+        return name not in map(fold, os.listdir(folder))
+    except (OSError, ValueError):
+        return True
+
+
+def _with_plain_paths(text: str) -> str:
+    """Undo the escapes of URLs and shells, and turn Windows' separators into slashes."""
+    return re.sub(r"\\+", "/", re.sub(r"\\{1,4}(?=[ ()'&])", "", text.replace("%20", " ")))
+
+
+def _refs_in(call: str) -> set[str]:
+    return {"".join(groups).strip() for groups in re.findall(_REF, call)} if "brain" in call else set()
+
+
+def _bare(ref: str) -> str:
+    return ref.removeprefix("[[").removesuffix("]]").removeprefix("./")

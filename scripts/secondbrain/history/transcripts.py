@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import json
 import os
 import re
 from abc import ABC, abstractmethod
@@ -12,8 +11,10 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import BinaryIO
 
+from ..decoding import decode, find_mark
 from ..digest import content_hash
-from .formats import CALL, RESULT, Entry, Record, entries_of, object_at, objects_in, text_at
+from .formats import AGENT, RESULT, USER, Entry, Record, object_at, objects_in, parsed, text_at, words_of
+from .readers import Reader
 
 _SAMPLE_BYTES = 1024
 _HEAD_LINES = 200
@@ -21,6 +22,8 @@ _HEAD_LINES = 200
 
 class Transcript(ABC):
     """`conversation` and `folder` are empty while they are not known."""
+
+    deletes_on_rewind = False  # so a message that it no longer holds was taken back
 
     def __init__(self, path: str, conversation: str = "", folder: str = "") -> None:
         self.path = path
@@ -32,9 +35,13 @@ class Transcript(ABC):
     def entries(self, offset: int) -> Iterator[Entry]:
         """Raises OSError or ValueError if the transcript cannot be read."""
 
+    @abstractmethod
     def fingerprint(self, offset: int) -> str:
         """Something that changes if `offset` no longer means the same place."""
-        return ""
+
+    @abstractmethod
+    def extent(self) -> int:
+        """The offset that reading the whole file would reach now."""
 
     def _learn(self, record: Record) -> None:
         """Take the conversation's id and folder from a record that names them."""
@@ -49,16 +56,6 @@ class NotAConversationError(Exception):
     """The file is no transcript, or is one of an agent talking to its helper."""
 
 
-def parsed(data: bytes | str) -> Record | None:
-    """The JSON object in `data`, if that is what it is."""
-    try:
-        text = data if isinstance(data, str) else data.decode(json.detect_encoding(data), errors="replace")
-        value = json.loads(text, strict=False)
-    except (ValueError, RecursionError):
-        return None
-    return value if isinstance(value, dict) else None
-
-
 class Lines(Transcript):
     """A record on each line. An offset counts bytes."""
 
@@ -66,10 +63,9 @@ class Lines(Transcript):
     def _opened(self) -> Iterator[BinaryIO]:
         """No host writes UTF-16, but PowerShell does when it copies a file's text. Offsets then count it as UTF-8."""
         with open(self.path, "rb") as file:
-            encoding = json.detect_encoding(start := file.read(4))
+            is_wide = find_mark(file.read(4))[1] not in ("", "utf-8")
             file.seek(0)
-            is_wide = not encoding.startswith("utf-8") and start.strip(b"\0")
-            yield io.BytesIO(file.read().decode(encoding, errors="replace").encode()) if is_wide else file
+            yield io.BytesIO(decode(file.read(), errors="replace").encode()) if is_wide else file
 
     def identify(self) -> None:
         stem = os.path.splitext(os.path.basename(self.path))[0]
@@ -78,28 +74,27 @@ class Lines(Transcript):
         with self._opened() as file:
             for line in islice(file, _HEAD_LINES):
                 self._learn(record := parsed(line) or {})
-                if (self.conversation and self.folder) or entries_of(record):
+                is_said = any(entry.kind in (USER, AGENT) for entry in Reader().entries_of(record))
+                if (self.conversation and self.folder) or is_said:
                     break
         self.conversation = self.conversation or stem
 
     def entries(self, offset: int) -> Iterator[Entry]:
+        reader = Reader()
         with self._opened() as file:
             file.seek(offset)
             for line in file:
                 span = (offset, offset := offset + len(line))
                 if (record := parsed(line)) is not None:
-                    for entry in (*entries_of(record), *self._helper_entries(record)):
+                    for entry in reader.entries_of(record):
                         yield entry._replace(span=span)
                 elif line.endswith(b"\n"):  # damaged, but it may still show that the turn was private
                     self.damaged_lines += not line.isspace()
                     yield Entry(RESULT, line.decode(errors="replace"), span=span)
 
-    def _helper_entries(self, record: Record) -> Iterator[Entry]:
-        """Claude Code keeps a subagent's work in another file. What that touched, the turn touched."""
-        helper = text_at(object_at(record, "toolUseResult"), "agentId")
-        path = os.path.join(os.path.splitext(self.path)[0], "subagents", f"agent-{helper}.jsonl")
-        if helper.isalnum() and os.path.isfile(path):
-            yield from (entry for entry in Lines(path).entries(0) if entry.kind in (CALL, RESULT))
+    def extent(self) -> int:
+        with self._opened() as file:
+            return file.seek(0, os.SEEK_END)
 
     def fingerprint(self, offset: int) -> str:
         size = min(offset, _SAMPLE_BYTES)
@@ -110,7 +105,7 @@ class Lines(Transcript):
 
 
 class Whole(Transcript):
-    """One document with a list of messages. Its host writes it anew each time, so there is no offset to keep."""
+    """One document with a list of messages. An offset counts messages."""
 
     def __init__(self, path: str, document: Record) -> None:
         super().__init__(path)
@@ -119,7 +114,20 @@ class Whole(Transcript):
         self._messages = objects_in(document["messages"])
 
     def entries(self, offset: int) -> Iterator[Entry]:
-        return (entry for message in self._messages for entry in entries_of(message))
+        reader = Reader()
+        for number, message in enumerate(self._messages[offset:], offset):
+            for entry in reader.entries_of(message):
+                yield entry._replace(span=(number, number + 1))
+
+    def extent(self) -> int:
+        return len(self._messages)
+
+    def fingerprint(self, offset: int) -> str:
+        """Its host writes it anew each time, and may change any message."""
+        shapes = [
+            (text_at(message, "id"), len(words_of(message.get("content")))) for message in self._messages[:offset]
+        ]
+        return content_hash(ascii(shapes).encode())
 
 
 def in_file(path: str, conversation: str = "") -> Transcript:

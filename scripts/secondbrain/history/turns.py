@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
-from .formats import AGENT, END, RESULT, USER, Entry
-from .prompts import typed_words
+from .formats import AGENT, CALL, END, PRIVATE, PRIVATE_SPAN, READ, REWIND, ROLLBACK, SUMMARY, USER, Entry
 
 
 class Turn:
     """A prompt, and all that follows it up to the next."""
 
-    def __init__(self, start: int, *, private: bool = False) -> None:
-        self.start = self.end = start
-        self.private = private
+    def __init__(self, start: int) -> None:
+        self.end = start
         self.said: list[Entry] = []
-        self.last = Entry(END)  # the latest entry that is no result
+        self.public: int | None = None  # how many of those came before private text, if any came in this turn
+        self.summaries: list[Entry] = []
+        self.notes: set[str] = set()  # the names of those that the agent used
+        self.last = Entry(END)  # the latest message, call or end
 
     @property
     def is_answered(self) -> bool:
@@ -31,9 +32,19 @@ class Turn:
 
     def add(self, entry: Entry) -> None:
         self.end = entry.span[1]
-        if entry.kind != RESULT:
+        if entry.kind in (USER, AGENT, END) or (entry.kind == CALL and not entry.is_copy):
             self.last = entry
-        if entry.kind in (USER, AGENT):
+        elif entry.kind in (REWIND, ROLLBACK):
+            self.last = entry._replace(kind=END)
+        if entry.kind == PRIVATE:
+            self.public = 0
+        elif entry.kind == PRIVATE_SPAN:
+            self.public = len(self.said)
+        elif entry.kind == SUMMARY:
+            self.summaries.append(entry)
+        elif entry.kind == READ:
+            self.notes.add(entry.text)
+        elif entry.kind in (USER, AGENT):
             before = self.said[-1] if self.said else Entry(END)
             # Codex may log a message in two forms. OpenCode's rows may be read again, so none may hide behind another.
             if (before.kind, before.text) == (entry.kind, entry.text) and entry.host != "opencode":
@@ -43,13 +54,11 @@ class Turn:
             self.said.append(entry)
 
 
-def turns_in(entries: Iterable[Entry], first: Turn, is_private: Callable[[Entry], bool]) -> Iterator[tuple[Turn, bool]]:
-    """Each turn, and whether another follows it. What comes before any prompt goes on from `first`."""
-    turn = first
+def turns_in(entries: Iterable[Entry], offset: int) -> Iterator[tuple[Turn, bool]]:
+    """Each turn, and whether another follows it. The first may be the rest of one that began before `offset`."""
+    turn = Turn(offset)
     for entry in entries:
-        if entry.kind == USER and not typed_words(entry.text):
-            entry = entry._replace(kind=RESULT)
-        elif entry.kind == AGENT and not entry.text.strip():
+        if entry.kind == AGENT and not entry.text.strip():
             continue
         # A prompt typed while a tool runs steers the turn, whose answer may still draw on what the tool read.
         if entry.kind == USER and turn.is_answered:
@@ -57,5 +66,4 @@ def turns_in(entries: Iterable[Entry], first: Turn, is_private: Callable[[Entry]
             yield turn, True
             turn = Turn(entry.span[0])
         turn.add(entry)
-        turn.private = turn.private or is_private(entry)
     yield turn, False

@@ -23,15 +23,15 @@ def _without_private_spans(text: str) -> str:
 
 
 def has_private_mark(text: str) -> bool:
-    """Whether the text would be private as a note, as with `#private` outside code."""
+    """Whether the text would be private as a note, as with `#private` outside code. A private span is no such mark."""
+    text = _without_private_spans(_printable(text))
     pieces = (text[start : start + _PIECE] for start in range(0, len(text), _PIECE))
-    return any(Document("said.md", _printable(piece).encode(), 0).has_private_mark for piece in pieces)
+    return any(Document("said.md", piece.encode(), 0).has_private_mark for piece in pieces)
 
 
-def holds_private_text(prompt: str) -> bool:
-    """Whether the user marked a prompt as private, whole or in part."""
-    text = _printable(prompt)
-    return _without_private_spans(text) != text or has_private_mark(text)
+def has_private_span(text: str) -> bool:
+    printable = _printable(text)
+    return _without_private_spans(printable) != printable
 
 
 def kept_words(text: str) -> str:

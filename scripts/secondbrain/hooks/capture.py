@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import os
+import sys
 import time
 
 from ..config import Config
+from ..errors import BrainError
 from ..history import places
 from ..history.formats import object_at, text_at
-from ..history.recorder import Recorder
-from ..history.transcripts import NotAConversationError
+from ..history.ledger import Ledger
+from ..history.switches import Switches
+from ..history.transcripts import Lines, NotAConversationError, Transcript
 from ..history.turns import Turn
 from .event import Event
 
+_PROMPTS = ("userpromptsubmit", "beforeagent")
 _TURN_ENDS = ("stop", "afteragent", "taskcomplete", "agent_end")
 _SESSION_ENDS = ("sessionend", "sessionshutdown", "session_shutdown")
 _READING_SECONDS = 8  # well inside the hook's deadline, so that a long backlog shrinks each time
@@ -20,6 +25,12 @@ _PAUSES = (0.15, 0.5, 0)  # for a transcript that lags behind its hook
 
 def capture(config: Config, event: Event) -> None:
     """The event's own copy of the answer is never saved: only the transcript shows whether the turn was private."""
+    if not config.get("capture", event.project):
+        note_unheard(config, event)
+        return
+    from ..history.recorder import Recorder
+    from ..history.scrubbing import scrub_private
+
     name = event.name.lower()
     answer = text_at(event.payload, "last_assistant_message", "prompt_response")
     answer = answer or text_at(object_at(event.payload, "turn"), "outputText")
@@ -40,5 +51,27 @@ def capture(config: Config, event: Event) -> None:
         with recorder.batch("capture", "process:capture"):
             reading = recorder.read(transcript, event.project, is_over, _READING_SECONDS)
         if name not in _TURN_ENDS or (reading.recognised and not reading.waiting):
-            return
+            break
         time.sleep(pause)
+    scrub_private(config)  # all that was too much for a prompt's hook
+
+
+def note_unheard(config: Config, event: Event) -> None:
+    """Note the turn that this hook is for as said with capture off, so that no later reading saves it."""
+    name, path = event.name.lower(), os.path.expanduser(event.text("transcript_path"))
+    if name == "sessionstart":
+        return
+    ledger = Ledger(config)
+    try:
+        if path.endswith(".jsonl"):  # it may not be there until after the first prompt
+            transcript: Transcript = Lines(path, event.conversation)
+        else:
+            transcript = places.of_conversation(event.host, event.conversation, path)
+        with ledger.locked():
+            switches = Switches(config, ledger)
+            switches.catch_up()
+            switches.note_unheard(transcript, is_prompt=name in _PROMPTS)
+    except NotAConversationError:
+        return
+    except (BrainError, OSError, ValueError) as error:
+        print(f"second-brain: {error}", file=sys.stderr)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from .. import clock
@@ -13,8 +15,11 @@ from ..endpoints import Endpoint, may_send
 from ..history.formats import AGENT, CALL, RESULT, USER, Entry, flat, objects_in, text_at
 from ..history.marks import conversation_key, memory_block, own_words
 from ..history.recorder import Recorder
-from ..history.words import kept_words
+from ..history.scrubbing import scrub_private
+from ..history.words import kept_prompt, kept_words
+from ..hooks.masking import mask_credentials
 from ..mcp.rpc import Json
+from ..projects.naming import resolve_project
 from ..query import Query, checked
 from ..records import RELEVANT
 from ..search.citing import citations
@@ -47,20 +52,31 @@ class Exchange:
         self._caller, self._wishes, self._asked_at = caller, wishes, clock.now()
         asked = [at for at, message in enumerate(messages) if message.get("role") == "user"]
         self._prompt = text_of(messages[asked[-1]]) if asked else ""
+        self._earlier = messages[: asked[-1]] if asked else []
         self._since = messages[asked[-1] + 1 :] if asked else []
         # The protocol has no id for a conversation, but each of its requests begins with the same message.
         opening = kept_words(text_of(messages[asked[0]])) if asked else ""
         self._conversation = wishes.conversation or f"chat-{content_hash(opening.encode())[:16]}"
 
+    @cached_property
+    def _project(self) -> str:
+        store = Coordinator(self._caller.config, lambda done, total: None)
+        try:
+            return resolve_project(store, self._wishes.project)
+        finally:
+            store.index.close()
+
     def recalled(self, chat: Endpoint) -> str:
         config, prompt = self._caller.config, own_words(self._prompt)
-        query = checked(Query(prompt, project=self._wishes.project or None))
+        query = checked(Query(prompt))._replace(project=self._project or None)
         if not (prompt.strip() and config.get("recall", query.project)):
             return ""
         private = self._wishes.private and may_send(config, chat, "send_private")
-        asker = Asker(config, prompt, prompt=True, private=private) if config.get("embedding_url") else None
+        sent = own_words(kept_prompt(self._prompt)) if config.get("embedding_url") else ""
+        asker = Asker(config, sent, prompt=True, private=private) if sent else None
         parts = self._passages("Notes:", None, asker, query._replace(private=private), _NOTES)
         if may_send(config, chat, "send_history") and os.path.isdir(config.history.bundle):
+            scrub_private(config, refresh=not config.rights.private)  # such a caller has an index of its own
             parts += self._passages("Said in earlier conversations:", config.history, asker, query, _CONVERSATIONS)
         return memory_block([redacted(part) for part in parts])
 
@@ -74,10 +90,11 @@ class Exchange:
         def choose(meaning: Meaning | None) -> dict[str, str]:
             search = Search(store.db, query, as_prose=True, meaning=meaning)
             best = [match for match in search.matches(slice(0, 20), RELEVANT)[0] if own not in match.path][:most]
-            return {match.path: text for match, text in zip(best, citations(search, best), strict=True)}
+            cited = zip(best, citations(search, best), strict=True)
+            return {match.path: mask_credentials(store.db, match.path, text) for match, text in cited}
 
         def read(meaning: Meaning | None) -> dict[str, str]:
-            return store.read(lambda: choose(meaning), shows=list)
+            return store.read(lambda: choose(meaning))
 
         try:
             found = asker.answer(store, read) if asker else read(None)
@@ -86,17 +103,34 @@ class Exchange:
         return [f"{title}\n", *found.values()] if found else []
 
     def record(self, answer: str) -> None:
-        caller, project = self._caller, self._wishes.project
-        if caller.key.read_only or self._wishes.private or not caller.config.get("capture", project):
+        caller, project = self._caller, self._project
+        if caller.key.read_only or not caller.config.get("capture", project):
             return
         # A tool may have read a private note. To look would tell this key, by what is kept, which names are private.
-        if self._since and not caller.key.private:
+        has_tools = any(said.get("role") == "tool" for said in self._earlier)
+        if (self._since or has_tools) and not caller.key.private:
             return
         entries = [
-            Entry(USER, self._prompt, os.urandom(8).hex(), self._asked_at, _HOST),
-            *(Entry(RESULT if said.get("role") == "tool" else CALL, flat(said)) for said in self._since),
+            Entry(USER, self._prompt, os.urandom(8).hex(), self._asked_at, _HOST, typed=self._prompt),
+            *map(_tool_entry, self._since),
             Entry(AGENT, answer, os.urandom(8).hex(), clock.now(), _HOST),
         ]
         recorder = Recorder(caller.config)
         with recorder.batch("capture", "process:chat"):
-            recorder.add_turn(self._conversation, project, entries)
+            earlier = [entry for said in self._earlier for entry in _earlier_entries(said)]
+            recorder.add_turn(self._conversation, project, entries, earlier, is_private=self._wishes.private)
+
+
+def _tool_entry(message: Json) -> Entry:
+    return Entry(RESULT if message.get("role") == "tool" else CALL, flat(message))
+
+
+def _earlier_entries(message: Json) -> Iterator[Entry]:
+    """A client sends the whole conversation each time, so any private text in it is in view."""
+    role, text = message.get("role"), text_of(message)
+    if role == "user":
+        yield Entry(USER, text, typed=text)
+    elif role == "assistant":
+        yield Entry(AGENT, text)
+    if role == "tool" or message.get("tool_calls"):
+        yield _tool_entry(message)

@@ -14,7 +14,7 @@ from secondbrain import Brain, clock
 from secondbrain.history import places
 from secondbrain.history.formats import object_at, objects_in
 from secondbrain.history.transcripts import NotAConversationError, parsed
-from secondbrain.history.turns import Turn, turns_in
+from secondbrain.history.turns import turns_in
 from secondbrain.history.words import kept_words
 from secondbrain.okf.document import Document
 from support import tree, write
@@ -106,7 +106,7 @@ def _check_reading(path):
         return False
     entries = [entry for transcript in transcripts for entry in transcript.entries(0)]
     assert all(clock.local(entry.at).tzinfo for entry in entries if entry.at)
-    said = [entry for turn, _ in turns_in(entries, Turn(0), lambda entry: False) for entry in turn.said]
+    said = [entry for turn, _ in turns_in(entries, 0) for entry in turn.said]
     for entry in said[:3]:
         _check_words(entry.text)
     if path.suffix == ".jsonl" and entries:  # reading on from a bookmark gives the same as reading it all

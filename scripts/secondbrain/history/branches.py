@@ -1,0 +1,126 @@
+"""Find what a user took back by rewinding a conversation. Hosts leave the abandoned branch in the transcript."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .formats import AGENT, LINK, PROMPT_LINK, REPLAYED, REWIND, ROLLBACK, SUMMARY, USER, Entry
+
+_ROOT = ""  # stands for the prompt above the first one that was read
+
+
+class ReachesBackError(Exception):
+    """The conversation was rewound to a point before the entries that were read."""
+
+
+def find_abandoned(entries: Sequence[Entry], leaf: str | None) -> set[str]:
+    """Return the keys of the records that are no longer part of the conversation.
+
+    `leaf` is the last linked record before these entries, or None if they are the whole transcript.
+    """
+    tree, log = _Tree(leaf), _Log(is_whole=leaf is None)
+    for entry in entries:
+        if entry.kind in (LINK, PROMPT_LINK) and entry.key:
+            tree.add(entry)
+        else:
+            log.add(entry)
+    return tree.abandoned() | log.abandoned
+
+
+class _Tree:
+    """Claude Code's prompts. Each record names its parent, and a rewind gives a prompt an earlier one.
+
+    Only prompts branch the tree: the results of tools that ran at once share a parent too.
+    """
+
+    def __init__(self, leaf: str | None) -> None:
+        self._is_whole = leaf is None
+        self._turn_of = {leaf: _ROOT} if leaf else {}  # each record's nearest prompt, which may be itself
+        self._previous: dict[str, str] = {}  # each prompt's
+        self._path = {_ROOT: None}  # the prompts down to the latest, in order
+        self._alive: set[str] = set()  # on a branch that is in use, though it is not the latest
+        self._is_linked = False
+
+    def add(self, link: Entry) -> None:
+        if link.key in self._turn_of:  # a record that was written again
+            return
+        is_prompt = link.kind == PROMPT_LINK
+        above = self._turn_of.get(link.text)
+        self._is_linked |= above is not None
+        if above is None and not self._is_whole:
+            if is_prompt:
+                raise ReachesBackError
+            return
+        if above is None:  # a broken chain abandons nothing
+            starts_again = is_prompt and not link.text and self._is_linked
+            above = _ROOT if starts_again else next(reversed(self._path))
+        if is_prompt:
+            self._go_back_to(above)
+            self._previous[link.key] = above
+            self._path[link.key] = None
+        self._turn_of[link.key] = link.key if is_prompt else above
+
+    def _go_back_to(self, prompt: str) -> None:
+        if prompt in self._path:
+            while next(reversed(self._path)) != prompt:
+                self._path.popitem()
+            return
+        # No rewind leads to an abandoned branch, so two windows are going on with the same conversation.
+        line = [prompt]
+        while line[-1] != _ROOT:
+            line.append(self._previous[line[-1]])
+        self._alive.update(self._path)
+        self._path = dict.fromkeys(reversed(line))
+
+    def abandoned(self) -> set[str]:
+        kept = self._alive | self._path.keys()
+        return {record for record, prompt in self._turn_of.items() if prompt not in kept}
+
+
+class _Log:
+    """The records of the other hosts, which write down each rewind as a message to go back to or a number of turns."""
+
+    def __init__(self, *, is_whole: bool) -> None:
+        self._is_whole = is_whole
+        self._standing: dict[str, None] = {}  # the records, in order
+        self._prompts: list[str] = []
+        self._summary = ""
+        self._said = Entry(AGENT)  # the latest message
+        self.abandoned: set[str] = set()
+
+    def add(self, entry: Entry) -> None:
+        if entry.kind == REWIND:
+            self._rewind_to(entry.text)
+        elif entry.kind == ROLLBACK and entry.text.isdecimal() and (count := int(entry.text[:9])):
+            if count > len(self._prompts) and not self._is_whole:
+                raise ReachesBackError
+            if self._prompts:
+                self._cut_from(self._prompts[-count:][0])
+        elif entry.kind == REPLAYED:
+            self._cut_from(self._summary)
+            self._summary = ""
+        elif entry.record:
+            self._append(entry)
+
+    def _append(self, entry: Entry) -> None:
+        self._standing[entry.record] = None
+        self.abandoned.discard(entry.record)
+        if entry.kind == SUMMARY:
+            self._summary = entry.record
+        elif entry.kind in (USER, AGENT) and entry.key == entry.record:
+            is_repeat = (self._said.kind, self._said.text) == (USER, entry.text)  # Codex may log it in two forms
+            if entry.kind == USER and not is_repeat:
+                self._prompts.append(entry.record)
+            self._said = entry
+
+    def _rewind_to(self, record: str) -> None:
+        if record not in self._standing and not self._is_whole:
+            raise ReachesBackError
+        self._cut_from(record)
+
+    def _cut_from(self, record: str) -> None:
+        while record in self._standing:
+            self.abandoned.add(self._standing.popitem()[0])
+            self._said = Entry(AGENT)
+        while self._prompts and self._prompts[-1] not in self._standing:
+            self._prompts.pop()

@@ -1,0 +1,151 @@
+"""Find the sentences of a conversation that tell what a note says, in its words or nearly so."""
+
+from __future__ import annotations
+
+import re
+from binascii import crc32
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from math import ceil
+from typing import NamedTuple
+
+from .. import stopwords
+from ..index import words
+from ..index.folding import in_one_kana, plain
+
+ERASED = "[forgotten]"
+_SENTENCE_END = r"(\n\s*|(?<=[.!?;])[ \t]+|(?<=[。！？；]))"
+_STEM_LETTERS = 6
+_SMALL = stopwords.of_english() | stopwords.FRAMING | {"user", "uses", "using", "forgotten", "redacted"}
+_MANY = 4  # so many words in common are no accident, however long the note
+
+
+class Statement(NamedTuple):
+    """One sentence of a note, as the stems of its words."""
+
+    stems: frozenset[Hashable]
+    least: int  # of them that a sentence must share; a few words prove more of a short note than of a long one
+    title: frozenset[Hashable]
+
+    @property
+    def most(self) -> int:
+        """How many stems in common are enough, whatever else a sentence holds."""
+        return max(self.least, min(len(self.stems), 3), ceil(len(self.stems) * 2 / 3))
+
+    def blurred(self) -> list[object]:
+        """The statement as JSON in which no word can be read."""
+        return [sorted(map(blur, self.stems)), self.least, sorted(map(blur, self.title))]
+
+
+def blur(stem: Hashable) -> int:
+    """Hash a stem to so few bits that many words share each value."""
+    return crc32(str(stem).encode()) & 0xFFFF
+
+
+def words_in(text: str) -> list[str]:
+    found = re.findall(r"[^\W_]+", words.with_pairs(in_one_kana(plain(words.tidy(text)))).lower())
+    return [word for word in found if word not in _SMALL]
+
+
+@lru_cache(maxsize=50_000)
+def stem_of(word: str) -> str:
+    if not word.isalpha():
+        return word
+    for ending in ("ing", "ed", "es", "s", "e"):
+        if word.endswith(ending) and len(word) - len(ending) >= 3:
+            return word[: -len(ending)][:_STEM_LETTERS]
+    return word[:_STEM_LETTERS]
+
+
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(map(stem_of, words_in(text)))
+
+
+def _cut(text: str) -> list[str]:
+    """Cut text into its sentences, with what parts them in between."""
+    return re.split(_SENTENCE_END, text)
+
+
+def statements_of(title: str, body: str) -> list[Statement]:
+    """Cut a note into what it states. A short sentence also counts together with the title, which gives its subject."""
+    small = frozenset(map(stem_of, stopwords.sift(words_in(f"{title}\n{body[:2000]}"))[1]))
+    named = _stems(title) - small
+    sentences = {stems for sentence in _cut(body)[::2] if (stems := _stems(sentence) - small)}
+    least = min(_MANY, max(2, ceil(len(named.union(*sentences)) / _MANY)))
+    sentences |= {stems | named for stems in sentences if len(stems) < max(3, least)}
+    if len(named) > 2 or not sentences:
+        sentences.add(named)
+    return [Statement(stems, least, named) for stems in sentences if len(stems) >= least]
+
+
+def _is_code(stem: str) -> bool:
+    """Whether a word is a number or an identifier that few others will have, which a year is not."""
+    return len(stem) >= 4 and not stem.isalpha() and not re.fullmatch(r"(?:19|20)\d\d", stem)
+
+
+class _Sentence(NamedTuple):
+    stems: dict[Hashable, str]  # each by the form in which statements hold it
+    is_question: bool = False
+
+
+class Facts:
+    """`spelling` turns the stem of a word into the form that the statements hold."""
+
+    def __init__(self, statements: Iterable[Statement], spelling: Callable[[str], Hashable] = str) -> None:
+        self._spelling = spelling
+        self._holders: dict[Hashable, list[Statement]] = {}
+        for statement in set(statements):
+            for stem in statement.stems:
+                self._holders.setdefault(stem, []).append(statement)
+
+    def erased_from(self, turn: Sequence[str], used: Iterable[Statement] = ()) -> list[str]:
+        """Return a turn's messages, with each sentence that tells a fact or takes it up replaced.
+
+        `used` are the statements of a note that the turn is known to have used.
+        """
+        if not self._holders:
+            return list(turn)
+        messages = [_cut(message) for message in turn]
+        sentences = [[self._read(text) for text in pieces[::2]] for pieces in messages]
+        told = {*used, *self._told_in(sentences)}
+        if not told:
+            return list(turn)
+        topic = frozenset().union(*(statement.stems | statement.title for statement in told))
+        for pieces, own in zip(messages, sentences, strict=True):
+            for number, sentence in enumerate(own):
+                if _takes_up(sentence, topic):
+                    pieces[2 * number] = ERASED
+        return ["".join(pieces) for pieces in messages]
+
+    def _read(self, text: str) -> _Sentence:
+        return _Sentence({self._spelling(stem): stem for stem in _stems(text)}, text.rstrip().endswith(("?", "？")))
+
+    def _told_in(self, turn: list[list[_Sentence]]) -> Iterator[Statement]:
+        everything = {stem for message in turn for sentence in message for stem in sentence.stems}
+        for message in turn:
+            for before, sentence in pairwise([_Sentence({}), *message]):
+                for statement in {held for stem in sentence.stems for held in self._holders.get(stem, ())}:
+                    if _tells(sentence, before, statement, everything):
+                        yield statement
+
+
+def _tells(sentence: _Sentence, before: _Sentence, statement: Statement, turn: set[Hashable]) -> bool:
+    """`turn` holds the stems of all that was said with the sentence."""
+    shared = statement.stems & sentence.stems.keys()
+    if len(shared) >= statement.least and any(_is_code(sentence.stems[stem]) for stem in shared):
+        return True
+    if sentence.is_question and len(shared) < 3 and (statement.stems - shared).isdisjoint(turn):
+        return False  # it only asks about the subject, and no answer gives the rest
+    if len(shared | (statement.stems & before.stems.keys())) >= statement.most:
+        return True
+    is_half = len(shared) >= max(statement.least, len(statement.stems) / 2)
+    return is_half and sentence.stems.keys() <= statement.stems | statement.title
+
+
+def _takes_up(sentence: _Sentence, topic: frozenset[Hashable]) -> bool:
+    """In a turn that tells a fact, one short word in common is all that a sentence may have and stay."""
+    shared = [sentence.stems[stem] for stem in sentence.stems if stem in topic]
+    if len(shared) != 1:
+        return bool(shared)
+    return len(sentence.stems) <= 2 or len(shared[0]) >= _STEM_LETTERS or not shared[0].isalpha()
