@@ -5,6 +5,7 @@ import pytest
 from okf.generated import mutated, note_text, seeds
 from secondbrain import BrainError
 from secondbrain.okf import lines
+from secondbrain.okf.diff import differences
 from secondbrain.okf.document import Document
 from secondbrain.okf.merge import merge
 
@@ -111,6 +112,27 @@ def test_a_long_note_of_repeated_lines_merges():
     one, other = ([f"{line}!" if at % 1000 == start else line for at, line in enumerate(base)] for start in (1, 501))
     winner, parked = merged(*("\n".join(side) for side in (base, one, other)))
     assert (winner.count(b"!"), parked) == (120, None)
+
+
+@pytest.mark.parametrize("size", [30, 3000])
+def test_edits_among_lines_that_all_repeat_merge_at_any_size(size):
+    rng = random.Random(size)
+    base = [rng.choice(["- [x] run", "- [ ] run", "- [x] read", "- [ ] read"]) for _ in range(size)]
+    one, other, wanted = list(base), list(base), list(base)
+    for at in range(2, size, 20):
+        one[at] = wanted[at] = "- [x] swim"
+    for at in range(12, size, 20):
+        other[at] = wanted[at] = "- [ ] swim"
+    assert merged(*map("\n".join, (base, one, other))) == ["\n".join(wanted).encode(), None]
+
+
+def test_the_differences_of_any_two_texts_turn_one_into_the_other():
+    for seed in seeds(100):
+        rng = random.Random(seed)
+        old, new = (rng.choices("abc", k=rng.choice([0, 3, 20, 300])) for _ in range(2))
+        for start, end, lines in reversed(differences(old, new)):
+            old[start:end] = lines
+        assert old == new, seed
 
 
 def edited(rng, base, name):

@@ -1,8 +1,9 @@
-"""Which files were deleted for good since the last sync. Only hashes of their paths are kept."""
+"""Which files were deleted for good since the last sync. Only hashes of their paths, ids and bytes are kept."""
 
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
 
 from .. import files
@@ -14,6 +15,12 @@ def mark_of(path: str) -> str:
     return content_hash(os.fsencode(path))
 
 
+def marks_of_content(data: bytes) -> set[str]:
+    """Marks by which a file is known under any name: its bytes, and its id if it is a note with one."""
+    ids = re.findall(rb"""(?m)^sb_id: *["']?([^\s"']+)""", data)[:1]
+    return {content_hash(b"\0" + part) for part in (data, *ids)} if data.strip() else set()
+
+
 def marks(state: State) -> set[str]:
     try:
         with open(state.purged, "rb") as file:
@@ -22,9 +29,9 @@ def marks(state: State) -> set[str]:
         return set()
 
 
-def add(state: State, paths: Iterable[str]) -> None:
+def add(state: State, paths: Iterable[str], contents: Iterable[bytes] = ()) -> None:
     if os.path.exists(state.last_sync):
-        _save(state, marks(state) | set(map(mark_of, paths)))
+        _save(state, marks(state).union(map(mark_of, paths), *map(marks_of_content, contents)))
 
 
 def forget(state: State, sent: set[str]) -> None:

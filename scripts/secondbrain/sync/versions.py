@@ -11,13 +11,11 @@ from ..bundle.keys import Keys
 from ..bundle.outgoing import is_exposed, may_be_note
 from ..bundle.sealed import is_altered, opened
 from ..errors import InvalidError, LimitError
-from ..names import NOTE_SUFFIXES
+from ..names import NOTE_SUFFIXES, folder_of, folders_above, join
 from ..okf import envelope
 from ..okf.document import Document, derived_id
 from ..query import comparable
-
-_ALIKE = 0.5
-_MOST_COMPARISONS = 40_000
+from .likeness import count_shared_parts, find_alike, respell_links
 
 
 class Version(NamedTuple):
@@ -93,11 +91,19 @@ def _path_before_trash(version: Version) -> Hashable:
     return version.note and layout.path_before_trash(version.path)
 
 
+def _words_between_links(version: Version) -> Hashable:
+    """An editor that renames many notes changes the links in each."""
+    text = respell_links(version.note, lambda _: "") if version.note else ""
+    return any(map(str.isalnum, text)) and text
+
+
 def successors(old: Iterable[Version], new: Iterable[Version]) -> dict[str, Version]:
     """What became of each old file, through edits, renames, the trash and encryption."""
     pairing = _Pairing(old, new)
     pairing.by(_place, _id, _given_id, _text, _path, _path_before_trash)
     pairing.by_likeness()
+    pairing.by_moved_folders()
+    pairing.by(_words_between_links)
     return pairing.pairs
 
 
@@ -119,6 +125,8 @@ class _Pairing:
 
     def by(self, *traits: Trait) -> None:
         for trait in traits:
+            if not (self._old and self._new):
+                return
             old, new = _unique(self._old.values(), trait), _unique(self._new.values(), trait)
             for value in old.keys() & new.keys():
                 if trait is _place or _may_be_one(old[value], new[value]):
@@ -126,14 +134,27 @@ class _Pairing:
 
     def by_likeness(self) -> None:
         """A note with no id that was both renamed and edited is known by the lines that it kept."""
-        old, new = ([(v, _line_set(v.note)) for v in side.values() if v.note] for side in (self._old, self._new))
-        old = [pair for pair in old if not pair[0].id and pair[1]]
-        if len(old) * len(new) > _MOST_COMPARISONS:
-            return
-        shares = [(-len(a & b) / len(a | b), one.file, other.file) for one, a in old for other, b in new]
-        for share, before, after in sorted(shares):
-            if -share >= _ALIKE and before in self._old and after in self._new:
+        old = {file: version.note for file, version in self._old.items() if version.note and not version.id}
+        new = {file: version.note for file, version in self._new.items() if version.note}
+        for before, after in find_alike(old, new) if old and new else ():
+            if before in self._old and after in self._new:
                 self._pair(self._old[before], self._new[after])
+
+    def by_moved_folders(self) -> None:
+        """A note that is gone from a folder whose other notes have moved is the new note of that name among them."""
+        went_to: dict[str, set[str]] = {}
+        for before, version in self.pairs.items():
+            if before != version.file and not version.sealed:
+                old, new = before, version.file
+                for _ in range(count_shared_parts(before, version.file)):
+                    old, new = folder_of(old), folder_of(new)
+                    went_to.setdefault(old, set()).add(new)
+        only_place = {old: places.pop() for old, places in went_to.items() if len(places) == 1}
+        for file, version in sorted(self._old.items()):
+            folder = next((above for above in folders_above(file) if above in only_place), None)
+            moved = folder and self._new.get(join(only_place[folder], file[len(folder) + 1 :]))
+            if moved and version.note and _may_be_one(version, moved):
+                self._pair(version, moved)
 
 
 def _unique(versions: Iterable[Version], trait: Trait) -> dict[Hashable, Version]:
@@ -144,8 +165,3 @@ def _unique(versions: Iterable[Version], trait: Trait) -> dict[Hashable, Version
 
 def _may_be_one(one: Version, other: Version) -> bool:
     return one.id == other.id or not (one.id and other.id)
-
-
-def _line_set(note: Document) -> set[str]:
-    """Without headings, which every note made from one template shares."""
-    return {line for line in note.body.split("\n") if line.strip() and not line.startswith("#")}
