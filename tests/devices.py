@@ -9,7 +9,7 @@ from pathlib import Path
 from unittest import mock
 
 from secondbrain import Brain
-from support import cli, tree, write
+from support import cli, tree, without_ciphertext, write
 
 _IDENTITY = ("-c", "user.name=Test", "-c", "user.email=test@example.org")
 
@@ -27,7 +27,7 @@ def bare(folder, branch="main"):
 
 def every_object(repository):
     """All that git holds, reachable or not: blobs, the names in trees, and commit messages."""
-    return git(repository, "cat-file", "--batch-all-objects", "--batch")
+    return without_ciphertext(git(repository, "cat-file", "--batch-all-objects", "--batch"))
 
 
 def files_at(remote, branch="main"):

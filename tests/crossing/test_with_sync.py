@@ -26,7 +26,7 @@ def test_an_edit_that_is_undone_after_a_sync_goes_everywhere_and_can_come_back(k
     a.sync(), b.sync()
     for name in undoers:
         last = a if name == "a" else b
-        assert ("other devices" in " ".join(last.undo().warnings)) == (name == "b")
+        assert ("other devices" in " ".join(last.undo(last.log().results[0].id).warnings)) == (name == "b")
     undo = last.log().results[0]
     settle(a, b)
     assert (a.files(), paths(b.list(private=True)), b.show("Plan").content) == (b.files(), ["Plan.md"], "Old.")
@@ -50,7 +50,7 @@ def test_an_undo_warns_just_when_it_makes_a_note_public(keyed, brain):
     settle(a, b)
     a.update("Health", add_tags=["private"])
     a.sync(), b.sync()
-    assert warns(b)
+    assert "no longer private" in " ".join(b.undo(b.log().results[0].id).warnings)
 
 
 def test_a_conflict_is_settled_and_a_note_verified_only_as_it_was_read(keyed):

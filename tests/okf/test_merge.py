@@ -130,8 +130,8 @@ def test_the_differences_of_any_two_texts_turn_one_into_the_other():
     for seed in seeds(100):
         rng = random.Random(seed)
         old, new = (rng.choices("abc", k=rng.choice([0, 3, 20, 300])) for _ in range(2))
-        for start, end, lines in reversed(differences(old, new)):
-            old[start:end] = lines
+        for start, end, added in reversed(differences(old, new)):
+            old[start:end] = added
         assert old == new, seed
 
 

@@ -142,6 +142,13 @@ def test_three_devices_converge_and_lose_no_line(device, seed):
     last.take_key_of(first), last.crypto_seal()
     for one in (*devices, *devices):
         story.sync(one, None)
+    for one in devices:  # a note that is private on one device alone stays so until it is edited there
+        for hit in one.list(private=True, limit=1000).results:
+            if "private" in hit.flags:
+                one.update(hit.path, add_tags="edited")
+        story.sync(one, None)
+    for one in devices:
+        story.sync(one, None)
     assert first.files() == devices[1].files() == devices[2].files()
     assert story.written - story.removed - set(words_of(first, keys)) == set()
     places = [note.path for note in notes_of(first, keys)]

@@ -38,7 +38,7 @@ def test_no_text_stays_on_the_other_device(shared, a, b):
     assert (traces(a), traces(b)) == ([], [])
     assert not (a.vault / ".secondbrain/purged").exists()
     with pytest.raises(RefusedError, match="cannot be undone"):
-        b.undo()
+        b.undo(b.log().results[0].id)
 
 
 def test_nor_on_one_that_missed_an_edit_a_rename_and_the_trash(shared, a, b):
@@ -65,7 +65,7 @@ def test_what_came_with_the_note_or_with_its_deletion_can_still_be_undone(shared
 def test_a_file_that_was_only_removed_can_be_had_back(a, b):
     a.add("Secret", "zebra"), a.add("Slip", "Needed."), settle(a, b)
     a.delete("Secret", hard=True), (a.vault / "Slip.md").unlink(), settle(a, b)
-    b.undo()
+    b.undo(b.log().results[0].id)
     assert (b.show("Slip").content, traces(b)) == ("Needed.", [])
 
 
@@ -76,7 +76,7 @@ def test_an_edit_keeps_the_note_and_its_undo_records_on_every_device(shared, a, 
     c.sync()
     a.delete("Secret", hard=True), b.append("Secret", "Still needed."), settle(a, b)
     assert (c.sync().warnings, "Still needed." in c.show("Secret").content) == ([], True)
-    b.undo()
+    b.undo(b.log().results[0].id)
     assert "Still needed." not in b.show("Secret").content
 
 
@@ -95,3 +95,23 @@ def test_the_vectors_go_too(a, b, monkeypatch):
     assert any("vectors" in name for name in traces(b))
     a.delete("Zebra", hard=True), settle(a, b)
     assert traces(b) == []
+
+
+@pytest.mark.parametrize("way", ["moved by hand", "committed", "pushed", "pulled", "pulled by git"])
+def test_it_arrives_as_a_hard_delete_whoever_moved_the_note_or_carried_the_commit(a, b, way):
+    a.write("Secret.md", "zebra\n")
+    settle(a, b)
+    if way == "moved by hand":
+        (a.vault / "Secret.md").rename(a.vault / "Moved.md")
+    a.delete(a.found("zebra")[0], hard=True)
+    if way in ("committed", "pushed", "pulled"):
+        a.git("commit", "-qam", "vault backup")
+    if way in ("pushed", "pulled"):
+        a.git("push", "-q")
+    if way == "pulled":
+        b.sync()
+    a.sync()
+    if way == "pulled by git":
+        b.git("pull", "-q")
+    assert "deleted 1 file for good" in b.sync().warnings[0]
+    assert (traces(b), b.sync().warnings) == ([], [])

@@ -135,7 +135,8 @@ def test_a_parked_version_outlives_its_note(a, b, plan):
 
 def test_a_pull_can_be_undone_and_the_undo_is_synced(a, b, plan):
     edit(a, "First", "1st"), settle(a, b)
-    b.undo(), settle(b, a)
+    b.undo(b.log().results[0].id)
+    settle(b, a)
     assert a.show("Plan").content == TEXT
 
 
@@ -192,7 +193,7 @@ def test_resolve_settles_a_parked_attachment_and_can_be_undone(a, named, keep, l
     done = a.cli("resolve", named, "--keep", keep)
     assert (done.returncode, "Art/pic.png" in done.stdout, a.conflicts().warnings) == (0, True, [])
     assert a.files() == {f"Art/{stem}.png": data for stem, data in left.items()}
-    a.undo()
+    a.undo(a.log().results[0].id)
     assert a.files() == before
 
 

@@ -68,13 +68,13 @@ def test_a_rename_that_only_changes_case_takes_an_edit_along(a, b):
 
 
 def test_a_file_that_is_never_pulled_is_not_deleted_from_the_remote(a, b, remote):
-    a.sync(), a.write("Talk.key", "slides"), a.git("add", "-f", "Talk.key"), a.git("commit", "-qm", "Slides")
+    a.sync(), a.write(".DS_Store", "view"), a.git("add", "-f", ".DS_Store"), a.git("commit", "-qm", "All")
     a.git("push", "-q")
-    assert (b.sync().pushed, "Talk.key" in files_at(remote)) == (0, True)
+    assert (b.sync().pushed, ".DS_Store" in files_at(remote)) == (0, True)
 
 
 def test_a_gitignore_that_cannot_be_written_costs_a_warning(a, remote):
-    a.write(".gitignore", "own\n").chmod(0o444), a.write(".env", "secret"), a.write("Note.md", "text")
+    a.write(".gitignore", "own\n").chmod(0o444), a.write(".env", "PASSWORD=secret"), a.write("Note.md", "text")
     assert ".gitignore cannot be written" in a.sync().warnings[0]
     assert files_at(remote) == {".gitignore", "Note.md"}
 
@@ -168,3 +168,18 @@ def test_a_lock_that_a_crash_left_in_the_remote_is_explained(a, remote):
     a.sync(), a.write("Note.md", "text"), write(remote, "refs/heads/main.lock", "")
     with pytest.raises(RemoteError, match=r"main\.lock.*delete it"):
         a.sync()
+
+
+def test_a_lost_repository_brings_back_nothing_that_was_deleted_on_either_side(a, b):
+    a.write("Plan.md", "one\n\ntwo\n\nthree\n")
+    a.write("Mine.md", "mine")
+    a.write("Theirs.md", "theirs")
+    settle(a, b)
+    (b.vault / "Theirs.md").unlink()
+    b.replace("Plan.md", "one\n\n", "")
+    b.sync()
+    (a.vault / "Mine.md").unlink()
+    a.replace("Plan.md", "three", "3")
+    shutil.rmtree(a.vault / ".git")
+    settle(a, b)
+    assert (set(b.files()), b.read("Plan.md")) == ({".gitignore", "Plan.md"}, "two\n\n3\n")

@@ -67,25 +67,6 @@ def test_notes_that_were_held_back_go_once_they_are_sealed(a, b):
     assert is_nowhere(a, b)
 
 
-@pytest.mark.parametrize("rename", [False, True])
-def test_a_note_that_turns_private_keeps_its_last_public_version_and_still_takes_edits(a, b, remote, rename):
-    a.add("Plan", "one\n\ntwo\n\nthree"), settle(a, b)
-    a.update("Plan", content="zebra\n\ntwo\n\nthree", add_tags="private", title="Zebra" if rename else None)
-    report = a.sync()
-    assert (report.pushed, report.held_back) == (0, 1)
-    assert "The remote keeps the last public version" in report.warnings[1]
-    b.replace("Plan.md", "three", "THREE"), settle(b, a)
-    (path,) = a.found("zebra")
-    assert a.show(path).content == "zebra\n\ntwo\n\nTHREE"
-    assert a.found("two") == [path]
-    b.replace("Plan.md", "one", "ONE"), b.sync()
-    assert a.sync()[3:5] == (1, 2)
-    settle(a, b)
-    assert files_at(remote) == {".gitignore", "Plan.md"}
-    assert b.show("Plan").content == "ONE\n\ntwo\n\nTHREE"
-    assert not in_git(a, b)
-
-
 def test_a_parked_version_is_encrypted_with_its_note(a, b, keyed, remote):
     a.add("Plan", "text"), settle(a, b)
     a.update("Plan", content="one"), b.update("Plan", content="two"), settle(a, b)
@@ -98,7 +79,11 @@ def test_a_parked_version_is_encrypted_with_its_note(a, b, keyed, remote):
 def test_a_private_note_does_not_merge_into_another_devices_note_of_that_name(a, b):
     a.add("Diary", "zebra", tags="private"), b.add("Diary", "public")
     settle(b, a)
-    assert (a.found("zebra"), a.found("public"), b.found("public")) == (["Diary (2).md"], ["Diary.md"], ["Diary.md"])
+    assert (a.found("zebra"), a.found("public"), b.found("public")) == (
+        ["Diary.md"],
+        ["Diary (2).md"],
+        ["Diary (2).md"],
+    )
     assert not in_git(a, b)
 
 
@@ -240,8 +225,7 @@ def test_a_key_is_not_sent_in_any_form(a, keyed, remote):
     key = a.key.read_text()
     a.write("saved.txt", f"# laptop\r\n{'k' * 43}=\r\n".encode("utf-16")), a.write("todo.txt", f"back up {key}")
     a.write("Setup.md", f"My key is {key}")
-    with pytest.raises(RefusedError, match=r"Setup\.md holds your key"):
-        a.sync()
+    assert any(warning.startswith("Setup.md stayed on this device: it holds your key") for warning in a.sync().warnings)
     a.update("Setup", add_tags="private"), a.sync()
     assert [path for path in files_at(remote) if not path.startswith("private/")] == [".gitignore"]
 
@@ -254,13 +238,6 @@ def test_an_envelope_that_a_plugin_wrote_in_does_not_replace_its_note(a, b, keye
     a.update("Zebra title", add_tags="more"), settle(a, b)
     assert a.show("Zebra title").content == b.show("Zebra title").content == "zebra body"
     assert is_nowhere(a, b)
-
-
-def test_a_pull_that_makes_a_private_note_public_says_so(a, b, keyed):
-    a.add("Diary", "text", tags="private"), settle(a, b), a.append("Diary", "more"), a.sync()
-    assert b.sync().warnings == []
-    a.update("Diary", remove_tags="private"), a.sync()
-    assert "has made Diary.md public" in b.sync().warnings[0]
 
 
 @pytest.mark.parametrize("tag", ["#private", "#health/private", "#日記/Psych/2026"])

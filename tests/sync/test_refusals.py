@@ -64,9 +64,9 @@ def test_what_other_devices_would_refuse_is_not_sent(a, b, path):
 
 
 def test_nothing_is_pulled_into_our_own_state_or_over_a_devices_secrets(a, clone):
-    a.write(".env", "mine")
-    write(clone, ".env", "theirs"), push(clone)
-    assert (a.sync().pushed, a.read(".env")) == (0, "mine")
+    a.write(".env", "PASSWORD=mine")
+    write(clone, ".env", "PASSWORD=theirs"), push(clone)
+    assert (a.sync().pushed, a.read(".env")) == (0, "PASSWORD=mine")
     write(clone, ".secondbrain/journal", "x"), push(clone)
     with pytest.raises(RefusedError, match="no place for a file"):
         a.sync()

@@ -139,20 +139,14 @@ def test_files_that_git_checked_out_with_other_line_ends_are_not_edits(a, b, rem
 
 def test_secrets_and_the_state_of_one_device_stay_behind(a, remote):
     a.crypto_init()
-    staying = [
-        ".env",
-        "app/.env.local",
-        "secret.key",
-        "brain.db",
-        "brain.db-wal",
-        ".obsidian/workspace.json",
-        ".DS_Store",
-        "Note.md~",
-    ]
+    secrets = [".env", "app/.env.local", "secret.key"]
+    staying = [*secrets, "brain.db", "brain.db-wal", ".obsidian/workspace.json", ".DS_Store", "Note.md~"]
     for path in staying:
-        a.write(path, "local")
+        a.write(path, "PASSWORD=hunter2\n")
+    a.write("secret.key", a.key.read_bytes())
+    a.write("brain.db", b"SQLite format 3\0")
     a.write(".obsidian/app.json", "{}"), a.write("copy.txt", a.key.read_bytes())
-    assert "copy.txt was not sent: it is a key" in a.sync().warnings[0]
+    assert "copy.txt stayed on this device: it is a key" in " ".join(a.sync().warnings)
     assert files_at(remote) == {".gitignore", ".obsidian/app.json"}
     assert a.git("check-ignore", *staying).decode().split() == staying
     a.write(".gitignore", a.read(".gitignore") + "!.env\n")
@@ -225,37 +219,16 @@ def test_a_missing_git_is_named(a, remote):
     assert (done.returncode, "needs git" in done.stderr) == (1, True)
 
 
-def test_the_notes_of_a_collection_named_like_a_database_are_synced(a, b, remote):
-    a.add("Indexes", "One.", collection="Work/Mongo.db"), a.write("graph.db/data", "binary")
-    assert (a.sync().warnings, b.sync().pulled) == ([], 2)
-    a.append("Indexes", "Two."), a.sync()
-    b.add("Shards", collection="Work/Mongo.db/Deep"), b.add("Views", collection="Work/Mongo.db")
-    b.add("Diary", collection="Work/Mongo.db", tags=["private"])
-    report = b.sync()
-    assert (report.pulled, report.pushed, report.held_back) == (1, 2, 1)
-    a.delete("Indexes", hard=True), settle(a, b)
-    assert files_at(remote) == {".gitignore", "Work/Mongo.db/Deep/Shards.md", "Work/Mongo.db/Views.md"}
-    assert (a.sync().pushed, a.found("Shards"), b.found("Indexes")) == (0, ["Work/Mongo.db/Deep/Shards.md"], [])
-    a.write("Work/Mongo.db/plan.png", "picture")
-    assert a.sync().warnings == ["Only notes are sent from Work/Mongo.db, as it is named like a database. Rename it."]
-
-
 @pytest.mark.parametrize("rules", [".gitignore", "Work/.gitignore", ".git/info/exclude"])
-def test_but_not_those_that_the_user_has_told_git_to_ignore(a, remote, rules):
+def test_the_users_rules_hold_in_a_folder_that_one_of_ours_covers(a, remote, rules):
     a.write("Note.md", "text"), a.sync()
     a.write(rules, "Own.db/\ndraft*\n")
     for path in ("Own.db/A.md", "Mongo.db/draft.md", "Mongo.db/B.md", "Mongo.db/prod.env/C.md"):
         a.write(f"Work/{path}", "text")
     a.sync(), a.sync()
-    assert {path for path in files_at(remote) if ".db" in path} == {"Work/Mongo.db/B.md"}
+    assert {path for path in files_at(remote) if ".db" in path} == {"Work/Mongo.db/B.md", "Work/Mongo.db/prod.env/C.md"}
 
 
 def test_a_home_in_the_bundle_is_refused_though_it_is_named_like_a_database(a, remote):
     done = a.cli("sync", remote, env={"SECONDBRAIN_HOME": str(a.vault / "brain.db")})
     assert (done.returncode, "lies in the Bundle" in done.stderr) == (1, True)
-
-
-def test_a_collection_named_like_a_secret_is_not_left_out_in_silence(a):
-    a.add("Indexes", "text", collection="prod.env"), a.write("graph.db/data", "binary")
-    (warning,) = a.sync().warnings
-    assert warning.startswith("The notes in prod.env were not sent")

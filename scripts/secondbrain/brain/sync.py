@@ -18,15 +18,12 @@ class Sync(Base):
         self, remote: str | os.PathLike[str] | None = None, *, allow_deletions: bool = False, squash: bool = False
     ) -> Synced:
         """Merge a git remote into the Bundle, and send it what is new here. The `remote` is remembered."""
+        from ..projects.sharing import share_all_names
         from ..sync.run import sync
 
-        store = self._store
-        last_purge = store.state.receipt()["purge"]
-        synced = sync(store, self.actor, None if remote is None else os.fspath(remote), allow_deletions, squash)
-        if store.state.receipt()["purge"] != last_purge:
-            from ..semantic.forgetting import forget_removed
-
-            synced.warnings.extend(forget_removed(store))
+        warnings = share_all_names(self._store)
+        synced = sync(self._store, self.actor, None if remote is None else os.fspath(remote), allow_deletions, squash)
+        synced.warnings.extend(warnings)
         return synced
 
     def conflicts(self, *, private: bool = False, limit: int | None = None, offset: int = 0) -> Page[Conflict]:

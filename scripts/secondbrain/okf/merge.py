@@ -10,9 +10,10 @@ from ..errors import BrainError, InvalidError, RefusedError
 from . import edit, lines
 from .document import Document
 from .lines import Stretch
+from .resolve import LINK_ALIASES
 from .values import Value, hashable, items_of
 
-_SETS = ("tags", "tag", "aliases", "sb_relations", "sources", "verified")  # and any other key that holds a list
+_SETS = ("tags", "tag", "aliases", "sb_relations", "sources", "verified", LINK_ALIASES)  # and any other list
 # Each edit sets these, so two edits always differ in them. The last three are written by Obsidian plugins.
 _TIMES = ("sb_deleted", "updated", "modified", "date modified")
 _EARLIEST = ("sb_valid_to", "created")  # two devices that supersede one fact each add these
@@ -52,13 +53,39 @@ def merge(base: Document | None, one: Document, other: Document) -> Merged:
     if earlier.data == later.data or (base and base.data in (earlier.data, later.data)):
         return Merged(earlier if base and base.data == later.data else later, None)
     try:
-        draft = _draft(base, earlier, later)
-        winner, parked = _built(draft, later, 1), _built(draft, earlier, 0) if draft.clashes else None
+        if _share_unknown_encoding(base, earlier, later):
+            winner, parked = _merged_bytes(base, earlier, later)
+        else:
+            winner, parked = _merged_text(base, earlier, later)
     except BrainError:  # the result would be misread, too large, or not in the file's encoding
         winner, parked = later, earlier
     if one.is_private or other.is_private:
         winner, parked = as_private(winner), parked and as_private(parked)
     return Merged(winner, parked)
+
+
+def _merged_text(base: Document | None, earlier: Document, later: Document) -> Merged:
+    draft = _draft(base, earlier, later)
+    return Merged(_built(draft, later, 1), _built(draft, earlier, 0) if draft.clashes else None)
+
+
+def _share_unknown_encoding(*notes: Document | None) -> bool:
+    """Whether all that are not plain ASCII are in some other encoding than UTF-8, and one that keeps ASCII as it is."""
+    others = [note for note in notes if note and not note.data.isascii()]
+    return bool(others) and all(note.text.problem and b"\0" not in note.data for note in others)
+
+
+def _merged_bytes(base: Document | None, earlier: Document, later: Document) -> Merged:
+    """Merge lines without reading them. Latin-1 stands for no guess here: it gives each byte a letter of its own."""
+
+    def recode(note: Document, source: str, target: str) -> Document:
+        return Document(note.path, note.data.decode(source).encode(target), note.modified)
+
+    first, second = (recode(note, "latin-1", "utf-8") for note in (earlier, later))
+    if _head(first) != _head(second) and not "".join(_head(first) + _head(second)).isascii():
+        raise InvalidError("a list in the frontmatter may be split inside a letter")
+    winner, parked = _merged_text(base and recode(base, "latin-1", "utf-8"), first, second)
+    return Merged(recode(winner, "utf-8", "latin-1"), parked and recode(parked, "utf-8", "latin-1"))
 
 
 def union(current: Document, parked: Document) -> Document | None:
@@ -80,7 +107,10 @@ def as_private(note: Document) -> Document:
         return edit.with_fields(note, {"sb_private": True})
     except RefusedError:  # at the top, as the text may end inside a code block
         start = note.frontmatter.body_start
+    try:
         return edit.with_text(note, f"{note.text.plain[:start].rstrip()}\n#private\n\n{note.body}".lstrip("\n"))
+    except RefusedError:  # UTF-16 with no byte-order mark. An even number of bytes keeps its letters whole
+        return Document(note.path, b"#private\n\n" + note.data, note.modified)
 
 
 def _draft(base: Document | None, earlier: Document, later: Document) -> _Draft:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
 
 from .. import files
@@ -24,7 +23,8 @@ def scrub(state: State, hidden: list[Change], *, purge: bool, pulled: bool = Fal
     """
     holders = list(_holders(state, hidden))
     if purge and not pulled:  # git may know the note by an earlier name
-        unsent.add(state, _paths([*hidden, *(change for _, _, holding in holders for change in holding)]))
+        paths = _paths([*hidden, *(change for _, _, holding in holders for change in holding)])
+        unsent.add(state, paths, [change.old for change in hidden if change.old and change.new is None])
     without = _others_in if pulled else _move_without
     # The oldest first, so that after a crash the trail of names is still whole.
     for path, record, holding in reversed(holders):
@@ -59,7 +59,7 @@ def _holders(state: State, hidden: list[Change]) -> Iterator[tuple[str, Record |
     """The records, the latest first, that hold a version of these notes under any name, or are damaged and might."""
     paths = {change.path for change in hidden}
     versions = {change.old for change in hidden if change.old}
-    ids = {found for data in versions for found in _ids(data)}
+    ids = {found for data in versions for found in unsent.ids_in(data)}
     for name in reversed(state.record_names()):
         record = load(path := os.path.join(state.records, name), state.keys)
         holding = [
@@ -67,7 +67,7 @@ def _holders(state: State, hidden: list[Change]) -> Iterator[tuple[str, Record |
             for change in (record.changes if record else ())
             if change.path in paths
             or not versions.isdisjoint((change.old, change.new))
-            or any(not ids.isdisjoint(_ids(data)) for data in (change.old, change.new) if data)
+            or any(not ids.isdisjoint(unsent.ids_in(data)) for data in (change.old, change.new) if data)
         ]
         paths.update(_paths(holding))
         versions.update(change.old for change in holding if change.old)
@@ -77,10 +77,6 @@ def _holders(state: State, hidden: list[Change]) -> Iterator[tuple[str, Record |
 
 def _paths(changes: list[Change]) -> set[str]:
     return {path for change in changes for path in (change.path, change.origin) if path}
-
-
-def _ids(data: bytes) -> list[bytes]:
-    return re.findall(rb"""(?m)^sb_id: *["']?([^\s"']+)""", data) if b"sb_id:" in data else []
 
 
 def _move_without(record: Record, holding: list[Change]) -> Record | None:

@@ -15,10 +15,14 @@ def mark_of(path: str) -> str:
     return content_hash(os.fsencode(path))
 
 
+def ids_in(data: bytes) -> list[bytes]:
+    """Find a note's id without parsing it. A line of its text may look like one too."""
+    return re.findall(rb"""(?m)^sb_id: *["']?([^\s"']+)""", data) if b"sb_id:" in data else []
+
+
 def marks_of_content(data: bytes) -> set[str]:
     """Marks by which a file is known under any name: its bytes, and its id if it is a note with one."""
-    ids = re.findall(rb"""(?m)^sb_id: *["']?([^\s"']+)""", data)[:1]
-    return {content_hash(b"\0" + part) for part in (data, *ids)} if data.strip() else set()
+    return {content_hash(b"\0" + part) for part in (data, *ids_in(data)[:1])} if data.strip() else set()
 
 
 def marks(state: State) -> set[str]:
@@ -29,7 +33,7 @@ def marks(state: State) -> set[str]:
         return set()
 
 
-def add(state: State, paths: Iterable[str], contents: Iterable[bytes] = ()) -> None:
+def add(state: State, paths: Iterable[str], contents: Iterable[bytes]) -> None:
     if os.path.exists(state.last_sync):
         _save(state, marks(state).union(map(mark_of, paths), *map(marks_of_content, contents)))
 

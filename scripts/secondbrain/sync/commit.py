@@ -2,25 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from ..advice import advise
-from ..bundle import attached, layout
-from ..bundle.incoming import is_safe
-from ..bundle.outgoing import is_key, is_local, may_be_note
-from ..errors import RefusedError
+from ..bundle import keys, layout
+from ..bundle.gate import Reason, explain
 from ..names import name_of
 from ..store import unsent
 from ..store.coordinator import Coordinator
-from ..wording import counted, some_of
-from . import guards, purges
-from .repository import FILE, SUBMODULE, SYMLINK, Entry, Repository
+from ..wording import counted
+from . import dates, guards, purges
+from .log import PRIVATE, WITHDRAWN, Log, write_notices
+from .repository import FILE, SYMLINK, Entry, Repository
+from .sorting import Sorter
 from .unignored import IGNORE
-from .versions import Version, successors
-from .working import Files, NotAFileError
 
 _FEW = 50  # paths to name on git's command line
+
+
+class Pending(NamedTuple):
+    """What a commit must take into account, besides the files that git sees have changed."""
+
+    suspects: Collection[str]  # all that differed when a pull looked, a moment ago, and all that it wrote
+    unchecked: Mapping[str, Entry]  # the files that entered the last commit without passing the gate
+    copies: Collection[str]  # those of the ledger
+    news: Log  # the commits since the last sync
+    notices: list[str]
 
 
 class Outgoing(NamedTuple):
@@ -29,35 +37,58 @@ class Outgoing(NamedTuple):
     held_back: int
     warnings: list[str]
     purged: set[str]  # the marks of the hard deletes that it tells of
+    copies: set[str]  # the marks of the ledger that still hold
 
 
 def commit_changes(
-    store: Coordinator, repository: Repository, head: str | None, allow_deletions: bool, suspects: Collection[str]
+    store: Coordinator, repository: Repository, head: str | None, pending: Pending, actor: str, allow_deletions: bool
 ) -> Outgoing:
-    """The commit is on no branch yet. One that never reaches the remote is forgotten, and made anew next time.
-
-    `suspects` are all that differed when a pull looked, a moment ago, and all that it wrote.
-    """
-    sorter = _Sorter(store, repository)
-    store.between_writes(lambda: sorter.read_files(_changed(store, repository, head, suspects)))
-    removed, formerly_public = sorter.settle_removals()
+    """The commit is on no branch yet. One that never reaches the remote is forgotten, and made anew next time."""
+    sorter, marks = _sort(store, repository, head, pending)
+    if warnings := _encrypt(store, sorter, actor):
+        sorter, marks = _sort(store, repository, head, pending._replace(suspects=()))
     sent, entries = sorter.sent, sorter.entries
-    guards.refuse_filters(repository, [version.file for version in sent])
+    withdrawn, private = _turned_private(sorter)
+    replaced = {version.file for version in sent}
+    removed = [path for path in sorter.gone if path not in sorter.public]
+    guards.refuse_filters(repository, replaced)
     if not allow_deletions:
-        added = [version.file for version in (*sent, *sorter.held) if entries[version.file] is None]
-        guards.refuse_mass_deletion(repository, head, removed, added, "on the remote, as they are gone here")
-    commit = None
-    if count := len(sent) + len(removed):
-        leaving = (*removed, *(version.file for version in sent)) if sorter.purged else ()
-        purged = [entry.blob for path in leaving if (entry := entries[path]) and unsent.mark_of(path) in sorter.purged]
+        added = [path for path in (*replaced, *sorter.held) if entries[path] is None]
+        lost = [*removed, *(path for path in private if path in sorter.gone)]
+        guards.refuse_mass_deletion(repository, head, lost, added, "on the remote, as they are gone here")
+    removed += [path for path in (*withdrawn, *private) if path not in replaced]
+    notices = [
+        *pending.notices,
+        *purges.announce(sorter.files, {path: entries[path] for path in (*removed, *replaced)}, pending.news, marks),
+        *write_notices(WITHDRAWN, (entry.blob for entry in withdrawn.values())),
+        *write_notices(PRIVATE, (entry.blob for entry in private.values())),
+        *(notice for version in sent for notice in dates.announce_date(version)),
+    ]
+    commit, count = None, len(sent) + len(removed)
+    if count or notices:
+        subject = f"Sync {counted(count, 'file')}"  # never a name: a note may turn private later
         commit = repository.make_commit(
             [head] if head else [],
-            f"Sync {counted(count, 'file')}{purges.trailers(purged)}",  # never a name: a note may turn private later
+            "\n".join([subject, "", *sorted(set(notices))]).strip(),
             dict.fromkeys(removed),
             ((version.file, _mode(entries[version.file]), version.load()) for version in sent),
         )
-    warnings = sorter.warnings + _advice(store, len(sorter.held), formerly_public)
-    return Outgoing(commit, count, len(sorter.held), warnings, sorter.purged)
+    kept = [now.file for now in sorter.public.values() if now.file in sorter.copies]
+    warnings += [*sorter.warnings, *explain(sorter.holds, sorter.gate), *_advice(len(withdrawn | private), len(kept))]
+    # No one can let a database leave, so it is no reason for a timer to report trouble.
+    held = {hold.path for hold in sorter.holds if hold.reason is not Reason.DATABASE}.union(kept)
+    return Outgoing(commit, count, len(held), warnings, marks, set(sorter.copies.values()))
+
+
+def _sort(store: Coordinator, repository: Repository, head: str | None, pending: Pending) -> tuple[Sorter, set[str]]:
+    """Returns the sorted files, and the marks of the hard deletes that were made by then."""
+    sorter = Sorter(store, repository, head, pending.copies)
+
+    def read() -> set[str]:
+        sorter.read_files(_changed(store, repository, head, pending.suspects), pending.unchecked)
+        return unsent.marks(store.state)
+
+    return sorter, store.between_writes(read)
 
 
 def _changed(
@@ -71,92 +102,61 @@ def _changed(
     return repository.changed_files(head)
 
 
+def _encrypt(store: Coordinator, sorter: Sorter, actor: str) -> list[str]:
+    """Encrypt the synced notes that were marked private by hand, so that edits go on reaching every device.
+
+    Files that came after their encrypted note go too. Returns what to tell the user, if anything was encrypted.
+    """
+    marked = [
+        now.file
+        for now in sorter.public.values()
+        if now.note and now.private and not now.sealed and now.file not in sorter.copies
+    ]
+    has_files = any(hold.reason is Reason.PRIVATE_FILE for hold in sorter.holds)
+    if not ((marked or has_files) and store.bundle.keys.exist and keys.has_package()):
+        return []
+    from ..notes.encryption import seal_held_files, seal_notes
+
+    warnings = []
+    if count := seal_notes(store, actor, marked) if marked else 0:
+        what = counted(count, "synced note that was marked private is", "synced notes that were marked private are")
+        warnings.append(f"{what} now encrypted, and no longer shown by other programs.")
+    if seal_held_files(store, actor):
+        warnings.append("Files that only encrypted notes use are now encrypted too.")
+    return warnings
+
+
+def _turned_private(sorter: Sorter) -> tuple[dict[str, Entry], dict[str, Entry]]:
+    """The files of the last commit that are private now: those of which other devices keep a copy, and the rest.
+
+    A file that is held for another reason keeps its last version there, even if it has moved.
+    """
+    withdrawn, private = {}, {}
+    for path, now in sorter.public.items():
+        if now.private and now.file not in sorter.copies and (entry := sorter.entries[path]):
+            if now.sealed or layout.is_trashed(now.path):
+                private[path] = entry
+            else:
+                withdrawn[path] = entry
+    return withdrawn, private
+
+
 def _mode(entry: Entry | None) -> str:
     return entry.mode if entry and entry.mode != SYMLINK else FILE
 
 
-class _Sorter:
-    def __init__(self, store: Coordinator, repository: Repository) -> None:
-        self._store = store
-        self._repository = repository
-        self._files = Files(store.bundle, repository)
-        self._gone: list[str] = []
-        self.entries: dict[str, Entry | None] = {}
-        self.sent: list[Version] = []
-        self.held: list[Version] = []
-        self.warnings: list[str] = []
-        self.purged: set[str] = set()
-
-    def read_files(self, entries: dict[str, Entry | None]) -> None:
-        self.entries, self.purged = entries, unsent.marks(self._store.state)
-        for done, (path, entry) in enumerate(self.entries.items(), 1):
-            try:
-                if not (entry and entry.mode == SUBMODULE):
-                    self._sort(path, entry, self._files.on_disk(path))
-            except NotAFileError as error:
-                self.warnings.append(f"{path} was not sent: it {error}.")
-            except PermissionError:
-                self.warnings.append(f"{path} was not sent: it cannot be read; check its permissions.")
-            self._store.projection.progress(done, len(self.entries))
-        self._hold_attachments()
-
-    def _hold_attachments(self) -> None:
-        if staying := attached.withheld(self._store.bundle, [version.file for version in self.sent]):
-            self.sent = [version for version in self.sent if version.file not in staying]
-            self.warnings.append(
-                f"Attachments that no public note claims stayed on this device: {some_of(sorted(staying))}"
-            )
-
-    def _sort(self, path: str, entry: Entry | None, version: Version | None) -> None:
-        if version is None:
-            # A file that stays on each device was never pulled, so its absence is no deletion.
-            self._gone += [path] if entry and not is_local(path) else []
-        elif entry and entry.blob == version.digest:
-            return
-        elif is_local(path):
-            if entry:
-                self.warnings.append(f"{path} is in git, but changes to such a file are not sent. Take it out of git.")
-        elif version.private and not version.sealed:
-            self.held.append(version)
-        elif not is_safe(path):
-            self.warnings.append(f"{path} was not sent: other devices would refuse its path. Rename or move it.")
-        elif may_be_note(path) and self._store.bundle.keys.are_in(version.load()):
-            raise RefusedError(f"{path} holds your key, which opens every private note. Take it out, and sync again.")
-        elif self._is_key(version):
-            self.warnings.append(f"{path} was not sent: it is a key. Move it out of the Bundle.")
-        else:
-            self.sent.append(version)
-
-    def _is_key(self, version: Version) -> bool:
-        keys = self._store.bundle.keys
-        data = version.load() if self._files.is_small(version.file) else b""
-        return self._store.bundle.full(version.file) == keys.path or is_key(data) or keys.are_in(data)
-
-    def settle_removals(self) -> tuple[list[str], int]:
-        """The files to remove, and how many notes that are private now were public in the last commit.
-
-        A note that is held back keeps its last public version, even if it has moved.
-        """
-        private = [version for version in (*self.sent, *self.held) if version.private]
-        suspects = [*self._gone, *(version.file for version in private)] if private else []
-        old = [
-            self._files.in_git(path, entry) for path in suspects if may_be_note(path) and (entry := self.entries[path])
-        ]
-        pairs = successors([version for version in old if not version.sealed], private)
-        staying = {path for path, now in pairs.items() if not now.sealed and not layout.is_trashed(now.path)}
-        return [path for path in self._gone if path not in staying], len(pairs)
-
-
-def _advice(store: Coordinator, held: int, formerly_public: int) -> list[str]:
+def _advice(formerly_public: int, kept_private: int) -> list[str]:
     lines = []
-    if held:
-        next_step = advise("crypto seal" if store.bundle.keys.exist else "crypto init")
-        what = counted(held, "private note is", "private notes are")
-        lines.append(f"{what} not encrypted, and so stayed on this device. To sync such notes, run: {next_step}")
     if formerly_public:
-        what = counted(formerly_public, "private note was", "private notes were")
+        what = counted(formerly_public, "private file was", "private files were")
         lines.append(
-            f"{what} synced while public. The remote keeps the last public version, with its name, in its history. "
-            "SECURITY.md says how to be rid of that."
+            f"{what} synced while public. Other devices will treat such a file as private, but git's history keeps the "
+            "last public version, with its name. SECURITY.md says how to be rid of that."
+        )
+    if kept_private:
+        what = counted(kept_private, "note is", "notes are")
+        lines.append(
+            f"{what} public on the remote, and private here. Take the mark off here to agree, or edit such a note to "
+            f"make it private everywhere. See your private notes with: {advise('list', private=True)}"
         )
     return lines

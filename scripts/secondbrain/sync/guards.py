@@ -7,18 +7,29 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 
 from ..advice import advise
-from ..bundle import attached, layout
+from ..bundle import layout
+from ..bundle.gate import Gate, Reason
 from ..bundle.incoming import is_safe
-from ..bundle.keys import Keys
-from ..bundle.outgoing import SMALL, is_key, is_local, may_be_note, may_hold_secrets
+from ..bundle.outgoing import is_local, may_be_note
 from ..errors import RefusedError
 from ..files import is_inside
+from ..names import name_of
 from ..store.coordinator import Coordinator
-from .repository import FILE, SYMLINK, Entry, Repository
+from .log import Log
+from .repository import FILE, SUBMODULE, SYMLINK, Entry, Repository
 from .versions import Version
 from .working import Files
 
 _MANY, _SEVERAL = 20, 5
+
+
+def is_own_file(store: Coordinator, path: str) -> bool:
+    """Whether a file belongs to this device, and so is neither sent nor pulled. Its key and its index do."""
+    return is_local(path) or os.path.normpath(store.bundle.full(path)) in (store.bundle.keys.path, store.location.db)
+
+
+def is_synced(store: Coordinator, path: str, *entries: Entry | None) -> bool:
+    return not (is_own_file(store, path) or any(entry.mode in (SYMLINK, SUBMODULE) for entry in entries if entry))
 
 
 def refuse_home(store: Coordinator) -> None:
@@ -75,33 +86,39 @@ def refuse_leaks(store: Coordinator, repository: Repository, head: str, theirs: 
     """Look into each commit that the remote lacks. Only a person or another program makes these."""
     listing = repository.git.run("rev-list", "--objects", head, *([f"^{theirs}"] if theirs else []), "--")
     named = re.findall(rb"(?m)^([0-9a-f]{40,64}) (.+)$", listing)
-    blobs = repository.git.run("cat-file", "--batch-check", text=b"".join(blob + b"\n" for blob, _ in named))
+    asked = b"".join(blob + b"\n" for blob, _ in named)
+    kinds = repository.git.run("cat-file", "--batch-check=%(objecttype)", text=asked).split()
+    new = {
+        (os.fsdecode(name), blob.decode()) for (blob, name), kind in zip(named, kinds, strict=True) if kind == b"blob"
+    }
+    # That listing covers merges, but has each blob under one name only, and none that the remote has under another.
+    changes = Log(repository, head, theirs).each_change()
+    new |= {(path, entry.blob) for path, _, entry in changes if entry and entry.mode != SUBMODULE}
     sql = "SELECT path, uid FROM notes WHERE private"
     rows = store.reindex(lambda: store.db.execute(sql).fetchall(), full=False)
     private = {mark for path, uid in rows for mark in (layout.path_before_trash(path), uid) if mark}
-    private |= attached.withheld(store.bundle, [os.fsdecode(name) for _, name in named])
-    files = Files(store.bundle, repository)
-    for (blob, name), described in zip(named, blobs.splitlines(), strict=True):
-        _, kind, size = described.split()
-        if kind == b"blob":
-            version = files.in_git(os.fsdecode(name), Entry(FILE, blob.decode()))
-            if what := _leak(version, private, store.bundle.keys, is_small=int(size) < SMALL):
-                raise RefusedError(
-                    f"A commit on this device that the remote lacks holds {what}, so nothing was sent. "
-                    f"To send the notes as they are now, without those commits, run: {advise('sync', squash=True)}"
-                )
+    files, gate = Files(store.bundle, repository), Gate(store.bundle, store.config)
+    for path, blob in sorted(new):
+        if what := _leak(files.in_git(path, Entry(FILE, blob)), private, gate):
+            raise RefusedError(
+                f"A commit on this device that the remote lacks holds {what}, so nothing was sent. "
+                f"To send the notes as they are now, without those commits, run: {advise('sync', squash=True)}"
+            )
 
 
-def _leak(version: Version, private: set[str], keys: Keys, is_small: bool) -> str | None:
+def _leak(version: Version, private: set[str], gate: Gate) -> str | None:
     if version.sealed:
         return None
     if version.private:
         return "a private note in the clear"
-    if attached.is_plain(version.file) and version.file in private:
-        return "an attachment that no public note claims"
     if version.id in private or version.path in private:
         return "a note that has since become private"
-    data = version.load() if is_small or version.note else b""
-    if may_hold_secrets(version.file) or is_key(data) or keys.are_in(data):
-        return f"{version.file}, which may hold secrets"
-    return None
+    if layout.STATE in version.file.split("/"):
+        return f"{version.file}, which may hold private text"
+    # Other programs commit an editor's state as a matter of course, so it is judged as any program's data is.
+    hold = gate.check(f".state/{name_of(version.file)}" if is_local(version.file) else version.file, version.load())
+    if hold is None or hold.reason is Reason.LOCAL:
+        return None
+    if hold.reason in (Reason.PRIVATE_NOTE, Reason.PRIVATE_FILE):
+        return "a private file in the clear"
+    return f"{version.file}, which {hold.cause}"

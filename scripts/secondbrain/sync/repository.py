@@ -32,8 +32,17 @@ class Entry(NamedTuple):
     blob: str
 
 
+Differences = Mapping[str, tuple[Entry | None, Entry | None]]  # for each path, what it held and what it holds
+
+
 def _entry(mode: bytes, blob: bytes) -> Entry | None:
     return Entry(mode.decode(), blob.decode()) if mode.strip(b"0") else None
+
+
+def parse_difference(line: bytes) -> tuple[Entry | None, Entry | None]:
+    """Read the old and the new entry from one line of git's raw diff."""
+    old_mode, new_mode, old_blob, new_blob, _ = line[1:].split()
+    return _entry(old_mode, old_blob), _entry(new_mode, new_blob)
 
 
 class Repository:
@@ -45,7 +54,6 @@ class Repository:
         self._reader: subprocess.Popen[bytes] | None = None
         self._bases: dict[frozenset[str], str | None] = {}
         self.unreadable: list[str] = []  # the folders that git could not look into
-        self.ignored: set[str] = set()  # what git is told to pass over; a folder ends with `/`
         pairs = (os.fsdecode(item).partition("\n") for item in git.run("config", "--list", "-z").split(b"\0"))
         self.settings = {name: value for name, _, value in pairs}
 
@@ -116,11 +124,8 @@ class Repository:
         empty = hashlib.new(self._algorithm, b"tree 0\0", usedforsecurity=False).hexdigest()
         words = self.git.run("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", old or empty, new or empty, "--")
         fields = words.split(b"\0")
-        found = {}
-        for description, path in zip(fields[::2], fields[1::2], strict=False):
-            old_mode, new_mode, old_blob, new_blob, _ = description[1:].split()
-            found[os.fsdecode(path)] = _entry(old_mode, old_blob), _entry(new_mode, new_blob)
-        return found
+        pairs = zip(fields[::2], fields[1::2], strict=False)
+        return {os.fsdecode(path): parse_difference(line) for line, path in pairs}
 
     def changed_files(self, head: str | None, among: Collection[str] = ()) -> dict[str, Entry | None]:
         """Each file that may differ from `head`, staged or not, with what that commit has for it."""
@@ -143,8 +148,7 @@ class Repository:
                 ignored.append(os.fsdecode(record[2:]))
             elif record.startswith(b"u "):
                 raise StorageError(f"git has unmerged files in {self.git.folder}. Settle them; see: git status")
-        self.ignored.update(ignored)
-        return dict.fromkeys(unignored.notes_among(self.git, ignored)) | found
+        return dict.fromkeys(unignored.files_among(self.git, ignored)) | found
 
     def _expect_head(self, head: str | None) -> None:
         if self.commit_at("HEAD") != head:

@@ -10,7 +10,7 @@ from __future__ import annotations
 import os
 import time
 from contextlib import ExitStack
-from functools import partial
+from functools import cache, partial
 
 from .. import clock, files
 from ..advice import advise
@@ -19,14 +19,17 @@ from ..lock import Lock
 from ..reports import Synced
 from ..store import unsent
 from ..store.coordinator import Coordinator
-from . import guards, setup
+from . import dates, guards, purges, setup
 from . import remote as remotes
-from .commit import commit_changes
+from .commit import Pending, commit_changes
 from .git import Git, without_credentials
-from .ignore import add_rules, overlooked
+from .ignore import add_rules, check_envelopes
+from .ledger import Ledger
+from .log import PURGED, Log
 from .remote import Branches, Remote
-from .repository import OUTGOING, BranchMovedError, Repository
+from .repository import OUTGOING, BranchMovedError, Entry, Repository
 from .tally import Pulled
+from .working import Files
 
 _TRIES = 8
 _MERGE = "refs/second-brain/merge"  # git makes a commit only under some ref
@@ -86,6 +89,11 @@ class _Sync:
         self._head = repository.commit_at("HEAD")
         self._pulled = Pulled()
         self._pushed = 0
+        self._ledger = Ledger(store.state)
+        self._files = Files(store.bundle, repository)
+        self._log = cache(partial(Log, repository))
+        self._written: set[str] = set()  # by this sync's pulls
+        self._purged: set[str] = set()  # the blobs whose hard delete this sync has dealt with
         self._warnings: list[str] = []
 
     def run(self, allow_deletions: bool, squash: bool) -> Synced:
@@ -101,7 +109,7 @@ class _Sync:
             f"The folder {folder} was not sent: it cannot be read; check its permissions."
             for folder in self._repository.unreadable
         ]
-        self._warnings += overlooked(self._store.bundle, self._repository)
+        self._warnings += check_envelopes(self._store.bundle, self._repository)
         warnings = [*dict.fromkeys(self._warnings), *pulled.warnings]
         return Synced(
             *(pulled.files, self._pushed, pulled.merged, len(pulled.conflicts), held_back),
@@ -124,12 +132,17 @@ class _Sync:
         store, repository = self._store, self._repository
         store.between_writes(self._finish_pull)
         theirs = self._fetch()
+        last = self._ledger.synced and repository.commit_at(self._ledger.synced)
+        if last and not self._head and repository.holds(theirs, last):
+            self._adopt(last)  # the repository was lost, but the files still descend from this commit
+        unchecked = self._take_in(last)
         for attempt in range(_TRIES):
             suspects = self._pull(theirs, allow_deletions, squash)
             self._warnings += add_rules(store, self._actor)
             if self._head and self._head != theirs:
                 guards.refuse_leaks(store, repository, self._head, theirs)
-            outgoing = commit_changes(store, repository, self._head, allow_deletions, suspects)
+            pending = self._catch_up(last, suspects, unchecked)
+            outgoing = commit_changes(store, repository, self._head, pending, self._actor, allow_deletions)
             tip = outgoing.commit or self._head
             if tip and tip != theirs and (done := self._remote.push(tip)).status:
                 time.sleep(attempt * os.urandom(1)[0] / 1000)  # uneven, so that two devices do not keep colliding
@@ -143,8 +156,34 @@ class _Sync:
                 self._adopt(tip)
             if outgoing.purged:
                 store.between_writes(partial(unsent.forget, store.state, outgoing.purged))
+            self._ledger.save(self._head, outgoing.copies)
             return outgoing.held_back
         raise BusyError(f"Another device pushed first {_TRIES} times in a row. Sync again.")
+
+    def _entered_since(self, last: str | None) -> dict[str, Entry]:
+        return {path: new for path, (_, new) in self._repository.differences(last, self._head).items() if new}
+
+    def _take_in(self, last: str | None) -> set[str]:
+        """Return the files that other programs, or an earlier release, have committed since the commit `last`."""
+        if entries := self._entered_since(last):
+            from .upgrade import fetch_passed_over
+
+            fetched = fetch_passed_over(self._store, self._files, entries, self._actor, is_first=not last)
+            self._pulled = self._pulled.plus(fetched)
+        return set(entries)
+
+    def _catch_up(self, last: str | None, suspects: set[str], unchecked: set[str]) -> Pending:
+        """Act on the notices since the commit `last` that no pull of ours has, as when `git pull` brought them."""
+        news = self._log(self._head, last)
+        announced = news.announced(PURGED) if last else {}
+        if late := {path: entry for path, entry in announced.items() if entry.blob not in self._purged}:
+            self._warnings += purges.purge_remains(self._store, self._files, late, self._actor)
+            self._purged.update(entry.blob for entry in late.values())
+        notices = dates.agree_on_dates(self._store.bundle, self._files, news, self._written)
+        entries = (
+            {path: entry for path, entry in self._entered_since(last).items() if path in unchecked} if unchecked else {}
+        )
+        return Pending(suspects, entries, self._ledger.copies, news if last else self._log(None, None), notices)
 
     def _fetch(self) -> str | None:
         repository = self._repository
@@ -167,11 +206,14 @@ class _Sync:
         if theirs and not repository.holds(self._head, theirs):
             from .pull import Pull
 
-            pull = Pull(self._store, repository, self._head, theirs)
+            log = self._log(theirs, repository.base_of(self._head, theirs))
+            pull = Pull(self._store, repository, self._head, log, self._ledger)
             self._pulled = self._pulled.plus(pull.run(self._actor, allow_deletions))
             self._warnings += pull.warnings
             self._finish_pull()
             suspects = pull.touched
+            self._written |= pull.written
+            self._purged.update(old.blob for _, old, _ in log.each_change() if old)
         if squash and self._head and self._head != theirs:
             kept = f"refs/second-brain/before-squash/{self._head[:12]}"
             repository.move_head(self._head, theirs, {kept: self._head, self._remote.synced: theirs, OUTGOING: None})

@@ -1,7 +1,7 @@
-"""The notes that git overlooks only because their folder is named like a database, as `Mongo.db` is.
+"""The files that git overlooks only because of our own rules for names, such as `Talk.key` or `Mongo.db/schema.png`.
 
-A rule in .gitignore cannot be for files alone, and one that let such folders back in would overrule the user's own. So
-git is asked what it would ignore if our rules for databases were not there.
+Those rules keep other programs from committing keys and databases, but sync judges a file by what it holds. A rule that
+let files back in would overrule the user's own. So git is asked what it would ignore if our rules were not there.
 """
 
 from __future__ import annotations
@@ -9,49 +9,71 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from fnmatch import fnmatchcase
 
 from ..bundle import layout
-from ..bundle.outgoing import DATABASES, is_in_database
+from ..bundle.outgoing import LOCAL, RETIRED, is_local
 from ..names import folders_above, join
 from .git import Git
 
 IGNORE = ".gitignore"
+HEADING = "# Added by second-brain. These stay on each device."
+_OURS = {rule.encode() for rules in (RETIRED, *LOCAL.values()) for rule in rules}
 
 
-def notes_among(git: Git, ignored: Iterable[str]) -> list[str]:
+def files_among(git: Git, ignored: Iterable[str]) -> list[str]:
     """`ignored` are files, and folders with a `/` at their end."""
-    paths = (path for place in ignored if is_in_database(place) for path in files_at(git.folder, place))
-    if not (notes := [path for path in paths if layout.is_note_file(path)]):
+    places = _not_ignored_by_user(git, [place for place in ignored if not is_local(place) and _fits_our_rules(place)])
+    inside = [path for place in places if place.endswith("/") for path in _files_in(git.folder, place)]
+    return [place for place in places if not place.endswith("/")] + _not_ignored_by_user(git, inside)
+
+
+def _fits_our_rules(place: str) -> bool:
+    return any(fnmatchcase(name, rule.lower()) for name in os.fsencode(place).lower().split(b"/") for rule in _OURS)
+
+
+def _not_ignored_by_user(git: Git, places: list[str]) -> list[str]:
+    if not places:
         return []
     from tempfile import TemporaryDirectory
 
     with TemporaryDirectory() as scratch:
-        for folder in {"", *(folder for path in notes for folder in folders_above(path))}:
+        for folder in {"", *(folder for place in places for folder in folders_above(place))}:
             _copy_rules(git.folder, scratch, folder)
-        asked = b"".join(b"./" + os.fsencode(path) + b"\0" for path in notes)
+        names = {place: b"./" + os.fsencode(place.rstrip("/")) for place in places}
+        asked = b"".join(name + b"\0" for name in names.values())
         elsewhere = (f"--git-dir={git.line('rev-parse', '--absolute-git-dir')}", "--work-tree=.")
         done = git.attempt("-C", scratch, *elsewhere, "check-ignore", "--no-index", "-z", "--stdin", text=asked)
     unwanted = set(git.checked("check-ignore", done).split(b"\0")) if done.status != 1 else set()
-    return [path for path in notes if b"./" + os.fsencode(path) not in unwanted]
+    return [place for place, name in names.items() if name not in unwanted]
 
 
-def files_at(root: str, place: str) -> Iterator[str]:
-    """But for those in a repository of its own."""
-    if not place.endswith("/"):
-        yield place
-        return
+def _files_in(root: str, place: str) -> Iterator[str]:
+    """But for those in a repository of its own, or in a Python environment, which is often named `.env`."""
     for folder, folders, names in os.walk(os.path.join(root, place)):
         inside = os.path.relpath(folder, root).replace(os.sep, "/")
-        if ".git" in (*folders, *names) or layout.is_too_deep(inside):
+        if {".git", "pyvenv.cfg"} & {*folders, *names} or layout.is_too_deep(inside):
             folders.clear()
         else:
-            yield from (join(inside, name) for name in names)
+            yield from (path for name in names if not is_local(path := join(inside, name)))
 
 
 def _copy_rules(root: str, scratch: str, folder: str) -> None:
     os.makedirs(os.path.join(scratch, folder), exist_ok=True)
-    ours = {pattern.encode() for pattern in DATABASES}
     with suppress(FileNotFoundError), open(os.path.join(root, folder, IGNORE), "rb") as source:
-        rules = [line for line in source if line.strip() not in ours]
+        rules = list(_users_rules(source))
         with open(os.path.join(scratch, folder, IGNORE), "wb") as copy:
             copy.writelines(rules)
+
+
+def _users_rules(lines: Iterable[bytes]) -> Iterator[bytes]:
+    """Ours follow our heading, each once. The same rule above it, or a second time, is the user's."""
+    ours: set[bytes] | None = None
+    for line in lines:
+        rule = line.strip()
+        if ours is None and rule == HEADING.encode():
+            ours = set(_OURS)
+        if ours and rule in ours:
+            ours.remove(rule)
+        else:
+            yield line

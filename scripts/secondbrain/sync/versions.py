@@ -43,15 +43,15 @@ class Version(NamedTuple):
 
 
 def version_of(
-    keys: Keys, file: str, digest: str, load: Callable[[], bytes], copied_ids: Collection[str] = ()
+    keys: Keys, file: str, digest: str, load: Callable[[], bytes], modified: float = 0, copied_ids: Collection[str] = ()
 ) -> Version:
-    """`copied_ids` are those that several files have, and that so tell no note from another."""
+    """`modified` is 0 if it is not known. `copied_ids` are those that several files have, and so name no one note."""
     if not may_be_note(file):
         return Version(file, digest, load)
     data = load()
     sealed = envelope.parse(data)
     try:
-        note = opened(keys, file, data, 0) if file.lower().endswith(NOTE_SUFFIXES) else None
+        note = opened(keys, file, data, modified) if file.lower().endswith(NOTE_SUFFIXES) else None
     except (InvalidError, LimitError):
         note = None
     if note and is_altered(note):  # merged as text, its token would replace the note's lines
@@ -83,8 +83,8 @@ def _path(version: Version) -> Hashable:
     return version.path
 
 
-def _text(version: Version) -> Hashable:
-    return version.note and version.note.body.strip() and version.note.data
+def _content(version: Version) -> Hashable:
+    return (version.note.body.strip() and version.note.data) if version.note else version.digest
 
 
 def _path_before_trash(version: Version) -> Hashable:
@@ -100,7 +100,7 @@ def _words_between_links(version: Version) -> Hashable:
 def successors(old: Iterable[Version], new: Iterable[Version]) -> dict[str, Version]:
     """What became of each old file, through edits, renames, the trash and encryption."""
     pairing = _Pairing(old, new)
-    pairing.by(_place, _id, _given_id, _text, _path, _path_before_trash)
+    pairing.by(_place, _id, _given_id, _content, _path, _path_before_trash)
     pairing.by_likeness()
     pairing.by_moved_folders()
     pairing.by(_words_between_links)
@@ -153,7 +153,7 @@ class _Pairing:
         for file, version in sorted(self._old.items()):
             folder = next((above for above in folders_above(file) if above in only_place), None)
             moved = folder and self._new.get(join(only_place[folder], file[len(folder) + 1 :]))
-            if moved and version.note and _may_be_one(version, moved):
+            if moved and bool(version.note) == bool(moved.note) and _may_be_one(version, moved):
                 self._pair(version, moved)
 
 

@@ -9,7 +9,7 @@ from collections.abc import Collection
 from functools import cache, partial
 
 from ..bundle.folder import Bundle, is_link
-from ..bundle.outgoing import SMALL, may_be_note
+from ..bundle.outgoing import may_be_note
 from ..errors import ChangedError
 from ..names import folder_of, folders_above, name_of
 from .repository import Entry, Repository
@@ -27,8 +27,8 @@ class Files:
         self._version = partial(version_of, bundle.keys, copied_ids=copied_ids)
         self._is_link = cache(lambda folder: is_link(bundle.full(folder)))
 
-    def in_git(self, path: str, entry: Entry) -> Version:
-        return self._version(path, entry.blob, lambda: self._repository.read(entry.blob))
+    def in_git(self, path: str, entry: Entry, modified: float | None = None) -> Version:
+        return self._version(path, entry.blob, lambda: self._repository.read(entry.blob), modified or 0)
 
     def on_disk(self, path: str) -> Version | None:
         if path.endswith("/"):
@@ -45,19 +45,20 @@ class Files:
             with open(full, "rb") as file:
                 if may_be_note(path):
                     data = file.read()
-                    return self._version(path, self.blob_id(data), lambda: data)
+                    return self._version(path, self.blob_id(data), lambda: data, os.fstat(file.fileno()).st_mtime)
                 blob = self._repository.blob_id(os.fstat(file.fileno()).st_size, iter(lambda: file.read(2**20), b""))
         except (FileNotFoundError, NotADirectoryError):
             return None
         return self._version(path, blob, lambda: self._read_again(path, blob))
 
-    def is_small(self, path: str) -> bool:
-        return os.path.getsize(self._bundle.full(path)) < SMALL
-
     def is_spelt_so(self, path: str) -> bool:
         """False if a disk that ignores case has answered with another file."""
         names = os.listdir(self._bundle.full(folder_of(path)))
         return unicodedata.normalize("NFC", name_of(path)) in {unicodedata.normalize("NFC", name) for name in names}
+
+    def is_checkout_of(self, version: Version, blob: str) -> bool:
+        """Whether a file is this blob, perhaps with the line ends that git gives it on Windows."""
+        return version.digest == blob or self.blob_id(version.load().replace(b"\r\n", b"\n")) == blob
 
     def blob_id(self, data: bytes) -> str:
         return self._repository.blob_id(len(data), [data])
