@@ -136,3 +136,14 @@ def test_a_picture_travels_encrypted_and_is_read_on_the_other_device(tmp_path, o
     two.update("Diary", remove_tags=["private"])
     settle(two, one)
     assert (one.files()[SCAN], sealed(one.vault)) == (PIXELS, [])
+
+
+def test_encrypting_a_picture_for_sync_is_not_the_users_last_write(tmp_path):
+    one = Device(tmp_path / "one", bare(tmp_path / "remote.git"))
+    one.crypto_init()
+    one.add("Diary", "![[mole.png]]", tags=["private"])
+    one.write(SCAN, PIXELS)
+    one.add("Lunch", "Soup.")
+    one.sync()
+    one.undo()
+    assert ("Lunch.md" in one.files(), len(sealed(one.vault))) == (False, 1)

@@ -23,6 +23,7 @@ from ..reports import Encryption
 from ..store import private_files as file_plans
 from ..store import scrubbing
 from ..store.coordinator import Coordinator
+from ..store.ownership import SYNC
 from ..store.plan import Change, Plan, replacement
 from ..store.undo import SEALING
 from .conflicts import private_by_their_note
@@ -112,8 +113,8 @@ def _remove_drafts(keys: key_files.Keys) -> None:
 def seal(store: Coordinator, actor: str) -> Encryption:
     _need_key(store)
     _remove_drafts(store.bundle.keys)
-    changed, warnings = _seal_in_batches(store, actor, _plan_batch)
-    warnings += _seal_in_batches(store, actor, _plan_files)[1]
+    changed, warnings = _seal_in_batches(store, SEALING, actor, _plan_batch)
+    warnings += _seal_in_batches(store, SEALING, actor, _plan_files)[1]
     if key_files.has_package():
         store.between_writes(partial(scrubbing.seal_remains, store.state))
     report = status(store)
@@ -121,17 +122,17 @@ def seal(store: Coordinator, actor: str) -> Encryption:
 
 
 def seal_notes(store: Coordinator, actor: str, files: Collection[str]) -> int:
-    """Encrypt the private notes in these files, and the parked versions of private notes. Returns how many."""
-    return _seal_in_batches(store, actor, partial(_plan_batch, only=set(files)))[0]
+    """For sync: encrypt the private notes in these files, and all private parked versions. Returns how many."""
+    return _seal_in_batches(store, SYNC, actor, partial(_plan_batch, only=set(files)))[0]
 
 
 def _seal_in_batches(
-    store: Coordinator, actor: str, plan_batch: Callable[[Coordinator], Plan]
+    store: Coordinator, action: str, actor: str, plan_batch: Callable[[Coordinator], Plan]
 ) -> tuple[int, list[str]]:
     """Commit plans until one encrypts nothing. Returns the number of notes encrypted, and warnings."""
     changed, warnings = 0, []
     while os.path.isdir(store.bundle.root):
-        plan = store.write(SEALING, actor, partial(plan_batch, store))
+        plan = store.write(action, actor, partial(plan_batch, store))
         if not (sealed := [one.path for one in plan.changes if one.new and envelope.parse(one.new)]):
             break
         changed += sum(map(layout.is_note_file, sealed))
@@ -160,14 +161,14 @@ def _plan_files(store: Coordinator) -> Plan:
 
 
 def seal_held_files(store: Coordinator, actor: str) -> bool:
-    """Encrypt the files that came after the encrypted notes which use them. Returns whether there were any."""
+    """For sync: encrypt the files that came after their encrypted notes. Returns whether there were any."""
 
     def decide() -> Plan:
         gate = Gate(store.bundle, store.config)
         return Plan(file_plans.sealing(gate, gate.usage.sealable()))
 
     has_sealed = False
-    while store.bundle.keys.exist and key_files.has_package() and store.write(SEALING, actor, decide).changes:
+    while store.bundle.keys.exist and key_files.has_package() and store.write(SYNC, actor, decide).changes:
         has_sealed = True
     return has_sealed
 
