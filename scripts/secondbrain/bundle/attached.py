@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from ..errors import BrainError, InvalidError
@@ -13,7 +12,6 @@ from ..okf import envelope
 from ..okf.document import Document
 from . import layout
 from .folder import Bundle, is_link
-from .outgoing import is_exposed
 from .sealed import contents_of
 
 KEY = "sb_attachment"
@@ -99,31 +97,3 @@ def is_under_another_key(bundle: Bundle, file: str) -> bool:
         return False
     with open(bundle.full(file), "rb") as stream:
         return f'key: "{next(iter(bundle.keys.by_id()))}"'.encode() not in stream.read(256)
-
-
-def withheld(bundle: Bundle, paths: Iterable[str]) -> set[str]:
-    """Of `paths`, the attachments in the clear that no public note claims, or that a private one does.
-
-    The files are asked and not the index, which may be behind them.
-    """
-    if not (plain := set(filter(is_plain, paths))):
-        return set()
-    public: set[str] = set()
-    private: set[str] = set()
-    for path, data in _notes(bundle):
-        if claim := claim_in(path, data):
-            (private if is_exposed(path, data) else public).add(name_in(claim))
-    public -= private
-    return {path for path in plain if name_in(path) not in public}
-
-
-def _notes(bundle: Bundle) -> Iterator[tuple[str, bytes]]:
-    """What cannot be read claims nothing."""
-    waiting = [""]
-    while waiting:
-        with suppress(OSError):
-            listing = bundle.list(folder := waiting.pop())
-            waiting += listing.folders
-            for path in (join(folder, name) for name in listing.stamps):
-                with suppress(OSError):
-                    yield path, bundle.bytes_at(path) or b""

@@ -6,7 +6,7 @@ import re
 from functools import cache
 
 from ..errors import InvalidError, LimitError
-from ..names import folder_of, name_of
+from ..names import name_of
 from ..okf import envelope
 from ..okf.document import Document
 from ..okf.privacy import PRIVATE_TAGS, PRIVATE_TYPES, is_in_private_folder, looks_private
@@ -34,7 +34,6 @@ RETIRED = (
     *("*.key", "*.pem", "id_rsa", "id_ecdsa", "id_ed25519", "*.env", ".env.*", ".envrc"),
     *("*.db", "*.sqlite", "*.sqlite3"),
 )
-DATABASES = [f"*.{kind}{part}" for kind in ("db", "sqlite", "sqlite3") for part in ("", "-wal", "-shm", "-journal")]
 
 # Each private mark has one of these. The last five may spell a word in UTF-16 or in YAML's escapes.
 _TELLTALES = [word.encode() for word in ("priva", *PRIVATE_TAGS, *PRIVATE_TYPES, "\0", "\\x", "\\u", "\\\n", "\\\r")]
@@ -53,15 +52,6 @@ def is_local(path: str) -> bool:
     """
     is_in_local_folder = _matcher(".git", *_LOCAL_FOLDERS).search(path)
     return bool(is_in_local_folder or _matcher(*_SIDE_FILES, *_LOCK_FILES, *_LEFTOVERS).match(name_of(path)))
-
-
-def is_in_database(path: str) -> bool:
-    """Whether it lies below a folder that is named like one."""
-    return bool(_matcher(*DATABASES).search(folder_of(path)))
-
-
-def may_hold_secrets(path: str) -> bool:
-    return bool(_matcher(*RETIRED, layout.STATE).search(path)) and not layout.is_note_file(path)
 
 
 def is_key(data: bytes) -> bool:

@@ -23,8 +23,8 @@ from ..reports import Encryption
 from ..store import private_files as file_plans
 from ..store import scrubbing
 from ..store.coordinator import Coordinator
-from ..store.ownership import SYNC
 from ..store.plan import Change, Plan, replacement
+from ..store.record import SYNC
 from ..store.undo import SEALING
 from .conflicts import private_by_their_note
 from .encryption_status import private_files, status
