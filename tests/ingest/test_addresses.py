@@ -162,3 +162,11 @@ def test_a_note_that_cites_a_token_loses_it_when_it_is_ingested_again(brain, sit
         brain.ingest(address)
     assert [brain.ingest(address)[:3] for _ in range(2)] == [(0, 1, 0), (0, 0, 1)]
     assert brain.show("plan").sources == [{"resource": f"{site.url}/plan.txt"}]
+
+
+def test_nor_can_a_host_whose_name_leads_outside_once_and_then_here(site, refusal, monkeypatch):
+    answers = iter([True, False])
+    monkeypatch.setattr(fetch, "is_public", lambda address: next(answers))
+    site.pages["/"] = 302, {"Location": "/inner"}, b""
+    assert "this machine" in refusal(site.url)
+    assert site.asked == ["/"]

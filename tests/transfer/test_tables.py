@@ -139,7 +139,7 @@ def test_a_bad_row_costs_that_row(brain, source):
 
 
 @pytest.mark.parametrize(
-    "path", ["../Up.md", "/Root.md", ".git/hooks/a.md", ".trash/A.md", "a\0.md", "x" * 300, "\ud800"]
+    "path", ["../Up.md", "\ufeff/A.md", "/Root.md", ".git/hooks/a.md", ".trash/A.md", "a\0.md", "x" * 300, "\ud800"]
 )
 def test_a_path_that_is_no_place_for_a_note_is_skipped(brain, vault, source, path):
     report = brain.import_(write(source, "a.json", json.dumps([{"path": path, "content": "x"}, {"title": "Good"}])))

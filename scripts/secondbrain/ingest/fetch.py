@@ -9,8 +9,8 @@ import string
 import threading
 import time
 import zlib
-from http.client import HTTPException, HTTPResponse
-from typing import NamedTuple
+from http.client import HTTPConnection, HTTPException, HTTPResponse
+from typing import Any, NamedTuple
 from urllib import request
 from urllib.parse import quote, unquote, urljoin, urlsplit, urlunsplit
 
@@ -21,6 +21,7 @@ from .addresses import cite
 BYTES = 64 * 2**20
 SECONDS = 60.0
 REDIRECTS = 5
+_INWARD = "it redirects to this machine or its network; if that is meant, give that address"
 _HEADERS = {"User-Agent": "second-brain", "Accept": "*/*", "Accept-Encoding": "gzip"}
 
 
@@ -80,10 +81,11 @@ def _too_slow() -> LimitError:
 
 def _follow(url: str, deadline: float) -> Download:
     secrets: list[str] = []
+    handler = _PeerCheckingHandler()
     for _ in range(REDIRECTS + 1):
         cited = cite(url)
         secrets += cited.secrets
-        with _open(url) as reply:
+        with _open(url, handler) as reply:
             if reply.status == 200:
                 name = reply.headers.get_filename() or unquote(urlsplit(cited.address).path.rstrip("/"))
                 kind, charset = reply.headers.get_content_type(), reply.headers.get_content_charset("")
@@ -101,7 +103,7 @@ def _next(url: str, location: str) -> str:
         raise InvalidError("it redirects to what is not a plain http or https address") from None
     here, there = urlsplit(url).hostname or "", urlsplit(target).hostname or ""
     if here != there and is_inner(there) and not is_inner(here):
-        raise InvalidError("it redirects to this machine or its network; if that is meant, give that address")
+        raise InvalidError(_INWARD)
     return target
 
 
@@ -110,16 +112,45 @@ def is_inner(host: str) -> bool:
         found = socket.getaddrinfo(host, None)
     except socket.gaierror:  # only a proxy may know the name
         return False
-    return not all(ipaddress.ip_address(str(entry[4][0]).partition("%")[0]).is_global for entry in found)
+    return not all(is_public(str(entry[4][0])) for entry in found)
 
 
-def _open(url: str) -> HTTPResponse:
+def is_public(address: str) -> bool:
+    return ipaddress.ip_address(address.partition("%")[0]).is_global
+
+
+class _PeerCheckingHandler(request.HTTPHandler, request.HTTPSHandler):
+    """Once one connection has gone to a public address, refuse to ask anything of an inner one.
+
+    A name server may give `is_inner` one answer and the connection another, so the connection itself is looked at.
+    """
+
+    has_been_outside = False
+
+    def do_open(self, http_class: Any, req: request.Request, **options: Any) -> HTTPResponse:
+        def connect(host: str, **given: Any) -> HTTPConnection:
+            connection: HTTPConnection = http_class(host, **given)
+            if host == urlsplit(req.full_url).netloc:  # and not a proxy, which looks names up by itself
+                connection.connect()
+                self._check(connection)
+            return connection
+
+        return super().do_open(connect, req, **options)
+
+    def _check(self, connection: HTTPConnection) -> None:
+        if is_public(connection.sock.getpeername()[0]):
+            self.has_been_outside = True
+        elif self.has_been_outside:
+            connection.close()
+            raise InvalidError(_INWARD)
+
+
+def _open(url: str, handler: request.BaseHandler) -> HTTPResponse:
     """The usual opener would follow redirects by itself, and also speaks ftp and file."""
     parts, opener = urlsplit(url), request.OpenerDirector()
-    opener.add_handler(request.HTTPHandler() if parts.scheme == "http" else request.HTTPSHandler())
+    opener.add_handler(handler)
     if parts.hostname not in ("localhost", "127.0.0.1", "::1"):
         opener.add_handler(request.ProxyHandler())
-        opener.add_handler(request.HTTPSHandler() if parts.scheme == "http" else request.HTTPHandler())
     address = urlunsplit(parts._replace(netloc=parts.netloc.encode("idna").decode()))
     reply = opener.open(request.Request(quote(address, string.punctuation), headers=_HEADERS), timeout=SECONDS)
     if not isinstance(reply, HTTPResponse):

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from ..bundle import layout
+from ..bundle.incoming import is_safe
 from ..errors import InvalidError, LimitError, RefusedError
 from ..names import fold, numbered
 from ..okf.document import Document
@@ -82,5 +83,7 @@ def check_note_path(path: str) -> None:
     parts = path.split("/")
     fits = all(0 < len(part.encode(errors="replace")) <= layout.NAME_BYTES for part in parts)
     is_text = not _NO_TEXT.search(path)
-    if not (fits and is_text and layout.is_note_file(path)) or layout.is_trashed(path):
+    if not (fits and is_text and is_safe(path.replace("\\", "-")) and layout.is_note_file(path)) or layout.is_trashed(
+        path
+    ):
         raise InvalidError(f"its path {path[:200]!r} is not that of a note in a Bundle; write it like Work/Atlas.md")

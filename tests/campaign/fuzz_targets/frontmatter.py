@@ -3,6 +3,7 @@
 import json
 import random
 import zlib
+from contextlib import suppress
 
 from secondbrain import clock
 from secondbrain.errors import InvalidError, LimitError, RefusedError
@@ -64,16 +65,12 @@ def _check_reading(note):
     read = [typed(note.fields), *(getattr(note, name) for name in _READINGS), roles.due_of(note)]
     json.dumps(read, allow_nan=False, ensure_ascii=False).encode()
     assert all(clock.local(time).tzinfo for time in (note.created, note.updated))
-    assert note.text.splice([]) == note.data
+    with suppress(RefusedError):  # a wide encoding with no byte-order mark cannot be edited
+        assert note.text.splice([]) == note.data
     block = note.frontmatter
     assert all(block.start <= entry.start < entry.end <= block.end for entry in block.entries)
     head = note.text.plain[: block.end]
     assert frontmatter.read_entries(head, block.start) == frontmatter._read_rest(head, block.start, [])
-
-
-def is_guessed_anew(note, edited):
-    """The encoding of a file that is not UTF-8 is a guess, which an edit can tip. In Windows-1252, `Ã©` is UTF-8."""
-    return note.text.problem not in ("", edited.text.problem) and not edited.data.isascii()
 
 
 def _edit_a_key(note, rng):
@@ -85,8 +82,6 @@ def _edit_a_key(note, rng):
         value = rng.choice([None, line, longer, longer, {line: [7]}, frontmatter.read_value(line)])
         edited = edit.with_fields(note, {key: value})
     except (RefusedError, InvalidError, LimitError):
-        return note
-    if is_guessed_anew(note, edited):
         return note
     if type(value) is str or value == [line] or value is None:
         assert edited.fields.get(key) == value
@@ -106,8 +101,6 @@ def _edit_the_body(note, rng):
     try:
         replaced, longer = edit.with_content(note, content), edit.appended(note, "More.")
     except (RefusedError, InvalidError, LimitError):
-        return note
-    if is_guessed_anew(note, replaced):
         return note
     assert plain_line_ends(replaced.content) == content
     assert replaced.fields == note.fields == longer.fields
