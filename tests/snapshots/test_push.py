@@ -375,6 +375,14 @@ def test_a_note_with_a_credential_is_kept_on_this_device_and_held_from_a_remote(
     assert set(held(local, brain.snapshot_push(**remote))) == {"A.md", "Deploy.md"}
 
 
+def test_a_remote_store_gets_no_name_from_the_private_folder(brain, vault, local, remote):
+    write(vault, "A.md", "a")
+    write(vault, "private/zebra.pdf", "scan")
+    (vault / "private/zebra stripes").mkdir()
+    brain.snapshot_push(**remote)
+    assert not any(b"zebra" in local.read(name) for name in local.blobs())
+
+
 def test_the_history_goes_to_a_remote_only_if_asked(home, local, remote):
     history = write(home, ".secondbrain/history/2026-05/Chat.md", "said").parent.parent
     with Brain(history) as brain:

@@ -17,13 +17,8 @@ SMALL = 2**16  # bytes. No key file is larger
 # The rules are in the syntax of .gitignore, and each applies in any folder.
 _LOCAL_FOLDERS = (
     *(layout.STATE, ".stfolder", ".stversions", ".smart-env", ".idea", ".vscode"),
-    *(
-        "**/.obsidian/workspace*",
-        "**/.obsidian/cache",
-        "**/logseq/bak",
-        "**/logseq/version-files",
-        "**/logseq/.recycle",
-    ),
+    *("**/.obsidian/workspace*", "**/.obsidian/cache"),
+    *("**/logseq/bak", "**/logseq/version-files", "**/logseq/.recycle"),
 )
 _SIDE_FILES = tuple(f"*.{kind}-{part}" for kind in ("db", "sqlite", "sqlite3") for part in ("wal", "shm", "journal"))
 _LOCK_FILES = ("*.key.lock", "*.db.lock", "*.db.sweep")

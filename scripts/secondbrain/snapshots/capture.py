@@ -17,6 +17,7 @@ from ..bundle.folder import stamp_of
 from ..bundle.gate import Gate, Hold, Reason
 from ..errors import ChangedError, storage_error
 from ..names import join
+from ..okf.privacy import is_in_private_folder
 from ..store.coordinator import Coordinator
 from . import manifest, tar
 from .meter import Meter, Progress
@@ -86,7 +87,7 @@ class _Copier:
     def copy(self, selection: Selection) -> Captured:
         self._manifest.write(manifest.HEAD)
         for path, folder in selection.folders.items():
-            if path and folder.is_empty:
+            if path and folder.is_empty and (self._rules.takes_private or not is_in_private_folder(path)):
                 self._archive.write(tar.header(f"{path}/", 0))
                 self._record(manifest.Entry(f"{path}/", 0, hashlib.sha256().hexdigest()))
             for name in folder.files:
