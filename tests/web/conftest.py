@@ -127,6 +127,7 @@ def visit(_tab):
 
     yield sign_in
     _tab.unroute_all(behavior="ignoreErrors")
+    _tab.evaluate("document.querySelector('[role=switch]:checked')?.click()")
     _tab.set_viewport_size(_VIEWPORT)
     _tab.emulate_media(color_scheme="light")
     for other in _tab.context.pages[1:]:

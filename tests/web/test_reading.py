@@ -192,3 +192,17 @@ def test_the_colours_follow_the_system_until_they_are_switched(page):
     page.get_by_role("button", name="Light or dark").click()
     page.reload()
     assert not is_dark()
+
+
+def test_the_browsers_history_gets_no_name_of_a_private_note(page):
+    visited = []
+    page.on("framenavigated", lambda frame: visited.append(frame.url))
+    page.get_by_role("switch").check()
+    page.get_by_role("searchbox").fill("salary pension")
+    page.locator(".hit", has_text="Salary review").click()
+    expect(page.locator("h1")).to_have_text("Salary review")
+    page.reload()
+    expect(page.locator("h1")).to_have_text("Salary review")
+    assert "salary" not in f"{visited} {page.title()}".lower()
+    page.go_back()
+    expect(page.get_by_text("for “salary pension”")).to_be_visible()

@@ -1,7 +1,7 @@
 // Starts the page, and shows the view that the address names.
 //
 // A view is an async function of the address's values and an abort signal. It returns `{title, node}`, and perhaps
-// `shown`, to be called once the node is in the page, and `announce`, for a screen reader.
+// `shown`, to be called once the node is in the page, `announce`, for a screen reader, and `isPrivate`.
 
 import { read } from "./api.js";
 import { changesView } from "./changes.js";
@@ -14,7 +14,7 @@ import { loginForm } from "./login.js";
 import { noteView } from "./note.js";
 import { forgetOutline } from "./outline.js";
 import { button, empty, linkButton, toast } from "./parts.js";
-import { current, href, refresh } from "./routes.js";
+import { concealLink, current, href, isConcealing, noteViewIsPrivate, refresh } from "./routes.js";
 import { searchView } from "./search.js";
 import { accepted, endSession, forgetKey, session, takeKeyFromAddress } from "./session.js";
 import { Shell } from "./shell.js";
@@ -59,13 +59,14 @@ function failure(error, { values }) {
   return { title, node: empty("warning", title, h("p", { role: "alert" }, error.message), offer) };
 }
 
-function present({ title, node, shown, announce }, keepPlace) {
+function present({ title, node, shown, announce, isPrivate = false }, keepPlace) {
   const { main } = shell;
   const { activeElement } = document;
   // A menu that has just narrowed the view is built anew with it, and the keyboard should still be on it.
   const menu = main.contains(activeElement) && activeElement.matches("select") && activeElement.ariaLabel;
   const place = keepPlace ? scrollY : (history.state?.place ?? 0);
-  document.title = `${title} · Second brain`;
+  noteViewIsPrivate(isPrivate);
+  document.title = isConcealing() ? "Second brain" : `${title} · Second brain`;
   put(main, node).ariaBusy = "false";
   put(shell.status, announce ?? title);
   const focus = [...main.querySelectorAll("select")].find((select) => select.ariaLabel === menu);
@@ -113,8 +114,13 @@ async function show({ keepPlace = false } = {}) {
 
 // Views arrive after the browser would have restored the scroll, so each entry of the history keeps its own.
 history.scrollRestoration = "manual";
-addEventListener("click", () => history.replaceState({ place: scrollY }, ""), { capture: true });
+addEventListener("click", () => history.replaceState({ ...history.state, place: scrollY }, ""), { capture: true });
+addEventListener("click", concealLink);
 addEventListener("hashchange", () => show());
+// Between two concealed entries the address stays the same, so the browser reports no change of it.
+let shownHash = location.hash;
+addEventListener("hashchange", () => (shownHash = location.hash));
+addEventListener("popstate", () => location.hash === shownHash && show());
 addEventListener("keydown", onKey);
 addEventListener("brain:written", updateSidebar);
 addEventListener("brain:refresh", () => {

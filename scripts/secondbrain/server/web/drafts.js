@@ -5,8 +5,7 @@ import { session } from "./session.js";
 import { lasting, thisTab } from "./storage.js";
 
 // Wider than the server's rule, since a wrong guess here only costs a question on closing the tab.
-const MAY_BE_PRIVATE = /(#|#\S*\/)(private|psych)/i;
-const PRIVATE_FIELD = /private|psych|episode|relationshipmodel/i;
+const MAY_BE_PRIVATE = /private|psych|episode|relationshipmodel/i;
 
 const unstored = new Map(); // those that the browser had no room for
 const prefix = () => `draft ${JSON.stringify(session.me?.user)} `;
@@ -32,8 +31,7 @@ export function dropDraft(address) {
 export function keepDraft(address, base, values) {
   const name = prefix() + address;
   const draft = { address, base, values };
-  const isPrivate =
-    base.private || MAY_BE_PRIVATE.test(values.content) || PRIVATE_FIELD.test(values.tags + values.type);
+  const isPrivate = base.private || MAY_BE_PRIVATE.test(Object.values(values).join(" "));
   dropDraft(address);
   if (!(isPrivate ? thisTab : lasting).set(name, draft)) unstored.set(name, draft);
 }

@@ -123,7 +123,8 @@ class Editor {
     try {
       const note = await (asNew ? add(values, base.private) : write("update", update));
       dropDraft(this.address);
-      if (this.form.isConnected) go(noteHref(note.path), { replace: true });
+      const isPrivate = note.flags.includes("private");
+      if (this.form.isConnected) go(noteHref(note.path), { replace: true, isPrivate });
       announce(note);
     } catch (error) {
       put(this.problem, await this.refusal(error)).scrollIntoView({ block: "nearest" });
@@ -189,6 +190,7 @@ async function editorView(address, base, links) {
   return {
     title: base.path ? `Editing ${base.values.title}` : "New note",
     node: editor.form,
+    isPrivate: base.private,
     shown: () => first.focus(),
   };
 }
@@ -207,6 +209,8 @@ export async function editView({ ref }, signal) {
     if (!draft || !["not_found", "ambiguous"].includes(error.code)) throw error;
     return editorView(draft.address, draft.base, []);
   }
+  // A write never follows a path that is gone. But the very bytes that the typing began from show that the note moved.
+  if (draft?.base.hash === note.hash) keepDraft(draft.address, { ...draft.base, path: note.path }, draft.values);
   const address = draft?.address ?? href("edit", { ref: note.path });
   return editorView(address, baseOf(note), await linksOf(note.path, signal));
 }

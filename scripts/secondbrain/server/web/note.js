@@ -133,12 +133,13 @@ function body(note, seen, targets) {
 export async function noteView({ ref, heading }, signal) {
   const note = await read("show", { ref }, signal);
   const targets = targetsOf(note.path, await linksOf(note.path, signal));
-  if (note.flags.includes("private")) makePrivate(href("edit", { ref: note.path }));
+  const isPrivate = note.flags.includes("private");
+  if (isPrivate) makePrivate(href("edit", { ref: note.path }));
   const seen = { latest: Promise.resolve(note) }; // the version on the screen, with the ticks made since
   const table = properties(note.metadata, targets);
   const blank = !table && h("p.muted", null, "This note has no text yet.");
   const text = note.content.trim() ? body(note, seen, targets) : blank;
   const article = h("article.note", null, header(note, seen), notices(note), table, text);
   const node = h("div.page.columns", null, article, surroundings(note, targets, signal));
-  return { title: note.title, node, shown: () => heading && reveal(article, heading) };
+  return { title: note.title, node, isPrivate, shown: () => heading && reveal(article, heading) };
 }
