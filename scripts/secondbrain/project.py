@@ -86,23 +86,3 @@ def working_folder() -> str:
         return os.path.realpath(folder)
     except OSError:
         raise InvalidError("The working folder is gone. Name the project, like atlas.") from None
-
-
-def without_working_folder() -> working_in:
-    return working_in(None)
-
-
-def project_of(folder: str) -> str | None:
-    from .projects.repository import repository_around
-
-    working_folder()
-    repository = repository_around(folder)
-    return repository and (repository.address or repository.folder)
-
-
-def scope_of(folder: str) -> str:
-    return project_of(folder) or os.path.realpath(folder).replace(os.sep, "/")
-
-
-def project_name(value: str) -> str:
-    return scope_of(working_folder()) if value == "." else value if isinstance(value, Project) else value.strip()

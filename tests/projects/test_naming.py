@@ -3,6 +3,8 @@
 import pytest
 
 from secondbrain import AmbiguousError, ExistsError, NotFoundError, Query
+from secondbrain.mcp.calls import call
+from secondbrain.mcp.tools import TOOLS
 from support import cli, paths, write
 
 ADDRESS = "example.test/acme/shop"
@@ -56,9 +58,9 @@ def test_a_path_that_leads_nowhere_starts_no_project(shop, brain):
 
 def test_an_ambiguous_name_lists_what_fits(shop, brain):
     brain.add("Fork", project="https://example.test/ann/shop")
-    for call in (lambda: brain.list(project="shop"), lambda: brain.add("New", project="shop")):
+    for attempt in (lambda: brain.list(project="shop"), lambda: brain.add("New", project="shop")):
         with pytest.raises(AmbiguousError, match=f"{ADDRESS}\n  example.test/ann/shop"):
-            call()
+            attempt()
     assert paths(brain.list(project="ann/shop")) == ["Fork.md"]
 
 
@@ -116,3 +118,10 @@ def test_a_title_is_not_mistaken_for_the_id_of_a_foreign_note(repository, save, 
         brain.append("Tests", "More.")
     write(vault, "Tests.md", "---\nsb_project: other\n---\n")
     assert brain.append("Tests", "More.").id == ours.id
+
+
+def test_a_tool_call_goes_by_the_folder_of_its_client(namesakes, brain):
+    for folder, note in namesakes.items():
+        assert call(TOOLS["brain_update"], {"ref": "Tests", "append": "More."}, brain, str(folder))["id"] == note.id
+        listed = call(TOOLS["brain_list"], {"project": "../store"}, brain, str(folder))["results"]
+        assert [hit["project"] for hit in listed] == ["example.test/acme/store"]
