@@ -67,6 +67,7 @@ def _add(brain, kind, door):
     if "archived" in hidden:
         brain.archive(title(kind))
     if "superseded" in hidden:
-        brain.add(f"After {door}", "It has changed.", supersedes=title(kind), valid_from="2022-01-01")
+        unmarked = {"collection": "", "tags": [], "type": "", "subject": "", "project": PROJECT}
+        brain.add(f"After {door}", "It has changed.", supersedes=title(kind), valid_from="2022-01-01", **unmarked)
     if "trashed" in hidden:
         brain.delete(title(kind))

@@ -6,7 +6,7 @@ import os
 
 from ..index import projects as indexed
 from ..names import fold
-from ..project import names_of
+from ..project import is_folder_name, names_of
 from ..store.coordinator import Coordinator
 from . import checkouts
 from .checkouts import Checkout
@@ -52,11 +52,12 @@ def _share(projects: Projects, in_notes: dict[str, bool]) -> list[str]:
 
 def _record_for(projects: Projects, checkout: Checkout, borne: set[str], public: set[str]) -> Checkout | None:
     """Return what the Bundle needs to know of a checkout. That is nothing unless its project has a public note."""
-    others = {other.name for other in projects.shared.values() if other.id != checkout.id}
-    names = [name for name in checkout.names[:-1] if name in others or borne.intersection(map(fold, names_of(name)))]
     if public.isdisjoint(map(fold, names_of(projects.named(checkout.name)))):
         return None
-    if not names and checkout.address and checkout.name in others and checkout.id not in projects.shared:
+    shared = {name for other in projects.shared.values() for name in other.names}
+    # Another device may hold notes under any former address. A path of this one stays here unless it is in use.
+    names = [name for name in checkout.names[:-1] if not is_folder_name(name) or name in shared or fold(name) in borne]
+    if not names and checkout.address and checkout.name in shared and checkout.id not in projects.shared:
         return None  # one more clone, which ties nothing
     branched_from = [name for name in checkout.branched_from if name in names]
     return checkout._replace(names=[*names, checkout.name], branched_from=branched_from, folder=None)
