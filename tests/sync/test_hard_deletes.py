@@ -1,13 +1,15 @@
 """A hard delete reaches the undo records and the index of the other devices. No other removal does."""
 
+import json
+
 import pytest
 
 from devices import settle
 from fake_models import fake_models
 from ingest.documents import PICTURE
-from secondbrain import RefusedError
+from secondbrain import RefusedError, RemoteError
 from semantic.toy_model import embeddings
-from support import tree, write
+from support import holds, tree, write
 
 
 def traces(device, word=b"zebra"):
@@ -115,3 +117,21 @@ def test_it_arrives_as_a_hard_delete_whoever_moved_the_note_or_carried_the_commi
         b.git("pull", "-q")
     assert "deleted 1 file for good" in b.sync().warnings[0]
     assert (traces(b), b.sync().warnings) == ([], [])
+
+
+def test_the_work_history_of_the_other_device_forgets_it_though_the_push_fails(a, b, remote):
+    a.add("Locker", "The zebra locker code is 4417.")
+    settle(a, b)
+    transcript = [
+        {"type": kind, "uuid": kind, "sessionId": "s", "message": {"role": kind, "content": text}}
+        for kind, text in (("user", "My zebra locker code is 4417."), ("assistant", "Noted."))
+    ]
+    b.history_index(write(remote.parent, "talk.jsonl", "".join(f"{json.dumps(line)}\n" for line in transcript)))
+    assert holds(b.home / "history", "4417")
+    a.delete("Locker", hard=True)
+    a.sync()
+    b.add("Unsent")
+    write(remote, "hooks/pre-receive", "#!/bin/sh\nexit 1\n").chmod(0o755)
+    with pytest.raises(RemoteError, match="forgotten in the work history"):
+        b.sync()
+    assert not holds(b.home / "history", "4417")

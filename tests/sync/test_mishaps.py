@@ -170,7 +170,7 @@ def test_a_lock_that_a_crash_left_in_the_remote_is_explained(a, remote):
         a.sync()
 
 
-def test_a_lost_repository_brings_back_nothing_that_was_deleted_on_either_side(a, b):
+def test_a_lost_repository_brings_back_nothing_that_was_deleted_or_moved(a, b):
     a.write("Plan.md", "one\n\ntwo\n\nthree\n")
     a.write("Mine.md", "mine")
     a.write("Theirs.md", "theirs")
@@ -178,8 +178,17 @@ def test_a_lost_repository_brings_back_nothing_that_was_deleted_on_either_side(a
     (b.vault / "Theirs.md").unlink()
     b.replace("Plan.md", "one\n\n", "")
     b.sync()
-    (a.vault / "Mine.md").unlink()
+    (a.vault / "Mine.md").rename(a.vault / "Moved.md")
     a.replace("Plan.md", "three", "3")
     shutil.rmtree(a.vault / ".git")
     settle(a, b)
-    assert (set(b.files()), b.read("Plan.md")) == ({".gitignore", "Plan.md"}, "two\n\n3\n")
+    assert (set(b.files()), b.read("Plan.md")) == ({".gitignore", "Moved.md", "Plan.md"}, "two\n\n3\n")
+
+
+def test_a_note_that_was_lost_with_the_repository_comes_back(a):
+    a.write("Plan.md", "text")
+    a.sync()
+    (a.vault / "Plan.md").unlink()
+    shutil.rmtree(a.vault / ".git")
+    a.sync()
+    assert a.read("Plan.md") == "text"

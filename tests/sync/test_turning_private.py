@@ -6,7 +6,7 @@ import pytest
 
 from devices import every_object, files_at, git, settle
 from ingest.documents import PICTURE
-from support import write
+from support import holds, write
 
 TEXT = "one\n\ntwo\n\nthree"
 
@@ -143,6 +143,44 @@ def test_a_private_note_that_another_program_pushed_leaves_the_latest_commit(a, 
     a.sync()
     assert files_at(remote) == {".gitignore"}
     assert is_private(a, "Plan")
+
+
+def test_an_edit_by_a_program_that_knows_nothing_of_the_mark_is_merged_and_withdrawn(a, b, remote, plan):
+    a.update("Plan", content="zebra\n\ntwo\n\nthree", add_tags="private")
+    a.sync()
+    edited = b.read("Plan.md").replace("three", "3")
+    b.git("pull", "-q")
+    b.write("Plan.md", edited)
+    b.git("add", ".")
+    b.git("commit", "-qm", "Edit")
+    b.git("push", "-q")
+    assert a.sync().conflicts == 0
+    assert a.show("Plan").content == "zebra\n\ntwo\n\n3"
+    assert files_at(remote) == {".gitignore"}
+
+
+def test_a_private_note_that_an_earlier_release_sent_stays_until_it_is_edited(a, remote):
+    a.git("clone", "-q", remote, ".")
+    a.write("private/Diary.md", "text")
+    a.git("add", ".")
+    a.git("commit", "-qm", "Sync 1 file")
+    a.git("push", "-q", "origin", "HEAD")
+    assert "on the remote already" in a.sync().warnings[0]
+    assert "private/Diary.md" in files_at(remote)
+    a.write("private/Diary.md", "zebra")
+    a.sync()
+    assert files_at(remote) == {".gitignore"}
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_hard_delete_takes_the_private_copies_that_no_one_edited(a, b, plan, is_edited):
+    a.update("Plan", add_tags="private")
+    settle(a, b)
+    a.delete("Plan", hard=True)
+    if is_edited:
+        b.append("Plan", "four")
+    settle(a, b)
+    assert holds(b.vault / ".secondbrain", "three") == ("Plan.md" in b.files()) == is_edited
 
 
 @pytest.mark.parametrize("has_key", [True, False])

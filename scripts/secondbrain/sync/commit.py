@@ -74,7 +74,11 @@ def commit_changes(
             ((version.file, _mode(entries[version.file]), version.load()) for version in sent),
         )
     kept = [now.file for now in sorter.public.values() if now.file in sorter.copies]
-    warnings += [*sorter.warnings, *explain(sorter.holds, sorter.gate), *_advice(len(withdrawn | private), len(kept))]
+    warnings += [
+        *sorter.warnings,
+        *explain(sorter.holds, sorter.gate),
+    ]
+    warnings += _advice(len(withdrawn | private), len(kept), sorter.exposed)
     # No one can let a database leave, so it is no reason for a timer to report trouble.
     held = {hold.path for hold in sorter.holds if hold.reason is not Reason.DATABASE}.union(kept)
     return Outgoing(commit, count, len(held), warnings, marks, set(sorter.copies.values()))
@@ -82,7 +86,7 @@ def commit_changes(
 
 def _sort(store: Coordinator, repository: Repository, head: str | None, pending: Pending) -> tuple[Sorter, set[str]]:
     """Returns the sorted files, and the marks of the hard deletes that were made by then."""
-    sorter = Sorter(store, repository, head, pending.copies)
+    sorter = Sorter(store, repository, head, pending.copies, is_first=not pending.news.since)
 
     def read() -> set[str]:
         sorter.read_files(_changed(store, repository, head, pending.suspects), pending.unchecked)
@@ -145,8 +149,14 @@ def _mode(entry: Entry | None) -> str:
     return entry.mode if entry and entry.mode != SYMLINK else FILE
 
 
-def _advice(formerly_public: int, kept_private: int) -> list[str]:
+def _advice(formerly_public: int, kept_private: int, exposed: int) -> list[str]:
     lines = []
+    if exposed:
+        what = counted(exposed, "private file is", "private files are")
+        lines.append(
+            f"{what} on the remote already, in the clear. Such a file leaves it once you edit or encrypt it, so first "
+            "upgrade every device. SECURITY.md says how to take it out of git's history."
+        )
     if formerly_public:
         what = counted(formerly_public, "private file was", "private files were")
         lines.append(

@@ -30,7 +30,7 @@ def agree_on_dates(bundle: Bundle, files: Files, log: Log, settled: Collection[s
     devices must hear of it, and the notices for them are returned.
     """
     notices = []
-    for path, blob in sorted(log.dated_files()):
+    for path, blob in log.dated_files().items():
         if path in settled or not layout.is_note_file(path):
             continue
         here, agreed = bundle.modified(path), log.date_of(path, blob)

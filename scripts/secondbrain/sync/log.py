@@ -71,6 +71,11 @@ class Log:
                 commits.append(_Commit(int(time) if time.isdecimal() else 0, re.findall(_NOTICE, message), {}))
         return commits
 
+    @cached_property
+    def whole(self) -> Log:
+        """All the commits that `tip` has."""
+        return Log(self._repository, self.tip, None) if self.since else self
+
     def each_change(self) -> Iterable[tuple[str, Entry | None, Entry | None]]:
         """Every change to a file, the newest first, as its path and its old and new entry."""
         return ((path, *pair) for commit in self._commits for path, pair in commit.changes.items())
@@ -84,8 +89,8 @@ class Log:
                 own = _having(commit.changes, blobs)
                 found |= own
                 late |= blobs - {entry.blob for entry in own.values()}
-        if late:  # an earlier commit, by another program or device, removed these
-            changes = Log(self._repository, self.tip, None).each_change()
+        if late:  # an earlier commit removed these
+            changes = self.whole.each_change()
             found = {path: old for path, old, new in changes if old and not new and old.blob in late} | found
         return found
 
@@ -101,13 +106,13 @@ class Log:
         """The time that was announced for a version of a file, or else that of the commit which brought it."""
         return self._dates.get(_date_key(path, blob))
 
-    def dated_files(self) -> set[tuple[str, str]]:
-        """The path and blob of each version that `date_of` knows."""
-        versions = {(path, new.blob) for path, _, new in self.each_change() if new}
-        if len(versions) < len(self._dates):  # a notice corrects the date of a file that has not changed
-            tree = self._repository.differences(None, self.tip)
-            versions |= {(path, new.blob) for path, (_, new) in tree.items() if new}
-        return {version for version in versions if self.date_of(*version) is not None}
+    def dated_files(self) -> dict[str, str]:
+        """The latest blob of each file to which these commits give a date."""
+        versions = [(path, new.blob) for path, _, new in self.each_change() if new]
+        latest = dict(reversed(versions))
+        if len(set(versions)) < len(self._dates):  # a notice corrects the date of a file that has not changed
+            latest = {path: new.blob for path, (_, new) in self._repository.differences(None, self.tip).items() if new}
+        return latest
 
 
 def _having(changes: Differences, blobs: set[str]) -> dict[str, Entry]:

@@ -12,7 +12,7 @@ from ..okf import edit, merge
 from ..okf.document import Document
 from .ledger import mark_of_copy
 from .results import Result, Sides
-from .versions import Version, successors
+from .versions import Version, is_related, successors
 
 
 class Notices(NamedTuple):
@@ -20,6 +20,7 @@ class Notices(NamedTuple):
 
     withdrawn: Sequence[Version] = ()
     private: Sequence[Version] = ()
+    read_former: Callable[[], Sequence[Version]] = tuple  # all that were ever withdrawn
 
 
 class Privacy:
@@ -40,7 +41,9 @@ class Privacy:
     def prepare(self, pairs: list[Sides]) -> list[Sides]:
         """Return the versions to merge, in which a withdrawn file is no longer a deleted one."""
         missing = [sides.base or sides.mine for sides in pairs if sides.mine and not sides.theirs]
-        withdrawn, private = (successors(filter(None, missing), notices) for notices in self._notices)
+        withdrawn = successors(filter(None, missing), self._notices.withdrawn)
+        private = successors(filter(None, missing), self._notices.private)
+        former = self._find_former_bases(pairs)
         prepared = []
         for base, mine, theirs in pairs:
             if mine:
@@ -52,6 +55,7 @@ class Privacy:
                     self._places.add(fold(mine.path))
                 if (mine.private and mine.note) or known_as in withdrawn or known_as in private:
                     self._private.add(mine.file)
+                base = base or former.get(mine.file)
                 if base and known_as in withdrawn:
                     theirs = withdrawn[known_as]
                 if is_copy and (base or theirs) and not (theirs and theirs.is_like(base)):
@@ -60,6 +64,13 @@ class Privacy:
                     self.vacated.append(mine.path)
             prepared.append(Sides(base, mine, theirs))
         return prepared
+
+    def _find_former_bases(self, pairs: list[Sides]) -> dict[str, Version]:
+        """When a withdrawn note comes back, both versions descend from the last public one. Find it, by my file."""
+        twins = {mine.file: (mine, theirs) for base, mine, theirs in pairs if mine and theirs and not base}
+        mine = [one for one, other in twins.values() if one.private and not one.is_like(other)]
+        found = successors(mine, self._notices.read_former()) if mine else {}
+        return {file: base for file, base in found.items() if all(is_related(base, one) for one in twins[file])}
 
     def flag(self, result: Result) -> Result:
         """Flag what becomes of a note that is private, here or on another device."""

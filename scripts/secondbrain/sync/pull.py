@@ -150,13 +150,13 @@ class Pull:
         return bool(self._places.marks) and self._mark_of(path) in self._places.marks
 
     def _notices(self, files: Files) -> Notices:
-        withdrawn, private = (
-            [self._theirs(files, path, entry) for path, entry in self._log.announced(kind).items()]
-            for kind in (WITHDRAWN, PRIVATE)
-        )
+        def read(log: Log, kind: str) -> list[Version]:
+            return [self._theirs(files, path, entry) for path, entry in log.announced(kind).items()]
+
+        withdrawn, private = read(self._log, WITHDRAWN), read(self._log, PRIVATE)
         if withdrawn and self._store.config.get("require_encryption") and not self._store.bundle.keys.exist:
-            return Notices((), withdrawn + private)  # strict mode allows no private copy in the clear
-        return Notices(withdrawn, private)
+            withdrawn, private = [], withdrawn + private  # strict mode allows no private copy in the clear
+        return Notices(withdrawn, private, lambda: read(self._log.whole, WITHDRAWN))
 
     def _theirs(self, files: Files, path: str, entry: Entry) -> Version:
         return files.in_git(path, entry, self._log.date_of(path, entry.blob))

@@ -10,14 +10,15 @@ from collections.abc import Collection, Mapping
 
 from ..bundle import attached
 from ..bundle.outgoing import may_be_note
-from ..index import linking
+from ..index import linking, select
 from ..names import folders_above
 from ..store import unsent
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan
 from ..store.record import SYNC
 from ..wording import counted
-from .log import PURGED, Log, write_notices
+from .ledger import mark_of_copy
+from .log import PURGED, WITHDRAWN, Log, write_notices
 from .repository import Differences, Entry
 from .versions import Version, successors
 from .working import Files, NotAFileError
@@ -26,13 +27,14 @@ from .working import Files, NotAFileError
 def announce(files: Files, leaving: Mapping[str, Entry | None], news: Log, marks: set[str]) -> list[str]:
     """Return notices for the hard deletes among the files that leave in this commit, or have left since the last sync.
 
-    Another program may have committed the removal, or another device have removed the note too.
+    Another program may have committed the removal, or another device have removed the note too. And a note that was
+    withdrawn at any time has left private copies behind.
     """
     if not marks:
         return []
-    removed = [(path, old) for path, old, new in news.each_change() if not new]
+    removed = [(path, old) for path, old, new in news.each_change() if not new] if news.since else []
     blobs = set()
-    for path, entry in (*leaving.items(), *removed):
+    for path, entry in (*leaving.items(), *removed, *news.whole.announced(WITHDRAWN).items()):
         if entry:
             content = unsent.marks_of_content(files.in_git(path, entry).load()) if may_be_note(path) else set()
             if unsent.mark_of(path) in marks or content & marks:
@@ -65,15 +67,27 @@ def purge_incoming(
     return doomed, _finish(store, doomed, actor)
 
 
-def purge_remains(store: Coordinator, files: Files, purged: Mapping[str, Entry], actor: str) -> list[str]:
-    """Purge notes that were already gone from here when their hard delete became known. Returns warnings."""
+def purge_remains(
+    store: Coordinator, files: Files, purged: Mapping[str, Entry], copies: Collection[str], actor: str
+) -> list[str]:
+    """Purge the notes whose removal was pulled before their hard delete. Returns warnings.
+
+    One that is here again stays, unless it is a private copy that no one has edited.
+    """
     versions = [files.in_git(path, entry) for path, entry in purged.items()]
     doomed: list[Version] = []
 
     def decide() -> Plan:
-        absent = (version for version in versions if not store.bundle.stamp(version.file))
-        doomed[:] = [version for version in absent if not linking.notes_with_id(store.db, version.id)]
-        return Plan([], purge=True, forgotten=_removals(doomed))
+        absent, unedited = [], []
+        for version in versions:
+            mine = _read(files, select.file_of(store.db, version.file))
+            if mine and mine.note and mark_of_copy(mine.note) in copies:
+                unedited.append(mine)
+            elif not (mine or linking.notes_with_id(store.db, version.id)):
+                absent.append(version)
+        doomed[:] = [*absent, *unedited]
+        changes = _removals(unedited)
+        return Plan(changes, purge=True, emptied=find_emptied(changes), forgotten=_removals(absent))
 
     store.write(SYNC, actor, decide)
     return _finish(store, doomed, actor)
@@ -93,13 +107,19 @@ def _finish(store: Coordinator, doomed: list[Version], actor: str) -> list[str]:
     warnings = list(store.warnings)
     if not doomed:
         return warnings
+    from ..history.scrubbing import forget_deleted
+
     warnings.append(f"Another device deleted {counted(len(doomed), 'file')} for good, which undo cannot take back.")
-    return warnings
+    return warnings + forget_deleted(store.config, actor, [version.note for version in doomed if version.note])
+
+
+def _read(files: Files, path: str) -> Version | None:
+    try:
+        return files.on_disk(path)
+    except (NotAFileError, PermissionError):  # the merge says what is wrong
+        return None
 
 
 def _unchanged(files: Files, base: Version) -> Version | None:
-    try:
-        mine = files.on_disk(base.file)
-    except (NotAFileError, PermissionError):  # the merge says what is wrong
-        return None
+    mine = _read(files, base.file)
     return mine if mine and mine.is_like(base) else None

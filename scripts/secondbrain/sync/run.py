@@ -19,17 +19,17 @@ from ..lock import Lock
 from ..reports import Synced
 from ..store import unsent
 from ..store.coordinator import Coordinator
-from . import dates, guards, purges, setup
+from . import guards, setup
 from . import remote as remotes
-from .commit import Pending, commit_changes
+from .backlog import Backlog
+from .commit import commit_changes
 from .git import Git, without_credentials
 from .ignore import add_rules, check_envelopes
 from .ledger import Ledger
-from .log import PURGED, Log
+from .log import Log
 from .remote import Branches, Remote
-from .repository import OUTGOING, BranchMovedError, Entry, Repository
+from .repository import OUTGOING, BranchMovedError, Repository
 from .tally import Pulled
-from .working import Files
 
 _TRIES = 8
 _MERGE = "refs/second-brain/merge"  # git makes a commit only under some ref
@@ -90,27 +90,26 @@ class _Sync:
         self._pulled = Pulled()
         self._pushed = 0
         self._ledger = Ledger(store.state)
-        self._files = Files(store.bundle, repository)
         self._log = cache(partial(Log, repository))
-        self._written: set[str] = set()  # by this sync's pulls
-        self._purged: set[str] = set()  # the blobs whose hard delete this sync has dealt with
+        self._backlog = Backlog(store, repository, self._ledger, self._log, actor)
         self._warnings: list[str] = []
 
     def run(self, allow_deletions: bool, squash: bool) -> Synced:
         try:
             held_back = self._exchange_patiently(allow_deletions, squash)
         except BrainError as error:
-            if not self._pulled.files:
+            if not (self._pulled.files or self._backlog.warnings):
                 raise
             merged = "The remote's changes are merged here, but yours are not sent."
-            raise type(error)(" ".join([merged, str(error), *self._pulled.warnings])) from None
+            warnings = [*self._backlog.warnings, *dict.fromkeys(self._warnings), *self._pulled.warnings]
+            raise type(error)(" ".join([merged, str(error), *warnings])) from None
         pulled, remote = self._pulled, self._remote
         self._warnings += [
             f"The folder {folder} was not sent: it cannot be read; check its permissions."
             for folder in self._repository.unreadable
         ]
         self._warnings += check_envelopes(self._store.bundle, self._repository)
-        warnings = [*dict.fromkeys(self._warnings), *pulled.warnings]
+        warnings = [*dict.fromkeys(self._backlog.warnings + self._warnings), *pulled.warnings]
         return Synced(
             *(pulled.files, self._pushed, pulled.merged, len(pulled.conflicts), held_back),
             *(without_credentials(remote.address), remote.branch, warnings),
@@ -132,16 +131,15 @@ class _Sync:
         store, repository = self._store, self._repository
         store.between_writes(self._finish_pull)
         theirs = self._fetch()
-        last = self._ledger.synced and repository.commit_at(self._ledger.synced)
-        if last and not self._head and repository.holds(theirs, last):
-            self._adopt(last)  # the repository was lost, but the files still descend from this commit
-        unchecked = self._take_in(last)
+        if not self._head and (base := self._backlog.find_lost_base(theirs)):
+            self._adopt(base)
+        self._pulled = self._pulled.plus(self._backlog.take_in(self._head))
         for attempt in range(_TRIES):
             suspects = self._pull(theirs, allow_deletions, squash)
             self._warnings += add_rules(store, self._actor)
             if self._head and self._head != theirs:
                 guards.refuse_leaks(store, repository, self._head, theirs)
-            pending = self._catch_up(last, suspects, unchecked)
+            pending = self._backlog.catch_up(self._head, suspects)
             outgoing = commit_changes(store, repository, self._head, pending, self._actor, allow_deletions)
             tip = outgoing.commit or self._head
             if tip and tip != theirs and (done := self._remote.push(tip)).status:
@@ -159,31 +157,6 @@ class _Sync:
             self._ledger.save(self._head, outgoing.copies)
             return outgoing.held_back
         raise BusyError(f"Another device pushed first {_TRIES} times in a row. Sync again.")
-
-    def _entered_since(self, last: str | None) -> dict[str, Entry]:
-        return {path: new for path, (_, new) in self._repository.differences(last, self._head).items() if new}
-
-    def _take_in(self, last: str | None) -> set[str]:
-        """Return the files that other programs, or an earlier release, have committed since the commit `last`."""
-        if entries := self._entered_since(last):
-            from .upgrade import fetch_passed_over
-
-            fetched = fetch_passed_over(self._store, self._files, entries, self._actor, is_first=not last)
-            self._pulled = self._pulled.plus(fetched)
-        return set(entries)
-
-    def _catch_up(self, last: str | None, suspects: set[str], unchecked: set[str]) -> Pending:
-        """Act on the notices since the commit `last` that no pull of ours has, as when `git pull` brought them."""
-        news = self._log(self._head, last)
-        announced = news.announced(PURGED) if last else {}
-        if late := {path: entry for path, entry in announced.items() if entry.blob not in self._purged}:
-            self._warnings += purges.purge_remains(self._store, self._files, late, self._actor)
-            self._purged.update(entry.blob for entry in late.values())
-        notices = dates.agree_on_dates(self._store.bundle, self._files, news, self._written)
-        entries = (
-            {path: entry for path, entry in self._entered_since(last).items() if path in unchecked} if unchecked else {}
-        )
-        return Pending(suspects, entries, self._ledger.copies, news if last else self._log(None, None), notices)
 
     def _fetch(self) -> str | None:
         repository = self._repository
@@ -212,8 +185,7 @@ class _Sync:
             self._warnings += pull.warnings
             self._finish_pull()
             suspects = pull.touched
-            self._written |= pull.written
-            self._purged.update(old.blob for _, old, _ in log.each_change() if old)
+            self._backlog.note_pull(log, pull.written)
         if squash and self._head and self._head != theirs:
             kept = f"refs/second-brain/before-squash/{self._head[:12]}"
             repository.move_head(self._head, theirs, {kept: self._head, self._remote.synced: theirs, OUTGOING: None})

@@ -18,12 +18,20 @@ from .versions import Version, successors
 from .working import Files, NotAFileError
 
 _PRIVATE = (Reason.PRIVATE_NOTE, Reason.PRIVATE_FILE)
+_SECRET = (Reason.CREDENTIAL, Reason.KEY_FILE, Reason.OUR_KEY)
 
 
 class Sorter:
-    """`copies` are those of the ledger. Call `read_files` between writes."""
+    """`copies` are those of the ledger. Call `read_files` between writes.
 
-    def __init__(self, store: Coordinator, repository: Repository, head: str | None, copies: Collection[str]) -> None:
+    The first sync leaves a private file in the last commit while it is unchanged. Release 0.1.0 may have put it there,
+    and a device that still runs that would take its withdrawal for a deletion.
+    """
+
+    def __init__(
+        self, store: Coordinator, repository: Repository, head: str | None, copies: Collection[str], *, is_first: bool
+    ) -> None:
+        self._is_first = is_first
         self._store = store
         self._repository = repository
         self._head = head
@@ -37,6 +45,7 @@ class Sorter:
         self.gone: list[str] = []
         self.copies: dict[str, str] = {}  # the mark of each held file that is an unchanged private copy
         self.public: dict[str, Version] = {}  # for each file of the last commit that is held or private now, itself now
+        self.exposed = 0  # the private files that stay in the last commit
         self.warnings: list[str] = []
 
     def read_files(self, changed: Mapping[str, Entry | None], unchecked: Mapping[str, Entry]) -> None:
@@ -65,8 +74,10 @@ class Sorter:
         if not (is_changed or is_unchecked):
             return
         hold = self.gate.check(path, version.load() if may_be_note(path) else None)
-        if not (is_changed or (hold and hold.reason in _PRIVATE)):
-            if hold and hold.reason in (Reason.CREDENTIAL, Reason.KEY_FILE, Reason.OUR_KEY):
+        if not (is_changed or (hold and hold.reason in _PRIVATE and not self._is_first)):
+            if hold and hold.reason in _PRIVATE:
+                self.exposed += 1
+            elif hold and hold.reason in _SECRET:
                 self.warnings.append(f"{path} is on the remote already, and it {hold.cause}. Replace that secret.")
             return
         if version.note and version.private and (mark := mark_of_copy(version.note)) in self._copies:

@@ -107,6 +107,13 @@ def successors(old: Iterable[Version], new: Iterable[Version]) -> dict[str, Vers
     return pairing.pairs
 
 
+def is_related(one: Version, other: Version) -> bool:
+    """Whether two versions are of one note by more than their path."""
+    if one.id and other.id:
+        return one.id == other.id
+    return bool(one.note and other.note and any(find_alike({"": one.note}, {"": other.note})))
+
+
 def twins(some: Iterable[Version], others: Iterable[Version]) -> dict[str, Version]:
     """Of the files that two sides have each added, those that are one note. Two ids at one path are two notes."""
     pairing = _Pairing(some, others)
