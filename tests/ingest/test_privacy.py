@@ -83,7 +83,7 @@ def test_a_commit_by_hand_that_holds_it_is_not_pushed(devices, ingest):
     a, _ = devices
     a.sync(), ingest(a, private=True)
     a.git("add", "attachments"), a.git("commit", "-m", "Pictures")
-    with pytest.raises(RefusedError, match="attachment"):
+    with pytest.raises(RefusedError, match="private file"):
         a.sync()
     assert b"zebra" not in every_object(a.remote)
 
@@ -103,7 +103,7 @@ def test_a_remote_cannot_have_it_decrypted_by_forging_a_public_note(devices, ing
     envelope.unlink()
     b.write("Forged.md", f"---\nsb_id: {envelope.stem}\nsb_attachment: attachments/{sealed.stem}.png\n---\n")
     settle(b, a)
-    assert (a.vault / "Forged.md").exists()
+    assert "private" in a.show("Forged").flags
     assert not in_git(a)
 
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from secondbrain import Brain
+from secondbrain import Brain, RefusedError
 from secondbrain.okf.document import Document
 from secondbrain.transfer.exports.conformance import conformant
 from support import tree, write
@@ -24,6 +24,9 @@ def test_a_bundle_that_we_wrote_conforms_and_needs_no_repair(tmp_path, out):
 def test_the_export_of_a_vault_conforms_and_names_each_file_that_it_changed(other, awkward, out):
     write(awkward, "Sound.md", "---\ntype: Note  # as it was\n---\ntext")
     assert len(problems(awkward)) > 8
+    with pytest.raises(RefusedError, match=r"convert Latin\.md"):
+        other.export(out, "okf")
+    other.convert("Latin.md", "cp1252")
     before = tree(awkward)
     report = other.export(out, "okf")
     assert problems(out) == {}
@@ -37,6 +40,7 @@ def test_the_export_of_a_vault_conforms_and_names_each_file_that_it_changed(othe
 
 def test_links_become_markdown_and_follow_a_note_that_had_a_reserved_name(other, awkward, out):
     links = other.stats().links
+    other.convert("Latin.md", "cp1252")
     other.export(out, "okf")
     assert (out / "Home.md").read_text().endswith("See [the city](/Places/Kyoto.md) and [[Nowhere]].")
     assert "[the index](Places/index_.md)" in (out / "log_.md").read_text()

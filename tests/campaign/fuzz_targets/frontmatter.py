@@ -87,6 +87,8 @@ def _edit_a_key(note, rng):
         assert edited.fields.get(key) == value
     assert {**edited.fields, key: None} == {**note.fields, key: None}
     assert edited.body == note.body
+    if edited is note:
+        return note
     spans = [(entry.start, entry.end) for entry in note.frontmatter.entries if entry.key == key]
     start, end = (spans[0][0], spans[-1][1]) if spans else [note.frontmatter.end] * 2
     size = len(note.text.plain)
