@@ -10,7 +10,7 @@ import time
 import pytest
 
 from faults.saboteur import UNTOUCHED, Saboteur
-from history.samples import HOSTS, IN_LINES, ClaudeCode, Codex, OpenCode, notes, said
+from history.samples import HOSTS, IN_LINES, ClaudeCode, Codex, Cursor, OpenCode, notes, said
 from secondbrain.history.marks import conversation_key
 from secondbrain.history.parts import PART_BYTES, marks_of
 from secondbrain.okf.document import Document
@@ -194,3 +194,22 @@ def test_what_version_0_1_0_forgot_or_withheld_stays_out(clone, home, memory):
     Codex(clone, "private").turn("Sum it up.", "Hormones.")
     memory.history_index()
     assert said() == ["three", "four"]
+
+
+def test_a_bookmark_of_version_0_1_0_does_not_hide_an_earlier_private_span(clone, home):
+    talk = Codex(clone).turn("I am in <private>Oslo</private>", "Fine.").turn("one", "two").capture()
+    shutil.rmtree(home / ".secondbrain/ledger")
+    (bookmark,) = (home / ".secondbrain/bookmarks").iterdir()
+    saved = json.loads(bookmark.read_text())
+    del saved["leaf"]
+    bookmark.write_text(json.dumps(saved | {"private": False}))
+    talk.turn("Where am I?", "Oslo.").capture()
+    assert said() == ["I am in"]
+
+
+def test_a_message_with_no_key_is_known_again_though_more_of_it_is_redacted_now(clone, home, memory, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("secondbrain.history.words.redacted", str)
+        Cursor(clone).turn("See #ops: password=swordfish", "Thanks.").capture()
+    shutil.rmtree(home / ".secondbrain/bookmarks")
+    assert memory.history_index().messages == 0

@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from history.samples import ClaudeCode, said
 from secondbrain import Brain
 from secondbrain.config import Config
 from secondbrain.history.marks import CLOSING, OPENING, conversation_key
@@ -279,3 +280,36 @@ def test_a_comment_is_not_given(memory, hook):
 def test_a_hosts_own_prompt_gets_nothing(memory, hook):
     assert hook(f"<task-notification>\n<summary>{QUESTION}</summary>\n</task-notification>") == ""
     assert hook(QUESTION)
+
+
+@pytest.fixture
+def told(tmp_path, memory):
+    """A fact that is in a note and was also said."""
+    ClaudeCode(tmp_path / "clone").turn("The staging ferry reboots on Thursdays.", "Noted.").capture()
+    return memory.add("Ferry", "The staging ferry reboots on Thursdays.")
+
+
+@pytest.mark.parametrize("fate", ["superseded", "deleted", "deleted for good", "marked private in an editor"])
+def test_the_history_does_not_give_back_what_a_note_no_longer_does(fate, hook, told, memory):
+    assert "Said in earlier" in hook("When does the staging ferry reboot?", session_id="first")
+    if fate == "superseded":
+        memory.supersede("Ferry", "The staging ferry reboots on Mondays.")
+    elif fate.startswith("deleted"):
+        memory.delete("Ferry", hard=fate != "deleted")
+    else:
+        write(memory.bundle, told.path, "The staging ferry reboots on Thursdays. #private")
+    assert "Thursdays" not in hook(session_id="second") + hook("When does the ferry reboot?", session_id="second")
+
+
+def test_a_note_that_ended_in_another_project_hides_nothing_here(hook, told, memory):
+    memory.update("Ferry", project="borealis")
+    memory.delete("Ferry")
+    assert "Thursdays" in hook("When does the staging ferry reboot?")
+
+
+def test_a_prompt_that_is_sent_with_capture_off_is_never_indexed(hook, tmp_path, memory):
+    talk = ClaudeCode(tmp_path / "clone")
+    hook("secret", env={"SECONDBRAIN_CAPTURE": "0"}, session_id=talk.conversation, transcript_path=str(talk.path))
+    talk.turn("secret", "hush").turn("after", "good")
+    memory.history_index()
+    assert said() == ["after", "good"]

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ..digest import content_hash
+from ..okf.document import Document
 from ..query import comparable
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, rewrite
@@ -70,14 +71,25 @@ class Held:
         last = store.document(paths[-1]) if paths else None
         self._since = last.created if last else ""
         self._marks = Counter(mark for marks in forgotten.values() for mark in marks)
-        self._marks.update(parts.marks_of(last) if last else ())
+        if last:
+            self._count(last)
         is_open = last and not last.path.startswith(".") and parts.place_of(last.path)[1] not in forgotten
         self._last = last if is_open else None
+
+    def _count(self, part: Document) -> None:
+        self._marks.update(parts.marks_of(part))
+        if (
+            " cursor " in part.path and not self._resumed
+        ):  # its marks are of the text, of which more may be redacted now
+            for block in parts.blocks_of(part):
+                mark = hashed(block.speaker, kept_words(parts.unescaped(block.text)))
+                if mark != block.mark:
+                    self._marks[mark] += 1
 
     def take(self, entry: Entry, mark: str) -> bool:
         """Count a message as held from now on, and return whether it was new."""
         while self._unread and not (self._resumed and (not entry.key or entry.at > self._since)):
-            self._marks.update(parts.marks_of(self._store.document(self._unread.pop())))
+            self._count(self._store.document(self._unread.pop()))
         is_new = not self._marks[mark]
         if entry.key:
             self._marks[mark] = 1

@@ -54,7 +54,7 @@ class Bookmark(NamedTuple):
     private: bool = False  # the conversation is, by there
     transcript: str = ""
     notes: str = ""
-    leaf: str = ""  # the last record before there that names its parent
+    leaf: str | None = None  # the last record before there that names its parent; None in one from version 0.1.0
 
 
 def short_hash(*facts: object) -> str:
@@ -162,7 +162,7 @@ class Ledger:
                 saved = Bookmark(**json.load(file))
         except (OSError, ValueError, TypeError, RecursionError):
             return Bookmark()
-        is_sound = type(saved.offset) is int and 0 < saved.offset < 2**53 and isinstance(saved.leaf, str)
+        is_sound = type(saved.offset) is int and 0 < saved.offset < 2**53 and isinstance(saved.leaf, str | None)
         return saved if is_sound else Bookmark()
 
     def save_bookmark(self, key: str, bookmark: Bookmark) -> None:

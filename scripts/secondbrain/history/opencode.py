@@ -113,7 +113,9 @@ def sessions_in(path: str) -> list[Transcript]:
     found: list[Transcript] = []
     with _opened(path) as db:
         known = _sessions(db)
-        for name, _, data in db.execute("SELECT session_id, max(rowid), data FROM message GROUP BY session_id"):
+        starts = dict(db.execute("SELECT session_id, min(rowid) FROM message GROUP BY session_id"))
+        latest = db.execute("SELECT session_id, max(rowid), data FROM message GROUP BY session_id")
+        for name, _, data in sorted(latest, key=lambda row: starts[row[0]]):  # a fork after its parent
             folder = text_at(known.get(name, {}), "directory") or text_at(object_at(_object(data), "path"), "cwd")
             found.append(Session(path, str(name), folder))
     return found

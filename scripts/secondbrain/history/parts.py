@@ -109,6 +109,10 @@ def _escaped(block: str, pattern: str) -> str:
     return "\\".join(block[start:end] for start, end in zip([0, *cuts], [*cuts, len(block)], strict=True))
 
 
+def unescaped(text: str) -> str:
+    return re.sub(r"\\(?=[#\[:])", "", text)
+
+
 def _title(text: str) -> str:
     line = " ".join(re.sub(r"\[\[+|\]\]+|`+|(?<=\])\(", " ", text[: 4 * _TITLE_CHARACTERS]).split())
     return line if len(line) <= _TITLE_CHARACTERS else line[:_TITLE_CHARACTERS].rsplit(" ", 1)[0] + "…"

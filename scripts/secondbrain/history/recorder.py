@@ -10,6 +10,7 @@ import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import takewhile
 from typing import NamedTuple
 
 from .. import clock, files
@@ -22,7 +23,7 @@ from .formats import AGENT, LINK, PROMPT_LINK, USER, Entry
 from .held import Catalog, Held, Originals, identity_of, mark_of, text_of
 from .ledger import NO_PART, Bookmark, Ledger
 from .marks import conversation_key
-from .screening import Screen
+from .screening import Screen, marks_private
 from .selection import Selection
 from .switches import Switches
 from .touch import PrivateNotes
@@ -116,8 +117,7 @@ class Recorder:
             return [identity_of(key, text_of(entry)) for entry in some if entry.kind == AGENT and entry.text]
 
         is_private = is_private or self._originals.are_private(answers_in(earlier))
-        if not is_private:
-            is_private = any(turn.public is not None for turn, _ in turns_in(self._screen.screened(earlier, ""), 0))
+        is_private = is_private or marks_private(self._screen.screened(earlier, ""))
         held = self._held(key, resumed=True)
         selection = Selection(key, held, self.ledger, self._withheld, clock.now(), is_private=is_private)
         for turn, _ in turns_in(self._screen.screened(entries, ""), 0):
@@ -157,16 +157,21 @@ class Recorder:
         changes = held.changes_for(selection.messages, transcript.conversation, project)
         if changes or (recognised and offset and (offset != saved.offset or stretch.start != saved)):
             links = (link for link in reversed(stretch.entries) if link.kind in (LINK, PROMPT_LINK))
-            leaf = next((link.key for link in links if link.span[1] <= offset), stretch.start.leaf)
+            leaf = next((link.key for link in links if link.span[1] <= offset), stretch.start.leaf or "")
             self._bookmarks[key] = Bookmark(offset, selection.is_private, transcript.fingerprint(offset), leaf=leaf)
         self._changes += changes
         return Reading(len(selection.messages), is_new, waiting, recognised)
 
     def _bookmark(self, key: str, transcript: Transcript) -> Bookmark:
         saved = self.ledger.bookmark(key)
-        if saved.offset and saved.notes == self.catalog.state_of(key):
-            return saved if saved.transcript == transcript.fingerprint(saved.offset) else Bookmark()
-        return Bookmark()
+        if not saved.offset or saved.notes != self.catalog.state_of(key):
+            return Bookmark()
+        if saved.transcript != transcript.fingerprint(saved.offset):
+            return Bookmark()
+        if saved.leaf is None and saved.offset < transcript.extent():  # it tells only whether its last turn was private
+            earlier = takewhile(lambda entry: entry.span[1] <= saved.offset, self._screen.entries(transcript, 0))
+            return saved._replace(private=saved.private or marks_private(earlier))
+        return saved
 
     def _stretch(self, transcript: Transcript, saved: Bookmark, deadline: float) -> _Stretch:
         """Read on from the bookmark, or from the top if a rewind reaches behind it."""
@@ -189,7 +194,7 @@ class Recorder:
                 if prompts > 1 and time.monotonic() > deadline:
                     is_cut = True
                     break
-        records = find_abandoned(entries, start.leaf if start.offset else None)
+        records = find_abandoned(entries, (start.leaf or "") if start.offset else None)
         abandoned = [entry for entry in entries if entry.kind in (USER, AGENT) and entry.record in records]
         if abandoned:
             gone = set(abandoned)

@@ -100,11 +100,15 @@ class Screen:
             self._parents[path] = False  # while it is being read, as two forks hold each other's records
             parent = Lines(path, os.path.splitext(os.path.basename(path))[0], folder)
             try:
-                marks = (entry.kind in (PRIVATE, PRIVATE_SPAN) for entry in self.entries(parent, 0))
-                self._parents[path] = self._is_known_private(parent.conversation) or any(marks)
+                is_known = self._is_known_private(parent.conversation)
+                self._parents[path] = is_known or marks_private(self.entries(parent, 0))
             except (OSError, RecursionError):  # what cannot be checked counts as private
                 self._parents[path] = True
         return self._parents[path]
+
+
+def marks_private(screened: Iterable[Entry]) -> bool:
+    return any(entry.kind in (PRIVATE, PRIVATE_SPAN) for entry in screened)
 
 
 def _beside(entry: Entry, kind: str, text: str = "") -> Entry:

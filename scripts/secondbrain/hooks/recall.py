@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable
 from sqlite3 import Connection
@@ -70,9 +71,8 @@ class Recall:
         self._offered.add({STARTED} - self._offered.keys)  # if it cannot be given now, the next prompt brings it
         title = f"Notes for the project {project}, and the user's standing preferences:"
         parts = self._section(title, self._notes, lambda db, _: brief.notes(db, project))
-        parts += self._section(
+        parts += self._history_section(
             "How the last conversation in this project ended:",
-            self._history,
             lambda db, _: brief.last_conversation(db, project, self._is_earlier),
         )
         if self._notes.is_behind:
@@ -96,7 +96,7 @@ class Recall:
             return self._offers(search, telling[:_CONVERSATIONS], lambda match: key_of(match.path))
 
         parts = self._section("Notes:", self._notes, notes, asker)
-        parts += self._section("Said in earlier conversations in this project:", self._history, conversations, asker)
+        parts += self._history_section("Said in earlier conversations in this project:", conversations, asker)
         for warning in asker.warnings[:1] if asker else ():
             print(f"second-brain: {warning}", file=sys.stderr)
         return memory_block(parts)
@@ -128,6 +128,20 @@ class Recall:
         best = [match for match in matches if match.score >= _SHARE_OF_BEST * min(matches[0].score, 0.8)]
         new = [match for match in best if key(match) not in self._offered.keys | self._given]
         return [Offer(match.path, key(match), text) for match, text in zip(new, citations(search, new), strict=True)]
+
+    def _history_section(self, title: str, choose: Choose, asker: Asker | None = None) -> list[str]:
+        """Ask after the notes, which say what has turned private or no longer holds since it was talked about."""
+        if self._notes.is_behind or not os.path.isdir(self._config.history.bundle):
+            return []
+        from ..history.outdated import find_outdated
+        from ..history.scrubbing import QUICK, scrub_private
+
+        def current(db: Connection, meaning: Meaning | None) -> list[Offer]:
+            offers = choose(db, meaning)
+            outdated = find_outdated(self._config, self._event.project, [offer.text for offer in offers])
+            return [offer for offer in offers if offer.text not in outdated]
+
+        return self._section(title, self._history, current, asker) if scrub_private(self._config, QUICK) else []
 
     def _section(self, title: str, shelf: Shelf, choose: Choose, asker: Asker | None = None) -> list[str]:
         """The title and what the shelf offers, or nothing if it offers nothing."""

@@ -72,8 +72,7 @@ def _capture(config: Config, event: Event, projects: Projects, deadline: _Deadli
     from .capture import capture
 
     deadline.seconds = _CAPTURE_SECONDS
-    if config.get("capture", event.project):
-        capture(config, event)
+    capture(config, event)
     # A project's new name must reach other devices, even if no note is ever saved under it.
     if sharing.has_news(projects):
         for warning in sharing.share_all_names(Coordinator(config, lambda done, total: None)):
@@ -81,6 +80,11 @@ def _capture(config: Config, event: Event, projects: Projects, deadline: _Deadli
 
 
 def _recall(config: Config, event: Event, deadline: _Deadline) -> str:
+    # Only a hook can see the variable, and a turn that the user interrupts ends with none.
+    if config.source("capture") == "environment" and not config.get("capture"):
+        from .capture import note_unheard
+
+        note_unheard(config, event)
     if not config.get("recall", event.project):
         return ""
     from .recall import Recall

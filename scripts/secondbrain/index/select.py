@@ -19,7 +19,7 @@ SORTS = {"updated": "updated DESC, modified DESC, path", "created": "created DES
 
 # With 'utc', SQLite takes a time that has no zone for local time, and leaves one that has a zone alone.
 _VALUE_TIME = "julianday(value, 'utc')"
-_ENDED = f"""
+ENDED = f"""
     SELECT note FROM marks WHERE key = 'valid_to' AND {_VALUE_TIME} <= julianday(:at)
     UNION ALL SELECT dest FROM marks CROSS JOIN links ON source = note
     WHERE marks.key = 'supersedes_from' AND {_VALUE_TIME} <= julianday(:at)
@@ -62,7 +62,7 @@ def filter_for(query: Query, kind: int = schema.NOTE, *, equipment: bool = False
     if not query.private:
         parts.append("NOT n.private")
     if kind == schema.NOTE:
-        hidden = [_ENDED, _NOT_BEGUN]
+        hidden = [ENDED, _NOT_BEGUN]
         if not query.archived:
             hidden.append(_marked("archived"))
         if not (query.archived or excluded):
@@ -161,7 +161,7 @@ def hidden_private(count: int) -> list[str]:
 def flags(db: Connection, numbers: Sequence[int]) -> dict[int, list[str]]:
     among = number_list(numbers)
     rows = db.execute(
-        f"""WITH ended (note) AS ({_ENDED})
+        f"""WITH ended (note) AS ({ENDED})
         SELECT note, 'stale' FROM marks
             WHERE note IN ({among}) AND +key = 'stale_after' AND {_VALUE_TIME} <= julianday(:at)
         UNION ALL SELECT DISTINCT note, 'superseded' FROM ended WHERE +note IN ({among})

@@ -14,6 +14,7 @@ from ..digest import content_hash
 from ..endpoints import Endpoint, may_send
 from ..history.formats import AGENT, CALL, RESULT, USER, Entry, flat, objects_in, text_at
 from ..history.marks import conversation_key, memory_block, own_words
+from ..history.outdated import find_outdated
 from ..history.recorder import Recorder
 from ..history.scrubbing import scrub_private
 from ..history.words import kept_prompt, kept_words
@@ -100,7 +101,9 @@ class Exchange:
             found = asker.answer(store, read) if asker else read(None)
         finally:
             store.index.close()
-        return [f"{title}\n", *found.values()] if found else []
+        outdated = find_outdated(self._caller.config, self._project, [*found.values()]) if location else set()
+        passages = [passage for passage in found.values() if passage not in outdated]
+        return [f"{title}\n", *passages] if passages else []
 
     def record(self, answer: str) -> None:
         caller, project = self._caller, self._project
