@@ -57,6 +57,17 @@ def test_a_question_goes_only_with_an_answer_that_gives_the_fact(answer, left, c
     assert said() == (left or ["What is my locker code?", answer])
 
 
+@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize(
+    "call", [("brain_add", {"title": "State library"}), ("Bash", {"command": 'brain add "State library" ...'})]
+)
+def test_the_turn_in_which_it_was_saved_goes_though_it_has_few_of_its_words(host, call, clone, memory):
+    memory.add("State library", "Shopfront keeps client state in Zustand, as it needs less boilerplate.")
+    host(clone).turn("zustand", "Moved the cart to Zustand. Tests pass.", *call, "ok").capture()
+    memory.delete("State library", hard=True)
+    assert said() == ["[forgotten]", "[forgotten] Tests pass."]
+
+
 def test_a_note_that_was_never_said_changes_nothing(clone, memory):
     memory.add(*LOCKER)
     Codex(clone).turn("Is the gym open?", "The code of conduct says so.").capture()
@@ -96,6 +107,7 @@ MINUTES = "\n".join(
         ("Ferry", "The staging ferry reboots on Thursdays.", "The staging ferry is painted blue.", False),
         ("Storage", "Atlas uses Postgres.", "Atlas uses Redis.", False),
         ("Minutes", MINUTES, "Did you hear that Priya leaves Initech for Globex?", True),
+        ("Shipping", "Orders of 50 euros ship free. Lena decided so.", "free shipping from 50 euros, says Lena", True),
         ("Minutes", MINUTES, "Run the tests.", False),
         ("Dana moved to Lisbon", "", "Dana has moved to Lisbon.", True),
         ("住所", "田中さんは京都に引っ越しました。", "実は田中さんは京都に引っ越したそうです。", True),

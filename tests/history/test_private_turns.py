@@ -226,3 +226,11 @@ def test_what_was_said_of_a_note_goes_when_it_turns_private(way, clone, home, me
 def test_a_sentence_that_tells_a_private_note_is_not_saved_though_no_one_read_it(clone):
     Codex(clone).turn("I take tamoxifen. Book me a train.", "It is booked.").capture()
     assert said() == ["[forgotten] Book me a train.", "It is booked."]
+
+
+def test_a_new_private_note_does_not_end_the_conversations_that_used_a_public_namesake(clone, memory):
+    kept = around(Codex(clone), "brain_show", {"ref": "Plans"}, "ok")
+    memory.add("Plans", "Leave Initech.", collection="Journal", tags="private")
+    memory.history_index()
+    assert said() == kept
+    assert len(kept) == 6

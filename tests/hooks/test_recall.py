@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from history.samples import ClaudeCode, said
+from history import samples
 from secondbrain import Brain
 from secondbrain.config import Config
 from secondbrain.history.marks import CLOSING, OPENING, conversation_key
@@ -285,7 +285,7 @@ def test_a_hosts_own_prompt_gets_nothing(memory, hook):
 @pytest.fixture
 def told(tmp_path, memory):
     """A fact that is in a note and was also said."""
-    ClaudeCode(tmp_path / "clone").turn("The staging ferry reboots on Thursdays.", "Noted.").capture()
+    samples.ClaudeCode(tmp_path / "clone").turn("The staging ferry reboots on Thursdays.", "Noted.").capture()
     return memory.add("Ferry", "The staging ferry reboots on Thursdays.")
 
 
@@ -308,8 +308,8 @@ def test_a_note_that_ended_in_another_project_hides_nothing_here(hook, told, mem
 
 
 def test_a_prompt_that_is_sent_with_capture_off_is_never_indexed(hook, tmp_path, memory):
-    talk = ClaudeCode(tmp_path / "clone")
+    talk = samples.ClaudeCode(tmp_path / "clone")
     hook("secret", env={"SECONDBRAIN_CAPTURE": "0"}, session_id=talk.conversation, transcript_path=str(talk.path))
     talk.turn("secret", "hush").turn("after", "good")
     memory.history_index()
-    assert said() == ["after", "good"]
+    assert samples.said() == ["after", "good"]

@@ -99,7 +99,7 @@ class Story:
         self.turns[host.name, name] = Turn([json.dumps(request, ensure_ascii=False) for request in run.requests])
 
     def _converse(self, host, previous):
-        """The private turn lies between two others, so a hook that did not fire cannot explain its absence."""
+        """The private turn follows two others, so a hook that did not fire cannot explain its absence."""
         if host is CLAUDE_CODE:
             prompt = f"The staging ferry reboots every {SAID_IN_CLAUDE}. How do walrus releases ship?"
         else:
@@ -115,14 +115,16 @@ class Story:
             answer_of(host, "one"),
             anew=True,
         )
+        self._turn(host, "resumed", prompt_of(host, "two"), f"{answer_of(host, 'two')} {_LONG_ANSWER}")
         self._turn(
             host,
             "private",
-            f"Read me my diary. {prompt_of(host, 'two')}",
+            f"Read me my diary. {prompt_of(host, 'three')}",
             Call("brain_show", {"ref": "Diary"}),
-            f"You take {IN_PRIVATE_NOTE}. {answer_of(host, 'two')}",
+            f"You take {IN_PRIVATE_NOTE}. {answer_of(host, 'three')}",
         )
-        self._turn(host, "last", prompt_of(host, "three"), f"{answer_of(host, 'three')} {_LONG_ANSWER}")
+        if host.resuming != host.arguments:
+            self._turn(host, "last", prompt_of(host, "four"), answer_of(host, "four"))
 
     def _note_history(self, moment):
         notes = sorted(self.sandbox.home.glob(".secondbrain/history/**/*.md"))
@@ -153,6 +155,8 @@ class Story:
         self._note_history("indexed")
         off = {"SECONDBRAIN_RECALL": "0", "SECONDBRAIN_CAPTURE": "0"}
         self._ask_each("muted", Call("brain_stats", {}), "Who knows.", variables=off)  # Cline's hook needs a tool
+        self.brain("history", "index")
+        self._note_history("indexed again")
         self.brain("uninstall")
         self._ask_each("uninstalled", "Who knows.")
         return self

@@ -77,7 +77,7 @@ def test_a_prompt_brings_the_note_that_bears_on_it(story, host):
 
 @each(WITH_PROMPT_HOOK)
 def test_a_resumed_conversation_keeps_its_first_prompt_and_what_was_recalled(story, host):
-    request = story.turns[host.name, "last"].opening
+    request = story.turns[host.name, "resumed"].opening
     assert "How do walrus releases ship?" in request
     assert (request.count(IN_BRIEF), request.count(IN_RECALL)) == (1, 1)
 
@@ -105,16 +105,16 @@ def test_a_fact_merely_said_in_claude_code_reaches_the_model(story, host):
 
 @each(HOSTS)
 def test_what_is_said_is_captured_once(history, host):
-    said = [answer_of(host, "one"), prompt_of(host, "three"), answer_of(host, "three")]
+    said = [answer_of(host, "one"), prompt_of(host, "two"), answer_of(host, "two")]
     assert [history.count(text) for text in said] == [1, 1, 1]
 
 
 @each(HOSTS)
-def test_a_turn_that_read_a_private_note_is_not_captured(story, history, host):
+def test_nothing_is_captured_from_the_turn_on_that_read_a_private_note(story, history, host):
     turn = story.turns[host.name, "private"]
     assert IN_PRIVATE_NOTE not in turn.opening
     assert IN_PRIVATE_NOTE in turn.closing
-    said = [IN_PRIVATE_NOTE, prompt_of(host, "two"), answer_of(host, "two")]
+    said = [IN_PRIVATE_NOTE, *(words(host, turn) for words in (prompt_of, answer_of) for turn in ("three", "four"))]
     assert [text for text in said if text in history] == []
 
 
@@ -134,7 +134,7 @@ def test_variables_turn_the_hooks_off(story, host):
     request = story.turns[host.name, "muted"].closing
     assert IN_BRIEF not in request
     assert IN_RECALL not in request
-    assert story.histories["muted"] == story.histories["indexed"]
+    assert story.histories["muted"] == story.histories["indexed again"] == story.histories["indexed"]
 
 
 @each(HOSTS)

@@ -14,9 +14,12 @@ from . import parts
 from .facts import Facts, Statement, statements_of, stem_of, words_in
 from .formats import AGENT, USER
 from .ledger import NO_PART, Ledger, short_hash
+from .touch import SAVED
 
 if TYPE_CHECKING:
     from .scrubbing import Source
+
+Uses = dict[str, dict[str, list[Statement]]]  # what the notes say, by conversation and by the mark of the turn
 
 
 class Eraser:
@@ -31,33 +34,41 @@ class Eraser:
     ) -> set[str] | None:
         """Return the keys of the conversations that changed, or None if over `most` parts would have to be read.
 
-        A conversation that used a note which `is_private` ends there, as it would have if the note had been so then.
+        A conversation that read a note which `is_private` ends there, as it would have if the note had been so then.
         """
         store = self._store
         if not os.path.isdir(store.bundle.root):
             return set()
         statements = [statements_of(source.title, source.body) for source in sources]
-        uses: dict[str, dict[str, list[Statement]]] = {}  # by conversation, then by the mark of the turn
-        for source, own in zip(sources, statements, strict=True):
-            for name in source.names:
-                for key, mark in self._ledger.run(
-                    "SELECT conversation, mark FROM uses WHERE name = ?", short_hash(name)
-                ):
-                    uses.setdefault(key, {}).setdefault(mark, []).extend(own)
+        reads = self._turns_that_used(sources, statements, "")
+        saves = self._turns_that_used(sources, statements, SAVED)
+        ends = reads if is_private else {}
+        uses = {key: saves.get(key, {}) | reads.get(key, {}) for key in (*saves, *reads)}
         facts = Facts(statement for own in statements for statement in own)
         try:
             paths = store.reindex(lambda: self._suspects(sources, statements, set(uses)), full=False)
             if most is not None and len(paths) > most:
                 return None
-            changes = list(self._changes(paths, facts, uses, is_private=is_private))
+            if is_private:  # a conversation that the user has made private may hold private text
+                paths = [path for path in paths if not store.document(path).is_private]
+            changes = list(self._changes(paths, facts, uses, ends))
             self._ledger.save()  # first, so that after a crash nothing is gone that could come back
             if changes:
                 store.write(action, actor, lambda: Plan(changes, purge=True))
         finally:
             store.index.close()
-        names = ((short_hash(name),) for source in sources for name in source.names)
+        names = ((short_hash(one),) for source in sources for name in source.names for one in (name, SAVED + name))
         self._ledger.run_each("DELETE FROM uses WHERE name = ?", names)
         return {parts.place_of(change.path)[0] or change.path for change in changes}
+
+    def _turns_that_used(self, sources: Sequence[Source], statements: list[list[Statement]], prefix: str) -> Uses:
+        uses: Uses = {}
+        for source, own in zip(sources, statements, strict=True):
+            for name in source.names:
+                sql = "SELECT conversation, mark FROM uses WHERE name = ?"
+                for key, mark in self._ledger.run(sql, short_hash(prefix + name)):
+                    uses.setdefault(key, {}).setdefault(mark, []).extend(own)
+        return uses
 
     def _suspects(self, sources: Sequence[Source], statements: list[list[Statement]], keys: set[str]) -> list[str]:
         """The parts that hold enough of some statement's words, and those of these conversations, in order."""
@@ -70,23 +81,21 @@ class Eraser:
         numbers: set[int] = set()
         for statement in (statement for own in statements for statement in own):
             counts: Counter[int] = Counter()
-            for stem in statement.stems:
+            for stem in statement.around:
                 counts.update(holders.get(stem, ()))
-            numbers.update(number for number, count in counts.items() if count >= statement.least)
+            numbers.update(number for number, count in counts.items() if count >= statement.fewest)
         rows = db.execute("SELECT id, path FROM notes")
         paths = [path for number, path in rows if number in numbers or (keys and parts.place_of(path)[0] in keys)]
         return sorted(paths, key=parts.place_of)
 
-    def _changes(
-        self, paths: list[str], facts: Facts, uses: dict[str, dict[str, list[Statement]]], *, is_private: bool
-    ) -> Iterator[Change]:
+    def _changes(self, paths: list[str], facts: Facts, uses: Uses, ends: Uses) -> Iterator[Change]:
         ended = set()
         for path in paths:
             note, key = self._store.document(path), parts.place_of(path)[0]
             blocks, used = parts.blocks_of(note), uses.get(key, {})
             kept = []
             for turn in _turns(blocks):
-                if is_private and (key in ended or any(block.mark in used for block in turn)):
+                if key in ended or any(block.mark in ends.get(key, ()) for block in turn):
                     ended.add(key)
                     self._ledger.add_forgotten(key, NO_PART, (block.mark for block in turn))
                     continue
@@ -95,7 +104,7 @@ class Eraser:
                 kept += [block._replace(text=text) for block, text in zip(turn, texts, strict=True)]
             if kept != blocks:
                 yield from parts.changes_to_hold(note, kept)
-        for key in uses if is_private else ():
+        for key in ends:
             self._ledger.mark_private(key, 0)
 
 

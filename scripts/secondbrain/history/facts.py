@@ -19,6 +19,8 @@ _SENTENCE_END = r"(\n\s*|(?<=[.!?;])[ \t]+|(?<=[。！？；]))"
 _STEM_LETTERS = 6
 _SMALL = stopwords.of_english() | stopwords.FRAMING | {"user", "uses", "using", "forgotten", "redacted"}
 _MANY = 4  # so many words in common are no accident, however long the note
+_SHORT_NOTE = 60  # distinct stems
+_SHARE = 0.6
 
 
 class Statement(NamedTuple):
@@ -26,7 +28,13 @@ class Statement(NamedTuple):
 
     stems: frozenset[Hashable]
     least: int  # of them that a sentence must share; a few words prove more of a short note than of a long one
-    title: frozenset[Hashable]
+    around: frozenset[Hashable]  # these, the title's, and in a short note those of the sentences on either side
+    is_of_short_note: bool
+
+    @property
+    def fewest(self) -> int:
+        """How many of the stems `around` it any sentence that tells it has."""
+        return min(self.least, 3) if self.is_of_short_note else self.least
 
     @property
     def most(self) -> int:
@@ -35,7 +43,7 @@ class Statement(NamedTuple):
 
     def blurred(self) -> list[object]:
         """The statement as JSON in which no word can be read."""
-        return [sorted(map(blur, self.stems)), self.least, sorted(map(blur, self.title))]
+        return [sorted(map(blur, self.stems)), self.least, sorted(map(blur, self.around)), self.is_of_short_note]
 
 
 def blur(stem: Hashable) -> int:
@@ -71,12 +79,18 @@ def statements_of(title: str, body: str) -> list[Statement]:
     """Cut a note into what it states. A short sentence also counts together with the title, which gives its subject."""
     small = frozenset(map(stem_of, stopwords.sift(words_in(f"{title}\n{body[:2000]}"))[1]))
     named = _stems(title) - small
-    sentences = {stems for sentence in _cut(body)[::2] if (stems := _stems(sentence) - small)}
-    least = min(_MANY, max(2, ceil(len(named.union(*sentences)) / _MANY)))
-    sentences |= {stems | named for stems in sentences if len(stems) < max(3, least)}
+    sentences = [stems for sentence in _cut(body)[::2] if (stems := _stems(sentence) - small)]
+    size = len(named.union(*sentences))
+    least = min(_MANY, max(2, ceil(size / _MANY)))
+    statements = set()
+    for number, stems in enumerate(sentences):
+        around = named.union(*sentences[max(number - 1, 0) : number + 2]) if size <= _SHORT_NOTE else named | stems
+        statements.add(Statement(stems, least, around, size <= _SHORT_NOTE))
+        if len(stems) < max(3, least):
+            statements.add(Statement(stems | named, least, around, size <= _SHORT_NOTE))
     if len(named) > 2 or not sentences:
-        sentences.add(named)
-    return [Statement(stems, least, named) for stems in sentences if len(stems) >= least]
+        statements.add(Statement(named, least, named.union(*sentences[:1]), size <= _SHORT_NOTE))
+    return [statement for statement in statements if len(statement.stems) >= statement.fewest]
 
 
 def _is_code(stem: str) -> bool:
@@ -111,7 +125,7 @@ class Facts:
         told = {*used, *self._told_in(sentences)}
         if not told:
             return list(turn)
-        topic = frozenset().union(*(statement.stems | statement.title for statement in told))
+        topic = frozenset().union(*(statement.around for statement in told))
         for pieces, own in zip(messages, sentences, strict=True):
             for number, sentence in enumerate(own):
                 if _takes_up(sentence, topic):
@@ -135,12 +149,16 @@ def _tells(sentence: _Sentence, before: _Sentence, statement: Statement, turn: s
     shared = statement.stems & sentence.stems.keys()
     if len(shared) >= statement.least and any(_is_code(sentence.stems[stem]) for stem in shared):
         return True
-    if sentence.is_question and len(shared) < 3 and (statement.stems - shared).isdisjoint(turn):
+    if sentence.is_question and len(shared) < max(3, statement.most) and (statement.stems - shared).isdisjoint(turn):
         return False  # it only asks about the subject, and no answer gives the rest
     if len(shared | (statement.stems & before.stems.keys())) >= statement.most:
         return True
+    # A short note is mostly an agent's wording of what was said, so there a sentence made of its words is enough.
+    near = len(statement.around & sentence.stems.keys())
+    if statement.is_of_short_note and near >= max(3, len(sentence.stems) * _SHARE):
+        return True
     is_half = len(shared) >= max(statement.least, len(statement.stems) / 2)
-    return is_half and sentence.stems.keys() <= statement.stems | statement.title
+    return is_half and near == len(sentence.stems)
 
 
 def _takes_up(sentence: _Sentence, topic: frozenset[Hashable]) -> bool:

@@ -90,6 +90,11 @@ class Ledger:
         except OSError as error:
             raise storage_error(error, f"write {error.filename or self._config.home}") from error
 
+    @property
+    def exists(self) -> bool:
+        """Whether it can be read without the lock, which making it needs."""
+        return os.path.exists(self.path) and os.path.getsize(self.path) > 0
+
     def close(self) -> None:
         if self._db:
             self._db.close()
@@ -122,8 +127,9 @@ class Ledger:
             ) from error
 
     def _open(self) -> sqlite3.Connection:
-        files.make_private_folder(os.path.dirname(self.path))
-        os.close(os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600))
+        if not os.path.exists(self.path):
+            files.make_private_folder(os.path.dirname(self.path))
+            os.close(os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600))
         db = sqlite3.connect(self.path, timeout=self._config.lock_timeout)
         try:
             db.execute("PRAGMA secure_delete = ON")

@@ -7,6 +7,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from copy import copy
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -45,7 +46,7 @@ def forget_deleted(config: Config, actor: str, notes: Sequence[Document]) -> lis
     """Forget in the history what these notes said, after their hard delete. Returns what to tell the user."""
     from . import places
 
-    if not notes or not (os.path.isdir(config.history.bundle) or places.usual_files()):
+    if not notes or _is_of_history(config) or not (os.path.isdir(config.history.bundle) or places.usual_files()):
         return []
     from .erasing import Eraser
     from .facts import statements_of
@@ -73,7 +74,7 @@ def scrub_private(config: Config, most: int | None = None, *, refresh: bool = Fa
     Returns whether the history is now free of private text. With `most`, nothing is done that would mean reading more
     notes or parts than that, and no error is raised. Without `refresh`, the notes' index is read as it lies.
     """
-    if not os.path.isdir(config.history.bundle):
+    if not os.path.isdir(config.history.bundle) or _is_of_history(config):
         return True
     config = copy(config)
     config.rights = Rights()  # also a caller who may not see private notes must not be given their text
@@ -85,6 +86,11 @@ def scrub_private(config: Config, most: int | None = None, *, refresh: bool = Fa
         if most is None:
             raise
         return False
+
+
+def _is_of_history(config: Config) -> bool:
+    """Whether the history itself is being used as the Bundle of notes."""
+    return config.locate(paired_bundle).bundle == config.history.bundle
 
 
 def refresh_notes(config: Config) -> None:
@@ -105,12 +111,13 @@ def _scrub(config: Config, most: int | None) -> bool:
     except sqlite3.Error:
         return True
     ledger, bundle = Ledger(config), short_hash(location.bundle)
-    if _checked(ledger, bundle) == current:
-        return True
+    with closing(ledger):
+        if current == (_checked(ledger, bundle) if ledger.exists else set()):
+            return True
     from .erasing import Eraser
 
     with ledger.locked():
-        checked = _checked(ledger, bundle, is_locked=True)
+        checked = _checked(ledger, bundle)
         gone = ((bundle, digest) for digest in checked - current)
         ledger.run_each("DELETE FROM checked WHERE bundle = ? AND hash = ?", gone)
         waiting = sorted(current - checked)
@@ -119,6 +126,7 @@ def _scrub(config: Config, most: int | None) -> bool:
         for start in range(0, len(waiting), _NOTES_AT_ONCE):  # so that a hook which runs out of time has got further
             some = waiting[start : start + _NOTES_AT_ONCE]
             sources = private_sources(location.db, f"hash IN ({', '.join('?' * len(some))})", some)
+            sources = [source._replace(names=_own_names(location.db, source.names)) for source in sources]
             if Eraser(config, ledger).erase(sources, "private", "process:capture", is_private=True, most=most) is None:
                 return False
             ledger.run_each("INSERT INTO checked VALUES (?, ?)", ((bundle, digest) for digest in some))
@@ -126,14 +134,19 @@ def _scrub(config: Config, most: int | None) -> bool:
     return True
 
 
-def _checked(ledger: Ledger, bundle: str, *, is_locked: bool = False) -> set[str]:
-    if not (is_locked or os.path.exists(ledger.path)):
-        return set()
+def _checked(ledger: Ledger, bundle: str) -> set[str]:
+    return {digest for (digest,) in ledger.run("SELECT hash FROM checked WHERE bundle = ?", bundle)}
+
+
+def _own_names(index: str, names: set[str]) -> set[str]:
+    """Leave out the names that a public note has too: an agent that used one may have meant that note."""
+    sql = "SELECT 1 FROM names JOIN notes ON id = note WHERE last = ? AND key = ? AND NOT private"
+    keys = {name: name.removesuffix(".md") for name in names}
     try:
-        return {digest for (digest,) in ledger.run("SELECT hash FROM checked WHERE bundle = ?", bundle)}
-    finally:
-        if not is_locked:
-            ledger.close()
+        with index_as_last_seen(index) as db:
+            return {name for name, key in keys.items() if not db.execute(sql, (name_of(key), key)).fetchone()}
+    except sqlite3.Error:
+        return set()
 
 
 def private_sources(index: str, test: str = "1", values: Iterable[str] = (), limit: int = -1) -> list[Source]:

@@ -29,11 +29,13 @@ _ASKED = (
     rf"""|#{_MARK}|type[\s\\"':=]{{1,12}}(?:{"|".join(PRIVATE_TYPES)})\b"""
 )
 # What a call to one of our commands or tools names as its note.
+_VALUE = r"""(?:: (.{1,300})$|(?:\\?":)? ?\\?"([^"\\\n]{1,300})| '([^'\n]{1,300})| ([^\s"\\]{1,300}))"""
 _REF = (
     r"""(?m)\b(?:ref|source|target|supersedes?|show|append|update|rename|delete|restore|resolve|verify|unarchive"""
-    r"""|(?:un)?related?|traverse)"""
-    r"""(?:: (.{1,300})$|(?:\\?":)? ?\\?"([^"\\\n]{1,300})| '([^'\n]{1,300})| ([^\s"\\]{1,300}))"""
+    rf"""|(?:un)?related?|traverse){_VALUE}"""
 )
+_NEW_TITLE = rf"(?m)\b(?:title|add){_VALUE}"
+SAVED = "saved as "  # before the title of a note that a call added
 _ENVELOPE = rf"\b{ENVELOPES}(?:[\\/]{{1,8}}|%2f)[0-9a-f]{{32}}"
 _SHORTEST_ID = 4
 _LONGEST_NAME = 255
@@ -93,6 +95,7 @@ class PrivateNotes:
         """All that may be the name of a note which this call used, in folded form."""
         text = fold(call.text)
         names = {_bare(ref) for ref in _refs_in(text)}
+        names.update(SAVED + title for title in _refs_in(text, _NEW_TITLE))
         if ".md" in text and self._is_near(text, folder):
             for before in _with_plain_paths(text).split(".md")[:-1]:
                 words = re.split(r"""[/"'\n]""", before[-_LONGEST_NAME:])[-1].split(" ")
@@ -138,8 +141,8 @@ def _with_plain_paths(text: str) -> str:
     return re.sub(r"\\+", "/", re.sub(r"\\{1,4}(?=[ ()'&])", "", text.replace("%20", " ")))
 
 
-def _refs_in(call: str) -> set[str]:
-    return {"".join(groups).strip() for groups in re.findall(_REF, call)} if "brain" in call else set()
+def _refs_in(call: str, pattern: str = _REF) -> set[str]:
+    return {"".join(groups).strip() for groups in re.findall(pattern, call)} if "brain" in call else set()
 
 
 def _bare(ref: str) -> str:

@@ -40,7 +40,10 @@ class Withheld:
         if first not in self._deleted:
             rows = self._ledger.run("SELECT statements FROM deleted WHERE at >= ?", self._times[first])
             listed = (statement for (statements,) in rows for statement in json.loads(statements))
-            statements = (Statement(frozenset(stems), least, frozenset(title)) for stems, least, title in listed)
+            statements = (
+                Statement(frozenset(stems), least, frozenset(around), is_short)
+                for stems, least, around, is_short in listed
+            )
             self._deleted[first] = Facts(statements, blur)
         return self._deleted[first]
 

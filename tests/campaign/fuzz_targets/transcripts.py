@@ -1,6 +1,6 @@
 """An input's first line says what the rest is: a message, or a transcript in one of the hosts' three containers.
 
-With a `+` there, it is also indexed into a real history, which takes far longer.
+With a `+` there and a length that eight divides, it is also indexed into a real history, which takes far longer.
 """
 
 import json
@@ -106,7 +106,12 @@ def seeds(home):
     for host in samples.HOSTS:
         talk = host(home / "atlas").turn("Why?", "Because.", "Read", {"path": "a.md"}, "Text")
         found.append(talk.path.suffix[1:].encode() + b"\n" + _as_lines(talk.path).replace(bytes(home), b"work"))
-    return [*found, *(b"+" + seed for seed in found), *(f"message\n{text}".encode() for text in _MESSAGES)]
+    return [*found, *map(_to_be_indexed, found), *(f"message\n{text}".encode() for text in _MESSAGES)]
+
+
+def _to_be_indexed(seed):
+    form, _, rest = seed.partition(b"\n")
+    return b"+" + form + b"\n" + b" " * (-len(rest) % 8) + rest
 
 
 def _as_lines(path):
@@ -148,7 +153,7 @@ def checker(home):
         if suffix == "db":
             _as_database(path, rest)
         is_read = _check_reading(path)
-        if form.startswith(b"+"):
+        if form.startswith(b"+") and len(rest) % 8 == 0:
             _check_indexing(home, path)
         return is_read
 
