@@ -8,6 +8,7 @@ import time
 import pytest
 
 from history.samples import ATLAS, HOSTS, ClaudeCode, Codex, repository, said
+from secondbrain import StorageError
 from secondbrain.config import Config
 from secondbrain.hooks.capture import note_unheard
 from secondbrain.hooks.event import read_event
@@ -109,3 +110,11 @@ def test_taking_a_host_s_hooks_away_turns_it_off_until_they_are_back(clone, memo
     talk.turn("after", "good")
     memory.history_index()
     assert said() == ["before", "fine", "after", "good", "kept", "too"]
+
+
+def test_a_damaged_ledger_stops_the_saving_but_not_the_switch(clone, home, memory):
+    ledger = write(home, ".secondbrain/ledger/ledger.db", b"no database" * 100)
+    Codex(clone).turn("one", "two")
+    assert memory.config("capture", "off")["capture"] is False
+    with pytest.raises(StorageError, match=ledger.name):
+        memory.history_index()

@@ -9,13 +9,13 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import pairwise
 from typing import NamedTuple
 
 from ..config import Config, switch
-from ..errors import InvalidError
+from ..errors import BrainError, InvalidError
 from ..project import setting_names
 from . import places
 from .formats import Entry
@@ -44,24 +44,33 @@ class Switch(NamedTuple):
 
 @contextmanager
 def noting_switch(config: Config) -> Iterator[None]:
-    """Note a change that the block makes to the setting `capture`."""
+    """Note a change that the block makes to the setting `capture`.
+
+    Trouble with the ledger must not keep the user from turning capture off. The next reading notes the change instead.
+    """
     ledger = Ledger(config)
-    with ledger.locked():
+    with suppress(BrainError), ledger.locked():
+        Switches(config, ledger).catch_up()
+    yield
+    with suppress(BrainError), ledger.locked():
         switches = Switches(config, ledger)
-        switches.catch_up()
-        ledger.save()
-        yield
         switches.change_to(_saved_setting(config, switches.latest.setting.unhooked))
 
 
-def note_hooks(config: Config, *, removed: Iterable[str] = (), installed: Iterable[str] = ()) -> None:
-    """Note that the user turned capture off in these hosts by removing their hooks, or on again."""
+def note_hooks(config: Config, *, removed: Sequence[str] = (), installed: Sequence[str] = ()) -> list[str]:
+    """Note that the user turned capture off in these hosts by removing their hooks, or on again. Returns warnings."""
     ledger = Ledger(config)
-    with ledger.locked():
-        switches = Switches(config, ledger)
-        switches.catch_up()
-        setting = switches.latest.setting
-        switches.change_to(setting._replace(unhooked=sorted({*setting.unhooked, *removed} - {*installed})))
+    if not (removed or (installed and ledger.exists)):
+        return []
+    try:
+        with ledger.locked():
+            switches = Switches(config, ledger)
+            switches.catch_up()
+            setting = switches.latest.setting
+            switches.change_to(setting._replace(unhooked=sorted({*setting.unhooked, *removed} - {*installed})))
+    except BrainError as error:
+        return [f"The work history could not be told of this change. {error}"]
+    return []
 
 
 def _saved_setting(config: Config, unhooked: list[str]) -> Setting:

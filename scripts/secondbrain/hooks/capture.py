@@ -24,12 +24,18 @@ _PAUSES = (0.15, 0.5, 0)  # for a transcript that lags behind its hook
 
 
 def capture(config: Config, event: Event) -> None:
-    """The event's own copy of the answer is never saved: only the transcript shows whether the turn was private."""
-    if not config.get("capture", event.project):
-        note_unheard(config, event)
-        return
-    from ..history.recorder import Recorder
     from ..history.scrubbing import scrub_private
+
+    if config.get("capture", event.project):
+        _record(config, event)
+    else:
+        note_unheard(config, event)
+    scrub_private(config)  # all that was too much for a prompt's hook
+
+
+def _record(config: Config, event: Event) -> None:
+    """The event's own copy of the answer is never saved: only the transcript shows whether the turn was private."""
+    from ..history.recorder import Recorder
 
     name = event.name.lower()
     answer = text_at(event.payload, "last_assistant_message", "prompt_response")
@@ -51,9 +57,8 @@ def capture(config: Config, event: Event) -> None:
         with recorder.batch("capture", "process:capture"):
             reading = recorder.read(transcript, event.project, is_over, _READING_SECONDS)
         if name not in _TURN_ENDS or (reading.recognised and not reading.waiting):
-            break
+            return
         time.sleep(pause)
-    scrub_private(config)  # all that was too much for a prompt's hook
 
 
 def note_unheard(config: Config, event: Event) -> None:

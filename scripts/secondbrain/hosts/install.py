@@ -48,8 +48,9 @@ def install(config: Config, names: Sequence[str], with_hooks: bool, dry_run: boo
     outcomes, changes, warnings = _run(plan, hosts, set_up, dry_run)
     for key, text in settings.items() if not dry_run else ():
         config.save(key, text)
-    if not dry_run and (hooked := [host.name for host in hosts if _has_hooks(Plan(config), host)]):
-        note_hooks(config, installed=hooked)
+    if not dry_run:
+        done = Plan(config)
+        warnings += note_hooks(config, installed=[host.name for host in hosts if _has_hooks(done, host)])
     if unhooked:
         warnings.append(
             f"No hooks for {', '.join(unhooked)}: they save what is said in your conversations, so they need your "
@@ -84,8 +85,8 @@ def uninstall(config: Config, names: Sequence[str], hooks_only: bool, dry_run: b
         return skill.uninstall(plan, host, staying)
 
     outcomes, changes, warnings = _run(plan, hosts, take_away, dry_run)
-    if hooks_only and changes and not dry_run:
-        note_hooks(config, removed=[outcome.name for outcome in outcomes if outcome.status == "changed"])
+    if hooks_only and not dry_run:
+        warnings += note_hooks(config, removed=[outcome.name for outcome in outcomes if outcome.status == "changed"])
     return Uninstalled(outcomes, changes, dry_run, warnings)
 
 
