@@ -141,3 +141,11 @@ def test_a_word_is_not_the_start_of_an_id_to_a_write(brain, vault):
 @pytest.mark.parametrize("title", ["TCP/IP", "CLAUDE.md", "docs/README.md"])
 def test_a_title_that_looks_like_a_path_can_be_written_to(brain, title):
     assert brain.add(title, collection="Work").id == brain.append(title, "More.").id
+
+
+def test_a_title_that_two_projects_share_deletes_nothing_for_good(brain, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    brain.add("Tests", "Run make.", project=".")
+    brain.add("Tests", "Always run them.")
+    with pytest.raises(AmbiguousError):
+        brain.delete("Tests", hard=True)

@@ -237,3 +237,12 @@ def test_a_note_under_review_is_no_evidence_for_itself(stocked):
     result = stocked.workflow("review", "[[Draft]]", project="atlas")
     assert result.prompt.count("Mongo") == 1
     assert "Postgres" in section(result, "What the notes say on its subject")
+
+
+def test_comments_are_not_gathered(brain):
+    text = "Lead with the result. %%unseen aside%%\n\n- [ ] Write it\n\n%%\n- [ ] An unseen task\n%%"
+    brain.add("Reports", text, type="Pattern")
+    prompt = brain.workflow("coach", "reports").prompt
+    assert "Lead with the result." in prompt
+    assert "Write it" in prompt
+    assert "unseen" not in prompt

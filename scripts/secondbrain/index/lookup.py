@@ -275,10 +275,13 @@ def find_deleted(db: Connection, ref: str, own: OwnProject | None = None) -> Fou
 
 
 def find_anywhere(db: Connection, ref: str, own: OwnProject | None = None) -> Found:
-    """Find a note to remove for good, live or deleted. A name that fits one of each as well is ambiguous."""
+    """Find a note to remove for good, live or deleted. A name that fits one of each as well is ambiguous.
+
+    So is a title that several projects have: a repeated call would go on to the next of them, past recall.
+    """
     ref = comparable(ref).strip()
-    if live := _best_fit(db, ref, own, to_write=True):
-        return _only(ref, _with_deleted(db, ref, own, live, only_recent=False))
+    if live := _best_fit(db, ref, None, to_write=True):
+        return _only(ref, _with_deleted(db, ref, None, live, only_recent=False))
     if not _in_trash(db, ref):
         raise _not_found(db, ref)
     return find_deleted(db, ref, own)

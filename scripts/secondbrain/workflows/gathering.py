@@ -12,6 +12,7 @@ from ..errors import BrainError
 from ..index import marked, select
 from ..okf import roles
 from ..okf.document import Document
+from ..okf.readable import readable
 from ..query import Query, query_of
 from ..records import Context, Hit, Page
 from ..search.citing import cited, quoted
@@ -220,5 +221,6 @@ def _whole(note: Document, hit: Hit, room: int) -> str:
     times = roles.times_learned(note)
     facts = [f"{key}: {note.field(key)[:100]}" for key in ("status", *roles.DUE_KEYS) if note.field(key)]
     facts += [f"learned {times} times"] * (times > 1)
-    text = "\n".join(filter(None, ["; ".join(facts), note.field("description"), note.content.strip()]))
+    body = readable(note.body, note.prose).text.strip()
+    text = "\n".join(filter(None, ["; ".join(facts), note.field("description"), body]))
     return within(lambda part: cited(hit, part) + "\n", text, room)

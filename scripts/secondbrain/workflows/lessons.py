@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..digest import content_hash
-from ..index import lookup, marked
+from ..index import marked
 from ..names import file_stem, fold
 from ..notes import places
 from ..notes.fields import new_note, stamped
@@ -99,12 +99,12 @@ def plan_learning(store: Coordinator, lessons: list[Lesson], origin: Origin) -> 
             if line and known.path not in reinforced:
                 changes += rewrite(known, stamped(known, edit.appended(known, line), origin.actor))
                 reinforced.append(known.path)
-        elif lookup.titled(store.db, folder, lesson.title):
+        elif places.namesake(store, folder, lesson.title, origin.project):
             warnings.append(f'"{lesson.title}" was not saved, as {folder} has a note of that title. It is unchanged.')
         else:
             keys = {"type": lesson.type, "tags": ["private"] if origin.is_private else None, "status": "draft"}
             keys |= {"sb_project": origin.project}
-            path = places.path_for(store, folder, lesson.title)
+            path = places.path_for(store, folder, lesson.title, origin.project)
             note = new_note(path, origin.actor, lesson.title, lesson.content, {**keys, "sources": origin.sources})
             changes.append(Change.create(note))
             saved.append(path)

@@ -11,6 +11,8 @@ from .. import clock
 from ..names import fold
 from ..okf import roles
 from ..okf.document import Document
+from ..okf.markdown import without_code
+from ..okf.readable import readable
 from ..okf.values import texts_in
 from ..periods import MONTHS, written_time
 
@@ -77,8 +79,9 @@ def tasks_in(note: Document) -> Iterator[Task]:
         priority = fold(note.field("priority"))
         due = _day(written)
         yield Task(note.title[:_LONGEST], note.path, due, priority if priority in PRIORITIES else "", due is None)
-    for box in re.finditer(roles.OPEN_TASK, note.prose):
-        text = " ".join(note.body[box.start(1) : box.end(1)][:2000].split())
+    body = readable(note.body, note.prose).text  # a task in a comment is not open
+    for box in re.finditer(roles.OPEN_TASK, without_code(body)):
+        text = " ".join(body[box.start(1) : box.end(1)][:2000].split())
         named = re.search(_DUE, text)
         due = _day(named[1]) if named else None
         field = re.search(r"priority:: *(highest|high|medium|lowest|low)", text.lower())
