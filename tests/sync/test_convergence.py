@@ -105,7 +105,9 @@ class Story:
         device.delete(note.path)
 
     def delete_for_good(self, device, note):
-        self.removed.update(device.delete(note.path, hard=True).content.split())
+        before = words_of(device, self.keys)
+        device.delete(note.path, hard=True)
+        self.removed.update(before - words_of(device, self.keys))  # those of its parked versions too
 
     def restore(self, device, _):
         for hit in device.list(deleted=True, private=True, limit=1).results:

@@ -127,7 +127,7 @@ def test_keeping_both_makes_two_notes_if_a_field_clashes(a, b, plan):
 def test_a_parked_version_outlives_its_note(a, b, plan):
     edit(a, "Second", "Anna"), edit(b, "Second", "Boris")
     settle(a, b)
-    a.delete("Plan", hard=True)
+    a.delete("Plan")
     (conflict,) = conflicts(a)
     assert conflict.path is None
     assert a.resolve(conflict.parked, keep="parked").path == "Plan.md"
