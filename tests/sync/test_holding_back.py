@@ -109,6 +109,19 @@ def test_a_picture_that_only_a_private_note_uses_never_leaves_in_the_clear(a, b,
     assert len(files_at(remote)) == (3 if has_key else 1)
 
 
+@pytest.mark.parametrize("has_own", [False, True])
+def test_a_public_note_that_arrives_does_not_claim_a_private_picture_of_the_same_name(a, b, remote, has_own):
+    a.write("Diary.md", "![[image.png]] #private")
+    a.write("image.png", PICTURE + b"zebra")
+    b.write("Note.md", "![[image.png]]")
+    if has_own:
+        b.write("image.png", b"\0public")
+    settle(b, a)
+    assert b"zebra" not in every_object(remote)
+    assert a.files()[a.read("Diary.md")[3:].partition("]")[0]] == PICTURE + b"zebra"
+    assert (a.read("Note.md"), a.files().get("image.png")) == ("![[image.png]]", b"\0public" if has_own else None)
+
+
 @pytest.mark.parametrize(
     ("path", "content"),
     [(SETTINGS, f'{{"apiKey": "{KEY}"}}'), ("zebra.png", PICTURE), (".obsidian/workspace.json", '["Zebra diary.md"]')],

@@ -70,7 +70,7 @@ class Privacy:
         twins = {mine.file: (mine, theirs) for base, mine, theirs in pairs if mine and theirs and not base}
         mine = [one for one, other in twins.values() if one.private and not one.is_like(other)]
         found = successors(mine, self._notices.read_former()) if mine else {}
-        return {file: base for file, base in found.items() if all(is_related(base, one) for one in twins[file])}
+        return {file: base for file, base in found.items() if is_related(base, twins[file][1])}
 
     def flag(self, result: Result) -> Result:
         """Flag what becomes of a note that is private, here or on another device."""

@@ -21,6 +21,7 @@ from . import guards, purges
 from .ledger import Ledger
 from .log import PRIVATE, PURGED, WITHDRAWN, Log
 from .privacy import Notices, Privacy
+from .private_files import PrivateFiles
 from .relinking import Neighbours
 from .repository import Differences, Entry, Repository
 from .tally import Pulled
@@ -100,13 +101,16 @@ class Pull:
     def _batches(self, incoming: Differences) -> Iterator[Differences]:
         """A commit is held in memory, so large attachments go ahead in several.
 
-        All notes land in the last one, with the attachments that may have moved on either side.
+        All notes land in the last one, with the attachments that may move, as links must follow those.
         """
         left = {old.blob for old, new in incoming.values() if old and not new}
         attachments = {
             path: new.blob
             for path, (old, new) in incoming.items()
-            if new and not may_be_note(path) and (self._store.bundle.stamp(path) if old else new.blob not in left)
+            if new
+            and not may_be_note(path)
+            and new.blob not in left
+            and bool(self._store.bundle.stamp(path)) == bool(old)
         }
         rest, batch, total = dict(incoming), [], 0
         for path, size in zip(attachments, self._repository.sizes(list(attachments.values())), strict=True):
@@ -122,9 +126,12 @@ class Pull:
 
         def decide() -> Plan:
             files = Files(bundle, self._repository, counts.copied_ids(self._store.db))
-            base, mine, theirs = self._read_sides(files, incoming, with_notes=is_last)
+            local, gate = self._local_changes(), Gate(bundle, self._store.config)
+            private_files = PrivateFiles(gate, local)
+            base, mine, theirs = self._read_sides(files, local, incoming, private_files.paths, with_notes=is_last)
             privacy = Privacy(self._notices(files) if is_last else Notices(), self._ledger.copies, self._was_private)
-            outcome = merge_trees(base, mine, theirs, self._is_taken_beside(mine), self._device(privacy))
+            device = Device(lambda path: bool(gate.check(path)), self._neighbours(), privacy, private_files)
+            outcome = merge_trees(base, mine, theirs, self._is_taken_beside(mine), device)
             attempts.append((outcome, privacy))
             # Remembered first, so that no crash comes between the merge and the record of it.
             self._ledger.save(self._ledger.synced, self._ledger.copies | privacy.new_copies)
@@ -171,24 +178,34 @@ class Pull:
 
         return is_taken
 
-    def _device(self, privacy: Privacy) -> Device:
+    def _neighbours(self) -> Neighbours:
         db, bundle = self._store.db, self._store.bundle
-        gate = Gate(bundle, self._store.config)
 
         def is_private(path: str) -> bool:
             number = select.number_at(db, path)
             return bool(db.execute("SELECT 1 FROM notes WHERE id = ? AND private", (number,)).fetchone())
 
-        neighbours = Neighbours(
+        return Neighbours(
             lambda last: linking.names_ending(db, last), is_private, lambda path: bool(bundle.stamp(path))
         )
-        return Device(lambda path: bool(gate.check(path)), neighbours, privacy)
 
-    def _read_sides(self, files: Files, incoming: Differences, *, with_notes: bool) -> tuple[list[Version], ...]:
-        """The base, ours and theirs, of each file that the remote has changed and each of ours that bears on those."""
+    def _local_changes(self) -> dict[str, Entry | None]:
+        """Each file that may differ here from the base, with what the base has for it."""
         local = self._repository.changed_files(self._head)
         local |= {path: old for path, (old, _) in self._committed.items()}
         self.touched.update(local)
+        return local
+
+    def _read_sides(
+        self,
+        files: Files,
+        local: dict[str, Entry | None],
+        incoming: Differences,
+        private: set[str],
+        *,
+        with_notes: bool,
+    ) -> tuple[list[Version], ...]:
+        """The base, ours and theirs, of each file that the remote has changed and each of ours that bears on those."""
         folded = {fold(path) for path in incoming}
         # An attachment is read only if it may have moved, or may have turned private where no past is shared.
         with_files = with_notes and (
@@ -199,7 +216,7 @@ class Pull:
             path: (old, old)
             for path, old in local.items()
             if guards.is_synced(self._store, path, old)
-            and (fold(path) in folded or (with_notes if may_be_note(path) else with_files))
+            and (fold(path) in folded or path in private or (with_notes if may_be_note(path) else with_files))
         } | dict(incoming)
         sides: tuple[list[Version], ...] = [], [], []
         for done, (path, (old, new)) in enumerate(entries.items(), 1):

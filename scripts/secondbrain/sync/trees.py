@@ -17,6 +17,7 @@ from ..okf.document import Document
 from ..store.outside_edits import parked_path
 from ..store.plan import Change, dated, states_its_time
 from .privacy import Privacy
+from .private_files import PrivateFiles
 from .relinking import Neighbours, follow_moves
 from .results import Result, Sides
 from .versions import Version, successors, twins
@@ -34,6 +35,7 @@ class Device(NamedTuple):
     is_held: Callable[[str], bool]  # whether my file may not leave
     neighbours: Neighbours
     privacy: Privacy
+    private_files: PrivateFiles
 
 
 def merge_trees(
@@ -51,8 +53,9 @@ def merge_trees(
     paths = [{version.path for version in side} for side in (mine, theirs)]
     if device:
         privacy = device.privacy
-        pairs = privacy.prepare(pairs)
+        pairs = device.private_files.separate(privacy.prepare(pairs))
         results = [privacy.flag(result) for sides in pairs for result in _merged(sides, device.is_held)]
+        results = [device.private_files.rename(result) for result in results]
         results = [privacy.flag_place(result) for result in _placed(results, paths, is_taken)]
         results = [privacy.mark(result) for result in follow_moves(results, mine, theirs, device.neighbours)]
     else:
