@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from binascii import crc32
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import ceil
 from typing import NamedTuple
 
@@ -108,10 +109,12 @@ class Facts:
 
     def __init__(self, statements: Iterable[Statement], spelling: Callable[[str], Hashable] = str) -> None:
         self._spelling = spelling
-        self._holders: dict[Hashable, list[Statement]] = {}
-        for statement in set(statements):
-            for stem in statement.stems:
-                self._holders.setdefault(stem, []).append(statement)
+        self._statements = list(set(statements))
+        self._holders: dict[Hashable, list[int]] = {}  # the statements that have each stem around them
+        for number, statement in enumerate(self._statements):
+            for stem in statement.around:
+                self._holders.setdefault(stem, []).append(number)
+        self._fewest = [statement.fewest for statement in self._statements]
 
     def erased_from(self, turn: Sequence[str], used: Iterable[Statement] = ()) -> list[str]:
         """Return a turn's messages, with each sentence that tells a fact or takes it up replaced.
@@ -139,14 +142,18 @@ class Facts:
         everything = {stem for message in turn for sentence in message for stem in sentence.stems}
         for message in turn:
             for before, sentence in pairwise([_Sentence({}), *message]):
-                for statement in {held for stem in sentence.stems for held in self._holders.get(stem, ())}:
-                    if _tells(sentence, before, statement, everything):
-                        yield statement
+                # Counting is cheap, and spares most statements the test.
+                stems = sentence.stems.keys() | before.stems.keys()
+                counts = Counter(chain.from_iterable(self._holders.get(stem, ()) for stem in stems))
+                near = (self._statements[number] for number, count in counts.items() if count >= self._fewest[number])
+                yield from (statement for statement in near if _tells(sentence, before, statement, everything))
 
 
 def _tells(sentence: _Sentence, before: _Sentence, statement: Statement, turn: set[Hashable]) -> bool:
     """`turn` holds the stems of all that was said with the sentence."""
     shared = statement.stems & sentence.stems.keys()
+    if not shared:
+        return False
     if len(shared) >= statement.least and any(_is_code(sentence.stems[stem]) for stem in shared):
         return True
     if sentence.is_question and len(shared) < max(3, statement.most) and (statement.stems - shared).isdisjoint(turn):

@@ -12,6 +12,8 @@ from .facts import Facts, Statement, blur, statements_of
 from .ledger import Ledger
 from .scrubbing import private_sources
 
+_CHARACTERS = 20_000  # of each note, where only some are compared
+
 
 class Withheld:
     """Only the `most` private notes that changed last are compared, or with -1 all."""
@@ -52,4 +54,5 @@ class Withheld:
         if not self._config.rights.private:  # what is erased would tell this caller what the private notes say
             return Facts([])
         sources = private_sources(self._config.locate(paired_bundle).db, limit=self._most)
-        return Facts(statement for source in sources for statement in statements_of(source.title, source.body))
+        end = None if self._most < 0 else _CHARACTERS
+        return Facts(statement for source in sources for statement in statements_of(source.title, source.body[:end]))
