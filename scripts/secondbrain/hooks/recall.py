@@ -131,17 +131,24 @@ class Recall:
 
     def _history_section(self, title: str, choose: Choose, asker: Asker | None = None) -> list[str]:
         """Ask after the notes, which say what has turned private or no longer holds since it was talked about."""
-        if self._notes.is_behind or not os.path.isdir(self._config.history.bundle):
+        if self._notes.is_behind or not self._is_history_public():
             return []
-        from ..history.outdated import find_outdated
-        from ..history.scrubbing import QUICK, scrub_private
 
         def current(db: Connection, meaning: Meaning | None) -> list[Offer]:
+            from ..history.outdated import find_outdated
+
             offers = choose(db, meaning)
             outdated = find_outdated(self._config, self._event.project, [offer.text for offer in offers])
             return [offer for offer in offers if offer.text not in outdated]
 
-        return self._section(title, self._history, current, asker) if scrub_private(self._config, QUICK) else []
+        return self._section(title, self._history, current, asker)
+
+    def _is_history_public(self) -> bool:
+        if not os.path.isdir(self._config.history.bundle):  # which spares the import
+            return True
+        from ..history.scrubbing import QUICK, scrub_private
+
+        return scrub_private(self._config, QUICK)
 
     def _section(self, title: str, shelf: Shelf, choose: Choose, asker: Asker | None = None) -> list[str]:
         """The title and what the shelf offers, or nothing if it offers nothing."""
