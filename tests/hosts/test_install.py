@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -298,7 +299,7 @@ def test_an_outdated_skill_is_one_warning_that_names_only_hosts_which_are_there(
     succeed("install", "--host", "codex,gemini-cli")
     write(home, ".agents/skills/second-brain/SKILL.md", "Edited.")
     [warning] = succeed("hosts")["warnings"]
-    succeed(*warning.partition("run: brain ")[2].split())
+    succeed(*shlex.split(warning.partition("run: brain ")[2]))
     assert warning.endswith("--host codex,gemini-cli")
     assert succeed("hosts")["warnings"] == []
 
