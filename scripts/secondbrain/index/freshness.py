@@ -102,7 +102,10 @@ class Survey:
             self.folder_stamps = dict.fromkeys(stored)
 
     def sweep_collection(self, collection: str) -> None:
-        """Compare every file that may be a note of `collection`, however that is spelt, and no others."""
+        """Compare the files that may be notes of `collection`, however that is spelt, and no others.
+
+        A large folder is listed only if its names have changed, as a new note needs no more than a free name.
+        """
         stored = dict(self._db.execute("SELECT path, stamp FROM folders"))
         if collection in stored:
             folders = [collection]
@@ -116,7 +119,9 @@ class Survey:
         # An encrypted note is in any collection. Envelopes are replaced whole, which their folder's stamp shows.
         if self._bundle.stamp(ENVELOPES) != stored.get(ENVELOPES) and self._is_folder(ENVELOPES):
             folders = list({*folders, ENVELOPES})
-        self._list_again(folders, stored)
+        large = large_folders(self._db, (join(folder, "note") for folder in folders))
+        unchanged = {folder for folder, stamp in large.items() if self._bundle.stamp(folder) == stamp}
+        self._list_again([folder for folder in folders if folder not in unchanged], stored)
 
     def glance(self) -> None:
         """Compare the folders that have changed, and the latest notes. An old note edited in place is missed."""
