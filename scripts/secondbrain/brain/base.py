@@ -96,9 +96,7 @@ class Base:
     def _last_commit(self) -> str | None:
         return self._coordinator.last_commit if self._coordinator else None
 
-    def _write(
-        self, action: str, decide: Callable[[], Plan], *, fresh: bool = False, within: str | None = None
-    ) -> Note:
+    def _write(self, action: str, decide: Callable[[], Plan], *, within: str | None = None) -> Note:
         from ..notes import view
 
         plan = self._store.write(action, self.actor, decide, within=within)
@@ -111,7 +109,7 @@ class Base:
             warnings += share_names(self._store)
         return self._report(note._replace(warnings=warnings))
 
-    def _page(self, select_page: Callable[[], Listing], query: Query, *, fresh: bool = False) -> Listing:
+    def _page(self, select_page: Callable[[], Listing], query: Query) -> Listing:
         from ..index.select import file_warnings
 
         store = self._store

@@ -46,9 +46,9 @@ class Toolshed(Reading):
             return plan
 
         if dry_run:
-            store.read(decide, fresh=True)
+            store.read(decide)
         else:
-            store.write("toolshed index", self.actor, decide, fresh=True)
+            store.write("toolshed index", self.actor, decide)
         return reports[-1]._replace(dry_run=dry_run, warnings=[*store.warnings, *reports[-1].warnings])
 
     def toolshed_find(

@@ -38,10 +38,6 @@ class Update(NamedTuple):
     fields: Fields
 
     @property
-    def may_move(self) -> bool:
-        return self.title is not None or self.fields.get("collection") is not None
-
-    @property
     def unmarks(self) -> bool:
         """Whether the caller asks for a note that is not private."""
         return any(map(_is_private_tag, split_tags(self.remove_tags)))

@@ -81,9 +81,7 @@ class Coordinator:
         """The note at `path`, from its own file or from its envelope."""
         return self.bundle.document(select.file_of(self.db, path))
 
-    def read(
-        self, work: Callable[[], Result], *, fresh: bool = False, shows: Callable[[Result], Iterable[str]] | None = None
-    ) -> Result:
+    def read(self, work: Callable[[], Result]) -> Result:
         """Run `work` on one state of an index that holds every edit."""
 
         def attempt() -> Result:
@@ -147,9 +145,7 @@ class Coordinator:
         except OSError as error:
             raise storage_error(error, f"use {error.filename or self.bundle.root}") from error
 
-    def write(
-        self, action: str, actor: str, decide: Callable[[], Plan], *, fresh: bool = False, within: str | None = None
-    ) -> Plan:
+    def write(self, action: str, actor: str, decide: Callable[[], Plan], *, within: str | None = None) -> Plan:
         """Commit the plan that `decide` makes from a fresh index, under the lock. It may be asked more than once.
 
         `within` promises that the plan depends on no note outside that folder.
