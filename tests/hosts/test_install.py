@@ -300,7 +300,7 @@ def test_an_outdated_skill_is_one_warning_that_names_only_hosts_which_are_there(
     write(home, ".agents/skills/second-brain/SKILL.md", "Edited.")
     [warning] = succeed("hosts")["warnings"]
     succeed(*shlex.split(warning.partition("run: brain ")[2]))
-    assert warning.endswith("--host codex,gemini-cli")
+    assert warning.endswith('--host "codex,gemini-cli"')
     assert succeed("hosts")["warnings"] == []
 
 
