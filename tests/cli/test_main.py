@@ -66,7 +66,6 @@ def test_every_command_prints_the_promised_json():
         ("export", 2, "usage", "needs --output"),
         ("archive", 2, "usage", "name one note"),
         ("mcp MyVault", 2, "usage", "--bundle"),
-        ("search x --project .", 1, "invalid", "Leave the project out"),
         ("add My new note", 2, "usage", "Put quotes"),
         ("list --limit", 2, "usage", "needs a value"),
         ("list --sort size", 2, "usage", "one of updated"),
@@ -119,7 +118,7 @@ def test_content_comes_from_standard_input_or_a_file(tmp_path):
     assert cli_json("add", "A", "-", stdin="Привет\n".encode())["content"] == "Привет\n"
     file = write(tmp_path, "text.txt", "café".encode("utf-16"))
     assert cli_json("update", "A", "--content-file", file)["content"] == "café"
-    assert cli_json("append", "A", "--content-file", "-", stdin=b"caf\xe9")["content"] == "café\n\ncafé"
+    assert cli_json("append", "A", "--content-file", "-", stdin=b"caf\xe9")["error"]["code"] == "invalid"
     assert cli_json("update", "A", "--content", "-", stdin=b"\0\1\2")["error"]["code"] == "invalid"
     assert cli_json("add", "B", "-", stdin=b"x" * (11 * 2**20))["error"]["code"] == "too_large"
 

@@ -80,9 +80,10 @@ def test_a_troubled_brain_is_left_exactly_as_it_was_and_no_note_is_named(vault, 
     write(vault, "Zebedee.0123abcd.conflict.md", "zebedee")
     write(vault, "Zebedee broken.md", "---\nzebedee: [\n")
     crash = """
-brain, real = Brain(*sys.argv[1:]), os.replace
+from secondbrain.store.applying import Applier
+brain = Brain(*sys.argv[1:])
 brain.list()
-os.replace = lambda source, target: os._exit(9) if target.endswith(".md") else real(source, target)
+Applier.apply = lambda *arguments, **options: os._exit(9)
 brain.add("Zebedee lost")"""
     run_python(crash, vault, db, status=9)
     before = everything(tmp_path)

@@ -250,7 +250,7 @@ def test_a_brief_that_could_not_be_given_at_the_start_comes_with_the_next_prompt
 def test_a_note_is_not_counted_as_given_by_a_hook_that_was_cut_short(memory, hook, tmp_path, monkeypatch):
     event = Event("UserPromptSubmit", "", "one", str(tmp_path), ATLAS, {"prompt": QUESTION})
     recall = Recall(Config(), event)
-    monkeypatch.setattr(recall._history, "offers", lambda *_: sys.exit())  # as the deadline does, after the notes
+    monkeypatch.setattr(recall, "_history_section", lambda *_: sys.exit())  # as the deadline does, after the notes
     with pytest.raises(SystemExit):
         recall.context()
     assert "renews in May" in hook(QUESTION)

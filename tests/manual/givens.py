@@ -14,6 +14,7 @@ from ingest.documents import PICTURE, docx, paragraph, pdf
 from secondbrain import Brain
 from secondbrain.config import Config
 from secondbrain.history.marks import conversation_key
+from secondbrain.history.switches import note_hooks
 from support import write
 
 GIVENS = []
@@ -100,6 +101,16 @@ def _documents(reader):
     (reader.home / "Desktop").mkdir()
 
 
+@given("brain allow")
+def _credential(reader):
+    write(Config().default_bundle, ".obsidian/plugins/maps/data.json", json.dumps({"apiKey": "Ab3" * 10}))
+
+
+@given("brain convert")
+def _old_encoding(reader):
+    write(Config().default_bundle, "Old/Café.md", "Un café noir.".encode("cp1252"))
+
+
 @given("toolshed index")
 def _tools(reader):
     tool = {"name": "create_pull_request", "description": "Open a pull request", "inputSchema": {"type": "object"}}
@@ -127,6 +138,7 @@ def _installed(reader):
 
 @given("brain history")
 def _conversation(reader):
+    note_hooks(Config(), installed=["codex"])  # an earlier example may have turned its capture off
     talk = Codex(reader.folder).turn("Why did we drop Redis?", "Its flaky deploy ended with exit code 137.")
     Codex(reader.folder, "talk-2", time.time() - 60).turn("What is next?", "The launch.")
     write(reader.home, f"old-sessions/{talk.path.name}", talk.path.read_bytes())

@@ -153,13 +153,13 @@ def test_advice_names_tools_and_arguments(server):
 
     assert advice("search").startswith("brain_search needs query.")
     assert advice("search", query=[1]).startswith("query takes text")
-    assert advice("undo").endswith("brain log (in a terminal)")
+    assert advice("undo", commit="abcd").endswith("vault log (in a terminal)")
     assert advice("show", ref="use --private here").startswith('There is no note "use --private here".')
     server.call("add", title="Diary", content="am")
     assert advice("update", ref="Diary").endswith("Add content, title or a field.")
     assert advice("update", ref="Diary", content="x", if_match="0").endswith('with: brain_show {"ref":"Diary"}')
     server.call("delete", ref="Diary")
-    assert advice("show", ref="Diary").endswith("brain restore Diary (in a terminal)")
+    assert advice("show", ref="Diary").endswith("restore Diary (in a terminal)")
 
 
 @pytest.mark.parametrize("title", ["Diary", "--private", 'Ann\'s "$5" diary'])

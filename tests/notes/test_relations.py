@@ -18,7 +18,7 @@ def test_a_relation_is_seen_from_both_ends(brain, pair):
     assert note.metadata["sb_relations"] == [{"to": "[[B]]", "id": pair[1].id, "type": "part_of", "strength": 0.5}]
     assert edges(brain.related("A")) == [("B", "out", "part_of", 1)]
     assert edges(brain.related("B")) == [("A", "in", "part_of", 1)]
-    assert brain.show("B") == pair[1]
+    assert brain.show("B") == pair[1]._replace(commit=None)
 
 
 def test_relating_again_updates_and_another_type_adds(brain, pair):

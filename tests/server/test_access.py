@@ -110,8 +110,14 @@ def test_a_read_only_key_changes_nothing(client_for, brain, vault):
             assert reader.post(path, **body).failure == (403, "forbidden"), path
     assert reader.send("DELETE", "/api/notes/Atlas?hard=true").failure == (403, "forbidden")
     assert reader.get("/api/reindex", full=True).failure == (403, "forbidden")
-    for tool in ("brain_add", "brain_update", "brain_delete", "brain_undo"):
-        assert reader.tool(tool, ref="Atlas", title="New")["error"]["code"] == "forbidden"
+    calls = {
+        "add": {"title": "New"},
+        "update": {"ref": "Atlas", "title": "New"},
+        "delete": {"ref": "Atlas"},
+        "undo": {},
+    }
+    for tool, arguments in calls.items():
+        assert reader.tool(f"brain_{tool}", **arguments)["error"]["code"] == "forbidden"
     assert tree(vault, state=True) == before
     assert reader.get("/api/search", text="ledger").paths == ["Atlas.md"]
     for run in ({}, {"run": False}):

@@ -101,7 +101,7 @@ def test_a_relative_link_opens_a_note_that_the_filters_hide(page, site):
     for label, title in (("pay", "Pay rise"), ("fare", "Old fare")):
         opened(page, site, "Hidden/Below/Ways.md", "[pay](../Pay%20rise.md) [[./Old fare|fare]]\n")
         page.locator(".prose").get_by_role("link", name=label).click()
-        expect(page).to_have_title(f"{title} · Second brain")
+        expect(page.locator("h1")).to_have_text(title)
 
 
 def test_a_notes_own_pictures_are_shown_and_any_other_keeps_its_name(page, site):

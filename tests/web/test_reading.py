@@ -199,7 +199,7 @@ def test_the_browsers_history_gets_no_name_of_a_private_note(page):
     page.on("framenavigated", lambda frame: visited.append(frame.url))
     page.get_by_role("switch").check()
     page.get_by_role("searchbox").fill("salary pension")
-    page.locator(".hit", has_text="Salary review").click()
+    page.locator(".hit", has_text="Salary review").first.click()
     expect(page.locator("h1")).to_have_text("Salary review")
     page.reload()
     expect(page.locator("h1")).to_have_text("Salary review")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from .. import files, limits
 from ..commands.model import AGENTS, INTEGER, MAINTAIN, PAIRS, SWITCH, TEXTS, Command, Param
-from ..commands.registry import command_named, subcommands
+from ..commands.registry import COMMANDS, command_named, subcommands
 from ..errors import InvalidError, LimitError, UsageError, did_you_mean
 
 GLOBAL = (
@@ -75,7 +75,7 @@ def parse(argv: list[str]) -> Invocation:
         if word == "--":
             words += rest
         elif _is_option(word) and (param := known.get(word.partition("=")[0].replace("_", "-"))):
-            _add_option(options, param, _value(param, word, rest))
+            _add_option(options, param, _value(param, word, rest), name)
         elif _is_option(word):
             unknown.append(word)
         elif name is None or subcommands(name):
@@ -95,13 +95,17 @@ def parse(argv: list[str]) -> Invocation:
     return Invocation(name, words, options)
 
 
-def _add_option(options: dict[str, Any], param: Param, value: Any) -> None:
+def _add_option(options: dict[str, Any], param: Param, value: Any, command: str | None) -> None:
     if param.kind in (TEXTS, PAIRS):
         options[param.name] = [*options.get(param.name, []), value]
-    elif param.name in options and options[param.name] != value and param not in GLOBAL:  # an alias may set those
+    elif options.get(param.name, value) != value and param not in GLOBAL and _writes(command):
         raise UsageError(f"{param.flag} was given twice, and takes one value. Keep one of them.")
     else:
         options[param.name] = value
+
+
+def _writes(command: str | None) -> bool:
+    return command in COMMANDS and not COMMANDS[command or ""].read_only
 
 
 def _refuse_mistyped_option(word: str, command: str, known: dict[str, Param]) -> None:

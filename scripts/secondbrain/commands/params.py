@@ -42,7 +42,7 @@ FILTERS = (
 
 FIELDS = (
     Param("collection", "The folder to keep it in", placeholder="FOLDER"),
-    Param("tags", "All its tags; the tag private hides it from ordinary results", TEXTS, "A,B"),
+    Param("tags", "All its tags", TEXTS, "A,B"),
     Param("private", "Make it private: it is left out of ordinary results, and never leaves in the clear", SWITCH),
     Param("type", "What kind of note it is, such as Decision or Person"),
     Param("description", "One sentence that sums it up", placeholder="TEXT"),

@@ -10,7 +10,7 @@ from .tools import TOOLS, argument_name
 
 _TOOL_OF = {command: tool.name for tool in TOOLS.values() for command in tool.commands}
 _PARAMS = {param.name: param for command in _TOOL_OF for param in COMMANDS[command].params}
-_TERMINAL_OPTIONS = {"hard", "help", "json"}
+_TERMINAL_OPTIONS = {"hard"}
 
 
 class ToolCalls(Terminal):
@@ -20,7 +20,7 @@ class ToolCalls(Terminal):
         command = COMMANDS[advice.command]
         names = [argument_name(command, param) for param in command.params if param.positional]
         arguments: rpc.Json = dict(zip(names, advice.arguments, strict=False))
-        arguments |= {name: value for name, value in advice.options.items() if value is not False}
+        arguments |= {name: value for name, value in advice.options.items() if value is not False and name != "json"}
         tool = _TOOL_OF[advice.command]
         return f"{tool} {rpc.encode(arguments).decode()}" if arguments else tool
 

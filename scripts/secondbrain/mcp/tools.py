@@ -22,8 +22,11 @@ DISCOVER = "brain_discover_tools"  # listed only while the Toolshed has somethin
 _FILTERS = "project tag type collection since until private limit offset"
 # Where the registry's help speaks of the command line, is too long for a list of 10 kB, or lacks a hint.
 _HELP = {
-    "private": "Only if the user asks for private notes",
-    "offset": "The last next_offset, to read on",
+    "private": "Only if the user asks about a private matter",
+    "tags": "All its tags",
+    "collection": "A folder",
+    "limit": "At most this many",
+    "offset": "The last next_offset",
     "ref": "A note's title, path or id",
     "tag": "With all of these tags",
     "query": 'Words or a question; "a phrase" must be there',
@@ -34,7 +37,7 @@ _HELP = {
     "commit": "From the write's result",
     "supersedes": "The note that it replaces, which is kept as history",
 }
-_WRITING_HELP = {"private": "Make it private: kept out of ordinary results"}
+_WRITING_HELP = {"private": "Keep it out of ordinary results"}
 
 
 class Tool(NamedTuple):

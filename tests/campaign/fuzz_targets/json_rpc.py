@@ -26,7 +26,7 @@ _CALLS = [
     ("list", {"sort": "title", "type": "Person", "status": "active", "min_valence": 0.1, "deleted": False}),
     ("related", {"ref": "Ada", "depth": 2}),
     ("add", {"title": "New", "content": "See [[Ada]]", "tags": ["a"], "collection": "Work", "supersedes": "Old"}),
-    ("add", {"title": "Mood", "subject": "Ada", "valid_from": "2026-01-01", "valence": 0.5, "set": {"due": "soon"}}),
+    ("add", {"title": "Mood", "subject": "Ada", "valid_from": "2026-01-01", "affect": {}, "set": {"due": "soon"}}),
     ("update", {"ref": "Ada", "title": "Lovelace", "add_tags": ["b"], "remove_tags": ["c"], "content": "Text"}),
     ("update", {"ref": "Atlas", "append": "More", "section": "Why"}),
     ("relate", {"source": "Atlas", "target": "Ada", "type": "part_of", "strength": 0.5}),

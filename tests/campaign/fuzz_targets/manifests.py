@@ -70,7 +70,7 @@ def _build(store, lines, records):
     snapshot, times_id = sha256(listing).hexdigest(), sha256(times).hexdigest()[: catalog.TIMES_ID]
     write(store, catalog.manifest_name(snapshot), _damaged(listing, "manifest", records))
     write(store, catalog.times_name(times_id), _damaged(times, "times", records))
-    write(store, catalog.Pointer("00000001", "20260301T093000Z", snapshot, times_id).name, b"")
+    write(store, catalog.Pointer("00000001", "20260301T093000Z", snapshot, times_id, "").name, b"")
     write(store, catalog.archive_name(snapshot), _damaged(archive, "archive", records))
     return archive
 
