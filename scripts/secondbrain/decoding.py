@@ -54,9 +54,9 @@ def is_spaced_by_nuls(text: str) -> bool:
 
 
 def advise_converting(path: str = "PATH") -> str:
-    """Word the next step for a note that is not UTF-8."""
+    """Word the next step for notes that are not UTF-8."""
     command = advise("convert", path, encoding="NAME")
-    return f"Convert it from its encoding, such as cp1252, shift_jis or utf-16-le, with: {command}"
+    return f"Name the encoding, such as cp1252, shift_jis or utf-16-le, in: {command}"
 
 
 def describe_problem(name: str, problem: str, path: str = "PATH") -> str:

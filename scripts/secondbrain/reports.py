@@ -192,6 +192,7 @@ class Imported(NamedTuple):
     dry_run: bool
     warnings: list[str]
     commit: str | None = None  # the commit that it made, which `undo` takes
+    unreadable: int = 0  # of the skipped, those whose text could not be read, as in an encoding that was not named
 
 
 class Converted(NamedTuple):

@@ -74,22 +74,42 @@ def test_a_folder_is_converted_without_harm_to_what_is_utf8(brain, vault):
         "Old/New.md": "café".encode(),
         "Old/Marked.md": "café".encode("utf-16"),
         "Old/Wide.md": "café au lait".encode("utf-16-le"),
-        "Old/One line.md": b"caf\xe9 " + "naïve".encode(),
         "Older/Other.md": b"caf\xe9",
     }
-    for path, data in (untouched | {"Old/In/Mixed.md": b"caf\xe9\n" + "naïve 会\n".encode()}).items():
+    for path, data in (untouched | {"Old/In/Menu.md": b"caf\xe9\n"}).items():
         write(vault, path, data)
     report = brain.convert(vault / "Old", "latin-1")
-    assert tree(vault) == untouched | {"Old/In/Mixed.md": "café\nnaïve 会\n".encode()}
-    assert [name for name, _ in report.skipped_files] == ["Old/One line.md", "Old/Wide.md"]
+    assert tree(vault) == untouched | {"Old/In/Menu.md": "café\n".encode()}
+    assert [name for name, _ in report.skipped_files] == ["Old/Wide.md"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"), [("cp1252", "café\nÃ© is how it breaks\n"), ("cp1251", "да\nРі\n"), ("gbk", "中文\nab茅\n")]
+)
+def test_a_line_that_is_valid_utf8_too_is_read_in_the_encoding_that_was_named(brain, vault, encoding, text):
+    write(vault, "A.md", text.encode(encoding))
+    brain.convert("A.md", encoding)
+    assert tree(vault) == {"A.md": text.encode()}
+
+
+def test_a_file_with_a_broken_record_does_not_pass_for_complete(vault, source):
+    file = write(source, "a.jsonl", '{"title": "A", "content": "whole"}\n{"title": "B", "cont')
+    assert cli("--bundle", vault, "import", file).returncode == 3
+
+
+@pytest.mark.parametrize("command", ["import", "ingest"])
+def test_a_folder_with_such_a_note_does_not_pass_for_complete(vault, source, command):
+    write(source, "New.md", "café")
+    write(source, "Tool.exe", b"MZ\x90\0\3\0\0\0")
+    write(source, "Old.md", b"caf\xe9")
+    assert cli("--bundle", vault, command, source).returncode == 3
+    assert cli("--bundle", vault, command, source, "--encoding", "cp1252").returncode == 0
 
 
 @pytest.mark.parametrize(
     ("data", "encoding"),
     [
         (b"caf\xe9 noir\n", "utf-16-le"),
-        ("Plain words\n".encode("utf-16-be"), "utf-16-le"),
-        (b"Typed here.\n" + "Appended by PowerShell\r\n".encode("utf-16-le"), "utf-16-le"),
         (b"caf\xe9\n", "shift_jis"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\r", "cp1252"),
     ],

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ..errors import InvalidError
+from ..query import Query
 
 _DATES = ("since", "until", "as_of", "before", "valid_from", "valid_to", "stale_after")  # a `date` or a year will do
 
@@ -23,6 +24,7 @@ _TYPES: dict[str, tuple[str, Callable[[object], bool]]] = {
     "float": ("a number", lambda value: type(value) in (int, float)),
     "bool": ("True or False", lambda value: value in (True, False, None)),
     "Sequence[str]": ("a list of texts", _is_texts),
+    "Query": ("a Query", lambda value: isinstance(value, Query)),
     "Mapping[str, Any]": ("a dictionary", lambda value: isinstance(value, Mapping)),
 }
 

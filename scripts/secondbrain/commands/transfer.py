@@ -14,11 +14,15 @@ def import_status(report: Imported) -> int:
         return 0
     if report.conflicts:
         return 3
-    return 1 if report.skipped and not (report.added or report.updated or report.unchanged) else 0
+    if report.skipped and not (report.added or report.updated or report.unchanged):
+        return 1
+    return 3 if report.unreadable else 0
 
 
 def _conversion_status(report: Converted) -> int:
-    return 1 if report.skipped_files and not report.converted else 0
+    if not report.skipped_files:
+        return 0
+    return 3 if report.converted else 1
 
 
 COMMANDS: tuple[Command, ...] = (

@@ -100,7 +100,7 @@ def _decoded(data: bytes, chosen: str, declared: str) -> str:
         else:
             text = decode(to_utf8(data, chosen)) if chosen else decode(data, declared)
     except EncodingError as error:
-        raise InvalidError(f"it {error}; if it is text, {ask_for_encoding()}") from None
+        raise EncodingError(f"it {error}; if it is text, {ask_for_encoding()}") from None
     sample = text.rstrip("\0")[:_SAMPLE]
     if len(re.findall(r"[\0-\x08\x0e-\x19\x1c-\x1f]", sample)) * 50 > len(sample):
         raise InvalidError(f"it is binary; if it is text after all, {ask_for_encoding()}")

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ..advice import advise
+from ..decoding import EncodingError
 from ..errors import BrainError, ChangedError, RefusedError, UsageError
 from ..index.counts import locked
 from ..names import collection_parts
@@ -83,10 +84,12 @@ class _Run:
             skipped_files=skipped,
             dry_run=self._request.dry_run,
             warnings=[*dict.fromkeys(self._warnings + named)],
+            unreadable=self._counts["unreadable"],
         )
 
     def _skip(self, source: Source, error: BrainError | OSError) -> None:
         self._counts["conflicts"] += isinstance(error, ChangedError)
+        self._counts["unreadable"] += isinstance(error, (EncodingError, OSError))
         reason = f"it cannot be read: {error.strerror}" if isinstance(error, OSError) else str(error).rstrip(".")
         self._skipped.append(Skipped(source.label, reason))
 

@@ -55,12 +55,18 @@ class Source:
         self.path = path
         self.items: list[Item] = []
         self.skipped: list[Skipped] = []
+        self.unreadable = 0
         self.warnings: list[str] = []
         self._taken: set[str] = set()
         self._candidates: dict[str, Iterator[str]] = {}
 
     def skip(self, place: str, reason: str) -> None:
         self.skipped.append(Skipped(printable(place), reason))
+
+    def skip_unreadable(self, place: str, reason: str) -> None:
+        """Skip a note or record that should have come in, so that the import does not pass for complete."""
+        self.unreadable += 1
+        self.skip(place, reason)
 
     @contextmanager
     def skipping(self, place: str) -> Iterator[None]:
@@ -69,7 +75,7 @@ class Source:
             yield
         except (InvalidError, LimitError, RefusedError) as error:
             cause = str(error).removeprefix("Nothing was written: ").rstrip(".")
-            self.skip(place, cause[0].lower() + cause[1:])
+            self.skip_unreadable(place, cause[0].lower() + cause[1:])
 
     def claim(self, path: str) -> str:
         """`path`, or its like if an earlier record has it."""

@@ -53,7 +53,7 @@ def _add(source: Source, graph: Graph, place: str, record: Any) -> bool:
     elif "entityType" in keys or (keys and record.get("type") == "entity"):
         graph.add_entity(place, record)
     else:
-        source.skip(place, _UNKNOWN)
+        source.skip_unreadable(place, _UNKNOWN)
         return False
     return True
 
@@ -107,7 +107,7 @@ def _lines(source: Source, text: str, error: ValueError) -> Iterator[tuple[str, 
         raise InvalidError(f"{source.path} is not valid JSON: {error}. Mend it there, or export it again.")
     for place, record in parsed:
         if record is None:
-            source.skip(place, "it is not a JSON object, or has a key twice")
+            source.skip_unreadable(place, "it is not a JSON object, or has a key twice")
         else:
             yield from ((place, one) for one in _unwrapped(source, record))
 

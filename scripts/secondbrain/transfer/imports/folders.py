@@ -91,7 +91,7 @@ class _Reader:
         elif reading and reading.problem.startswith(NOT_UTF8) and self._codec is not None:
             self._convert(reading, self._codec)
         elif not reading or not reading.document:
-            self._source.skip(file, f"it {reading.problem if reading else 'is no longer there'}")
+            self._source.skip_unreadable(file, f"it {reading.problem if reading else 'is no longer there'}")
         elif layout.is_trashed(reading.document.path):
             self._source.skip(file, walk.TRASHED)
         else:
@@ -112,7 +112,7 @@ class _Reader:
             self.misread += 1
             if note and note.is_private:  # so that its pictures stay behind with it
                 self._users.add(note)
-            return self._source.skip(reading.path, f"it {error}; {ask_for_encoding()}")
+            return self._source.skip_unreadable(reading.path, f"it {error}; {ask_for_encoding()}")
         is_private = note.is_private if note else reading.unnamed
         return self._document(merge.as_private(converted) if is_private else converted, is_converted=True)
 

@@ -197,6 +197,7 @@ class _Import:
             skipped_files=source.skipped,
             dry_run=dry_run,
             warnings=list(dict.fromkeys(self._warnings)),
+            unreadable=source.unreadable,
         )
 
 
