@@ -94,6 +94,14 @@ def test_a_note_of_the_first_release_keeps_its_project(repository, seen, vault):
     assert seen(shop) == ["By path", "By remote", "Short"]
 
 
+def test_a_clone_keeps_what_was_saved_under_its_path_only_if_its_remote_has_changed(repository, seen, vault, tmp_path):
+    template = repository("template", commit=True)
+    for name in ("plain", "changed"):
+        write(vault, f"{name}.md", f"---\nsb_project: {(tmp_path / name).as_posix()}\n---\n")
+    assert seen(clone(template, tmp_path / "plain")) == []
+    assert seen(clone(template, tmp_path / "changed", remote=SHOP)) == ["changed"]
+
+
 def test_what_ties_the_names_reaches_another_device(repository, save, seen, tmp_path):
     remote = bare(tmp_path / "brain.git")
     desk, laptop = (Device(tmp_path / name, remote) for name in ("desk", "laptop"))

@@ -51,6 +51,20 @@ def test_an_unknown_name_lists_the_known_but_a_write_starts_it(shop, brain, monk
     assert "no project" in brain.config("capture", "off", project="shpo")["warnings"][0]
 
 
+def test_the_folder_that_one_is_in_is_known_by_its_name_before_it_has_notes(shop, brain, tmp_path, monkeypatch):
+    (tmp_path / "thesis").mkdir()
+    monkeypatch.chdir(tmp_path / "thesis")
+    assert paths(brain.list(project="thesis")) == []
+    brain.add("Outline", project="thesis")
+    assert paths(brain.list(project=".")) == ["Outline.md"]
+
+
+def test_a_repository_whose_path_a_note_bears_is_known_by_its_remote(repository, brain, vault):
+    folder = repository("checkout", f"https://{ADDRESS}")
+    write(vault, "Old.md", f"---\nsb_project: {folder.as_posix()}\n---\n")
+    assert paths(brain.list(project="acme/shop")) == ["Old.md"]
+
+
 def test_a_path_that_leads_nowhere_starts_no_project(shop, brain):
     with pytest.raises(NotFoundError, match="no folder"):
         brain.add("Lost", project=f"{shop}-typo")

@@ -8,7 +8,7 @@ leads on to the new one only if its project did not split.
 from __future__ import annotations
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import count
 
 from .. import files
@@ -20,7 +20,7 @@ from ..project import Project, is_folder_name, working_folder
 from ..query import comparable
 from . import checkouts
 from .checkouts import Checkout
-from .repository import Repository, clone_entry, repository_around, repository_at, top_around
+from .repository import Repository, has_remote_of_clone, repository_around, repository_at, top_around
 
 
 class Projects:
@@ -71,6 +71,12 @@ class Projects:
         """Catch up with each checkout of this device that is still where it was seen."""
         for checkout in list(self.local.values()):
             if repository := _still_there(checkout):
+                self._look_at(repository)
+
+    def look_at_named(self, names: Iterable[str]) -> None:
+        """Look at the repositories under whose paths something was saved before any checkout was seen there."""
+        for name in names:
+            if is_folder_name(name) and not self.is_taken(name) and (repository := repository_at(name)):
                 self._look_at(repository)
 
     def _identify(self, folder: str) -> Project:
@@ -126,7 +132,7 @@ class Projects:
 
     def _first_names(self, repository: Repository) -> list[str]:
         """List the names under which work on a checkout may have been saved before we first saw it."""
-        names = [] if clone_entry(repository.git_folder) else [self._free_name(comparable(repository.folder))]
+        names = [] if has_remote_of_clone(repository) else [self._free_name(comparable(repository.folder))]
         if origin := self._origin_of(repository):
             self._look_at(origin)
             if not self.is_taken(origin.folder):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from ..errors import AmbiguousError, NotFoundError
 from ..index import projects as indexed
-from ..names import fold
+from ..names import fold, name_of
 from ..project import Project, caller_is_local, names_of, working_folder
 from ..query import comparable
 from ..store.coordinator import Coordinator
@@ -41,7 +41,7 @@ def resolve_project(store: Coordinator, given: str) -> Project:
     fitting = _fitting(projects, name, _last_seen_names(store))
     if len(fitting) != 1:
         is_public = _current_names(store)
-        fitting = _fitting(projects, name, is_public) or _of_relative_folder(projects, text)
+        fitting = _fitting(projects, name, is_public) or _of_nearby_folder(projects, text)
         if not fitting:
             return _new_project(text, name, is_path, {projects.latest_name(n) for n in is_public if is_public[n]})
     if len(fitting) > 1:
@@ -62,8 +62,10 @@ def _plain_name(text: str, is_path: bool) -> str:
     return text.rstrip("/").removesuffix(".git").rstrip("/") or text
 
 
-def _fitting(projects: Projects, name: str, in_notes: Iterable[str]) -> list[str]:
+def _fitting(projects: Projects, name: str, in_notes: Collection[str]) -> list[str]:
     """List the projects that fit the name in the most exact way that any does."""
+    if caller_is_local():
+        projects.look_at_named(in_notes)
     wanted = fold(name)
     # A key of the server must not learn of this device's folders, nor of a project that has only private notes.
     checkouts = (projects.checkouts if caller_is_local() else projects.shared).values()
@@ -91,9 +93,16 @@ def _distinct(projects: Projects, names: Iterable[str]) -> list[str]:
     return sorted(name for key, name in latest.items() if key not in short)
 
 
-def _of_relative_folder(projects: Projects, text: str) -> list[str]:
-    """Try the text as a path from the working folder. A bare word, such as `docs`, must be a repository's top."""
-    if projects.of_caller() is None or not os.path.isdir(folder := os.path.join(working_folder(), text)):
+def _of_nearby_folder(projects: Projects, text: str) -> list[str]:
+    """Try the text as the name of the caller's own folder, or as a path from there.
+
+    A bare word that is a path, such as `docs`, must be a repository's top.
+    """
+    if (own := projects.of_caller()) is None:
+        return []
+    if fold(name_of(own)) == fold(text):
+        return [own]
+    if not os.path.isdir(folder := os.path.join(working_folder(), text)):
         return []
     if repository_at(folder) or (os.path.dirname(text) and repository_around(folder)):
         return [projects.of_folder(folder)]
@@ -113,7 +122,8 @@ def _new_project(text: str, name: str, is_path: bool, known: set[str]) -> Projec
         raise NotFoundError(f'There is no folder "{text}", and no project of that name.{listed}')
     project = Project.called(name, [text])
     if known:  # with none, every note holds in every project, and no answer can be wrong
-        project.unknown = f'There is no project "{name}".{listed}'
+        hint = ' For one that has no notes yet, give its folder, or "." inside it.' if caller_is_local() else ""
+        project.unknown = f'There is no project "{name}".{hint}{listed}'
     return project
 
 

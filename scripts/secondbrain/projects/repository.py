@@ -80,6 +80,12 @@ def clone_entry(git_folder: str) -> str:
     return line if "\tclone: " in line else ""
 
 
+def has_remote_of_clone(repository: Repository) -> bool:
+    """Tell whether the repository is a clone whose remote is still the one that it came from."""
+    source = clone_entry(repository.git_folder).partition("\tclone: from ")[2]
+    return bool(source) and (address_of(source) == repository.address or repository.origin_folder is not None)
+
+
 def _tracks(repository: Repository, folder: str) -> bool:
     """Look for a file of that folder in git's index, where each path follows its length in two bytes."""
     try:

@@ -16,10 +16,11 @@ from .identity import Projects
 def share_all_names(store: Coordinator) -> list[str]:
     """Look at every checkout of this device, then share their names. Returns warnings."""
     projects = Projects(store.config, store.bundle.root)
-    if not (projects.local and os.path.isdir(store.bundle.root)):
+    if not os.path.isdir(store.bundle.root):
         return []
+    projects.look_at_named(indexed.names_as_last_seen(store.index.path))
     projects.look_at_all()
-    return _share(projects, store.read(lambda: indexed.names(store.db)))
+    return _share(projects, store.read(lambda: indexed.names(store.db))) if projects.local else []
 
 
 def share_names(store: Coordinator) -> list[str]:
