@@ -18,9 +18,10 @@ def share_all_names(store: Coordinator) -> list[str]:
     projects = Projects(store.config, store.bundle.root)
     if not os.path.isdir(store.bundle.root):
         return []
-    projects.look_at_named(indexed.names_as_last_seen(store.index.path))
+    in_notes = store.read(lambda: indexed.names(store.db))
+    projects.look_at_named(in_notes)
     projects.look_at_all()
-    return _share(projects, store.read(lambda: indexed.names(store.db))) if projects.local else []
+    return _share(projects, in_notes)
 
 
 def share_names(store: Coordinator) -> list[str]:
