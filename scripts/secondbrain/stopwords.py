@@ -38,6 +38,14 @@ FRAMING = frozenset(
     recall regarding related remember remind said say show sort talk talked tell thing things think told type types
     use used want way ways""".split()  # noqa: SIM905
 )
+# The words of giving an agent work. A small brain cannot tell them from rare ones by counting.
+EVERYDAY = frozenset(
+    """add app best better branch bug build call change check class clean code command commit continue create data
+    day debug delete error fail fast faster file find finish first fix function go good great help idea issue keep
+    last line list look method move name new next ok okay old one open page part problem project put read refactor
+    remove rename result review right run script see set start step stop sure take test thank thanks time try two
+    update value well work write wrong yes""".split()  # noqa: SIM905
+)
 # Pairs, as unspaced text is searched by pairs.
 _UNSPACED = frozenset(
     """什么 怎么 如何 为什 哪些 哪里 是否 可以 一个 这个 那个 我们 怎样 何で

@@ -5,7 +5,10 @@ import shutil
 
 import pytest
 
-from history.samples import HOSTS, ClaudeCode, Cline, Codex, Gemini, OpenCode, said
+from history.samples import HOSTS, ClaudeCode, Cline, Codex, Gemini, OpenCode, notes, said
+from secondbrain.config import Config
+from secondbrain.history.outdated import find_outdated
+from secondbrain.history.parts import unescaped
 from secondbrain.records import to_json
 from support import cli, tree, write
 
@@ -234,3 +237,58 @@ def test_a_new_private_note_does_not_end_the_conversations_that_used_a_public_na
     memory.history_index()
     assert said() == kept
     assert len(kept) == 6
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Should I use #private fields or the private keyword?",
+        "declare class Foo {\n  #private;\n}",
+        "class A { #private = 1 }",
+        "private::Sealed is not found",
+        "--- a/app.yaml\n+++ b/app.yaml\n private: true",
+        "What does the <private> tag do?",
+        "Document `<private>` and `</private>`, then build.",
+        "Why this?\n```\nconnect to <private> failed\n```\nFix it.",
+        "Is it ssh -i <private key> host?",
+    ],
+)
+def test_code_that_looks_like_a_mark_ends_nothing(prompt, clone, memory):
+    Codex(clone).turn(prompt, prompt).turn("walrus", "good").capture()
+    assert [unescaped(text) for text in said()] == [prompt, prompt, "walrus", "good"]
+    assert memory.history_search("walrus").results
+
+
+@pytest.mark.parametrize(
+    ("arguments", "result"),
+    [
+        ({"path": "/srv/braintree/package.json", "content": '{"private": true}'}, "ok"),
+        ({"path": "/srv/second-brain/package.json", "content": '{"private": true}'}, "ok"),
+        ({"cmd": "gh repo create jetbrains-theme --private"}, "ok"),
+        ({"cmd": "ls; cat package.json"}, 'README.md\n{"private": true}'),
+        ({"cmd": "brain search pills"}, "1 private note also matched. Add --private to see it."),
+    ],
+    ids=str,
+)
+def test_work_that_only_has_our_words_in_it_ends_nothing(arguments, result, clone, memory):
+    write(memory.bundle, "private/README.md", "See the oncologist.")
+    write(clone, "README.md", "Ship it.")
+    assert around(Codex(clone), "shell", arguments, result)[-2:] == ["after", "good"]
+
+
+def test_an_upgrade_erases_nothing_but_stops_offering_what_a_private_note_says(clone, home, memory):
+    Codex(clone).turn("Dana earns 91000 a year.", "Noted.").capture()
+    (path,) = notes()
+    memory.add("Salary", "Dana earns 91000 a year.", tags="private")
+    shutil.rmtree(home / ".secondbrain/ledger")  # as version 0.1.0 left it
+    assert memory.history_search("Dana").results
+    assert said() == ["Dana earns 91000 a year.", "Noted."]
+    assert find_outdated(Config(), "", {path: "Noted."}) == {path}
+
+
+def test_marking_a_note_erases_from_an_older_history_too(clone, home, memory):
+    Codex(clone).turn("Dana earns 91000 a year.", "Noted.").capture()
+    memory.add("Salary", "Dana earns 91000 a year.")
+    shutil.rmtree(home / ".secondbrain/ledger")
+    memory.update("Salary", add_tags="private")
+    assert said() == ["[forgotten]", "Noted."]

@@ -20,6 +20,7 @@ def made_up(length, alphabet=string.ascii_letters + string.digits):
 
 
 KEY, SHORT, CAPITALS = made_up(40), made_up(9), made_up(16, string.ascii_uppercase)
+HEX = made_up(32, "0123456789abcdef")
 BEGIN, END = (f"-----{word} RSA {'private key'.upper()}-----" for word in ("BEGIN", "END"))
 PREFIXES = "sk- sk-ant-api03- sk-proj- sk_live_ ghp_ github_pat_ glpat- xoxb- AIza npm_ hf_ ya29."
 
@@ -65,6 +66,21 @@ PREFIXES = "sk- sk-ant-api03- sk-proj- sk_live_ ghp_ github_pat_ glpat- xoxb- AI
         ('{{"name": "DB_PASSWORD", "value": "{}"}}', SHORT),
         ("Here is the password:\n\n```\n{}\n```", SHORT),
         ("user: app, pw: {}", SHORT),
+        ("use this token {} for the call", HEX),
+        ('ENV["API_TOKEN"] ||= "{}"', HEX),
+        ("setx API_KEY {}", HEX),
+        ("the key's {}", HEX),
+        ('password <- "{}"', "hunter2"),
+        ("user bob pass {}", "hunter2"),
+        ("sign in using bob@example.com and {}", "Summer2024!"),
+        ("login:\nadmin / {}", "hunter2"),
+        ("login with admin / {}", "swordfish"),
+        ("Login: admin\nPass: {}", "swordfish"),
+        ('get(url, auth=("admin", "{}"))', "swordfish"),
+        ('smtp.login("bob@example.com", "{}")', "swordfish"),
+        ('System.setProperty("db.password", "{}");', "swordfish"),
+        ("echo '{}' | sudo -S ls", "swordfish"),
+        ("my backup code is {}", "8841-2290"),
         ("my PIN is {}", "4821"),
         ("My pin is {}, don't tell.", "4 8 2 1"),
         ("The PIN for my debit card is {}.", "482193"),
@@ -124,6 +140,9 @@ def test_prose_code_and_hashes_are_left_alone(text):
         "token:\n",
         "LS0tLS1CRUdJTi",
         "password=",
+        "login ",
+        "echo a|",
+        "<private> tag ",
         "token ",
         "eyJ",
         "sk-",
@@ -147,6 +166,8 @@ def test_a_long_run_of_beginnings_does_not_stall(piece):
         ("a <private>b</private> c <PRIVATE>d\ne</Private> f", "a  c  f"),
         ("a <private>b <private>c</private> d</private> e", "a  e"),
         ("a <private>b\nc", "a"),
+        ("a <private> block of mine</private> c", "a  c"),
+        ("```\na <private>b</private>\n```", "```\na \n```"),
         (f"a {RECALLED} b {OPENING} cut short", "a  b"),
         ("Why <system-reminder>? <system-reminder>b</system-reminder>", "Why <system-reminder>?"),
         ("\x1b[31mred\x1b[0m\0\ud800\r\nnext", "red\nnext"),

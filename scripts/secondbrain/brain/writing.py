@@ -59,7 +59,7 @@ class Writing(Base):
         if "private" in note.flags:
             from ..history.scrubbing import QUICK, scrub_private
 
-            scrub_private(self._config, QUICK)
+            scrub_private(self._config, QUICK, marked=note.hash)
         return note
 
     def append(self, ref: str, content: str, *, section: str | None = None) -> Note:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from .detection import find_secrets
+from .loose import find_loosely_told
 from .sentences import find_in_sentences
 from .shapes import find_unsure_shapes
 from .values import Finding
@@ -14,7 +15,8 @@ REDACTED = "[redacted]"
 
 def redacted(text: str) -> str:
     """Take out unsure findings too: a lost word costs less than a leaked secret."""
-    return _replaced(text, [*find_secrets(text), *find_unsure_shapes(text), *find_in_sentences(text)])
+    finders = find_secrets, find_unsure_shapes, find_in_sentences, find_loosely_told
+    return _replaced(text, (finding for find in finders for finding in find(text)))
 
 
 def without_credentials(text: str) -> str:

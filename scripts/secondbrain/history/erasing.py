@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from .. import clock
 from ..config import Config
 from ..store.coordinator import Coordinator
 from ..store.plan import Change, Plan
@@ -23,9 +24,10 @@ Uses = dict[str, dict[str, list[Statement]]]  # what the notes say, by conversat
 
 
 class Eraser:
-    """The ledger must be locked."""
+    """The ledger must be locked. A part that began before `spared_before` is left whole, and no longer offered."""
 
-    def __init__(self, config: Config, ledger: Ledger) -> None:
+    def __init__(self, config: Config, ledger: Ledger, spared_before: float = 0) -> None:
+        self._spared_before = spared_before
         self._ledger = ledger
         self._store = Coordinator(config, lambda done, total: None, config.history)
 
@@ -102,7 +104,11 @@ class Eraser:
                 known = [statement for block in turn for statement in used.get(block.mark, ())]
                 texts = facts.erased_from([block.text for block in turn], known)
                 kept += [block._replace(text=text) for block, text in zip(turn, texts, strict=True)]
-            if kept != blocks:
+            if kept == blocks:
+                continue
+            if key not in ended and clock.local(note.created).timestamp() < self._spared_before:
+                self._ledger.run("INSERT OR IGNORE INTO unoffered VALUES (?)", path)
+            else:
                 yield from parts.changes_to_hold(note, kept)
         for key in ends:
             self._ledger.mark_private(key, 0)

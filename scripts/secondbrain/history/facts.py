@@ -31,6 +31,7 @@ class Statement(NamedTuple):
     least: int  # of them that a sentence must share; a few words prove more of a short note than of a long one
     around: frozenset[Hashable]  # these, the title's, and in a short note those of the sentences on either side
     is_of_short_note: bool
+    code_lengths: frozenset[int]  # of the numbers and identifiers among its stems
 
     @property
     def fewest(self) -> int:
@@ -44,7 +45,8 @@ class Statement(NamedTuple):
 
     def blurred(self) -> list[object]:
         """The statement as JSON in which no word can be read."""
-        return [sorted(map(blur, self.stems)), self.least, sorted(map(blur, self.around)), self.is_of_short_note]
+        stems, around = sorted(map(blur, self.stems)), sorted(map(blur, self.around))
+        return [stems, self.least, around, self.is_of_short_note, sorted(self.code_lengths)]
 
 
 def blur(stem: Hashable) -> int:
@@ -67,6 +69,9 @@ def stem_of(word: str) -> str:
     return word[:_STEM_LETTERS]
 
 
+_EVERYDAY = frozenset(map(stem_of, stopwords.EVERYDAY))
+
+
 def _stems(text: str) -> frozenset[str]:
     return frozenset(map(stem_of, words_in(text)))
 
@@ -84,13 +89,18 @@ def statements_of(title: str, body: str) -> list[Statement]:
     size = len(named.union(*sentences))
     least = min(_MANY, max(2, ceil(size / _MANY)))
     statements = set()
+
+    def add(stems: frozenset[str], around: frozenset[str]) -> None:
+        code_lengths = frozenset(len(stem) for stem in stems if _is_code(stem))
+        statements.add(Statement(stems, least, around, size <= _SHORT_NOTE, code_lengths))
+
     for number, stems in enumerate(sentences):
         around = named.union(*sentences[max(number - 1, 0) : number + 2]) if size <= _SHORT_NOTE else named | stems
-        statements.add(Statement(stems, least, around, size <= _SHORT_NOTE))
+        add(stems, around)
         if len(stems) < max(3, least):
-            statements.add(Statement(stems | named, least, around, size <= _SHORT_NOTE))
+            add(stems | named, around)
     if len(named) > 2 or not sentences:
-        statements.add(Statement(named, least, named.union(*sentences[:1]), size <= _SHORT_NOTE))
+        add(named, named.union(*sentences[:1]))
     return [statement for statement in statements if len(statement.stems) >= statement.fewest]
 
 
@@ -156,6 +166,10 @@ def _tells(sentence: _Sentence, before: _Sentence, statement: Statement, turn: s
         return False
     if len(shared) >= statement.least and any(_is_code(sentence.stems[stem]) for stem in shared):
         return True
+    if _has_another_value(sentence, statement, turn):
+        return False
+    if shared != statement.stems and _EVERYDAY.issuperset(sentence.stems[stem] for stem in shared):
+        return False
     if sentence.is_question and len(shared) < max(3, statement.most) and (statement.stems - shared).isdisjoint(turn):
         return False  # it only asks about the subject, and no answer gives the rest
     if len(shared | (statement.stems & before.stems.keys())) >= statement.most:
@@ -168,9 +182,19 @@ def _tells(sentence: _Sentence, before: _Sentence, statement: Statement, turn: s
     return is_half and near == len(sentence.stems)
 
 
+def _has_another_value(sentence: _Sentence, statement: Statement, turn: set[Hashable]) -> bool:
+    """Whether it is only worded alike, as "runs on port 9090" is beside "runs on port 3000"."""
+    if not statement.code_lengths or statement.stems <= turn:
+        return False
+    codes = {key for key, stem in sentence.stems.items() if len(stem) in statement.code_lengths and _is_code(stem)}
+    return bool(codes) and codes.isdisjoint(statement.around)
+
+
 def _takes_up(sentence: _Sentence, topic: frozenset[Hashable]) -> bool:
-    """In a turn that tells a fact, one short word in common is all that a sentence may have and stay."""
+    """In a turn that tells a fact, a sentence may share one short word with it and stay, or two everyday ones."""
     shared = [sentence.stems[stem] for stem in sentence.stems if stem in topic]
+    if _EVERYDAY.issuperset(shared) and len(shared) < min(3, len(sentence.stems)):
+        return False
     if len(shared) != 1:
         return bool(shared)
     return len(sentence.stems) <= 2 or len(shared[0]) >= _STEM_LETTERS or not shared[0].isalpha()

@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
@@ -35,6 +36,10 @@ CREATE TABLE unlisted (created TEXT, path TEXT, PRIMARY KEY (created, path)) WIT
 CREATE TABLE uses (name TEXT, conversation TEXT, mark TEXT, PRIMARY KEY (name, conversation, mark)) WITHOUT ROWID;
 CREATE TABLE checked (bundle TEXT, hash TEXT, PRIMARY KEY (bundle, hash)) WITHOUT ROWID;
 CREATE TABLE deleted (at REAL, statements TEXT);
+
+-- When a history of version 0.1.0 was taken over, and its parts that tell what a note said that was private by then.
+CREATE TABLE taken_over (at REAL);
+CREATE TABLE unoffered (path TEXT PRIMARY KEY) WITHOUT ROWID;
 
 -- When capture was off: each change of the setting, how long the transcripts then were, and what hooks saw.
 CREATE TABLE switches (id INTEGER PRIMARY KEY, at REAL, setting TEXT);
@@ -161,6 +166,8 @@ class Ledger:
         except sqlite3.Error:
             rows = []
         db.executemany("INSERT OR IGNORE INTO unlisted VALUES (?, ?)", rows)
+        if os.path.isdir(history.bundle) and any(name[:4].isdigit() for name in os.listdir(history.bundle)):
+            db.execute("INSERT INTO taken_over VALUES (?)", (time.time(),))
 
     def bookmark(self, key: str) -> Bookmark:
         try:

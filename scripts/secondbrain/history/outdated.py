@@ -3,27 +3,36 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping
+from contextlib import closing
 
 from .. import clock
 from ..config import Config
 from ..index import schema, select
 from ..index.database import paired_bundle
-from .ledger import index_as_last_seen
+from .ledger import Ledger, index_as_last_seen
 
 _NOTES = 200  # that ended last
 _CHARACTERS = 1000  # of each, from its start
 
 
-def find_outdated(config: Config, project: str, passages: Sequence[str]) -> set[str]:
-    """Return the passages that tell what a superseded, expired or deleted note of this project, or of none, says."""
-    ended = _ended_notes(config, project) if passages else []
-    if not ended:
+def find_outdated(config: Config, project: str, passages: Mapping[str, str]) -> set[str]:
+    """Return the paths whose passages tell what a superseded, expired or deleted note of this project, or none, says.
+
+    Among them are the parts that version 0.1.0 saved with a private note's words in them.
+    """
+    if not passages:
         return set()
+    with closing(Ledger(config)) as ledger:
+        sql = "SELECT 1 FROM unoffered WHERE path = ?"
+        unoffered = {path for path in passages if ledger.exists and ledger.run(sql, path)}
+    ended = _ended_notes(config, project)
+    if not ended:
+        return unoffered
     from .facts import Facts, statements_of
 
     facts = Facts(statement for title, body in ended for statement in statements_of(title, body))
-    return {passage for passage in passages if facts.erased_from([passage]) != [passage]}
+    return unoffered | {path for path, passage in passages.items() if facts.erased_from([passage]) != [passage]}
 
 
 def _ended_notes(config: Config, project: str) -> list[tuple[str, str]]:

@@ -22,7 +22,7 @@ _SESSION, MARKS = "sb_sessionid", "sb_msgids"
 MARK_LENGTH = 12
 _TITLE_CHARACTERS = 70
 # Outside code, a backslash here keeps a tag, a link or a property from being one. `#12` is no tag.
-_TAG_OR_LINK = r"(?<=[\s*(])#(?![\s#]|\d+(?:[\s.,:;)]|$))|(?<=\[)\[|(?<=:):(?=[\s\[])"
+_TAG_OR_LINK = r"(?<=[\s*(])#(?![\s#]|\d+(?:[\s.,:;)]|$))|(?<=\[)\[|(?<=:):(?=[\s\[])|(?i:(?<=<private)>)"
 _ANY_MARK = r"(?<!\\)[#:]"
 _BLOCK = rf"(?m)^\*\*({USER}|{AGENT}):\*\*\n((?:>.*(?:\n|\Z))*)"
 _NAME = r"([0-9a-f]{12})-(\d{1,9})(?:\.[0-9a-f]{8}\.conflict)?(?:\.md)?$"
@@ -110,7 +110,7 @@ def _escaped(block: str, pattern: str) -> str:
 
 
 def unescaped(text: str) -> str:
-    return re.sub(r"\\(?=[#\[:])", "", text)
+    return re.sub(r"\\(?=[#\[:])|(?i:(?<=<private)\\(?=>))", "", text)
 
 
 def _title(text: str) -> str:

@@ -19,7 +19,7 @@ def exact(db: Connection, query: Query) -> Page[Hit]:
     if not parts:
         raise InvalidError("The phrase is empty. Give the words to look for.")
     # In a note, a backslash keeps `#word` from being a tag, `[[word]]` a link and `key:: word` a property.
-    spelt = ("".join((r"\\?" if char in "#[:" else "") + re.escape(char) for char in part) for part in parts)
+    spelt = ("".join((r"\\?" if char in "#[:>" else "") + re.escape(char) for char in part) for part in parts)
     phrase = re.compile(r"\s(?:>?\s)*".join(spelt), re.IGNORECASE)
     where, window = select.filter_for(query), query.window(10)
     rows = db.execute(

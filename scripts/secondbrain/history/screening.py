@@ -10,7 +10,7 @@ from . import formats, relatives
 from .formats import AGENT, CALL, PRIVATE, PRIVATE_SPAN, READ, RESULT, SUMMARY, USER, Entry
 from .touch import PrivateNotes
 from .transcripts import Lines, Transcript
-from .words import has_private_mark, has_private_span
+from .words import has_private_span, is_marked_private
 
 _SAID = (USER, AGENT)
 
@@ -36,7 +36,7 @@ class Screen:
             is_private |= entry.kind == PRIVATE
             if is_private or 0 < entry.span[1] <= checked_to or entry.kind not in (*_SAID, CALL, RESULT, SUMMARY):
                 continue
-            if self._notes.touched_by(entry, folder) or (entry.kind == USER and has_private_mark(entry.typed)):
+            if self._notes.touched_by(entry, folder) or (entry.kind == USER and is_marked_private(entry.typed)):
                 is_private = True
                 yield _beside(entry, PRIVATE)
             elif entry.kind == USER and has_private_span(entry.typed):

@@ -68,11 +68,12 @@ def forget_deleted(config: Config, actor: str, notes: Sequence[Document]) -> lis
     return [f"What it said is forgotten in the work history too, in {counted(len(paths), 'conversation')}."]
 
 
-def scrub_private(config: Config, most: int | None = None, *, refresh: bool = False) -> bool:
+def scrub_private(config: Config, most: int | None = None, *, refresh: bool = False, marked: str = "") -> bool:
     """Take out of the history what was said of notes that have turned private or changed since the last time.
 
     Returns whether the history is now free of private text. With `most`, nothing is done that would mean reading more
     notes or parts than that, and no error is raised. Without `refresh`, the notes' index is read as it lies.
+    `marked` is the hash of a note that the caller has just written.
     """
     if not os.path.isdir(config.history.bundle) or _is_of_history(config):
         return True
@@ -81,7 +82,7 @@ def scrub_private(config: Config, most: int | None = None, *, refresh: bool = Fa
     try:
         if refresh:
             refresh_notes(config)
-        return _scrub(config, most)
+        return _scrub(config, most, marked)
     except BrainError:
         if most is None:
             raise
@@ -103,7 +104,7 @@ def refresh_notes(config: Config) -> None:
         store.index.close()
 
 
-def _scrub(config: Config, most: int | None) -> bool:
+def _scrub(config: Config, most: int | None, marked: str) -> bool:
     location = config.locate(paired_bundle)
     try:
         with index_as_last_seen(location.db) as db:
@@ -123,12 +124,17 @@ def _scrub(config: Config, most: int | None) -> bool:
         waiting = sorted(current - checked)
         if most is not None and len(waiting) > most:
             return False
+        ((taken_over,),) = ledger.run("SELECT coalesce(min(at), 0) FROM taken_over")
         for start in range(0, len(waiting), _NOTES_AT_ONCE):  # so that a hook which runs out of time has got further
             some = waiting[start : start + _NOTES_AT_ONCE]
-            sources = private_sources(location.db, f"hash IN ({', '.join('?' * len(some))})", some)
-            sources = [source._replace(names=_own_names(location.db, source.names)) for source in sources]
-            if Eraser(config, ledger).erase(sources, "private", "process:capture", is_private=True, most=most) is None:
-                return False
+            among = f"hash IN ({', '.join('?' * len(some))})"
+            is_old = "(modified < ? AND hash != ?)"  # an upgrade alone must erase nothing
+            for test, spared_before in ((is_old, taken_over), (f"NOT {is_old}", 0)):
+                sources = private_sources(location.db, f"{among} AND {test}", [*some, taken_over, marked])
+                sources = [source._replace(names=_own_names(location.db, source.names)) for source in sources]
+                erase = Eraser(config, ledger, spared_before).erase
+                if sources and erase(sources, "private", "process:capture", is_private=True, most=most) is None:
+                    return False
             ledger.run_each("INSERT INTO checked VALUES (?, ?)", ((bundle, digest) for digest in some))
             ledger.save()
     return True
@@ -149,7 +155,7 @@ def _own_names(index: str, names: set[str]) -> set[str]:
         return set()
 
 
-def private_sources(index: str, test: str = "1", values: Iterable[str] = (), limit: int = -1) -> list[Source]:
+def private_sources(index: str, test: str = "1", values: Iterable[object] = (), limit: int = -1) -> list[Source]:
     """Read the private notes that pass an SQL test from an index as it lies, those that changed last first."""
     notes = f"SELECT id, title, path, uid FROM notes WHERE {_PRIVATE} AND {test} ORDER BY modified DESC LIMIT {limit}"
     sql = f"SELECT title, substr(text, body_at + 1), path, uid FROM texts JOIN ({notes}) USING (id)"

@@ -35,6 +35,8 @@ _REF = (
     rf"""|(?:un)?related?|traverse){_VALUE}"""
 )
 _NEW_TITLE = rf"(?m)\b(?:title|add){_VALUE}"
+# Our command or one of our tools, and not Braintree, JetBrains or a folder named second-brain.
+_OURS = r"(?:(?<![a-z])|(?<=\\n)|(?<=second))brain(?![a-z/-]|\\+\w)"
 SAVED = "saved as "  # before the title of a note that a call added
 _ENVELOPE = rf"\b{ENVELOPES}(?:[\\/]{{1,8}}|%2f)[0-9a-f]{{32}}"
 _SHORTEST_ID = 4
@@ -85,11 +87,13 @@ class PrivateNotes:
         if entry.kind == CALL and re.search(_ENVELOPE, text):  # in a result it is only a name in a listing
             return True
         near = self._is_near(text, folder)
-        if entry.kind == CALL and (near or "brain" in text) and re.search(_ASKED, text):
+        has_file = ".md" in text or ".markdown" in text
+        is_about_notes = self._in_bundle[folder] or (near and has_file) or _is_ours(text)
+        if entry.kind == CALL and is_about_notes and re.search(_ASKED, text):
             return True
         if entry.kind == CALL and any(self._known.has(ref) for ref in _refs_in(text)):  # Cursor keeps no results
             return True
-        return (".md" in text or ".markdown" in text) and self._names_a_file(_with_plain_paths(text), near, folder)
+        return has_file and self._names_a_file(_with_plain_paths(text), near, folder)
 
     def named_by(self, call: Entry, folder: str) -> set[str]:
         """All that may be the name of a note which this call used, in folded form."""
@@ -107,7 +111,7 @@ class PrivateNotes:
         root = self._store.bundle.root
         if folder not in self._in_bundle:
             self._in_bundle[folder] = bool(folder) and files.is_inside(os.path.realpath(folder), root)
-        return self._in_bundle[folder] or fold(os.path.basename(root)) in text
+        return self._in_bundle[folder] or _has_folder(text, fold(os.path.basename(root)))
 
     def _names_a_file(self, text: str, near: bool, folder: str) -> bool:
         paths = self._known.paths
@@ -123,11 +127,22 @@ class PrivateNotes:
         )
 
 
+def _is_ours(call: str) -> bool:
+    return "brain" in call and bool(re.search(_OURS, call))
+
+
+def _has_folder(text: str, name: str) -> bool:
+    """Whether a folder's name is in the text as a whole word."""
+    return name in text and bool(re.search(rf"(?:(?<![\w-])|(?<=[/\\]n)){re.escape(name)}(?![\w-])", text))
+
+
 def _fits(path: str, text: str, folder: str) -> bool:
     """Whether a file name that is said away from the Bundle means this note. Any project has a notes.md."""
     *above, name = path.split("/")
-    if above:
-        return above[-1] in text
+    if above and f"{above[-1]}/{name}" in text:
+        return True
+    if above and not _has_folder(text, above[-1]):
+        return False
     if not re.search(rf"(?:(?<![\w-])(?<!\w/)|(?<=/n)){re.escape(name)}", text):  # it is in some other folder
         return False
     try:
@@ -142,7 +157,7 @@ def _with_plain_paths(text: str) -> str:
 
 
 def _refs_in(call: str, pattern: str = _REF) -> set[str]:
-    return {"".join(groups).strip() for groups in re.findall(pattern, call)} if "brain" in call else set()
+    return {"".join(groups).strip() for groups in re.findall(pattern, call)} if _is_ours(call) else set()
 
 
 def _bare(ref: str) -> str:

@@ -43,8 +43,8 @@ class Withheld:
             rows = self._ledger.run("SELECT statements FROM deleted WHERE at >= ?", self._times[first])
             listed = (statement for (statements,) in rows for statement in json.loads(statements))
             statements = (
-                Statement(frozenset(stems), least, frozenset(around), is_short)
-                for stems, least, around, is_short in listed
+                Statement(frozenset(stems), least, frozenset(around), is_short, frozenset(code_lengths))
+                for stems, least, around, is_short, code_lengths in listed
             )
             self._deleted[first] = Facts(statements, blur)
         return self._deleted[first]

@@ -138,8 +138,8 @@ class Recall:
             from ..history.outdated import find_outdated
 
             offers = choose(db, meaning)
-            outdated = find_outdated(self._config, self._event.project, [offer.text for offer in offers])
-            return [offer for offer in offers if offer.text not in outdated]
+            outdated = find_outdated(self._config, self._event.project, {offer.path: offer.text for offer in offers})
+            return [offer for offer in offers if offer.path not in outdated]
 
         return self._section(title, self._history, current, asker)
 

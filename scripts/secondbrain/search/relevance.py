@@ -5,16 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Sequence
 
-from ..stopwords import FRAMING
+from ..stopwords import EVERYDAY, FRAMING
 from .lexicon import Lexicon
 from .terms import Term
 
-# A small brain cannot tell a rare word from a common one by counting. These are the words of giving an agent work.
-_EVERYDAY = """add app best better branch bug build call change check class clean code command commit continue create
-    data day debug delete error fail fast faster file find finish first fix function go good great help idea issue keep
-    last line list look method move name new next ok okay old one open page part problem project put read refactor
-    remove rename result review right run script see set start step stop sure take test thank thanks time try two update
-    value well work write wrong yes"""
 _EVERYDAY_WORTH, _NAME_WORTH = 0.25, 2.2
 _GUESS_COST = 3
 _FEW_TERMS = 4
@@ -28,7 +22,7 @@ def expected(terms: Sequence[Term], named: Collection[int], lexicon: Lexicon, *,
     only everyday words do; less for a word that no note has, above all in a small brain; and less of a long prompt,
     which is about several things.
     """
-    everyday = FRAMING.union(_EVERYDAY.split())
+    everyday = FRAMING | EVERYDAY
     missing = 0.5 + 0.3 * lexicon.notes / (lexicon.notes + _SMALL_BRAIN)
     total = present = telling = length = 0.0
     for number, term in enumerate(terms):

@@ -101,8 +101,8 @@ class Exchange:
             found = asker.answer(store, read) if asker else read(None)
         finally:
             store.index.close()
-        outdated = find_outdated(self._caller.config, self._project, [*found.values()]) if location else set()
-        passages = [passage for passage in found.values() if passage not in outdated]
+        outdated = find_outdated(self._caller.config, self._project, found) if location else set()
+        passages = [passage for path, passage in found.items() if path not in outdated]
         return [f"{title}\n", *passages] if passages else []
 
     def record(self, answer: str) -> None:
