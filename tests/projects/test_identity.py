@@ -102,13 +102,6 @@ def test_a_clone_keeps_what_was_saved_under_its_path_only_if_its_remote_has_chan
     assert seen(clone(template, tmp_path / "changed", remote=SHOP)) == ["changed"]
 
 
-def test_a_first_sync_shares_the_tie_of_a_checkout_that_only_a_note_names(repository, brain, vault, tmp_path):
-    write(vault, "Old.md", f"---\nsb_project: {repository('shop', SHOP).as_posix()}\n---\n")
-    brain.sync(bare(tmp_path / "remote.git"))
-    [tie] = (vault / ".projects").iterdir()
-    assert "example.test/acme/shop" in tie.read_text()
-
-
 def test_what_ties_the_names_reaches_another_device(repository, save, seen, tmp_path):
     remote = bare(tmp_path / "brain.git")
     desk, laptop = (Device(tmp_path / name, remote) for name in ("desk", "laptop"))

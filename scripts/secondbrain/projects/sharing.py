@@ -18,10 +18,9 @@ def share_all_names(store: Coordinator) -> list[str]:
     projects = Projects(store.config, store.bundle.root)
     if not os.path.isdir(store.bundle.root):
         return []
-    in_notes = store.read(lambda: indexed.names(store.db))
-    projects.look_at_named(in_notes)
+    projects.look_at_named(indexed.names_as_last_seen(store.index.path))
     projects.look_at_all()
-    return _share(projects, in_notes)
+    return _share(projects, store.read(lambda: indexed.names(store.db))) if projects.local else []
 
 
 def share_names(store: Coordinator) -> list[str]:
