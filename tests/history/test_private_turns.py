@@ -62,6 +62,7 @@ def test_what_the_command_line_prints_is_enough(command, clone, memory):
         ("Bash", {"command": "cd Journal && cat My\\ Diary.md"}, True),
         ("brain_search", {"query": "private keys", "private": False}, False),
         ("brain_add", {"title": "Keys", "tags": ["ssh"], "content": "Rotate private keys."}, False),
+        ("brain_add", {"title": "Publishing", "content": "Keep private: true in package.json."}, False),
         ("brain_show", {"ref": "Plans"}, False),
         ("Bash", {"command": "gh repo create --private"}, False),
         ("Write", {"file_path": "package.json", "content": '{"private": true}'}, False),
@@ -152,7 +153,11 @@ def test_a_later_turn_that_may_sum_it_up_is_not_kept(host, loses_bookmarks, clon
 @pytest.mark.parametrize("host", HOSTS)
 @pytest.mark.parametrize(
     ("prompt", "kept"),
-    [("I am moving to Oslo. #private", []), ("Plan my move to <private>Oslo</private>", ["Plan my move to"])],
+    [
+        ("I am moving to Oslo. #private", []),
+        ("#private members of my family move to Oslo", []),
+        ("Plan my move to <private>Oslo</private>", ["Plan my move to"]),
+    ],
 )
 def test_a_prompt_that_is_marked_private_ends_what_is_kept(host, prompt, kept, clone):
     talk = host(clone).turn("before", "fine").turn(prompt, "Oslo is cold.").capture()

@@ -24,9 +24,10 @@ _SHOWN = (
 _MARK = rf"(?:[\w-]{{1,50}}/){{0,5}}(?:{'|'.join(PRIVATE_TAGS)})(?![\w-])"
 # A call that asks for private notes, or marks one.
 _ASKED = (
-    r"""--private\b|private[\\"']{0,8}\s?[:=][\s\\"']{0,8}(?:true|yes|on|1)\b|recall[-_](?:subject|affect)"""
+    r"(?!(?<=\w )private: |(?<=`)private: )"  # which is prose, as in a note about a package.json
+    r"""(?:--private\b|private[\\"']{0,8}\s?[:=][\s\\"']{0,8}(?:true|yes|on|1)\b|recall[-_](?:subject|affect)"""
     rf"""|tags?[\s\\"':=\[,-]{{1,20}}(?:[\w/#-]{{1,50}}[\\"']{{0,4}}(?:,|\n *-)[\s\\"']{{0,8}}){{0,30}}#?{_MARK}"""
-    rf"""|#{_MARK}|type[\s\\"':=]{{1,12}}(?:{"|".join(PRIVATE_TYPES)})\b"""
+    rf"""|#{_MARK}|type[\s\\"':=]{{1,12}}(?:{"|".join(PRIVATE_TYPES)})\b)"""
 )
 # What a call to one of our commands or tools names as its note.
 _VALUE = r"""(?:: (.{1,300})$|(?:\\?":)? ?\\?"([^"\\\n]{1,300})| '([^'\n]{1,300})| ([^\s"\\]{1,300}))"""

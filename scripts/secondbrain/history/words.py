@@ -22,7 +22,8 @@ _NAMED_TAG = (
 _OPENING_TAG = r"(?i)<private(?:\s[^<>=]{0,100}=[^<>]{0,400})?\s?>"  # and not a placeholder, such as <private key>
 # Code that was typed with no backticks: a field in JavaScript, a selector in CSS, a path in C++ or Rust.
 _BARE_CODE = (
-    r"(?m)#private(?= (?:class )?(?:fields?|methods?|members?|propert(?:y|ies)|syntax)\b|\(| ?=| ?\{|;[ \t]*(?:\}|$))"
+    r"(?m)(?<=[\w+] )#private(?= (?:class )?(?:fields?|methods?|members?|properties|syntax)\b)"
+    r"|#private(?=\(\w{0,30}[,)]| ?=| ?\{|;[ \t]*\})|^[ \t]+#private;$"
     r"|\bprivate::(?!(?i:true|yes)\b)(?=[A-Za-z_{*])"
 )
 
