@@ -286,3 +286,10 @@ def test_to_mark_one_version_private_marks_them_all(brain, marked, also):
     assert all("private" in brain.show(version).flags for version in ids)
     brain.undo()
     assert not any("private" in brain.show(version).flags for version in ids)
+
+
+def test_a_preference_stays_one_when_its_successor_is_given_other_tags(brain):
+    brain.add("Uses pnpm", "We use pnpm.", tags=["preference", "node"])
+    assert brain.add("Uses bun", "We use bun.", tags="js", supersedes="Uses pnpm").tags == ["js", "preference"]
+    assert brain.supersede("Uses bun", "We use deno.", tags="deno").tags == ["deno", "preference"]
+    assert brain.supersede("Uses bun", "We used npm once.", tags="").tags == []

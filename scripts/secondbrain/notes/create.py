@@ -26,12 +26,12 @@ def plan_add(store: Coordinator, actor: str, title: str, content: str, fields: F
     folder = places.folder_for(store, fields.get("collection") or "")
     old = None
     if ref := fields.get("supersedes"):
-        from .succession import inherited_from, plan_supersede
+        from .succession import inherited_from, plan_supersede, with_standing_tags
 
         old = view.load_live(store, ref, fields.get("project"))
         if fields.get("collection") is None:
             folder = folder_of(old.path)
-        keys = inherited_from(old) | keys
+        keys = with_standing_tags(inherited_from(old) | keys, old)
     existing = places.namesake(store, folder, title, keys.get("sb_project"))
     takes_name = old and (folder, fold(title)) == (folder_of(old.path), fold(old.title))
     if old and takes_name and (existing is None or existing.path == old.path):

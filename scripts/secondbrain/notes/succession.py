@@ -16,6 +16,7 @@ from ..okf import edit, links
 from ..okf.document import DEFAULT_TYPE, Document
 from ..okf.merge import as_private
 from ..okf.resolve import LINK_ALIASES
+from ..okf.roles import STANDING_TAGS
 from ..okf.values import Plain, texts_in
 from ..periods import instant
 from ..store.coordinator import Coordinator
@@ -48,7 +49,7 @@ def plan_supersede(store: Coordinator, actor: str, ref: str, content: str, title
     keys = inherited_from(old)
     if takes_name:
         keys |= {key: old.fields[key] for key in _WITH_THE_NAME if key in old.fields}
-    keys |= sent.keys_under(frontmatter_for(fields))
+    keys = with_standing_tags(keys | sent.keys_under(frontmatter_for(fields)), old)
     project = keys.get("sb_project")
     if not takes_name and (twin := places.namesake(store, folder, title, project)) and twin.path != old.path:
         raise places.exists_error(title, twin.path, "Supersede that note, or choose another title.")
@@ -75,6 +76,13 @@ def inherited_from(old: Document) -> dict[str, Any]:
     """Return the keys that a successor has unless it is given others."""
     keys = {key: old.fields[key] for key in _INHERITED if key in old.fields}
     return {"type": old.type, "tags": old.own_tags or None, **keys}
+
+
+def with_standing_tags(keys: dict[str, Any], old: Document) -> dict[str, Any]:
+    """Keep a preference in the brief, though its successor was given other tags. Giving no tags at all drops it."""
+    tags = list(texts_in(keys.get("tags")))
+    standing = [tag for tag in old.own_tags if fold(tag) in STANDING_TAGS and fold(tag) not in map(fold, tags)]
+    return keys | {"tags": [*tags, *standing]} if tags and standing else keys
 
 
 def superseding(
