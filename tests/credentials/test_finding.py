@@ -121,13 +121,33 @@ def test_nearly_every_random_key_is_found_by_the_words_near_it():
         ('{"url": "https://example.com/mcp?token=' + UUID + '"}', 1),
         ('{"apiKey": "", "token": "${TOKEN}", "maxTokens": 4096, "key": "Enter"}', 0),
         ('{"password": "Enter your password"}', 0),
+        ('{"status": "Tests pass: 9f8e7d6c5b4a"}', 0),
+        ('{"types": {"password": "text"}, "showPassword": "never", "rememberPassword": "true"}', 0),
+        ('{"args": [\n  "--api-key",\n  "a8Fk29dLq0Zx7Vb3Nm5Tt1Rr"\n]}', 1),
+        ('{"fields": [\n  "password",\n  "address1"\n]}', 0),
+        ('{"cookie": "session=a8Fk29dLq0Zx7Vb3Nm5Tt1Rr"}', 1),
     ],
 )
 def test_in_settings_the_name_is_enough(text, count):
     assert len(credentials_in(text, is_settings=True)) == count
 
 
-@pytest.mark.parametrize("piece", ["login a", "key: aB3", "aB3", "a1 is my ", "token: str", "account a:", "a/"])
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ('name,password\r\n"Bank, old",Tr0ub4dor&3\r\nShop,"sunny;day7"\r\n', ["Tr0ub4dor&3", "sunny;day7"]),
+        ("| Site | Password |\n|---|---|\n| NAS | `Tr0ub4dor&3` |\n| Mail | 1Password |", ["Tr0ub4dor&3"]),
+        ("| Token | Value |\n|---|---|\n| color-blue-500 | #0000ff |", []),
+        ("The form asks for a name, password\nand more, since 2024-v2", []),
+    ],
+)
+def test_a_column_is_known_by_its_heading(text, values):
+    assert [credential.value for credential in credentials_in(text)] == values
+
+
+@pytest.mark.parametrize(
+    "piece", ["a,token\n", ",token", "login a", "key: aB3", "aB3", "a1 is my ", "token: str", "account a:", "a/"]
+)
 def test_a_long_run_of_beginnings_does_not_stall(piece):
     """Quadratic work on this much would take minutes."""
     assert redacted("Start. key " + piece * (100_000 // len(piece))).startswith("Start.")

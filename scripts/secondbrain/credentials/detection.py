@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from . import named, nearby, shapes
+from . import named, nearby, shapes, tables
 from .scanning import lowered
 from .values import Finding
 
@@ -34,4 +34,5 @@ def find_secrets(text: str, *, is_settings: bool = False) -> Iterator[Finding]:
     yield from shapes.find_by_shape(text)
     yield from shapes.find_by_place(text, lower)
     yield from named.find_named(text, lower, is_settings=is_settings)
+    yield from tables.find_in_columns(text, lower)
     yield from nearby.find_nearby(text, lower)

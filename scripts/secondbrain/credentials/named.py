@@ -17,7 +17,7 @@ _SIGNS = ("pass", "pw", "secret", "token", "cred", "key", *_OTHER_LANGUAGES)
 
 _PASSWORD = "|".join(map(re.escape, _OTHER_LANGUAGES)) + (
     r"|pass(?:word|wd|phrase|code)|(?<=[a-z][_.])(?:pass|pwd|pw)|\bpw(?=:|[ ]is[ ])|(?<=;)pwd"
-    r"|\b(?:pwd|pass)(?=(?::|[ ]is)[ ]\S{0,30}\d)"
+    r"|(?<!tests[ ])(?<!test[ ])(?<!checks[ ])(?<!all[ ])\b(?:pwd|pass)(?=(?::|[ ]is)[ ]\S{0,30}\d)"
 )
 _NAMED = rf"""(?ix)
     (?P<name>(?P<password>{_PASSWORD})
@@ -26,6 +26,7 @@ _NAMED = rf"""(?ix)
     (?P<closed>\\?["']|\*\*|`)? [\])]?
     (?: (?::[ ]?|[ ]) [&\w.\[\]<>|?' ]{{0,30}}? (?:str|string|bytes)\]?\??(?:[ ]\|[ ]\w{{1,12}})? (?=[ ]?=) )?  # a type
     (?P<joint>,?\s{{1,40}}["']?value["']?[:=][ ]?
+        |(?<=["']),\r?\n[ \t]{{0,40}}  # the next of a program's arguments
         |[ \t]{{0,20}}(?::=|=>|:|：|=|(?<=["']),|\||\()(?![=:|])(?:\*\*)?[ \t]{{0,20}}
         |(?:[ ](?:for|to|of|on)(?:[ ][\w.@-]{{1,40}}){{1,4}}?)?[ ](?:is|was|ist|est|es|é)(?:[ ]now)?:?[ ]
         |[是为は는]:?[ ]?|[ ]to[ ]|[ ])
@@ -41,6 +42,11 @@ _PLAIN_WORDS = (
     r"(?i)(?:str|string|text|bytes|int|bool|boolean|any|none|null|nil|undefined|true|false|yes|no|required|optional"
     r"|utf-?8|base64|sha-?\d+|md5|argon2\w*|pbkdf2|oauth2?|1password|(?:var)?char\(?\d+\)?|\d+[a-z]{0,2}-\w+"
     r"|[a-z_]*(?:pass|pwd|secret|token|key|value|input)[a-z_]*)$"
+)
+# What a setting such as `showPassword` is set to, or the type of a property named `password`.
+_CHOICES = (
+    r"(?i)(?:true|false|yes|no|on|off|none|null|always|never|ask|auto|prompt|hidden|(?:en|dis)abled|required|optional"
+    r"|string|(?:multi)?text|number|boolean|checkbox)$"
 )
 _STATES = (
     r"(?i)(?:\w+(?:ed|ing|ble|ive|less)|wrong|right|(?:in)?correct|(?:in)?valid|empty|blank|weak|strong|long|short|fine"
@@ -78,10 +84,11 @@ def _is_secret(match: re.Match[str], value: str, is_quoted: bool) -> bool:
     if is_stand_in(value) or ((not is_quoted or match["ticked"]) and re.match(_CODE, value)):
         return False
     joint, is_password = match["joint"], bool(match["password"])
-    if joint.strip() in (",", "|", "("):
-        return _is_secret_in_list(match, value, is_quoted)
     before = match.string[max(match.start() - 30, 0) : match.start()]
-    is_setting = bool(re.search(r"--[\w-]*$", before)) or (joint == "=" and match["name"].isupper())
+    is_option = bool(re.search(r"--[\w-]*$", before))
+    if joint.strip() in (",", "|", "("):
+        return (is_option or "\n" not in joint) and _is_secret_in_list(match, value, is_quoted)
+    is_setting = is_option or (joint == "=" and match["name"].isupper())
     if re.match(_PLAIN_WORDS, value) and not (is_password and (is_quoted or (is_setting and joint == "="))):
         return False
     is_assigned = is_setting or ":" in joint or "=" in joint
@@ -121,6 +128,8 @@ def _is_surely_secret(match: re.Match[str], value: str, is_settings: bool) -> bo
     if re.search(r"(?i)pass(?:word|phrase)\b", value) and not is_marked(value):  # the label of a form's field
         return False
     if is_settings:
+        if re.match(_CHOICES, value):
+            return False
         return match["joint"] != " " or is_password_like(value)
     if match["password"]:
         is_told = match["joint"] not in (" ", " to ") or not match["bare"]
