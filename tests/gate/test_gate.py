@@ -193,6 +193,21 @@ def test_a_canvas_passes_its_privacy_on(vault):
     assert held(vault) == private | {"Plan.canvas": Reason.PRIVATE_COPY, "e.png": Reason.UNUSED}
 
 
+def test_a_drawing_that_only_private_notes_show_stays_with_its_pictures(vault):
+    write(vault, "Diary.md", "![[Mood.excalidraw]] ![[Plan.excalidraw.md]] #private")
+    write(vault, "Work.md", "![[Plan.excalidraw]]")
+    for name in ("Mood", "Plan"):
+        write(vault, f"Drawings/{name}.excalidraw.md", f"## Embedded Files\nab12: [[{name}.png]]\n")
+        write(vault, f"{name}.png", PICTURE + name.encode())
+    assert held(vault) == dict.fromkeys(["Drawings/Mood.excalidraw.md", "Mood.png"], Reason.UNUSED)
+
+
+def test_an_org_page_with_a_private_tag_stays(vault):
+    write(vault, "pages/Diary.org", "#+title: Diary\n#+tags: health, private\n* Today")
+    write(vault, "pages/Java.org", "#+tags: code\n* A private field")
+    assert held(vault) == {"pages/Diary.org": Reason.PRIVATE_FILE}
+
+
 def test_all_in_the_private_folder_stays_whoever_uses_it(vault):
     write(vault, "Private/tax/2025.pdf", b"%PDF")
     write(vault, "Work/private/plan.pdf", b"%PDF-2")

@@ -383,6 +383,16 @@ def test_a_remote_store_gets_no_name_from_the_private_folder(brain, vault, local
     assert not any(b"zebra" in local.read(name) for name in local.blobs())
 
 
+def test_a_remote_gets_no_file_that_an_editor_may_have_trashed_from_the_private_folder(brain, vault, local, remote):
+    write(vault, "Mine.md", "Public.")
+    brain.delete("Mine")
+    write(vault, "private/Diary.md", "Secret.").rename(vault / ".trash/Diary.md")
+    pushed = brain.snapshot_push(**remote)
+    assert (pushed.files, pushed.missed) == (1, 0)
+    assert ".trash/Diary.md" in pushed.left_out
+    assert brain.snapshot_push(**local.place).files == 2
+
+
 def test_the_history_goes_to_a_remote_only_if_asked(home, local, remote):
     history = write(home, ".secondbrain/history/2026-05/Chat.md", "said").parent.parent
     with Brain(history) as brain:

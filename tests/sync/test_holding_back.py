@@ -137,3 +137,34 @@ def test_the_commits_of_other_programs_pass_the_same_gate(a, remote, path, conte
         a.sync()
     a.sync(squash=True)
     assert files_at(remote) == {".gitignore", "Talk.key"}
+
+
+def test_what_an_editor_may_have_trashed_from_the_private_folder_stays(a, remote):
+    a.write("Work/Synced.md", "Known to the remote.")
+    a.write("Target.md", "Linked to.")
+    a.sync()
+    a.write("Mine.md", "Never synced, and deleted by a command.")
+    a.delete("Mine")
+    a.write("private/Diary.md", "Secret. [[Target]]")
+    a.write("private/scan.png", PICTURE)
+    for path in ("private/Diary.md", "private/scan.png", "Work/Synced.md"):
+        (a.vault / path).rename(a.vault / ".trash" / path.partition("/")[2])
+    a.update("Target", title="Goal")
+    report = a.sync()
+    assert (report.held_back, report.warnings[0][:7]) == (0, "2 files")
+    assert files_at(remote) == {".gitignore", "Goal.md", ".trash/Mine.md", ".trash/Synced.md"}
+    a.write(".trash/Synced.md", "Secret, in the place of one that was emptied out.")
+    a.sync()
+    assert b"Secret" not in every_object(remote)
+
+
+@pytest.mark.parametrize("text", ["One.", "Two.", "Three.", "Four."])
+def test_it_stays_when_another_device_trashes_a_note_of_its_name(a, b, remote, text):
+    settle(a, b)
+    (a.vault / "private").mkdir()
+    a.write(".trash/Diary.md", f"Secret {text[::-1]}")
+    b.write("Diary.md", text)
+    b.delete("Diary")
+    settle(b, a)
+    assert b"Secret" not in every_object(remote)
+    assert any(b"Secret" in data for data in a.files().values())

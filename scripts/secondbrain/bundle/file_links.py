@@ -121,6 +121,11 @@ def is_canvas(path: str) -> bool:
     return path.lower().endswith(".canvas")
 
 
+def is_drawing(path: str) -> bool:
+    """Whether this is an Excalidraw picture, which is kept as a note."""
+    return path.lower().endswith(".excalidraw.md")
+
+
 def canvas_targets(data: bytes) -> list[Target]:
     """What the cards of a JSON Canvas show, and what their text embeds."""
     try:

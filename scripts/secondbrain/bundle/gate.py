@@ -18,12 +18,14 @@ from ..okf import envelope
 from ..okf.document import Document
 from ..okf.privacy import is_in_private_folder, looks_private
 from . import attached, layout, secret_files
+from .file_links import is_drawing
 from .folder import Bundle
 from .holds import Hold, Reason, count_private, describe
 from .inventory import Inventory, is_current_note, may_be_used
 from .marks import ALLOWED, FormerlyPrivate, MarkFile, content_mark, mark_of
 from .outgoing import SMALL, is_exposed, is_key, is_local, may_be_note
 from .private_text import PrivateText
+from .trash_origin import TrashOrigin
 from .usage import Usage
 
 __all__ = ["Gate", "Hold", "Reason", "explain"]
@@ -41,6 +43,7 @@ class Gate:
     def __init__(self, bundle: Bundle, config: Config, inventory: Inventory | None = None) -> None:
         self.bundle = bundle
         self.allowed = MarkFile(config, ALLOWED)
+        self.trash = TrashOrigin(bundle, config)
         self._inventory = inventory or Inventory(bundle)
         self._former = FormerlyPrivate(bundle, config)
 
@@ -122,6 +125,8 @@ class Gate:
     def _by_use(self, path: str, stream: BinaryIO) -> list[Hold]:
         if is_in_private_folder(path):
             return [Hold(path, Reason.PRIVATE_FILE)]
+        if is_drawing(path) and path in self.usage.private_drawings:
+            return [Hold(path, Reason.UNUSED, self._marks(path, [content_mark(stream)]))]
         if not may_be_used(path):
             return []
         if self.usage.is_private(path):

@@ -26,6 +26,7 @@ class Reason(Enum):
     PRIVATE_FILE = "is a private file"
     PRIVATE_COPY = "names or quotes a private note"
     UNUSED = "may belong to a private note, as no public note uses it"
+    DISCARDED = "may have been deleted from the private folder"
 
 
 class Hold(NamedTuple):
@@ -46,7 +47,7 @@ def describe(holds: Iterable[Hold], outcome: str) -> list[str]:
     """
     by_reason: dict[Reason, list[Hold]] = {}
     for hold in sorted(holds, key=lambda hold: hold.path):
-        if hold.reason not in (Reason.LOCAL, Reason.PRIVATE_NOTE, Reason.PRIVATE_FILE):
+        if hold.reason not in (Reason.LOCAL, Reason.PRIVATE_NOTE, Reason.PRIVATE_FILE, Reason.DISCARDED):
             by_reason.setdefault(hold.reason, []).append(hold)
     warnings: list[str] = []
     for reason, alike in by_reason.items():
@@ -75,6 +76,11 @@ def count_private(holds: Iterable[Hold], *, has_key: bool) -> list[str]:
         for reason, noun in ((Reason.PRIVATE_NOTE, "private note"), (Reason.PRIVATE_FILE, "private file"))
         if counts[reason]
     ]
+    if count := counts[Reason.DISCARDED]:
+        warnings.append(
+            f"{counted(count, 'file')} that another program put in the trash stayed on this device, as such a file may "
+            "have come from the private folder."
+        )
     if paths := sorted(hold.path for hold in ingested):  # their names are random, and tell nothing
         warnings.append(f"Attachments that no public note claims stayed on this device: {some_of(paths)}")
     return warnings

@@ -20,7 +20,7 @@ from ..names import fold, without_suffix
 from .attached import is_regular
 from .folder import Bundle
 
-ALLOWED, PRIVATE_FILES = "allowed", "private-files"
+ALLOWED, PRIVATE_FILES, PUBLIC_TRASH = "allowed", "private-files", "public-trash"
 _NOTE = "note"
 
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from functools import cached_property
 from io import BytesIO
 
-from ..names import name_of
+from ..names import fold, name_of, without_suffix
 from ..okf.privacy import is_in_private_folder, looks_private
 from . import attached
-from .file_links import Attachments, canvas_targets, is_canvas
+from .file_links import Attachments, canvas_targets, is_canvas, is_drawing, targets_in_any_form, targets_of
 from .inventory import Inventory, PrivateNote, is_current_note
 from .marks import FormerlyPrivate
 from .private_text import PrivateText
@@ -18,6 +18,7 @@ from .secret_files import text_pieces
 
 # The names that Obsidian, Logseq and Typora give a picture that is pasted into a note.
 _PASTED = r"(?i)pasted.image.\d{14}|image[_-]\d{13}"
+_ORG_MARK = rb"(?im)^(?:\xef\xbb\xbf)?[ \t]*(?:#\+|:)(?:(?:file)?tags:.*\bprivate\b|private:[ \t]*(?:true|yes|t)\b)"
 
 
 class Usage:
@@ -76,6 +77,18 @@ class Usage:
         return [note for note in self._inventory.private_notes.values() if note]
 
     @cached_property
+    def private_drawings(self) -> set[str]:
+        """The drawings that private notes use, and no public one does. They are notes, but bear no mark."""
+        drawings = list(filter(is_drawing, self._inventory.public_paths))
+        if not drawings:
+            return set()
+        names = {fold(without_suffix(target.name)) for note in self._private_notes for target in note.targets}
+        for note in self._inventory.public_notes([b".excalidraw"]):
+            if is_current_note(note.path) and not is_drawing(note.path):
+                names -= {fold(without_suffix(target.name)) for target in targets_of(note)}
+        return {path for path in drawings if fold(without_suffix(name_of(path))) in names}
+
+    @cached_property
     def _canvases(self) -> dict[str, set[str]]:
         """The files that each canvas shows."""
         paths = filter(is_canvas, self._paths)
@@ -94,6 +107,8 @@ class Usage:
     def _marked(self) -> set[str]:
         """The files that are private whoever uses them."""
         tagged = {path for path in self._canvases if looks_private(self._inventory.read(path))}
+        pages = (path for path in self._paths if path.lower().endswith(".org"))
+        tagged.update(path for path in pages if re.search(_ORG_MARK, self._inventory.read(path)))
         return tagged.union(filter(is_in_private_folder, self._paths))
 
     @cached_property
@@ -113,6 +128,9 @@ class Usage:
     @cached_property
     def _doubtful(self) -> set[str]:
         paths = {path for canvas in self._revealing_canvases for path in self._canvases[canvas]}
+        for drawing in self.private_drawings:
+            text = self._inventory.read(drawing).decode("utf-8", "replace")
+            paths |= self._files.reached(drawing, targets_in_any_form(text))
         if not all(note.is_sealed for note in self._private_notes):  # no editor pastes into an encrypted note
             paths.update(path for path in self._paths if re.match(_PASTED, name_of(path)))
         return paths
@@ -126,6 +144,8 @@ class Usage:
         words = [suffix.encode() for suffix in suffixes] if all(map(_is_spelt_plainly, suffixes)) else None
         used: set[str] = set()
         for note in self._inventory.public_notes(words):
+            if note.path in self.private_drawings:
+                continue
             paths = self._files.used_by(note)
             # An old version may be that of a note which has since turned private.
             used |= paths if is_current_note(note.path) else paths - self._suspects

@@ -124,6 +124,8 @@ class _Copier:
         is_remote, takes_private = self._rules
         hold = self._gate.check(path, file, private=takes_private and not is_remote)
         if hold is None:
+            if is_remote and not takes_private and self._gate.trash.may_be_private(path, file):
+                return Hold(path, Reason.DISCARDED), False
             return None, True
         if is_remote and takes_private:
             graver = self._gate.check(path, file, private=True)

@@ -48,7 +48,8 @@ def push(store: Coordinator, target: Target, progress: Progress, *, allow_plaint
             raise RefusedError(f"{root} holds no file to keep, so nothing was pushed. Is its disk connected?")
         uploaded = _upload(backend, captured, series, spool, os.path.join(work, "pointer"), progress, force)
     unusable = sum(reason in (selection.UNREADABLE, selection.UNSAFE) for reason in captured.left_out.values())
-    notes_held = sum(hold.reason is not Reason.KEY_FILE and layout.is_note_file(hold.path) for hold in captured.held)
+    expected = (Reason.KEY_FILE, Reason.DISCARDED)
+    notes_held = sum(hold.reason not in expected and layout.is_note_file(hold.path) for hold in captured.held)
     return Pushed(
         id=captured.id,
         backend=target.backend,

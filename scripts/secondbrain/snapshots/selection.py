@@ -22,7 +22,7 @@ UNSAFE = "as a restore would refuse their names (rename them, and push again)"
 _IN_THE_HOME = (  # for a home that is the Bundle itself
     *("backups", "bookmarks", "exports", "history", "indexes", "ledger", "offered", "users"),
     *("config.json", "config.json.lock", "history.lock", "installed.json", "keys.json", "keys.json.lock", targets.FILE),
-    *(marks.ALLOWED, marks.PRIVATE_FILES),
+    *(marks.ALLOWED, marks.PRIVATE_FILES, marks.PUBLIC_TRASH),
 )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Callable
+from io import BytesIO
 
 from .. import clock, files
 from ..advice import advise
@@ -112,6 +113,7 @@ class Writer:
             survey.folder_stamps.update({folder: self._bundle.stamp(folder) for folder in current})
 
         warnings = journal.Journal(self._bundle, self._state).commit(record, vouch_for_folders, plan.forgotten)
+        self._remember_public_trash(plan)
         try:
             # A warning means that the files are not as planned.
             self._projection.update(self._projection.survey() if warnings else survey)
@@ -124,6 +126,17 @@ class Writer:
                 f"encrypted. To change that, run: {advise('crypto init')}"
             )
         return record.id, warnings
+
+    def _remember_public_trash(self, plan: Plan) -> None:
+        """What we put in the trash keeps its folder. But it may be made from a file that was there, as by a merge."""
+        changes = [change for change in plan.changes if layout.is_trashed(change.path) and not change.private]
+        if not changes:
+            return
+        from ..bundle.trash_origin import TrashOrigin
+
+        trash = TrashOrigin(self._bundle, self._config)
+        if not any(change.old and trash.may_be_private(change.path, BytesIO(change.old)) for change in changes):
+            trash.remember_public(change.new for change in changes if change.new is not None)
 
     def _with_old_time(self, change: Change) -> Change:
         """So that an undo can give a note back its date."""

@@ -79,8 +79,8 @@ def commit_changes(
         *explain(sorter.holds, sorter.gate),
     ]
     warnings += _advice(len(withdrawn | private), len(kept), sorter.exposed)
-    # No one can let a database leave, so it is no reason for a timer to report trouble.
-    held = {hold.path for hold in sorter.holds if hold.reason is not Reason.DATABASE}.union(kept)
+    # No one can let these leave, so they are no reason for a timer to report trouble.
+    held = {hold.path for hold in sorter.holds if hold.reason not in (Reason.DATABASE, Reason.DISCARDED)}.union(kept)
     return Outgoing(commit, count, len(held), warnings, marks, set(sorter.copies.values()))
 
 

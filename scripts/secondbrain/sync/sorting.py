@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
+from io import BytesIO
 from posixpath import splitext
 
 from ..bundle import layout
@@ -14,7 +15,7 @@ from ..store.coordinator import Coordinator
 from .guards import is_own_file
 from .ledger import mark_of_copy
 from .repository import SUBMODULE, Entry, Repository
-from .versions import Version, successors
+from .versions import Version, is_related, successors
 from .working import Files, NotAFileError
 
 _PRIVATE = (Reason.PRIVATE_NOTE, Reason.PRIVATE_FILE)
@@ -61,6 +62,7 @@ class Sorter:
                 self.warnings.append(f"{path} was not sent: it cannot be read; check its permissions.")
             self._store.projection.progress(done, len(self.entries))
         self._hold_parked_versions()
+        self._hold_discarded_files()
         self._find_public_versions()
         self._hold_companions()
 
@@ -103,6 +105,22 @@ class Sorter:
                 self._hold(version, Hold(version.file, hold.reason, kinds=hold.kinds))
             else:
                 self.sent.append(version)
+
+    def _hold_discarded_files(self) -> None:
+        """Of the files that another program has put in the trash, send only those that were synced before."""
+        trash = self.gate.trash
+        trashed = [version for version in self.sent if layout.is_trashed(version.file)]
+        doubtful = {one.file: one for one in trashed if trash.may_be_private(one.file, BytesIO(one.load()))}
+        if not doubtful:
+            return
+        gone = [self.files.in_git(path, entry) for path in self.gone if (entry := self.entries[path])]
+        known = {version.file for version in successors(gone, self.sent).values()}
+        for file, version in doubtful.items():
+            entry = self.entries[file]
+            if not (file in known or (entry and is_related(self.files.in_git(file, entry), version))):
+                self._hold(version, Hold(file, Reason.DISCARDED))
+        self.sent = [version for version in self.sent if version.file not in self.held]
+        trash.remember_public(version.load() for file, version in doubtful.items() if file not in self.held)
 
     def _find_public_versions(self) -> None:
         now = [*self.sent, *self.held.values()]
