@@ -52,6 +52,8 @@ UNSURE = [
     ('password: str = "{}"', "swordfish"),
     ("os.environ.setdefault('DB_PASSWORD', '{}')", "swordfish"),
     ("{} is my PIN", "4821"),
+    ("pay with {}, please", "4111 1111 1111 1111"),
+    ("my card is {}", "378282246310005"),
     ("log in with admin:{}", PASSWORD),
     ("I rotated the token, so use {} from now on", KEY),
     ("try {} when it asks for a secret", KEY),
@@ -60,6 +62,7 @@ UNSURE = [
     ("Use {} in the docs", "sk_live_" + "x" * 24),
 ]
 HARMLESS = [
+    "order 4111 1111 1111 1112, and row 4111111111111111",
     f"Fixed the token refresh in {HEX}.",
     f"The key change is commit {HEX}",
     f"The auth fix landed in {HEX[:12]}; the password reset is in {HEX[:7]}.",

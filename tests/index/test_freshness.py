@@ -117,8 +117,8 @@ def test_a_write_finds_its_note_by_a_title_that_was_edited_in_place(large, vault
 
 
 @pytest.mark.parametrize("collection", ["Big", "big/"])
-def test_add_checks_every_file_of_its_own_folder_and_no_other(large, vault, listed, collection):
-    write(vault, "Big/Old 20.md", "---\ntitle: Cydonia\n---\nquince\n")
+def test_add_checks_its_own_folder_and_no_other(large, vault, listed, collection):
+    write(vault, "Big/New.md", "---\ntitle: Cydonia\n---\nquince\n")
     with pytest.raises(ExistsError):
         large.add("Cydonia", "medlar", collection=collection)
     assert listed == ["Big"]

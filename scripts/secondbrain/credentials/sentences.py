@@ -1,4 +1,4 @@
-"""Find the PINs and passphrases that are told in a plain sentence. Nothing in their shape gives them away."""
+"""Find the PINs, passphrases and card numbers that are told in a plain sentence."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ _PIN = rf"""(?x)(
         | \b(?:my|our|your|his|her|their|the|new|card|bank|atm|sim|door|phone)[ ]pin) )
     (?i:(?:[ ]?(?:code|number))? (?:{_OF_WHAT}{_IS} | [ ]?=[ ]? | (?<=(?-i:PIN)|ode)[ ](?:to[ ])?)) [*"'`]{{0,2}}
 ) \d(?:[ ]?\d){{3,11}} (?!\w|[.,:/-]\d)"""
+_CARD_NUMBER = r"(?a)[3-6](?<![\w.-].)\d{3}(?:([ -]?)\d{4}\1\d{4}\1\d{4}|([ -]?)\d{6}\2\d{5})(?![\w-])"
 _PHRASE = rf"""(?ix)
     (?: (?P<phrase>pass[ ]?phrase|(?:seed|recovery)[ ]phrase) | password ) {_OF_WHAT} (?P<joint>{_IS})
     (?=(?P<words>[^\W_]{{1,30}}(?:[ ][^\W_]{{1,30}}){{2,47}}) (?![\w(=]))"""
@@ -34,10 +35,19 @@ def find_in_sentences(text: str) -> Iterator[Finding]:
     if "pin" in lower:
         for match in re.finditer(_PIN, text):
             yield Finding(match.end(1), match.end(), PASSWORD, False)
+    for match in re.finditer(_CARD_NUMBER, text):
+        if _has_check_digit(re.sub(r"\D", "", match[0])) and (not match[0].isdigit() or "card" in lower):
+            yield Finding(*match.span(), PASSWORD, False)
     if "pass" in lower or "phrase" in lower:
         for match in re.finditer(_PHRASE, text):
             if phrase := _passphrase(match):
                 yield Finding(match.end(), match.end() + len(phrase), PASSWORD, False)
+
+
+def _has_check_digit(digits: str) -> bool:
+    """Apply Luhn's test, which every payment card's number passes."""
+    weighted = (int(digit) * (1 + place % 2) for place, digit in enumerate(reversed(digits)))
+    return sum(number // 10 + number % 10 for number in weighted) % 10 == 0
 
 
 def _passphrase(match: re.Match[str]) -> str:
