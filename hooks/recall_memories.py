@@ -6,7 +6,7 @@ import sys
 
 sys.path.insert(0, os.path.join(os.path.dirname(os.path.dirname(os.path.realpath(__file__))), "scripts"))
 try:
-    from secondbrain.hooks.run import run_hook
+    from secondbrain.agents.hooks.run import run_hook
 
     run_hook(["hook", "recall"] + sys.argv[1:])  # noqa: RUF005 (an old Python must get as far as being told so)
 except (Exception, SystemExit) as error:

@@ -12,7 +12,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from secondbrain.lock import Lock
+from secondbrain.core.lock import Lock
 
 ROOT = Path(__file__).resolve().parent.parent
 _NODE = 22  # the oldest on which every package from npm runs

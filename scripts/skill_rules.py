@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from secondbrain.agents.workflows.recipe import recipe_of
 from secondbrain.cli import arguments
-from secondbrain.commands.registry import subcommands
-from secondbrain.errors import BrainError
-from secondbrain.mcp.tools import TOOLS
-from secondbrain.okf.document import Document
-from secondbrain.workflows.recipe import recipe_of
+from secondbrain.core.errors import BrainError
+from secondbrain.registry import subcommands
+from secondbrain.server.mcp.tools import TOOLS
+from secondbrain.storage.okf.document import Document
 
 _LONGEST = {"name": 64, "description": 1024, "compatibility": 500, "license": 1024, "allowed-tools": 1024}
 _MOST_LINES = 500

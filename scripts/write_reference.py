@@ -7,14 +7,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import secondbrain
-from secondbrain import records, reports
+from secondbrain import reports
 from secondbrain.cli.arguments import GLOBAL, params_of
 from secondbrain.cli.help import spelling
-from secondbrain.commands.model import GROUPS, Command, Param
-from secondbrain.commands.params import FIELDS, FILTERS
-from secondbrain.commands.registry import COMMANDS
-from secondbrain.config import SETTINGS, variable
-from secondbrain.errors import BrainError
+from secondbrain.core import records
+from secondbrain.core.commands.model import GROUPS, Command, Param
+from secondbrain.core.commands.params import FIELDS, FILTERS
+from secondbrain.core.config import SETTINGS, variable
+from secondbrain.core.errors import BrainError
+from secondbrain.registry import COMMANDS
 
 REFERENCE = Path(__file__).resolve().parent.parent / "references" / "commands.md"
 _SHARED = {"Filters": FILTERS, "Fields": FIELDS}

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from secondbrain import Brain
-from secondbrain.advice import Terminal
+from secondbrain.core.advice import Terminal
 
 _AGENT_PREFIXES = ("SECONDBRAIN_", "CLAUDE", "CODEX_", "GEMINI_", "OPENCODE", "NO_COLOR", "GIT_", "XDG_")
 

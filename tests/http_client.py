@@ -7,8 +7,8 @@ from http.client import HTTPConnection
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from secondbrain.server.app import Application
-from secondbrain.server.builtin import Server
+from secondbrain.server.http.app import Application
+from secondbrain.server.http.builtin import Server
 
 STATELESS = "2026-07-28"
 

@@ -8,8 +8,8 @@ import shlex
 import pytest
 
 from secondbrain import NotFoundError
-from secondbrain.advice import advise
-from secondbrain.commands.registry import COMMANDS
+from secondbrain.core.advice import advise
+from secondbrain.registry import COMMANDS
 from support import ROOT, cli
 
 SOURCES = sorted((ROOT / "scripts" / "secondbrain").rglob("*.py"))

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from secondbrain import clock
+from secondbrain.core import clock
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from faults.checks import posix_only
-from secondbrain.config import Config
-from secondbrain.errors import InvalidError
+from secondbrain.core.config import Config
+from secondbrain.core.errors import InvalidError
 from support import write
 
 FILE = ".secondbrain/config.json"

@@ -4,8 +4,8 @@ import pytest
 
 from fake_models import Reply, chat_reply, fake_models
 from secondbrain import InvalidError, RemoteError
-from secondbrain.config import Config
-from secondbrain.endpoints import Endpoint, endpoint, needed, reply_to
+from secondbrain.core.config import Config
+from secondbrain.core.model_client import Endpoint, endpoint, needed, reply_to
 from support import cli, cli_json
 
 HELLO = [{"role": "user", "content": "hello"}]

@@ -6,11 +6,11 @@ import re
 import pytest
 
 from secondbrain import Brain
-from secondbrain.bundle import attached
-from secondbrain.config import Config
-from secondbrain.doctor import installation
-from secondbrain.doctor.patient import Patient
-from secondbrain.errors import InvalidError, RefusedError
+from secondbrain.admin.doctor import installation
+from secondbrain.admin.doctor.context import Patient
+from secondbrain.core.config import Config
+from secondbrain.core.errors import InvalidError, RefusedError
+from secondbrain.storage.bundle import attachments
 from support import paths, tree, write
 
 UPGRADE = "later second-brain.*Upgrade"
@@ -78,7 +78,7 @@ def test_an_envelope_of_a_later_scheme_costs_a_warning_and_survives_a_new_key(br
     assert brain.crypto_rotate().unreadable == 1
     assert file.read_bytes() == later
     with pytest.raises(InvalidError, match=r"The attachment .* upgrade second-brain"):
-        attached.opened(brain._store.bundle, later)
+        attachments.opened(brain._store.bundle, later)
 
 
 def test_a_later_kind_of_key_is_not_rotated_away(brain, home):

@@ -30,7 +30,7 @@ ROWS = [
 ]
 ROW_OF = {name: number for number, row in enumerate(ROWS) for name in row.split()}
 # Like the index, it is made from the notes, and the coordinator scrubs it.
-VECTOR_CACHE = ("secondbrain.semantic.cache", "secondbrain.semantic.pieces")
+VECTOR_CACHE = ("secondbrain.storage.vectors.cache", "secondbrain.storage.vectors.pieces")
 MODULES = sorted(path.relative_to(PACKAGE).as_posix() for path in PACKAGE.rglob("*.py"))
 
 

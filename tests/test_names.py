@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from secondbrain.errors import InvalidError
-from secondbrain.names import collection_parts, file_stem, fold, portable
+from secondbrain.core.errors import InvalidError
+from secondbrain.core.paths import collection_parts, file_stem, fold, portable
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from secondbrain import InvalidError
-from secondbrain.periods import mentions, typed_time
+from secondbrain.core.date_parsing import mentions, typed_time
 
 FRIDAY = date(2026, 12, 25)
 

@@ -7,7 +7,7 @@ import pytest
 
 from fake_models import Reply, chat_reply, fake_models
 from secondbrain import RemoteError
-from secondbrain.endpoints import Endpoint, reply_to
+from secondbrain.core.model_client import Endpoint, reply_to
 from semantic.toy_model import embeddings
 from support import tree, write
 

@@ -13,7 +13,7 @@ if sys.version_info < (3, 10):  # noqa: UP036
 import typing
 
 from .brain import Brain
-from .errors import (
+from .core.errors import (
     AmbiguousError,
     BrainError,
     BusyError,
@@ -28,8 +28,8 @@ from .errors import (
     StorageError,
     UsageError,
 )
-from .query import Query
-from .records import RELEVANT, Context, Count, Fact, Hit, Note, Page
+from .core.query import Query
+from .core.records import RELEVANT, Context, Count, Fact, Hit, Note, Page
 
 if typing.TYPE_CHECKING:
     from .reports import (

@@ -6,7 +6,7 @@ loads, imports them only for type checkers, or inside a method.
 
 from typing import Any, NamedTuple
 
-from .records import Count, Hit
+from .core.records import Count, Hit
 
 
 class Link(NamedTuple):

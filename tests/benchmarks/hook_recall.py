@@ -11,9 +11,9 @@ from recall import add_embedding_option, locomo, opened  # this also puts the pa
 from tables import print_table
 
 # isort: split
-from secondbrain.config import Config
-from secondbrain.hooks.event import Event
-from secondbrain.hooks.recall import Recall
+from secondbrain.agents.hooks.event import Event
+from secondbrain.agents.hooks.recall import Recall
+from secondbrain.core.config import Config
 
 
 def main() -> None:

@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from faults.checks import posix_only
-from secondbrain.bundle.folder import Bundle
-from secondbrain.bundle.keys import Keys
-from secondbrain.errors import BrainError, ExistsError, NotFoundError, RefusedError
+from secondbrain.core.errors import BrainError, ExistsError, NotFoundError, RefusedError
+from secondbrain.storage.bundle.folder import Bundle
+from secondbrain.storage.bundle.key_file import Keys
 from support import paths, tree, write
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from faults.checks import assert_index_equals_a_rebuilt_one
 from secondbrain import Brain
-from secondbrain.bundle.conventions import read_conventions
+from secondbrain.storage.bundle.conventions import read_conventions
 from support import paths, write
 
 

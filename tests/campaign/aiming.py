@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import secondbrain
 from devices import kill_with_descendants
-from secondbrain.bundle.keys import has_package
 from secondbrain.cli.main import main
+from secondbrain.storage.bundle.key_file import has_package
 
 _STEPS = ("open", "os.mkdir", "os.rename", "os.remove", "os.rmdir", "sqlite3.connect", "subprocess.Popen")
 _LOADED = ("okf", "bundle", "index", "store", "notes", "search", "sync", "transfer", "commands")

@@ -6,8 +6,8 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from secondbrain.bundle.keys import Keys
-from secondbrain.bundle.sealed import opened
+from secondbrain.storage.bundle.key_file import Keys
+from secondbrain.storage.bundle.sealed import opened
 from support import write
 
 SECRET = "zebra"  # in the title and in each word of a private note, and nowhere else

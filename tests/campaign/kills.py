@@ -22,7 +22,7 @@ from campaign import aiming
 from campaign.kill_model import SECRET, SHARED, WRITES, Model, assert_one_of, lines_on
 from devices import Device, bare, every_object, git
 from faults.checks import assert_index_equals_a_rebuilt_one
-from secondbrain.bundle.keys import Keys
+from secondbrain.storage.bundle.key_file import Keys
 from support import holds
 
 KINDS = (*WRITES, "import", "sync", "rotate")

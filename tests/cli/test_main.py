@@ -7,8 +7,8 @@ import pytest
 
 from secondbrain import __version__
 from secondbrain.cli.main import run
-from secondbrain.commands.params import FIELDS, FILTERS
-from secondbrain.commands.registry import COMMANDS
+from secondbrain.core.commands.params import FIELDS, FILTERS
+from secondbrain.registry import COMMANDS
 from support import CLI, cli, cli_json, tree, write
 
 NOTE = {"id", "path", "title", "type", "collection", "tags", "sources", "content", "hash", "created_at", "updated_at"}

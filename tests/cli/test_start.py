@@ -18,5 +18,5 @@ def test_an_everyday_command_loads_no_other_feature(line):
     done = cli(*line.split(), stdin=event, env={"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = set(re.findall(r"(?m)\| +(\S+)$", done.stderr.partition("| site\n")[2]))
     assert done.stdout
-    assert "secondbrain.records" in loaded
+    assert "secondbrain.core.records" in loaded
     assert loaded & {*_COSTLY, *(f"secondbrain.{name}" for name in _UNUSED)} == set()

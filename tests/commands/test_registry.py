@@ -5,13 +5,13 @@ import pytest
 
 from secondbrain import Brain, Query
 from secondbrain.cli import arguments
-from secondbrain.commands.model import GROUPS
-from secondbrain.commands.params import FIELDS, FILTERS
-from secondbrain.commands.registry import AREAS, COMMANDS
-from secondbrain.errors import UsageError
+from secondbrain.core.commands.model import GROUPS
+from secondbrain.core.commands.params import FIELDS, FILTERS
+from secondbrain.core.errors import UsageError
+from secondbrain.core.keyword_types import Fields, Filters
+from secondbrain.exchange.snapshots.targets import Place
 from secondbrain.notes import fields
-from secondbrain.options import Fields, Filters
-from secondbrain.snapshots.targets import Place
+from secondbrain.registry import AREAS, COMMANDS
 from support import ROOT
 
 HOST_COMMANDS = ("install", "uninstall", "hosts")

@@ -20,27 +20,27 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import secondbrain
-from secondbrain import options
+from secondbrain.admin.hosts.catalog import known_hosts
+from secondbrain.agents.workflows.catalog import Catalog
 from secondbrain.cli import arguments
-from secondbrain.commands.params import FIELDS, FILTERS
-from secondbrain.commands.registry import COMMANDS
-from secondbrain.commands.results import result_type
-from secondbrain.config import SETTINGS, variable
-from secondbrain.errors import BrainError
-from secondbrain.hosts.catalog import known_hosts
-from secondbrain.mcp import protocol, resources, tools
-from secondbrain.records import Page
-from secondbrain.server import images, rest
-from secondbrain.server.app import Application
-from secondbrain.server.launch import Started
-from secondbrain.server.messages import STATUS_OF
-from secondbrain.snapshots.targets import Place
-from secondbrain.workflows.catalog import Catalog
+from secondbrain.core import keyword_types
+from secondbrain.core.commands.params import FIELDS, FILTERS
+from secondbrain.core.config import SETTINGS, variable
+from secondbrain.core.errors import BrainError
+from secondbrain.core.records import Page
+from secondbrain.exchange.snapshots.targets import Place
+from secondbrain.registry import COMMANDS
+from secondbrain.server.http import images, rest
+from secondbrain.server.http.app import Application
+from secondbrain.server.http.launch import Started
+from secondbrain.server.http.messages import STATUS_OF
+from secondbrain.server.http.result_types import result_type
+from secondbrain.server.mcp import protocol, resources, tools
 from support import ROOT
 
 LISTING = Path(__file__).with_name("surface.txt")
 _SHARED_PARAMS = {"FILTERS": FILTERS, "FIELDS": FIELDS}
-_SHARED_KEYWORDS = {"filters": options.Filters, "fields": options.Fields, "place": Place}
+_SHARED_KEYWORDS = {"filters": keyword_types.Filters, "fields": keyword_types.Fields, "place": Place}
 
 
 def promises():

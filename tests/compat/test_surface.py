@@ -4,9 +4,9 @@ import pytest
 
 from compat import surface
 from secondbrain import Brain
-from secondbrain.commands.model import Param
-from secondbrain.commands.registry import COMMANDS
-from secondbrain.mcp import tools
+from secondbrain.core.commands.model import Param
+from secondbrain.registry import COMMANDS
+from secondbrain.server.mcp import tools
 
 
 def test_nothing_that_was_public_is_gone_or_asks_for_more():

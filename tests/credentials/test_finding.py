@@ -5,8 +5,8 @@ import string
 
 import pytest
 
-from secondbrain.credentials.detection import credentials_in
-from secondbrain.credentials.redaction import redacted
+from secondbrain.core.credentials.detection import credentials_in
+from secondbrain.core.credentials.redaction import redacted
 
 
 def made_up(length, alphabet=string.ascii_letters + string.digits, seed=0):

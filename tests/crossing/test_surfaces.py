@@ -13,9 +13,9 @@ from fake_models import chat_reply, fake_models
 from http_client import Client, served
 from secondbrain import Brain
 from secondbrain.cli.main import run
-from secondbrain.commands.registry import COMMANDS
-from secondbrain.endpoints import Endpoint
-from secondbrain.mcp.tools import TOOLS, argument_name
+from secondbrain.core.model_client import Endpoint
+from secondbrain.registry import COMMANDS
+from secondbrain.server.mcp.tools import TOOLS, argument_name
 from semantic.toy_model import embeddings, sent
 from support import ROOT, tree
 

@@ -3,7 +3,7 @@
 import pytest
 
 from devices import every_object, settle
-from secondbrain.errors import ChangedError
+from secondbrain.core.errors import ChangedError
 from support import holds, paths
 
 

@@ -10,9 +10,10 @@ from pathlib import Path
 import pytest
 
 from faults.checks import bound_by_permissions, run_python
-from secondbrain import Brain, clock
-from secondbrain.doctor import run
-from secondbrain.lock import Lock
+from secondbrain import Brain
+from secondbrain.admin.doctor import run
+from secondbrain.core import clock
+from secondbrain.core.lock import Lock
 from support import ROOT, cli, tree, write
 
 PRIVATE = "---\ntype: Note\ntags: [private]\n---\n"
@@ -80,7 +81,7 @@ def test_a_troubled_brain_is_left_exactly_as_it_was_and_no_note_is_named(vault, 
     write(vault, "Zebedee.0123abcd.conflict.md", "zebedee")
     write(vault, "Zebedee broken.md", "---\nzebedee: [\n")
     crash = """
-from secondbrain.store.applying import Applier
+from secondbrain.storage.commits.applying import Applier
 brain = Brain(*sys.argv[1:])
 brain.list()
 Applier.apply = lambda *arguments, **options: os._exit(9)

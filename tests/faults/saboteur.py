@@ -74,7 +74,7 @@ def _sabotage(fault, chosen, bundle):
 
 def _serve(environment, fault, chosen, bundle, method, arguments, options):
     from secondbrain import Brain
-    from secondbrain.errors import BrainError
+    from secondbrain.core.errors import BrainError
 
     os.environ.clear()
     os.environ.update(environment)

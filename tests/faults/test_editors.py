@@ -8,9 +8,10 @@ import pytest
 
 from devices import Device, bare
 from faults.checks import assert_index_equals_a_rebuilt_one, before_first, files_holding, temporary_files
-from secondbrain import Brain, files
-from secondbrain.errors import StorageError
-from secondbrain.store import applying, journal, renames
+from secondbrain import Brain
+from secondbrain.core import files
+from secondbrain.core.errors import StorageError
+from secondbrain.storage.commits import applying, journal, renames
 from support import paths, tree, write
 
 OLD = "first\n\nmiddle\n\nlast\n"

@@ -6,15 +6,15 @@ import pytest
 
 from faults.checks import assert_index_equals_a_rebuilt_one, before_first, start_python, temporary_files
 from secondbrain import Brain
-from secondbrain.errors import BusyError
-from secondbrain.index import freshness
-from secondbrain.lock import Lock
-from secondbrain.store import journal
-from secondbrain.store.state import State
+from secondbrain.core.errors import BusyError
+from secondbrain.core.lock import Lock
+from secondbrain.storage.commits import journal
+from secondbrain.storage.commits.state import State
+from secondbrain.storage.index import freshness
 from support import paths, write
 
 READY = """
-import secondbrain.notes.create, secondbrain.notes.update, secondbrain.search.engine, secondbrain.store.writer
+import secondbrain.notes.create, secondbrain.notes.update, secondbrain.search.engine, secondbrain.storage.commits.writer
 me = sys.argv[1]
 print(flush=True)
 sys.stdin.readline()
@@ -81,7 +81,7 @@ def test_a_reader_does_not_wait_for_a_writer_and_says_so(brain, vault, monkeypat
 def test_a_writer_waits_only_to_its_limit_and_a_dead_one_holds_no_lock(brain, vault, monkeypatch):
     monkeypatch.setenv("SECONDBRAIN_LOCK_TIMEOUT", "0.05")
     brain.add("Kiwi")
-    hold = "from secondbrain.lock import Lock\nwith Lock(sys.argv[1], 0):\n print(flush=True)\n input()"
+    hold = "from secondbrain.core.lock import Lock\nwith Lock(sys.argv[1], 0):\n print(flush=True)\n input()"
     holder = start_python(hold, vault / ".secondbrain/lock")
     holder.stdout.readline()
     try:

@@ -8,9 +8,9 @@ import threading
 
 import pytest
 
-from secondbrain import files
-from secondbrain.errors import StorageError
-from secondbrain.store import renames
+from secondbrain.core import files
+from secondbrain.core.errors import StorageError
+from secondbrain.storage.commits import renames
 from support import CLI, tree, write
 
 

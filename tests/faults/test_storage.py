@@ -15,7 +15,7 @@ from support import CLI, tree, write
 SMALL_DISK = """
 import subprocess
 from pathlib import Path
-from secondbrain.errors import StorageError
+from secondbrain.core.errors import StorageError
 from support import paths, tree, write
 vault, disk = map(Path, sys.argv[1:])
 subprocess.run(["mount", "-t", "tmpfs", "-o", "size=2m", "none", disk], check=True)

@@ -8,12 +8,12 @@ from contextlib import closing
 import pytest
 
 from secondbrain import InvalidError, NotFoundError, RefusedError
-from secondbrain.bundle import secret_files
-from secondbrain.bundle.folder import Bundle
-from secondbrain.bundle.gate import Gate, Reason, explain
-from secondbrain.bundle.keys import Keys
-from secondbrain.commands.registry import COMMANDS
-from secondbrain.config import Config
+from secondbrain.core.config import Config
+from secondbrain.registry import COMMANDS
+from secondbrain.storage.bundle import secret_files
+from secondbrain.storage.bundle.folder import Bundle
+from secondbrain.storage.bundle.gate import Gate, Reason, explain
+from secondbrain.storage.bundle.key_file import Keys
 from support import cli, tree, write
 
 TOKEN, OTHER_TOKEN = "ghp_" + "a1B2" * 9, "ghp_" + "c3D4" * 9

@@ -4,7 +4,7 @@ import pytest
 
 from devices import Device, bare, every_object, settle
 from secondbrain import Brain, RefusedError, UsageError
-from secondbrain.store import private_files
+from secondbrain.storage.commits import private_files
 from support import holds, tree, without_ciphertext, write
 
 pytest.importorskip("cryptography", reason="needs cryptography")

@@ -8,10 +8,10 @@ from contextlib import closing
 from datetime import datetime, timezone
 from pathlib import Path
 
-from secondbrain.config import Config
-from secondbrain.history.marks import CLOSING, OPENING
-from secondbrain.hooks.capture import capture
-from secondbrain.hooks.event import read_event
+from secondbrain.agents.history.memory_block import CLOSING, OPENING
+from secondbrain.agents.hooks.capture import capture
+from secondbrain.agents.hooks.event import read_event
+from secondbrain.core.config import Config
 from support import tree, write
 
 ATLAS = "github.com/acme/atlas"

@@ -3,9 +3,9 @@
 import pytest
 
 from history.samples import said
-from secondbrain.config import Config
-from secondbrain.history.formats import AGENT, CALL, USER, Entry
-from secondbrain.history.recorder import Recorder
+from secondbrain.agents.history.formats import AGENT, CALL, USER, Entry
+from secondbrain.agents.history.recorder import Recorder
+from secondbrain.core.config import Config
 
 
 def exchange(prompt, answer, earlier=(), *, is_private=False):

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from history.samples import HOSTS, ClaudeCode, Codex, notes, said
-from secondbrain.history.facts import Facts, statements_of
+from secondbrain.agents.history.fact_matching import Facts, statements_of
 from support import cli, tree, write
 
 LOCKER = "Locker", "The gym locker code is 4417."

@@ -11,9 +11,9 @@ import pytest
 
 from faults.saboteur import UNTOUCHED, Saboteur
 from history.samples import HOSTS, IN_LINES, ClaudeCode, Codex, Cursor, OpenCode, notes, said
-from secondbrain.history.marks import conversation_key
-from secondbrain.history.parts import PART_BYTES, marks_of
-from secondbrain.okf.document import Document
+from secondbrain.agents.history.memory_block import conversation_key
+from secondbrain.agents.history.parts import PART_BYTES, marks_of
+from secondbrain.storage.okf.document import Document
 from support import write
 
 
@@ -209,7 +209,7 @@ def test_a_bookmark_of_version_0_1_0_does_not_hide_an_earlier_private_span(clone
 
 def test_a_message_with_no_key_is_known_again_though_more_of_it_is_redacted_now(clone, home, memory, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("secondbrain.history.words.redacted", str)
+        patch.setattr("secondbrain.agents.history.kept_text.redacted", str)
         Cursor(clone).turn("See #ops: password=swordfish", "Thanks.").capture()
     shutil.rmtree(home / ".secondbrain/bookmarks")
     assert memory.history_index().messages == 0

@@ -6,10 +6,10 @@ import shutil
 import pytest
 
 from history.samples import HOSTS, ClaudeCode, Cline, Codex, Gemini, OpenCode, notes, said
-from secondbrain.config import Config
-from secondbrain.history.outdated import find_outdated
-from secondbrain.history.parts import unescaped
-from secondbrain.records import to_json
+from secondbrain.agents.history.outdated import find_outdated
+from secondbrain.agents.history.parts import unescaped
+from secondbrain.core.config import Config
+from secondbrain.core.records import to_json
 from support import cli, tree, write
 
 DIARY = "Journal/My Diary.md"

@@ -8,7 +8,7 @@ import pytest
 
 from history.samples import ATLAS, HOSTS, IN_LINES, ClaudeCode, Cline, Codex, Cursor, OpenCode, notes, repository, said
 from secondbrain import NotFoundError
-from secondbrain.history.marks import conversation_key
+from secondbrain.agents.history.memory_block import conversation_key
 from support import cli, cli_json, tree, write
 
 DIALOGUE = ["Where do we deploy?", "To Zürich and 東京, on Fridays.", "yes", "Done.", "yes", "Done."]

@@ -9,9 +9,9 @@ import pytest
 
 from history.samples import ATLAS, HOSTS, ClaudeCode, Codex, repository, said
 from secondbrain import StorageError
-from secondbrain.config import Config
-from secondbrain.hooks.capture import note_unheard
-from secondbrain.hooks.event import read_event
+from secondbrain.agents.hooks.capture import note_unheard
+from secondbrain.agents.hooks.event import read_event
+from secondbrain.core.config import Config
 from support import write
 
 

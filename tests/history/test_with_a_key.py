@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from history.samples import ClaudeCode, Codex, Cursor, notes, said
-from secondbrain.bundle.layout import conflict_path, envelope_path
-from secondbrain.config import Config
-from secondbrain.hooks.event import read_event
-from secondbrain.hooks.recall import Recall
+from secondbrain.agents.hooks.event import read_event
+from secondbrain.agents.hooks.recall import Recall
+from secondbrain.core.config import Config
+from secondbrain.storage.bundle.layout import conflict_path, envelope_path
 from support import cli, tree, write
 
 

@@ -7,10 +7,10 @@ from base64 import b64encode
 import pytest
 
 from history.samples import ATLAS, RECALLED, Codex, notes, said
-from secondbrain.credentials.redaction import redacted
-from secondbrain.history.marks import OPENING
-from secondbrain.history.words import kept_words
-from secondbrain.okf.document import Document
+from secondbrain.agents.history.kept_text import kept_words
+from secondbrain.agents.history.memory_block import OPENING
+from secondbrain.core.credentials.redaction import redacted
+from secondbrain.storage.okf.document import Document
 from support import tree
 
 

@@ -8,11 +8,11 @@ import pytest
 
 from history import samples
 from secondbrain import Brain
-from secondbrain.config import Config
-from secondbrain.history.marks import CLOSING, OPENING, conversation_key
-from secondbrain.hooks.event import Event
-from secondbrain.hooks.recall import Recall
-from secondbrain.store.state import State
+from secondbrain.agents.history.memory_block import CLOSING, OPENING, conversation_key
+from secondbrain.agents.hooks.event import Event
+from secondbrain.agents.hooks.recall import Recall
+from secondbrain.core.config import Config
+from secondbrain.storage.commits.state import State
 from support import CLI, ROOT, cli, tree, write
 
 HOOK = ROOT / "hooks" / "recall_memories.py"

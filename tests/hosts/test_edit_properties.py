@@ -8,9 +8,9 @@ import subprocess
 import pytest
 
 from hosts.machine import needs_node, tomllib
-from secondbrain.hosts.jsonc import Json
-from secondbrain.hosts.settings import Settings
-from secondbrain.hosts.toml import Toml
+from secondbrain.admin.hosts.jsonc import Json
+from secondbrain.admin.hosts.settings import Settings
+from secondbrain.admin.hosts.toml import Toml
 
 NODE = shutil.which("node")
 SEEDS = range(400)

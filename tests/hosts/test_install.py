@@ -22,10 +22,10 @@ from hosts.machine import (
     server_entry,
     succeed,
 )
-from secondbrain.config import Config
-from secondbrain.errors import ChangedError, StorageError
-from secondbrain.hosts.launch import Launch, runs_more
-from secondbrain.hosts.plan import Plan
+from secondbrain.admin.hosts.launch import Launch, runs_more
+from secondbrain.admin.hosts.plan import Plan
+from secondbrain.core.config import Config
+from secondbrain.core.errors import ChangedError, StorageError
 from support import cli, tree, write
 
 THEIR_HOOK = {"hooks": [{"type": "command", "command": "other-brain hook capture"}]}

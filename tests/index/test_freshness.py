@@ -10,14 +10,15 @@ from contextlib import closing
 import pytest
 
 from faults.checks import assert_index_equals_a_rebuilt_one, posix_only
-from secondbrain import Brain, detached
-from secondbrain.brain.base import paths_of
-from secondbrain.bundle import folder
-from secondbrain.errors import ExistsError
-from secondbrain.index import freshness
-from secondbrain.query import Query
+from secondbrain import Brain
+from secondbrain.core import background
+from secondbrain.core.errors import ExistsError
+from secondbrain.core.query import Query
+from secondbrain.notes.base import paths_of
 from secondbrain.search.engine import search
-from secondbrain.store.sweeper import sweep_in_background
+from secondbrain.storage.bundle import folder
+from secondbrain.storage.commits.sweeper import sweep_in_background
+from secondbrain.storage.index import freshness
 from support import ROOT, paths, write
 
 OLD = 30
@@ -148,7 +149,7 @@ def test_a_glance_does_not_show_hits_that_turned_private_in_place(large, vault, 
 
 def test_a_sweep_in_the_background_finds_what_a_glance_misses(large, vault, monkeypatch):
     sweeps = []
-    monkeypatch.setattr(detached, "start_detached", lambda module, arguments: sweeps.append([module, *arguments]))
+    monkeypatch.setattr(background, "start_detached", lambda module, arguments: sweeps.append([module, *arguments]))
     write(vault, "Big/Old 20.md", "quince")
     assert glance(large, "quince") == []
     for _ in range(2):

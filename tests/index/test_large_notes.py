@@ -2,7 +2,8 @@
 
 import pytest
 
-from secondbrain import LimitError, limits
+from secondbrain import LimitError
+from secondbrain.core import limits
 from support import paths, write
 
 

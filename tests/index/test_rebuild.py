@@ -11,8 +11,8 @@ from contextlib import suppress
 import pytest
 
 from faults.checks import assert_index_equals_a_rebuilt_one, temporary_files
-from secondbrain.errors import AmbiguousError, ChangedError, ExistsError, InvalidError, NotFoundError, RefusedError
-from secondbrain.index import freshness, refresh
+from secondbrain.core.errors import AmbiguousError, ChangedError, ExistsError, InvalidError, NotFoundError, RefusedError
+from secondbrain.storage.index import freshness, refresh
 from support import write
 
 NAMES = ["Kiwi", "kiwi", "Lime", "Fig", "Café", "预算", "index", "Fig.0123abcd.conflict"]

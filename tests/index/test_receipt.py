@@ -9,7 +9,7 @@ import pytest
 
 from faults.checks import assert_index_equals_a_rebuilt_one, posix_only, run_python
 from secondbrain import Brain
-from secondbrain.errors import InvalidError, NotFoundError, RefusedError
+from secondbrain.core.errors import InvalidError, NotFoundError, RefusedError
 from support import paths, tree, write
 
 NOTES = 40
@@ -154,7 +154,7 @@ def test_a_moved_home_still_opens(home, tmp_path, monkeypatch):
 @pytest.mark.parametrize("killed_at", [1, NOTES // 2 + 3, NOTES])
 def test_the_search_after_a_killed_indexer_finds_every_note(notes, brain, vault, killed_at):
     indexer = f"""
-from secondbrain.index import refresh
+from secondbrain.storage.index import refresh
 refresh._BATCH_FILES = 10
 Brain(sys.argv[1], progress=lambda done, total: done >= {killed_at} and os._exit(9)).reindex()
 """
@@ -165,8 +165,8 @@ Brain(sys.argv[1], progress=lambda done, total: done >= {killed_at} and os._exit
 
 def test_a_python_without_fts5_is_told_what_to_use(vault):
     program = """
-from secondbrain.errors import StorageError
-from secondbrain.index import schema
+from secondbrain.core.errors import StorageError
+from secondbrain.storage.index import schema
 schema.TABLES = schema.TABLES.replace("USING fts5", "USING fts5_absent")
 for call in (Brain(sys.argv[1]).list, lambda: Brain().add("Kiwi")):
     try:

@@ -6,7 +6,7 @@ import pytest
 
 from ingest.documents import docx, paragraph
 from secondbrain import InvalidError
-from secondbrain.ingest import addresses, fetch
+from secondbrain.exchange.ingest import addresses, fetch
 from support import holds, paths
 
 

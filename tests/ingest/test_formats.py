@@ -4,8 +4,8 @@ import pytest
 
 from ingest.documents import docx, paragraph, pdf
 from secondbrain import InvalidError, NotFoundError
-from secondbrain.ingest.readers import docx as docx_reader
-from secondbrain.ingest.readers import pdf as pdf_reader
+from secondbrain.exchange.ingest.readers import docx as docx_reader
+from secondbrain.exchange.ingest.readers import pdf as pdf_reader
 from support import cli, cli_json, holds
 
 

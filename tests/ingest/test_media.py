@@ -6,8 +6,8 @@ import pytest
 from fake_models import Reply, chat_reply, fake_models
 from ingest.documents import PICTURE
 from secondbrain import ExistsError
-from secondbrain.endpoints import Endpoint
-from secondbrain.ingest import intake
+from secondbrain.core.model_client import Endpoint
+from secondbrain.exchange.ingest import intake
 from support import paths, tree
 
 

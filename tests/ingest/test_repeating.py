@@ -3,8 +3,8 @@ import os
 import pytest
 
 from secondbrain import Brain, NotFoundError
-from secondbrain.errors import UsageError
-from secondbrain.ingest import kinds, planning, run
+from secondbrain.core.errors import UsageError
+from secondbrain.exchange.ingest import kinds, planning, run
 from support import cli, holds, paths, tree, write
 
 

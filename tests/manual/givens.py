@@ -12,9 +12,9 @@ from devices import Device, bare
 from history.samples import Codex
 from ingest.documents import PICTURE, docx, paragraph, pdf
 from secondbrain import Brain
-from secondbrain.config import Config
-from secondbrain.history.marks import conversation_key
-from secondbrain.history.switches import note_hooks
+from secondbrain.agents.history.capture_gaps import note_hooks
+from secondbrain.agents.history.memory_block import conversation_key
+from secondbrain.core.config import Config
 from support import write
 
 GIVENS = []

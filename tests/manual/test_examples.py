@@ -15,7 +15,7 @@ from manual.givens import provide
 from manual.pages import PAGES, blocks, brain_arguments, name_of, programs, python_blocks, shell_examples
 from manual.reader import Reader
 from secondbrain.cli import arguments
-from secondbrain.commands.registry import command_named
+from secondbrain.registry import command_named
 from support import ROOT
 
 # An example that matches is never started.

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from secondbrain.lock import Lock
+from secondbrain.core.lock import Lock
 from support import ROOT, cli, tree, write
 
 NEVER = {"SECONDBRAIN_LOCK_TIMEOUT": "100000"}

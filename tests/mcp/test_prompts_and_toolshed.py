@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from secondbrain.mcp.protocol import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
+from secondbrain.server.mcp.protocol import HANDSHAKE_REVISIONS, STATELESS_REVISIONS
 from support import write
 
 

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from secondbrain import limits
+from secondbrain.core import limits
 from support import write
 
 HANDSHAKES = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from secondbrain.records import Note
+from secondbrain.core.records import Note
 from support import write
 
 

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from history.samples import Codex
-from secondbrain.commands.registry import COMMANDS
-from secondbrain.mcp.tools import TOOLS
+from secondbrain.registry import COMMANDS
+from secondbrain.server.mcp.tools import TOOLS
 from support import ROOT, cli_json, tree, write
 
 

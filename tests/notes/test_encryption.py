@@ -11,9 +11,9 @@ from cryptography.fernet import Fernet
 
 from faults.checks import run_python
 from secondbrain import Brain, ExistsError, InvalidError, NotFoundError, RefusedError
-from secondbrain.advice import pip_install
-from secondbrain.notes import encryption
-from secondbrain.store.journal import Journal
+from secondbrain.admin.encryption import operations
+from secondbrain.core.advice import pip_install
+from secondbrain.storage.commits.journal import Journal
 from support import ROOT, cli, cli_json, holds, paths, tree, write
 
 PATH = "Zebra folder/Zebra title.md"
@@ -163,10 +163,10 @@ def test_rotation_can_be_stopped_anywhere_and_old_copies_stay_readable(brain, va
     for number in range(3):
         brain.add(f"Zebra {number}", "zebra", tags="private")
     old, first = tree(vault), brain.crypto_status().key
-    monkeypatch.setattr(encryption, "_BATCH_BYTES", 1)
-    batches, real = iter([1]), encryption._plan_batch
+    monkeypatch.setattr(operations, "_BATCH_BYTES", 1)
+    batches, real = iter([1]), operations._plan_batch
     with monkeypatch.context() as patch, pytest.raises(StopIteration):
-        patch.setattr(encryption, "_plan_batch", lambda store: next(batches) and real(store)), brain.crypto_rotate()
+        patch.setattr(operations, "_plan_batch", lambda store: next(batches) and real(store)), brain.crypto_rotate()
     assert (len(found(brain)), brain.crypto_status().on_retired_keys) == (3, 2)
     report = brain.crypto_seal()
     assert (report.changed, report.on_retired_keys, report.retired_keys) == (2, 0, [first])

@@ -5,7 +5,7 @@ from itertools import count
 import pytest
 
 from secondbrain import Brain
-from secondbrain.config import Rights
+from secondbrain.core.config import Rights
 from support import paths, tree, write
 
 RENAME, MOVE = {"title": "Key lime"}, {"collection": "green/sour"}

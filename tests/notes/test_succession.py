@@ -5,7 +5,7 @@ import os
 import pytest
 
 from secondbrain import ExistsError, InvalidError, RefusedError
-from secondbrain.commands.registry import COMMANDS
+from secondbrain.registry import COMMANDS
 from support import cli, cli_json, holds, paths, tree, write
 
 CHANGES = [

@@ -1,8 +1,8 @@
 import pytest
 
-from secondbrain.errors import AmbiguousError, InvalidError, LimitError, NotFoundError, RefusedError
-from secondbrain.okf import edit, markdown
-from secondbrain.okf.document import Document
+from secondbrain.core.errors import AmbiguousError, InvalidError, LimitError, NotFoundError, RefusedError
+from secondbrain.storage.okf import edit, markdown
+from secondbrain.storage.okf.document import Document
 
 
 def note(text, encoding="utf-8"):

@@ -8,9 +8,9 @@ import pytest
 import yaml
 
 from okf.generated import frontmatter_text, paragraphs, seeds, some_text, some_value
-from secondbrain.okf import edit
-from secondbrain.okf.document import Document
-from secondbrain.okf.text import plain_line_ends
+from secondbrain.storage.okf import edit
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.text import plain_line_ends
 
 SAVED_AS = {
     "plain": (b"", "utf-8", ["\n"]),

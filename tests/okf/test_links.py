@@ -1,9 +1,9 @@
 import pytest
 
-from secondbrain.errors import RefusedError
-from secondbrain.okf.document import Document
-from secondbrain.okf.relink import relinked
-from secondbrain.okf.resolve import link_key, names_of, resolve
+from secondbrain.core.errors import RefusedError
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.relink import relinked
+from secondbrain.storage.okf.resolve import link_key, names_of, resolve
 from support import paths, write
 
 

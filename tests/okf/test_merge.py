@@ -4,10 +4,10 @@ import pytest
 
 from okf.generated import mutated, note_text, seeds
 from secondbrain import BrainError
-from secondbrain.okf import lines
-from secondbrain.okf.diff import differences
-from secondbrain.okf.document import Document
-from secondbrain.okf.merge import merge
+from secondbrain.storage.okf import lines
+from secondbrain.storage.okf.diff import differences
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.merge import merge
 
 
 def note(text):

@@ -1,7 +1,7 @@
 import pytest
 
-from secondbrain.okf.document import Document
-from secondbrain.okf.privacy import looks_private
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.privacy import looks_private
 
 
 def is_private(text):

@@ -4,11 +4,11 @@ import codecs
 
 import pytest
 
-from secondbrain import limits
-from secondbrain.errors import InvalidError, LimitError
-from secondbrain.okf import edit, frontmatter
-from secondbrain.okf.document import Document
-from secondbrain.okf.values import typed
+from secondbrain.core import limits
+from secondbrain.core.errors import InvalidError, LimitError
+from secondbrain.storage.okf import edit, frontmatter
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.values import typed
 from support import paths, tree, write
 
 

@@ -7,10 +7,10 @@ import pytest
 import yaml
 
 from okf.generated import TRICKY, frontmatter_text, mutated, note_text, seeds, some_mapping
-from secondbrain.errors import BrainError
-from secondbrain.okf import edit, frontmatter, markdown, relink, yaml_writer
-from secondbrain.okf.document import Document
-from secondbrain.okf.values import typed
+from secondbrain.core.errors import BrainError
+from secondbrain.storage.okf import edit, frontmatter, markdown, relink, yaml_writer
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.values import typed
 
 
 def ours(text):

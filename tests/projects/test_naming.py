@@ -3,8 +3,8 @@
 import pytest
 
 from secondbrain import AmbiguousError, ExistsError, NotFoundError, Query
-from secondbrain.mcp.calls import call
-from secondbrain.mcp.tools import TOOLS
+from secondbrain.server.mcp.calls import call
+from secondbrain.server.mcp.tools import TOOLS
 from support import cli, paths, write
 
 ADDRESS = "example.test/acme/shop"

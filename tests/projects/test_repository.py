@@ -1,7 +1,7 @@
 import pytest
 
 from devices import git
-from secondbrain.projects.repository import repository_around
+from secondbrain.notes.projects.repository import repository_around
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ import pytest
 from real_models.everyday import ANSWERS, OTHERS
 from real_models.ollama import CHAT, EMBEDDING, ollama
 from secondbrain import RELEVANT
-from secondbrain.config import Config
-from secondbrain.endpoints import needed, reply_to
+from secondbrain.core.config import Config
+from secondbrain.core.model_client import needed, reply_to
 from support import cli, cli_json, write
 
 pytestmark = pytest.mark.models

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from secondbrain import RELEVANT
-from secondbrain.okf.markdown import without_code
-from secondbrain.okf.readable import readable
+from secondbrain.storage.okf.markdown import without_code
+from secondbrain.storage.okf.visible_text import readable
 from support import paths, write
 
 ASIDES = [

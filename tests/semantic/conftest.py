@@ -1,7 +1,7 @@
 import pytest
 
 from fake_models import fake_models
-from secondbrain.semantic import filling
+from secondbrain.search.semantic import indexer
 from semantic.toy_model import embeddings
 
 
@@ -18,7 +18,7 @@ def server(monkeypatch):
 def started(monkeypatch):
     """The background processes that were asked for. None is started."""
     calls = []
-    monkeypatch.setattr(filling, "fill_in_background", lambda *arguments: calls.append(arguments))
+    monkeypatch.setattr(indexer, "fill_in_background", lambda *arguments: calls.append(arguments))
     return calls
 
 

@@ -13,11 +13,12 @@ from pathlib import Path
 import pytest
 
 from fake_models import Reply
-from secondbrain import Brain, InvalidError, RemoteError, detached
-from secondbrain.config import Rights
-from secondbrain.semantic import cache, pieces
-from secondbrain.semantic.embedding import carry_on
-from secondbrain.semantic.yardstick import SENTENCES
+from secondbrain import Brain, InvalidError, RemoteError
+from secondbrain.core import background
+from secondbrain.core.config import Rights
+from secondbrain.search.semantic.baseline_sentences import SENTENCES
+from secondbrain.search.semantic.embedding import carry_on
+from secondbrain.storage.vectors import cache, pieces
 from semantic.toy_model import QUESTION, embeddings, sent
 from support import ROOT, cli, cli_json, paths, tree, write
 
@@ -147,7 +148,7 @@ def test_writes_send_nothing_and_the_next_search_embeds_them(embedded, server, v
 
 def test_a_backlog_is_left_to_a_process_of_its_own(embedded, vault, monkeypatch):
     processes, start = [], subprocess.Popen
-    monkeypatch.setattr(detached.subprocess, "Popen", lambda *given, **more: processes.append(start(*given, **more)))
+    monkeypatch.setattr(background.subprocess, "Popen", lambda *given, **more: processes.append(start(*given, **more)))
     for number in range(20):
         write(vault, f"{number}.md", f"Entry {number}")
     write(vault, "Clinic.md", "My doctor treats the illness.")
@@ -219,11 +220,11 @@ def test_a_key_without_private_notes_gets_a_copy_without_them(embedded, server, 
 def test_without_an_endpoint_search_and_hooks_load_none_of_this(vault):
     write(vault, "A.md", "Acme renews in May.")
     program = f"""
-import sys, secondbrain.config, secondbrain.hooks.recall as hook
+import sys, secondbrain.core.config, secondbrain.agents.hooks.recall as hook
 assert secondbrain.Brain({str(vault)!r}).search("Acme").results
 event = hook.Event("UserPromptSubmit", "", "", "", "", {{"prompt": "When does Acme renew?"}})
-assert hook.Recall(secondbrain.config.Config(bundle={str(vault)!r}), event).context()
-print([name for name in sys.modules if name.endswith(("secondbrain.semantic", ".fusion", ".endpoints", "socket"))])"""
+assert hook.Recall(secondbrain.core.config.Config(bundle={str(vault)!r}), event).context()
+print([name for name in sys.modules if name.endswith((".semantic.query", ".fusion", ".model_client", "socket"))])"""
     assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT / "scripts").strip() == b"[]"
 
 

@@ -6,7 +6,8 @@ from functools import partial
 import pytest
 
 from fake_models import Reply, fake_models
-from secondbrain import RemoteError, endpoints
+from secondbrain import RemoteError
+from secondbrain.core import model_client
 from semantic.toy_model import QUESTION, embeddings, sent, vector
 from support import cli, paths, write
 
@@ -77,7 +78,7 @@ def test_a_dead_endpoint_leaves_search_and_the_hook_their_words(embedded, vault,
 def test_embed_waits_out_a_rate_limit_and_search_does_not(embedded, server, monkeypatch):
     waits, limited = [], Reply({"error": {"message": "Slow down"}}, 429, (("Retry-After", "90"),))
     embedded.add("Clinic", "My doctor treats the illness.")
-    monkeypatch.setattr(endpoints.time, "sleep", waits.append)
+    monkeypatch.setattr(model_client.time, "sleep", waits.append)
     server.answer = lambda request: limited if len(waits) < 2 else embeddings(request)
     assert falls_back(embedded, "429: Slow down")
     assert (embedded.embed().embedded, waits) == (1, [90, 90])

@@ -7,8 +7,8 @@ import pytest
 from devices import Device, bare
 from faults.checks import before_first, files_holding
 from secondbrain import Brain
-from secondbrain.errors import RemoteError
-from secondbrain.store.coordinator import Coordinator
+from secondbrain.core.errors import RemoteError
+from secondbrain.storage.commits.coordinator import Coordinator
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX")

@@ -8,10 +8,10 @@ import pytest
 
 from history.samples import ClaudeCode, repository
 from secondbrain import RELEVANT, Brain
-from secondbrain.config import Config
-from secondbrain.hooks.event import Event
-from secondbrain.hooks.recall import Recall
-from secondbrain.semantic import cache, packing
+from secondbrain.agents.hooks.event import Event
+from secondbrain.agents.hooks.recall import Recall
+from secondbrain.core.config import Config
+from secondbrain.storage.vectors import cache, packing
 from semantic.toy_model import QUESTION, embeddings, sent
 from support import cli, paths, write
 
@@ -162,7 +162,7 @@ def test_a_note_withdrawn_while_others_are_being_sent_is_not_sent(brain, vault, 
 def test_a_note_that_a_wider_rule_makes_private_is_held_back(brain, server, monkeypatch):
     brain.add("Clinic", "My doctor.", tags=["health"])
     brain.embed(dry_run=True)
-    monkeypatch.setattr("secondbrain.okf.privacy._has_private_tag", lambda text: "health" in text)
+    monkeypatch.setattr("secondbrain.storage.okf.privacy._has_private_tag", lambda text: "health" in text)
     brain.reindex(full=True)
     assert (brain.embed().held_back, "doctor" in str(sent(server))) == (1, False)
 

@@ -9,10 +9,10 @@ import pytest
 
 from http_client import Client, running, served
 from secondbrain import AccessKey, Brain, InvalidError, RefusedError
-from secondbrain.server import rest
-from secondbrain.server.app import Application
-from secondbrain.server.guard import Limiter
-from secondbrain.server.messages import HttpError
+from secondbrain.server.http import rest
+from secondbrain.server.http.app import Application
+from secondbrain.server.http.guard import Limiter
+from secondbrain.server.http.messages import HttpError
 from support import cli, cli_json, holds, tree, write
 
 KEYED = [*rest.routes(), "/api/me", "/api/image", "/mcp", "/sse", "/messages", "/v1/models", "/v1/chat/completions"]

@@ -7,8 +7,8 @@ import pytest
 
 from fake_models import chat_reply, fake_models
 from secondbrain import Brain, RefusedError
-from secondbrain.mcp.tools import TOOLS
-from secondbrain.server import rest
+from secondbrain.server.http import rest
+from secondbrain.server.mcp.tools import TOOLS
 from semantic.toy_model import QUESTION, embeddings, sent
 from support import holds, tree, write
 

@@ -12,9 +12,9 @@ from http.client import HTTPConnection
 import pytest
 
 from http_client import Client, served
-from secondbrain import limits
-from secondbrain.server import static
-from secondbrain.server.builtin import Server
+from secondbrain.core import limits
+from secondbrain.server.http import static
+from secondbrain.server.http.builtin import Server
 from support import CLI, cli
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from fake_models import Reply, chat_reply, fake_models
 from secondbrain import Brain
-from secondbrain.endpoints import Endpoint
+from secondbrain.core.model_client import Endpoint
 from support import holds, write
 
 QUESTION = "Which database does Atlas use?"

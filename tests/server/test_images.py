@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from secondbrain import limits
-from secondbrain.bundle import keys
-from secondbrain.bundle.folder import Bundle
+from secondbrain.core import limits
+from secondbrain.storage.bundle import key_file
+from secondbrain.storage.bundle.folder import Bundle
 from support import write
 
 GIF = "GIF89a "
@@ -53,7 +53,7 @@ def test_the_encrypted_picture_of_a_private_note_is_decrypted(owner, brain, vaul
     [sealed] = vault.glob("attachments/*.sealed")
     assert owner.get("/api/image", target=f"{sealed.stem}.gif", form="wiki").text == GIF + "scan"
 
-    monkeypatch.setattr(keys, "has_package", lambda: False)
+    monkeypatch.setattr(key_file, "has_package", lambda: False)
     refusal = owner.get("/api/image", target=f"{sealed.stem}.gif", form="wiki").json["error"]["message"]
     assert ("pip install cryptography" in refusal, sys.executable in refusal) == (True, False)
 

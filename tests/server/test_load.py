@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from secondbrain.server.turns import Line
+from secondbrain.server.http.request_queue import Line
 from support import ROOT
 
 

@@ -12,8 +12,8 @@ import pytest
 from dev_environment import cache_folder, npm_install
 from http_client import STATELESS, Client, running
 from secondbrain import Brain
-from secondbrain.server import mcp_sse
-from secondbrain.server.app import Application
+from secondbrain.server.http import mcp_sse
+from secondbrain.server.http.app import Application
 
 NPM_CACHE = cache_folder() / "mcp-clients"  # found now, before a test's HOME takes the place of the real one
 META = {"io.modelcontextprotocol/protocolVersion": STATELESS, "io.modelcontextprotocol/clientCapabilities": {}}

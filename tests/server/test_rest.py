@@ -7,8 +7,8 @@ from urllib.parse import quote
 import pytest
 
 from secondbrain import Brain
-from secondbrain.commands.registry import COMMANDS
-from secondbrain.server import static
+from secondbrain.registry import COMMANDS
+from secondbrain.server.http import static
 from support import cli_json, tree, write
 
 

@@ -4,8 +4,8 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from secondbrain.snapshots.backends import backend_for
-from secondbrain.snapshots.targets import Target
+from secondbrain.exchange.snapshots.backends import backend_for
+from secondbrain.exchange.snapshots.targets import Target
 
 _OPTIONS = {"local": "store", "rclone": "remote", "postgres": "dsn_env"}
 

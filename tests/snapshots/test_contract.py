@@ -13,7 +13,7 @@ from threading import Barrier
 import pytest
 
 from secondbrain import Brain, InvalidError, NotFoundError
-from secondbrain.snapshots import push
+from secondbrain.exchange.snapshots import push
 from snapshots.stores import flipped
 from support import ROOT, cli, tree, write
 
@@ -23,7 +23,7 @@ LARGE = 9 * 2**20  # three of PostgreSQL's chunks
 DOOMED = """
 import json, os, signal, sys
 from secondbrain import Brain
-from secondbrain.snapshots import push
+from secondbrain.exchange.snapshots import push
 
 def die(*_):
     os.killpg(0, signal.SIGKILL)

@@ -13,18 +13,9 @@ from pathlib import Path
 
 import pytest
 
-from secondbrain import (
-    AmbiguousError,
-    Brain,
-    ExistsError,
-    InvalidError,
-    NotFoundError,
-    RefusedError,
-    StorageError,
-    clock,
-    files,
-)
-from secondbrain.snapshots import manifest, tar
+from secondbrain import AmbiguousError, Brain, ExistsError, InvalidError, NotFoundError, RefusedError, StorageError
+from secondbrain.core import clock, files
+from secondbrain.exchange.snapshots import manifest, tar
 from snapshots.stores import flipped
 from support import ROOT, cli, cli_json, paths, tree, write
 

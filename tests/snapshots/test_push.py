@@ -12,10 +12,11 @@ import tarfile
 import pytest
 
 from faults.checks import bound_by_permissions, run_python, with_own_mounts
-from secondbrain import Brain, ChangedError, InvalidError, NotFoundError, RefusedError, limits
-from secondbrain.bundle.keys import new_key
-from secondbrain.errors import UsageError
-from secondbrain.snapshots import capture, push, tar
+from secondbrain import Brain, ChangedError, InvalidError, NotFoundError, RefusedError
+from secondbrain.core import limits
+from secondbrain.core.errors import UsageError
+from secondbrain.exchange.snapshots import capture, push, tar
+from secondbrain.storage.bundle.key_file import new_key
 from support import CLI, cli, cli_json, tree, write
 
 PRIVATE = "---\ntags: [private]\n---\nsecret"

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from secondbrain import InvalidError, RefusedError, RemoteError
-from secondbrain.errors import UsageError
+from secondbrain.core.errors import UsageError
 from snapshots import servers
 from snapshots.servers import PASSWORD
 from support import cli, tree, write

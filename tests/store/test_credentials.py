@@ -6,7 +6,7 @@ import pytest
 
 from fake_models import chat_reply, fake_models
 from secondbrain import Brain
-from secondbrain.errors import RefusedError
+from secondbrain.core.errors import RefusedError
 from support import tree, write
 
 KEY = "sk_" + "live_" + "4eC39HqLyjWDarjtT1zdp7dc"

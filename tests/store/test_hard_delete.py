@@ -4,8 +4,8 @@ import pytest
 
 from faults.checks import files_holding, posix_only, run_python
 from secondbrain import Brain
-from secondbrain.errors import RefusedError
-from secondbrain.store import retention
+from secondbrain.core.errors import RefusedError
+from secondbrain.storage.commits import retention
 from support import tree, write
 
 MARKER = "zq7marker"
@@ -79,7 +79,7 @@ def test_an_index_left_half_built_is_scrubbed_too(brain, vault, home):
     for name in "ABC":
         write(vault, f"{name}.md", MARKER if name == "A" else "other")
     indexer = """
-from secondbrain.index import refresh
+from secondbrain.storage.index import refresh
 refresh._BATCH_FILES = 1
 Brain(*sys.argv[1:], progress=lambda done, total: done == 3 and os._exit(9)).reindex()
 """

@@ -3,8 +3,8 @@ import os
 import pytest
 
 from faults.checks import posix_only
-from secondbrain.errors import ChangedError, NotFoundError, RefusedError
-from secondbrain.store import retention
+from secondbrain.core.errors import ChangedError, NotFoundError, RefusedError
+from secondbrain.storage.commits import retention
 from support import paths, tree, write
 
 WRITES = {

@@ -4,7 +4,7 @@ import pytest
 
 from devices import Device, bare
 from secondbrain import Brain
-from secondbrain.errors import NotFoundError, RefusedError
+from secondbrain.core.errors import NotFoundError, RefusedError
 from support import cli_json, tree, write
 
 

@@ -9,8 +9,8 @@ import pytest
 from devices import every_object, settle
 from okf.generated import seeds
 from secondbrain import ChangedError, ExistsError, NotFoundError, RefusedError
-from secondbrain.bundle.keys import Keys
-from secondbrain.bundle.sealed import opened
+from secondbrain.storage.bundle.key_file import Keys
+from secondbrain.storage.bundle.sealed import opened
 
 STEPS = 45
 TITLES = ["Plan", "plan", "Standup", "Ideas", "Diary", "Plan (2)"]

@@ -11,7 +11,7 @@ import pytest
 
 from devices import kill_with_descendants, settle
 from okf.generated import seeds
-from secondbrain.sync.repository import Repository
+from secondbrain.exchange.sync.repository import Repository
 from support import CLI
 
 

@@ -198,7 +198,7 @@ def test_resolve_settles_a_parked_attachment_and_can_be_undone(a, named, keep, l
 
 
 def test_resolve_settles_a_parked_file_with_no_suffix_or_too_large_to_read_and_never_guesses(a, monkeypatch):
-    monkeypatch.setattr("secondbrain.limits.NOTE_BYTES", 20)
+    monkeypatch.setattr("secondbrain.core.limits.NOTE_BYTES", 20)
     a.write("Long.md", "short"), a.write("Long.1a2b3c4d.conflict.md", "word " * 5)
     a.write("Makefile.1a2b3c4d.conflict", "one"), a.write("Makefile.2a2b3c4d.conflict", "two")
     a.resolve("Long.1a2b3c4d.conflict.md", keep="current")
@@ -209,7 +209,7 @@ def test_resolve_settles_a_parked_file_with_no_suffix_or_too_large_to_read_and_n
 
 
 def test_conflicts_names_a_parked_version_that_is_too_large_unless_it_is_private(a, monkeypatch):
-    monkeypatch.setattr("secondbrain.limits.NOTE_BYTES", 20)
+    monkeypatch.setattr("secondbrain.core.limits.NOTE_BYTES", 20)
     a.write("Long.1a2b3c4d.conflict.md", "word " * 5), a.write("Diary.1a2b3c4d.conflict.md", "#private " * 5)
     assert "are parked: Long.1a2b3c4d.conflict.md." in str(a.conflicts().warnings)
     assert "are parked: Diary.1a2b3c4d.conflict.md, Long" in str(a.conflicts(private=True).warnings)

@@ -10,9 +10,9 @@ import pytest
 from devices import bare, files_at, git, settle
 from faults.checks import bound_by_permissions
 from secondbrain import RefusedError, RemoteError
-from secondbrain.sync import run
-from secondbrain.sync.git import Git
-from secondbrain.sync.remote import Remote
+from secondbrain.exchange.sync import run
+from secondbrain.exchange.sync.git import Git
+from secondbrain.exchange.sync.remote import Remote
 from support import CLI, write
 
 

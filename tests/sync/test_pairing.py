@@ -3,10 +3,10 @@
 import pytest
 
 from devices import settle
-from secondbrain.bundle.keys import Keys
-from secondbrain.digest import content_hash
-from secondbrain.sync import likeness
-from secondbrain.sync.versions import successors, version_of
+from secondbrain.core.hashing import content_hash
+from secondbrain.exchange.merge import moved_notes
+from secondbrain.exchange.merge.versions import successors, version_of
+from secondbrain.storage.bundle.key_file import Keys
 
 TEMPLATE = "Mood:\nSleep:\nWeather:\nFood:\n"
 
@@ -47,7 +47,7 @@ def test_a_note_with_no_lines_to_know_it_by_follows_its_folder():
 
 def test_notes_from_one_template_are_compared_with_few_others(monkeypatch):
     compared = []
-    monkeypatch.setattr(likeness, "count_shared_parts", lambda *paths: compared.append(paths) or 0)
+    monkeypatch.setattr(moved_notes, "count_shared_parts", lambda *paths: compared.append(paths) or 0)
     old, new = ({f"{top}/{n}.md": f"{TEMPLATE}Day {n}\n{top}" for n in range(300)} for top in ("Old", "New"))
     assert len(pairs(old, new)) == len(compared) == 300
 

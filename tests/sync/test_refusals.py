@@ -10,7 +10,7 @@ import pytest
 
 from devices import every_object, files_at, git, settle
 from secondbrain import RefusedError, RemoteError
-from secondbrain.sync.remote import Remote
+from secondbrain.exchange.sync.remote import Remote
 from support import write
 
 

@@ -115,7 +115,7 @@ def test_the_users_git_identity_is_used_if_there_is_one(a, remote, home):
 
 
 def test_attachments_and_odd_names_arrive_byte_for_byte(a, b, home, monkeypatch):
-    monkeypatch.setattr("secondbrain.sync.pull._BATCH_BYTES", 3000)
+    monkeypatch.setattr("secondbrain.exchange.sync.pull._BATCH_BYTES", 3000)
     write(home, ".gitconfig", "[core]\nautocrlf = true\nquotepath = true\n")
     for number in range(5):
         a.write(f"assets/{number}.png", os.urandom(2000))

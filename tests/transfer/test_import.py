@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from secondbrain import Brain, ExistsError, InvalidError, NotFoundError, RefusedError
-from secondbrain.transfer.imports import folders, run
+from secondbrain.exchange.transfer.imports import folders, run
 from support import ROOT, cli, cli_json, paths, tree, write
 
 
@@ -153,7 +153,7 @@ def test_a_large_import_goes_in_batches_and_its_progress_only_rises(vault, sourc
 KILLED = """
 import os, sys
 from secondbrain import Brain
-from secondbrain.transfer.imports import run
+from secondbrain.exchange.transfer.imports import run
 vault, source, event, chosen = sys.argv[1:]
 run.BATCH_FILES, seen = 70, []
 def count(name, arguments):
@@ -180,7 +180,7 @@ def test_a_killed_import_is_finished_by_running_it_again(brain, vault, source, e
 
 
 def test_every_file_of_a_large_commit_is_flushed_before_its_journal_is_published(brain, vault, source, monkeypatch):
-    from secondbrain import files
+    from secondbrain.core import files
 
     flushed = set()
 

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from secondbrain import ExistsError, InvalidError
-from secondbrain.bundle.layout import ROOT_LISTING
+from secondbrain.storage.bundle.layout import ROOT_LISTING
 from support import paths, tree, write
 
 TEXT = "One\n\nTwo\n\nThree\n"

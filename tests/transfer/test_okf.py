@@ -3,8 +3,8 @@ import random
 import pytest
 
 from secondbrain import Brain, RefusedError
-from secondbrain.okf.document import Document
-from secondbrain.transfer.exports.conformance import conformant
+from secondbrain.exchange.transfer.exports.conformance import conformant
+from secondbrain.storage.okf.document import Document
 from support import tree, write
 from transfer.okf_rules import concept_problem, problems, split
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from secondbrain import Brain, RefusedError
-from secondbrain.transfer.imports import run
+from secondbrain.exchange.transfer.imports import run
 from support import holds, paths, tree, write
 
 FORMS = ("markdown", "okf", "json", "csv")

@@ -2,9 +2,9 @@ from datetime import date
 
 import pytest
 
-from secondbrain.okf.document import Document
-from secondbrain.workflows.readability import figures, sentences_of, syllables
-from secondbrain.workflows.tasks import tasks_in
+from secondbrain.agents.workflows.readability import figures, sentences_of, syllables
+from secondbrain.agents.workflows.tasks import tasks_in
+from secondbrain.storage.okf.document import Document
 
 MARCH = date(2027, 3, 14)
 

@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 
 from secondbrain import InvalidError, LimitError, NotFoundError, RefusedError
-from secondbrain.commands.registry import COMMANDS
-from secondbrain.errors import UsageError
+from secondbrain.core.errors import UsageError
+from secondbrain.registry import COMMANDS
 from support import ROOT, cli, paths, tree, write
 
 NAMES = "ask clarity coach create email learn prioritize recall review route specialist synthesize template".split()  # noqa: SIM905

@@ -6,8 +6,8 @@ import pytest
 
 from fake_models import Reply, chat_reply, fake_models
 from secondbrain import InvalidError, RefusedError, RemoteError
-from secondbrain.endpoints import Endpoint
-from secondbrain.lock import Lock
+from secondbrain.core.lock import Lock
+from secondbrain.core.model_client import Endpoint
 from semantic.toy_model import embeddings
 from support import cli, holds, paths, tree, write
 

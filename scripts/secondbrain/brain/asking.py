@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ..query import Query
-from .base import Base, Listing
+from secondbrain.core.query import Query
+from secondbrain.notes.base import Base, Listing
 
 if TYPE_CHECKING:
-    from ..semantic.meaning import Meaning
+    from secondbrain.search.semantic.scorer import Meaning
 
 
 class Asking(Base):
@@ -21,7 +21,7 @@ class Asking(Base):
 
         if self._config.source("embedding_url") == "default":
             return page(None)
-        from ..semantic.asking import Asker
+        from secondbrain.search.semantic.query import Asker
 
         asker = Asker(self._config, query.text, private=query.private)
         found = asker.answer(self._store, page)

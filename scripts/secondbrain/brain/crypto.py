@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from .base import Base
+from secondbrain.notes.base import Base
 
 if TYPE_CHECKING:
-    from ..reports import Allowed, Encryption
+    from secondbrain.reports import Allowed, Encryption
 
 
 class Crypto(Base):
@@ -17,30 +17,30 @@ class Crypto(Base):
 
         If the Bundle has notes under another key, that is refused without `force`.
         """
-        from ..notes import encryption
+        from secondbrain.admin.encryption import operations
 
-        return encryption.init(self._store, force=force)
+        return operations.init(self._store, force=force)
 
     def crypto_status(self, *, private: bool = False) -> Encryption:
         """The keys, and how many private notes are encrypted. With `private`, warnings name those that are not."""
-        from ..notes.encryption_status import status
+        from secondbrain.admin.encryption.status import status
 
         return status(self._store, naming=private)
 
     def crypto_seal(self) -> Encryption:
         """Encrypt each private note that is in the clear, or under a retired key."""
-        from ..notes import encryption
+        from secondbrain.admin.encryption import operations
 
-        return encryption.seal(self._store, self.actor)
+        return operations.seal(self._store, self.actor)
 
     def crypto_rotate(self) -> Encryption:
         """Make a new key and encrypt every private note with it. The old keys are kept, to read old copies."""
-        from ..notes import encryption
+        from secondbrain.admin.encryption import operations
 
-        return encryption.rotate(self._store, self.actor)
+        return operations.rotate(self._store, self.actor)
 
     def allow(self, path: str | os.PathLike[str], *, revoke: bool = False) -> Allowed:
         """Let sync, snapshots and exports take a file that is held back. A new credential in it holds it back again."""
-        from ..notes.allowing import allow
+        from secondbrain.admin.encryption.allowed_files import allow
 
         return allow(self._store, os.fspath(path), revoke=revoke)

@@ -5,26 +5,27 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from ..advice import advise
-from ..errors import NotFoundError
-from ..query import query_of
-from ..records import Hit, Note, Page
-from .base import Base
+from secondbrain.core.advice import advise
+from secondbrain.core.errors import NotFoundError
+from secondbrain.core.query import query_of
+from secondbrain.core.records import Hit, Note, Page
+from secondbrain.notes.base import Base
+
 from .reading import Reading
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from ..options import Filters
-    from ..reports import Forgotten, HistoryIndexed
+    from secondbrain.core.keyword_types import Filters
+    from secondbrain.reports import Forgotten, HistoryIndexed
 
 
 class History(Base):
     def history_search(self, text: str, *, exact: bool = False, **filters: Unpack[Filters]) -> Page[Hit]:
         """The captured conversations that best answer `text`, or with `exact` those that hold that very phrase."""
-        from ..history import phrases
-        from ..history.scrubbing import scrub_private
-        from ..search.engine import search
+        from secondbrain.agents.history import phrases
+        from secondbrain.agents.history.scrubbing import scrub_private
+        from secondbrain.search.engine import search
 
         query = query_of(filters, text)
         scrub_private(self._config, refresh=True)
@@ -36,8 +37,8 @@ class History(Base):
 
     def history_show(self, ref: str, *, offset: int = 0, max_chars: int | None = None) -> Note:
         """Read a captured conversation, by the path or id of a hit."""
-        from ..history.parts import MARKS
-        from ..history.scrubbing import scrub_private
+        from secondbrain.agents.history.parts import MARKS
+        from secondbrain.agents.history.scrubbing import scrub_private
 
         scrub_private(self._config, refresh=True)
         with self._history() as history:
@@ -52,7 +53,7 @@ class History(Base):
 
     def history_index(self, path: str | os.PathLike[str] | None = None) -> HistoryIndexed:
         """Read past transcripts into the work history: those at `path`, or else every host's. Safe to repeat."""
-        from ..history.backfill import index
+        from secondbrain.agents.history.backfill import index
 
         return index(self._config, self.actor, self._progress, path)
 
@@ -66,7 +67,7 @@ class History(Base):
         dry_run: bool = False,
     ) -> Forgotten:
         """Remove for good the captured conversations that fit all that is given. They are not captured again."""
-        from ..history.forget import forget
+        from secondbrain.agents.history.forget import forget
 
         with self._history() as history:
             return forget(history._store, self.actor, older_than_days, before, project, conversation, dry_run)

@@ -6,17 +6,18 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ..errors import BrainError
+from secondbrain.core.errors import BrainError
+
 from .upkeep import Upkeep
 
 if TYPE_CHECKING:
-    from ..reports import Installed, Readiness, Uninstalled
+    from secondbrain.reports import Installed, Readiness, Uninstalled
 
 
 class Hosts(Upkeep):
     def install(self, *, host: str | Sequence[str] = (), hooks: bool = False, dry_run: bool = False) -> Installed:
         """Set up these hosts, or all that are found. `hooks` save what is said, so ask the user before you add them."""
-        from ..hosts.install import install
+        from secondbrain.admin.hosts.install import install
 
         report = install(self._config, host, hooks, dry_run)
         if not os.path.isdir(report.bundle):
@@ -33,12 +34,12 @@ class Hosts(Upkeep):
         self, *, host: str | Sequence[str] = (), hooks_only: bool = False, dry_run: bool = False
     ) -> Uninstalled:
         """Take away what `install` added to these hosts, or to all. The notes and the history stay."""
-        from ..hosts.install import uninstall
+        from secondbrain.admin.hosts.install import uninstall
 
         return uninstall(self._config, host, hooks_only, dry_run)
 
     def hosts(self) -> Readiness:
         """Which hosts are ready to use this brain."""
-        from ..hosts.readiness import readiness
+        from secondbrain.admin.hosts.readiness import readiness
 
         return readiness(self._config)

@@ -6,12 +6,12 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ..records import Page
-from .base import Base
+from secondbrain.core.records import Page
+from secondbrain.notes.base import Base
 
 if TYPE_CHECKING:
-    from ..options import Fields
-    from ..reports import Attachment, Imported, Ingested
+    from secondbrain.core.keyword_types import Fields
+    from secondbrain.reports import Attachment, Imported, Ingested
 
 Path = str | os.PathLike[str]
 
@@ -34,8 +34,8 @@ class Ingest(Base):
         dry_run: bool = False,
     ) -> Imported:
         """Make a note of each file, file in a folder, or http address. Run again, it updates those notes."""
-        from ..ingest.planning import Request
-        from ..ingest.run import ingest
+        from secondbrain.exchange.ingest.planning import Request
+        from secondbrain.exchange.ingest.run import ingest
 
         fields: Fields = {"description": description, "collection": collection, "tags": tags, "type": type}
         fields["project"], fields["subject"] = project, subject
@@ -43,7 +43,7 @@ class Ingest(Base):
 
     def ingest_status(self, paths: Path | Sequence[Path] = (), *, private: bool = False) -> Page[Ingested]:
         """How these sources stand to their notes, or with no `paths` all that were ingested."""
-        from ..ingest.status import listing
+        from secondbrain.exchange.ingest.status import listing
 
         return listing(self._store, _names(paths), private=private)
 
@@ -52,8 +52,8 @@ class Ingest(Base):
 
         `output` is a new file, or a folder.
         """
-        from ..ingest.attachment import copy_out
-        from ..transfer.paths import given
+        from secondbrain.exchange.given_paths import given
+        from secondbrain.exchange.ingest.attachment import copy_out
 
         return copy_out(self._store, ref, given(output))
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..advice import advise
-from ..errors import BrainError
-from ..records import Page
-from .base import Base
+from secondbrain.core.advice import advise
+from secondbrain.core.errors import BrainError
+from secondbrain.core.records import Page
+from secondbrain.notes.base import Base
 
 if TYPE_CHECKING:
-    from ..reports import AccessKey, NewKey
+    from secondbrain.reports import AccessKey, NewKey
 
 
 class Keys(Base):
@@ -18,7 +18,7 @@ class Keys(Base):
         self, user: str | None = None, *, label: str = "", read_only: bool = False, private: bool = False
     ) -> NewKey:
         """Make a key to the brain of `user`, or with none to your own. Only this result holds the key itself."""
-        from ..access.users import add_key
+        from secondbrain.admin.access.users import add_key
 
         made = add_key(self._config, user, label, read_only=read_only, private=private)
         if user is None and not (read_only or private):
@@ -27,7 +27,7 @@ class Keys(Base):
 
     def _guessable_names(self) -> list[str]:
         """Two files cannot share a path, so whoever may write can tell that one is taken."""
-        from ..index import counts, schema
+        from secondbrain.storage.index import counts, schema
 
         store = self._store
         try:
@@ -40,12 +40,12 @@ class Keys(Base):
 
     def keys_list(self) -> Page[AccessKey]:
         """The keys that the server accepts, the oldest first."""
-        from ..access.keys import Keyring
+        from secondbrain.admin.access.api_keys import Keyring
 
         return Page(Keyring(self._config).keys)
 
     def keys_revoke(self, id: str) -> Page[AccessKey]:
         """End a key, on a running server too, and return it. Its user's notes stay."""
-        from ..access.keys import Keyring
+        from secondbrain.admin.access.api_keys import Keyring
 
         return Page([Keyring(self._config).revoke(id.strip())])

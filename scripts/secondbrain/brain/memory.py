@@ -4,24 +4,25 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ..advice import option
-from ..errors import InvalidError
-from ..query import ANY_AFFECT, Query, query_of
-from ..records import Hit, Note, Page
+from secondbrain.core.advice import option
+from secondbrain.core.errors import InvalidError
+from secondbrain.core.query import ANY_AFFECT, Query, query_of
+from secondbrain.core.records import Hit, Note, Page
+
 from .asking import Asking
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from ..options import Fields, Filters
-    from ..reports import Archived
-    from ..store.plan import Plan
+    from secondbrain.core.keyword_types import Fields, Filters
+    from secondbrain.reports import Archived
+    from secondbrain.storage.commits.plan import Plan
 
 
 class Memory(Asking):
     def supersede(self, ref: str, content: str, *, title: str | None = None, **fields: Unpack[Fields]) -> Note:
         """Close a fact and write the one that replaces it. With no new `title`, that takes its path and its links."""
-        from ..notes.succession import plan_supersede
+        from secondbrain.notes.supersede import plan_supersede
 
         if fields.get("supersedes"):
             raise InvalidError(f"The note to replace is named twice. Leave out {option('supersedes')}.")
@@ -30,7 +31,7 @@ class Memory(Asking):
 
     def verify(self, ref: str, *, stale_after: str | None = None, if_match: str | None = None) -> Note:
         """Record that the actor has checked a note and found it true."""
-        from ..notes.standing import plan_verify
+        from secondbrain.notes.standing import plan_verify
 
         return self._write("verify", lambda: plan_verify(self._store, self.actor, ref, stale_after, if_match))
 
@@ -51,8 +52,8 @@ class Memory(Asking):
         )
 
     def _recall(self, query: Query) -> Page[Hit]:
-        from ..index.select import listing
-        from ..search.engine import search
+        from secondbrain.search.engine import search
+        from secondbrain.storage.index.select import listing
 
         store = self._store
         if query.text.strip():
@@ -75,8 +76,8 @@ class Memory(Asking):
         return self._archive("unarchive", ref, None, dry_run, query_of(filters))
 
     def _archive(self, action: str, ref: str | None, days: float | None, dry_run: bool, query: Query) -> Archived:
-        from ..notes.standing import plan_archive
-        from ..reports import Archived
+        from secondbrain.notes.standing import plan_archive
+        from secondbrain.reports import Archived
 
         store, paths = self._store, list[str]()
 

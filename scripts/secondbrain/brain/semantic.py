@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .base import Base
+from secondbrain.notes.base import Base
 
 if TYPE_CHECKING:
-    from ..reports import Embedded
+    from secondbrain.reports import Embedded
 
 
 class Semantic(Base):
     def embed(self, *, full: bool = False, dry_run: bool = False) -> Embedded:
         """Send new and changed passages to the embedding endpoint, so that search finds them by meaning too."""
-        from ..history.scrubbing import scrub_private
-        from ..semantic.embedding import embed
-        from ..store.coordinator import Coordinator
+        from secondbrain.agents.history.scrubbing import scrub_private
+        from secondbrain.search.semantic.embedding import embed
+        from secondbrain.storage.commits.coordinator import Coordinator
 
         store, config = self._store, self._config
         if not dry_run:

@@ -6,16 +6,16 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
-from ..errors import storage_error
-from ..query import Query, checked
-from ..records import Page
-from .base import Base
+from secondbrain.core.errors import storage_error
+from secondbrain.core.query import Query, checked
+from secondbrain.core.records import Page
+from secondbrain.notes.base import Base
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from ..reports import Pushed, Restored, Snapshot
-    from ..snapshots.targets import Place, Target
+    from secondbrain.exchange.snapshots.targets import Place, Target
+    from secondbrain.reports import Pushed, Restored, Snapshot
 
 Result = TypeVar("Result")
 
@@ -25,7 +25,7 @@ class Snapshots(Base):
         self, *, allow_plaintext_private: bool = False, force: bool = False, **place: Unpack[Place]
     ) -> Pushed:
         """Copy the Bundle to a store. With no `backend`, `store`, `remote` or `dsn_env`, to that of the last push."""
-        from ..snapshots.push import push
+        from secondbrain.exchange.snapshots.push import push
 
         return self._at(
             place,
@@ -34,7 +34,7 @@ class Snapshots(Base):
 
     def snapshot_list(self, *, limit: int | None = None, offset: int = 0, **place: Unpack[Place]) -> Page[Snapshot]:
         """The snapshots in a store, the latest first."""
-        from ..snapshots.catalog import listing
+        from secondbrain.exchange.snapshots.catalog import listing
 
         query = checked(Query(limit=limit, offset=offset))
         return self._at(place, lambda target: listing(target, query))
@@ -48,18 +48,18 @@ class Snapshots(Base):
         **place: Unpack[Place],
     ) -> Restored:
         """Restore a snapshot, by default the latest, to `dest` or the Bundle. `force` moves aside what is there."""
-        from ..snapshots.restore import pull
+        from secondbrain.exchange.snapshots.restore import pull
 
         return self._at(place, lambda target: pull(self._store, target, snapshot, dest, self._progress, force=force))
 
     def snapshot_verify(self, *, snapshot: str | None = None, **place: Unpack[Place]) -> Restored:
         """Restore a snapshot, by default the latest, into a scratch folder, and throw that away."""
-        from ..snapshots.restore import verify
+        from secondbrain.exchange.snapshots.restore import verify
 
         return self._at(place, lambda target: verify(self._store, target, snapshot, self._progress))
 
     def _at(self, place: Place, work: Callable[[Target], Result]) -> Result:
-        from ..snapshots.targets import choose
+        from secondbrain.exchange.snapshots.targets import choose
 
         target = choose(self._config, self.bundle, place)
         try:

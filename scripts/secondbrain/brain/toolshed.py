@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from ..advice import advise
-from ..errors import BrainError, InvalidError
-from ..records import Page
+from secondbrain.core.advice import advise
+from secondbrain.core.errors import BrainError, InvalidError
+from secondbrain.core.records import Page
+
 from .reading import Reading
 
 if TYPE_CHECKING:
-    from ..reports import Tool, ToolsIndexed
+    from secondbrain.reports import Tool, ToolsIndexed
 
 _FEW = 5
 
@@ -27,10 +28,10 @@ class Toolshed(Reading):
         dry_run: bool = False,
     ) -> ToolsIndexed:
         """Keep the tools of a registry file or an MCP tools/list result as notes. Safe to repeat."""
-        from ..okf.text import check_text
-        from ..store.plan import Plan
-        from ..toolshed.registry import Registry
-        from ..toolshed.stocking import plan_stock
+        from secondbrain.agents.toolshed.indexing import plan_stock
+        from secondbrain.agents.toolshed.registry import Registry
+        from secondbrain.storage.commits.plan import Plan
+        from secondbrain.storage.okf.text import check_text
 
         path, named = os.path.expanduser(file), " ".join((server or "").split())
         fallback = named or " ".join(os.path.splitext(os.path.basename(path))[0].split())
@@ -61,8 +62,8 @@ class Toolshed(Reading):
         offset: int = 0,
     ) -> Page[Tool]:
         """The few tools that best fit a task, each with its schema."""
-        from ..okf.roles import TOOL, TOOLSHED_TAG
-        from ..toolshed.finding import tools_of
+        from secondbrain.agents.toolshed.finding import tools_of
+        from secondbrain.storage.okf.roles import TOOL, TOOLSHED_TAG
 
         most = _FEW if limit is None else limit
         hits = self.search(
@@ -74,7 +75,7 @@ class Toolshed(Reading):
         return page
 
     def _has_tools(self) -> bool:
-        from ..toolshed.finding import is_stocked
+        from secondbrain.agents.toolshed.finding import is_stocked
 
         try:
             return is_stocked(self._store)

@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from ..advice import advise
-from ..errors import InvalidError
-from ..query import check_range, query_of
-from .base import Base
+from secondbrain.core.advice import advise
+from secondbrain.core.errors import InvalidError
+from secondbrain.core.query import check_range, query_of
+from secondbrain.notes.base import Base
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from ..options import Filters
-    from ..reports import Converted, Exported, Imported
+    from secondbrain.core.keyword_types import Filters
+    from secondbrain.reports import Converted, Exported, Imported
 
 
 class Transfer(Base):
@@ -31,10 +31,10 @@ class Transfer(Base):
 
         Text that is not UTF-8 is converted from `encoding`, and refused without it.
         """
-        from ..transfer import paths
-        from ..transfer.imports.run import import_path
+        from secondbrain.exchange import given_paths
+        from secondbrain.exchange.transfer.imports.run import import_path
 
-        source = paths.given(path)
+        source = given_paths.given(path)
         return import_path(
             self._store,
             "import",
@@ -48,10 +48,10 @@ class Transfer(Base):
 
     def merge_brain(self, from_: str | os.PathLike[str], *, dry_run: bool = False) -> Imported:
         """Merge another Bundle into this one, pairing notes by id. It is safe to repeat."""
-        from ..transfer import paths
-        from ..transfer.imports.run import import_path
+        from secondbrain.exchange import given_paths
+        from secondbrain.exchange.transfer.imports.run import import_path
 
-        if os.path.isfile(source := paths.given(from_)):
+        if os.path.isfile(source := given_paths.given(from_)):
             raise InvalidError(
                 f"{source} is a file. Name the other brain's folder, or use: {advise('import', merge=True)}"
             )
@@ -61,7 +61,7 @@ class Transfer(Base):
 
     def convert(self, path: str | os.PathLike[str], encoding: str, *, dry_run: bool = False) -> Converted:
         """Turn a note, or those in a folder of the Bundle, from `encoding` into UTF-8. What is UTF-8 stays as it is."""
-        from ..transfer.convert import convert
+        from secondbrain.exchange.transfer.convert import convert
 
         return convert(self._store, self.actor, os.fspath(path), encoding, dry_run=dry_run)
 
@@ -77,16 +77,16 @@ class Transfer(Base):
 
         With no format, an `output` that ends in `.json` or `.csv` gets that, and any other Markdown.
         """
-        from ..transfer import paths
-        from ..transfer.exports.run import export
+        from secondbrain.exchange import given_paths
+        from secondbrain.exchange.transfer.exports.run import export
 
-        vault = None if attachments_from is None else paths.given(attachments_from)
-        return export(self._store, paths.given(output), format, query_of(filters), vault)
+        vault = None if attachments_from is None else given_paths.given(attachments_from)
+        return export(self._store, given_paths.given(output), format, query_of(filters), vault)
 
     def distill(self, output: str | os.PathLike[str], *, depth: int = 0, **filters: Unpack[Filters]) -> Exported:
         """Copy the notes that `list` would give, and those within `depth` links of them, to a Bundle of their own."""
-        from ..transfer import paths
-        from ..transfer.exports.run import distill
+        from secondbrain.exchange import given_paths
+        from secondbrain.exchange.transfer.exports.run import distill
 
         check_range("depth", depth, 0, 100)
-        return distill(self._store, paths.given(output), query_of(filters), depth)
+        return distill(self._store, given_paths.given(output), query_of(filters), depth)

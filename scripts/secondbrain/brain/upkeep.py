@@ -4,41 +4,41 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from ..query import Query, checked, query_of
-from ..records import Page
-from .base import Base, lacking
+from secondbrain.core.query import Query, checked, query_of
+from secondbrain.core.records import Page
+from secondbrain.notes.base import Base, lacking
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from ..options import Filters
-    from ..reports import Commit, Diagnosis, Reindexed, Stats, Summary
-    from ..store.plan import Plan
+    from secondbrain.core.keyword_types import Filters
+    from secondbrain.reports import Commit, Diagnosis, Reindexed, Stats, Summary
+    from secondbrain.storage.commits.plan import Plan
 
 
 class Upkeep(Base):
     def stats(self) -> Stats:
         """How much the brain holds, where it is, and every file that needs attention."""
-        from ..notes import overview
+        from secondbrain.admin import overview
 
         return self._report(self._store.read(lambda: overview.stats(self._store)))
 
     def summary(self, **filters: Unpack[Filters]) -> Summary:
         """An outline of the brain: its main collections, tags and hubs, and its latest notes."""
-        from ..notes import overview
+        from secondbrain.admin import overview
 
         store, query = self._store, query_of(filters)
         return self._report(store.read(lambda: overview.summary(store, query)))
 
     def reindex(self, *, full: bool = False) -> Reindexed:
         """Check every file against the index. With `full`, build the index again from nothing."""
-        from ..notes import overview
+        from secondbrain.admin import overview
 
         return self._report(self._store.reindex(lambda: overview.reindexed(self._store), full=full))
 
     def log(self, *, private: bool = False, limit: int | None = None, offset: int = 0) -> Page[Commit]:
         """The recent commits, the latest first."""
-        from ..notes import overview
+        from secondbrain.admin import overview
 
         query = checked(Query(private=private, limit=limit, offset=offset))
         return self._page(lambda: overview.log(self._store, query), query)
@@ -49,7 +49,7 @@ class Upkeep(Base):
         That is the last write in this Brain's `session`. If it was given none and has not written, it is the last of
         its `actor`. A sync, or someone else's write, is undone only by its `commit`.
         """
-        from ..store import undo
+        from secondbrain.storage.commits import undo
 
         store, chosen = self._store, []
 
@@ -64,7 +64,7 @@ class Upkeep(Base):
     def doctor(self, *, strict: bool = False) -> Diagnosis:
         """Check the installation and the brain, changing nothing. With `strict`, a brain that is not made yet fails."""
         try:
-            from ..doctor.run import diagnose
+            from secondbrain.admin.doctor.run import diagnose
         except ModuleNotFoundError as error:
             raise lacking(error) from error
         return diagnose(self._config, self._progress, strict=strict)
@@ -73,10 +73,10 @@ class Upkeep(Base):
         self, key: str | None = None, value: str | None = None, *, unset: bool = False, project: str | None = None
     ) -> dict[str, Any]:
         """All settings or one, as they hold now. With a `value`, or `unset`, change config.json first."""
-        from ..notes.settings import configure
+        from secondbrain.admin.settings import configure
 
         if key == "capture" and (unset or value is not None):
-            from ..history.switches import noting_switch
+            from secondbrain.agents.history.capture_gaps import noting_switch
 
             with noting_switch(self._config):
                 settings = configure(self._config, key, value, unset, project)

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..query import Query, check_range, query_of
-from ..records import Note, Page
+from secondbrain.core.query import Query, check_range, query_of
+from secondbrain.core.records import Note, Page
+
 from .history import History
 from .reading import Reading
 
 if TYPE_CHECKING:
-    from ..reports import Workflow, WorkflowResult
-    from ..workflows.catalog import Catalog
+    from secondbrain.agents.workflows.catalog import Catalog
+    from secondbrain.reports import Workflow, WorkflowResult
 
 
 class Workflows(Reading, History):
@@ -20,7 +21,7 @@ class Workflows(Reading, History):
         return self._catalog(query_of({"project": project, "private": private})).listed()
 
     def _catalog(self, query: Query) -> Catalog:
-        from ..workflows.catalog import Catalog
+        from secondbrain.agents.workflows.catalog import Catalog
 
         catalog = Catalog()
         catalog.read_users(self._store, query)
@@ -41,10 +42,10 @@ class Workflows(Reading, History):
 
         `run` sends the prompt to the chat endpoint. `source` is what the notes that it then saves will cite.
         """
-        from ..endpoints import may_send
-        from ..project import allow_new
-        from ..workflows import consent, engine
-        from ..workflows.request import Request, Searches, material_of
+        from secondbrain.agents.workflows import consent, engine
+        from secondbrain.agents.workflows.request import Request, Searches, material_of
+        from secondbrain.core.model_client import may_send
+        from secondbrain.core.project import allow_new
 
         check_range("max_chars", max_chars, 500, 10**6)
         warnings = allow_new(project) if run else []  # a run may save the project's first notes
@@ -61,6 +62,6 @@ class Workflows(Reading, History):
 
     def reinforce(self, ref: str, content: str = "", *, source: str | None = None) -> Note:
         """Record that a pattern was learned again, with the new evidence. One source counts once."""
-        from ..notes.reinforce import plan_reinforce
+        from secondbrain.notes.reinforce import plan_reinforce
 
         return self._write("reinforce", lambda: plan_reinforce(self._store, self.actor, ref, content, source or ""))

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ..records import Note
-from .base import Base
+from secondbrain.core.records import Note
+from secondbrain.notes.base import Base
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from ..notes.update import Update
-    from ..options import Fields
-    from ..store.plan import Plan
+    from secondbrain.core.keyword_types import Fields
+    from secondbrain.notes.update import Update
+    from secondbrain.storage.commits.plan import Plan
 
 
 class Writing(Base):
@@ -22,8 +22,8 @@ class Writing(Base):
 
         The result's `similar` are the notes that look like the same fact.
         """
-        from ..notes.create import plan_add
-        from ..notes.view import similar_to
+        from secondbrain.notes.create import plan_add
+        from secondbrain.notes.view import similar_to
 
         within = None if fields.get("supersedes") else fields.get("collection") or ""
         note = self._write("add", lambda: plan_add(self._store, self.actor, title, content, fields), within=within)
@@ -42,39 +42,39 @@ class Writing(Base):
         **fields: Unpack[Fields],
     ) -> Note:
         """Change what is given, and nothing else. With `if_match`, only while the note still has that hash."""
-        from ..notes.update import Update
+        from secondbrain.notes.update import Update
 
         return self._update("update", ref, Update(title, content, section, add_tags, remove_tags, if_match, fields))
 
     def rename(self, ref: str, title: str) -> Note:
         """Give a note a new title, move its file and repoint the links to it."""
-        from ..notes.update import Update
+        from secondbrain.notes.update import Update
 
         return self._update("rename", ref, Update(title, None, None, (), (), None, {}))
 
     def _update(self, action: str, ref: str, update: Update) -> Note:
-        from ..notes.update import plan_update
+        from secondbrain.notes.update import plan_update
 
         note = self._write(action, lambda: plan_update(self._store, self.actor, ref, update))
         if "private" in note.flags:
-            from ..history.scrubbing import QUICK, scrub_private
+            from secondbrain.agents.history.scrubbing import QUICK, scrub_private
 
             scrub_private(self._config, QUICK, marked=note.hash)
         return note
 
     def append(self, ref: str, content: str, *, section: str | None = None) -> Note:
         """Add to the end of a note, or of one section."""
-        from ..notes.update import plan_append
+        from secondbrain.notes.update import plan_append
 
         return self._write("append", lambda: plan_append(self._store, self.actor, ref, content, section))
 
     def delete(self, ref: str, *, hard: bool = False) -> Note:
         """Move a note to the trash. With `hard`, remove it from the Bundle, undo records, index and work history."""
-        from ..notes import trash
+        from secondbrain.notes import trash
 
         if not hard:
             return self._write("delete", lambda: trash.plan_delete(self._store, ref))
-        from ..history.scrubbing import forget_deleted
+        from secondbrain.agents.history.scrubbing import forget_deleted
 
         plans = []
 
@@ -89,6 +89,6 @@ class Writing(Base):
 
     def restore(self, ref: str) -> Note:
         """Bring a note back from the trash."""
-        from ..notes.trash import plan_restore
+        from secondbrain.notes.trash import plan_restore
 
         return self._write("restore", lambda: plan_restore(self._store, ref))

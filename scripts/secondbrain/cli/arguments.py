@@ -6,10 +6,10 @@ This is not argparse, which costs start-up time and takes a note's `- item` or a
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from .. import files, limits
-from ..commands.model import AGENTS, INTEGER, MAINTAIN, PAIRS, SWITCH, TEXTS, Command, Param
-from ..commands.registry import COMMANDS, command_named, subcommands
-from ..errors import InvalidError, LimitError, UsageError, did_you_mean
+from secondbrain.core import files, limits
+from secondbrain.core.commands.model import AGENTS, INTEGER, MAINTAIN, PAIRS, SWITCH, TEXTS, Command, Param
+from secondbrain.core.errors import InvalidError, LimitError, UsageError, did_you_mean
+from secondbrain.registry import COMMANDS, command_named, subcommands
 
 GLOBAL = (
     Param("bundle", "The folder of notes, such as an Obsidian vault", placeholder="FOLDER"),
@@ -159,8 +159,8 @@ def arguments_for(command: Command, invocation: Invocation) -> dict[str, Any]:
 
 
 def _read_content(path: str) -> str:
-    from ..okf.document import TOO_LARGE
-    from ..okf.text import Text
+    from secondbrain.storage.okf.document import TOO_LARGE
+    from secondbrain.storage.okf.text import Text
 
     name = "Standard input" if path == "-" else path
     data = files.read_given(path, name, limits.NOTE_BYTES)

@@ -6,12 +6,13 @@ import re
 import shlex
 from collections.abc import Iterable
 
-from ..brain import Brain
-from ..commands.model import Param
-from ..commands.registry import COMMANDS, subcommands
-from ..config import SETTINGS
-from ..errors import BrainError, UsageError
-from ..names import fold
+from secondbrain.brain import Brain
+from secondbrain.core.commands.model import Param
+from secondbrain.core.config import SETTINGS
+from secondbrain.core.errors import BrainError, UsageError
+from secondbrain.core.paths import fold
+from secondbrain.registry import COMMANDS, subcommands
+
 from . import arguments
 
 SETUP = {

@@ -4,9 +4,9 @@ import os
 import sys
 from typing import Any
 
-from ..config import Config
-from ..hosts.install import lacking_hooks
-from .terminal import short_path
+from secondbrain.admin.hosts.install import lacking_hooks
+from secondbrain.core.commands.terminal import short_path
+from secondbrain.core.config import Config
 
 _QUESTION = """\
 Hooks recall your notes on each prompt, and save what you and the agent say to

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from ..commands.model import GROUPS, SWITCH, Command, Param
-from ..commands.params import FIELDS, FILTERS
-from ..commands.registry import COMMANDS, command_named, subcommands
-from ..config import SETTINGS
+from secondbrain.core.commands.model import GROUPS, SWITCH, Command, Param
+from secondbrain.core.commands.params import FIELDS, FILTERS
+from secondbrain.core.commands.terminal import Style
+from secondbrain.core.config import SETTINGS
+from secondbrain.registry import COMMANDS, command_named, subcommands
+
 from . import completion
 from .arguments import GLOBAL, OWN_COMMANDS, OWN_OPTIONS, params_of
-from .terminal import Style
 
 _START = (
     'add "Atlas storage" "Markdown is canonical; SQLite is rebuilt from it." --tags atlas',

@@ -3,8 +3,9 @@
 import sys
 from typing import NoReturn
 
-from ..commands.registry import COMMANDS
-from ..errors import BrainError
+from secondbrain.core.errors import BrainError
+from secondbrain.registry import COMMANDS
+
 from .arguments import Invocation
 from .main import execute, exit_after, main, print_error
 
@@ -31,7 +32,7 @@ def bundle() -> NoReturn:
 
 def _rebuild(words: list[str], as_json: bool) -> int:
     """It is `reindex --full`, but for the receipt."""
-    from ..snapshots.rebuild import rebuild
+    from secondbrain.admin.rebuild import rebuild
 
     usage = "Run it as: bundle.py rebuild BUNDLE DB [--json]"
     if {"-h", "--help"} & set(words):

@@ -11,17 +11,18 @@ import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from .. import __version__
-from ..advice import Terminal
-from ..brain import Brain
-from ..brain.base import lacking
-from ..commands.model import Command
-from ..commands.registry import COMMANDS, command_named
-from ..errors import BrainError, UsageError
-from ..records import to_json
+from secondbrain import __version__
+from secondbrain.brain import Brain
+from secondbrain.core.advice import Terminal
+from secondbrain.core.commands.model import Command
+from secondbrain.core.commands.terminal import Progress, Style, harmless, print_warning
+from secondbrain.core.errors import BrainError, UsageError
+from secondbrain.core.records import to_json
+from secondbrain.notes.base import lacking
+from secondbrain.registry import COMMANDS, command_named
+
 from . import arguments
 from .actor import current_actor, current_session
-from .terminal import Progress, Style, harmless, print_warning
 
 
 def main(*command: str) -> NoReturn:
@@ -64,14 +65,14 @@ def run(argv: list[str]) -> int:
     as_json = "--json" in argv[: argv.index("--") if "--" in argv else None]
     try:
         if _is_hook(argv):
-            from ..hooks.run import run_hook
+            from secondbrain.agents.hooks.run import run_hook
 
             return run_hook(argv)
         invocation = arguments.parse(argv)
         as_json = bool(invocation.options.get("json"))
         explain = {"help", "version"} & invocation.options.keys()
         if invocation.name == "mcp" and not explain:
-            from ..mcp.stdio import serve
+            from secondbrain.server.mcp.stdio import serve
 
             if invocation.words:  # a folder given so would be ignored, and the agent would get another brain
                 raise UsageError("mcp takes only options, as in: brain mcp --bundle ~/MyVault")

@@ -3,11 +3,12 @@
 import json
 import sys
 
-from ..errors import UsageError
-from ..records import to_json
-from ..server.launch import Started, serve
+from secondbrain.core.commands.terminal import Style, print_warning
+from secondbrain.core.errors import UsageError
+from secondbrain.core.records import to_json
+from secondbrain.server.http.launch import Started, serve
+
 from .arguments import OWN_OPTIONS, Invocation
-from .terminal import Style, print_warning
 
 
 def run(invocation: Invocation) -> int:

@@ -1,8 +1,8 @@
 """The commands on the key that encrypts private notes, and on what may leave the device."""
 
-from ..brain import Brain
-from .model import PROTECT, SWITCH, Command, Param
-from .params import PRIVATE
+from secondbrain.brain import Brain
+from secondbrain.core.commands.model import PROTECT, SWITCH, Command, Param
+from secondbrain.core.commands.params import PRIVATE
 
 COMMANDS: tuple[Command, ...] = (
     Command(

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ..brain import Brain
-from .model import AGENTS, NUMBER, SWITCH, Command, Param
-from .params import DRY_RUN, FILTERS, PART, REF
+from secondbrain.brain import Brain
+from secondbrain.core.commands.model import AGENTS, NUMBER, SWITCH, Command, Param
+from secondbrain.core.commands.params import DRY_RUN, FILTERS, PART, REF
 
 COMMANDS: tuple[Command, ...] = (
     Command(

@@ -1,9 +1,9 @@
 """The commands that set up agent hosts."""
 
-from ..brain import Brain
-from ..reports import Installed, Uninstalled
-from .model import AGENTS, SWITCH, TEXTS, Command, Param
-from .params import DRY_RUN
+from secondbrain.brain import Brain
+from secondbrain.core.commands.model import AGENTS, SWITCH, TEXTS, Command, Param
+from secondbrain.core.commands.params import DRY_RUN
+from secondbrain.reports import Installed, Uninstalled
 
 
 def _exit_status(report: Installed | Uninstalled) -> int:

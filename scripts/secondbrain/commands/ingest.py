@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ..brain import Brain
-from ..records import Page
-from ..reports import Imported, Ingested
-from .model import FIND, SWITCH, TEXTS, WRITE, Command, Param
-from .params import DRY_RUN, FIELDS, REF, named
+from secondbrain.brain import Brain
+from secondbrain.core.commands.model import FIND, SWITCH, TEXTS, WRITE, Command, Param
+from secondbrain.core.commands.params import DRY_RUN, FIELDS, REF, named
+from secondbrain.core.records import Page
+from secondbrain.reports import Imported, Ingested
+
 from .transfer import import_status
 
 

@@ -1,7 +1,7 @@
 """The commands that give access to the HTTP server."""
 
-from ..brain import Brain
-from .model import AGENTS, SWITCH, Command, Param
+from secondbrain.brain import Brain
+from secondbrain.core.commands.model import AGENTS, SWITCH, Command, Param
 
 COMMANDS: tuple[Command, ...] = (
     Command(

@@ -1,8 +1,8 @@
 """The commands on links and relations."""
 
-from ..brain import Brain
-from .model import CONNECT, INTEGER, NUMBER, Command, Param
-from .params import FILTERS, REF
+from secondbrain.brain import Brain
+from secondbrain.core.commands.model import CONNECT, INTEGER, NUMBER, Command, Param
+from secondbrain.core.commands.params import FILTERS, REF
 
 _ENDS = (
     REF._replace(name="source", help="The note that the relation starts from", placeholder="FROM"),

@@ -1,8 +1,8 @@
 """The commands on time, people, trust and the archive."""
 
-from ..brain import Brain
-from .model import FIND, MAINTAIN, NUMBER, WRITE, Command, Param
-from .params import DRY_RUN, FIELDS, FILTERS, IF_MATCH, REF, named
+from secondbrain.brain import Brain
+from secondbrain.core.commands.model import FIND, MAINTAIN, NUMBER, WRITE, Command, Param
+from secondbrain.core.commands.params import DRY_RUN, FIELDS, FILTERS, IF_MATCH, REF, named
 
 _TEXT = Param("text", "Words or a question; with none, all that fit, the latest first", positional=True)
 _ONE = REF._replace(help="One note; or else choose several with the filters", required=False)

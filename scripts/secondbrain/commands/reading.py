@@ -1,9 +1,9 @@
 """The commands that find and read notes."""
 
-from ..brain import Brain
-from ..records import RELEVANT
-from .model import FIND, INTEGER, NUMBER, SWITCH, Command, Param
-from .params import FILTERS, PART, REF, SECTION
+from secondbrain.brain import Brain
+from secondbrain.core.commands.model import FIND, INTEGER, NUMBER, SWITCH, Command, Param
+from secondbrain.core.commands.params import FILTERS, PART, REF, SECTION
+from secondbrain.core.records import RELEVANT
 
 _SEARCH = (
     Param(

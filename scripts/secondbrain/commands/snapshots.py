@@ -1,8 +1,8 @@
 """The commands that back up and restore."""
 
-from ..brain import Brain
-from .model import PROTECT, SWITCH, Command, Param
-from .params import PAGING
+from secondbrain.brain import Brain
+from secondbrain.core.commands.model import PROTECT, SWITCH, Command, Param
+from secondbrain.core.commands.params import PAGING
 
 _PLACE = (
     Param("backend", "The kind of store; by default that of the last push", choices=("local", "rclone", "postgres")),

@@ -1,8 +1,8 @@
 """The commands that sync, and settle conflicts."""
 
-from ..brain import Brain
-from .model import PROTECT, SWITCH, Command, Param
-from .params import IF_MATCH, PAGING, PRIVATE, REF
+from secondbrain.brain import Brain
+from secondbrain.core.commands.model import PROTECT, SWITCH, Command, Param
+from secondbrain.core.commands.params import IF_MATCH, PAGING, PRIVATE, REF
 
 COMMANDS: tuple[Command, ...] = (
     Command(

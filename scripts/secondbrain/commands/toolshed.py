@@ -1,8 +1,8 @@
 """The commands of the Toolshed."""
 
-from ..brain import Brain
-from .model import AGENTS, SWITCH, Command, Param
-from .params import DRY_RUN, FIELDS, FILTERS, PAGING, PRIVATE, named
+from secondbrain.brain import Brain
+from secondbrain.core.commands.model import AGENTS, SWITCH, Command, Param
+from secondbrain.core.commands.params import DRY_RUN, FIELDS, FILTERS, PAGING, PRIVATE, named
 
 COMMANDS: tuple[Command, ...] = (
     Command(

@@ -1,9 +1,9 @@
 """The commands that move notes in and out."""
 
-from ..brain import Brain
-from ..reports import Converted, Imported
-from .model import INTEGER, MOVE, SWITCH, Command, Param
-from .params import DRY_RUN, FILTERS
+from secondbrain.brain import Brain
+from secondbrain.core.commands.model import INTEGER, MOVE, SWITCH, Command, Param
+from secondbrain.core.commands.params import DRY_RUN, FILTERS
+from secondbrain.reports import Converted, Imported
 
 _IMPORTING = "Importing {:,} of {:,} files"
 _EXPORTING = "Exporting {:,} of {:,} files"

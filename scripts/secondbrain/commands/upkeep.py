@@ -1,8 +1,8 @@
 """The commands on the brain as a whole."""
 
-from ..brain import Brain
-from .model import MAINTAIN, SWITCH, Command, Param
-from .params import FILTERS, PAGING, PRIVATE
+from secondbrain.brain import Brain
+from secondbrain.core.commands.model import MAINTAIN, SWITCH, Command, Param
+from secondbrain.core.commands.params import FILTERS, PAGING, PRIVATE
 
 COMMANDS: tuple[Command, ...] = (
     Command(

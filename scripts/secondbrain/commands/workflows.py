@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..advice import advise
-from ..brain import Brain
-from ..errors import UsageError
-from ..records import Page
-from ..reports import Workflow, WorkflowResult
-from .model import AGENTS, INTEGER, SWITCH, WRITE, Command, Param
-from .params import FILTERS, PRIVATE, REF, named
+from secondbrain.brain import Brain
+from secondbrain.core.advice import advise
+from secondbrain.core.commands.model import AGENTS, INTEGER, SWITCH, WRITE, Command, Param
+from secondbrain.core.commands.params import FILTERS, PRIVATE, REF, named
+from secondbrain.core.errors import UsageError
+from secondbrain.core.records import Page
+from secondbrain.reports import Workflow, WorkflowResult
 
 
 def workflow(brain: Brain, name: str = "", **options: Any) -> WorkflowResult | Page[Workflow]:

@@ -1,8 +1,8 @@
 """The commands that add, change and remove notes."""
 
-from ..brain import Brain
-from .model import SWITCH, TEXTS, WRITE, Command, Param
-from .params import FIELDS, IF_MATCH, REF, SECTION
+from secondbrain.brain import Brain
+from secondbrain.core.commands.model import SWITCH, TEXTS, WRITE, Command, Param
+from secondbrain.core.commands.params import FIELDS, IF_MATCH, REF, SECTION
 
 _TITLE = Param("title", "The note's title, and so its file name", positional=True, required=True)
 _CONTENT = Param("content", "The text, in Markdown", positional=True)

@@ -7,20 +7,21 @@ from contextlib import suppress
 from difflib import unified_diff
 from typing import NamedTuple
 
-from ..advice import advise
-from ..bundle import layout
-from ..errors import AmbiguousError, InvalidError, LimitError, NotFoundError, RefusedError
-from ..index import linking, schema, select
-from ..names import NOTE_SUFFIXES, folder_of, name_of
-from ..okf import edit, merge
-from ..okf.document import Document
-from ..query import Query
-from ..records import Page
-from ..reports import Conflict
-from ..store.coordinator import Coordinator
-from ..store.plan import Change, Plan, rewrite
-from ..wording import printable, some_of
-from . import parked_files, places, view
+from secondbrain.core.advice import advise
+from secondbrain.core.errors import AmbiguousError, InvalidError, LimitError, NotFoundError, RefusedError
+from secondbrain.core.formatting import printable, some_of
+from secondbrain.core.paths import NOTE_SUFFIXES, folder_of, name_of
+from secondbrain.core.query import Query
+from secondbrain.core.records import Page
+from secondbrain.reports import Conflict
+from secondbrain.storage.bundle import layout
+from secondbrain.storage.commits.coordinator import Coordinator
+from secondbrain.storage.commits.plan import Change, Plan, rewrite
+from secondbrain.storage.index import linking, schema, select
+from secondbrain.storage.okf import edit, merge
+from secondbrain.storage.okf.document import Document
+
+from . import note_paths, parked_files, view
 from .fields import stamped
 
 CHOICES = ("current", "parked", "both")
@@ -62,7 +63,7 @@ def following(store: Coordinator, before: Document, after: Document) -> list[Cha
         if one.winner == before.path:
             old = store.bundle.document(one.file)
             path = layout.conflict_path(after.path, layout.conflict_hash(old.path))
-            new = edit.moved(old, path) if places.is_free(store, path) else old
+            new = edit.moved(old, path) if note_paths.is_free(store, path) else old
             if old.field("title") == before.title:
                 with suppress(RefusedError):
                     new = edit.with_fields(new, {"title": after.title})
@@ -147,12 +148,12 @@ def _without_winner(store: Coordinator, parked: Document, keep: str) -> Plan:
     if keep == "current":
         return Plan([Change.remove(parked)], parked)
     path = layout.conflict_of(parked.path) or ""
-    note = edit.moved(parked, places.free_path(store, folder_of(path), name_of(path)))
+    note = edit.moved(parked, note_paths.free_path(store, folder_of(path), name_of(path)))
     return Plan(rewrite(parked, note), note)
 
 
 def _as_own_note(store: Coordinator, parked: Document, current: Document, taken: set[str]) -> Document:
-    path = places.free_path(store, folder_of(current.path), f"{current.stem} ({len(taken) + 1})")
+    path = note_paths.free_path(store, folder_of(current.path), f"{current.stem} ({len(taken) + 1})")
     taken.add(path)
     note = edit.moved(merge.as_private(parked) if current.is_private else parked, path)
     fields = {"sb_id": os.urandom(16).hex()} if note.field("sb_id") else {}

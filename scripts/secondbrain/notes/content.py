@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ..advice import advise
-from ..errors import InvalidError, LimitError
-from ..okf import edit, privacy
-from ..okf.document import Document
-from ..okf.text import check_text
-from ..okf.values import Value
+from secondbrain.core.advice import advise
+from secondbrain.core.errors import InvalidError, LimitError
+from secondbrain.storage.okf import edit, privacy
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.text import check_text
+from secondbrain.storage.okf.values import Value
 
 # Text between two rules can look like YAML. It is frontmatter only with one of these keys, or one that the note has.
 _USUAL_KEYS = frozenset(["type", "title", "description", "tags", "tag", "aliases", "alias", *privacy.PRIVATE_KEYS])

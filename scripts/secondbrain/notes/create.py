@@ -4,45 +4,46 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..advice import advise
-from ..index import lookup
-from ..names import fold, folder_of
-from ..okf import edit
-from ..okf.document import Document
-from ..okf.links import SUPERSEDES
-from ..store.coordinator import Coordinator
-from ..store.plan import Change, Plan
-from . import places, view
+from secondbrain.core.advice import advise
+from secondbrain.core.paths import fold, folder_of
+from secondbrain.storage.commits.coordinator import Coordinator
+from secondbrain.storage.commits.plan import Change, Plan
+from secondbrain.storage.index import lookup
+from secondbrain.storage.okf import edit
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.links import SUPERSEDES
+
+from . import note_paths, view
 from .content import read_content, title_warnings
 from .fields import check_validity, clean_title, frontmatter_for, new_note
 
 if TYPE_CHECKING:
-    from ..options import Fields
+    from secondbrain.core.keyword_types import Fields
 
 
 def plan_add(store: Coordinator, actor: str, title: str, content: str, fields: Fields) -> Plan:
     title, sent = clean_title(title), read_content(content)
     keys = sent.keys_under(frontmatter_for(fields))
-    folder = places.folder_for(store, fields.get("collection") or "")
+    folder = note_paths.folder_for(store, fields.get("collection") or "")
     old = None
     if ref := fields.get("supersedes"):
-        from .succession import inherited_from, plan_supersede, with_standing_tags
+        from .supersede import inherited_from, plan_supersede, with_standing_tags
 
         old = view.load_live(store, ref, fields.get("project"))
         if fields.get("collection") is None:
             folder = folder_of(old.path)
         keys = with_standing_tags(inherited_from(old) | keys, old)
-    existing = places.namesake(store, folder, title, keys.get("sb_project"))
+    existing = note_paths.namesake(store, folder, title, keys.get("sb_project"))
     takes_name = old and (folder, fold(title)) == (folder_of(old.path), fold(old.title))
     if old and takes_name and (existing is None or existing.path == old.path):
         return plan_supersede(store, actor, old.path, content, None, fields)
-    note = new_note(places.path_for(store, folder, title, keys.get("sb_project")), actor, title, sent.text, keys)
+    note = new_note(note_paths.path_for(store, folder, title, keys.get("sb_project")), actor, title, sent.text, keys)
     if existing:
         return _already_there(store, store.document(existing.path), note, keys, old)
     closing: list[Change] = []
     warnings: list[str] = []
     if old:
-        from .succession import as_successor
+        from .supersede import as_successor
 
         note, closing, warnings = as_successor(store, note, old)
     check_validity(note)
@@ -55,13 +56,13 @@ def _already_there(
     """Adding the same thing again is no error, so that a retry is safe. But it must not pass for more than it did."""
     ref = lookup.ref_for(store.db, note.path, note.title)
     if note.content != wanted.content:
-        raise places.exists_error(note.title, note.path, f"Add to it with: {advise('append', ref, '...')}")
+        raise note_paths.exists_error(note.title, note.path, f"Add to it with: {advise('append', ref, '...')}")
     if wanted.is_private and not note.is_private:
         advice = f"It is not private. Make it so with: {advise('update', ref, private=True)}"
-        raise places.exists_error(note.title, note.path, advice)
+        raise note_paths.exists_error(note.title, note.path, advice)
     if old and note.field(SUPERSEDES) != old.id:
         advice = f"Have it replace the other note with: {advise('update', ref, supersedes=old.id)}"
-        raise places.exists_error(note.title, note.path, advice)
+        raise note_paths.exists_error(note.title, note.path, advice)
     others = {key: value for key, value in keys.items() if key not in ("sb_project", "sb_private")}
     if edit.with_fields(note, others).data == note.data:
         return Plan([], note)

@@ -7,17 +7,17 @@ import time
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from .. import clock
-from ..advice import option
-from ..errors import InvalidError, did_you_mean
-from ..okf import edit
-from ..okf.document import DEFAULT_TYPE, Document
-from ..okf.text import check_text
-from ..okf.values import Plain, field_of, items_of, text_of
-from ..query import AFFECT_RANGES, check_range, split_tags
+from secondbrain.core import clock
+from secondbrain.core.advice import option
+from secondbrain.core.errors import InvalidError, did_you_mean
+from secondbrain.core.query import AFFECT_RANGES, check_range, split_tags
+from secondbrain.storage.okf import edit
+from secondbrain.storage.okf.document import DEFAULT_TYPE, Document
+from secondbrain.storage.okf.text import check_text
+from secondbrain.storage.okf.values import Plain, field_of, items_of, text_of
 
 if TYPE_CHECKING:
-    from ..options import Fields
+    from secondbrain.core.keyword_types import Fields
 
 _TEXTS = {"type": "type", "description": "description", "subject": "sb_subject"}
 _TIMES = {"valid_from": "sb_valid_from", "valid_to": "sb_valid_to", "stale_after": "stale_after"}
@@ -88,7 +88,7 @@ def _affect(affect: object) -> dict[str, Any] | None:
 
 
 def _time(value: object, name: str) -> Plain | None:
-    from ..periods import typed_time
+    from secondbrain.core.date_parsing import typed_time
 
     if not str(value).strip():
         return None

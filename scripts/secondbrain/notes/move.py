@@ -5,18 +5,19 @@ from __future__ import annotations
 from contextlib import suppress
 from functools import cache
 
-from ..bundle import layout
-from ..errors import BrainError
-from ..index import counts, graph, linking, select
-from ..names import name_of, without_suffix
-from ..okf import edit
-from ..okf.document import Document
-from ..okf.links import WIKI, Link
-from ..okf.resolve import Name, link_key, names_of, resolve
-from ..okf.retarget import Retargeting, with_link_aliases
-from ..store.coordinator import Coordinator
-from ..store.plan import Change, keeping_time
-from ..wording import counted
+from secondbrain.core.errors import BrainError
+from secondbrain.core.formatting import counted
+from secondbrain.core.paths import name_of, without_suffix
+from secondbrain.storage.bundle import layout
+from secondbrain.storage.commits.coordinator import Coordinator
+from secondbrain.storage.commits.plan import Change, keeping_time
+from secondbrain.storage.index import counts, graph, linking, select
+from secondbrain.storage.okf import edit
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.links import WIKI, Link
+from secondbrain.storage.okf.resolve import Name, link_key, names_of, resolve
+from secondbrain.storage.okf.retarget import Retargeting, with_link_aliases
+
 from .vault_files import follow_in_vault_files
 
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 import posixpath
 from itertools import count
 
-from ..advice import advise
-from ..bundle import layout
-from ..bundle.folder import is_link
-from ..bundle.outgoing import is_exposed
-from ..errors import AmbiguousError, InvalidError
-from ..names import NOTE_SUFFIXES, join
-from ..okf.document import Document
-from ..store.coordinator import Coordinator
-from ..store.plan import Change, Plan
+from secondbrain.core.advice import advise
+from secondbrain.core.errors import AmbiguousError, InvalidError
+from secondbrain.core.paths import NOTE_SUFFIXES, join
+from secondbrain.storage.bundle import layout
+from secondbrain.storage.bundle.export_policy import is_exposed
+from secondbrain.storage.bundle.folder import is_link
+from secondbrain.storage.commits.coordinator import Coordinator
+from secondbrain.storage.commits.plan import Change, Plan
+from secondbrain.storage.okf.document import Document
 
 _STAND_IN = b"---\ntype: File\n---\n"  # `resolve` answers with a note
 

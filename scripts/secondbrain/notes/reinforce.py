@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from datetime import date
 
-from ..okf import roles
-from ..okf.document import Document
-from ..store.coordinator import Coordinator
-from ..store.plan import Plan
+from secondbrain.storage.commits.coordinator import Coordinator
+from secondbrain.storage.commits.plan import Plan
+from secondbrain.storage.okf import roles
+from secondbrain.storage.okf.document import Document
+
 from . import view
 from .update import plan_append
 

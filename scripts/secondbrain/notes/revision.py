@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..errors import RefusedError
-from ..okf import edit, sections
-from ..okf.document import Document
-from ..okf.text import plain_line_ends
-from ..okf.values import Value, items_of
-from ..query import split_tags
+from secondbrain.core.errors import RefusedError
+from secondbrain.core.query import split_tags
+from secondbrain.storage.okf import edit, sections
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.text import plain_line_ends
+from secondbrain.storage.okf.values import Value, items_of
+
 from .content import Content
 from .fields import frontmatter_for
 
@@ -39,7 +40,7 @@ def keep_private(note: Document) -> Document:
     try:
         return edit.with_fields(note, frontmatter_for({"tags": [*note.own_tags, "private"]}, note))
     except RefusedError:
-        from ..okf.merge import as_private
+        from secondbrain.storage.okf.merge import as_private
 
         return as_private(note)
 

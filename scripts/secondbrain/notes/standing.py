@@ -4,22 +4,23 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .. import clock
-from ..advice import advise
-from ..errors import RefusedError, UsageError
-from ..index import select
-from ..okf import edit
-from ..okf.document import Document
-from ..okf.values import Plain, field_of, items_of
-from ..okf.verification import TEXT_HASH, text_hash
-from ..query import Query, check_range
-from ..store.coordinator import Coordinator
-from ..store.plan import Plan, keeping_time
+from secondbrain.core import clock
+from secondbrain.core.advice import advise
+from secondbrain.core.errors import RefusedError, UsageError
+from secondbrain.core.query import Query, check_range
+from secondbrain.storage.commits.coordinator import Coordinator
+from secondbrain.storage.commits.plan import Plan, keeping_time
+from secondbrain.storage.index import select
+from secondbrain.storage.okf import edit
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.values import Plain, field_of, items_of
+from secondbrain.storage.okf.verification import TEXT_HASH, text_hash
+
 from . import view
 from .fields import frontmatter_for
 
 if TYPE_CHECKING:
-    from ..okf.values import Value
+    from secondbrain.storage.okf.values import Value
 
 _ARCHIVED = "sb_archived"
 

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from itertools import count
 
-from .. import clock
-from ..advice import advise
-from ..bundle import attached, layout
-from ..errors import RefusedError
-from ..index import lookup, marked
-from ..okf import edit
-from ..okf.document import Document
-from ..okf.links import SUPERSEDES
-from ..okf.values import Plain
-from ..projects.caller import own_project
-from ..store.coordinator import Coordinator
-from ..store.plan import Change, Plan, rewrite
-from . import places, view
+from secondbrain.core import clock
+from secondbrain.core.advice import advise
+from secondbrain.core.errors import RefusedError
+from secondbrain.storage.bundle import attachments, layout
+from secondbrain.storage.commits.coordinator import Coordinator
+from secondbrain.storage.commits.plan import Change, Plan, rewrite
+from secondbrain.storage.index import lookup, role_queries
+from secondbrain.storage.okf import edit
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.links import SUPERSEDES
+from secondbrain.storage.okf.values import Plain
+
+from . import note_paths, view
+from .projects.caller import own_project
 from .versions import other_versions
 
 
@@ -28,7 +29,7 @@ def plan_delete(store: Coordinator, ref: str) -> Plan:
             + advise("delete", note.path, hard=True)
         )
     paths = (layout.trash_path(note.path, copy) for copy in count(1))
-    trashed = edit.moved(note, next(path for path in paths if places.is_free(store, path)))
+    trashed = edit.moved(note, next(path for path in paths if note_paths.is_free(store, path)))
     trashed = _marked(trashed, Plain(clock.now()))
     reopen = advise("update", old, valid_to="") if (old := note.field(SUPERSEDES)) else ""
     advice = f"The note that this superseded keeps its end date. If it is true again, run: {reopen}"
@@ -42,20 +43,20 @@ def plan_purge(store: Coordinator, ref: str) -> Plan:
     warnings = [f"{other.path} is another version of this note, and was deleted with it." for other in others]
     files = attachment_removal(store, note)
     if files is None:
-        warnings.append(f"Its attachment {attached.claim_of(note)} is still there, as another note claims it.")
+        warnings.append(f"Its attachment {attachments.claim_of(note)} is still there, as another note claims it.")
     return Plan([*map(Change.remove, [note, *others]), *(files or ())], note, warnings, purge=True)
 
 
 def attachment_removal(store: Coordinator, note: Document) -> list[Change] | None:
     """The changes that take away the file that `note` keeps, or None if another note claims it too."""
-    if (path := attached.claim_of(note)) is None:
+    if (path := attachments.claim_of(note)) is None:
         return []
-    stored = {file: attached.read(store.bundle, file) for file in (path, attached.sealed_path(path))}
+    stored = {file: attachments.read(store.bundle, file) for file in (path, attachments.sealed_path(path))}
     changes = [Change(file, data, None, note.is_private) for file, data in stored.items() if data is not None]
     # An encrypted file is a private note's, and that note may be one that no key here opens.
-    is_anothers = not note.is_private and stored[attached.sealed_path(path)] is not None
+    is_anothers = not note.is_private and stored[attachments.sealed_path(path)] is not None
     # A private file is not left to a public note, as sync would then send it.
-    others = [private for other, private in marked.claiming(store.db, path).items() if other != note.path]
+    others = [private for other, private in role_queries.claiming(store.db, path).items() if other != note.path]
     is_shared = is_anothers or any(private or not note.is_private for private in others)
     return None if changes and is_shared else changes
 
@@ -64,8 +65,8 @@ def plan_restore(store: Coordinator, ref: str) -> Plan:
     found = lookup.find_deleted(store.db, view.within_bundle(store, ref), own_project(store))
     trashed = store.bundle.document(found.file)
     path = layout.path_before_trash(trashed.path)
-    if not places.is_free(store, path):
-        raise places.exists_error(trashed.title, path, "Rename or delete that note, then restore this one.")
+    if not note_paths.is_free(store, path):
+        raise note_paths.exists_error(trashed.title, path, "Rename or delete that note, then restore this one.")
     note = _marked(edit.moved(trashed, path), None)
     return Plan(rewrite(trashed, note), note)
 

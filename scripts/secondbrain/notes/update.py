@@ -6,26 +6,27 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..advice import advise, option
-from ..errors import InvalidError
-from ..names import file_stem, fold, folder_of, name_of
-from ..okf import edit, privacy
-from ..okf.document import Document
-from ..okf.links import SUPERSEDES
-from ..okf.resolve import LINK_ALIASES
-from ..okf.text import Splice
-from ..okf.verification import keep_verifications, pin_verifications
-from ..query import split_tags
-from ..store.coordinator import Coordinator
-from ..store.plan import Change, Plan, keeping_time, rewrite
-from ..wording import some_of
-from . import places, view
+from secondbrain.core.advice import advise, option
+from secondbrain.core.errors import InvalidError
+from secondbrain.core.formatting import some_of
+from secondbrain.core.paths import file_stem, fold, folder_of, name_of
+from secondbrain.core.query import split_tags
+from secondbrain.storage.commits.coordinator import Coordinator
+from secondbrain.storage.commits.plan import Change, Plan, keeping_time, rewrite
+from secondbrain.storage.okf import edit, privacy
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.links import SUPERSEDES
+from secondbrain.storage.okf.resolve import LINK_ALIASES
+from secondbrain.storage.okf.text import Splice
+from secondbrain.storage.okf.verification import keep_verifications, pin_verifications
+
+from . import note_paths, view
 from .content import read_content, title_warnings
 from .fields import check_validity, clean_title, frontmatter_for, stamped
 from .revision import append_text, keep_private, replace_text
 
 if TYPE_CHECKING:
-    from ..options import Fields
+    from secondbrain.core.keyword_types import Fields
 
 
 class Update(NamedTuple):
@@ -93,8 +94,8 @@ def _plan(
 
 def _turning_private(store: Coordinator, note: Document, planned: list[Change]) -> tuple[list[Change], list[str]]:
     """Add to the `planned` changes: the note's other versions turn private, and relations to them lose the names."""
-    from .relations import unnaming
-    from .succession import with_private_versions
+    from .links.relations import unnaming
+    from .supersede import with_private_versions
 
     planned, versions = with_private_versions(store, note, planned)
     unnamed, warnings = unnaming(store, [note, *versions], {note.path, *(change.path for change in planned)})
@@ -123,12 +124,12 @@ def plan_update(store: Coordinator, actor: str, ref: str, update: Update) -> Pla
     others: list[Change] = []
     forks: list[str] = []
     if (old := fields.get("supersedes")) is not None:
-        from .succession import superseding
+        from .supersede import superseding
 
         note, others, forks = superseding(store, note, old, keys)
     keys |= sent.changed_keys(before)
     if "sb_valid_from" in keys and SUPERSEDES in before.fields and old is None:
-        from .succession import with_new_start
+        from .supersede import with_new_start
 
         others = with_new_start(store, before, note)
     if keys.keys() & {"sb_valid_from", "sb_valid_to"}:
@@ -160,14 +161,14 @@ def _with_tag_edits(note: Document, update: Update) -> Fields:
 def _placed(store: Coordinator, note: Document, update: Update) -> Document:
     """The note at the path, and with the title, that the update asks for."""
     collection = update.fields.get("collection")
-    folder = folder_of(note.path) if collection is None else places.folder_for(store, collection)
+    folder = folder_of(note.path) if collection is None else note_paths.folder_for(store, collection)
     title = note.title if update.title is None else clean_title(update.title)
     if (folder, title) == (folder_of(note.path), note.title):
         return note
-    if (twin := places.namesake(store, folder, title, note.fields.get("sb_project"))) and twin.path != note.path:
-        raise places.exists_error(title, twin.path, "Choose another title, or rename that note first.")
+    if (twin := note_paths.namesake(store, folder, title, note.fields.get("sb_project"))) and twin.path != note.path:
+        raise note_paths.exists_error(title, twin.path, "Choose another title, or rename that note first.")
     stem = note.stem if title == note.title else file_stem(title)
-    path = places.free_path(store, folder, stem, name_of(note.path)[len(note.stem) :], own=note.path)
+    path = note_paths.free_path(store, folder, stem, name_of(note.path)[len(note.stem) :], own=note.path)
     note = edit.moved(note, path)
     return note if note.title == title else _retitled(note, title)
 

@@ -6,15 +6,15 @@ import os
 import posixpath
 from collections.abc import Iterator
 
-from ..bundle.folder import Bundle, is_link
-from ..errors import BrainError
-from ..names import NOTE_SUFFIXES, folder_of, folders_above, join, name_of, without_suffix
-from ..okf import vault_files
-from ..okf.document import Document
-from ..okf.links import PATH, Link
-from ..okf.retarget import Retargeting
-from ..store.plan import Change
-from ..wording import printable, some_of
+from secondbrain.core.errors import BrainError
+from secondbrain.core.formatting import printable, some_of
+from secondbrain.core.paths import NOTE_SUFFIXES, folder_of, folders_above, join, name_of, without_suffix
+from secondbrain.storage.bundle.folder import Bundle, is_link
+from secondbrain.storage.commits.plan import Change
+from secondbrain.storage.okf import vault_files
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.links import PATH, Link
+from secondbrain.storage.okf.retarget import Retargeting
 
 
 def follow_in_vault_files(

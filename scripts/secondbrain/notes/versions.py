@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ..bundle import layout
-from ..index import linking, schema
-from ..names import without_suffix
-from ..okf.document import Document
-from ..store.coordinator import Coordinator
+from secondbrain.core.paths import without_suffix
+from secondbrain.storage.bundle import layout
+from secondbrain.storage.commits.coordinator import Coordinator
+from secondbrain.storage.index import linking, schema
+from secondbrain.storage.okf.document import Document
 
 
 def other_versions(store: Coordinator, note: Document) -> list[Document]:

@@ -5,19 +5,20 @@ from __future__ import annotations
 import os
 import sqlite3
 
-from .. import clock
-from ..advice import advise
-from ..bundle import layout
-from ..decoding import describe_problem
-from ..errors import ChangedError, InvalidError
-from ..index import lookup, select
-from ..names import folder_of
-from ..okf.document import Document
-from ..okf.values import typed
-from ..projects.caller import own_project
-from ..query import Query, check_range
-from ..records import Hit, Note
-from ..store.coordinator import Coordinator
+from secondbrain.core import clock
+from secondbrain.core.advice import advise
+from secondbrain.core.decoding import describe_problem
+from secondbrain.core.errors import ChangedError, InvalidError
+from secondbrain.core.paths import folder_of
+from secondbrain.core.query import Query, check_range
+from secondbrain.core.records import Hit, Note
+from secondbrain.storage.bundle import layout
+from secondbrain.storage.commits.coordinator import Coordinator
+from secondbrain.storage.index import lookup, select
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.values import typed
+
+from .projects.caller import own_project
 
 _OWN_FIELDS = ("title", "tags", "sources", "sb_id")  # a Note has these beside its metadata
 
@@ -74,7 +75,7 @@ def flags_after_write(store: Coordinator, document: Document) -> list[str]:
 
 def similar_to(store: Coordinator, note: Note) -> list[Hit]:
     """The notes that an agent might better have updated. Like the flags, they must not fail a write that stands."""
-    from ..index.likeness import similar
+    from secondbrain.storage.index.duplicates import similar
 
     project = note.metadata.get("sb_project")
     query = Query(project=project if isinstance(project, str) else None, private="private" in note.flags)
@@ -109,7 +110,7 @@ def as_note(document: Document, flags: list[str]) -> Note:
 
 
 def show(store: Coordinator, ref: str, section: str | None, offset: int, max_chars: int | None) -> Note:
-    from ..index import chains
+    from secondbrain.storage.index import chains
 
     check_range("offset", offset, 0, 10**9)
     check_range("max_chars", max_chars, 1, 10**9)
@@ -121,7 +122,7 @@ def show(store: Coordinator, ref: str, section: str | None, offset: int, max_cha
         note = note._replace(chain=chain, warnings=note.warnings + forks)
     content = note.content
     if section is not None:
-        from ..okf.edit import section_span
+        from secondbrain.storage.okf.edit import section_span
 
         content = document.text.excerpt(*section_span(document, section))
     if offset > len(content):

@@ -7,10 +7,11 @@ from datetime import timedelta
 from itertools import combinations
 from sqlite3 import Connection
 
-from ..index import schema, select
-from ..index.select import Filter
-from ..names import fold, name_of, without_suffix
-from ..periods import Period
+from secondbrain.core.date_parsing import Period
+from secondbrain.core.paths import fold, name_of, without_suffix
+from secondbrain.storage.index import schema, select
+from secondbrain.storage.index.select import Filter
+
 from .question import Question, any_of
 from .terms import Term
 

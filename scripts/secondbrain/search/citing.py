@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..records import Hit
+from secondbrain.core.records import Hit
+
 from .engine import Match, Search
 
 _TITLE_CHARACTERS = 200

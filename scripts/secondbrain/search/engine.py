@@ -5,19 +5,20 @@ from datetime import date
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, NamedTuple
 
-from .. import clock
-from ..index import select
-from ..query import Query
-from ..records import Hit, Page
+from secondbrain.core import clock
+from secondbrain.core.query import Query
+from secondbrain.core.records import Hit, Page
+from secondbrain.storage.index import select
+
 from . import passages, question, ranking, relevance
 from .candidates import Candidates
 from .lexicon import Lexicon
 from .passages import NoteText, Passage
-from .spotting import Spot, spots_in
+from .term_positions import Spot, spots_in
 from .terms import terms_of
 
 if TYPE_CHECKING:
-    from ..semantic.meaning import Meaning
+    from .semantic.scorer import Meaning
 
 SNIPPET_CHARACTERS = 300
 _BLOCK = 50  # candidates read at once. Each block is ordered by itself, so that pages never overlap.
@@ -57,7 +58,7 @@ class Search:
         )
         self.terms = terms_of(self._asked, self._lexicon)
         if not as_prose and not self._asked.required and not all(term.notes for term in self.terms if term.part.counts):
-            from .guessing import with_guesses
+            from .spelling import with_guesses
 
             nothing = not any(term.notes for term in self.terms if term.part.weight >= 1)
             self.terms = with_guesses(self.terms, self._lexicon, boldly=nothing)

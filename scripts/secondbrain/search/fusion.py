@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from ..semantic.meaning import Near
+    from .semantic.scorer import Near
 
 _GAIN = 0.75  # what a lead of one standard deviation is worth, where words and meaning weigh the same
 _MOST_LIFT = 2  # so that a far note is not carried along by a best note that scores high

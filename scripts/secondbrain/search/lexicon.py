@@ -6,7 +6,8 @@ import math
 from collections.abc import Iterable
 from sqlite3 import Connection
 
-from ..index.select import number_list
+from secondbrain.storage.index.select import number_list
+
 from .question import phrase_match
 
 

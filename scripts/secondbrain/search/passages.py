@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from . import question
 from .ranking import best_window
-from .spotting import Spot
+from .term_positions import Spot
 from .terms import Term
 
 _HEADING_CHARACTERS = 200

@@ -6,9 +6,9 @@ from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
-from .. import stopwords
-from ..index import folding, words
-from ..periods import MONTHS, Period, mentions
+from secondbrain.core import stopwords
+from secondbrain.core.date_parsing import MONTHS, Period, mentions
+from secondbrain.storage.index import folding, words
 
 WORD, LITERAL, SYMBOL, PHRASE = range(4)
 _MOST_PARTS, _SPLIT_CHARACTERS = 200, 80

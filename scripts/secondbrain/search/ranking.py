@@ -7,9 +7,10 @@ from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..periods import Period
+from secondbrain.core.date_parsing import Period
+
 from .lexicon import Lexicon
-from .spotting import Spot
+from .term_positions import Spot
 from .terms import Term
 
 # BM25F over the columns names, labels, headings and text: what a word there counts for, and how much length matters.

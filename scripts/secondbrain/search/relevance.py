@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Sequence
 
-from ..stopwords import EVERYDAY, FRAMING
+from secondbrain.core.stopwords import EVERYDAY, FRAMING
+
 from .lexicon import Lexicon
 from .terms import Term
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..stopwords import ENGLISH
+from secondbrain.core.stopwords import ENGLISH
+
 from . import forms, question
 from .lexicon import Lexicon
 from .question import Part, Question

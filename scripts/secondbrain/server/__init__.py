@@ -1,1 +1,1 @@
-"""The brain over HTTP: a WSGI application on the command registry, and a server to run it."""
+"""Offer the commands over MCP and HTTP."""

@@ -1,5 +1,5 @@
 """For a WSGI server: `gunicorn secondbrain.server.wsgi:application`."""
 
-from .app import Application
+from .http.app import Application
 
 application = Application()

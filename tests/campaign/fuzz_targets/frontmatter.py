@@ -5,14 +5,21 @@ import random
 import zlib
 from contextlib import suppress
 
-from secondbrain import clock
-from secondbrain.errors import InvalidError, LimitError, RefusedError
-from secondbrain.okf import edit, envelope, frontmatter, merge, privacy, roles
-from secondbrain.okf.document import Document
-from secondbrain.okf.text import Splice, plain_line_ends
-from secondbrain.okf.values import typed
+from secondbrain.core import clock
+from secondbrain.core.errors import InvalidError, LimitError, RefusedError
+from secondbrain.storage.okf import edit, envelope, frontmatter, merge, privacy, roles
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.text import Splice, plain_line_ends
+from secondbrain.storage.okf.values import typed
 
-PARSER = ["okf/frontmatter.py", "okf/yaml_*.py", "okf/text.py", "okf/values.py", "okf/document.py", "okf/privacy.py"]
+PARSER = [
+    "storage/okf/frontmatter.py",
+    "storage/okf/yaml_*.py",
+    "storage/okf/text.py",
+    "storage/okf/values.py",
+    "storage/okf/document.py",
+    "storage/okf/privacy.py",
+]
 WORDS = [
     *("---\n", "...\n", ": ", ":\n", "\n  ", "\n- ", "- ", "? ", " #", "\t", "\r\n", "\r", "\xa0", "\ufeff", "\u2028"),
     *("[", "]", "{", "}", ", ", '"', "'", "''", "\\", "\\u00e9", "\\ud83d", "\\U", "\\x", "|\n", ">-\n", "|+2\n"),

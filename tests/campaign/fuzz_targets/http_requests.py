@@ -11,10 +11,16 @@ from types import SimpleNamespace
 
 from campaign.fuzz_targets import small_brain
 from secondbrain import Brain
-from secondbrain.server import builtin, log
-from secondbrain.server.app import Application
+from secondbrain.server.http import builtin, log
+from secondbrain.server.http.app import Application
 
-PARSER = ["server/builtin.py", "server/messages.py", "server/guard.py", "server/rest.py", "server/mcp_http.py"]
+PARSER = [
+    "server/http/builtin.py",
+    "server/http/messages.py",
+    "server/http/guard.py",
+    "server/http/rest.py",
+    "server/http/mcp_http.py",
+]
 WORDS = [
     *("GET", "POST", "PATCH", "DELETE", "HEAD", "OPTIONS", "HTTP/1.0", "HTTP/1.1", "\r\n", "\r\n\r\n", "\n", " ", "\t"),
     *("Host: ", "Origin: ", "If-Match: ", "Content-Length: ", "Transfer-Encoding: chunked", "Expect: 100-continue"),

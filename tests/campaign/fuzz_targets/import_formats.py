@@ -4,12 +4,12 @@ import json
 from contextlib import suppress
 
 from campaign.fuzz_targets.mutation import json_lines
-from secondbrain.bundle.incoming import is_safe
-from secondbrain.errors import InvalidError, RefusedError
-from secondbrain.names import fold
-from secondbrain.okf.document import Document
-from secondbrain.transfer.formats import csv_file, json_file, rows
-from secondbrain.transfer.imports.reading import read_data
+from secondbrain.core.errors import InvalidError, RefusedError
+from secondbrain.core.paths import fold
+from secondbrain.exchange.transfer.formats import csv_file, json_file, rows
+from secondbrain.exchange.transfer.imports.reading import read_data
+from secondbrain.storage.bundle.safe_paths import is_safe
+from secondbrain.storage.okf.document import Document
 
 PARSER = [f"transfer/formats/{name}.py" for name in ("*_file", "graph", "mem0", "rows", "unknown_fields")]
 WORDS = [

@@ -5,16 +5,16 @@ import zipfile
 from html import escape
 
 from ingest.documents import docx, paragraph
-from secondbrain.errors import InvalidError, LimitError
-from secondbrain.ingest import addresses, fetch, kinds
-from secondbrain.ingest.cleaning import without_secrets
-from secondbrain.ingest.planning import as_parts
-from secondbrain.ingest.readers.prose import tidy
-from secondbrain.ingest.unpinning import as_note
-from secondbrain.names import fold
-from secondbrain.okf import markdown
-from secondbrain.okf.document import Document
-from secondbrain.okf.roles import STANDING_TAGS
+from secondbrain.core.errors import InvalidError, LimitError
+from secondbrain.core.paths import fold
+from secondbrain.exchange.ingest import addresses, fetch, kinds
+from secondbrain.exchange.ingest.cleaning import without_secrets
+from secondbrain.exchange.ingest.planning import as_parts
+from secondbrain.exchange.ingest.readers.prose import tidy
+from secondbrain.exchange.ingest.standing_tags import as_note
+from secondbrain.storage.okf import markdown
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.roles import STANDING_TAGS
 
 PARSER = [
     *(f"ingest/readers/{name}.py" for name in ("docx", "markup", "prose", "subtitles", "webpage")),

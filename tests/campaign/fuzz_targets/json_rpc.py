@@ -7,10 +7,16 @@ from types import SimpleNamespace
 
 from campaign.fuzz_targets import small_brain
 from campaign.fuzz_targets.mutation import json_lines
-from secondbrain.mcp import protocol, rpc, stdio
-from secondbrain.mcp.tools import TOOLS
+from secondbrain.server.mcp import protocol, rpc, stdio
+from secondbrain.server.mcp.tools import TOOLS
 
-PARSER = ["mcp/rpc.py", "mcp/protocol.py", "mcp/calls.py", "mcp/resources.py", "mcp/prompts.py"]
+PARSER = [
+    "server/mcp/rpc.py",
+    "server/mcp/protocol.py",
+    "server/mcp/calls.py",
+    "server/mcp/resources.py",
+    "server/mcp/prompts.py",
+]
 WORDS = [
     *TOOLS,
     *protocol.HANDSHAKE_REVISIONS,

@@ -2,12 +2,19 @@
 
 from contextlib import suppress
 
-from secondbrain.errors import AmbiguousError, InvalidError, LimitError, RefusedError
-from secondbrain.okf import edit, links, markdown, resolve, roles
-from secondbrain.okf.document import Document
-from secondbrain.okf.relink import relinked
+from secondbrain.core.errors import AmbiguousError, InvalidError, LimitError, RefusedError
+from secondbrain.storage.okf import edit, links, markdown, resolve, roles
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.relink import relinked
 
-PARSER = ["okf/links.py", "okf/markdown.py", "okf/relink.py", "okf/resolve.py", "okf/closing.py", "okf/sections.py"]
+PARSER = [
+    "storage/okf/links.py",
+    "storage/okf/markdown.py",
+    "storage/okf/relink.py",
+    "storage/okf/resolve.py",
+    "storage/okf/closing_blocks.py",
+    "storage/okf/sections.py",
+]
 WORDS = [
     *("[[", "]]", "![[", "[", "](", ")", "(", "<", ">", "]: ", "|", "\\|", "#", "#^", "\\", ' "t"', "'", "%20", "%C3"),
     *("`", "``", "```\n", "~~~\n", "\n\n", "\n    ", "\t", "\n> ", "\n- ", "\n1. ", "\n# ", "\n===\n", "\n---\n", " "),

@@ -13,10 +13,10 @@ from hashlib import sha256
 
 from campaign.fuzz_targets.mutation import json_lines
 from secondbrain import Brain
-from secondbrain.errors import BrainError
-from secondbrain.history.transcripts import parsed
-from secondbrain.okf.envelope import Envelope
-from secondbrain.snapshots import catalog, manifest, tar
+from secondbrain.agents.history.transcripts import parsed
+from secondbrain.core.errors import BrainError
+from secondbrain.exchange.snapshots import catalog, manifest, tar
+from secondbrain.storage.okf.envelope import Envelope
 from support import tree, write
 
 PARSER = [f"snapshots/{name}.py" for name in ("manifest", "catalog", "unpack", "tar")]

@@ -4,12 +4,13 @@ from contextlib import suppress
 from datetime import date, datetime
 
 from campaign.fuzz_targets import small_brain
-from secondbrain import Brain, periods
-from secondbrain.errors import AmbiguousError, InvalidError, LimitError, NotFoundError
-from secondbrain.query import Query
+from secondbrain import Brain
+from secondbrain.core import date_parsing
+from secondbrain.core.errors import AmbiguousError, InvalidError, LimitError, NotFoundError
+from secondbrain.core.query import Query
 from secondbrain.search import question
 
-PARSER = ["query.py", "periods.py", "search/question.py", "search/terms.py", "index/words.py"]
+PARSER = ["core/query.py", "core/date_parsing.py", "search/question.py", "search/terms.py", "storage/index/words.py"]
 _FILTERS = Query._fields[1:]
 WORDS = [
     *(f"\n{name}=" for name in _FILTERS),
@@ -96,10 +97,10 @@ def _check_answers(brain, text, filters):
 
 
 def _check_dates(text):
-    for mention in periods.mentions(text.lower(), date.today()):
+    for mention in date_parsing.mentions(text.lower(), date.today()):
         assert mention.period.start < mention.period.end
     with suppress(InvalidError):
-        first, last = (periods.typed_time(text, "since", through=through) for through in (False, True))
+        first, last = (date_parsing.typed_time(text, "since", through=through) for through in (False, True))
         assert datetime.fromisoformat(first.replace("Z", "+00:00")) <= datetime.fromisoformat(
             last.replace("Z", "+00:00")
         )

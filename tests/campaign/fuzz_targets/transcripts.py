@@ -10,16 +10,17 @@ from contextlib import closing
 
 from campaign.fuzz_targets.mutation import json_lines
 from history import samples
-from secondbrain import Brain, clock
-from secondbrain.history import parts, places
-from secondbrain.history.branches import find_abandoned
-from secondbrain.history.facts import Facts, statements_of
-from secondbrain.history.formats import USER, object_at, objects_in, parsed
-from secondbrain.history.prompts import typed_words
-from secondbrain.history.transcripts import NotAConversationError
-from secondbrain.history.turns import turns_in
-from secondbrain.history.words import kept_words
-from secondbrain.okf.document import Document
+from secondbrain import Brain
+from secondbrain.agents.history import parts, transcript_locations
+from secondbrain.agents.history.branches import find_abandoned
+from secondbrain.agents.history.fact_matching import Facts, statements_of
+from secondbrain.agents.history.formats import USER, object_at, objects_in, parsed
+from secondbrain.agents.history.kept_text import kept_words
+from secondbrain.agents.history.prompts import typed_words
+from secondbrain.agents.history.transcripts import NotAConversationError
+from secondbrain.agents.history.turns import turns_in
+from secondbrain.core import clock
+from secondbrain.storage.okf.document import Document
 from support import tree, write
 
 _MODULES = "formats readers answers prompts branches screening relatives transcripts opencode turns words facts parts"
@@ -187,7 +188,7 @@ def _check_part(text):
 
 def _check_reading(path):
     try:
-        transcripts = places.transcripts_in(str(path))
+        transcripts = transcript_locations.transcripts_in(str(path))
     except NotAConversationError:
         return False
     entries = [entry for transcript in transcripts for entry in transcript.entries(0)]

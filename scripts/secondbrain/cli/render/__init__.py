@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ...commands.registry import area_of
-from ...records import Hit, Note, Page, to_json
-from .parts import Call, Renderer, fields, flat, headline
+from secondbrain.core.commands.output import Call, Renderer, fields, flat, headline
+from secondbrain.core.records import Hit, Note, Page, to_json
+from secondbrain.registry import area_of
 
 __all__ = ["Call", "result"]
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ...reports import Allowed, Encryption
-from ...wording import counted
-from .parts import Call, Renderer, fields
+from secondbrain.core.commands.output import Call, Renderer, fields
+from secondbrain.core.formatting import counted
+from secondbrain.reports import Allowed, Encryption
 
 
 def _status(call: Call, report: Encryption) -> Iterator[str]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from ...advice import advise
-from ...records import Hit, Page
-from ...reports import Forgotten, HistoryIndexed
-from ...wording import counted
-from .parts import Call, Renderer, outcomes
+from secondbrain.core.advice import advise
+from secondbrain.core.commands.output import Call, Renderer, outcomes
+from secondbrain.core.formatting import counted
+from secondbrain.core.records import Hit, Page
+from secondbrain.reports import Forgotten, HistoryIndexed
+
 from .reading import hits, show
 
 

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterator
 
-from ...advice import advise
-from ...reports import Installed, Readiness, Uninstalled
-from ...wording import counted
-from ..terminal import Style, short_path
-from .parts import Call, Renderer
+from secondbrain.core.advice import advise
+from secondbrain.core.commands.output import Call, Renderer
+from secondbrain.core.commands.terminal import Style, short_path
+from secondbrain.core.formatting import counted
+from secondbrain.reports import Installed, Readiness, Uninstalled
 
 _DONE = {"create": "Created", "update": "Updated", "remove": "Removed"}
 _COLOURS = {"installed": "green", "outdated": "yellow", "broken": "red"}

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from ...advice import advise
-from ...records import Page
-from ...reports import Attachment, Imported, Ingested
-from ...wording import counted
-from .parts import Call, Renderer
+from secondbrain.core.advice import advise
+from secondbrain.core.commands.output import Call, Renderer
+from secondbrain.core.formatting import counted
+from secondbrain.core.records import Page
+from secondbrain.reports import Attachment, Imported, Ingested
+
 from .transfer import imported
 
 _COLOURS = {"current": "green", "fetched": "green", "new": "cyan", "changed": "yellow", "missing": "red"}

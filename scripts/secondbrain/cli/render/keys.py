@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ...advice import advise
-from ...records import Page
-from ...reports import AccessKey, NewKey
-from .parts import Call, Renderer, day
+from secondbrain.core.advice import advise
+from secondbrain.core.commands.output import Call, Renderer, day
+from secondbrain.core.records import Page
+from secondbrain.reports import AccessKey, NewKey
 
 
 def _rights(key: AccessKey | NewKey) -> str:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ...records import Hit, Page
-from ...reports import Graph, Link
-from ...wording import counted
-from .. import diagrams
-from .parts import Call, Renderer, arrow, headline, wrote
+from secondbrain.core.commands.output import Call, Renderer, arrow, headline, wrote
+from secondbrain.core.formatting import counted
+from secondbrain.core.records import Hit, Page
+from secondbrain.notes.links import diagrams
+from secondbrain.reports import Graph, Link
 
 
 def _related(call: Call, page: Page[Hit]) -> Iterator[str]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from ...reports import Archived
-from ...wording import counted
-from .parts import Call, Renderer, wrote
+from secondbrain.core.commands.output import Call, Renderer, wrote
+from secondbrain.core.formatting import counted
+from secondbrain.reports import Archived
+
 from .reading import hits
 
 

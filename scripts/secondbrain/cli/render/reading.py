@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ...advice import advise
-from ...records import RELEVANT, Context, Hit, Note, Page
-from ..terminal import Style, harmless
-from .parts import Call, Renderer, count_lines, day, flat, headline
+from secondbrain.core.advice import advise
+from secondbrain.core.commands.output import Call, Renderer, count_lines, day, flat, headline
+from secondbrain.core.commands.terminal import Style, harmless
+from secondbrain.core.records import RELEVANT, Context, Hit, Note, Page
 
 _NO_MATCH = "No note matches."
 

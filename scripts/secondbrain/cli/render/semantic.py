@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ...reports import Embedded
-from ...wording import counted
-from .parts import Call, Renderer
+from secondbrain.core.commands.output import Call, Renderer
+from secondbrain.core.formatting import counted
+from secondbrain.reports import Embedded
 
 
 def _embedded(call: Call, report: Embedded) -> Iterator[str]:

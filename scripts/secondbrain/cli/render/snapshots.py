@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from ... import clock
-from ...advice import Advice, Terminal, advise
-from ...config import Config
-from ...records import Page
-from ...reports import Pushed, Restored, Snapshot
-from ...wording import counted
-from .parts import Call, Renderer
+from secondbrain.core import clock
+from secondbrain.core.advice import Advice, Terminal, advise
+from secondbrain.core.commands.output import Call, Renderer
+from secondbrain.core.config import Config
+from secondbrain.core.formatting import counted
+from secondbrain.core.records import Page
+from secondbrain.reports import Pushed, Restored, Snapshot
 
 
 def _size(size: int) -> str:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ...advice import advise
-from ...records import Page
-from ...reports import Conflict, Synced
-from .parts import Call, Renderer, wrote
+from secondbrain.core.advice import advise
+from secondbrain.core.commands.output import Call, Renderer, wrote
+from secondbrain.core.records import Page
+from secondbrain.reports import Conflict, Synced
 
 
 def _sync(call: Call, report: Synced) -> Iterator[str]:

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator
 
-from ...records import Page
-from ...reports import Tool, ToolsIndexed
-from .parts import Call, Renderer, flat
+from secondbrain.core.commands.output import Call, Renderer, flat
+from secondbrain.core.records import Page
+from secondbrain.reports import Tool, ToolsIndexed
 
 
 def _indexed(call: Call, report: ToolsIndexed) -> Iterator[str]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ...advice import Advice, Terminal, advise
-from ...reports import Converted, Exported, Imported
-from ...wording import counted, some_of
-from .parts import Call, Renderer, outcomes
+from secondbrain.core.advice import Advice, Terminal, advise
+from secondbrain.core.commands.output import Call, Renderer, outcomes
+from secondbrain.core.formatting import counted, some_of
+from secondbrain.reports import Converted, Exported, Imported
 
 
 def imported(call: Call, report: Imported, done: str) -> Iterator[str]:

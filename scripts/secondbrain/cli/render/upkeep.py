@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from ... import clock
-from ...records import Count, Page
-from ...reports import Commit, Diagnosis, Reindexed, Summary
-from ...wording import counted
-from ..terminal import Style
-from .parts import Call, Renderer, count_lines
+from secondbrain.core import clock
+from secondbrain.core.commands.output import Call, Renderer, count_lines
+from secondbrain.core.commands.terminal import Style
+from secondbrain.core.formatting import counted
+from secondbrain.core.records import Count, Page
+from secondbrain.reports import Commit, Diagnosis, Reindexed, Summary
+
 from .reading import listing
 
 _COLOURS = {"ok": "green", "skip": "dim", "warn": "yellow", "fail": "red"}

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ...advice import advise
-from ...records import Page
-from ...reports import Workflow, WorkflowResult
-from ..terminal import harmless
-from .parts import Call, Renderer, wrote
+from secondbrain.core.advice import advise
+from secondbrain.core.commands.output import Call, Renderer, wrote
+from secondbrain.core.commands.terminal import harmless
+from secondbrain.core.records import Page
+from secondbrain.reports import Workflow, WorkflowResult
 
 
 def _workflow(call: Call, value: WorkflowResult | Page[Workflow]) -> Iterator[str]:

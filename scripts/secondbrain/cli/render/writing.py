@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ...advice import advise
-from ...records import Note
-from .parts import Call, Renderer, headline, wrote
+from secondbrain.core.advice import advise
+from secondbrain.core.commands.output import Call, Renderer, headline, wrote
+from secondbrain.core.records import Note
 
 
 def _added(call: Call, note: Note) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""Set up, configure and check an installation."""

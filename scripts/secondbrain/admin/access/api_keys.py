@@ -1,0 +1,107 @@
+"""The server's keys. Only their hashes are kept, in `keys.json` in the home."""
+
+from __future__ import annotations
+
+import hashlib
+import hmac
+import json
+import os
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from secondbrain.core import clock, files
+from secondbrain.core.advice import advise
+from secondbrain.core.config import Config
+from secondbrain.core.errors import InvalidError, NotFoundError, later_format_error, storage_error
+from secondbrain.core.lock import Lock
+from secondbrain.reports import AccessKey
+
+_FORMAT = 1
+_USER = r"[a-z0-9][a-z0-9_-]{0,39}"  # it names a folder, also where case is ignored
+
+
+def user_name(text: str) -> str:
+    if not re.fullmatch(_USER, name := text.strip().lower()):
+        raise InvalidError(f'"{text[:60]}" cannot name a user. Use up to 40 letters a to z, digits, - and _.')
+    return name
+
+
+def _login_name() -> str:
+    name = (os.environ.get("USER") or os.environ.get("USERNAME") or "").lower()
+    return re.sub("[^a-z0-9_]+", "-", name).strip("-_")[:40] or "owner"
+
+
+def _hash(secret: str) -> str:
+    """A key is 256 random bits, so a slow hash would add nothing."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+class Keyring:
+    """The file as it was when this was made. `owner` is the user whose brain is the server's own."""
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self.path = os.path.join(config.home, "keys.json")
+        self._load()
+
+    def _load(self) -> None:
+        try:
+            with open(self.path, "rb") as file:
+                saved = json.load(file)
+            if saved.get("format", _FORMAT) > _FORMAT:
+                raise later_format_error(self.path)
+            self.owner, self.exists = user_name(saved["owner"]), True
+            self._by_hash = {digest: AccessKey(**fields) for digest, fields in saved["keys"].items()}
+            if not all(_is_sound(digest, key) for digest, key in self._by_hash.items()):
+                raise ValueError
+        except FileNotFoundError:
+            self.owner, self.exists, self._by_hash = _login_name(), False, {}
+        except OSError as error:
+            raise storage_error(error, f"read {self.path}") from error
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError, InvalidError):
+            raise InvalidError(f"{self.path} is damaged. Mend it, or delete it and make new keys.") from None
+
+    @property
+    def keys(self) -> list[AccessKey]:
+        return list(self._by_hash.values())
+
+    def find(self, secret: str) -> AccessKey | None:
+        wanted = _hash(secret)
+        return next((key for digest, key in self._by_hash.items() if hmac.compare_digest(digest, wanted)), None)
+
+    @contextmanager
+    def _editing(self) -> Iterator[None]:
+        try:
+            self._config.make_home()
+            with Lock(f"{self.path}.lock", wait=10):
+                self._load()
+                yield
+                keys = {digest: key._asdict() for digest, key in self._by_hash.items()}
+                saved = {"format": _FORMAT, "owner": self.owner, "keys": keys}
+                files.write_private(self.path, json.dumps(saved, indent=2).encode() + b"\n")
+        except OSError as error:
+            raise storage_error(error, f"write {self.path}") from error
+
+    def add(self, user: str, label: str, *, read_only: bool, private: bool) -> tuple[str, AccessKey]:
+        """The new secret, which cannot be had again, and its entry."""
+        secret = f"sbk_{secrets.token_hex(32)}"
+        key = AccessKey(secrets.token_hex(4), user, " ".join(label.split()), read_only, private, clock.now())
+        with self._editing():
+            self._by_hash[_hash(secret)] = key
+        return secret, key
+
+    def revoke(self, name: str) -> AccessKey:
+        """`name` is a key's id, or the key itself."""
+        with self._editing():
+            for digest, key in self._by_hash.items():
+                if name == key.id or _hash(name) == digest:
+                    return self._by_hash.pop(digest)
+            raise NotFoundError(f"There is no such key. Give an id from: {advise('keys list')}")
+
+
+def _is_sound(digest: str, key: AccessKey) -> bool:
+    """The text "false" in a file edited by hand must not grant anything."""
+    kinds = [type(value) for value in key]
+    return digest.isascii() and kinds == [str, str, str, bool, bool, str] and user_name(key.user) == key.user

@@ -1,0 +1,96 @@
+"""Checks of the program, of what it runs on, and of the hosts that run it."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from secondbrain.admin.hosts import launch
+from secondbrain.admin.hosts.readiness import faults, readiness
+from secondbrain.core.advice import advise
+from secondbrain.core.config import SETTINGS, Config
+from secondbrain.core.errors import NotFoundError
+from secondbrain.core.install_paths import PACKAGE, pages_folder
+
+from .context import Patient
+from .findings import FAIL, OK, SKIP, WARN, Finding, worst
+from .lost import lost_files
+
+_REINSTALL = "Install second-brain again, or copy the whole skill folder."
+_HANDSHAKE_SECONDS = 30
+_HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "brain-doctor", "version": "1"}}
+_HANDSHAKE = (
+    {"id": 1, "method": "initialize", "params": _HELLO},
+    {"method": "notifications/initialized"},
+    {"id": 2, "method": "tools/list"},
+)
+
+
+def package(patient: Patient) -> Finding:
+    """Commands load their code late, so a file lost from a copy would go unnoticed until it was needed."""
+    folder = Path(PACKAGE)
+    if lost := lost_files(folder):
+        return Finding(FAIL, f"{folder} lacks {', '.join(lost)}. {_REINSTALL}")
+    try:
+        pages_folder()
+    except NotFoundError as error:  # only the skill and the workflows need it
+        return Finding(WARN, str(error))
+    return Finding(OK, f"{len(list(folder.rglob('*.py')))} modules in {folder}")
+
+
+def python(patient: Patient) -> Finding:
+    """One that is too old never gets this far."""
+    return Finding(OK, f"{sys.version.split()[0]} at {sys.executable}")
+
+
+def fts5(patient: Patient) -> Finding:
+    with closing(sqlite3.connect(":memory:")) as db:
+        try:
+            db.execute("CREATE VIRTUAL TABLE words USING fts5 (text, tokenize='porter ascii')")
+        except sqlite3.OperationalError:
+            advice = "Use a Python from python.org, Homebrew, uv or your system's packages."
+            return Finding(FAIL, f"SQLite {sqlite3.sqlite_version} lacks FTS5, which search needs. {advice}")
+    return Finding(OK, f"SQLite {sqlite3.sqlite_version} has full-text search")
+
+
+def settings(patient: Patient) -> Finding:
+    for key in SETTINGS:
+        patient.config.get(key)  # raises, with the remedy, for a value that cannot be used
+    unknown = [Finding(WARN, warning) for warning in patient.config.warnings()]
+    return worst(unknown, f"The home is {patient.config.home}")
+
+
+def mcp(patient: Patient) -> Finding:
+    """The server is started as a host would start it."""
+    words, variables = launch.server(patient.config.home)
+    requests = "".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in _HANDSHAKE)
+    # To list its tools it looks into the index, and SQLite would write there. So it is given one that is not there.
+    no_index = os.path.join(patient.config.home, f"{os.urandom(8).hex()}.db")
+    environment = os.environ | variables | {"PYTHONDONTWRITEBYTECODE": "1", "SECONDBRAIN_DB": no_index}
+    try:
+        done = subprocess.run(
+            words, input=requests.encode(), capture_output=True, env=environment, timeout=_HANDSHAKE_SECONDS
+        )
+        results = {reply["id"]: reply["result"] for reply in map(json.loads, done.stdout.splitlines())}
+        server, tools = results[1]["serverInfo"], results[2]["tools"]
+        return Finding(OK, f"{server['name']} {server['version']} shook hands, and offers {len(tools)} tools")
+    except (OSError, subprocess.TimeoutExpired, ValueError, LookupError, TypeError):
+        return Finding(FAIL, f"The server did not complete a handshake. See what it says with: {advise('mcp')}")
+
+
+def hosts(patient: Patient) -> Finding:
+    # With both named, the index is not opened to learn its Bundle.
+    report = readiness(Config(bundle=patient.location.bundle, db=patient.location.db))
+    findings = [Finding(WARN, fault) for fault in faults(report.hosts)]
+    for host in report.hosts:
+        if host.present and not host.ready and not host.problems:
+            findings.append(Finding(WARN, f"{host.name} is not set up. Run: {advise('install', host=host.name)}"))
+    ready = [host.name for host in report.hosts if host.ready]
+    if not ready and not findings:
+        return Finding(SKIP, f"No agent was found. Once one is installed, run: {advise('install')}")
+    return worst(findings, f"Ready: {', '.join(ready)}")

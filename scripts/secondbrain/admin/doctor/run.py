@@ -1,0 +1,38 @@
+"""Run every check. One that cannot be made is a finding too, and the rest go on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from secondbrain.core.config import Config
+from secondbrain.core.errors import BrainError, storage_error
+from secondbrain.reports import Check, Diagnosis
+
+from . import contents, installation, optional, storage
+from .context import Patient
+from .findings import FAIL, Finding
+
+# A function's name is its check's id, which scripts rely on.
+_CHECKS: tuple[Callable[[Patient], Finding], ...] = (
+    *(installation.package, installation.python, installation.fts5, installation.settings),
+    *(installation.mcp, installation.hosts),
+    *(optional.cryptography, optional.psycopg, optional.git, optional.rclone, optional.pdftotext),
+    *(storage.bundle, storage.permissions, storage.journal, storage.index),
+    *(contents.okf, contents.ids, contents.conflicts, contents.privacy),
+    *(storage.sync, storage.snapshot),
+)
+
+
+def diagnose(config: Config, progress: Callable[[int, int], None], *, strict: bool) -> Diagnosis:
+    patient = Patient(config, progress, strict)
+    checks = [Check(check.__name__, *_finding(check, patient)) for check in _CHECKS]
+    return Diagnosis(all(check.status != FAIL for check in checks), checks, [])
+
+
+def _finding(check: Callable[[Patient], Finding], patient: Patient) -> Finding:
+    try:
+        return check(patient)
+    except BrainError as error:
+        return Finding(FAIL, str(error))
+    except OSError as error:  # its file may be a note, so it is not named
+        return Finding(FAIL, str(storage_error(error, "read a file that this check needs")))

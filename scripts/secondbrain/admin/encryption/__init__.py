@@ -1,0 +1,1 @@
+"""Manage the encryption key, and the files that may leave the device."""

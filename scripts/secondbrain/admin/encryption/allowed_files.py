@@ -1,0 +1,50 @@
+"""Let the user decide that a file which the gate holds back may leave the device."""
+
+from __future__ import annotations
+
+import os
+
+from secondbrain.core.advice import advise
+from secondbrain.core.errors import InvalidError, NotFoundError, RefusedError, storage_error
+from secondbrain.reports import Allowed
+from secondbrain.storage.bundle import attachments
+from secondbrain.storage.bundle.folder import Bundle
+from secondbrain.storage.bundle.gate import Gate, Reason
+from secondbrain.storage.bundle.safe_paths import is_safe
+from secondbrain.storage.commits.coordinator import Coordinator
+
+
+def allow(store: Coordinator, given: str, *, revoke: bool) -> Allowed:
+    """The decision covers what the file holds now, at this path and on this device."""
+    path, gate = _path_in(store.bundle, given), Gate(store.bundle, store.config)
+    try:
+        holds = gate.holds(path)
+        if not holds:
+            raise InvalidError(f"Nothing holds {path} back, so there is nothing to decide.")
+        if firm := next((hold for hold in holds if not hold.marks), None):
+            step = "Move it out of the Bundle to copy it yourself."
+            if firm.reason in (Reason.PRIVATE_NOTE, Reason.PRIVATE_FILE):
+                step = f"Make it public, or encrypt it with: {advise('crypto seal')}"
+            elif firm.reason is Reason.OUR_KEY:
+                step = "Take the key out."
+            raise RefusedError(f"{path} never leaves as it is: it {firm.cause}. {step}")
+        marks = {mark for hold in holds for mark in hold.marks}
+        if revoke:
+            gate.allowed.remove(marks)
+        else:
+            gate.allowed.add(marks)
+    except OSError as error:
+        raise storage_error(error, f"use {error.filename or path}") from error
+    warnings = ["What has already been sent stays in the remote's history."] if revoke else []
+    return Allowed(path, " and ".join(hold.cause for hold in holds), not revoke, warnings)
+
+
+def _path_in(bundle: Bundle, given: str) -> str:
+    """Read a path from the Bundle's root, or else as the shell means it."""
+    if "\0" not in given:
+        for file in (os.path.join(bundle.root, given), os.path.abspath(os.path.expanduser(given))):
+            folder, name = os.path.split(file)
+            path = os.path.join(os.path.realpath(folder), name).removeprefix(bundle.full("")).replace(os.sep, "/")
+            if not os.path.isabs(path) and is_safe(path) and attachments.is_regular(bundle, path):
+                return path
+    raise NotFoundError(f"There is no file {given} in {bundle.root}. Give its path as the warning did.")

@@ -1,0 +1,158 @@
+"""Install and uninstall: which hosts, which parts, and what to tell the user."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from secondbrain.agents.history.capture_gaps import note_hooks
+from secondbrain.core.advice import advise
+from secondbrain.core.config import Config
+from secondbrain.core.errors import BrainError, NotFoundError, RefusedError
+from secondbrain.reports import FileChange, HostOutcome, Installed, Uninstalled
+from secondbrain.storage.index.database import paired_bundle
+
+from . import hooks, server, skill
+from .catalog import NAME, Host, hosts_named, known_hosts
+from .plan import Plan
+
+
+def _chosen(names: Sequence[str]) -> list[Host]:
+    if hosts := hosts_named(names) if names else [host for host in known_hosts() if host.is_present]:
+        return hosts
+    known = ", ".join(host.name for host in known_hosts())
+    raise NotFoundError(f"No agent host was found. Name one with --host: {known}")
+
+
+def lacking_hooks(config: Config, names: Sequence[str]) -> list[str]:
+    """The hosts for which hooks would need consent."""
+    plan = Plan(config)
+    return [host.name for host in _chosen(names) if host.hooks and not _has_hooks(plan, host)]
+
+
+def install(config: Config, names: Sequence[str], with_hooks: bool, dry_run: bool) -> Installed:
+    plan, hosts, settings = Plan(config), _chosen(names), _settings_to_save(config)
+    unhooked = []
+
+    def set_up(host: Host) -> list[str]:
+        warnings = skill.install(plan, host) if host.skills else []
+        server.install(plan, host)
+        # Hooks that are there were agreed to, and must follow the server if the code has moved.
+        if host.hooks and (with_hooks or _has_hooks(plan, host)):
+            before = plan.changes
+            hooks.install(plan, host)
+            if host.name == "codex" and plan.changes != before:
+                warnings.append("Codex skips new or changed hooks until you trust them. Start it and type /hooks.")
+        elif host.hooks:
+            unhooked.append(host.name)
+        return warnings
+
+    outcomes, changes, warnings = _run(plan, hosts, set_up, dry_run)
+    for key, text in settings.items() if not dry_run else ():
+        config.save(key, text)
+    if not dry_run:
+        done = Plan(config)
+        warnings += note_hooks(config, installed=[host.name for host in hosts if _has_hooks(done, host)])
+    if unhooked:
+        warnings.append(
+            f"No hooks for {', '.join(unhooked)}: they save what is said in your conversations, so they need your "
+            "consent. For automatic recall and capture, run this again with --hooks."
+        )
+    if settings.get("bundle") not in (None, config.default_bundle) and _has_notes(config.default_bundle):
+        warnings.append(
+            f"Your agents will not see the notes in {config.default_bundle}. "
+            f"To bring them along, run: {advise('merge-brain', from_=config.default_bundle)}"
+        )
+    return Installed(config.locate(paired_bundle).bundle, None, settings, outcomes, changes, dry_run, warnings)
+
+
+def _has_notes(bundle: str) -> bool:
+    """Of a Bundle that we made, and so gave an index.md."""
+    return os.path.isdir(bundle) and any(name != "index.md" and name[0] != "." for name in os.listdir(bundle))
+
+
+def uninstall(config: Config, names: Sequence[str], hooks_only: bool, dry_run: bool) -> Uninstalled:
+    plan = Plan(config)
+    hosts = hosts_named(names) if names else known_hosts()
+    staying = [host for host in known_hosts() if host not in hosts and _has_server(plan, host)]
+
+    def take_away(host: Host) -> list[str]:
+        # In the reverse of the order they were added, which gives the same bytes back.
+        if _has_hooks(plan, host):
+            hooks.uninstall(plan, host)
+        if hooks_only:
+            return []
+        if _has_server(plan, host):
+            server.uninstall(plan, host)
+        return skill.uninstall(plan, host, staying)
+
+    outcomes, changes, warnings = _run(plan, hosts, take_away, dry_run)
+    if hooks_only and not dry_run:
+        warnings += note_hooks(config, removed=[outcome.name for outcome in outcomes if outcome.status == "changed"])
+    return Uninstalled(outcomes, changes, dry_run, warnings)
+
+
+def _has_server(plan: Plan, host: Host) -> bool:
+    return _holds(server.is_installed, plan, host, host.servers, NAME)
+
+
+def _has_hooks(plan: Plan, host: Host) -> bool:
+    return _holds(hooks.is_installed, plan, host, host.hooks, f"--host {host.name}")
+
+
+def _holds(is_installed: Callable[[Plan, Host], bool], plan: Plan, host: Host, file: str, sign: str) -> bool:
+    """A file that does not parse counts only if it shows a sign of us. Otherwise it is no reason to refuse."""
+    try:
+        return is_installed(plan, host)
+    except BrainError:
+        with suppress(BrainError):
+            return sign.encode() in (plan.read(file) or b"")
+    return False
+
+
+def _settings_to_save(config: Config) -> dict[str, str | None]:
+    """What was chosen by a flag or a variable, which a host would not pass on."""
+    keys = ("bundle", "db", "key_file", "require_encryption")
+    given = {key for key in keys if config.source(key) in ("flag", "environment")}
+    settings: dict[str, str | None] = {}
+    if given & {"bundle", "db"}:
+        location = config.locate(paired_bundle)
+        settings["bundle"] = location.bundle
+        if "db" in given:
+            settings["db"] = location.db
+        elif config.source("db") == "file":  # it belongs to the Bundle that was saved before
+            settings["db"] = None
+    if "key_file" in given:  # a server that did not find the key would write private notes in the clear
+        settings["key_file"] = config.key_file
+    if "require_encryption" in given:
+        settings["require_encryption"] = str(config.get("require_encryption")).lower()
+    return settings
+
+
+def _run(
+    plan: Plan, hosts: list[Host], decide: Callable[[Host], list[str]], dry_run: bool
+) -> tuple[list[HostOutcome], list[FileChange], list[str]]:
+    """A host with a file that is refused is left wholly as it is, and does not hold up the others."""
+    results: list[HostOutcome] = []
+    warnings: list[str] = []
+    for host in hosts:
+        before = plan.changes
+        try:
+            with plan.whole():
+                warnings += decide(host)
+        except BrainError as error:
+            results.append(HostOutcome(host.name, "refused", str(error)))
+        else:
+            results.append(HostOutcome(host.name, "unchanged" if plan.changes == before else "changed"))
+    refusals = [result.detail for result in results if result.detail]
+    if refusals and not plan.changes:
+        raise RefusedError("\n".join(refusals))
+    backups = {} if dry_run else plan.carry_out()
+    actions: dict[str, set[str]] = {}
+    for change in plan.changes:
+        action = "create" if change.old is None else "remove" if change.new is None else "update"
+        actions.setdefault(change.part_of, set()).add(action)
+    changes = [
+        FileChange(path, kinds.pop() if len(kinds) == 1 else "update", backups.get(path))
+        for path, kinds in actions.items()
+    ]
+    return results, changes, list(dict.fromkeys(warnings))

@@ -1,0 +1,118 @@
+"""The skill folder: SKILL.md, its references, and the code that it runs."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from secondbrain.core.install_paths import PACKAGE, ROOT, pages_folder
+
+from .catalog import Host
+from .plan import Plan
+
+# Its docstring is how we tell our copy from a clone, or from one that `npx skills add` made.
+_MARK = b'"""Run `brain`. This folder was written by `brain install`, and is removed by `brain uninstall`."""'
+_LAUNCHER = """#!/usr/bin/env python3
+{mark}
+
+import os
+import sys
+
+# The Python that ran the installer, and that runs the server. Another may lack its packages, such as cryptography.
+PYTHON = {python!a}
+
+if sys.executable != PYTHON and os.access(PYTHON, os.X_OK):
+    start = os.path.join(os.path.dirname(os.path.realpath(__file__)), "secondbrain", "start.py")
+    command = [PYTHON, start, *sys.argv[1:]]
+    if os.name == "posix":
+        os.execv(PYTHON, command)
+    import subprocess
+
+    sys.exit(subprocess.call(command))
+
+from secondbrain.cli.main import main
+
+main()
+"""
+_LAUNCHER_PATH = os.path.join("scripts", "brain_cli.py")
+_CODE = os.path.join("scripts", "secondbrain")
+_WEB_PAGE = os.path.join("server", "web", "")
+
+
+def _below(folder: str) -> Iterator[str]:
+    for parent, _, names in sorted(os.walk(folder)):
+        yield from (os.path.relpath(os.path.join(parent, name), folder) for name in sorted(names))
+
+
+@cache
+def _contents() -> dict[str, bytes]:
+    """The launcher comes first, so that a copy which was cut short is still known as ours."""
+    pages = pages_folder()
+    references = (os.path.join("references", name) for name in _below(os.path.join(pages, "references")))
+    sources = {name: os.path.join(pages, name) for name in ("SKILL.md", *references) if name.endswith(".md")}
+    for name in _below(PACKAGE):
+        if name.endswith((".py", ".js")) or name.startswith(_WEB_PAGE):
+            sources[os.path.join(_CODE, name)] = os.path.join(PACKAGE, name)
+    contents = {_LAUNCHER_PATH: _LAUNCHER.format(mark=_MARK.decode(), python=sys.executable).encode()}
+    for name, source in sources.items():
+        if not os.path.basename(name).startswith("."):
+            with open(source, "rb") as file:
+                contents[name] = file.read()
+    return contents
+
+
+def _is_ours(plan: Plan, folder: str) -> bool:
+    return _MARK in (plan.read(os.path.join(folder, _LAUNCHER_PATH)) or b"")
+
+
+def runs_from_copy(plan: Plan) -> bool:
+    """Whether this program is a skill folder that the installer wrote, as when an agent runs it."""
+    return _is_ours(plan, ROOT)
+
+
+def found_by(plan: Plan, host: Host) -> str | None:
+    """The folder in which the host finds the skill, whoever put it there."""
+    has_skill = (folder for folder in host.skills if plan.read(os.path.join(folder, "SKILL.md")) is not None)
+    return next(has_skill, None)
+
+
+def install(plan: Plan, host: Host) -> list[str]:
+    """Returns warnings. A skill that the host already finds is not given to it again in another folder."""
+    folder = found_by(plan, host) or host.skills[0]
+    if os.path.realpath(folder) == ROOT:
+        return []
+    is_taken = any(plan.read(os.path.join(folder, name)) is not None for name in ("SKILL.md", _LAUNCHER_PATH))
+    if is_taken and not _is_ours(plan, folder):
+        return [f"The skill in {folder} was not put there by this command, so it is left as it is."]
+    _fill(plan, folder, _contents())
+    return []
+
+
+def uninstall(plan: Plan, host: Host, staying: Sequence[Host]) -> list[str]:
+    """Returns warnings. A folder stays while a host in `staying` needs it, as its skill or as the code that it runs."""
+    needed = {os.path.realpath(folder) for other in staying for folder in (found_by(plan, other), ROOT) if folder}
+    warnings = []
+    for folder in host.skills:
+        if os.path.realpath(folder) in needed:
+            continue
+        if _is_ours(plan, folder):
+            _fill(plan, folder, {})
+        elif plan.read(os.path.join(folder, "SKILL.md")) is not None:
+            warnings.append(f"The skill in {folder} was not put there by brain install. Remove it as you added it.")
+    return warnings
+
+
+def _fill(plan: Plan, folder: str, contents: dict[str, bytes]) -> None:
+    """Make our files in `folder` just these. What the user added stays, and a page that differs is backed up."""
+    shipped, real = _contents(), os.path.realpath(folder)
+    present = [name for name in _below(folder) if not os.path.islink(os.path.join(folder, name))]
+    ours = [name for name in present if name in shipped or os.path.join(real, name) in plan.made]
+    stale = [name for name in ours if name not in contents]
+    if not contents:  # the caches that running it left, too
+        stale += [name for name in present if name.startswith(_CODE + os.sep) and name not in ours]
+        plan.made.update(parent for parent, _, _ in os.walk(real))
+    for name in [*contents, *stale]:
+        path = os.path.join(folder, name)
+        differs = name.endswith(".md") and plan.read(path) != shipped.get(name)
+        mode = 0o777 if name == _LAUNCHER_PATH else 0o666
+        plan.write(path, contents.get(name), mode, backed_up=differs, part_of=folder)

@@ -1,0 +1,1 @@
+"""Record what agents say, and give them memories and prompts."""

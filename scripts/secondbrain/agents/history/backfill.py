@@ -1,0 +1,196 @@
+"""Read past transcripts into the history."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections import Counter
+from collections.abc import Generator, Iterator
+from typing import NamedTuple
+
+from secondbrain.core.advice import advise
+from secondbrain.core.config import Config
+from secondbrain.core.decoding import decode, is_spaced_by_nuls
+from secondbrain.core.errors import InvalidError, NotFoundError
+from secondbrain.core.query import comparable
+from secondbrain.notes.projects.identity import Projects
+from secondbrain.reports import HistoryIndexed
+from secondbrain.storage.commits.index_updater import Progress
+
+from . import transcript_locations
+from .capture_state import short_hash
+from .memory_block import conversation_key
+from .recorder import Reading, Recorder
+from .scrubbing import refresh_notes, scrub_private
+from .transcripts import NotAConversationError, Transcript
+from .turns import Turn
+
+_BATCH_SECONDS = 1.0
+_PAUSE = 0.03  # between batches, in which a hook that waits can take the lock
+_ABANDONED_SECONDS = 3600
+_NAMED_FILES = 10
+_FOLDER_CHARACTERS = 4000  # about the longest path that a system takes
+
+
+def index(config: Config, actor: str, progress: Progress, path: str | os.PathLike[str] | None) -> HistoryIndexed:
+    backfill = _Backfill(config, progress)
+    paths = transcript_locations.usual_files() if path is None else _files_at(os.fspath(path))
+    refresh_notes(config)  # new turns are compared with the private ones
+    scrub_private(config)
+    steps, more = backfill.steps(paths), bool(paths)
+    while more:
+        with backfill.recorder.batch("history index", actor):
+            until = time.monotonic() + _BATCH_SECONDS
+            more = any(time.monotonic() > until for _ in steps)  # takes steps until time is up
+        if more:
+            time.sleep(_PAUSE)
+    counts, problems = backfill.counts, backfill.problems
+    if len(problems) > _NAMED_FILES:
+        problems[_NAMED_FILES:] = [f"{len(problems) - _NAMED_FILES:,} more files have such problems."]
+    if backfill.turned_off:
+        problems.append(f"Capture is off for {', '.join(sorted(backfill.turned_off))}, so those were skipped.")
+    if not paths:
+        problems.append(f"No transcripts were found. Name a file or a folder: {advise('history index', 'PATH')}")
+    outcomes = {name: counts[name] for name in ("added", "updated", "unchanged", "skipped", "messages")}
+    return HistoryIndexed(files=len(paths), **outcomes, warnings=[comparable(problem) for problem in problems])
+
+
+def _files_at(path: str) -> list[str]:
+    if not path or "\0" in path:
+        raise InvalidError("The path is empty or not valid. Name a transcript or a folder, or leave it out.")
+    if not os.path.exists(full := os.path.abspath(os.path.expanduser(path))):
+        raise NotFoundError(f"There is no file or folder {full}. Check the path, or leave it out.")
+    return transcript_locations.files_below(full)
+
+
+def _is_over(turn: Turn, transcript: Transcript) -> bool:
+    """The conversation may be going on right now, and its last turn may yet touch a private note."""
+    if turn.is_answered:
+        return True
+    latest = turn.last.seconds if turn.last.host == "opencode" else 0
+    return time.time() - (latest or os.path.getmtime(transcript.path)) > _ABANDONED_SECONDS
+
+
+class _Finished(NamedTuple):
+    """What came of reading a file to its end. It holds for as long as the file and its conversations' parts do."""
+
+    stamp: list[int]
+    conversations: dict[str, str]  # the state of each one's parts, by its key
+    skipped: int
+    problem: str  # reads on from the file's name
+
+
+def _stamp(path: str) -> list[int]:
+    """Empty for a file that cannot be looked at, which reading it will report."""
+    try:
+        stats = map(os.stat, transcript_locations.written_files(path))
+        return [number for stat in stats for number in (stat.st_mtime_ns, stat.st_size, stat.st_ino)]
+    except OSError:
+        return []
+
+
+class _Backfill:
+    def __init__(self, config: Config, progress: Progress) -> None:
+        self._config = config
+        self._progress = progress
+        self._projects = Projects(config)
+        self.recorder = Recorder(config, is_live=False)
+        self.counts: Counter[str] = Counter()
+        self.problems: list[str] = []
+        self.turned_off: set[str] = set()
+
+    def steps(self, paths: list[str]) -> Iterator[None]:
+        """Pauses after each conversation, where the batch may end."""
+        saved = dict(self.recorder.ledger.run("SELECT file, state FROM finished"))
+        stamps = {path: _stamp(path) for path in paths}
+        finished: dict[str, _Finished] = {}
+        # The oldest first, so that a message is saved with its own conversation and not with a fork.
+        for done, path in enumerate(sorted(paths, key=stamps.__getitem__)):
+            self._progress(done, len(paths))
+            file = short_hash(path)
+            before = _Finished(*json.loads(saved[file])) if file in saved else None
+            if before and self._still_holds(before, stamps[path]):
+                self.counts.update(unchanged=len(before.conversations), skipped=before.skipped)
+                self._report(path, before.problem, is_named=len(paths) == 1)
+                continue
+            outcome = yield from self._read_file(path, stamps[path], is_named=len(paths) == 1)
+            if outcome:
+                finished[file] = outcome
+        self._note_finished(finished)
+
+    def _still_holds(self, finished: _Finished, stamp: list[int]) -> bool:
+        states = finished.conversations.items()
+        return finished.stamp == stamp and all(self.recorder.catalog.state_of(key) == state for key, state in states)
+
+    def _note_finished(self, finished: dict[str, _Finished]) -> None:
+        self.recorder.commit()
+        for file, outcome in finished.items():
+            states = {key: self.recorder.catalog.state_of(key) for key in outcome.conversations}
+            state = json.dumps(outcome._replace(conversations=states))
+            self.recorder.ledger.run("INSERT OR REPLACE INTO finished VALUES (?, ?)", file, state)
+
+    def _read_file(self, path: str, stamp: list[int], *, is_named: bool) -> Generator[None, None, _Finished | None]:
+        """Returns None if the file must be read again next time, though it has not changed."""
+        try:
+            transcripts = transcript_locations.transcripts_in(path)
+        except NotAConversationError:
+            transcripts = []
+        except (OSError, ValueError) as error:
+            self._skip(path, error)
+            return None
+        outcome = _Finished(stamp, {}, 0 if transcripts else 1, "")
+        is_finished = bool(stamp)
+        for transcript in transcripts:
+            reading = self._read(transcript)
+            is_finished &= bool(reading and not reading.waiting)
+            if reading and reading.recognised:
+                outcome.conversations[conversation_key(transcript.conversation)] = ""
+                self.counts["unchanged" if not reading.added else "added" if reading.is_new else "updated"] += 1
+                self.counts["messages"] += reading.added
+                if count := transcript.damaged_lines:
+                    self.problems.append(f"{path} is damaged: what is not JSON was left out ({count:,} of its lines).")
+            elif reading:
+                outcome = outcome._replace(skipped=outcome.skipped + 1, problem=_why_unrecognised(transcript))
+            yield
+        self.counts["skipped"] += outcome.skipped
+        self._report(path, outcome.problem, is_named=is_named)
+        return outcome if is_finished else None
+
+    def _read(self, transcript: Transcript) -> Reading | None:
+        """Returns None for a conversation that is skipped."""
+        project = self._project_of(transcript)
+        if not self._config.get("capture", project):
+            self.turned_off.add(project if self._config.get("capture") else "all projects")
+            self.counts["skipped"] += 1
+            return None
+        try:
+            return self.recorder.read(transcript, project, lambda turn: _is_over(turn, transcript))
+        except (OSError, ValueError) as error:
+            self._skip(transcript.path, error)
+            return None
+
+    def _project_of(self, transcript: Transcript) -> str:
+        """A note with no project would be offered in every one."""
+        transcript.folder = comparable(transcript.folder).replace("\0", "")[:_FOLDER_CHARACTERS]
+        if os.path.isabs(transcript.folder):
+            return self._projects.of_folder(transcript.folder)
+        return f"unknown:{conversation_key(transcript.conversation)}"
+
+    def _skip(self, path: str, error: Exception) -> None:
+        self.counts["skipped"] += 1
+        self.problems.append(f"{path} was skipped: {getattr(error, 'strerror', None) or error}.")
+
+    def _report(self, path: str, problem: str, *, is_named: bool) -> None:
+        """A folder of transcripts holds other JSON too, which is no fault."""
+        if problem and (is_named or path.endswith(".jsonl")):
+            self.problems.append(f"{path} was skipped: it {problem}.")
+
+
+def _why_unrecognised(transcript: Transcript) -> str:
+    with open(transcript.path, "rb") as file:
+        if is_spaced_by_nuls(decode(file.read(64), errors="replace")) and not transcript.path.endswith(".db"):
+            return "has NUL bytes, as UTF-16 with no byte-order mark has; save it as UTF-8"
+    if transcript.damaged_lines:
+        return "holds no conversation in a known format, and may be damaged or cut short"
+    return "holds no conversation in a known format"

@@ -1,0 +1,73 @@
+"""What of a message is kept: its speaker's own words, less what is private or secret."""
+
+from __future__ import annotations
+
+import re
+
+from secondbrain.core import limits
+from secondbrain.core.credentials.redaction import redacted
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.markdown import without_code
+
+from .prompts import without_host_spans, without_memory, without_spans
+
+# Colours, other control characters, and halves of a UTF-16 pair, which UTF-8 cannot hold.
+_UNPRINTABLE = r"\x1b\[[0-9;?]{0,30}[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff]"
+_PIECE = limits.NOTE_BYTES // 4  # characters that fit a note in any script
+# The tag is talked about, or stands for a value that a log hides, and opens no span.
+_NAMED_TAG = (
+    r"(?i)(?<=`)</?private>(?=`)|<private>\s?(?:…|\.\.\.)\s?</private>"
+    r"|<private>(?= (?:tags?|elements?|spans?|blocks?|markers?|placeholders?|instead of)\b"
+    r"(?![\s\S]{0,2000}[^`]</private>))"
+)
+_OPENING_TAG = r"(?i)<private(?:\s[^<>=]{0,100}=[^<>]{0,400})?\s?>"  # and not a placeholder, such as <private key>
+# Code that was typed with no backticks: a field in JavaScript, a selector in CSS, a path in C++ or Rust.
+_BARE_CODE = (
+    r"(?m)(?<=[\w+] )#private(?= (?:class )?(?:fields?|methods?|members?|properties|syntax)\b)"
+    r"|#private(?=\(\w{0,30}[,)]| ?=| ?\{|;[ \t]*\})|^[ \t]+#private;$"
+    r"|\bprivate::(?!(?i:true|yes)\b)(?=[A-Za-z_{*])"
+)
+
+
+def _printable(text: str) -> str:
+    return "\n".join(re.sub(_UNPRINTABLE, "", text).splitlines())
+
+
+def _without_private_spans(text: str) -> str:
+    """Remove each span. One that is never closed runs to the end, unless it opens inside code."""
+    if "<" not in text or "<private" not in text.lower():
+        return text
+    text = re.sub(_NAMED_TAG, lambda tag: tag[0].replace("<", "\0"), text)  # a printable text has none of its own
+    text = without_spans(text, "private", unclosed_too=False)
+    if opening := re.search(_OPENING_TAG, without_code(text)):
+        text = text[: opening.start()]
+    return text.replace("\0", "<")
+
+
+def has_private_mark(text: str) -> bool:
+    """Whether the text would be private as a note."""
+    pieces = (text[start : start + _PIECE] for start in range(0, len(text), _PIECE))
+    return any(Document("said.md", piece.encode(), 0).has_private_mark for piece in pieces)
+
+
+def is_marked_private(prompt: str) -> bool:
+    """Whether the user marked a whole prompt, as with `#private` outside code. A private span is no such mark."""
+    text = re.sub(_BARE_CODE, "code", _without_private_spans(_printable(prompt)))
+    text = re.sub("(?i)<private>", "tag", text)
+    # A diff or an SQL comment begins as damaged frontmatter does.
+    return has_private_mark(text if text.startswith("---\n") else f"Said:\n\n{text}")
+
+
+def has_private_span(text: str) -> bool:
+    printable = _printable(text)
+    return _without_private_spans(printable) != printable
+
+
+def kept_words(text: str) -> str:
+    """Return a message without its private spans, its secrets, and what hosts and hooks put in it."""
+    return redacted(without_host_spans(_without_private_spans(without_memory(_printable(text))))).strip()
+
+
+def kept_prompt(prompt: str) -> str:
+    """Return what may be kept of a prompt or sent to an endpoint. One with a private mark gives ""."""
+    return "" if is_marked_private(prompt) else kept_words(prompt)

@@ -1,0 +1,166 @@
+"""Detect that a conversation read, wrote or named a private note. Uncertain cases count as private."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from secondbrain.core import files
+from secondbrain.core.errors import NotFoundError
+from secondbrain.core.paths import fold, name_of, without_suffix
+from secondbrain.storage.bundle.layout import ENVELOPES
+from secondbrain.storage.commits.coordinator import Coordinator
+from secondbrain.storage.okf.privacy import PRIVATE_TAGS, PRIVATE_TYPES
+
+from .formats import CALL, RESULT, SUMMARY, Entry
+
+# How our own output shows a private note. A result is often JSON inside JSON, so quotes may be escaped many times.
+_SHOWN = (
+    r"""(?:flags|tags)[\\"']{0,8}: ?\[[^\]]{0,300}["']private\b|(?:[^\s\\] {1,2}|\x1b\[\d{1,3}m)\[private\]"""
+    r"|\(\d{4}-\d\d-\d\d,[a-z, -]{0,40} private[,)]"
+    r"|this note is private: |sb_private\W{1,8}true"
+)
+_MARK = rf"(?:[\w-]{{1,50}}/){{0,5}}(?:{'|'.join(PRIVATE_TAGS)})(?![\w-])"
+# A call that asks for private notes, or marks one.
+_ASKED = (
+    r"(?!(?<=\w )private: |(?<=`)private: )"  # which is prose, as in a note about a package.json
+    r"""(?:--private\b|private[\\"']{0,8}\s?[:=][\s\\"']{0,8}(?:true|yes|on|1)\b|recall[-_](?:subject|affect)"""
+    rf"""|tags?[\s\\"':=\[,-]{{1,20}}(?:[\w/#-]{{1,50}}[\\"']{{0,4}}(?:,|\n *-)[\s\\"']{{0,8}}){{0,30}}#?{_MARK}"""
+    rf"""|#{_MARK}|type[\s\\"':=]{{1,12}}(?:{"|".join(PRIVATE_TYPES)})\b)"""
+)
+# What a call to one of our commands or tools names as its note.
+_VALUE = r"""(?:: (.{1,300})$|(?:\\?":)? ?\\?"([^"\\\n]{1,300})| '([^'\n]{1,300})| ([^\s"\\]{1,300}))"""
+_REF = (
+    r"""(?m)\b(?:ref|source|target|supersedes?|show|append|update|rename|delete|restore|resolve|verify|unarchive"""
+    rf"""|(?:un)?related?|traverse){_VALUE}"""
+)
+_NEW_TITLE = rf"(?m)\b(?:title|add){_VALUE}"
+# Our command or one of our tools, and not Braintree, JetBrains or a folder named second-brain.
+_OURS = r"(?:(?<![a-z])|(?<=\\n)|(?<=second))brain(?![a-z/-]|\\+\w)"
+SAVED = "saved as "  # before the title of a note that a call added
+_ENVELOPE = rf"\b{ENVELOPES}(?:[\\/]{{1,8}}|%2f)[0-9a-f]{{32}}"
+_SHORTEST_ID = 4
+_LONGEST_NAME = 255
+
+
+class _Known(NamedTuple):
+    paths: dict[str, list[str]]  # by file name
+    refs: set[str]
+    ids: set[str]
+
+    def has(self, ref: str) -> bool:
+        name = _bare(ref)
+        is_id = len(name) >= _SHORTEST_ID and any(uid.startswith(name) for uid in self.ids)
+        return is_id or not self.refs.isdisjoint((ref, name))
+
+
+class PrivateNotes:
+    """Those of the user's Bundle, which is not read until a turn could have named one."""
+
+    def __init__(self, store: Coordinator) -> None:
+        self._store = store
+        self._in_bundle: dict[str, bool] = {}  # by working folder
+
+    @cached_property
+    def _known(self) -> _Known:
+        store = self._store
+        sql = "SELECT path, title, uid, key FROM notes LEFT JOIN names ON note = id WHERE private"
+        try:
+            rows = store.read(lambda: store.db.execute(sql).fetchall())
+            if store.is_stale:
+                rows = store.reindex(lambda: store.db.execute(sql).fetchall(), full=False)
+        except NotFoundError:
+            rows = []
+        finally:
+            store.index.close()
+        paths: dict[str, list[str]] = {}
+        for path in {fold(row[0]) for row in rows}:
+            paths.setdefault(name_of(path), []).append(path)
+        refs = {fold(name) for row in rows for name in (*row, without_suffix(row[0])) if name}
+        return _Known(paths, refs, {fold(row[2]) for row in rows if row[2]})
+
+    def touched_by(self, entry: Entry, folder: str) -> bool:
+        """`folder` is where the agent works."""
+        text = fold(entry.text)
+        if entry.kind in (CALL, RESULT, SUMMARY) and "private" in text and re.search(_SHOWN, text):
+            return True
+        if entry.kind == CALL and re.search(_ENVELOPE, text):  # in a result it is only a name in a listing
+            return True
+        near = self._is_near(text, folder)
+        has_file = ".md" in text or ".markdown" in text
+        is_about_notes = self._in_bundle[folder] or (near and has_file) or _is_ours(text)
+        if entry.kind == CALL and is_about_notes and re.search(_ASKED, text):
+            return True
+        if entry.kind == CALL and any(self._known.has(ref) for ref in _refs_in(text)):  # Cursor keeps no results
+            return True
+        return has_file and self._names_a_file(_with_plain_paths(text), near, folder)
+
+    def named_by(self, call: Entry, folder: str) -> set[str]:
+        """All that may be the name of a note which this call used, in folded form."""
+        text = fold(call.text)
+        names = {_bare(ref) for ref in _refs_in(text)}
+        names.update(SAVED + title for title in _refs_in(text, _NEW_TITLE))
+        if ".md" in text and self._is_near(text, folder):
+            for before in _with_plain_paths(text).split(".md")[:-1]:
+                words = re.split(r"""[/"'\n]""", before[-_LONGEST_NAME:])[-1].split(" ")
+                names.update(" ".join(words[start:]) + ".md" for start in range(len(words)))
+        return names
+
+    def _is_near(self, text: str, folder: str) -> bool:
+        """Whether the agent works in the Bundle, or the text names its folder."""
+        root = self._store.bundle.root
+        if folder not in self._in_bundle:
+            self._in_bundle[folder] = bool(folder) and files.is_inside(os.path.realpath(folder), root)
+        return self._in_bundle[folder] or _has_folder(text, fold(os.path.basename(root)))
+
+    def _names_a_file(self, text: str, near: bool, folder: str) -> bool:
+        paths = self._known.paths
+        names = tuple(paths)
+        seen: set[str] = set()
+        for suffix in re.finditer(r"\.(?:md|markdown)\b", text):
+            if text.endswith(names, 0, suffix.end()):
+                seen.update(name for name in names if text.endswith(name, 0, suffix.end()))
+        return any(
+            re.search(rf"(?:(?<![\w-])|(?<=/n)){re.escape(name)}", text) and (near or _fits(path, text, folder))
+            for name in seen
+            for path in paths[name]
+        )
+
+
+def _is_ours(call: str) -> bool:
+    return "brain" in call and bool(re.search(_OURS, call))
+
+
+def _has_folder(text: str, name: str) -> bool:
+    """Whether a folder's name is in the text as a whole word."""
+    return name in text and bool(re.search(rf"(?:(?<![\w-])|(?<=[/\\]n)){re.escape(name)}(?![\w-])", text))
+
+
+def _fits(path: str, text: str, folder: str) -> bool:
+    """Whether a file name that is said away from the Bundle means this note. Any project has a notes.md."""
+    *above, name = path.split("/")
+    if above and f"{above[-1]}/{name}" in text:
+        return True
+    if above and not _has_folder(text, above[-1]):
+        return False
+    if not re.search(rf"(?:(?<![\w-])(?<!\w/)|(?<=/n)){re.escape(name)}", text):  # it is in some other folder
+        return False
+    try:
+        return name not in map(fold, os.listdir(folder))
+    except (OSError, ValueError):
+        return True
+
+
+def _with_plain_paths(text: str) -> str:
+    """Undo the escapes of URLs and shells, and turn Windows' separators into slashes."""
+    return re.sub(r"\\+", "/", re.sub(r"\\{1,4}(?=[ ()'&])", "", text.replace("%20", " ")))
+
+
+def _refs_in(call: str, pattern: str = _REF) -> set[str]:
+    return {"".join(groups).strip() for groups in re.findall(pattern, call)} if _is_ours(call) else set()
+
+
+def _bare(ref: str) -> str:
+    return ref.removeprefix("[[").removesuffix("]]").removeprefix("./")

@@ -1,0 +1,102 @@
+"""Run one hook: read the event, keep to a deadline, answer in the host's form, and never fail."""
+
+from __future__ import annotations
+
+import _thread
+import json
+import os
+import sys
+import time
+from collections.abc import Callable
+from itertools import pairwise
+
+from secondbrain.core import limits
+from secondbrain.core.config import Config
+from secondbrain.notes.projects.identity import Projects
+
+from .event import Event, read_event
+
+_CAPTURE_SECONDS = 20
+_INPUT_SECONDS = 5
+
+
+class _Deadline:
+    """Ends the process, with success, when time is up. A write that it cuts short is finished by the next call."""
+
+    def __init__(self, seconds: float) -> None:
+        self._started = time.monotonic()
+        self.seconds = seconds
+        self.last_act: Callable[[], None] = lambda: None
+        _thread.start_new_thread(self._watch, ())
+
+    def _watch(self) -> None:
+        while time.monotonic() - self._started < self.seconds:
+            time.sleep(0.05)
+        try:
+            self.last_act()
+        finally:
+            os._exit(0)
+
+
+def run_hook(argv: list[str]) -> int:
+    """`argv` is `hook recall` or `hook capture`, with any of `--host`, `--bundle` and `--db`. Always returns 0."""
+    words = [part for word in argv for part in (word.split("=", 1) if word.startswith("--") else [word])]
+    options = {flag[2:]: value for flag, value in pairwise(words) if flag.startswith("--")}
+    deadline = _Deadline(_INPUT_SECONDS)
+    try:
+        kind = "".join(words[words.index("hook") + 1 :][:1])
+        if kind not in ("recall", "capture"):
+            raise ValueError("name the hook: brain hook recall, or brain hook capture")
+        data = sys.stdin.buffer.read(limits.MESSAGE_BYTES)
+        wait = "0.2" if kind == "recall" else str(_CAPTURE_SECONDS / 2)
+        config = Config(bundle=options.get("bundle"), db=options.get("db"), lock_timeout=wait)
+        # Recall alone must not start a home for someone who has no brain.
+        projects = Projects(config, logs=kind == "capture" or os.path.isdir(config.home))
+        event = read_event(data, options.get("host", ""), projects)
+        context = ""
+        if kind == "capture":
+            _capture(config, event, projects, deadline)
+        else:
+            context = _recall(config, event, deadline)
+        deadline.last_act = lambda: None
+        if answer := _answer(event, context):
+            sys.stdout.write(json.dumps(answer) + "\n")
+            sys.stdout.flush()
+    except Exception as error:  # whatever it is, the user's prompt must go through
+        print(f"second-brain: {error}", file=sys.stderr)
+    return 0
+
+
+def _capture(config: Config, event: Event, projects: Projects, deadline: _Deadline) -> None:
+    from secondbrain.notes.projects import sharing
+    from secondbrain.storage.commits.coordinator import Coordinator
+
+    from .capture import capture
+
+    deadline.seconds = _CAPTURE_SECONDS
+    capture(config, event)
+    # A project's new name must reach other devices, even if no note is ever saved under it.
+    if sharing.has_news(projects):
+        for warning in sharing.share_all_names(Coordinator(config, lambda done, total: None)):
+            print(f"second-brain: {warning}", file=sys.stderr)
+
+
+def _recall(config: Config, event: Event, deadline: _Deadline) -> str:
+    # Only a hook can see the variable, and a turn that the user interrupts ends with none.
+    if config.source("capture") == "environment" and not config.get("capture"):
+        from .capture import note_unheard
+
+        note_unheard(config, event)
+    if not config.get("recall", event.project):
+        return ""
+    from .recall import Recall
+
+    recall = Recall(config, event)
+    deadline.seconds, deadline.last_act = float(config.get("recall_timeout") or 0), recall.index_in_background
+    return recall.context()
+
+
+def _answer(event: Event, context: str) -> dict[str, object]:
+    if event.is_from_cline:
+        return {"cancel": False, "contextModification": context}
+    return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}} if context else {}

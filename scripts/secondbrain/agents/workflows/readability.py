@@ -1,0 +1,71 @@
+"""What can be counted about English prose. Syllables and the passive are found by rule of thumb."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from secondbrain.storage.okf import markdown
+
+LONG = 25  # words
+_CODE = "X0x0X"  # counts as one short word, and is in no one's text
+_WORD = r"[^\W_]+(?:['’.,-][^\W_]+)*"
+_NOT_AN_END = r"(?i)(?:\b(?:mr|mrs|ms|dr|prof|st|vs|e\.g|i\.e|cf|fig|approx)|(?-i:\b[A-HJ-Z]))\.$"
+_IRREGULAR = """beaten begun bent bitten blown born bought bound broken brought built caught chosen cut dealt done drawn
+    driven eaten fed felt forbidden forgiven forgotten fought found frozen given grown heard held hidden hit hung hurt
+    kept known laid led left lent lost made meant met paid put read rebuilt rewritten run said seen sent set shaken
+    shot shown shut sold sought spent split spoken spread stolen struck sung taken taught thought thrown told torn
+    understood undone withdrawn won worn written"""
+_NOT_PASSIVE = "tired excited interested bored married pleased worried scared supposed indeed speed hundred naked"
+_PASSIVE = (
+    r"(?i)\b(?:am|is|are|was|were|be|been|being|get|gets|got)(?:n['’]t)?"
+    r"(?: (?:not|never|also|already|always|often|still|then|now|just|being|[a-z]{2,20}ly)){0,3}"
+    rf" (?!(?:{'|'.join(_NOT_PASSIVE.split())})\b)(?:[a-z]{{2,30}}ed|{'|'.join(_IRREGULAR.split())})\b(?!-)"
+)
+
+
+class Figures(NamedTuple):
+    words: int
+    sentences: int
+    ease: float | None  # Flesch's; None if the text is not in Latin letters
+    grade: float | None  # Flesch and Kincaid's
+    long: list[tuple[int, str]]  # the longest first, with their words
+    passive: list[tuple[str, str]]  # the verb, and its sentence
+
+
+def sentences_of(text: str) -> list[str]:
+    """Code, headings, tables and addresses are not prose. A list item is a sentence of its own."""
+    prose = re.sub(r"(?m)^[ \t]*(?:#{1,6} .*|\|.*|\x1a+[ \t]*)$", "", markdown.without_code(text))
+    prose = re.sub(r"(?<=\])\([^()\s]{1,2000}\)|[*\[\]]{2}|(?m:^(?:> ?)+)", "", prose)
+    prose = re.sub(r"\x1a+|https?://\S*[\w/]", _CODE, prose)
+    found: list[str] = []
+    for block in re.split(r"\n[ \t]*\n|(?m:^[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+)", prose):
+        words: list[str] = []
+        pieces = re.sub("(?<=[。！？])", " ", block).split()
+        for word, following in zip(pieces, [*pieces[1:], ""], strict=False):
+            words.append(word)
+            ends = word.rstrip("\"'”’)*_").endswith((*".!?。！？",)) and not following[:1].islower()
+            if not following or (ends and not re.search(_NOT_AN_END, word[-20:])):
+                found.append(" ".join(words).replace(_CODE, "…"))
+                words = []
+    return [sentence for sentence in found if re.search(_WORD, sentence)]
+
+
+def syllables(word: str) -> int:
+    word = re.sub(
+        r"(?<=[^aeiouytd])ed$|(?<=[^aeiouysxzcghl])es$|(?<=[aeiouy]l)es?$|(?<=[^aeiouyl])e$", "", word.lower()
+    )
+    return max(1, len(re.findall(r"[aeiouy]+", word)))
+
+
+def figures(text: str) -> Figures:
+    sentences = sentences_of(text)
+    each = [re.findall(_WORD, sentence) for sentence in sentences]
+    words = [word for sentence in each for word in sentence]
+    ease = grade = None
+    if sum(word.isascii() for word in words) * 2 > len(words):
+        length, weight = len(words) / len(sentences), sum(map(syllables, words)) / len(words)
+        ease, grade = 206.835 - 1.015 * length - 84.6 * weight, 0.39 * length + 11.8 * weight - 15.59
+    long = [(len(found), sentence) for found, sentence in zip(each, sentences, strict=True) if len(found) > LONG]
+    passive = [(verb[0], sentence) for sentence in sentences if (verb := re.search(_PASSIVE, sentence))]
+    return Figures(len(words), len(sentences), ease, grade, sorted(long, key=lambda item: -item[0]), passive)

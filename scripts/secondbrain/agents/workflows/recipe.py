@@ -1,0 +1,123 @@
+"""A workflow's file, checked. A user's may have come from anywhere, so it can ask only for what is listed here."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, NamedTuple
+
+from secondbrain.core.errors import BrainError, InvalidError, did_you_mean
+from secondbrain.core.paths import fold
+from secondbrain.core.query import Query, query_of
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.values import Value, is_set, items_of, text_of
+
+SAVE, CHOOSE = "save", "choose"
+_FILTERS = ("type", "tag", "collection", "status", "subject", "since")
+_KEYS = ("from", "title", "query", "limit", *_FILTERS)
+_MOST_STEPS, _MOST_NOTES, _MOST_CHARACTERS, _LONGEST_LINE = 8, 50, 20_000, 300
+_FOR_AGENTS = r"(?ms)^#+ With tools[ \t]*$.*"
+
+
+class Source(NamedTuple):
+    heading: str
+    share: int  # of the room in a prompt
+
+
+# Each is gathered by the Gatherer's method of that name.
+SOURCES = {
+    "passages": Source("Passages from the user's notes", 4),
+    "notes": Source("Notes", 2),
+    "history": Source("Past conversations", 2),
+    "tasks": Source("Open tasks", 4),
+    "readability": Source("Figures for the input", 4),
+    "structure": Source("What the notes have in common", 2),
+    "references": Source("From second-brain's references", 4),
+    "workflows": Source("Workflows", 4),
+}
+
+
+class Step(NamedTuple):
+    source: str
+    title: str
+    query: str | None  # None stands for the input
+    filters: dict[str, Any]
+    limit: int | None
+
+
+class Recipe(NamedTuple):
+    name: str
+    description: str
+    input: str  # what to give it
+    needs_input: bool
+    cues: str  # words of the requests that it suits
+    steps: list[Step]
+    then: str  # what is done with a chat endpoint's answer
+    instructions: str
+    path: str | None  # None for one of ours
+    is_private: bool
+
+    def told(self, *, has_tools: bool) -> str:
+        return (self.instructions if has_tools else re.sub(_FOR_AGENTS, "", self.instructions)).strip()
+
+
+def name_from(title: str) -> str:
+    """One word, as hosts make a slash command of it."""
+    return "-".join(re.findall(r"\w+", fold(title)))[:64]
+
+
+def recipe_of(note: Document, *, is_users: bool) -> Recipe:
+    try:
+        _check(note)
+        steps = [_step(item) for item in _items(note.fields["gather"])]
+        if len(steps) > _MOST_STEPS:
+            raise InvalidError(f"It gathers more than {_MOST_STEPS} things. Take some out.")
+    except BrainError as error:
+        raise InvalidError(f"The workflow in {note.path} cannot be used. {error}") from None
+    return Recipe(
+        name=name_from(note.title),
+        description=note.field("description")[:_LONGEST_LINE] or note.title[:_LONGEST_LINE],
+        input=note.field("input")[:_LONGEST_LINE],
+        needs_input=is_set(note.fields.get("needs_input")),
+        cues=note.field("cues"),
+        steps=steps,
+        then=note.field("then"),
+        instructions=note.content,
+        path=note.path if is_users else None,
+        is_private=note.is_private,
+    )
+
+
+def _check(note: Document) -> None:
+    if note.frontmatter.problem:
+        raise InvalidError(f"It {note.frontmatter.problem}.")
+    if "gather" not in note.fields:
+        raise InvalidError("It has no gather. Add one, such as gather: [passages].")
+    if not name_from(note.title):
+        raise InvalidError("Its title has no letter or digit to call it by. Rename it.")
+    if not 0 < len(note.content.strip()) <= _MOST_CHARACTERS:
+        raise InvalidError(f"Its text must say what to do, in at most {_MOST_CHARACTERS:,} characters.")
+    if note.field("then") not in ("", SAVE, CHOOSE):
+        raise InvalidError(f"then is {SAVE} or {CHOOSE}. Mend it, or take it out.")
+
+
+def _items(gather: Value) -> list[Value]:
+    return [*text_of(gather).replace(",", " ").split()] if isinstance(gather, str) else items_of(gather)
+
+
+def _step(item: Value) -> Step:
+    given = item if isinstance(item, dict) else {"from": item}
+    for key, value in given.items():
+        if key not in _KEYS:
+            raise InvalidError(f"A step cannot have {key[:40]}. It takes {', '.join(_KEYS)}.")
+        if not isinstance(value, str):
+            raise InvalidError(f"A step's {key} is one value, not a list. Mend it.")
+    texts = {key: " ".join(text_of(value).split())[:_LONGEST_LINE] for key, value in given.items()}
+    if (source := texts.get("from", "").lower()) not in SOURCES:
+        advice = did_you_mean(source, list(SOURCES)) or f" Choose from {', '.join(SOURCES)}."
+        raise InvalidError(f'There is no "{source[:40]}" to gather.{advice}')
+    limit = texts.get("limit")
+    if limit is not None and not (limit.isdecimal() and 1 <= int(limit) <= _MOST_NOTES):
+        raise InvalidError(f"A step's limit is a number from 1 to {_MOST_NOTES}. Mend it.")
+    filters = {name: texts[name] for name in _FILTERS if texts.get(name)}
+    query_of(filters, Query())
+    return Step(source, texts.get("title", ""), texts.get("query"), filters, int(limit) if limit else None)

@@ -1,0 +1,80 @@
+"""What a workflow was asked, and the brain that it may read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from secondbrain.core.advice import advise
+from secondbrain.core.errors import LimitError, RefusedError
+from secondbrain.core.records import Context, Hit, Page
+from secondbrain.notes import view
+from secondbrain.storage.bundle.export_policy import is_exposed
+from secondbrain.storage.commits.coordinator import Coordinator
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.text import check_text, plain_line_ends
+
+_MOST_CHARACTERS, _MOST_NAMED = 100_000, 20
+_QUERY_CHARACTERS = 1000
+_LINK = r"\[\[[^\[\]\n]+\]\]"
+
+
+class Searches(NamedTuple):
+    """The Brain's own ways to search, so that a workflow finds just what a search would."""
+
+    store: Coordinator
+    search: Callable[..., Page[Hit]]
+    context: Callable[..., Context]
+    history: Callable[..., Page[Hit]] | None  # None if the history may not go where the prompt does
+
+
+class Material(NamedTuple):
+    """The input. If that is nothing but `[[links]]`, it stands for those notes."""
+
+    text: str
+    notes: Sequence[tuple[Document, Hit]] = ()
+    is_marked: bool = False  # the text has a private mark of its own, as a private note's file has
+
+    @property
+    def is_private(self) -> bool:
+        return self.is_marked or any(note.is_private for note, _ in self.notes)
+
+    @property
+    def words(self) -> str:
+        """For a search. It was not written as a query, so its quotes and dashes must not act as one's."""
+        text = " ".join([*(note.title for note, _ in self.notes), self.text])[:_QUERY_CHARACTERS]
+        return " ".join(word.lstrip("-") for word in re.sub('["“”„«»]', " ", text).split())
+
+
+class Request(NamedTuple):
+    material: Material
+    words: str  # what to search for; empty if the input must not be sent to an embedding endpoint
+    project: str | None
+    private: bool
+    max_chars: int
+
+
+def hit_for(note: Document, flags: list[str]) -> Hit:
+    seen = view.as_note(note, flags)
+    return Hit(*seen[:6], "", 0.0, seen.updated_at, flags, seen.created_at)
+
+
+def material_of(store: Coordinator, text: str, *, private: bool) -> Material:
+    check_text(text)
+    text, notes = plain_line_ends(text).strip(), []
+    if len(text) <= _MOST_CHARACTERS and text and not re.sub(_LINK, "", text).strip(" ,\n"):
+        if len(refs := [*dict.fromkeys(re.findall(_LINK, text))]) > _MOST_NAMED:
+            raise LimitError(f"The input names more than {_MOST_NAMED} notes. Name fewer.")
+        notes = store.read(lambda: [_named(store, ref, private) for ref in refs])
+        text = "\n\n".join(note.content for note, _ in notes)
+    if len(text) > _MOST_CHARACTERS:
+        raise LimitError(f"The input is over the limit of {_MOST_CHARACTERS:,} characters. Give it in parts.")
+    return Material(text, notes, not notes and is_exposed("input.md", text.encode()))
+
+
+def _named(store: Coordinator, link: str, private: bool) -> tuple[Document, Hit]:
+    note = view.load_live(store, link[2:-2].partition("|")[0])
+    if note.is_private and not private:
+        raise RefusedError(f"{link} is a private note. To work on it, run: {advise('workflow', 'NAME', private=True)}")
+    return note, hit_for(note, view.flags_of(store, note))

@@ -1,0 +1,1 @@
+"""The values, errors, settings and OS helpers that everything else uses."""

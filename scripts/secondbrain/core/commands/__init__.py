@@ -1,0 +1,1 @@
+"""Define commands and their parameters, and word their results for a terminal."""

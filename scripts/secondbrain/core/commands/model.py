@@ -1,0 +1,141 @@
+"""What a command is, and how arguments from any surface become a call."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from secondbrain.core.config import switch
+from secondbrain.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from secondbrain.brain import Brain
+
+
+GROUPS = ("Remember", "Recall", "Connect", "Agents", "Sync and protect", "Import and export", "Maintain")
+WRITE, FIND, CONNECT, AGENTS, PROTECT, MOVE, MAINTAIN = GROUPS
+
+
+class Kind(NamedTuple):
+    """`read` takes a value as typed or as JSON gives it, and raises ValueError if that is not what is `expected`."""
+
+    json_type: str
+    expected: str
+    read: Callable[[Any], Any]
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bool) or not isinstance(value, (str, int, float)):
+        raise ValueError
+    return str(value)
+
+
+def _object(value: Any) -> dict[str, Any]:
+    found = json.loads(value or "{}") if isinstance(value, str) else value
+    if not isinstance(found, dict):
+        raise ValueError
+    return found
+
+
+def _texts(value: Any) -> list[str]:
+    return [_text(item) for given in (value if isinstance(value, list) else [value]) for item in _items_in(given)]
+
+
+def _items_in(value: Any) -> list[Any]:
+    """Read a list that was sent as text, as models often send one. `[[Atlas]]` is a link, and stays."""
+    text = value.strip() if isinstance(value, str) else ""
+    if not (text.startswith("[") and text.endswith("]")) or text.startswith("[["):
+        return [value]
+    from secondbrain.storage.okf.frontmatter import read_value
+
+    try:
+        items = json.loads(text)
+    except ValueError:
+        items = read_value(text)  # YAML also reads ['a', 'b'] and [a, b]
+    return items if isinstance(items, list) else [value]
+
+
+def _pairs(value: Any) -> dict[str, Any]:
+    from secondbrain.storage.okf.frontmatter import read_value
+
+    if isinstance(value, dict):
+        return value
+    pairs = {}
+    for text in _texts(value):
+        if text.lstrip().startswith("{"):
+            pairs.update(_object(text))
+        else:
+            key, written = text.split("=", 1)
+            pairs[key.strip()] = read_value(written)
+    return pairs
+
+
+TEXT = Kind("string", "text", _text)
+INTEGER = Kind("integer", "a whole number", lambda value: int(_text(value).removesuffix(".0")))
+NUMBER = Kind("number", "a number", lambda value: float(_text(value)))
+SWITCH = Kind("boolean", "true or false", lambda value: switch(str(value)))
+TEXTS = Kind("array", "text or a list of texts", _texts)
+OBJECT = Kind("object", "a JSON object", _object)
+PAIRS = Kind("object", "KEY=VALUE", _pairs)
+
+
+class Param(NamedTuple):
+    name: str  # a word that Python has taken ends in an underscore, which users do not type
+    help: str
+    kind: Kind = TEXT
+    placeholder: str = ""  # how usage names the value, if not by the parameter's own name
+    positional: bool = False
+    required: bool = False
+    choices: Sequence[str] = ()
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.rstrip("_").replace("_", "-")
+
+    @property
+    def label(self) -> str:
+        return self.placeholder or self.name.upper()
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        """As JSON Schema, with one plain type and no keyword but `enum` and `items`: hosts strip or refuse the rest."""
+        schema: dict[str, Any] = {"type": self.kind.json_type, "description": self.help}
+        if self.kind.json_type == "array":
+            schema["items"] = {"type": "string"}
+        return schema | ({"enum": list(self.choices)} if self.choices else {})
+
+    def read(self, value: Any) -> Any:
+        try:
+            found = self.kind.read(value)
+            if self.choices and found not in self.choices:
+                raise ValueError
+        except (ValueError, RecursionError):
+            expected = f"one of {', '.join(self.choices)}" if self.choices else self.kind.expected
+            shown = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+            raise UsageError(f'{self.name.rstrip("_")} takes {expected}, not "{shown[:80]}".') from None
+        return found
+
+
+class Command(NamedTuple):
+    """`handler` is called with the Brain and the arguments by name."""
+
+    name: str
+    group: str
+    summary: str
+    params: Sequence[Param]
+    handler: Callable[..., Any]
+    read_only: bool
+    examples: Sequence[str]
+    local: bool = False  # it names files or sets up this machine, so only the terminal may offer it
+    status: Callable[[Any], int] = lambda result: 0  # the exit status for a result; 3 asks for a person
+    progress: str = "Indexing {:,} of {:,} notes"  # how a terminal words what is done, and the total
+
+    def run(self, brain: Brain, arguments: Mapping[str, Any]) -> Any:
+        """Call the handler with the arguments that the command declares. Each surface has judged any others."""
+        given = {p.name: p.read(arguments[p.name]) for p in self.params if arguments.get(p.name) is not None}
+        for param in self.params:
+            if param.required and param.name not in given:
+                lacking = param.label if param.positional else param.flag
+                raise UsageError(f"{self.name} needs {lacking}, as in: brain {self.examples[0]}")
+        return self.handler(brain, **given)

@@ -1,0 +1,1 @@
+"""Move notes into and out of a Bundle."""

@@ -1,0 +1,112 @@
+"""The words for a picture or a recording, from an endpoint that the user has set."""
+
+from __future__ import annotations
+
+import base64
+import os
+import re
+from typing import Any
+
+from secondbrain.core.advice import advise
+from secondbrain.core.config import Config
+from secondbrain.core.errors import InvalidError, LimitError, RefusedError, RemoteError
+from secondbrain.core.model_client import Endpoint, StatusError, endpoint, may_send, reply_to
+
+from . import kinds
+from .readers.prose import literal
+from .readers.subtitles import timeline
+from .sources import LARGEST, Material
+
+_ENDPOINTS = {kinds.PICTURE: "chat", kinds.RECORDING: "transcription"}
+_SEEN = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+_PICTURE_BYTES = 20 * 2**20
+_FORM_BYTES = 1024  # around a recording in its request, which is what an endpoint limits
+_VISION_SECONDS, _TRANSCRIPTION_SECONDS = 300, 1800
+_PROMPT = (
+    "Describe this picture so that someone can find it again by searching. Say what it shows, in a few plain "
+    "sentences, and then copy out all the text that is in it, word for word. Add nothing else."
+)
+_DESCRIBE = "say what it holds with --description"
+
+
+class Models:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._failed: dict[str, RemoteError] = {}
+
+    def chosen(self, kind: str, material: Material, *, private: bool) -> Endpoint:
+        """The endpoint that may be sent this. Raises with the reason if there is none."""
+        name = _ENDPOINTS[kind]
+        if (found := endpoint(self._config, name)) is None:
+            raise InvalidError(f"a {kind} needs words to be found by; {_DESCRIBE}, or set {name}_url and {name}_model")
+        if private and not may_send(self._config, found, "send_private"):
+            raise RefusedError(
+                f"its note is private, and {found.host} is not this machine; {_DESCRIBE}, or allow it with: "
+                + advise("config", "send_private", "on")
+            )
+        if kind == kinds.PICTURE and material.suffix not in _SEEN:
+            raise InvalidError(f"models do not take {material.suffix} pictures; convert it to PNG, or {_DESCRIBE}")
+        size = LARGEST + 1 if material.data is None else len(material.data)
+        if kind == kinds.PICTURE and size > _PICTURE_BYTES:
+            raise LimitError(f"it is over the {_PICTURE_BYTES // 2**20} MB that is sent to a model; {_DESCRIBE}")
+        megabytes = min(float(self._config.get("transcription_megabytes") or 0), LARGEST / 2**20)
+        if kind == kinds.RECORDING and size > megabytes * 2**20 - _FORM_BYTES:
+            raise LimitError(
+                f"it is over the {megabytes:g} MB that is sent for transcription; split or compress it, {_DESCRIBE}, "
+                "or raise transcription_megabytes if your endpoint takes more"
+            )
+        return found
+
+    def words(self, server: Endpoint, material: Material) -> str:
+        """A server that is down or slow is not asked again for each file of a folder."""
+        if server.kind in self._failed:
+            raise self._failed[server.kind]
+        try:
+            text = (_described if server.kind == "chat" else _transcribed)(
+                server, material.data or b"", material.suffix
+            )
+        except RemoteError as error:
+            if not isinstance(error, StatusError) or error.status in (401, 403, 404, 429):
+                self._failed[server.kind] = error
+            raise
+        if not text.strip():
+            raise InvalidError(f"the {server.kind} endpoint found no words for it; {_DESCRIBE}")
+        return text
+
+
+def _described(chat: Endpoint, data: bytes, suffix: str) -> str:
+    address = f"data:{kinds.MEDIA_TYPES[suffix]};base64,{base64.b64encode(data).decode()}"
+    content = [{"type": "text", "text": _PROMPT}, {"type": "image_url", "image_url": {"url": address}}]
+    reply = reply_to(chat, [{"role": "user", "content": content}], _VISION_SECONDS)
+    return literal(re.sub(r"(?s)\A\s*<think>.*?</think>", "", reply)).strip()
+
+
+def _transcribed(server: Endpoint, data: bytes, suffix: str) -> str:
+    try:
+        reply = _upload(server, data, suffix, "verbose_json")
+    except StatusError as error:
+        if error.status not in (400, 422):
+            raise
+        reply = _upload(server, data, suffix, "json")  # not every model gives times
+    try:
+        if timed := timeline((float(part["start"]), str(part["text"])) for part in reply["segments"]):
+            return timed
+    except (KeyError, TypeError, ValueError, OverflowError):
+        pass
+    if not (isinstance(reply, dict) and isinstance(reply.get("text"), str)):
+        raise server.error("answered with no text", "Check transcription_url and transcription_model.")
+    return literal(reply["text"]).strip()
+
+
+def _upload(server: Endpoint, data: bytes, suffix: str, form: str) -> Any:
+    """Servers tell the format by the name's ending. The rest of the name is not theirs to know."""
+    boundary, media_type = os.urandom(16).hex(), kinds.MEDIA_TYPES.get(suffix, "application/octet-stream")
+    part = f"--{boundary}\r\nContent-Disposition: form-data; name="
+    head = (
+        f'{part}"model"\r\n\r\n{server.model}\r\n{part}"response_format"\r\n\r\n{form}\r\n'
+        f'{part}"file"; filename="recording{suffix}"\r\nContent-Type: {media_type}\r\n\r\n'
+    )
+    body = b"".join([head.encode(), data, f"\r\n--{boundary}--\r\n".encode()])
+    return server.post(
+        "/audio/transcriptions", body, _TRANSCRIPTION_SECONDS, f"multipart/form-data; boundary={boundary}"
+    )

@@ -1,0 +1,123 @@
+"""Read each source outside the lock, and commit a batch at a time, so that a run which is cut short can go on."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+
+from secondbrain.core.advice import advise
+from secondbrain.core.decoding import EncodingError
+from secondbrain.core.errors import BrainError, ChangedError, RefusedError, UsageError
+from secondbrain.core.paths import collection_parts
+from secondbrain.notes.fields import clean_title
+from secondbrain.reports import Imported, Skipped
+from secondbrain.storage.commits.coordinator import Coordinator
+from secondbrain.storage.commits.plan import Change, Plan
+from secondbrain.storage.index.counts import locked
+from secondbrain.storage.okf.conversion import checked_codec
+
+from . import sources
+from .intake import Intake
+from .planning import Decision, Item, Planner, Request, is_private_request
+from .provenance import looking
+from .sources import Source
+
+_BATCH_BYTES, _BATCH_SECONDS = 32 * 2**20, 10
+_NAMED = 5
+_BLIND = (
+    "Some encrypted notes cannot be read here. If one was ingested from the same source, its new note is a public "
+    "copy. Check that before you sync."
+)
+
+
+def ingest(store: Coordinator, actor: str, named: Sequence[str], request: Request) -> Imported:
+    if not named:
+        raise UsageError(f"Name a file, a folder or an address, as in: {advise('ingest', 'report.pdf')}")
+    request = request._replace(encoding=checked_codec(request.encoding))
+    collection_parts(request.fields.get("collection") or "")
+    if is_private_request(request) and store.config.get("require_encryption") and not store.bundle.keys.exist:
+        raise RefusedError(
+            f"Strict mode refuses to keep a private file in the clear. Make a key: {advise('crypto init')}"
+        )
+    found = sources.gather(store, named)
+    if (request.title or request.fields.get("description")) and sum(not source.problem for source in found) > 1:
+        raise UsageError("A title or a description fits one file. Ingest the files one at a time.")
+    return _Run(store, actor, request._replace(title=request.title and clean_title(request.title))).over(found)
+
+
+class _Run:
+    def __init__(self, store: Coordinator, actor: str, request: Request) -> None:
+        self._store = store
+        self._actor = actor
+        self._request = request
+        self._counts: Counter[str] = Counter()
+        self._skipped: list[Skipped] = []
+        self._warnings: list[str] = []
+
+    def over(self, found: list[Source]) -> Imported:
+        wanted = [source for source in found if not source.problem]
+        # This is also the sweep that `Intake` relies on.
+        is_blind = looking(self._store, lambda: bool(locked(self._store.db)), False)
+        intake = Intake(self._store, self._request, self._warnings)
+        batch, size, since = [], 0, time.monotonic()
+        for done, source in enumerate(wanted):
+            self._store.projection.progress(done, len(wanted))
+            try:
+                batch.append(item := intake.read(source))
+                size += len(item.attachment or b"") + len(item.extract.text if item.extract else "")
+            except (BrainError, OSError) as error:
+                self._skip(source, error)
+            if size > _BATCH_BYTES or time.monotonic() - since > _BATCH_SECONDS:
+                self._commit(batch)
+                batch, size, since = [], 0, time.monotonic()
+        self._commit(batch)
+        if is_blind and self._counts["added"] and not is_private_request(self._request):
+            self._warnings.append(_BLIND)
+        skipped = self._skipped + [Skipped(source.label, source.problem) for source in found if source.problem]
+        named = [f"Skipped {one.path}: {one.reason}" + "." * (": brain" not in one.reason) for one in skipped[:_NAMED]]
+        return Imported(
+            added=self._counts["added"],
+            updated=self._counts["updated"],
+            unchanged=self._counts["unchanged"],
+            skipped=len(skipped),
+            conflicts=self._counts["conflicts"],
+            skipped_files=skipped,
+            dry_run=self._request.dry_run,
+            warnings=[*dict.fromkeys(self._warnings + named)],
+            unreadable=self._counts["unreadable"],
+        )
+
+    def _skip(self, source: Source, error: BrainError | OSError) -> None:
+        self._counts["conflicts"] += isinstance(error, ChangedError)
+        self._counts["unreadable"] += isinstance(error, (EncodingError, OSError))
+        reason = f"it cannot be read: {error.strerror}" if isinstance(error, OSError) else str(error).rstrip(".")
+        self._skipped.append(Skipped(source.label, reason))
+
+    def _commit(self, batch: list[Item]) -> None:
+        decided: list[Decision | BrainError] = []
+
+        def decide() -> Plan:
+            planner, changes = Planner(self._store, self._actor, self._request), dict[tuple[str, bool], Change]()
+            decided.clear()
+            for item in batch:
+                try:
+                    decided.append(decision := planner.decide(item))
+                    changes |= {(change.path, change.new is None): change for change in decision.changes}
+                except BrainError as error:
+                    decided.append(error)
+            return Plan(list(changes.values()))
+
+        if not batch:
+            return
+        if not self._request.dry_run:
+            self._warnings += self._store.write("ingest", self._actor, decide).warnings
+        elif looking(self._store, decide, None) is None:
+            decided += [Decision("added", [], [])] * len(batch)
+        self._warnings += self._store.warnings
+        for item, decision in zip(batch, decided, strict=True):
+            if isinstance(decision, BrainError):
+                self._skip(item.source, decision)
+            else:
+                self._counts[decision.outcome] += 1
+                self._warnings += decision.warnings

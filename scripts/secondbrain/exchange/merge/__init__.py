@@ -1,0 +1,1 @@
+"""Merge two versions of a set of files. Sync and import both use it."""

@@ -1,0 +1,57 @@
+"""Blobs as files in a folder."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Generator
+from contextlib import suppress
+
+from secondbrain.core import files
+from secondbrain.exchange.snapshots.scratch import scratch
+
+from . import PIECE, Advance
+
+_FOLDERS = ("archives", "manifests", "pointers", "times")
+
+
+class Local:
+    def __init__(self, folder: str) -> None:
+        self.place = folder
+
+    def list(self) -> dict[str, int]:
+        sizes: dict[str, int] = {}
+        for folder in _FOLDERS:
+            with suppress(FileNotFoundError), os.scandir(os.path.join(self.place, folder)) as found:
+                sizes |= {f"{folder}/{item.name}": item.stat().st_size for item in found if item.is_file()}
+        return sizes
+
+    def put(self, name: str, file: str, advance: Advance) -> None:
+        target = os.path.join(self.place, name)
+        files.make_private_folder(folder := os.path.dirname(target))
+        if os.stat(file).st_dev == os.stat(folder).st_dev:
+            size = os.path.getsize(file)
+            with suppress(OSError):  # one disk mounted in two places refuses too
+                _publish(file, target)
+                advance(size)
+                return
+        with scratch(self.place) as work:
+            with open(file, "rb") as source, open(copy := os.path.join(work, "blob"), "wb") as output:
+                while piece := source.read(PIECE):
+                    advance(output.write(piece))
+            _publish(copy, target)
+
+    def get(self, name: str) -> Generator[bytes, None, None]:
+        with open(os.path.join(self.place, name), "rb") as file:
+            yield from iter(lambda: file.read(PIECE), b"")
+
+    def close(self) -> None:
+        """Nothing stays open."""
+
+
+def _publish(file: str, target: str) -> None:
+    with suppress(OSError):  # FAT has no permissions
+        os.chmod(file, 0o600)
+    files.flush_all([file])
+    files.replace(file, target)
+    files.flush_folder(folder := os.path.dirname(target))
+    files.flush_folder(os.path.dirname(folder))

@@ -1,0 +1,164 @@
+"""Copy one state of the Bundle into a snapshot's blobs, on this device.
+
+Editors ignore our lock. So a file that changes between the gate's look and the end of its copy is read again.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import stat
+from contextlib import ExitStack
+from typing import BinaryIO, NamedTuple
+
+from secondbrain.core import files
+from secondbrain.core.errors import ChangedError, storage_error
+from secondbrain.core.paths import join
+from secondbrain.storage.bundle import layout
+from secondbrain.storage.bundle.folder import stamp_of
+from secondbrain.storage.bundle.gate import Gate, Hold, Reason
+from secondbrain.storage.commits.coordinator import Coordinator
+from secondbrain.storage.okf.privacy import is_in_private_folder
+
+from . import manifest, tar
+from .meter import Meter, Progress
+from .selection import UNREADABLE, Selection
+
+_READ = os.O_RDONLY | files.BINARY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+_PIECE = 2**20
+_TRIES = 3
+
+
+class Rules(NamedTuple):
+    is_remote: bool  # the store is off this device
+    takes_private: bool  # private notes and files go in the clear
+
+
+class Captured(NamedTuple):
+    id: str
+    times_id: str
+    files: int
+    size: int
+    left_out: dict[str, str]
+    held: list[Hold]  # the files that the gate kept out
+    copied_anyway: list[Hold]  # and those that it would have, but for the rules
+
+
+class Spool(NamedTuple):
+    """The files that take the blobs."""
+
+    archive: str
+    times: str
+    manifest: str
+
+
+def capture(store: Coordinator, spool: Spool, progress: Progress, rules: Rules) -> Captured:
+    def attempt() -> Captured | None:
+        try:
+            with ExitStack() as closing:
+                selection = Selection(store)
+                captured = _Copier(store, spool, closing, Meter(progress, selection.size), rules).copy(selection)
+                return captured if selection.still_holds() else None
+        except (FileNotFoundError, NotADirectoryError):  # moved since it was listed
+            return None
+        except OSError as error:  # the full disk may be the home's, and not the Bundle's
+            raise storage_error(error, f"copy {error.filename or 'the Bundle'} into {store.config.home}") from error
+
+    for _ in range(_TRIES):
+        had_lock = store.state.exists  # until its first write a Bundle has none, and that write may be starting now
+        captured = store.between_writes(attempt)
+        if captured and had_lock == store.state.exists:
+            return captured
+    raise ChangedError("Another program keeps adding or moving files in the Bundle. Let it finish, and push again.")
+
+
+class _Copier:
+    def __init__(self, store: Coordinator, spool: Spool, closing: ExitStack, meter: Meter, rules: Rules) -> None:
+        self._bundle = store.bundle
+        self._archive, self._times, self._manifest = (closing.enter_context(open(file, "wb", _PIECE)) for file in spool)  # noqa: SIM115
+        self._meter = meter
+        self._gate = Gate(store.bundle, store.config)
+        self._rules = rules
+        self._held: list[Hold] = []
+        self._copied_anyway: list[Hold] = []
+        self._id, self._times_id = hashlib.sha256(manifest.HEAD), hashlib.sha256()
+        self._files = self._size = 0
+        self._left_out: dict[str, str] = {}
+
+    def copy(self, selection: Selection) -> Captured:
+        self._manifest.write(manifest.HEAD)
+        for path, folder in selection.folders.items():
+            if path and folder.is_empty and (self._rules.takes_private or not is_in_private_folder(path)):
+                self._archive.write(tar.header(f"{path}/", 0))
+                self._record(manifest.Entry(f"{path}/", 0, hashlib.sha256().hexdigest()))
+            for name in folder.files:
+                self._copy_file(join(path, name))
+        self._archive.write(tar.END)
+        ids, left_out = (self._id.hexdigest(), self._times_id.hexdigest()), selection.left_out | self._left_out
+        return Captured(*ids, self._files, self._size, left_out, self._held, self._copied_anyway)
+
+    def _record(self, entry: manifest.Entry) -> None:
+        self._manifest.write(line := entry.line)
+        self._id.update(line)
+
+    def _copy_file(self, path: str) -> None:
+        start = self._archive.tell()
+        for _ in range(_TRIES):
+            try:
+                descriptor = os.open(self._bundle.full(path), _READ)
+            except PermissionError:
+                self._left_out[path] = UNREADABLE
+                return
+            try:
+                if stat.S_ISREG(os.fstat(descriptor).st_mode):
+                    with open(descriptor, "rb", closefd=False) as file:
+                        if self._copy_open(path, file):
+                            return
+            finally:
+                os.close(descriptor)
+            self._archive.seek(start)
+            self._archive.truncate()
+        raise ChangedError(f"Another program keeps writing to {path}. Let it finish, and push again.")
+
+    def _judge(self, path: str, file: BinaryIO) -> tuple[Hold | None, bool]:
+        """What the gate has against a file, and whether it is copied."""
+        is_remote, takes_private = self._rules
+        hold = self._gate.check(path, file, private=takes_private and not is_remote)
+        if hold is None:
+            if is_remote and not takes_private and self._gate.trash.may_be_private(path, file):
+                return Hold(path, Reason.DISCARDED), False
+            return None, True
+        if is_remote and takes_private:
+            graver = self._gate.check(path, file, private=True)
+            return graver or hold, graver is None
+        # A backup on this device must not lose a note, which unlike a token cannot be issued again.
+        is_secret_in_note = hold.reason in (Reason.CREDENTIAL, Reason.OUR_KEY) and layout.is_note_file(path)
+        return hold, is_secret_in_note and not is_remote
+
+    def _copy_open(self, path: str, file: BinaryIO) -> bool:
+        """False if the file changed as it was read."""
+        status = os.fstat(file.fileno())
+        hold, is_copied = self._judge(path, file)
+        if hold and not is_copied:
+            self._held.append(hold)
+            return True
+        digest, size = hashlib.sha256(), status.st_size
+        self._archive.write(tar.header(path, size))
+        file.seek(0)
+        left = size
+        while piece := file.read(min(left, _PIECE)):
+            digest.update(piece)
+            self._archive.write(piece)
+            self._meter(len(piece))
+            left -= len(piece)
+        if left or stamp_of(os.fstat(file.fileno())) != stamp_of(status):
+            return False
+        self._archive.write(tar.padding(size))
+        self._record(manifest.Entry(path, size, digest.hexdigest()))
+        self._times.write(modified := b"%d\n" % status.st_mtime_ns)
+        self._times_id.update(modified)
+        self._files += 1
+        self._size += size
+        if hold:
+            self._copied_anyway.append(hold)
+        return True

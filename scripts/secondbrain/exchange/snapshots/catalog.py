@@ -1,0 +1,126 @@
+"""The names of a store's blobs, and what a listing of them says."""
+
+from __future__ import annotations
+
+import re
+from contextlib import closing
+from typing import NamedTuple
+
+from secondbrain.core import clock
+from secondbrain.core.advice import advise
+from secondbrain.core.errors import AmbiguousError, InvalidError, NotFoundError
+from secondbrain.core.query import Query
+from secondbrain.core.records import Page
+from secondbrain.reports import Snapshot
+
+from .backends import Backend, backend_for
+from .series import LABEL, Series
+from .targets import Target
+
+TIMES_ID = 16  # hexadecimal digits
+_POINTER = rf"pointers/(\d{{8}})-(\d{{8}}T\d{{6}}Z)-([0-9a-f]{{64}})-([0-9a-f]{{{TIMES_ID}}})(?:-({LABEL}))?"
+
+
+def archive_name(snapshot: str) -> str:
+    return f"archives/{snapshot}.tar"
+
+
+def manifest_name(snapshot: str) -> str:
+    return f"manifests/{snapshot}.jsonl"
+
+
+def times_name(times_id: str) -> str:
+    return f"times/{times_id[:TIMES_ID]}.txt"
+
+
+class Pointer(NamedTuple):
+    """One push. It is all in the name, so one listing tells everything. The serial, not a clock, orders pushes."""
+
+    serial: str
+    at: str
+    id: str
+    times_id: str
+    label: str  # of its Bundle's series. Release 0.1.0 wrote none
+
+    @property
+    def name(self) -> str:
+        return f"pointers/{'-'.join(filter(None, self))}"
+
+    @property
+    def time(self) -> str | None:
+        return clock.read_time(re.sub(r"(....)(..)(..T..)(..)", r"\1-\2-\3:\4:", self.at))
+
+    @property
+    def bundle(self) -> str | None:
+        return Series.read(self.label).name if self.label else None
+
+
+class Catalog:
+    def __init__(self, backend: Backend) -> None:
+        self._place = backend.place
+        self.sizes = backend.list()
+        self.pointers = sorted(Pointer(*found.groups("")) for found in self._named(_POINTER))
+        # The latest first. A snapshot whose pointers are lost is whole all the same, and comes last.
+        self.snapshots: dict[str, Pointer | None] = {}
+        for pointer in reversed(self.pointers):
+            self.snapshots.setdefault(pointer.id, pointer)
+        for found in self._named(r"manifests/([0-9a-f]{64})\.jsonl"):
+            self.snapshots.setdefault(found[1], None)
+
+    def _named(self, pattern: str) -> list[re.Match[str]]:
+        return [found for name in sorted(self.sizes) if (found := re.fullmatch(pattern, name))]
+
+    def next_pointer(self, snapshot: str, times_id: str, series: Series) -> Pointer:
+        serial = int(self.pointers[-1].serial) + 1 if self.pointers else 1
+        at = re.sub("[-:]", "", clock.now())
+        return Pointer(f"{min(serial, 10**8 - 1):08}", at, snapshot, times_id[:TIMES_ID], series.label)
+
+    def refuse_if_empty(self) -> None:
+        if not self.snapshots:
+            raise NotFoundError(
+                f"There is no snapshot in {self._place}. Check the place, or make one with: {advise('snapshot push')}"
+            )
+
+    def find(self, wanted: str) -> str:
+        """The id that begins with `wanted`."""
+        start = str(wanted).strip().lower()
+        if not re.fullmatch("[0-9a-f]{4,64}", start):
+            raise InvalidError(
+                f"--snapshot takes an id, or its first four or more characters. See: {advise('snapshot list')}"
+            )
+        fitting = [snapshot for snapshot in self.snapshots if snapshot.startswith(start)]
+        if len(fitting) > 1:
+            raise AmbiguousError(f"{start} begins several ids: {', '.join(fitting)}. Give more of one.")
+        if not fitting:
+            raise NotFoundError(
+                f"There is no snapshot {start} in {self._place}. See them with: {advise('snapshot list')}"
+            )
+        return fitting[0]
+
+    def missing(self, snapshot: str) -> str | None:
+        return next(
+            (name for name in (manifest_name(snapshot), archive_name(snapshot)) if name not in self.sizes), None
+        )
+
+    def page(self, query: Query) -> Page[Snapshot]:
+        window = query.window(50)
+        results = [
+            Snapshot(
+                snapshot,
+                pointer and pointer.time,
+                self.sizes.get(archive_name(snapshot), 0),
+                pointer and pointer.bundle,
+            )
+            for snapshot, pointer in [*self.snapshots.items()][window]
+        ]
+        warnings = [
+            f"Snapshot {result.id[:12]} cannot be restored: {name} is missing."
+            for result in results
+            if (name := self.missing(result.id))
+        ]
+        return Page(results, window.stop if window.stop < len(self.snapshots) else None, warnings)
+
+
+def listing(target: Target, query: Query) -> Page[Snapshot]:
+    with closing(backend_for(target)) as backend:
+        return Catalog(backend).page(query)

@@ -1,0 +1,63 @@
+"""The list of a snapshot's files. It has one to a line, so that it is never held whole."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from secondbrain.core.errors import RefusedError, later_format_error
+from secondbrain.storage.bundle.safe_paths import is_safe
+
+HEAD = b'{"format": "second-brain snapshot", "version": 1}\n'
+_LINE_BYTES = 2**16
+_UNSAFE_ON_WINDOWS = r'(?i)[\\:<>"|?*]|[ .](/|$)|(^|/)(con|prn|aux|nul|com\d|lpt\d) *(\.|/|$)'
+
+
+class DamageError(Exception):
+    """A blob is not what was pushed. The message reads on from "It cannot be restored:"."""
+
+
+class Entry(NamedTuple):
+    """A file, or an empty folder if `path` ends in a slash."""
+
+    path: str
+    size: int
+    sha256: str
+
+    @property
+    def is_folder(self) -> bool:
+        return self.path.endswith("/")
+
+    @property
+    def line(self) -> bytes:
+        return f'{{"path": {json.dumps(self.path)}, "size": {self.size}, "sha256": "{self.sha256}"}}\n'.encode()
+
+
+def entries(file: str) -> Iterator[Entry]:
+    """A right hash proves only that someone meant these bytes, so each line is checked as well."""
+    with open(file, "rb") as lines:
+        if (head := lines.readline(_LINE_BYTES)) != HEAD:
+            if re.match(re.escape(HEAD.removesuffix(b"1}\n")) + rb"([2-9]|1\d)", head):
+                raise later_format_error("That snapshot")
+            raise DamageError("its manifest is not in our format")
+        for number, line in enumerate(iter(lambda: lines.readline(_LINE_BYTES), b""), 2):
+            yield _entry(line, number)
+
+
+def _entry(line: bytes, number: int) -> Entry:
+    try:
+        entry = Entry(**json.loads(line))
+        entry.path.encode(errors="surrogateescape")
+        if entry.line != line or type(entry.size) is not int or entry.size < 0 or (entry.is_folder and entry.size):
+            raise ValueError
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        raise DamageError(f"line {number:,} of its manifest does not describe a file") from None
+    path = entry.path.removesuffix("/")
+    if not is_safe(path):
+        raise DamageError(f"its manifest names the unsafe path {json.dumps(path[:200])}")
+    if os.name == "nt" and re.search(_UNSAFE_ON_WINDOWS, path):
+        raise RefusedError(f"Windows cannot hold a file named {path}. Pull this snapshot on Linux or macOS.")
+    return entry

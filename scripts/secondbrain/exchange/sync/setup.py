@@ -1,0 +1,83 @@
+"""Find or make the Bundle's repository, and clear what an interrupted sync left in it."""
+
+from __future__ import annotations
+
+import glob
+import os
+import time
+from contextlib import ExitStack
+
+from secondbrain.core import files
+from secondbrain.core.advice import shell_word
+from secondbrain.core.errors import RefusedError, StorageError
+
+from .git import Git
+from .repository import Repository
+
+_UNDER_WAY = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+_LOCKS = ("*.lock", "refs/**/*.lock", "objects/*.lock", "packed-refs.new", "fast_import_crash_*")
+_LOCK_SECONDS = 2  # git holds a lock for far less, unless it waits for a person
+
+
+def has_repository(root: str) -> bool:
+    return os.path.lexists(os.path.join(root, ".git"))
+
+
+def refuse_nesting(git: Git, root: str) -> None:
+    """The other repository's commits would hold whatever lies here, private or not."""
+    done = git.attempt("rev-parse", "--show-toplevel")
+    if done.status == 0 and git.attempt("check-ignore", "-q", "--", os.path.join(root, "")).status:
+        raise RefusedError(
+            f"{root} lies inside the git repository {os.fsdecode(done.output).strip()}, which sync would not own. "
+            "Move the Bundle out of it, or add the Bundle to that repository's .gitignore."
+        )
+
+
+def open_repository(git: Git, closing: ExitStack, interrupted_at: float | None, wanted: str | None) -> Repository:
+    """A new repository takes the hash algorithm that is `wanted`, as git cannot join two that differ."""
+    root = git.folder
+    if interrupted_at is not None and not os.path.isfile(own := os.path.join(root, ".git")):
+        _clear_locks(own, interrupted_at)
+    if interrupted_at is not None or not has_repository(root):
+        # Safe to repeat, and it finishes one that was cut short.
+        git.run("init", "-q", *([f"--object-format={wanted}"] if wanted and not has_repository(root) else []))
+    top, folder, algorithm = os.fsdecode(
+        git.run("rev-parse", "--show-toplevel", "--absolute-git-dir", "--show-object-format")
+    ).split("\n")[:3]
+    if not os.path.samefile(top, root):
+        raise StorageError(f"{os.path.join(root, '.git')} is not a git repository. Move it away, and sync again.")
+    for name, operation in _UNDER_WAY.items():
+        if os.path.exists(os.path.join(folder, name)):
+            raise RefusedError(
+                f"A git {operation} is under way in the Bundle. Finish it, or give it up with: "
+                f"git -C {shell_word(root)} {operation} --abort"
+            )
+    return Repository(git, folder, "sha256" if algorithm == "sha256" else "sha1", closing)
+
+
+def current_branch(git: Git) -> str:
+    done = git.attempt("symbolic-ref", "-q", "HEAD")
+    if done.status:
+        raise RefusedError(
+            f"The Bundle is on no git branch. Go back to yours: git -C {shell_word(git.folder)} switch -"
+        )
+    return os.fsdecode(done.output).strip().removeprefix("refs/heads/")
+
+
+def _clear_locks(folder: str, since: float) -> None:
+    """Git leaves these only when the power goes or it is killed outright. Older ones are someone else's."""
+    for pattern in _LOCKS:
+        for path in glob.glob(os.path.join(glob.escape(folder), pattern), recursive=True):
+            try:
+                while 0 <= time.time() - os.path.getmtime(path) < _LOCK_SECONDS:
+                    time.sleep(0.05)
+                if os.path.getmtime(path) >= since:
+                    files.remove(path)
+            except FileNotFoundError:
+                continue

@@ -1,0 +1,36 @@
+"""The whole of a wikilink in a note's body, for the exports that write it another way."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from secondbrain.storage.okf import edit, links
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.links import Link
+from secondbrain.storage.okf.text import Splice
+from secondbrain.storage.okf.verification import keep_verifications
+
+
+class Wikilink(NamedTuple):
+    link: Link
+    is_embed: bool
+    part: str  # the heading or block, with its `#`
+    label: str
+    bar: str  # escaped in a table
+
+
+def rewritten(note: Document, spell: Callable[[Wikilink], str | None]) -> Document:
+    """`spell` gives what replaces a link from its `!` or first bracket on, or None to leave it."""
+    splices, body, offset = [], note.body, note.frontmatter.body_start
+    for link in links.links_in(body, note.prose):
+        if link.form != links.WIKI:
+            continue
+        start, end = body.rindex("[[", 0, link.start), note.prose.index("]]", link.end)
+        part, _, label = body[link.end : end].partition("|")
+        in_table = part.endswith("\\") or body[body.rfind("\n", 0, start) + 1 : start].lstrip("> ").startswith("|")
+        is_embed = link.relation == "embed"
+        new = spell(Wikilink(link, is_embed, part.rstrip("\\").strip(), label.strip(), "\\|" if in_table else "|"))
+        if new is not None:
+            splices.append(Splice(offset + start - is_embed, offset + end + 2, new))
+    return keep_verifications(note, edit.spliced(note, splices)) if splices else note

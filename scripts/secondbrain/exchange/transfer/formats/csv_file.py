@@ -1,0 +1,112 @@
+"""Write notes as a table, and read one as a spreadsheet saves it."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from secondbrain.core.errors import InvalidError
+from secondbrain.core.formatting import some_of
+from secondbrain.exchange.transfer.source import Source
+from secondbrain.storage.okf.document import Document
+
+from . import rows
+
+_COLUMNS = [name for name in rows.FIELDS if name not in ("sources", "metadata")]  # those two are in `frontmatter`
+_DELIMITERS = ",;\t|"
+_HEADER_WITHIN = 20  # rows
+_CELL_CHARACTERS = 32_767  # the most that Excel keeps
+# What a spreadsheet would run as a formula, or turn into a number, a date or a truth value.
+_NOT_TEXT = re.compile(r"(?i)'*(?:[\t\r]|\s*[-+=@＝＋－＠]|(?:\d[-+\d .,:/%e]*|true|false)\Z)")
+
+
+def encode(notes: Iterable[Document]) -> tuple[bytes, list[str]]:
+    """The file, and warnings. Without the byte-order mark, Excel would not take it for UTF-8."""
+    text, long = io.StringIO(), []
+    writer = csv.writer(text)
+    writer.writerow(_COLUMNS)
+    for note in notes:
+        row = rows.row_of(note)
+        cells = [_guarded(", ".join(row[name]) if name == "tags" else row[name]) for name in _COLUMNS]
+        if any("\0" in cell for cell in cells):
+            raise InvalidError(f"{note.path} holds a NUL character, which CSV cannot. Remove it, or export as json.")
+        writer.writerow(cells)
+        long += [note.path] * (max(map(len, cells)) > _CELL_CHARACTERS)
+    warning = f"Excel cuts a cell at {_CELL_CHARACTERS:,} characters. Saving there would cut {some_of(long)}."
+    return text.getvalue().encode("utf-8-sig"), [warning] * bool(long)
+
+
+def _guarded(cell: str) -> str:
+    return f"'{cell}" if _NOT_TEXT.match(cell) else cell
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _NOT_TEXT.match(cell) else cell
+
+
+def read(source: Source, text: str) -> None:
+    limit = csv.field_size_limit(2**31 - 1)
+    try:
+        delimiter, header_at, names = _header(source.path, text)
+        for number, cells in _rows(source.path, text, delimiter):
+            filled = sum(bool(cell.strip()) for cell in cells)
+            if number < header_at and filled > 1:  # a lone cell is the table's title
+                source.skip(f"row {number}", "it is above the row of headings")
+            elif number > header_at and filled and _names(cells) != names:
+                with source.skipping(f"row {number}"):
+                    rows.add_row(source, _row(names, cells))
+    finally:
+        csv.field_size_limit(limit)
+
+
+def _rows(path: str, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """A `delimiter` that ends in a space is that of a table typed with one after each comma."""
+    spaced = delimiter.endswith(" ")
+    reader, line = csv.reader(io.StringIO(text), delimiter=delimiter[0], skipinitialspace=spaced, strict=True), 1
+    try:
+        for number, cells in enumerate(reader, 1):
+            yield number, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InvalidError(
+            f"{path} is not valid CSV in the row that starts at line {line}: {error}. Check its quotation marks."
+        ) from None
+
+
+def _names(cells: list[str]) -> list[str]:
+    return [rows.known_name(cell.strip()) for cell in cells]
+
+
+def _header(path: str, text: str) -> tuple[str, int, list[str]]:
+    """The delimiter, the number of the header's row, and its names. A title or `sep=;` may stand above it."""
+    found = []
+    for delimiter in _DELIMITERS:
+        try:
+            for number, cells in islice(_rows(path, text, delimiter), _HEADER_WITHIN):
+                if {"title", "path"} & set(names := _names(cells)):
+                    space = " " * all(cell.startswith(" ") and not cell.endswith(" ") for cell in cells[1:])
+                    found.append((len(set(names) & set(rows.FIELDS)), -number, delimiter + space, names))
+        except InvalidError:  # most often, the wrong delimiter
+            continue
+    if not found:
+        raise InvalidError(
+            f"{path} is neither JSON nor a table with a column named title or path. "
+            "Import a folder of Markdown, a JSON export, or CSV with the columns title and content."
+        )
+    _, number, delimiter, names = max(found, key=lambda one: one[:2])
+    if repeated := [name for name, times in Counter(names).items() if name and times > 1]:
+        raise InvalidError(f'{path} has two columns named "{repeated[0]}". Rename one.')
+    return delimiter, -number, names
+
+
+def _row(names: list[str], cells: list[str]) -> dict[str, str]:
+    if any(cell.strip() for at, cell in enumerate(cells) if at >= len(names) or not names[at]):
+        raise InvalidError("it has a cell under no heading; name that column, or put quotes around text with commas")
+    if len(cells) == 1 < len(names):
+        raise InvalidError("it is a line of text, and not a row of cells")
+    padded = cells + [""] * (len(names) - len(cells))
+    return {name: _unguarded(cell) for name, cell in zip(names, padded, strict=False) if name}

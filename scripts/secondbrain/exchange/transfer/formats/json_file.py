@@ -1,0 +1,121 @@
+"""Write our JSON. Read it, mem0's, and the JSON Lines of the reference MCP memory server."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from secondbrain.core.errors import InvalidError, later_format_error
+from secondbrain.exchange.transfer.source import Source
+from secondbrain.storage.okf.document import Document
+
+from . import mem0, rows
+from .graph import Graph
+from .unknown_fields import TEXT_NAMES, combined, is_given
+
+_FORMAT, _VERSION = "second-brain", 1
+_LISTS = ("notes", "results", "memories", "entities", "relations")
+_UNKNOWN = "it has no title or path, and is not a memory, an entity or a relation"
+_ABOUT_THE_FILE = ("format", "version", "next", "previous")
+_BESIDE = "it is beside the list of records; to import it, make records of it"
+_TEXTS = {"memory", "content", "entityType", "observations"}  # an object with one of these is a record, not a wrapper
+
+
+def encode(notes: Iterable[Document]) -> bytes:
+    whole = {"format": _FORMAT, "version": _VERSION, "notes": [rows.row_of(note) for note in notes]}
+    return json.dumps(whole, ensure_ascii=False, indent=2).encode() + b"\n"
+
+
+def read(source: Source, text: str) -> None:
+    graph, known = Graph(), 0
+    for place, record in _records(source, text):
+        with source.skipping(place):
+            known += _add(source, graph, place, record)
+    graph.add_to(source)
+    if source.skipped and not known and all(one.reason in (_UNKNOWN, _BESIDE) for one in source.skipped):
+        raise InvalidError(
+            f"{source.path} is JSON, but holds no notes, mem0 memories or entities of the MCP memory server. "
+            'A note needs a title or a path: give a list like [{"title": "Atlas", "content": "..."}].'
+        )
+
+
+def _add(source: Source, graph: Graph, place: str, record: Any) -> bool:
+    keys = record.keys() if isinstance(record, dict) else set()
+    if {"title", "path"} & set(map(rows.known_name, keys)) and not keys & {"memory", "entityType", "snippet"}:
+        rows.add_row(source, combined(*({rows.known_name(key): record[key]} for key in keys)))
+    elif "memory" in keys:
+        mem0.add_memory(source, record)
+    elif "relationship" in keys:
+        graph.add_relation(place, mem0.as_relation(record))
+    elif "relationType" in keys or (keys and record.get("type") == "relation"):
+        graph.add_relation(place, record)
+    elif "entityType" in keys or (keys and record.get("type") == "entity"):
+        graph.add_entity(place, record)
+    else:
+        source.skip_unreadable(place, _UNKNOWN)
+        return False
+    return True
+
+
+def _records(source: Source, text: str) -> Iterator[tuple[str, Any]]:
+    try:
+        whole = json.loads(text, object_pairs_hook=_without_repeats)
+    except RecursionError:
+        raise InvalidError(f"{source.path} is nested too deeply to be an export. Check the file.") from None
+    except ValueError as error:
+        yield from _lines(source, text, error)
+        return
+    yield from ((f"record {number}", record) for number, record in enumerate(_unwrapped(source, whole), 1))
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Make an object as `json` does, which would silently keep only the last value of a repeated key."""
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if found.setdefault(key, value) is not value and found[key] != value:
+            raise ValueError(f"an object has the key {key[:40]!r} twice")
+    return found
+
+
+def _unwrapped(source: Source, whole: Any) -> list[Any]:
+    if not isinstance(whole, dict):
+        return whole if isinstance(whole, list) else [whole]
+    if whole.get("format") == _FORMAT and isinstance(whole.get("version"), int) and whole["version"] > _VERSION:
+        raise later_format_error(source.path)
+    lists = [whole[name] for name in _LISTS if isinstance(whole.get(name), list)]
+    has_text = any(isinstance(whole.get(name), str) for name in TEXT_NAMES)
+    has_records = any(isinstance(record, dict) for records in lists for record in records)
+    if not lists or whole.keys() & _TEXTS or ("title" in whole and (has_text or not has_records)):
+        return [whole]
+    for key, value in whole.items():
+        is_read = key in _ABOUT_THE_FILE or (key in _LISTS and isinstance(value, list))
+        has_words = isinstance(value, str) and re.search(r"[^\W\d]{3}", value)
+        if not is_read and (has_words or (isinstance(value, (list, dict)) and is_given(value))):
+            source.skip(f'"{key[:40]}"', _BESIDE)
+    if whole.get("next"):
+        source.warnings.append("This is one page of mem0's answer, and there are more. Save and import those too.")
+    return [record for records in lists for record in records]
+
+
+def _lines(source: Source, text: str, error: ValueError) -> Iterator[tuple[str, Any]]:
+    """Only a line feed ends a line: JSON leaves other separators in its texts as they are."""
+    lines = [(f"line {number}", line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    parsed = [(place, _object(line)) for place, line in lines]
+    # A damaged array may have an object on each line too, but it does not start with one.
+    if lines[0][1].strip() == "{" or lines[0][1].lstrip()[0] == "[" or all(one is None for _, one in parsed):
+        raise InvalidError(f"{source.path} is not valid JSON: {error}. Mend it there, or export it again.")
+    for place, record in parsed:
+        if record is None:
+            source.skip_unreadable(place, "it is not a JSON object, or has a key twice")
+        else:
+            yield from ((place, one) for one in _unwrapped(source, record))
+
+
+def _object(line: str) -> dict[str, Any] | None:
+    try:
+        record = json.loads(line, object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError):
+        return None
+    return record if isinstance(record, dict) else None

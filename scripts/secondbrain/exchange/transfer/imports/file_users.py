@@ -1,0 +1,47 @@
+"""Find which of a source's notes use each of its other files."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from secondbrain.storage.bundle.file_links import Attachments, canvas_targets, is_canvas, targets_of
+from secondbrain.storage.okf.document import Document
+
+
+class FileUsers:
+    """`read` gives the bytes of one of the files at `paths`. A note uses what its canvases show, too."""
+
+    def __init__(self, paths: Iterable[str], read: Callable[[str], bytes]) -> None:
+        self._paths = list(paths)
+        self._files = Attachments(self._paths)
+        self._read = read
+        self._shown: dict[str, set[str]] = {}
+        self.public: set[str] = set()  # the files that a public note uses
+        self._private: dict[str, list[str]] = {}
+
+    def add(self, note: Document) -> None:
+        if not self._paths:
+            return
+        used = self._files.reached(note.path, targets_of(note), generously=note.is_private)
+        waiting = list(filter(is_canvas, used))
+        while waiting:
+            new = self._shown_by(waiting.pop()) - used
+            used |= new
+            waiting += filter(is_canvas, new)
+        if note.is_private:
+            for path in used:
+                self._private.setdefault(path, []).append(note.path)
+        else:
+            self.public |= used
+
+    def private_users(self, path: str) -> tuple[str, ...]:
+        """Return the paths of the private notes that use a file, unless a public note does too."""
+        return () if path in self.public else tuple(self._private.get(path, ()))
+
+    def _shown_by(self, canvas: str) -> set[str]:
+        if canvas not in self._shown:
+            try:
+                self._shown[canvas] = self._files.reached(canvas, canvas_targets(self._read(canvas)))
+            except OSError:  # it is skipped, with the cause, when its own turn comes
+                self._shown[canvas] = set()
+        return self._shown[canvas]

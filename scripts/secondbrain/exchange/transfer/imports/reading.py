@@ -1,0 +1,63 @@
+"""Tell what a path holds, and read it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+
+from secondbrain.core.decoding import EncodingError, decode
+from secondbrain.core.errors import InvalidError, NotFoundError, RefusedError, storage_error
+from secondbrain.core.paths import NOTE_SUFFIXES
+from secondbrain.exchange.given_paths import overlap
+from secondbrain.exchange.transfer.source import Source
+from secondbrain.storage.bundle.folder import Bundle
+from secondbrain.storage.okf.conversion import ask_for_encoding, to_utf8
+from secondbrain.storage.okf.text import plain_line_ends
+
+from . import folders
+
+_PACKED = {
+    b"PK\x03\x04": "a zip file or a workbook. Unpack it, or save it as CSV",
+    b"\x1f\x8b": "compressed. Unpack it first",
+    b"SQLite format 3\0": "a database. Name the folder of notes instead",
+}
+
+
+def read(
+    bundle: Bundle, path: str, progress: Callable[[int, int], None], codec: str | None, *, all_files: bool
+) -> Source:
+    if not os.path.exists(path):
+        raise NotFoundError(f"There is nothing at {path}. Check the path.")
+    try:
+        if os.path.isdir(path):
+            if overlap(path, bundle.root):
+                raise RefusedError(
+                    f"{path} and the Bundle {bundle.root} are one folder, or one is in the other. "
+                    "Notes in the Bundle need no import; name a folder apart from it."
+                )
+            return folders.read_folder(path, bundle.keys, progress, codec, all_files=all_files)
+        if path.lower().endswith(NOTE_SUFFIXES):
+            return folders.read_note(path, bundle.keys, codec)
+        with open(path, "rb") as file:
+            return read_data(path, file.read(), codec)
+    except OSError as error:
+        raise storage_error(error, f"read {error.filename or path}") from error
+
+
+def read_data(path: str, data: bytes, codec: str | None) -> Source:
+    from secondbrain.exchange.transfer.formats import csv_file, json_file
+
+    for start, advice in _PACKED.items():
+        if data.startswith(start):
+            raise InvalidError(f"{path} is {advice}.")
+    try:
+        text = plain_line_ends(decode(to_utf8(data, codec) if codec else data))
+    except EncodingError as error:
+        raise InvalidError(f"{path} {error}; {ask_for_encoding()}.") from None
+    if not text.strip():
+        raise InvalidError(f"{path} is empty. Check the path, or export it again.")
+    source = Source(path)
+    suffix = os.path.splitext(path)[1].lower()
+    is_json = suffix in (".json", ".jsonl", ".ndjson") or (suffix != ".csv" and text.lstrip()[0] in "[{")
+    (json_file if is_json else csv_file).read(source, text)
+    return source

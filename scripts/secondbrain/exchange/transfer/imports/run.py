@@ -1,0 +1,232 @@
+"""Carry out an import: look at all of it first, then commit it a batch at a time."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from secondbrain.core.advice import advise
+from secondbrain.core.errors import BrainError, ExistsError, RefusedError
+from secondbrain.core.formatting import counted, some_of
+from secondbrain.core.paths import folders_above
+from secondbrain.exchange.transfer.receipt import Receipt
+from secondbrain.exchange.transfer.source import Item, Source
+from secondbrain.reports import Imported
+from secondbrain.storage.bundle import attachments
+from secondbrain.storage.commits import undo
+from secondbrain.storage.commits.coordinator import Coordinator
+from secondbrain.storage.commits.index_updater import Progress
+from secondbrain.storage.commits.plan import Plan
+from secondbrain.storage.okf.conversion import checked_codec
+
+from . import reading
+from .import_state import Ledger
+from .planning import ADDED, CLASH, SKIPPED, UNCHANGED, UPDATED, Planner, Step
+
+BATCH_FILES = 20_000
+BATCH_BYTES = 32 * 2**20
+_READING = 0.25  # of the time, roughly
+
+
+def import_path(
+    store: Coordinator,
+    action: str,
+    actor: str,
+    path: str,
+    *,
+    merge: bool,
+    dry_run: bool,
+    all_files: bool,
+    encoding: str | None,
+) -> Imported:
+    """With None as the `encoding`, a note that is not UTF-8 is taken as it is, as sync would take it."""
+    codec = encoding and checked_codec(encoding)
+    meter = _Meter(progress := store.projection.progress)
+    job = _Import(store, reading.read(store.bundle, path, meter.reading, codec, all_files=all_files), merging=merge)
+    meter.files = job.files
+    try:
+        store.projection.progress = meter.indexing(0, 0, 0)
+        steps = job.look()
+        if not dry_run:
+            steps = job.carry_out(steps, action, actor, meter)
+    finally:
+        store.projection.progress = progress
+    meter.writing(1)
+    return job.report(steps, dry_run=dry_run)
+
+
+class _Meter:
+    """One count of files that never goes back, though each file is read, then written, then indexed."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._done = 0
+        self.files = 0
+
+    def reading(self, done: int, total: int) -> None:
+        self.files = total
+        self._show(_READING * done / total)
+
+    def writing(self, share: float) -> None:
+        self._show(_READING + (1 - _READING) * share)
+
+    def indexing(self, start: float, length: float, notes: int) -> Progress:
+        """For one batch of `notes`. The index also reports the few files that it catches up with before that."""
+        return lambda done, total: self.writing(start + length * done / total * (total >= notes > 0))
+
+    def _show(self, share: float) -> None:
+        self._done = max(self._done, round(share * self.files))
+        self._progress(self._done, self.files)
+
+
+class _Import:
+    def __init__(self, store: Coordinator, source: Source, *, merging: bool) -> None:
+        self._store = store
+        self._source = source
+        self._merging = merging
+        self._exported = Receipt(store.config, store.bundle.root, source.path)
+        self._ledger = Ledger(store.state, source.path, self._exported.id)
+        self._warnings = list(source.warnings)
+        self.files = len(source.items) + len(source.skipped)
+
+    def _steps(self, items: Sequence[Item], *, is_indexed: bool = True) -> list[Step]:
+        planner = Planner(
+            self._store, self._source, self._ledger, self._exported, merging=self._merging, is_indexed=is_indexed
+        )
+        steps = planner.steps(items)
+        if clashes := [step.item.name for step in steps if step.result == CLASH]:
+            raise ExistsError(
+                f"The Bundle has another version of {counted(len(clashes), 'file')}: {some_of(clashes)}. "
+                "Add --merge to combine them, which discards no edit."
+            )
+        return steps
+
+    def look(self) -> list[Step]:
+        """Whatever can be refused is refused here, before the first batch."""
+        store, items = self._store, self._source.items
+        if os.path.isdir(store.bundle.root):
+            steps = store.reindex(lambda: self._steps(items), full=False)
+            self._warnings += store.warnings
+        else:
+            steps = self._steps(items, is_indexed=False)
+        steps = _without_orphans(steps)
+        private = sum(step.item.private and step.item.is_note for step in steps if _writes(step))
+        if private and store.bundle.keys.exist:
+            store.bundle.keys.encrypt(b"")  # the key file may be damaged, or its package missing
+        elif private and store.config.get("require_encryption"):
+            raise RefusedError(
+                f"Strict mode refuses to write {counted(private, 'private note')} in the clear. "
+                f"Make a key, and such notes are encrypted: {advise('crypto init')}"
+            )
+        elif private:
+            self._warnings.append(
+                f"The import has {counted(private, 'private note')}. Such notes are left out of ordinary results and "
+                f"never synced, but their files are not encrypted. To change that, run: {advise('crypto init')}"
+            )
+        return steps
+
+    def carry_out(self, steps: list[Step], action: str, actor: str, meter: _Meter) -> list[Step]:
+        done = [step for step in steps if not _writes(step)]
+        waiting = [step for step in steps if _writes(step)]
+        self._remember(done, "")
+        written = 0
+        for batch in _batches(waiting):
+            notes = sum(step.item.is_note for step in batch)
+            self._store.projection.progress = meter.indexing(written / len(waiting), len(batch) / len(waiting), notes)
+            try:
+                done += self._commit(batch, action, actor)
+            except BrainError as error:
+                if not written:
+                    raise
+                raise type(error)(f"{error} The first {written:,} files are in; import again for the rest.") from error
+            written += len(batch)
+            meter.writing(written / len(waiting))
+        self._save_ledger()
+        return done
+
+    def _commit(self, batch: list[Step], action: str, actor: str) -> list[Step]:
+        steps = list(batch)
+
+        def decide() -> Plan:
+            if self._store.state.exists:  # or else this is a rehearsal, for which the first look will do
+                steps[:] = self._steps([step.item for step in batch])
+            changes = [change for step in steps for change in step.changes()]
+            return Plan(changes, emptied=sorted({up for c in changes if c.new is None for up in folders_above(c.path)}))
+
+        plan = self._store.write(action, actor, decide)
+        self._warnings += self._store.warnings
+        self._remember(steps, undo.log(self._store.state, private=None)[0].id if plan.changes else "")
+        self._save_ledger()
+        return steps
+
+    def _remember(self, steps: list[Step], commit: str) -> None:
+        for step in steps:
+            if step.result != SKIPPED:
+                self._ledger.remember(step.item, commit, merged=step.merged)
+
+    def _save_ledger(self) -> None:
+        try:
+            self._ledger.save()
+        except OSError as error:  # the notes are in, and must not be reported as failed
+            self._warnings.append(
+                f"What was imported could not be recorded ({error.strerror}), so a later merge may park more versions."
+            )
+
+    def report(self, steps: list[Step], *, dry_run: bool) -> Imported:
+        source, counts = self._source, Counter(step.result for step in steps)
+        for step in steps:
+            if step.result == SKIPPED:
+                source.skip(step.item.name, step.remark)
+            elif step.remark:
+                self._warnings.append(step.remark)
+        by_reason: dict[str, list[str]] = {}
+        for path, reason in source.skipped:
+            by_reason.setdefault(reason, []).append(path)
+        self._warnings += [f"Skipped {some_of(paths)}: {reason}." for reason, paths in by_reason.items()]
+        if conflicts := sum(step.conflicts for step in steps):
+            are = "would be" if dry_run else "is" if conflicts == 1 else "are"
+            self._warnings.append(
+                f"{counted(conflicts, 'version')} that could not be merged {are} parked. See: {advise('conflicts')}"
+            )
+        return Imported(
+            added=counts[ADDED],
+            updated=counts[UPDATED],
+            unchanged=counts[UNCHANGED],
+            skipped=len(source.skipped),
+            conflicts=conflicts,
+            skipped_files=source.skipped,
+            dry_run=dry_run,
+            warnings=list(dict.fromkeys(self._warnings)),
+            unreadable=source.unreadable,
+        )
+
+
+def _without_orphans(steps: list[Step]) -> list[Step]:
+    """Skip a private note's attachment with that note. Alone, nothing here would show that it is private."""
+    arriving = {step.item.path for step in steps if step.result != SKIPPED}
+    return [
+        Step(step.item, SKIPPED, remark="only private notes use it, and they are skipped")
+        if _writes(step) and step.item.private_users and arriving.isdisjoint(step.item.private_users)
+        else step
+        for step in steps
+    ]
+
+
+def _writes(step: Step) -> bool:
+    return step.result in (ADDED, UPDATED)
+
+
+def _batches(steps: Sequence[Step]) -> Iterator[list[Step]]:
+    """A commit is held in memory. An ingested file stays in that of its note, or it would not be encrypted."""
+    batch: list[Step] = []
+    size = 0
+    for step in steps:
+        is_full = len(batch) >= BATCH_FILES or size + step.item.size > BATCH_BYTES
+        if batch and is_full and not attachments.is_plain(step.item.path):
+            yield batch
+            batch, size = [], 0
+        batch.append(step)
+        size += step.item.size
+    if batch:
+        yield batch

@@ -1,0 +1,95 @@
+"""What an import is offered, whatever form it came in."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from secondbrain.core.errors import InvalidError, LimitError, RefusedError
+from secondbrain.core.formatting import printable
+from secondbrain.core.paths import fold, numbered
+from secondbrain.reports import Skipped
+from secondbrain.storage.bundle import layout
+from secondbrain.storage.bundle.safe_paths import is_safe
+from secondbrain.storage.okf.document import Document
+
+_NO_TEXT = re.compile(r"[\0-\x1f\ud800-\udfff]")
+
+
+class Item(NamedTuple):
+    """A note, an attachment, or an envelope that no key here opens."""
+
+    path: str
+    digest: str
+    size: int
+    load: Callable[[], bytes]  # a large source is not kept in memory
+    modified: float | None
+    is_note: bool = False
+    id: str = ""  # the sb_id
+    private: bool = False
+    is_listing: bool = False
+    base: str = ""  # the hash of the version that it was edited from, if the source says
+    private_users: tuple[str, ...] = ()  # the paths of the notes that use this attachment, if all are private
+
+    @property
+    def name(self) -> str:
+        return "a private note" if self.private else self.path
+
+    @property
+    def is_index(self) -> bool:
+        """An index.md is generated, so there is nothing in one to merge. A log is merged like any note."""
+        return self.is_listing and self.path.lower().endswith("index.md")
+
+
+def item_of(note: Document, modified: float | None) -> Item:
+    data, note_id = note.data, "" if layout.conflict_of(note.path) else note.field("sb_id")
+    return Item(
+        note.path, note.hash, len(data), lambda: data, modified, True, note_id, note.is_private, note.is_listing
+    )
+
+
+class Source:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.items: list[Item] = []
+        self.skipped: list[Skipped] = []
+        self.unreadable = 0
+        self.warnings: list[str] = []
+        self._taken: set[str] = set()
+        self._candidates: dict[str, Iterator[str]] = {}
+
+    def skip(self, place: str, reason: str) -> None:
+        self.skipped.append(Skipped(printable(place), reason))
+
+    def skip_unreadable(self, place: str, reason: str) -> None:
+        """Skip a note or record that should have come in, so that the import does not pass for complete."""
+        self.unreadable += 1
+        self.skip(place, reason)
+
+    @contextmanager
+    def skipping(self, place: str) -> Iterator[None]:
+        """One bad record costs that record."""
+        try:
+            yield
+        except (InvalidError, LimitError, RefusedError) as error:
+            cause = str(error).removeprefix("Nothing was written: ").rstrip(".")
+            self.skip_unreadable(place, cause[0].lower() + cause[1:])
+
+    def claim(self, path: str) -> str:
+        """`path`, or its like if an earlier record has it."""
+        candidates = self._candidates.setdefault(path, numbered(path))  # each search goes on where the last ended
+        path = next(other for other in candidates if fold(other) not in self._taken)
+        self._taken.add(fold(path))
+        return path
+
+
+def check_note_path(path: str) -> None:
+    parts = path.split("/")
+    fits = all(0 < len(part.encode(errors="replace")) <= layout.NAME_BYTES for part in parts)
+    is_text = not _NO_TEXT.search(path)
+    if not (fits and is_text and is_safe(path.replace("\\", "-")) and layout.is_note_file(path)) or layout.is_trashed(
+        path
+    ):
+        raise InvalidError(f"its path {path[:200]!r} is not that of a note in a Bundle; write it like Work/Atlas.md")

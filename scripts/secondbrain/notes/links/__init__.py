@@ -1,0 +1,1 @@
+"""Follow links between notes, and record relations."""

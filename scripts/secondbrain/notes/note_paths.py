@@ -1,0 +1,72 @@
+"""Where a note goes."""
+
+from __future__ import annotations
+
+import os
+
+from secondbrain.core.errors import ExistsError, InvalidError
+from secondbrain.core.paths import collection_parts, file_stem, fold, join, name_of, numbered, portable
+from secondbrain.storage.bundle import layout
+from secondbrain.storage.commits.coordinator import Coordinator
+from secondbrain.storage.index import lookup, select
+from secondbrain.storage.okf.text import check_text
+from secondbrain.storage.okf.values import Value, texts_in
+
+
+def folder_for(store: Coordinator, collection: str) -> str:
+    """The folder that `collection` names. One that exists is used as it is spelt, so that no two differ by case."""
+    check_text(collection)
+    folder = ""
+    for part in collection_parts(collection):
+        try:
+            names = _folders_in(store.bundle.full(folder), part)
+        except (FileNotFoundError, NotADirectoryError):
+            names = []
+        matches = (name for wanted in (part, portable(part)) for name in names if fold(name) == fold(wanted))
+        folder = join(folder, part if part in names else next(matches, portable(part)))
+    if not layout.is_note_file(join(folder, "a.md")):
+        raise InvalidError(
+            f'"{collection}" is a folder that a program keeps for itself, where no note is read. Choose another.'
+        )
+    return folder
+
+
+def _folders_in(parent: str, wanted: str) -> list[str]:
+    # Where the exact name exists and case matters, there is no need to list a folder that may be huge.
+    if os.path.isdir(os.path.join(parent, wanted)) and not os.path.exists(os.path.join(parent, wanted.swapcase())):
+        return [wanted]
+    with os.scandir(parent) as entries:
+        return sorted(entry.name for entry in entries if entry.is_dir())
+
+
+def free_path(store: Coordinator, folder: str, stem: str, suffix: str = ".md", *, own: str = "") -> str:
+    """A path that no file has but, perhaps, the one at `own`. Different titles can share a file name."""
+    return next(path for path in numbered(join(folder, stem + suffix)) if is_free(store, path, own))
+
+
+def is_free(store: Coordinator, path: str, own: str = "") -> bool:
+    held = fold(path) != fold(own) and (os.path.lexists(store.bundle.full(path)) or select.envelopes_at(store.db, path))
+    return not held and not lookup.is_taken(store.db, path, own)
+
+
+def path_for(store: Coordinator, folder: str, title: str, project: Value | None = None) -> str:
+    """Choose a new note's path. If the plain one is taken, its project tells it apart: `Tests (atlas).md`."""
+    stem = file_stem(title)
+    if (name := next(texts_in(project), "")) and not is_free(store, join(folder, f"{stem}.md")):
+        stem += f" ({portable(name_of(name)[:20])})"
+    return free_path(store, folder, stem)
+
+
+def namesake(store: Coordinator, folder: str, title: str, project: Value | None) -> lookup.Found | None:
+    """Find the note that keeps another from having this title: one of the same folder and the same `sb_project`."""
+    if lookup.titled(store.db, folder, title) is None:
+        return None
+    if name := next(texts_in(project), ""):
+        from .projects.identity import Projects
+
+        name = Projects(store.config, store.bundle.root).named(name)
+    return lookup.titled(store.db, folder, title, name)
+
+
+def exists_error(title: str, path: str, advice: str) -> ExistsError:
+    return ExistsError(f'"{title}" already exists at {path}. {advice}')

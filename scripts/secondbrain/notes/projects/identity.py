@@ -1,0 +1,179 @@
+"""Tell which project a folder belongs to, and which names are that project's.
+
+Two names are tied only when one checkout has been seen under both. Commits prove nothing, as every repository that was
+made from a template shares its first ones. A project keeps all that was saved under its former names. A former name
+leads on to the new one only if its project did not split.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable
+from itertools import count
+
+from secondbrain.core import files
+from secondbrain.core.config import Config
+from secondbrain.core.errors import InvalidError
+from secondbrain.core.paths import name_of
+from secondbrain.core.project import Project, is_folder_name, working_folder
+from secondbrain.core.query import comparable
+from secondbrain.storage.index.database import paired_bundle
+
+from . import checkouts
+from .checkouts import Checkout
+from .repository import Repository, has_remote_of_clone, repository_around, repository_at, top_around
+
+
+class Projects:
+    """The checkouts that this device and the Bundle know. Looking at one logs it in the home, never in the Bundle."""
+
+    def __init__(self, config: Config, bundle: str | None = None, *, logs: bool = True) -> None:
+        self._config = config
+        self._logs = logs
+        self.bundle = bundle or config.locate(paired_bundle).bundle
+        self.shared = checkouts.read_shared(self.bundle)
+        self.local = checkouts.read_local(config.home)
+        self.checkouts = self.shared | self.local
+        self._by_folder: dict[str, Project] = {}
+
+    def of_folder(self, folder: str) -> Project:
+        """Return the project that work in a folder belongs to. Outside a repository that is the folder itself."""
+        if folder not in self._by_folder:
+            self._by_folder[folder] = self._identify(os.path.realpath(folder))
+        return self._by_folder[folder]
+
+    def of_caller(self) -> Project | None:
+        """Return the project of the working folder, or None if the caller has no such folder on this machine."""
+        try:
+            return self.of_folder(working_folder())
+        except InvalidError:
+            return None
+
+    def named(self, name: str) -> Project:
+        """Return the project that has, or had, exactly this name."""
+        return self._with_former_names(name, self.latest_name(name))
+
+    def latest_name(self, name: str) -> str:
+        """Follow a name through the renamings of its project."""
+        seen = set()
+        while name not in seen:
+            seen.add(name)
+            leavers = [checkout for checkout in self.checkouts.values() if name in checkout.names[:-1]]
+            passed = {former for checkout in leavers for former in checkout.names[:-1]}
+            later = {checkout.name for checkout in leavers} - passed
+            if len(later) == 1 and any(name not in checkout.branched_from for checkout in leavers):
+                name = later.pop()
+        return name
+
+    def is_taken(self, name: str) -> bool:
+        return any(name in checkout.names for checkout in self.checkouts.values())
+
+    def look_at_all(self) -> None:
+        """Catch up with each checkout of this device that is still where it was seen."""
+        for checkout in list(self.local.values()):
+            if repository := _still_there(checkout):
+                self._look_at(repository)
+
+    def look_at_named(self, names: Iterable[str]) -> None:
+        """Look at the repositories under whose paths something was saved before any checkout was seen there."""
+        for name in names:
+            if is_folder_name(name) and not self.is_taken(name) and (repository := repository_at(name)):
+                self._look_at(repository)
+
+    def _identify(self, folder: str) -> Project:
+        if repository := repository_around(folder):
+            checkout = self._look_at(repository)
+            # With no remote its name is its path, which a checkout on another device may have had too.
+            project = self.named(checkout.name) if checkout.address else self._with_former_names(checkout.name)
+            if not self.is_taken(repository.folder):  # it may have been cloned into a folder that had settings
+                project.settings_from = repository.folder
+            return project
+        path = comparable(folder.replace(os.sep, "/"))
+        if not os.path.exists(folder):
+            held = (one for one in reversed(self.local.values()) if one.folder and files.is_inside(path, one.folder))
+            return self.named(next((checkout.name for checkout in held), path))
+        project = Project(self._free_name(path))
+        if (top := top_around(folder)) and repository_around(top):  # a repository of dotfiles
+            project.settings_from = self.of_folder(top)
+        return project
+
+    def _with_former_names(self, *known: str) -> Project:
+        names = list(dict.fromkeys(known))
+        for name in names:  # it grows as we go
+            for checkout in self.checkouts.values():
+                if name in checkout.names:
+                    former = checkout.names[: checkout.names.index(name)]
+                    names += [one for one in reversed(former) if one not in names]
+        return Project.called(names[0], names[1:])
+
+    def _look_at(self, repository: Repository) -> Checkout:
+        """Bring the record of a checkout up to date with its repository."""
+        before = self.checkouts.get(repository.id) or self._original_of(repository)
+        former = before.names if before else self._first_names(repository)
+        name = comparable(self._name_now(repository, before, former))
+        branched_from = [one for one in before.branched_from if one != name] if before else []
+        if before and name != before.name and self._has_branched(before, name):
+            branched_from.append(before.name)
+        names = [*(one for one in former if one != name), name]
+        now = Checkout(repository.id, repository.born, repository.address, names, branched_from, repository.folder)
+        if now != self.local.get(now.id):
+            self.local[now.id] = self.checkouts[now.id] = now
+            if self._logs:
+                self._log(now)
+        return now
+
+    def _original_of(self, repository: Repository) -> Checkout | None:
+        """Find the checkout that this one replaces, after a move to another disk or a restore from a backup."""
+        for checkout in reversed(self.checkouts.values()):
+            whole_seconds = checkout.born // 10**9 * 10**9  # all that some archives keep
+            is_copy = repository.born and repository.born in (checkout.born, whole_seconds)
+            if is_copy and checkout.address in (None, repository.address) and not _still_there(checkout):
+                return checkout
+        return None
+
+    def _first_names(self, repository: Repository) -> list[str]:
+        """List the names under which work on a checkout may have been saved before we first saw it."""
+        names = [] if has_remote_of_clone(repository) else [self._free_name(comparable(repository.folder))]
+        if origin := self._origin_of(repository):
+            self._look_at(origin)
+            if not self.is_taken(origin.folder):
+                names.append(origin.folder)
+        return names
+
+    def _name_now(self, repository: Repository, before: Checkout | None, former: list[str]) -> str:
+        if repository.address is None:
+            return self._free_name(comparable(repository.folder), former)
+        if origin := self._origin_of(repository):
+            return self._look_at(origin).name
+        return before.name if before and before.address == repository.address else repository.address
+
+    def _origin_of(self, repository: Repository) -> Repository | None:
+        """Find the checkout on this machine that this one was cloned from. A younger one has only taken its place."""
+        origin = repository_at(repository.origin_folder) if repository.origin_folder else None
+        return origin if origin and 0 < origin.born < repository.born else None
+
+    def _free_name(self, path: str, own: Collection[str] = ()) -> str:
+        """Name a project by its folder. Each later one in the same folder is numbered."""
+        names = (path if number == 1 else f"{path}#{number}" for number in count(1))
+        return next(name for name in names if name in own or not self.is_taken(name))
+
+    def _has_branched(self, before: Checkout, name: str) -> bool:
+        """Tell a new project that starts from another, as from a template, from one that has a new address."""
+        if before.address is None or name_of(name) == name_of(before.name):
+            return False
+        if is_folder_name(name) and not is_folder_name(before.name):
+            return True
+        others = (other for other in self.local.values() if other.id != before.id and other.name == before.name)
+        return any(map(_still_there, others))
+
+    def _log(self, checkout: Checkout) -> None:
+        try:
+            self._config.make_home()
+            checkouts.append_local(self._config.home, checkout)
+        except OSError:  # in a sandbox; the checkout is logged when it is next seen from outside
+            return
+
+
+def _still_there(checkout: Checkout) -> Repository | None:
+    repository = repository_at(checkout.folder) if checkout.folder else None
+    return repository if repository and repository.id == checkout.id else None

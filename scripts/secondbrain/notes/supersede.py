@@ -1,0 +1,226 @@
+"""Replace a fact that has changed, and keep the old one as history."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from secondbrain.core import clock
+from secondbrain.core.advice import advise, option
+from secondbrain.core.date_parsing import instant
+from secondbrain.core.errors import InvalidError, RefusedError
+from secondbrain.core.paths import fold, folder_of, name_of, without_suffix
+from secondbrain.storage.commits.coordinator import Coordinator
+from secondbrain.storage.commits.plan import Change, Plan, keeping_time, replacement, rewrite
+from secondbrain.storage.index import chains, graph, select
+from secondbrain.storage.okf import edit, links
+from secondbrain.storage.okf.document import DEFAULT_TYPE, Document
+from secondbrain.storage.okf.merge import as_private
+from secondbrain.storage.okf.resolve import LINK_ALIASES
+from secondbrain.storage.okf.roles import STANDING_TAGS
+from secondbrain.storage.okf.values import Plain, texts_in
+
+from . import note_paths, view
+from .content import read_content, title_warnings
+from .fields import check_validity, clean_title, frontmatter_for, new_note
+from .links.relations import redirected, with_id
+
+if TYPE_CHECKING:
+    from secondbrain.core.keyword_types import Fields
+
+# What a note is about goes on to its successor. What it claims, such as its sources or a rating, does not.
+_INHERITED = ("sb_project", "sb_subject", "sb_private")
+_DATED_NAME = r" \(until \d{4}-\d\d-\d\d\)( \(\d+\))?$"
+_WITH_THE_NAME = ("aliases", "alias", LINK_ALIASES, links.RELATIONS)
+
+
+def plan_supersede(store: Coordinator, actor: str, ref: str, content: str, title: str | None, fields: Fields) -> Plan:
+    sent = read_content(content)
+    if not sent.text.strip():
+        raise InvalidError(
+            f"The new fact is empty. Give its text, or only end the old one with: {advise('update', valid_to=True)}"
+        )
+    old = view.load_live(store, ref, fields.get("project"))
+    title = old.title if title is None else clean_title(title)
+    collection = fields.get("collection")
+    folder = folder_of(old.path) if collection is None else note_paths.folder_for(store, collection)
+    takes_name = (folder, fold(title)) == (folder_of(old.path), fold(old.title)) and not _is_set_aside(old)
+    keys = inherited_from(old)
+    if takes_name:
+        keys |= {key: old.fields[key] for key in _WITH_THE_NAME if key in old.fields}
+    keys = with_standing_tags(keys | sent.keys_under(frontmatter_for(fields)), old)
+    project = keys.get("sb_project")
+    if not takes_name and (twin := note_paths.namesake(store, folder, title, project)) and twin.path != old.path:
+        raise note_paths.exists_error(title, twin.path, "Supersede that note, or choose another title.")
+    path = old.path if takes_name else note_paths.path_for(store, folder, title, project)
+    note = new_note(path, actor, title, sent.text, keys)
+    if takes_name and _repeats(note, old) and not fields.get("valid_from"):
+        return Plan([], old, ["The note already says this, so nothing was changed."])
+    note, closed = _linked(store, note, old)
+    check_validity(note)
+    warnings = fork_warnings(store, old) + title_warnings(sent, note)
+    if not takes_name:
+        return Plan([Change.create(note), *keeping_time(old, closed)], note, warnings)
+    changes = [*replacement(old, _set_aside(store, closed)), Change.create(note), *_repointed(store, old, note)]
+    return Plan(changes, note, warnings)
+
+
+def _repeats(note: Document, old: Document) -> bool:
+    """Tell whether this is a retry of the call that made `old`."""
+    is_same = (note.content, note.field("sb_project")) == (old.content, old.field("sb_project"))
+    return is_same and links.SUPERSEDES in old.fields and (old.is_private or not note.is_private)
+
+
+def inherited_from(old: Document) -> dict[str, Any]:
+    """Return the keys that a successor has unless it is given others."""
+    keys = {key: old.fields[key] for key in _INHERITED if key in old.fields}
+    return {"type": old.type, "tags": old.own_tags or None, **keys}
+
+
+def with_standing_tags(keys: dict[str, Any], old: Document) -> dict[str, Any]:
+    """Keep a preference in the brief, though its successor was given other tags. Giving no tags at all drops it."""
+    tags = list(texts_in(keys.get("tags")))
+    standing = [tag for tag in old.own_tags if fold(tag) in STANDING_TAGS and fold(tag) not in map(fold, tags)]
+    return keys | {"tags": [*tags, *standing]} if tags and standing else keys
+
+
+def superseding(
+    store: Coordinator, note: Document, ref: str, given: Collection[str] = ()
+) -> tuple[Document, list[Change], list[str]]:
+    """Make a note that exists the successor of the fact `ref`, or with no ref of none.
+
+    It inherits what it lacks, but for the keys that the same call has `given`.
+    """
+    if not ref:
+        return edit.with_fields(note, {links.SUPERSEDES: None}), [], []
+    old = view.load_live(store, ref, note.field("sb_project"))
+    if note.field(links.SUPERSEDES) != old.id:
+        keys = {key: value for key, value in inherited_from(old).items() if key not in note.fields and value}
+        if note.type == DEFAULT_TYPE and old.type != DEFAULT_TYPE:
+            keys["type"] = old.type
+        own = set(map(fold, note.own_tags))
+        tags = note.own_tags + [tag for tag in old.own_tags if fold(tag) not in own]
+        keys.pop("tags", None)
+        keys |= frontmatter_for({"tags": tags}, note)
+        note = edit.with_fields(note, {key: value for key, value in keys.items() if key not in given})
+    return as_successor(store, note, old)
+
+
+def as_successor(store: Coordinator, note: Document, old: Document) -> tuple[Document, list[Change], list[str]]:
+    """Return `note` as the successor of `old`, the change that closes that fact, and warnings."""
+    if old.path == note.path:
+        raise InvalidError("A note cannot supersede itself. Name the older note.")
+    number, old_number = (select.number_at(store.db, one.path) for one in (note, old))
+    if number and old_number in chains.later_than(store.db, number):
+        raise InvalidError("That note already supersedes this one. Name an older note.")
+    is_repeated = note.field(links.SUPERSEDES) == old.id
+    note, closed = _linked(store, note, old)
+    return note, keeping_time(old, closed), [] if is_repeated else fork_warnings(store, old)
+
+
+def with_private_versions(
+    store: Coordinator, note: Document, changes: list[Change]
+) -> tuple[list[Change], list[Document]]:
+    """For a note that turns private: add to `changes` those that make the other versions of its fact private too.
+
+    Lists hide old versions, so whoever marks a fact would overlook them. Returns those versions as well.
+    """
+    from .conflicts import following
+
+    facts = chains.chain(store.db, select.number_at(store.db, note.stored.path) or 0, private=False)
+    versions = [store.document(fact.path) for fact in facts if fact.path != note.path]
+    planned = {change.path: change.new for change in changes}
+    paths = {version.path for version in versions}
+    changes = [change for change in changes if change.path not in paths]
+    for version in versions:
+        hidden = as_private(Document(version.path, planned.get(version.path) or version.data, version.modified))
+        changes += keeping_time(version, hidden) + following(store, version, hidden)
+    return changes, versions
+
+
+def fork_warnings(store: Coordinator, old: Document) -> list[str]:
+    if not chains.later_than(store.db, select.number_at(store.db, old.stored.path) or 0):
+        return []
+    return [
+        "That note already had a successor, so its history is now a fork, in which both hold. "
+        f"If that was not meant, undo this and supersede the latest note. See: {advise('show', old.id)}"
+    ]
+
+
+def _linked(store: Coordinator, note: Document, old: Document) -> tuple[Document, Document]:
+    """The new fact and the old, the one starting at the instant when the other ends."""
+    if "conflict" in view.flags_of(store, old):  # to keep the parked version later would reopen the fact
+        raise RefusedError(f"That note has a conflict, which must be settled first. See: {advise('conflicts')}")
+    start, began = Plain(instant(note.time("sb_valid_from") or clock.now())), _start_of(old)
+    _check_order(start, began)
+    closed = with_id(store, old)
+    if began and not old.time("sb_valid_from"):  # its date may be its file's, which this very edit changes
+        closed = edit.with_fields(closed, {"sb_valid_from": Plain(instant(began))})
+    if not (end := old.time("sb_valid_to")) or clock.local(end) > clock.local(start):
+        closed = edit.with_fields(closed, {"sb_valid_to": start})
+    keys = {links.SUPERSEDES: closed.id} | ({} if note.time("sb_valid_from") else {"sb_valid_from": start})
+    return edit.with_fields(as_private(note) if old.is_private else note, keys), closed
+
+
+def _start_of(note: Document) -> str | None:
+    """A successor that was written by hand may say nothing of its start, and then takes over at its date."""
+    return note.time("sb_valid_from") or (note.created if any(texts_in(note.fields.get(links.SUPERSEDES))) else None)
+
+
+def _check_order(start: str, began: str | None) -> None:
+    if began and clock.local(start) < clock.local(began):
+        raise InvalidError(
+            f"The new fact would start ({start}) before the one that it replaces ({began}). "
+            f"Check {option('valid_from')}."
+        )
+
+
+def with_new_start(store: Coordinator, before: Document, after: Document) -> list[Change]:
+    """A fact that ended when `before` began now ends when `after` does, so that no gap opens between them."""
+    was, start = _start_of(before), after.time("sb_valid_from")
+    if not (was and start) or clock.local(was) == clock.local(start):
+        return []
+    changes = []
+    for old in map(store.document, chains.predecessors(store.db, select.number_at(store.db, before.stored.path) or 0)):
+        _check_order(start, _start_of(old))
+        if (end := old.time("sb_valid_to")) and clock.local(end) == clock.local(was):
+            changes += rewrite(old, edit.with_fields(old, {"sb_valid_to": Plain(instant(start))}))
+    return changes
+
+
+def _is_set_aside(note: Document) -> bool:
+    """Its name is no name for what is true now."""
+    return bool(re.search(_DATED_NAME, note.stem)) and not re.search(_DATED_NAME, note.title)
+
+
+def path_before_set_aside(path: str) -> str:
+    stem = without_suffix(path)
+    return re.sub(_DATED_NAME, "", stem) + path[len(stem) :]
+
+
+def _set_aside(store: Coordinator, closed: Document) -> Document:
+    """It keeps its title, so that a question about the past finds it by that. Its aliases go with the name."""
+    day = clock.local(closed.time("sb_valid_to") or clock.now()).date()
+    stem = closed.stem.encode()[:200].decode(errors="ignore")
+    path = note_paths.free_path(
+        store, folder_of(closed.path), f"{stem} (until {day})", name_of(closed.path)[len(closed.stem) :]
+    )
+    moved = edit.moved(closed, path)
+    dated = {} if clock.local(moved.created) == clock.local(closed.created) else {"created": Plain(closed.created)}
+    names = {"title": closed.title, "aliases": None, "alias": None, LINK_ALIASES: None}
+    return edit.with_fields(moved, {**names, **dated})
+
+
+def _repointed(store: Coordinator, old: Document, new: Document) -> list[Change]:
+    """A link follows the name by itself. A relation holds an id too, which would keep it at the old fact."""
+    changes = []
+    for path in graph.referrers(store.db, select.number_at(store.db, old.stored.path) or 0, []):
+        source = store.document(path)
+        if path != old.path and links.RELATIONS in source.fields:
+            with suppress(RefusedError):
+                changes += redirected(
+                    source, {old.id}, lambda _: {"id": new.id, **({"to": new.id} if new.is_private else {})}
+                )
+    return changes

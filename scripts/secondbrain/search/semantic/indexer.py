@@ -1,0 +1,128 @@
+"""Send the pieces that have no vector yet to the model, and keep what comes back."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from array import array
+from collections.abc import Callable, Sequence
+
+from secondbrain.core import files
+from secondbrain.core.advice import advise
+from secondbrain.core.config import SETTINGS, variable
+from secondbrain.core.model_client import StatusError, may_send
+from secondbrain.storage.commits.coordinator import Coordinator
+from secondbrain.storage.vectors import packing
+from secondbrain.storage.vectors.cache import WAITING, Cache, Piece, wording
+
+from .baseline_sentences import SENTENCES
+from .model import Model, Vector
+
+JOB = variable("embedding_job")
+_BATCH = 32
+_NOTES_AT_ONCE = 64
+PROBE = SENTENCES[0]  # a name proves little, as servers let any model answer to it; its vector for this tells more
+_SAME_MODEL = 0.98  # the same text comes out a little differently from one server or batch to the next
+_PAUSE_SECONDS = 30  # between two starts of the background process, which may be failing
+
+
+def withheld(store: Coordinator, model: Model, *, private: bool = False, prompt: bool = False) -> str | None:
+    """The setting, if there is one, that must be on before such text from or for this Bundle goes to the model."""
+    is_history = files.is_inside(store.bundle.root, store.config.history.bundle)
+    asked = {"send_history": is_history, "send_private": private, "send_prompts": prompt}
+    needs = (key for key, applies in asked.items() if applies)
+    return next((key for key in needs if not may_send(store.config, model.endpoint, key)), None)
+
+
+def stamp(store: Coordinator) -> str:
+    """It changes whenever the index does. Take it before reading the index."""
+    marks = []
+    for path in (store.index.path, f"{store.index.path}-wal"):
+        try:
+            if (status := os.stat(path)).st_size:
+                marks.append((status.st_ino, status.st_size, status.st_mtime_ns))
+        except FileNotFoundError:
+            continue
+    return str(marks)
+
+
+def follow(store: Coordinator, cache: Cache, most: int | None = None) -> bool:
+    """Bring the cache's pieces in line with the index as it is. False if over `most` notes have changed."""
+    if (now := stamp(store)) != cache.fact("stamp"):
+        if not cache.follow(store.db, most):
+            return False
+        cache.record(stamp=now)
+    return True
+
+
+def waiting(store: Coordinator, model: Model, cache: Cache) -> list[int]:
+    """The notes that lack a vector and may be sent."""
+    kinds = [private for private in (False, True) if not withheld(store, model, private=private)]
+    return [number for private in kinds for number in cache.in_state(WAITING, private=private)]
+
+
+def centre_of(cache: Cache) -> Sequence[float]:
+    """Empty until `brain embed` has met the model."""
+    return array("f", cache.fact("centre") or b"")
+
+
+def is_same_model(cache: Cache, probe: Vector) -> bool:
+    """Whether the cache was filled by the model that gave this vector for PROBE."""
+    return len(probe) == len(centre_of(cache)) and packing.similarity(probe, cache.fact("first")) >= _SAME_MODEL
+
+
+def keep(model: Model, cache: Cache, keys: Sequence[bytes], answers: Sequence[Vector | StatusError]) -> None:
+    centre, rows, refused = centre_of(cache), [], []
+    for key, answer in zip(keys, answers, strict=True):
+        if isinstance(answer, StatusError):
+            refused.append(key)
+        else:
+            vector = centred(model, answer, centre)
+            rows.append((key, packing.sketch(vector), packing.pack(vector)))
+    cache.store(rows, refused)
+
+
+def centred(model: Model, vector: Vector, centre: Sequence[float]) -> Vector:
+    check_dimensions(model, vector, centre)
+    return packing.centred(vector, centre)
+
+
+def check_dimensions(model: Model, vector: Vector, centre: Sequence[float]) -> None:
+    if len(vector) != len(centre):
+        raise model.endpoint.error(
+            f"gave {len(vector):,} dimensions, where the stored vectors have {len(centre):,}",
+            f"If its model has changed, run: {advise('embed')}",
+        )
+
+
+def fill(store: Coordinator, model: Model, cache: Cache, seconds: float, sent: Callable[[int], None]) -> None:
+    """Each batch is kept as it comes. `sent` is told the size of each."""
+    numbers = waiting(store, model, cache)
+    for first in range(0, len(numbers), _NOTES_AT_ONCE):
+        pending = cache.lacking(numbers[first : first + _NOTES_AT_ONCE])
+        for start in range(0, len(pending), _BATCH):
+            if texts := sendable(store, model, pending[start : start + _BATCH]):
+                keep(model, cache, list(texts), model.patiently(list(texts.values()), seconds))
+                sent(len(texts))
+
+
+def sendable(store: Coordinator, model: Model, wanted: Sequence[Piece]) -> dict[bytes, str]:
+    """The files are looked at again, as a note may have been deleted or made private while others were being sent."""
+    private = not withheld(store, model, private=True)
+    texts = store.read(lambda: wording(store.db, wanted, private=private))
+    return {} if store.is_stale else texts
+
+
+def fill_in_background(store: Coordinator, cache: Cache) -> None:
+    if abs(time.time() - (cache.fact("started") or 0)) < _PAUSE_SECONDS:
+        return
+    from secondbrain.core.background import start_detached
+
+    cache.record(started=time.time())
+    # A server's user has settings that no file holds. They go by the environment, which `ps` does not show.
+    config = store.config
+    values = {key: config.get(key) for key in SETTINGS if key.startswith(("embedding_", "send_"))}
+    flags = {key: str(value) for key, value in values.items() if value is not None} | {"key_file": config.key_file}
+    job = json.dumps([flags, store.bundle.root, store.index.path])
+    start_detached("secondbrain.search.semantic.background", [], {variable("home"): config.home, JOB: job})

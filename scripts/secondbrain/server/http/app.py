@@ -1,0 +1,153 @@
+"""The WSGI application: check a request, route it, and answer every failure in JSON."""
+
+from __future__ import annotations
+
+import errno
+import time
+from collections.abc import Callable, Iterable, Sequence
+from http import HTTPStatus
+from typing import Any
+
+from secondbrain import __version__
+from secondbrain.admin.access import users
+from secondbrain.admin.access.api_keys import Keyring
+from secondbrain.core.config import Config
+from secondbrain.core.errors import BrainError, InvalidError, LimitError, NotFoundError
+from secondbrain.core.project import working_in
+
+from . import chat, guard, images, log, mcp_http, meter, openapi, rest, static
+from .caller import Caller
+from .mcp_sse import Streams
+from .messages import STATUS_OF, HttpError, Request, Response, UnauthorizedError, json_response
+from .request_queue import Line
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'none'; img-src 'self' blob:",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+_HEADERS_OF = {"busy": {"Retry-After": "1"}, "unauthorized": {"WWW-Authenticate": "Bearer"}}
+_METHODS = ("GET", "HEAD", "POST", "PATCH", "PUT", "DELETE", "OPTIONS")
+_STATIC, _UNKNOWN = "/static/{name}", "(unknown)"
+Handler = Callable[[Request, Caller], Response]
+
+
+class Application:
+    """`bundle` and `db` are the owner's. `hosts` are names that it goes by, beside those in the settings.
+
+    With `is_alone`, no other process serves the same address, so the legacy MCP transport can be offered.
+    """
+
+    def __init__(
+        self, bundle: str | None = None, db: str | None = None, *, hosts: Sequence[str] = (), is_alone: bool = False
+    ) -> None:
+        self._flags = {"bundle": bundle, "db": db}
+        config = Config(**self._flags)
+        users.check_apart(users.places(config, Keyring(config)))
+        named = str(config.get("serve_hosts") or "").replace(",", " ").split()
+        self._sites = {guard.host_name(name) for name in named} - {""}
+        self._hosts = self._sites | {guard.host_name(name) for name in hosts} - {""}
+        self._limiter = guard.Limiter(float(config.get("serve_rate") or 0))
+        self._meter = meter.Meter()
+        self._lines: dict[str, Line] = {}
+        self._rest = rest.routes()
+        self._open: dict[str, Callable[[Request], Response]] = {
+            "/": lambda _: static.page_file("index.html"),
+            _STATIC: lambda request: static.page_file(request.path.removeprefix("/static/")),
+            "/health": lambda _: json_response({"status": "ok", "version": __version__}),
+            "/api/openapi.json": lambda _: json_response(openapi.document(self._rest.values())),
+        }
+        self._keyed: dict[str, Handler] = {
+            **dict.fromkeys(self._rest, self._command),
+            "/api/me": _me,
+            "/api/image": images.image,
+            "/mcp": lambda request, caller: mcp_http.post(request, caller, self._limiter),
+            "/v1/models": chat.models,
+            "/v1/chat/completions": chat.completions,
+        }
+        if is_alone:
+            streams = Streams(self._limiter)
+            self._keyed |= {"/sse": streams.listen, "/messages": streams.post}
+
+    def __call__(self, environ: dict[str, Any], start_response: Callable[..., object]) -> Iterable[bytes]:
+        started, request = time.monotonic(), Request(environ)
+        route = _STATIC if request.path.startswith("/static/") else rest.template_of(request.path)
+        route = route if route in self._open or route in self._keyed else _UNKNOWN
+        method = request.method if request.method in _METHODS else _UNKNOWN
+        facts: dict[str, object] = {}
+        caller = None
+        try:
+            guard.check_site(request, self._hosts, self._sites)
+            if route in self._open:
+                request.allow("GET")
+                response = self._open[route](request)
+            else:
+                caller = self._caller(request)
+                self._limiter.spend(caller.key)
+                with working_in(None):
+                    response = self._keyed.get(route, _no_route)(request, caller)
+        except Exception as error:
+            response = _failure(error, request, caller)
+            if response.status == 500:
+                facts["fault"] = log.trace(error)
+        milliseconds = round((time.monotonic() - started) * 1000, 1)
+        if caller:
+            self._meter.count(caller.key, f"{method} {route}", response.status, milliseconds)
+        user = caller and caller.key.user
+        log.write(method=method, route=route, status=response.status, ms=milliseconds, user=user, **facts)
+        headers = _HEADERS | {"Content-Type": response.content_type, **response.headers}
+        if isinstance(response.body, bytes):
+            headers["Content-Length"] = str(len(response.body))
+        start_response(f"{response.status} {HTTPStatus(response.status).phrase}", list(headers.items()))
+        if request.method == "HEAD":
+            return []
+        return [response.body] if isinstance(response.body, bytes) else response.body
+
+    def _caller(self, request: Request) -> Caller:
+        """Keys and settings are read each time, so that a revoked key ends at once in every worker."""
+        try:
+            config = Config(**self._flags)
+            key = guard.key_of(request, ring := Keyring(config))
+            return Caller(key, users.config_for(config, ring, key), self._lines.setdefault(key.user, Line()), config)
+        except UnauthorizedError:
+            raise
+        except BrainError as error:  # it names files, and no one is known yet who may see them
+            log.write(problem=str(error))
+            raise HttpError(503, "storage", "The server's keys or settings cannot be read. Its log says why.") from None
+
+    def _command(self, request: Request, caller: Caller) -> Response:
+        result = rest.run(self._rest[route := rest.template_of(request.path)], request, caller)
+        if route == "/api/stats":
+            result["requests"] = self._meter.figures(caller.key)
+        return json_response(result, headers={"ETag": f'"{result["hash"]}"'} if route == rest.NOTE else None)
+
+
+def _me(request: Request, caller: Caller) -> Response:
+    request.allow("GET")
+    return json_response({"user": caller.key.user, "read_only": caller.key.read_only, "private": caller.key.private})
+
+
+def _no_route(request: Request, caller: Caller) -> Response:
+    raise NotFoundError("There is no such route. See /api/openapi.json")
+
+
+def _failure(fault: Exception, request: Request, caller: Caller | None) -> Response:
+    if getattr(fault.__cause__, "errno", None) == errno.ENAMETOOLONG:  # the caller's doing, and not the disk's
+        error: BrainError | HttpError = InvalidError("The note's path would be too long. Use a shorter collection.")
+    elif isinstance(fault, BrainError | HttpError):
+        error = fault
+    elif isinstance(fault, RecursionError):
+        error = LimitError("A value is nested too deeply. Flatten it.")
+    else:
+        error = BrainError("second-brain failed; the server's log has more. A write may have been made.")
+    if isinstance(error, HttpError):
+        status, headers = error.status, error.headers
+    else:
+        status, headers = STATUS_OF.get(error.code, 500), _HEADERS_OF.get(error.code, {})
+    body = {"code": error.code, "message": caller.veiled(str(error)) if caller else str(error)}
+    if request.path.startswith("/v1/"):
+        body["type"] = "invalid_request_error" if status < 500 else "server_error"
+    return json_response({"error": body}, status, headers)

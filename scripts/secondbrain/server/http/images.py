@@ -1,0 +1,64 @@
+"""The pictures that notes embed, for the web page."""
+
+from __future__ import annotations
+
+import re
+
+from secondbrain.core import files, limits
+from secondbrain.core.errors import ForbiddenError, InvalidError, LimitError, NotFoundError, UsageError
+from secondbrain.storage.bundle import attachments
+from secondbrain.storage.bundle.file_finder import finder_for
+from secondbrain.storage.bundle.file_links import Target
+from secondbrain.storage.bundle.folder import Bundle
+from secondbrain.storage.bundle.sealed_files import SealedFiles
+from secondbrain.storage.okf.links import WIKI
+
+from .caller import Caller
+from .messages import Request, Response
+
+# Told by their bytes, so no other file gets out under a picture's name. Not SVG, which can hold a script.
+TYPES = {
+    "image/png": rb"\x89PNG\r\n\x1a\n",
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/gif": rb"GIF8[79]a",
+    "image/webp": rb"RIFF....WEBP",
+    "image/avif": rb"....ftypavi[fs]",
+}
+PARAMETERS = {
+    "target": "The picture, as the link names it",
+    "note": "The path of the note that holds the link; by default, one at the Bundle's root",
+    "form": "wiki, or by default a Markdown link",
+}
+
+
+def image(request: Request, caller: Caller) -> Response:
+    request.allow("GET")
+    if not caller.key.private:
+        raise ForbiddenError("A picture bears no mark of privacy, so only a key that reaches private notes gets one.")
+    query = request.query()
+    target, note, form = given = [query.get(name, "") for name in PARAMETERS]
+    if not target or not all(isinstance(value, str) for value in given):
+        raise UsageError("Give one target, and at most one note and form. See /api/openapi.json")
+    with caller.brain("web") as brain:
+        data = _read(brain._store.bundle, note, Target(target, form != WIKI))
+    if len(data) > limits.MESSAGE_BYTES:
+        raise LimitError(f"A picture may be {limits.MESSAGE_BYTES // 2**20} MB. Open this one from its folder.")
+    for kind, start in TYPES.items():
+        if re.match(start, data, re.DOTALL):
+            return Response(200, data, kind)
+    raise InvalidError("That file is no PNG, JPEG, GIF, WebP or AVIF picture. Open it from its folder.")
+
+
+def _read(bundle: Bundle, note: str, target: Target) -> bytes:
+    """`target` only picks from a listing, and is never made into a path."""
+    if attachments.name_in(target.text) and (stored := attachments.read(bundle, attachments.sealed_path(target.text))):
+        return attachments.opened(bundle, stored)
+    finder = finder_for(bundle)
+    sealed = SealedFiles(bundle, finder.sealed_files()).meant(note, target)
+    # An encrypted note has no file at its path. Its picture's name may since have gone to another picture.
+    is_encrypted = bool(note) and not attachments.is_regular(bundle, note.lstrip("/"))
+    if not (sealed and is_encrypted) and (path := finder.find(note, target)):
+        return files.read_given(bundle.full(path), path, limits.MESSAGE_BYTES)
+    if sealed:
+        return sealed[0].contents.data
+    raise NotFoundError("There is no such picture in the Bundle. Check the link.")

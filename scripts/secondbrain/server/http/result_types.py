@@ -1,0 +1,16 @@
+"""The type that a handler returns, for what describes a command: the reference and the OpenAPI document."""
+
+import sys
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import Any, get_type_hints
+
+from secondbrain import reports
+from secondbrain.core import records
+
+
+def result_type(handler: Callable[..., Any]) -> Any:
+    """Only that one annotation is looked up, as the others may name what only a type checker imports."""
+    names = vars(records) | vars(reports) | vars(sys.modules[handler.__module__])
+    holder = SimpleNamespace(__annotations__={"return": handler.__annotations__["return"]})
+    return get_type_hints(holder, names)["return"]

@@ -1,0 +1,27 @@
+"""The files of the web page, which hold no data and so need no key."""
+
+from __future__ import annotations
+
+import os
+
+from secondbrain.core.errors import NotFoundError
+from secondbrain.core.install_paths import PACKAGE
+
+from .messages import Response
+
+FOLDER = os.path.join(PACKAGE, "server", "web")
+# Not from `mimetypes`, which on Windows asks the registry and may call a script plain text.
+_TYPES = {
+    ".html": "text/html; charset=utf-8",
+    ".css": "text/css; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".svg": "image/svg+xml",
+}
+
+
+def page_file(name: str) -> Response:
+    """`name` must be in the folder's listing, so it cannot lead out of it."""
+    if name in os.listdir(FOLDER) and (kind := _TYPES.get(os.path.splitext(name)[1])):
+        with open(os.path.join(FOLDER, name), "rb") as file:
+            return Response(200, file.read(), kind)
+    raise NotFoundError("The page has no such file. Start from /")

@@ -1,0 +1,76 @@
+"""Read a tool's arguments as models really send them. One that is not understood never changes what a write does."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from secondbrain.core.errors import UsageError, did_you_mean
+from secondbrain.core.formatting import some_of
+
+from .rpc import Json
+from .tools import Tool, argument_name
+
+_SYNONYMS = {"text": "query", "from": "source", "to": "target", "tags": "tag"}
+# Hosts add arguments about the call itself, such as Gemini CLI's wait_for_previous and Cline's task_progress.
+_ABOUT_THE_CALL = r"(?i)^_|^(?:wait|tool|call|request|session|trace)(?-i:[_A-Z])|progress|approval|explanation|timeout"
+_EMPTY: tuple[object, ...] = (None, "", [], {})
+_NOTHING_AS_TEXT = ("null", "None", "undefined")
+_FREE_TEXT = ("title", "content", "append", "query", "ref", "section")
+
+
+class Arguments(NamedTuple):
+    values: Json
+    warnings: list[str]
+
+
+def read_arguments(tool: Tool, sent: Json) -> Arguments:
+    """Check the arguments under the names that the caller used."""
+    params = tool.params
+    given, unknown = {}, {}
+    for sent_name, value in sent.items():
+        name = _known_name(tool, sent_name, sent)
+        if name is None:
+            unknown[sent_name[:80]] = value
+        elif value is not None and (name in _FREE_TEXT or value not in _NOTHING_AS_TEXT):
+            given[name] = params[name]._replace(name=name).read(value)
+    warnings = _check_unknown(tool, unknown, given)
+    for param in tool.command.params:
+        if param.required and (name := argument_name(tool.command, param)) not in given:
+            raise UsageError(f"{tool.name} needs {name}. {param.help}.")
+    return Arguments(_without_fillers(tool, given), warnings)
+
+
+def _known_name(tool: Tool, name: str, sent: Json) -> str | None:
+    params = tool.params
+    if name in params:
+        return name
+    meant = _SYNONYMS.get(name) or re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", name).lower()
+    return meant if meant in params and meant not in sent else None
+
+
+def _check_unknown(tool: Tool, unknown: Json, given: Json) -> list[str]:
+    """Refuse a write that would ignore part of what was asked. A read goes on, with a warning."""
+    names = [name for name, value in unknown.items() if value not in _EMPTY and not re.search(_ABOUT_THE_CALL, name)]
+    if not names:
+        return []
+    problem = f"{tool.name} has no argument {some_of(names)}."
+    offer = did_you_mean(names[0], list(tool.params))
+    if not offer and "content" in tool.params and "content" not in given and isinstance(unknown[names[0]], str):
+        offer = " The note's text goes in content."
+    takes = f"It takes {', '.join(tool.offered.split()) or 'none'}."
+    if tool.command.read_only:
+        return [f"{problem}{offer} That was ignored. {takes}"]
+    raise UsageError(f"{problem}{offer} Nothing was changed. {takes}")
+
+
+def _without_fillers(tool: Tool, given: Json) -> Json:
+    """Drop empty values. Some models fill in every argument, and their empty `content` must not wipe a note.
+
+    So an empty value clears something only if it is the one change that is asked for.
+    """
+    given = {name: value for name, value in given.items() if value is not False}
+    changes = given.keys() - {"ref", "section", "if_match"}
+    meant = changes - {"append"} if tool.command.name == "update" and len(changes) == 1 else set()
+    meant |= {argument_name(tool.command, param) for param in tool.command.params if param.required}
+    return {name: value for name, value in given.items() if name in meant or value not in _EMPTY}

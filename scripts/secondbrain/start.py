@@ -1,0 +1,11 @@
+"""Start `brain` by this file's path. Unlike `python -m`, that never imports from the project that a host is in."""
+
+import os
+import runpy
+import sys
+
+if __name__ == "__main__":
+    here = os.path.dirname(os.path.realpath(__file__))
+    site = os.path.dirname(here)
+    sys.path = [site] * (site not in sys.path) + [folder for folder in sys.path if folder != here]
+    runpy.run_module("secondbrain", run_name="__main__")

@@ -1,0 +1,1 @@
+"""Read, index and durably write the notes of a Bundle."""

@@ -1,0 +1,100 @@
+"""The files that ingested notes keep. Each has a random name, and shares the privacy of the note that claims it."""
+
+from __future__ import annotations
+
+import os
+import re
+from contextlib import suppress
+
+from secondbrain.core.errors import BrainError, InvalidError
+from secondbrain.core.paths import folder_of, folders_above, join, name_of
+from secondbrain.storage.okf import envelope
+from secondbrain.storage.okf.document import Document
+
+from . import layout
+from .folder import Bundle, is_link
+from .sealed import contents_of
+
+KEY = "sb_attachment"
+FOLDER = "attachments"
+# A disk that ignores case puts our files in the vault's own `Attachments`, and git carries that spelling elsewhere.
+FOLDERS = (FOLDER, FOLDER.title())
+_SEALED = ".sealed"
+_NAME = r"sb-[0-9a-f]{32}"  # the prefix sets it apart from files that other programs name by a hash
+
+
+def new_path(suffix: str) -> str:
+    return f"{FOLDER}/sb-{os.urandom(16).hex()}{suffix}"
+
+
+def name_in(path: str) -> str:
+    """The random part of an attachment's name, wherever the file or a copy of it lies. Empty for any other file."""
+    found = re.match(_NAME, name_of(path)) if "sb-" in path else None
+    return found[0] if found else ""
+
+
+def sealed_path(path: str) -> str:
+    return f"{FOLDER}/{name_in(path)}{_SEALED}"
+
+
+def is_sealed(path: str) -> bool:
+    return folder_of(path) in FOLDERS and name_of(path) == f"{name_in(path)}{_SEALED}"
+
+
+def is_plain(path: str) -> bool:
+    return bool(name_in(path)) and not path.endswith(_SEALED) and not layout.is_note_file(path)
+
+
+def claim_of(note: Document) -> str | None:
+    """The path of the note's attachment while that is in the clear. A note can claim no other file."""
+    path = note.field(KEY)
+    return path if re.fullmatch(rf"{FOLDER}/{_NAME}\.[a-z0-9]{{1,5}}", path) and is_plain(path) else None
+
+
+def claim_in(path: str, data: bytes) -> str | None:
+    if KEY.encode() in data.replace(b"\0", b""):
+        with suppress(BrainError):
+            return claim_of(Document(path, data, 0))
+    return None
+
+
+def is_regular(bundle: Bundle, path: str) -> bool:
+    """Whether `path` is a file, and neither a symbolic link nor behind one."""
+    return os.path.isfile(bundle.full(path)) and not any(is_link(bundle.full(p)) for p in (path, *folders_above(path)))
+
+
+def read(bundle: Bundle, path: str) -> bytes | None:
+    return bundle.bytes_at(path) if is_regular(bundle, path) else None
+
+
+def size_of(bundle: Bundle, path: str | None) -> int:
+    """On the disk, encrypted or not."""
+    places = map(bundle.full, (path, sealed_path(path)) if path else ())
+    return sum(os.path.getsize(place) for place in places if os.path.isfile(place))
+
+
+def opened(bundle: Bundle, sealed: bytes) -> bytes:
+    if (found := envelope.parse(sealed)) is None:
+        raise InvalidError(f"The attachment {layout.LOCKED} its file is damaged; restore it from git or a snapshot.")
+    try:
+        return contents_of(bundle.keys, found).data
+    except InvalidError as error:
+        raise InvalidError(f"The attachment {error}.") from None
+
+
+def sealed_in_folder(bundle: Bundle) -> list[str]:
+    by_name: dict[str, str] = {}
+    for folder in FOLDERS:
+        if os.path.isdir(full := bundle.full(folder)) and not is_link(full):
+            for name in os.listdir(full):
+                if name.endswith(_SEALED) and is_sealed(path := join(folder, name)):
+                    by_name.setdefault(name, path)
+    return sorted(by_name.values())
+
+
+def is_under_another_key(bundle: Bundle, file: str) -> bool:
+    """Whether the envelope `file` names a key that is not the current one."""
+    if not is_regular(bundle, file):
+        return False
+    with open(bundle.full(file), "rb") as stream:
+        return f'key: "{next(iter(bundle.keys.by_id()))}"'.encode() not in stream.read(256)

@@ -1,0 +1,157 @@
+"""Read what Obsidian's and Logseq's settings, and our own `exclude`, say about the notes in a Bundle."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from typing import Any, NamedTuple
+
+from secondbrain.core.decoding import decode
+from secondbrain.core.paths import fold, name_of, without_suffix
+
+_OBSIDIAN, _LOGSEQ = ".obsidian", "logseq/config.edn"
+_EDN_TEXT = r'"((?:[^"\\]|\\.)*)"'
+_GLOB = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_TO_MOMENT = str.maketrans("ydE", "YDd")  # Logseq's letters for a year, a day and a weekday
+
+
+class Journal(NamedTuple):
+    """A folder of notes that are named for their days. The formats are in the letters of moment.js."""
+
+    folder: str  # folded, with a closing slash, or empty for the root
+    file_format: str
+    title_format: str = ""  # by which links name a day, if not by its file
+
+
+class Conventions(NamedTuple):
+    excluded: tuple[str, ...] = ()  # regular expressions, each searched for in a folded path
+    journals: tuple[Journal, ...] = ()
+
+    def excludes(self, path: str) -> bool:
+        """Whether the note at `path` is left out of results."""
+        return any(re.search(pattern, fold(path), re.IGNORECASE) for pattern in self.excluded)
+
+    def day_of(self, path: str) -> str | None:
+        """The day, as `2026-03-01`, that the daily note at `path` is for."""
+        return self.daily_note(path)[0] if self.journals else None
+
+    def daily_note(self, path: str) -> tuple[str | None, str]:
+        """The day of the daily note at `path`, and any title by which links name that day."""
+        for journal in self.journals:
+            if fold(path).startswith(journal.folder):
+                from secondbrain.storage.okf.daily_notes import day_in_format, formatted_day
+
+                name = without_suffix(fold(path))[len(journal.folder) :]
+                day = day_in_format(name, journal.file_format) or day_in_format(name_of(name), journal.file_format)
+                if day:
+                    return day, formatted_day(day, journal.title_format)
+        return None, ""
+
+
+def read_conventions(root: str, exclude: str) -> tuple[Conventions, list[str]]:
+    """The conventions of the Bundle at `root`, and a warning for each setting that cannot be followed."""
+    reader = _Reader(root)
+    reader.excluded += [_from_glob(glob) for written in exclude.split(",") if (glob := written.strip()).strip("/\\.")]
+    if os.path.isdir(os.path.join(root, _OBSIDIAN)):
+        reader.read_obsidian()
+    if os.path.isfile(os.path.join(root, _LOGSEQ)):
+        reader.read_logseq()
+    return Conventions(tuple(reader.excluded), tuple(reader.journals)), reader.warnings
+
+
+def _from_glob(glob: str) -> str:
+    """As in .gitignore, a pattern with no slash but at its end applies in any folder. A note may lack its suffix."""
+    glob = fold(glob).replace("\\", "/")
+    start = "^" if "/" in glob.rstrip("/") else "(?:^|/)"
+    end = "/" if glob.endswith("/") else r"(?:/|(?:\.md|\.markdown)?$)"
+    pieces = re.findall(r"\*\*/?|.", glob.removeprefix("./").strip("/"))
+    return start + "".join(_GLOB.get(piece) or re.escape(piece) for piece in pieces) + end
+
+
+def _starting_with(prefix: str) -> str:
+    return "^" + re.escape(fold(prefix))
+
+
+def _folder(setting: object) -> str:
+    folder = setting.strip().strip("/") if isinstance(setting, str) else ""
+    return f"{fold(folder)}/" if folder else ""
+
+
+class _Reader:
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self.excluded: list[str] = []
+        self.journals: list[Journal] = []
+        self.warnings: list[str] = []
+
+    def read_obsidian(self) -> None:
+        filters = self._settings("app.json").get("userIgnoreFilters")
+        for written in filters if isinstance(filters, list) else ():
+            if isinstance(written, str) and written.strip():
+                self._add_filter(written.strip())
+        templates = (
+            _folder(self._settings("templates.json").get("folder")),
+            _folder(self._settings("plugins/templater-obsidian/data.json").get("templates_folder")),
+        )
+        self.excluded += [_starting_with(folder) for folder in templates if folder]
+        for daily in (
+            self._settings("daily-notes.json"),
+            self._settings("plugins/periodic-notes/data.json").get("daily"),
+        ):
+            if isinstance(daily, dict) and isinstance(daily.get("format"), str) and daily["format"]:
+                self.journals.append(Journal(_folder(daily.get("folder")), daily["format"]))
+
+    def _add_filter(self, written: str) -> None:
+        """Obsidian takes `/text/` for a regular expression, and any other text for the start of a path."""
+        if not (len(written) > 2 and written[0] == written[-1] == "/"):
+            self.excluded.append(_starting_with(written))
+            return
+        pattern = re.sub(r"\(\?<(?=\w)", "(?P<", written[1:-1])  # JavaScript's way to name a group
+        try:
+            re.compile(pattern, re.IGNORECASE)
+        except (re.error, OverflowError, RecursionError) as error:
+            self.warnings.append(
+                f"Obsidian's filter {written} for excluded files was not applied: {error}. Write it in a simpler way."
+            )
+        else:
+            self.excluded.append(pattern)
+
+    def _settings(self, name: str) -> dict[str, Any]:
+        path = f"{_OBSIDIAN}/{name}"
+        try:
+            settings = json.loads(self._bytes(path).strip() or "{}")
+        except (ValueError, RecursionError):
+            self.warnings.append(f"{path} is not valid JSON, so its settings were not applied. Mend it in Obsidian.")
+            return {}
+        return settings if isinstance(settings, dict) else {}
+
+    def read_logseq(self) -> None:
+        text = decode(self._bytes(_LOGSEQ), errors="replace")
+        text = re.sub(f"({_EDN_TEXT})|;.*", r"\1", text)  # without its comments, which show every setting
+
+        def setting(key: str, default: str) -> str:
+            found = re.search(rf"{key}\s+{_EDN_TEXT}", text)
+            return found[1] if found else default
+
+        hidden = re.search(rf':hidden\s*\[((?:{_EDN_TEXT}|[^"\]])*)', text)
+        paths = re.findall(_EDN_TEXT, hidden[1]) if hidden else []
+        self.excluded += [_starting_with(path.lstrip("/")) for path in paths if path.strip("/")]
+        self.journals.append(
+            Journal(
+                _folder(setting(":journals-directory", "journals")),
+                setting(":journal/file-name-format", "yyyy_MM_dd").translate(_TO_MOMENT),
+                setting(":journal/page-title-format", "MMM do, yyyy").translate(_TO_MOMENT),
+            )
+        )
+
+    def _bytes(self, path: str) -> bytes:
+        full = os.path.join(self._root, path)
+        if not os.path.isfile(full):
+            return b""
+        try:
+            with open(full, "rb") as file:
+                return file.read()
+        except OSError as error:
+            self.warnings.append(f"{path} cannot be read: {error.strerror}. Its settings were not applied.")
+            return b""

@@ -1,0 +1,144 @@
+"""Find the files, other than notes, that a note or a canvas uses."""
+
+from __future__ import annotations
+
+import html
+import json
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from itertools import count
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from secondbrain.core.paths import NOTE_SUFFIXES, fold, name_of
+from secondbrain.storage.okf import links
+from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.resolve import BY_PATH, Name, Namesakes
+from secondbrain.storage.okf.values import texts_in
+
+from . import layout
+
+_IN_HTML = r"""(?ix)\b(?:src|href|data|poster)\s{0,9}=\s{0,9}
+    (?: "([^"<>\n]{1,1000})" | '([^'<>\n]{1,1000})' | ([^\s"'<>]{1,1000}) )"""
+# Forms that only some programs follow. The last is a property in the text, or an option in a plugin's code block.
+_LOOSE_FORMS = (
+    r"\]\(<?([^()<>\n]{1,1000}?)(?: =\d{0,5}x\d{0,5})?>?\)",
+    r"""\burl\(["']?([^()"'\n]{1,1000})""",
+    r"""(?m)(?:::|^[ \t>-]{0,20}[\w-]{1,40}:) ["']?([^\n"'\[\]()]{1,300})""",
+)
+_SOURCE_SET = r"""(?i)\bsrcset=["']([^"'<>]{1,2000})"""
+_FILE_SUFFIX = r"\.(?=\d{0,9}[A-Za-z])[A-Za-z\d]{1,12}$"
+
+
+class Target(NamedTuple):
+    text: str
+    is_relative: bool  # it is looked for beside its note first, as in Markdown
+
+    @property
+    def name(self) -> str:
+        return name_of(fold(self.text))
+
+    @property
+    def has_file_suffix(self) -> bool:
+        return bool(re.search(_FILE_SUFFIX, self.text[-13:])) and not self.text.lower().endswith(NOTE_SUFFIXES)
+
+
+class Attachments:
+    """The files at `paths`, found as links name them."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        names: dict[str, list[Name]] = {}
+        for path in paths:
+            names.setdefault(name_of(fold(path)), []).append(Name(path, fold(path), BY_PATH))
+        self._names = {last: Namesakes(alike) for last, alike in names.items()}
+
+    def meant(self, source: str, target: str, *, relative: bool) -> str | None:
+        key = fold(target)
+        return names.resolve(key, relative, source) if (names := self._names.get(name_of(key))) else None
+
+    def used_by(self, note: Document) -> set[str]:
+        return self.reached(note.path, targets_of(note)) if self._names else set()
+
+    def reached(self, source: str, targets: Iterable[Target], *, generously: bool = False) -> set[str]:
+        """The files that these targets mean. `generously`, one that leads nowhere means each file of its name."""
+        source = layout.path_before_trash(source)
+        paths = set()
+        for target in set(targets):
+            if path := self.meant(source, target.text, relative=target.is_relative):
+                paths.add(path)
+            elif generously and target.name in self._names:
+                paths.update(name.path for name in self._names[target.name].names)
+        return paths
+
+
+def targets_of(note: Document) -> Iterator[Target]:
+    """What a note embeds, links to, or names in a property. A private note's code counts too, to be safe."""
+    if note.is_private:
+        yield from targets_in_any_form(note.text.plain)
+    else:
+        yield from _targets_in(note.body, note.prose)
+    for value in texts_in(note.fields):
+        yield from _targets_in(value, value)
+        if "." in value:  # such as `cover: a.png`, or an OKF `resource`
+            yield Target(value, True)
+            yield from _spellings(value.partition("|")[0])
+
+
+def targets_in_any_form(text: str) -> Iterator[Target]:
+    yield from _targets_in(text, text)
+    written = [found for pattern in _LOOSE_FORMS for found in re.findall(pattern, text)]
+    written += [part for found in re.findall(_SOURCE_SET, text) for part in re.split(r"[,\s]+", found)]
+    for found in written:
+        yield from (target for target in _spellings(found) if target.has_file_suffix)
+
+
+def _targets_in(text: str, prose: str) -> Iterator[Target]:
+    for link in links.each_link(text, prose):
+        yield Target(link.target, link.form != links.WIKI)
+        if "?" in link.target or "\\" in link.target:
+            yield from _spellings(link.target)
+    if "<" in prose:
+        for groups in re.findall(_IN_HTML, prose):
+            yield from _spellings("".join(groups))
+
+
+def _spellings(written: str) -> Iterator[Target]:
+    """Read an address as a path, without its query or fragment. One on another machine is no target."""
+    path = unquote(re.split(r"[?#]", html.unescape(written.strip()))[0]).replace("\\", "/")
+    path = re.sub(r"(?i)^(?:(?:file|app):/*|[a-z]:/)", "/", path)
+    if path and not links.is_url(path):
+        yield Target(path, True)
+
+
+def numbered_paths(path: str) -> Iterator[str]:
+    """A file's path, then those that stand in for it when it is taken."""
+    stem, suffix = posixpath.splitext(path)
+    yield path
+    yield from (f"{stem} ({copy}){suffix}" for copy in count(2))
+
+
+def is_canvas(path: str) -> bool:
+    return path.lower().endswith(".canvas")
+
+
+def is_drawing(path: str) -> bool:
+    """Whether this is an Excalidraw picture, which is kept as a note."""
+    return path.lower().endswith(".excalidraw.md")
+
+
+def canvas_targets(data: bytes) -> list[Target]:
+    """What the cards of a JSON Canvas show, and what their text embeds."""
+    try:
+        nodes = [node for node in json.loads(data)["nodes"] if isinstance(node, dict)]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return []
+    targets = [Target(node[key], False) for node in nodes for key in ("file", "background") if _has_text(node, key)]
+    for node in nodes:
+        if _has_text(node, "text"):
+            targets += targets_in_any_form(node["text"])
+    return targets
+
+
+def _has_text(node: dict[str, object], key: str) -> bool:
+    return isinstance(node.get(key), str)

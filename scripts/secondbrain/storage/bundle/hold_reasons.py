@@ -1,0 +1,87 @@
+"""The reasons for which a file stays on this device, and the words that tell the user."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from enum import Enum
+from typing import NamedTuple
+
+from secondbrain.core.advice import advise
+from secondbrain.core.formatting import counted, printable, some_of
+
+from . import attachments
+
+_NAMED = 10  # files that each get a warning of their own
+
+
+class Reason(Enum):
+    """Each value reads on from "it"."""
+
+    LOCAL = "is a program's own state"
+    DATABASE = "is a database"
+    KEY_FILE = "is a key or an environment file"
+    OUR_KEY = "holds your key, which opens every private note"
+    CREDENTIAL = "holds a credential"
+    PRIVATE_NOTE = "is a private note in the clear"
+    PRIVATE_FILE = "is a private file"
+    PRIVATE_COPY = "names or quotes a private note"
+    UNUSED = "may belong to a private note, as no public note uses it"
+    DISCARDED = "may have been deleted from the private folder"
+
+
+class Hold(NamedTuple):
+    path: str
+    reason: Reason
+    marks: frozenset[str] = frozenset()  # what allowing the file records. With none, it cannot be allowed
+    kinds: str = ""  # of the credentials, such as "a private key"
+
+    @property
+    def cause(self) -> str:
+        return f"holds {self.kinds}" if self.kinds else self.reason.value
+
+
+def describe(holds: Iterable[Hold], outcome: str) -> list[str]:
+    """Name each file, its cause and the next step. `outcome` is what became of it, such as "was left out".
+
+    A program's own state is not worth a word, and the names of private notes and files are not told.
+    """
+    by_reason: dict[Reason, list[Hold]] = {}
+    for hold in sorted(holds, key=lambda hold: hold.path):
+        if hold.reason not in (Reason.LOCAL, Reason.PRIVATE_NOTE, Reason.PRIVATE_FILE, Reason.DISCARDED):
+            by_reason.setdefault(hold.reason, []).append(hold)
+    warnings: list[str] = []
+    for reason, alike in by_reason.items():
+        warnings += [_warning(hold, outcome) for hold in alike[:_NAMED]]
+        if rest := [printable(hold.path) for hold in alike[_NAMED:]]:
+            warnings.append(f"Each of these {outcome} too, as it {reason.value}: {some_of(rest)}")
+    return warnings
+
+
+def _warning(hold: Hold, outcome: str) -> str:
+    path = printable(hold.path)
+    warning = f"{path} {outcome}: it {hold.cause}."
+    if hold.reason is Reason.OUR_KEY:
+        return f"{warning} Take the key out."
+    return f"{warning} To let it leave as it is, run: {advise('allow', path)}" if hold.marks else warning
+
+
+def count_private(holds: Iterable[Hold], *, has_key: bool) -> list[str]:
+    """Say how many private notes and files stayed, and how to send them."""
+    holds = list(holds)
+    ingested = {hold for hold in holds if hold.reason is Reason.PRIVATE_FILE and attachments.is_plain(hold.path)}
+    counts = Counter(hold.reason for hold in holds if hold not in ingested)
+    warnings = [
+        f"{counted(counts[reason], f'{noun} is', f'{noun}s are')} not encrypted, and so stayed on this device. "
+        f"To send such files, run: {advise('crypto seal' if has_key else 'crypto init')}"
+        for reason, noun in ((Reason.PRIVATE_NOTE, "private note"), (Reason.PRIVATE_FILE, "private file"))
+        if counts[reason]
+    ]
+    if count := counts[Reason.DISCARDED]:
+        warnings.append(
+            f"{counted(count, 'file')} that another program put in the trash stayed on this device, as such a file may "
+            "have come from the private folder."
+        )
+    if paths := sorted(hold.path for hold in ingested):  # their names are random, and tell nothing
+        warnings.append(f"Attachments that no public note claims stayed on this device: {some_of(paths)}")
+    return warnings

@@ -1,0 +1,102 @@
+"""A Bundle's files and notes, read from the disk and not from the index, which may be behind them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+from secondbrain.core.errors import InvalidError, LimitError
+from secondbrain.core.paths import NOTE_SUFFIXES
+from secondbrain.storage.okf import envelope
+from secondbrain.storage.okf.document import Document
+
+from . import layout
+from .attachments import claim_of
+from .export_policy import is_exposed, is_local, may_be_private
+from .file_links import Target, targets_in_any_form, targets_of
+from .folder import Bundle
+from .sealed import opened
+
+
+class PrivateNote(NamedTuple):
+    path: str
+    text: str  # its body
+    title: str
+    targets: list[Target]
+    is_sealed: bool
+    claim: str = ""  # the file that it keeps, if it was ingested
+
+
+def private_note(note: Document, *, is_sealed: bool) -> PrivateNote:
+    return PrivateNote(note.path, note.body, note.title, list(targets_of(note)), is_sealed, claim_of(note) or "")
+
+
+def is_current_note(path: str) -> bool:
+    """Whether `path` is a note in use, and not an old version in the trash or left by a conflict."""
+    is_old = layout.is_trashed(path) or layout.conflict_of(path)
+    return layout.is_note_file(path) and not is_old
+
+
+def may_be_used(path: str) -> bool:
+    """Whether a note could use the file at `path`: it is no note, and none of a program's settings."""
+    return not (layout.is_note_file(path) or is_local(path) or re.search(r"(?:^|/)(?:\.obsidian/|\.[^/]*$)", path))
+
+
+class Inventory:
+    """Each part is read when it is first needed. `planned` gives new bytes, or None, for files that a write changes."""
+
+    def __init__(self, bundle: Bundle, planned: Mapping[str, bytes | None] | None = None) -> None:
+        self.bundle = bundle
+        self._planned = planned or {}
+
+    @cached_property
+    def paths(self) -> list[str]:
+        on_disk = self.bundle.every_file(lambda name: not is_local(f"{name}/"))
+        return [path for path in {*on_disk, *self._planned} if self._planned.get(path, b"") is not None]
+
+    @cached_property
+    def other_files(self) -> list[str]:
+        return list(filter(may_be_used, self.paths))
+
+    def read(self, path: str) -> bytes:
+        """A file that cannot be read counts as empty."""
+        if path in self._planned:
+            return self._planned[path] or b""
+        with suppress(OSError):
+            return self.bundle.bytes_at(path) or b""
+        return b""
+
+    @cached_property
+    def private_notes(self) -> dict[str, PrivateNote | None]:
+        """By file. None is an envelope that no key here opens."""
+        found: dict[str, PrivateNote | None] = {}
+        for file in (path for path in self.paths if path.lower().endswith(NOTE_SUFFIXES)):
+            data = self.read(file)
+            if not may_be_private(file, data):
+                continue
+            try:
+                if (note := opened(self.bundle.keys, file, data, 0)).is_private:
+                    found[file] = private_note(note, is_sealed=bool(note.envelope) or file in self._planned)
+            except (InvalidError, LimitError):
+                if envelope.parse(data):
+                    found[file] = None
+                elif is_exposed(file, data):
+                    text = data.decode("utf-8", "replace").replace("\0", "")
+                    found[file] = PrivateNote(file, text, "", list(targets_in_any_form(text)), False)
+        return found
+
+    @cached_property
+    def public_paths(self) -> list[str]:
+        return [path for path in self.paths if layout.is_note_file(path) and path not in self.private_notes]
+
+    def public_notes(self, words: list[bytes] | None = None) -> Iterator[Document]:
+        """With `words`, which are in lower case, only the notes that hold one of them."""
+        for path in self.public_paths:
+            data = self.read(path)
+            lower = data.replace(b"\0", b"").lower()
+            if words is None or any(word in lower for word in words):
+                with suppress(InvalidError, LimitError):
+                    yield Document(path, data, 0)

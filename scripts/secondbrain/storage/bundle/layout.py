@@ -1,0 +1,103 @@
+"""What a path inside a Bundle means."""
+
+from __future__ import annotations
+
+import re
+
+from secondbrain.core import limits
+from secondbrain.core.paths import NOTE_SUFFIXES, folder_of, folders_above, join, name_of, without_suffix
+
+STATE = ".secondbrain"
+TRASH = ".trash"
+ROOT_LISTING = b'---\nokf_version: "0.2"\n---\n\n# Notes\n'
+ENVELOPES = "private"
+NAME_BYTES = 255  # the longest name that the usual file systems take
+LOCKED = "is encrypted, but"  # how the problem of an envelope that cannot be opened begins
+TOO_DEEP = f"is over the limit of {limits.FOLDER_DEPTH} folders deep; move it up"
+_CONFLICT = ".conflict.md"
+_OTHERS_CONFLICT = (
+    r"(.+?)(?:\.sync-conflict-\d{8}-\d{6}"  # Syncthing
+    r"| \([^()]*[Cc]onflicted copy [^()]*\d{4}-?\d\d-?\d\d.*\)"  # Dropbox, Nextcloud and Obsidian Sync
+    r"|_conflict-\d{8}-\d{6}"  # ownCloud
+    r"| \(SFConflict [^()]*\))"  # Seafile
+    r".*\.(?:md|markdown)"
+)
+# Package managers, systems and storage servers fill these with Markdown that nobody wrote as a note.
+_FOLDERS_OF_PROGRAMS = frozenset(
+    ("node_modules", "bower_components", "site-packages", "__MACOSX", "$RECYCLE.BIN", "@eaDir", "#recycle", "#snapshot")
+)
+_LOGSEQ_COPIES = ("bak", "version-files")
+
+
+def is_too_deep(folder: str) -> bool:
+    return folder.count("/") >= limits.FOLDER_DEPTH
+
+
+def is_walked(parent: str, name: str) -> bool:
+    """Whether the folder `name` can hold notes. The trash can; no other dot folder does."""
+    if name in _FOLDERS_OF_PROGRAMS or (name in _LOGSEQ_COPIES and name_of(parent) == "logseq"):
+        return False
+    return name[0] != "." or (parent, name) == ("", TRASH) or (parent == TRASH and name[1:].isdigit())
+
+
+def is_note_file(path: str) -> bool:
+    """Whether a walk of the Bundle would take this file for a note."""
+    folders = [(folder_of(folder), name_of(folder)) for folder in folders_above(path)]
+    name = name_of(path)
+    return name[0] != "." and name.lower().endswith(NOTE_SUFFIXES) and all(is_walked(*pair) for pair in folders)
+
+
+def is_trashed(path: str) -> bool:
+    return path.startswith(TRASH + "/")
+
+
+def trash_path(path: str, copy: int) -> str:
+    """Where `path` goes when deleted. Later copies get a numbered dot folder, which no collection can be."""
+    return f"{TRASH}/{path}" if copy == 1 else f"{TRASH}/.{copy}/{path}"
+
+
+def path_before_trash(path: str) -> str:
+    if not is_trashed(path):
+        return path
+    inside = path.partition("/")[2]
+    return inside.partition("/")[2] if inside.startswith(".") else inside
+
+
+def envelope_path(envelope_id: str) -> str:
+    return f"{ENVELOPES}/{envelope_id}.md"
+
+
+def conflict_path(path: str, content_hash: str) -> str:
+    ending = f".{content_hash[:8]}{_CONFLICT}"
+    stem = name_of(without_suffix(path)).encode()[: NAME_BYTES - len(ending)].decode(errors="ignore")
+    return join(folder_of(path), stem + ending)
+
+
+def conflict_hash(parked: str) -> str:
+    """The part of a parked version's name that tells it from the others of its note."""
+    if original_of(parked):
+        from secondbrain.core.hashing import content_hash
+
+        return content_hash(name_of(parked).encode(errors="replace"))[:8]
+    return parked.removesuffix(_CONFLICT).rpartition(".")[2]
+
+
+def original_of(path: str) -> str | None:
+    """For a conflict copy that another sync program made, the path, without its suffix, of the file that it copied."""
+    if "onflict" not in path or path.endswith(_CONFLICT):
+        return None
+    found = re.fullmatch(_OTHERS_CONFLICT, name_of(path))
+    return join(folder_of(path), found[1]) if found else None
+
+
+def conflict_of(path: str) -> str | None:
+    """For a parked version, the path, without its suffix, of the note that it lost to."""
+    if not path.endswith(_CONFLICT):
+        return original_of(path)
+    winner, _, digest = path.removesuffix(_CONFLICT).rpartition(".")
+    return winner if len(digest) == 8 and not digest.strip("0123456789abcdef") else None
+
+
+def is_parked(path: str) -> bool:
+    """Whether this is a parked version that is not in the trash. That of an attachment keeps its own suffix."""
+    return not is_trashed(path) and any(conflict_of(f"{stem}.md") for stem in (path, path.rpartition(".")[0]))

@@ -1,0 +1,308 @@
+"""Every read and every write passes through here: locks, recovery, a fresh index, and errors that give advice."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, TypeVar
+
+from secondbrain.core.config import Config, Location, Rights
+from secondbrain.core.errors import (
+    BrainError,
+    BusyError,
+    ChangedError,
+    ForbiddenError,
+    RefusedError,
+    StorageError,
+    storage_error,
+)
+from secondbrain.core.paths import join
+from secondbrain.storage.bundle.folder import Bundle
+from secondbrain.storage.bundle.key_file import Keys
+from secondbrain.storage.index import freshness, select
+from secondbrain.storage.index.database import (
+    PUBLIC_INDEX,
+    Index,
+    Transaction,
+    is_damage,
+    paired_bundle,
+    public_index,
+    whole_index,
+)
+
+from . import opening
+from .index_updater import Progress, Projection
+from .refresher import Refresher
+from .state import Owner, State
+
+if TYPE_CHECKING:
+    from secondbrain.storage.okf.document import Document
+
+    from .plan import Plan
+    from .writer import Writer
+
+Result = TypeVar("Result")
+_TRIES = 3
+
+
+class Coordinator:
+    """It holds the caller to `config.rights`. One without private notes gets a Bundle, an index and a log that lack
+    them, so that no use case can give one away.
+
+    With `must_be_current` a read waits for a writer: what a stale index has missed may be that a note turned private.
+    """
+
+    def __init__(
+        self, config: Config, progress: Progress, location: Location | None = None, *, must_be_current: bool = False
+    ) -> None:
+        self.config = config
+        self.location = location or config.locate(paired_bundle)
+        self.bundle = whole = Bundle(self.location.bundle, Keys(config.key_file))
+        self.state = State(whole)
+        if self.location.db.endswith(PUBLIC_INDEX):
+            raise RefusedError(f"An index named *{PUBLIC_INDEX} is kept free of private notes. Name another with --db.")
+        if not config.rights.private:
+            from secondbrain.storage.bundle.public import PublicBundle
+
+            self.location = self.location._replace(db=public_index(self.location.db))
+            self.bundle = PublicBundle(whole.root, whole.keys)
+            self.state.withheld = self._withheld
+            must_be_current = True
+        self.index = Index(self.location)
+        self.projection = Projection(self.bundle, self.state, self.index, progress)
+        self._refresher = Refresher(config, whole, self.state, self.index, self.projection, must_be_current)
+        self._scrubs_others = config.rights.private
+        self.owner: Owner | None = None  # of the writes from now on
+        self.last_commit: str | None = None  # the id of the latest that this coordinator has made
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        return self.index.db
+
+    @property
+    def warnings(self) -> list[str]:
+        """Those of the latest `read` or `write`."""
+        return self._refresher.warnings
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether the latest `read` had to answer from an index that is behind the files."""
+        return self._refresher.is_stale
+
+    def check_place(self) -> None:
+        """Refuse now a Bundle that every read would."""
+        if not os.path.isdir(self.bundle.root):
+            opening.check_missing_bundle(self.config, self.bundle.root, self.index, may_create=False)
+
+    def document(self, path: str) -> Document:
+        """The note at `path`, from its own file or from its envelope."""
+        return self.bundle.document(select.file_of(self.db, path))
+
+    def read(self, work: Callable[[], Result]) -> Result:
+        """Run `work` on one state of an index that holds every edit."""
+
+        def attempt() -> Result:
+            if self._open():
+                self._refresher.catch_up()
+                self._finish_purge()
+            return self._answer(work)
+
+        return self._guarded(attempt)
+
+    def glance(self, work: Callable[[], Result], shows: Callable[[Result], Iterable[str]]) -> Result:
+        """Read without sweeping a large Bundle, for the recall hook. The notes that the result `shows` are checked."""
+
+        def attempt() -> Result:
+            if self._open():
+                self._refresher.catch_up(glance=True)
+                self._finish_purge()
+            # If the hits that take the place of changed ones have changed too, many have, so sweep.
+            for sweep in (False, True):
+                result = self._answer(work)
+                if not (freshness.is_large(self.db) and self._refresher.recheck(shows(result), sweep=sweep)):
+                    return result
+            return self._answer(work)
+
+        return self._guarded(attempt)
+
+    def _answer(self, work: Callable[[], Result]) -> Result:
+        with Transaction(self.db, "DEFERRED"):
+            return work()
+
+    def reindex(self, work: Callable[[], Result], *, full: bool) -> Result:
+        """Sweep every file, waiting for a writer if need be, then run `work`. With `full`, start from nothing."""
+        if not self.config.rights.writes:  # it holds up every writer while it runs
+            raise ForbiddenError.read_only()
+        wait = self.config.lock_timeout
+
+        def attempt() -> Result:
+            if self._open():
+                with self.state.lock_if_there(wait) as locked, self.index.lock(wait):
+                    self._refresher.recover_if_able(locked=locked)
+                    if full:
+                        self.index.recreate()
+                    self._refresher.refresh()
+                self._finish_purge()
+            return work()
+
+        return self._guarded(attempt)
+
+    def create_bundle(self, *, as_okf: bool) -> None:
+        """Make the Bundle if there is none, even if one has been lost from that place: it is about to be filled."""
+        opening.refuse_file(self.bundle.root)
+        self._writer().create_bundle(as_okf=as_okf)
+
+    def between_writes(self, work: Callable[[], Result]) -> Result:
+        """Run `work` while no write of ours is under way or half done. The index is not opened."""
+        wait = self.config.lock_timeout
+        try:
+            with self.state.lock_if_there(wait) as locked:
+                self._refresher.recover(locked=locked, wait=wait)
+                return work()
+        except OSError as error:
+            raise storage_error(error, f"use {error.filename or self.bundle.root}") from error
+
+    def write(self, action: str, actor: str, decide: Callable[[], Plan], *, within: str | None = None) -> Plan:
+        """Commit the plan that `decide` makes from a fresh index, under the lock. It may be asked more than once.
+
+        `within` promises that the plan depends on no note outside that folder.
+        """
+        if not self.config.rights.writes:
+            raise ForbiddenError.read_only()
+        writer, wait = self._writer(), self.config.lock_timeout
+
+        def prepare() -> Plan:
+            return writer.prepared(decide(), action, actor)
+
+        def attempt() -> Plan:
+            if not self.state.exists:
+                if idle := self._rehearse(writer, prepare):
+                    return idle
+                self._refresher.forget_warnings()  # those that still hold are given again
+                writer.create_bundle(as_okf=True)
+            self._open()
+            self.state.create()
+            with self.state.lock(wait), self.index.lock(wait):
+                self._refresher.recover(locked=True)
+                for tries_left in reversed(range(_TRIES)):
+                    self._refresher.refresh(within=within)
+                    plan = prepare()
+                    try:
+                        writer.check(plan, allow_added_lines=not tries_left)
+                        break
+                    except ChangedError:  # an editor saved between our read and our check, so plan again
+                        if not tries_left:
+                            raise
+                commit, warnings = writer.commit(plan, action, actor, self.owner)
+                self.last_commit = commit or self.last_commit
+                self.warnings.extend(warnings)
+            self._finish_purge()
+            return plan
+
+        return self._guarded(attempt)
+
+    def _writer(self) -> Writer:
+        from .writer import Writer
+
+        return Writer(self.bundle, self.state, self.projection, self.index, self.config)
+
+    def _rehearse(self, writer: Writer, prepare: Callable[[], Plan]) -> Plan | None:
+        """Plan before the lock file is made, so that a write which is refused or idle leaves no trace in a vault.
+
+        Returns the plan if it has nothing to do. Should another writer begin meanwhile, what we saw proves nothing.
+        """
+        if self._open(may_create=True):
+            self._refresher.catch_up()
+        plan = None
+        try:
+            plan = prepare()
+            writer.check(plan)
+            return None if plan.changes or plan.forgotten or plan.pulled or self.state.exists else plan
+        except BrainError as error:
+            if self.state.exists or (plan and isinstance(error, ChangedError)):
+                return None
+            raise
+
+    def _guarded(self, attempt: Callable[[], Result]) -> Result:
+        """Try once more on a new index if this one proves damaged, and turn what SQLite or the OS says into advice."""
+        self._refresher.forget_warnings()
+        self.projection.updated, self.projection.removed = [], 0
+        try:
+            try:
+                return attempt()
+            except sqlite3.DatabaseError as error:
+                if not is_damage(error):
+                    raise
+            with self.index.lock(self.config.lock_timeout):
+                self.index.recreate()
+            return attempt()
+        except sqlite3.DatabaseError as error:
+            raise StorageError(
+                f"The index {self.index.path} cannot be used: {error}. Free some space or check its permissions; "
+                "it is also safe to delete."
+            ) from error
+        except OSError as error:
+            raise storage_error(error, f"use {self._place_of(error)}") from error
+
+    def _place_of(self, error: OSError) -> str:
+        """The file to name. Of the two in a rename, that is the user's and not our staged one."""
+        named = [str(path) for path in (error.filename2, error.filename) if path]
+        theirs = [path for path in named if not path.startswith(self.state.folder)]
+        return (theirs or named or [self.bundle.root])[0]
+
+    def _open(self, *, may_create: bool = False) -> bool:
+        """Open the index. False means a brain with no Bundle yet, which reads as empty."""
+        if os.path.isdir(root := self.bundle.root):
+            self.warnings.extend(opening.open_index(self.config, root, self.index))
+            return True
+        opening.check_missing_bundle(self.config, root, self.index, may_create=may_create)
+        self.index.check_named()
+        self.index.open_in_memory()
+        return False
+
+    def _withheld(self) -> set[str]:
+        return {join(*place) for place in self.db.execute("SELECT folder, name FROM files WHERE note = 0")}
+
+    def _finish_purge(self) -> None:
+        """Once the index has been scrubbed, scrub the vectors and the Bundle's other indexes too.
+
+        The receipt says when that is done, so after a crash or a failure the next call does it. It never raises, as
+        a write before it stands.
+        """
+        try:
+            receipt = self.index.receipt()
+            scrubbed = f"{receipt.get('purge', '')}{receipt.get('key', '')}"
+            if receipt.get("copies", "") == scrubbed or self.index.in_memory:
+                return
+            from . import derived_files
+
+            warnings = derived_files.scrub_vectors(self.index, self.config.lock_timeout)
+            if self._scrubs_others and receipt.get("purge"):
+                for location in derived_files.other_indexes(self.config, self.location):
+                    warnings += self._scrub_index(location)
+            self.warnings.extend(warnings)
+            if not warnings:
+                with self.index.lock(0):
+                    self.index.record(copies=scrubbed)
+        except BusyError:  # the work is done, and will only be done again
+            pass
+        except (sqlite3.DatabaseError, OSError) as error:
+            self.warnings.append(f"Copies of deleted text may remain beside the index: {error}. Mend that.")
+
+    def _scrub_index(self, location: Location) -> list[str]:
+        """Bring another index up to date, as it may never be used again. Returns warnings."""
+        from copy import copy
+
+        config = copy(self.config)
+        config.rights = Rights(private=not location.db.endswith(PUBLIC_INDEX))
+        whole = location._replace(db=whole_index(location.db))
+        other = Coordinator(config, lambda done, total: None, whole, must_be_current=True)
+        other._scrubs_others = False
+        try:
+            other.read(lambda: None)
+        except BrainError as error:
+            return [f"The index {location.db} may still hold the old text. {error}"]
+        finally:
+            other.index.close()
+        return []

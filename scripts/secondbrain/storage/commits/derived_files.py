@@ -1,0 +1,40 @@
+"""Find and scrub what lies beside an index and holds the text of notes too: vectors, and the Bundle's other indexes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from secondbrain.core.config import Config, Location
+from secondbrain.core.errors import StorageError
+from secondbrain.storage.index.database import Index, paired_bundle, public_index
+from secondbrain.storage.vectors import cache as caches
+
+
+def scrub_vectors(index: Index, wait: float) -> list[str]:
+    """Drop the titles and vectors of the notes that the index no longer has, for every model. Returns warnings."""
+    warnings = []
+    for path in caches.paths_beside(public_index(index.path)):
+        caches.discard(path)  # the next search copies them again, which is cheaper than embedding twice
+    for path in caches.paths_beside(index.path):
+        try:
+            with caches.opened(path, wait) as cache:
+                cache.follow(index.db)
+                cache.leave_no_trace()
+        except caches.DamagedError as error:
+            warnings.append(str(error))
+        except StorageError as error:
+            warnings.append(f"The note is deleted, but perhaps not its vectors. {error}")
+    return warnings
+
+
+def other_indexes(config: Config, location: Location) -> Iterator[Location]:
+    """The other indexes of this Bundle that can be found: the one without private notes, and those in the home."""
+    paths = {public_index(location.db)}
+    for folder in (config.home, os.path.join(config.home, "indexes")):
+        if os.path.isdir(folder):
+            names = [name for name in os.listdir(folder) if name.endswith(".db") and not name.endswith(".vectors.db")]
+            paths.update(os.path.join(folder, name) for name in names)
+    for path in sorted(paths - {location.db}):
+        if paired_bundle(path) == location.bundle:
+            yield location._replace(db=path)

@@ -1,0 +1,101 @@
+"""Keep the index in step with the Bundle. Callers decide which locks are held."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from secondbrain.storage.bundle.conventions import read_conventions
+from secondbrain.storage.bundle.folder import Bundle
+from secondbrain.storage.index import freshness
+from secondbrain.storage.index.database import Index, Transaction
+from secondbrain.storage.index.freshness import Survey
+
+from .state import State
+
+Progress = Callable[[int, int], None]
+
+
+class Projection:
+    def __init__(self, bundle: Bundle, state: State, index: Index, progress: Progress) -> None:
+        self._bundle = bundle
+        self._state = state
+        self._index = index
+        self.progress = progress
+        self.updated: list[str] = []
+        self.removed = 0
+
+    def read_conventions(self, exclude: str) -> list[str]:
+        """Take up the vault's settings as they are now, and the `exclude` setting. Returns warnings."""
+        self._bundle.conventions, warnings = read_conventions(self._bundle.root, exclude)
+        return warnings
+
+    def _wanted_receipt(self) -> dict[str, str]:
+        return self._state.receipt() | {"conventions": ascii(tuple(self._bundle.conventions))}
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether there are commits or settings that the index has not seen, or an indexer was stopped early."""
+        receipt = self._index.receipt()
+        return any(receipt.get(key) != value for key, value in self._wanted_receipt().items()) or bool(
+            self._index.db.execute("SELECT 1 FROM links WHERE dest IS NULL").fetchone()
+        )
+
+    def survey(self, *, glance: bool = False, within: str | None = None) -> Survey:
+        """Sweep every file. In a large Bundle, look only `within` one collection, or `glance`, if asked to."""
+        db = self._index.db
+        with Transaction(db, "DEFERRED"):
+            if (glance or within is not None) and freshness.is_large(db) and not self.is_behind:
+                survey = Survey(db, self._bundle)
+                if within is None:
+                    survey.glance()
+                else:
+                    survey.sweep_collection(within)
+                if not (survey.gone and freshness.is_few(db, without=len(survey.gone))):
+                    return survey
+            survey = Survey(db, self._bundle)
+            survey.sweep()
+        return survey
+
+    def survey_of(self, paths: Iterable[str]) -> Survey:
+        survey = Survey(self._index.db, self._bundle)
+        survey.look_at(paths)
+        return survey
+
+    def has_changed(self, path: str) -> bool:
+        """Whether the note at `path` is no longer what the index holds."""
+        return bool(self.survey_of([path]).changed)
+
+    def absorb(self, survey: Survey, *, new_conventions: bool = False) -> None:
+        from secondbrain.storage.index import refresh
+
+        db, paths = self._index.db, survey.paths
+        outdated = refresh.copies_of(db, paths)
+        if new_conventions:
+            outdated |= refresh.read_otherwise(db, self._bundle.conventions)
+        absorbed = refresh.absorb(db, self._bundle, sorted({*paths, *outdated}), survey.gone, self.progress, outdated)
+        self.updated += absorbed.updated
+        self.removed += absorbed.removed
+
+    def update(self, survey: Survey) -> None:
+        """Absorb the survey, which holds all that differs, and record that the index now holds every commit."""
+        db, behind = self._index.db, self.is_behind
+        receipt, wanted = self._index.receipt(), self._wanted_receipt()  # a key that changes from now on is seen later
+        scrubbed = receipt.get("purge")
+        if receipt.get("key") != wanted["key"]:
+            survey.reopen_envelopes()
+        if scrubbed is None and db.execute("SELECT 1 FROM files").fetchone():
+            scrubbed = ""  # an indexer was killed, and its rows may be older than any hard delete
+        new_conventions = receipt.get("conventions") != wanted["conventions"]
+        if new_conventions and "conventions" in receipt:  # if we are stopped, the rows follow neither old nor new
+            self._index.record(conventions="")
+        if survey.paths or behind:
+            self.absorb(survey, new_conventions=new_conventions)
+        if behind or survey.has_stamps:
+            key_is_gone = receipt.get("key") not in (None, wanted["key"]) and self.removed
+            if scrubbed not in (None, wanted["purge"]) or key_is_gone:
+                self._index.scrub()
+            with Transaction(db):
+                survey.store_stamps(db)
+                if survey.gone and freshness.is_large(db) and freshness.is_few(db):
+                    db.execute("DELETE FROM folders")
+                self._index.record(**wanted)

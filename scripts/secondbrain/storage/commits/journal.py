@@ -1,0 +1,211 @@
+"""Apply a commit to the files, whole or not at all. The caller holds the Bundle's lock.
+
+New bytes are staged and the journal is published before any note is touched. So a crash before that point changes
+nothing, and after it the journal says how to finish.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from secondbrain.core import files
+from secondbrain.core.errors import BrainError, ChangedError, StorageError
+from secondbrain.core.paths import fold, folder_of, folders_above
+from secondbrain.storage.bundle import layout
+from secondbrain.storage.bundle.folder import Bundle
+
+from . import retention
+from .applying import Applier
+from .outside_edits import added_lines
+from .plan import Change, Dated, reversed_changes
+from .record import Record, encode, load
+from .state import JOURNAL, UNUSABLE, State
+
+
+def ordered(changes: list[Change]) -> list[Change]:
+    """Creations first and removals last, so that no moment lacks a note. But a file that only changes case must
+    go before its twin arrives, as most systems see one name there."""
+    created = {fold(change.path) for change in changes if change.old is None}
+
+    def turn(change: Change) -> int:
+        if change.new is None:
+            return 0 if fold(change.path) in created else 3
+        return 1 if change.old is None else 2
+
+    return sorted(changes, key=turn)
+
+
+def check(bundle: Bundle, changes: list[Change], *, allow_added_lines: bool = False) -> None:
+    """Refuse changes that cannot be made, or that would replace bytes which the plan has not seen.
+
+    With `allow_added_lines`, a note may have grown at its end, as the commit can merge that.
+    """
+    leaving = {fold(change.path): change.path for change in changes if change.new is None}
+    writable = set()
+    for change in changes:
+        if folder_of(change.path) in writable and _is_plainly_new(bundle, change):
+            continue
+        bundle.check_writable(change.path, replaces=change.old is not None)
+        writable.add(folder_of(change.path))
+        found, twin = bundle.bytes_at(change.path), leaving.get(fold(change.path), change.path)
+        if found == change.old or (allow_added_lines and added_lines(change, found)):
+            continue
+        if not (twin != change.path and _is_one_file(bundle, twin, change.path)):
+            raise ChangedError(f"{change.path} changed while it was being written. Look at it, then try again.")
+
+
+def _is_plainly_new(bundle: Bundle, change: Change) -> bool:
+    """Whether a note with an ordinary name goes where nothing is, so that only its folder could stand in the way."""
+    if change.old is None and change.path.endswith(".md") and not any(odd in change.path for odd in "\\:\0"):
+        try:
+            os.lstat(bundle.full(change.path))
+        except OSError as error:
+            return isinstance(error, FileNotFoundError)
+    return False
+
+
+def _is_one_file(bundle: Bundle, first: str, second: str) -> bool:
+    return os.path.exists(bundle.full(first)) and os.path.samefile(bundle.full(first), bundle.full(second))
+
+
+def missing_folders(bundle: Bundle, changes: list[Change]) -> list[str]:
+    missing = set()
+    for folder in {folder_of(change.path) for change in changes if change.new is not None}:
+        while folder and not os.path.isdir(bundle.full(folder)):
+            missing.add(folder)
+            folder = folder_of(folder)
+    return sorted(missing)
+
+
+class Journal:
+    def __init__(self, bundle: Bundle, state: State) -> None:
+        self._bundle = bundle
+        self._state = state
+
+    def commit(
+        self, record: Record, around_renames: Callable[[Callable[[], None]], None], forgotten: Sequence[Change] = ()
+    ) -> list[str]:
+        """Returns warnings. `around_renames` is handed the step that touches the notes, and must run it."""
+        applier = Applier(self._bundle, self._state, record.changes)
+        try:
+            self._stage(applier, record.changes)
+            files.write_new(self._state.staged(JOURNAL), *encode(record), mode=0o600)
+            files.replace(self._state.staged(JOURNAL), self._state.journal)
+            files.flush_folder(self._state.folder)
+            around_renames(lambda: applier.apply(record.changes, merge=True))
+            self._flush(record)
+            applier.settle()
+        except OSError as error:
+            self._take_back(applier, record, error)
+            raise
+        warnings = applier.warnings
+        try:
+            self._close(record, forgotten)
+        except OSError as error:  # the notes are safe on disk, and the next call closes the journal
+            what = (
+                "The note is deleted, but its text is still in the undo records"
+                if record.purge
+                else "The write is saved, but its undo record is not yet"
+            )
+            warnings.append(f"{what}: {error.strerror}. The next command will mend that.")
+        return warnings
+
+    def recover(self) -> list[str]:
+        """Finish the commit that a crash interrupted, if there is one. Returns warnings."""
+        self._state.check_format()
+        record = load(self._state.journal, self._bundle.keys)  # first, as a later format may need its staged files
+        if JOURNAL not in self._state.leftovers():
+            self._clear_staged()
+            return []
+        try:
+            for change in record.changes if record else ():
+                self._bundle.check_writable(change.path, replaces=False)
+        except StorageError:
+            raise
+        except BrainError:  # it came with a copied folder, or a link has since been put in its way
+            record = None
+        if record is None:
+            self._clear_staged()
+            kept = f"{self._state.journal}.{os.urandom(4).hex()}{UNUSABLE}"
+            files.replace(self._state.journal, kept)
+            return [f"An interrupted write could not be finished. Check your latest notes; its text is in {kept}."]
+        applier = Applier(self._bundle, self._state, record.changes)
+        applier.salvage()
+        self._clear_staged()
+        self._stage(applier, record.changes)
+        applier.apply(record.changes)
+        self._flush(record)
+        applier.settle()
+        self._close(record)
+        return list(dict.fromkeys(applier.warnings))
+
+    def _stage(self, applier: Applier, changes: list[Change]) -> None:
+        moved_bytes = {change.path: change.old for change in changes if change.new is None}
+        together = []
+        for change in changes:
+            if change.new is not None:
+                staged = applier.staged(change)
+                # Only a file that takes no other's permissions is sure to open again.
+                later = len(changes) >= files.MANY and change.old is None and not change.origin
+                files.write_new(staged, change.new, flush=not later)
+                if isinstance(change.new, Dated):
+                    os.utime(staged, (change.new.modified, change.new.modified))
+                if later:
+                    together.append(staged)
+                    continue
+                model = self._bundle.full(change.origin if change.origin in moved_bytes else change.path)
+                with suppress(FileNotFoundError, NotADirectoryError):  # it is new, or an editor is replacing it
+                    if change.origin and moved_bytes.get(change.origin) == change.new:
+                        status = os.stat(model)  # a note with no date of its own is dated by this
+                        os.utime(staged, ns=(status.st_atime_ns, status.st_mtime_ns))
+                    files.copy_access(model, staged)
+        if together:
+            files.flush_all(together)
+
+    def _flush(self, record: Record) -> None:
+        for folder in {folder_of(path) for path in (*(change.path for change in record.changes), *record.made)}:
+            if os.path.isdir(self._bundle.full(folder)):
+                files.flush_folder(self._bundle.full(folder))
+
+    def _take_back(self, applier: Applier, record: Record, cause: OSError) -> None:
+        """Put back what a failed commit has changed. If even that fails, the journal stays to finish it later."""
+        try:
+            applier.settle()
+            self._clear_staged()
+            if os.path.exists(self._state.journal):
+                done = [change for change in record.changes if self._bundle.bytes_at(change.path) != change.old]
+                reverse = ordered(reversed_changes(done))
+                self._stage(applier, reverse)
+                applier.apply(reverse, park=False)
+                applier.settle()
+                self._remove_empty(record.made)
+                self._flush(record)
+                files.remove(self._state.journal)
+                self._clear_staged()
+        except OSError:
+            raise StorageError(
+                f"The write was interrupted: {cause.strerror}. Mend that, and the next command will finish it."
+            ) from cause
+
+    def _close(self, record: Record, forgotten: Sequence[Change] = ()) -> None:
+        self._clear_staged()
+        trash = [change.path for change in record.changes if layout.is_trashed(change.path)]
+        self._remove_empty([*record.emptied, *(folder for path in trash for folder in folders_above(path))])
+        if record.pulled:
+            self._state.note_pulled(record.pulled)
+        retention.keep(self._state, record, forgotten)
+
+    def _remove_empty(self, folders: list[str]) -> None:
+        for folder in sorted(set(folders), reverse=True):
+            try:
+                self._bundle.check_writable(f"{folder}/-", replaces=False)
+                os.rmdir(self._bundle.full(folder))
+            except (OSError, BrainError):  # something is in it, which is as it should be
+                continue
+
+    def _clear_staged(self) -> None:
+        for name in self._state.leftovers():
+            if name != JOURNAL:
+                files.remove(os.path.join(self._state.folder, name))

@@ -1,0 +1,110 @@
+"""Decide which commit an `undo` that names none takes back: the caller's own last write, and never a sync."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import takewhile
+
+from secondbrain.core import files
+from secondbrain.core.advice import advise
+from secondbrain.core.errors import NotFoundError, RefusedError
+
+from .log import Entry, newest_first
+from .plan import Plan
+from .record import SYNC, Record
+from .retention import KEPT_COMMITS
+from .state import Owner, State, is_person
+
+
+def next_to_undo(state: State, owner: Owner) -> Entry:
+    """Find the owner's last write that stands, or raise with the reason why there is none."""
+    standing = (entry for entry in _commits_of(state, owner) if not (entry.is_undone or entry.header.undoes))
+    entry = next(standing, None)
+    if entry is None:
+        raise NotFoundError(
+            "You have nothing to undo. A sync, or a write by someone else or in another session, is undone only by "
+            f"its commit. See the recent writes with: {advise('log')}"
+        )
+    if next(_commits_of(state, owner)).header.id in _not_last(state):
+        raise RefusedError(
+            "Nothing was undone: your last write changed nothing, or its note has been deleted for good. "
+            f"To take back the {entry.header.action} before it, run: {advise('undo', entry.header.id)}"
+        )
+    return entry
+
+
+def note_idle_write(state: State, owner: Owner, action: str, plan: Plan) -> None:
+    """Remember that the owner's last commit is no longer its last write, unless this was that write sent again."""
+    if action == SYNC:
+        return
+    with suppress(OSError, RefusedError):  # a write with nothing to do must not fail on a full disk or a later format
+        last = next(_commits_of(state, owner), None)
+        # A commit of release 0.1.0 has no owner, and stays next in line after an import that finds nothing new.
+        if last and (plan.note or last.header.owner) and not _repeats(last.header, action, plan):
+            _mark_not_last(state, [last.header.id])
+
+
+@contextmanager
+def noting_dropped_records(state: State) -> Iterator[None]:
+    """Wrap a purge, so that an undo meant for a commit which it drops does not take its owner's earlier one."""
+    before = [entry.header for entry in newest_first(state)]
+    yield
+    kept = {entry.header.id for entry in newest_first(state)}
+    waiting: set[tuple[str, str | None]] = set()  # actors with a session, and with None for any session
+    earlier = []
+    for record in (record for record in before if record.action != SYNC):
+        owners = {(_actor_of(record), record.session), (_actor_of(record), None)}
+        if record.id not in kept:
+            waiting |= owners
+        elif waiting & owners:
+            waiting -= owners
+            earlier.append(record.id)
+    _mark_not_last(state, earlier)
+
+
+def is_overtaken(state: State, record: Record) -> bool:
+    """Whether a sync, or anyone but its own actor, has made a commit since `record`."""
+    later = takewhile(lambda other: other.id != record.id, (entry.header for entry in newest_first(state)))
+    return any(other.pulled or _actor_of(other) != _actor_of(record) for other in later)
+
+
+def _commits_of(state: State, owner: Owner) -> Iterator[Entry]:
+    return (entry for entry in newest_first(state) if _owns(owner, entry.header))
+
+
+def _owns(owner: Owner, record: Record) -> bool:
+    if record.action == SYNC:
+        return False
+    if record.owner is None and is_person(record.by):  # from release 0.1.0, where a person's programs shared one undo
+        return owner.inherits and is_person(owner.actor)
+    return _actor_of(record) == owner.actor and (owner.inherits or record.session == owner.session)
+
+
+def _actor_of(record: Record) -> str:
+    return record.owner or record.by
+
+
+def _repeats(record: Record, action: str, plan: Plan) -> bool:
+    paths = {change.path for change in record.changes}
+    return record.action == action and (plan.note is None or plan.note.stored.path in paths)
+
+
+def _not_last(state: State) -> list[str]:
+    """The commits that were followed by a write of their owner's which has no record."""
+    try:
+        with open(state.not_last, encoding="ascii", errors="ignore") as file:
+            return file.read().split()
+    except FileNotFoundError:
+        return []
+
+
+def _mark_not_last(state: State, commits: list[str]) -> None:
+    known = _not_last(state)
+    if new := [commit for commit in commits if commit not in known]:
+        staged = state.staged("not-last")
+        try:
+            files.write_new(staged, "\n".join([*known[-KEPT_COMMITS:], *new]).encode(), mode=0o600)
+            files.replace(staged, state.not_last)
+        finally:
+            files.remove(staged)

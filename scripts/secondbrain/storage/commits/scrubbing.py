@@ -1,0 +1,102 @@
+"""Leave no readable version of a note in the undo records, once it is deleted for good or encrypted."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from secondbrain.core import files
+from secondbrain.core.errors import BrainError
+from secondbrain.core.paths import without_suffix
+from secondbrain.storage.bundle import attachments, layout
+
+from . import pending_purges
+from .plan import Change
+from .record import Record, encode, encode_sealed, load
+from .sealing import holds_private_text
+from .state import State
+
+
+def scrub(state: State, hidden: list[Change], *, purge: bool, pulled: bool = False) -> None:
+    """Each record that holds a note which `hidden` changes is sealed, or with `purge` dropped.
+
+    A purge that was `pulled` from another device takes only that note out, as no one here chose to give up the rest.
+    """
+    holders = list(_holders(state, hidden))
+    if purge and not pulled:  # git may know the note by an earlier name
+        paths = _paths([*hidden, *(change for _, _, holding in holders for change in holding)])
+        pending_purges.add(state, paths, [change.old for change in hidden if change.old and change.new is None])
+    without = _others_in if pulled else _move_without
+    # The oldest first, so that after a crash the trail of names is still whole.
+    for path, record, holding in reversed(holders):
+        rest = without(record, holding) if record and purge else record
+        if rest is None:
+            files.remove(path)
+        elif purge or not rest.key:
+            write(state, path, rest, seal=not purge or bool(rest.key))
+
+
+def seal_remains(state: State) -> None:
+    """Seal the records of private notes that left the Bundle before there was a key."""
+    for name in reversed(state.record_names()):
+        record = load(os.path.join(state.records, name), state.keys)
+        if record and not record.key and holds_private_text(record.changes):
+            scrub(state, [change for change in record.changes if change.private], purge=False)
+
+
+def write(state: State, path: str, record: Record, *, seal: bool, empty: bool = False) -> None:
+    """A record that is `empty` says only that the commit was made. So does one that there is no key to `seal`."""
+    chunks = encode(record._replace(changes=[], made=[], emptied=[], purge=True))
+    try:
+        if not empty:
+            chunks = encode_sealed(record, state.keys) if seal else encode(record)
+    except BrainError:  # a crash is being recovered from by a process that has no key
+        pass
+    files.write_new(state.staged("record"), *chunks, mode=0o600)
+    files.replace(state.staged("record"), path)
+
+
+def _holders(state: State, hidden: list[Change]) -> Iterator[tuple[str, Record | None, list[Change]]]:
+    """The records, the latest first, that hold a version of these notes under any name, or are damaged and might."""
+    paths = {change.path for change in hidden}
+    versions = {change.old for change in hidden if change.old}
+    ids = {found for data in versions for found in pending_purges.ids_in(data)}
+    for name in reversed(state.record_names()):
+        record = load(path := os.path.join(state.records, name), state.keys)
+        holding = [
+            change
+            for change in (record.changes if record else ())
+            if change.path in paths
+            or not versions.isdisjoint((change.old, change.new))
+            or any(not ids.isdisjoint(pending_purges.ids_in(data)) for data in (change.old, change.new) if data)
+        ]
+        paths.update(_paths(holding))
+        versions.update(change.old for change in holding if change.old)
+        if holding or record is None:
+            yield path, record, holding
+
+
+def _paths(changes: list[Change]) -> set[str]:
+    return {path for change in changes for path in (change.path, change.origin) if path}
+
+
+def _move_without(record: Record, holding: list[Change]) -> Record | None:
+    """If the record moved another note and only mended links in this one, the rest stays: it is that note's trail."""
+    rest = [change for change in record.changes if change not in holding]
+    only_edits = all(change.old is not None and change.new is not None for change in holding)
+    if any(attachments.name_in(change.path) for change in rest):  # it may be an earlier attachment of this note
+        return None
+    return record._replace(changes=rest) if only_edits and any(change.origin for change in rest) else None
+
+
+def _others_in(record: Record, holding: list[Change]) -> Record | None:
+    """Both halves of a move go, and parked versions. So do attachments, as one may be an earlier one of this note."""
+    paths = _paths(holding)
+    stems = set(map(without_suffix, paths))
+    rest = [
+        change
+        for change in record.changes
+        if paths.isdisjoint((change.path, change.origin))
+        and not (attachments.name_in(change.path) or layout.conflict_of(change.path) in stems)
+    ]
+    return record._replace(changes=rest) if rest else None

@@ -1,0 +1,33 @@
+"""Sweep a large Bundle in a process of its own, for the recall hook, which has no time to look at every file."""
+
+import os
+import sys
+import time
+from contextlib import suppress
+
+from secondbrain.core.config import Config
+from secondbrain.storage.index import freshness
+
+from .coordinator import Coordinator
+
+_PAUSE_SECONDS = 5
+
+
+def sweep_in_background(store: Coordinator) -> None:
+    """Start a sweep of a large Bundle, unless one was started a moment ago. The index must be open."""
+    if store.index.in_memory or not freshness.is_large(store.db):
+        return
+    last_start = store.index.path + ".sweep"
+    with suppress(OSError):  # the hook still has its answer, and the next search sweeps anyway
+        if os.path.exists(last_start) and abs(time.time() - os.path.getmtime(last_start)) < _PAUSE_SECONDS:
+            return
+        from secondbrain.core.background import start_detached
+
+        os.close(os.open(last_start, os.O_WRONLY | os.O_CREAT, 0o600))
+        os.utime(last_start)
+        start_detached("secondbrain.storage.commits.sweeper", [store.bundle.root, store.index.path])
+
+
+if __name__ == "__main__":
+    # A read takes no lock unless it finds a change, so no write waits for this.
+    Coordinator(Config(bundle=sys.argv[1], db=sys.argv[2]), lambda done, total: None).read(lambda: None)

@@ -1,0 +1,113 @@
+"""The records of finished commits: list them, and reverse one."""
+
+from __future__ import annotations
+
+from secondbrain.core.advice import advise
+from secondbrain.core.errors import AmbiguousError, ChangedError, InvalidError, LimitError, NotFoundError, RefusedError
+from secondbrain.reports import Commit
+from secondbrain.storage.bundle import layout
+from secondbrain.storage.bundle.export_policy import is_exposed
+from secondbrain.storage.bundle.folder import Bundle
+from secondbrain.storage.okf import envelope
+from secondbrain.storage.okf.document import Document
+
+from . import ownership
+from .journal import check
+from .log import Entry, marked, newest_first
+from .plan import Change, Dated, Plan, reversed_changes, states_its_time
+from .record import Record, load
+from .state import Owner, State
+
+SEALING = "crypto seal"
+_PULL_UNDONE = "That was what other devices had sent, and the next sync takes it from them too."
+_MADE_PUBLIC = "A note is no longer private, and sync would send it in the clear."
+
+
+def describe(record: Record, *, undone: bool, private: bool) -> Commit:
+    hidden = {change.path for change in record.changes if change.private and not private}
+    paths = [change.path for change in record.changes if change.path not in hidden]
+    warnings = ["It changed a private note, which is not named here."] if hidden else []
+    return Commit(record.id, record.at, record.by, record.action, paths, undone, warnings)
+
+
+def log(state: State, *, private: set[str] | None) -> list[Commit]:
+    """`private` are the paths that are private now, or None to show everything."""
+    hidden = set(private or ())
+    return [
+        describe(marked(record, hidden), undone=undone, private=private is None)
+        for _, record, undone in newest_first(state)
+    ]
+
+
+def choose(state: State, commit: str | None, owner: Owner) -> Record:
+    """Load the commit with this id or prefix. With none, load the owner's last write that stands."""
+    entry = ownership.next_to_undo(state, owner) if commit is None else _named(state, commit)
+    record = load(entry.file, state.keys)
+    if record is None:
+        raise NotFoundError(f"The record of commit {entry.header.id} is damaged. See the others with: {advise('log')}")
+    if record.purge:
+        raise RefusedError(f"A hard delete cannot be undone. Name an earlier commit from: {advise('log')}")
+    if record.key and not record.changes:
+        raise RefusedError(f"Commit {record.id} is encrypted with the key {record.key}. Add that to {state.keys.path}.")
+    if record.action == SEALING:
+        raise RefusedError("Encrypting is not undone. To make a note readable again, take away what makes it private.")
+    if entry.is_undone:
+        raise RefusedError(
+            f"Commit {record.id} is already undone. To bring it back, undo that undo; see: {advise('log')}"
+        )
+    # Whoever says only "undo" may mean a later write of someone else's, and a note that sync has sent stays sent.
+    if commit is None and _makes_public(reversed_changes(record.changes)) and ownership.is_overtaken(state, record):
+        raise RefusedError(
+            "Your last write made a note private, and others have written since. "
+            f"To make that note public again, name the commit: {advise('undo', record.id)}"
+        )
+    return record
+
+
+def _named(state: State, commit: str) -> Entry:
+    fitting = [entry for entry in newest_first(state) if commit and entry.header.id.startswith(commit.lower())]
+    if not fitting:
+        raise NotFoundError(f'There is no recent commit "{commit}". See the recent writes with: {advise("log")}')
+    if len(fitting) > 1:
+        ids = ", ".join(entry.header.id for entry in fitting)
+        raise AmbiguousError(f'"{commit}" begins {ids}. Give more of the id.')
+    return fitting[0]
+
+
+def plan_undo(bundle: Bundle, record: Record) -> Plan:
+    changes = [_timed(change) for change in reversed_changes(record.changes)]
+    try:
+        check(bundle, changes)
+    except ChangedError:
+        changed = next((change for change in changes if bundle.bytes_at(change.path) != change.old), changes[0])
+        raise ChangedError(
+            f"{'A private note' if changed.private else changed.path} has changed since commit {record.id}, and "
+            "undoing it would lose that. Undo the later commits first, or edit the note."
+        ) from None
+    warnings = []
+    if record.pulled:
+        warnings.append(_PULL_UNDONE)
+    if _makes_public(changes):
+        warnings.append(_MADE_PUBLIC)
+    warnings = [f"{text} If that was not meant, undo this undo; see: {advise('log')}" for text in warnings]
+    return Plan(changes, warnings=warnings, undoes=record.id, emptied=record.made)
+
+
+def _makes_public(changes: list[Change]) -> bool:
+    private = {change.path for change in changes if change.private and change.old is not None}
+    return any(
+        not (envelope.parse(change.new) or is_exposed(change.path, change.new))
+        for change in changes
+        if change.new is not None and layout.is_note_file(change.path) and (change.origin or change.path) in private
+    )
+
+
+def _timed(change: Change) -> Change:
+    """A file gets its old time back only if its note is dated by that, as some sync tools let the newer file win."""
+    if not isinstance(change.new, Dated):
+        return change
+    try:
+        needs_time = not (envelope.parse(change.new) or states_its_time(Document(change.path, change.new, 0)))
+    except (InvalidError, LimitError):
+        needs_time = False
+    return change if needs_time else change._replace(new=bytes(change.new))

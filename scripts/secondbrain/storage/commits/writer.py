@@ -1,0 +1,155 @@
+"""Turn a plan into a commit: check it, journal it, and tell the index."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Callable
+from io import BytesIO
+
+from secondbrain.core import clock, files
+from secondbrain.core.advice import advise
+from secondbrain.core.config import Config
+from secondbrain.core.errors import RefusedError
+from secondbrain.core.paths import folder_of
+from secondbrain.storage.bundle import layout
+from secondbrain.storage.bundle.folder import Bundle
+from secondbrain.storage.index import freshness
+from secondbrain.storage.index.database import Index
+
+from . import credentials, journal, retention
+from .index_updater import Projection
+from .plan import Change, Plan, dated, joined
+from .record import Record
+from .state import Owner, State
+
+
+class Writer:
+    def __init__(self, bundle: Bundle, state: State, projection: Projection, index: Index, config: Config) -> None:
+        self._bundle = bundle
+        self._state = state
+        self._projection = projection
+        self._index = index
+        self._config = config
+
+    def prepared(self, plan: Plan, action: str, actor: str) -> Plan:
+        """The plan as it will be carried out: with a key, no private text is left in the clear."""
+        if not self._config.rights.private:
+            from . import restricted_writes
+
+            restricted_writes.check(self._index.db, plan)
+        credentials.check(self._bundle, plan, action, actor)
+        if any(change.private for change in plan.changes):
+            from .sealing import protected_plan
+
+            plan = protected_plan(self._bundle, self._config, plan)
+        return plan._replace(changes=joined(plan.changes))
+
+    def check(self, plan: Plan, *, allow_added_lines: bool = False) -> None:
+        """Raise if the plan must not be carried out."""
+        if _writes_private_text(plan) and self._config.get("require_encryption"):
+            raise RefusedError(
+                "Strict mode refuses to write a private note in the clear. "
+                f"Make a key, and such notes are encrypted: {advise('crypto init')}"
+            )
+        journal.check(self._bundle, plan.changes, allow_added_lines=allow_added_lines)
+        retention.check(self._state, plan)
+
+    def create_bundle(self, *, as_okf: bool) -> None:
+        """Make the Bundle, if there is none. A folder that exists is the user's, and is not marked as OKF."""
+        root = self._bundle.root
+        if os.path.isdir(root):
+            return
+        if files.is_inside(root, self._config.home):
+            self._config.make_home()
+        files.make_private_folder(root)
+        files.flush_folder(os.path.dirname(root))
+        self._state.create()
+        with self._state.lock(self._config.lock_timeout):
+            if as_okf and not os.path.exists(listing := self._bundle.full("index.md")):
+                files.remove(staged := self._state.staged("listing"))
+                try:
+                    files.write_new(staged, layout.ROOT_LISTING)
+                    files.replace(staged, listing)
+                finally:
+                    files.remove(staged)
+
+    def commit(self, plan: Plan, action: str, actor: str, owner: Owner | None) -> tuple[str | None, list[str]]:
+        """Carry out a checked plan, and return the commit's id and warnings. The caller holds both locks."""
+        if not (plan.changes or plan.forgotten):
+            if plan.pulled:
+                self._state.note_pulled(plan.pulled)
+            if owner:
+                from . import ownership
+
+                ownership.note_idle_write(self._state, owner, action, plan)
+            return None, []
+        record = Record(
+            id=os.urandom(4).hex(),
+            at=clock.now(),
+            by=actor,
+            action=action,
+            changes=journal.ordered([self._with_old_time(change) for change in plan.changes]),
+            made=journal.missing_folders(self._bundle, plan.changes),
+            emptied=list(plan.emptied),
+            purge=plan.purge,
+            undoes=plan.undoes,
+            pulled=plan.pulled,
+            owner=owner.actor if owner else None,
+            session=owner.session if owner else None,
+        )
+        survey = freshness.Survey(self._index.db, self._bundle)
+        for change in record.changes:
+            if layout.is_note_file(change.path) and survey.admits(change.path):
+                (survey.gone if change.new is None else survey.changed).add(change.path)
+
+        # Asked now: once the journal is out, an error from the index would have the write made a second time.
+        large = freshness.large_folders(self._index.db, survey.paths)
+        for folder in record.made:  # only a listing of its parent finds a new folder
+            large.pop(folder_of(folder), None)
+
+        def vouch_for_folders(rename: Callable[[], None]) -> None:
+            current = [folder for folder, stamp in large.items() if self._bundle.stamp(folder) == stamp]
+            rename()
+            survey.folder_stamps.update({folder: self._bundle.stamp(folder) for folder in current})
+
+        warnings = journal.Journal(self._bundle, self._state).commit(record, vouch_for_folders, plan.forgotten)
+        self._remember_public_trash(plan)
+        try:
+            # A warning means that the files are not as planned.
+            self._projection.update(self._projection.survey() if warnings else survey)
+        except (sqlite3.DatabaseError, OSError) as error:  # the write stands, and must not be reported as failed
+            what = "The note is deleted, but its text is still in the index" if plan.purge else "The index is behind"
+            warnings.append(f"{what}: {error}. The next command will mend that.")
+        if plan.note and plan.note.is_private and _writes_private_text(plan):
+            warnings.append(
+                "This note is private: it is left out of ordinary results and is never synced, but its file is not "
+                f"encrypted. To change that, run: {advise('crypto init')}"
+            )
+        return record.id, warnings
+
+    def _remember_public_trash(self, plan: Plan) -> None:
+        """What we put in the trash keeps its folder. But it may be made from a file that was there, as by a merge."""
+        changes = [change for change in plan.changes if layout.is_trashed(change.path) and not change.private]
+        if not changes:
+            return
+        from secondbrain.storage.bundle.trash_origin import TrashOrigin
+
+        trash = TrashOrigin(self._bundle, self._config)
+        if not any(change.old and trash.may_be_private(change.path, BytesIO(change.old)) for change in changes):
+            trash.remember_public(change.new for change in changes if change.new is not None)
+
+    def _with_old_time(self, change: Change) -> Change:
+        """So that an undo can give a note back its date."""
+        if change.old is None or not layout.is_note_file(change.path):
+            return change
+        return change._replace(old=dated(change.old, self._bundle.modified(change.path)))
+
+
+def _writes_private_text(plan: Plan) -> bool:
+    if not any(change.private for change in plan.changes):
+        return False
+    from secondbrain.storage.bundle.export_policy import is_exposed
+
+    written = (change for change in plan.changes if change.private and not layout.is_trashed(change.path))
+    return any(change.new and is_exposed(change.path, change.new) for change in written)

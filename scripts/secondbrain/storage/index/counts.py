@@ -1,0 +1,178 @@
+"""What the index can count."""
+
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from secondbrain.core.paths import fold
+from secondbrain.core.query import Query
+from secondbrain.core.records import Count, Page
+from secondbrain.storage.bundle import layout
+
+from . import schema, select
+
+_LISTINGS = f"SELECT id FROM notes WHERE kind = {schema.LISTING}"
+
+
+class Totals(NamedTuple):
+    notes: int
+    links: int
+    pending_links: int
+
+
+def _one(db: Connection, sql: str) -> int:
+    return int(db.execute(sql).fetchone()[0])
+
+
+def of_kind(db: Connection, kind: int, condition: str = "1") -> int:
+    return _one(db, f"SELECT count(*) FROM notes WHERE kind = {kind} AND {condition}")
+
+
+def totals(db: Connection) -> Totals:
+    """All notes, hidden ones too. A listing's links only repeat the folder, so they do not count."""
+
+    def links(test: str) -> int:
+        listed = _one(db, f"SELECT count(*) FROM links WHERE source IN ({_LISTINGS}) AND +dest {test}")
+        return _one(db, f"SELECT count(*) FROM links WHERE dest {test}") - listed
+
+    return Totals(of_kind(db, schema.NOTE), links("> 0"), links(f"= {schema.PENDING}"))
+
+
+def totals_of(db: Connection, query: Query) -> Totals:
+    """The notes that a query selects, and the links from them."""
+    where = select.filter_for(query)
+    row = db.execute(
+        f"""WITH shown AS (SELECT id FROM notes n WHERE {where.sql})
+            SELECT (SELECT count(*) FROM shown), total(dest > 0), total(dest = {schema.PENDING})
+            FROM links WHERE source IN shown""",
+        where.values,
+    ).fetchone()
+    return Totals(*map(int, row))
+
+
+def distinct_collections(db: Connection) -> int:
+    return _one(db, f"SELECT count(DISTINCT collection) FROM notes WHERE kind = {schema.NOTE} AND collection != ''")
+
+
+def _of_notes(key: str) -> str:
+    return f"FROM marks WHERE key = '{key}' AND note NOT IN (SELECT id FROM notes WHERE kind > {schema.NOTE})"
+
+
+def distinct_tags(db: Connection) -> int:
+    return _one(db, f"SELECT count(*) FROM (SELECT DISTINCT value {_of_notes('tag')})")
+
+
+def archived(db: Connection) -> int:
+    return _one(db, f"SELECT count(*) {_of_notes('archived')}")
+
+
+def locked(db: Connection) -> int:
+    """The encrypted notes that no key here opens."""
+    sql = "SELECT problem FROM files INDEXED BY files_with_problems WHERE problem != ''"
+    return sum(problem.startswith(layout.LOCKED) for (problem,) in db.execute(sql))
+
+
+def copied_ids(db: Connection) -> set[str]:
+    sql = f"SELECT uid FROM notes WHERE uid != '' AND +kind = {schema.NOTE} GROUP BY uid HAVING count(*) > 1"
+    return {uid for (uid,) in db.execute(sql)}
+
+
+def duplicate_id_warnings(db: Connection) -> list[str]:
+    rows = db.execute(
+        f"""SELECT uid, CASE WHEN private THEN 'a private note' ELSE path END FROM notes
+            WHERE +kind = {schema.NOTE} AND uid != '' AND uid IN (
+                SELECT uid FROM notes WHERE uid != '' GROUP BY uid HAVING count(*) > 1
+            ) ORDER BY path"""
+    )
+    sharing: dict[str, list[str]] = {}
+    for uid, path in rows:
+        sharing.setdefault(uid, []).append(path)
+    return [
+        f"{' and '.join(paths)} have the same sb_id; remove that line from the copy."
+        for paths in sharing.values()
+        if len(paths) > 1
+    ]
+
+
+def _page(db: Connection, sql: str, query: Query) -> Page[Count]:
+    """Run `sql`, which selects a name and a count and has a place for the filter, with the largest counts first."""
+    where, window = select.filter_for(query), query.window(200)
+    rows = db.execute(
+        f"{sql.format(where=where.sql)} ORDER BY 2 DESC, 1 LIMIT :count OFFSET :offset",
+        where.values | {"count": window.stop - window.start + 1, "offset": window.start},
+    ).fetchall()
+    shown = [Count(*row[:2]) for row in rows[: window.stop - window.start]]
+    return Page(shown, window.stop if len(rows) > len(shown) else None)
+
+
+def collections(db: Connection, query: Query) -> Page[Count]:
+    page = _page(db, "SELECT collection, count(*) FROM notes n WHERE collection != '' AND {where} GROUP BY 1", query)
+    page.warnings += select.left_out(db, query, having="collection != ''")
+    return page
+
+
+def types(db: Connection, query: Query) -> Page[Count]:
+    return _page(db, "SELECT type, count(*) FROM notes n WHERE {where} GROUP BY 1", query)
+
+
+def tags(db: Connection, query: Query) -> Page[Count]:
+    """Spellings that differ only in case are one tag, shown as one of its notes spells it."""
+    db.create_function("spelling", 2, lambda tag, lines: next(one for one in lines.split("\n") if fold(one) == tag))
+    page = _page(
+        db,
+        """SELECT spelling(value, min(tags)), count(*) FROM marks CROSS JOIN notes n ON id = note
+           WHERE key = 'tag' AND {where} GROUP BY value""",
+        query,
+    )
+    page.warnings += select.left_out(db, query, having="tags != ''")
+    return page
+
+
+def hubs(db: Connection, query: Query) -> Page[Count]:
+    """Notes by how many others link to them."""
+    return _page(
+        db,
+        """WITH shown AS (SELECT id FROM notes n WHERE {where})
+           SELECT path, count(DISTINCT source) FROM links CROSS JOIN notes ON id = dest
+           WHERE dest > 0 AND dest != source AND +dest IN shown AND +source IN shown GROUP BY dest""",
+        query,
+    )
+
+
+def growth(db: Connection, query: Query) -> list[Count]:
+    """Notes by the month of their date, for the last twelve months that have any, the oldest first."""
+    where = select.filter_for(query)
+    sql = f"""SELECT strftime('%Y-%m', created, 'utc', 'localtime'), count(*) FROM notes n WHERE {where.sql}
+              GROUP BY 1 ORDER BY 1 DESC LIMIT 12"""
+    return [Count(month or "", count) for month, count in db.execute(sql, where.values)][::-1]
+
+
+def _paths(db: Connection, query: Query, test: str) -> list[str]:
+    where = select.filter_for(query)
+    sql = f"SELECT path FROM notes n WHERE {where.sql} AND {test} ORDER BY updated, path"
+    return [path for (path,) in db.execute(sql, where.values)]
+
+
+def orphans(db: Connection, query: Query) -> list[str]:
+    """Notes with no link to or from another, the oldest first."""
+    return _paths(
+        db,
+        query,
+        f"""NOT EXISTS (SELECT 1 FROM links WHERE source = n.id AND +dest > 0 AND +dest != n.id)
+            AND NOT EXISTS (
+                SELECT 1 FROM links WHERE dest = n.id AND +source != n.id AND +source NOT IN ({_LISTINGS}))""",
+    )
+
+
+def stale(db: Connection, query: Query) -> list[str]:
+    test = "julianday(value, 'utc') <= julianday(:at)"
+    return _paths(db, query, f"id IN (SELECT note FROM marks WHERE key = 'stale_after' AND {test})")
+
+
+def pending(db: Connection, query: Query) -> Page[Count]:
+    """Notes that do not exist yet, by how many link to them. A bare id names none that could be written."""
+    return _page(
+        db,
+        f"""SELECT min(target), count(DISTINCT source) FROM links CROSS JOIN notes n ON id = source
+            WHERE dest = {schema.PENDING} AND target != links.uid AND {{where}} GROUP BY key""",
+        query,
+    )

@@ -1,0 +1,123 @@
+"""Walk the links between notes."""
+
+from collections.abc import Iterator
+from itertools import islice
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from secondbrain.core.paths import fold
+from secondbrain.core.query import Query
+from secondbrain.core.records import Hit, Page
+
+from . import schema, select
+
+
+class Edge(NamedTuple):
+    number: int
+    relation: str
+    direction: str
+    strength: float
+    depth: int = 1
+    via: int = 0
+
+
+def edges(db: Connection, number: int, where: select.Filter) -> Iterator[Edge]:
+    """The links from a note in their order in it, then those to it by path. A typed link hides a plain one."""
+    for direction, near, far, order in (("out", "source", "dest", "l.number"), ("in", "dest", "source", "n.path")):
+        found: dict[int, dict[str, float]] = {}
+        for other, relation, strength in db.execute(
+            f"""SELECT n.id, relation, strength FROM links l CROSS JOIN notes n ON n.id = l.{far}
+                WHERE l.{near} = :number AND n.id != :number AND {where.sql}
+                ORDER BY strength DESC, {order}, relation""",
+            where.values | {"number": number},
+        ):
+            found.setdefault(other, {}).setdefault(relation, strength)
+        for other, relations in found.items():
+            typed = [relation for relation in relations if relation not in schema.PLAIN_RELATIONS]
+            for relation in typed or list(relations)[:1]:
+                yield Edge(other, relation, direction, relations[relation], via=number)
+
+
+def _breadth_first(db: Connection, start: int, depth: int, where: select.Filter) -> Iterator[Edge]:
+    seen, frontier = {start}, [start]
+    for level in range(1, depth + 1):
+        current, frontier = frontier, []
+        for number in current:
+            for edge in edges(db, number, where):
+                if edge.number not in seen:
+                    seen.add(edge.number)
+                    frontier.append(edge.number)
+                    yield edge._replace(depth=level)
+
+
+def related(db: Connection, start: int, query: Query) -> Page[Hit]:
+    """Each link to or from the note."""
+    page = _page(db, start, 1, edges(db, start, select.filter_for(query)), query)
+    page.warnings += _pending_warning(db, start)
+    return page
+
+
+def traverse(db: Connection, start: int, depth: int, query: Query) -> Page[Hit]:
+    """Each note within `depth` links, once, nearest first. A walk does not pass through a note that is hidden."""
+    return _page(db, start, depth, _breadth_first(db, start, depth, select.filter_for(query)), query)
+
+
+def _page(db: Connection, start: int, depth: int, walk: Iterator[Edge], query: Query) -> Page[Hit]:
+    window = query.window(100)
+    shown = list(islice(walk, window.start, window.stop))
+    parents = select.number_list({edge.via for edge in shown})
+    paths = dict(db.execute(f"SELECT id, path FROM notes WHERE id IN ({parents})"))
+    hits = [
+        hit._replace(
+            score=round((edge.strength or 1) / edge.depth, 3),
+            relation=edge.relation,
+            direction=edge.direction,
+            depth=edge.depth,
+            via=paths[edge.via],
+        )
+        for edge, hit in zip(shown, select.hits(db, [edge.number for edge in shown]), strict=True)
+    ]
+    walked_from = [start, *(edge.number for edge in shown if edge.depth < depth)]
+    hidden = 0 if query.private else _private_neighbours(db, walked_from, query)
+    return Page(hits, window.stop if next(walk, None) else None, select.hidden_private(hidden))
+
+
+def _private_neighbours(db: Connection, numbers: list[int], query: Query) -> int:
+    where, among = select.filter_for(query._replace(private=True)), select.number_list(numbers)
+    (count,) = db.execute(
+        f"""SELECT count(*) FROM notes n WHERE +n.private AND n.id NOT IN ({among}) AND {where.sql} AND n.id IN (
+                SELECT source FROM links WHERE dest IN ({among}) UNION SELECT dest FROM links WHERE source IN ({among})
+            )""",
+        where.values,
+    ).fetchone()
+    return int(count)
+
+
+def _pending_warning(db: Connection, number: int) -> list[str]:
+    sql = f"""SELECT target FROM links WHERE source = ? AND +dest = {schema.PENDING} AND target != uid
+              GROUP BY key ORDER BY min(number)"""
+    targets = [f'"{target}"' for (target,) in db.execute(sql, (number,))]
+    more = f" and {len(targets) - 10:,} more" if len(targets) > 10 else ""
+    return [f"It also links to {', '.join(targets[:10])}{more}, which no note is called yet."] if targets else []
+
+
+def referrers(db: Connection, number: int, last_parts: list[str]) -> list[str]:
+    """The files that link to the note, or to some other by a name that ends in one of `last_parts`."""
+    marks = ", ".join("?" * len(last_parts))
+    rows = db.execute(
+        f"""SELECT path FROM notes WHERE id IN (
+                SELECT source FROM links WHERE dest = ?
+                UNION SELECT source FROM links WHERE last IN ({marks}) AND +dest > 0
+            ) ORDER BY path""",
+        (number, *last_parts),
+    )
+    return [path for (path,) in rows]
+
+
+def trashed_mentioning(db: Connection, names: list[str]) -> list[str]:
+    """The deleted notes that may link to one of these folded names. Their links have no rows, so text is searched."""
+    from urllib.parse import unquote
+
+    rows = db.execute(f"SELECT path, text FROM notes CROSS JOIN texts USING (id) WHERE kind = {schema.TRASHED}")
+    texts = ((path, fold(text + unquote(text))) for path, text in rows)
+    return sorted(path for path, text in texts if any(name in text for name in names))

@@ -1,0 +1,326 @@
+"""Which note a REF means."""
+
+import os
+import posixpath
+import time
+from collections.abc import Callable, Iterator
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from secondbrain.core.advice import advise
+from secondbrain.core.errors import AmbiguousError, BrainError, NotFoundError
+from secondbrain.core.paths import NOTE_SUFFIXES, file_stem, fold, name_of, without_suffix
+from secondbrain.core.query import comparable
+from secondbrain.storage.bundle import layout
+
+from . import schema, select
+from .database import bundle_named_in
+
+_SHORTEST_PREFIX = 4
+_SHORTEST_WORDLIKE_PREFIX = 8  # for a write, as `face` or `2026` is more likely a title that is gone
+_JUST_DELETED_SECONDS = 24 * 3600
+_COLUMNS = "n.id, n.path, n.uid, n.private, coalesce(n.envelope, n.path)"
+_NAMED = "names JOIN notes n ON id = note WHERE last = ?"
+
+# The ways in which a ref can fit a note, the most exact first.
+_BY_ID, _BY_PATH, _BY_PATH_AS_ID, _BY_TITLE, _BY_ALIAS, _BY_LISTING, _BY_ID_PREFIX = range(7)
+
+OwnProject = Callable[[], str]  # gives the caller's project, or nothing. It is called only if several notes fit
+
+
+class Found(NamedTuple):
+    number: int
+    path: str
+    uid: str
+    private: bool
+    file: str
+
+
+class _Fit(NamedTuple):
+    way: int
+    notes: list[Found]
+
+
+def find(db: Connection, ref: str, own: OwnProject | None = None, *, to_write: bool = False) -> Found:
+    """Find the note that a ref means. Of those that share a title, that is the one in the caller's `own` project.
+
+    A write is held to stricter rules, so that repeating one cannot pass on to another note: a path means only that
+    path, and a name that meant a note which was just deleted goes on meaning it.
+    """
+    ref = comparable(ref).strip()
+    live = _best_fit(db, ref, own, to_write)
+    if live is None:
+        raise _not_found(db, ref)
+    if to_write:
+        meant = _with_deleted(db, ref, own, live, only_recent=True)
+        if all(found not in live.notes for found in meant):
+            raise NotFoundError(
+                f'"{ref}" is in the trash. Bring it back with: {advise("restore", ref)}\n'
+                f"To change another note of that name, give its path:{_list(live.notes)}"
+            )
+    return _only(ref, live.notes)
+
+
+def _best_fit(db: Connection, ref: str, own: OwnProject | None, to_write: bool) -> _Fit | None:
+    for way, notes in _readings(db, ref, to_write):
+        if notes and way == _BY_PATH_AS_ID and own:
+            return _Fit(way, _beside_own_namesakes(db, ref, own, notes))
+        if notes:
+            return _Fit(way, _likeliest(db, _Fit(way, notes), own))
+    return None
+
+
+def _likeliest(db: Connection, fit: _Fit, own: OwnProject | None) -> list[Found]:
+    """Narrow the notes that share a name to those of the caller's project, or else of none, and then to the latest."""
+    notes = sorted(set(fit.notes), key=lambda found: found.path)
+    if own and len(notes) > 1 and fit.way in (_BY_TITLE, _BY_ALIAS):
+        in_project, in_none = select.by_project(db, [found.number for found in notes], own())
+        notes = [found for found in notes if found.number in (in_project or in_none)] or notes
+    return _latest(db, notes)
+
+
+def _beside_own_namesakes(db: Connection, ref: str, own: OwnProject, by_id: list[Found]) -> list[Found]:
+    """The id of a foreign note, such as `Tests`, may also be the title of a note in the caller's project."""
+    key = fold(ref)
+    others = set(_rows(db, f"{_NAMED} AND rank < 2 AND fold(title) = ?", name_of(key), key)) - set(by_id)
+    if not others:
+        return by_id
+    in_project, in_none = select.by_project(db, [found.number for found in (*by_id, *others)], own())
+    namesakes = _latest(db, sorted(found for found in others if found.number in in_project))
+    if not namesakes or any(found.number in in_project for found in by_id):
+        return by_id
+    return [found for found in by_id if found.number in in_none] + namesakes
+
+
+def _latest(db: Connection, candidates: list[Found]) -> list[Found]:
+    """The old versions of a fact share its title, which means the one that still holds, or else the last."""
+    if len(candidates) < 2:
+        return candidates
+    from .chains import closed, replaced
+
+    for older in (replaced, closed):
+        old = older(db, [found.number for found in candidates])
+        candidates = [found for found in candidates if found.number not in old] or candidates
+    return candidates
+
+
+def _rows(db: Connection, sql: str, *values: object) -> list[Found]:
+    return [Found(*row) for row in db.execute(f"SELECT {_COLUMNS} FROM {sql}", values)]
+
+
+def _at_path(db: Connection, path: str) -> list[Found]:
+    return _rows(db, "notes n WHERE id = ?", select.number_at(db, path))
+
+
+def _readings(db: Connection, ref: str, to_write: bool) -> Iterator[_Fit]:
+    """Yield the notes that fit each way to read `ref`, the most exact way first."""
+    live = f"+kind = {schema.NOTE} AND uid != ''"
+    yield _Fit(_BY_ID, _rows(db, f"notes n WHERE {live} AND uid = ?", ref))
+    yield _Fit(_BY_PATH, _at_path(db, ref))
+    files = [found for suffix in NOTE_SUFFIXES for found in _at_path(db, ref + suffix)]
+    without_id = f"notes n WHERE id IN ({select.number_list(found.number for found in files)}) AND uid = ''"
+    yield _Fit(_BY_PATH_AS_ID, _rows(db, f"{without_id} AND +kind = {schema.NOTE}"))  # a foreign note's id is its path
+    for name in dict.fromkeys((ref, _unlinked(ref))):
+        yield from _by_whole_path(db, name) if to_write and _is_path(name) else _by_name(db, name)
+    yield _Fit(_BY_LISTING, files)  # a listing must not hide a note that is titled `index`
+    if _may_start_an_id(ref, to_write):
+        yield _Fit(_BY_ID_PREFIX, _rows(db, f"notes n WHERE {live} AND uid > ?1 AND uid < ?1 || x'7f'", ref.lower()))
+
+
+def _unlinked(ref: str) -> str:
+    if ref.startswith("[[") and ref.endswith("]]"):
+        return ref[2:-2].partition("|")[0].partition("#")[0].strip()
+    return ref
+
+
+def _is_path(name: str) -> bool:
+    return "/" in name or "\\" in name or name.lower().endswith(NOTE_SUFFIXES)
+
+
+def _may_start_an_id(ref: str, to_write: bool) -> bool:
+    is_wordlike = to_write and (ref.isalpha() or ref.isdigit())
+    return len(ref) >= (_SHORTEST_WORDLIKE_PREFIX if is_wordlike else _SHORTEST_PREFIX)
+
+
+def _by_name(db: Connection, name: str) -> Iterator[_Fit]:
+    for key in dict.fromkeys(fold(without_suffix(text)) for text in (name, " ".join(name.split()), _as_path(name))):
+        if name.lower().endswith(NOTE_SUFFIXES):
+            yield _Fit(_BY_PATH, _rows(db, f"{_NAMED} AND rank = 0 AND key = ?", name_of(key), key))
+        by_file = "(rank = 0 AND substr(key, -length(?2) - 1) = '/' || ?2)"
+        yield _Fit(_BY_TITLE, _rows(db, f"{_NAMED} AND ((rank < 2 AND key = ?2) OR {by_file})", name_of(key), key))
+        yield _Fit(_BY_ALIAS, _rows(db, f"{_NAMED} AND rank < 3 AND key = ?", name_of(key), key))
+
+
+def _by_whole_path(db: Connection, name: str) -> Iterator[_Fit]:
+    """Read a name that looks like a path: from the Bundle's root, or else as a whole title, such as `TCP/IP`."""
+    path = fold(_as_path(name))
+    key = without_suffix(path)
+    at_path = _rows(db, f"{_NAMED} AND rank = 0 AND key = ?", name_of(key), key)
+    yield _Fit(_BY_PATH, [found for found in at_path if path in (key, fold(found.path))])
+    title = fold(" ".join(name.split()))
+    key = without_suffix(title)
+    yield _Fit(_BY_TITLE, _rows(db, f"{_NAMED} AND fold(title) = ?", name_of(key), title))
+    if key == title:
+        yield _Fit(_BY_ALIAS, _rows(db, f"{_NAMED} AND rank = 2 AND key = ?", name_of(key), key))
+
+
+def _as_path(ref: str) -> str:
+    return posixpath.normpath(ref.replace("\\", "/")).lstrip("/")
+
+
+def _only(ref: str, candidates: list[Found]) -> Found:
+    if len(candidates) == 1:
+        return candidates[0]
+    raise AmbiguousError(f'"{ref}" fits {len(candidates)} notes. Name one by its path:{_list(candidates)}')
+
+
+def _list(notes: list[Found]) -> str:
+    more = f"\n  and {len(notes) - 10} more" if len(notes) > 10 else ""
+    return "".join(f"\n  {_label(found)}" for found in notes[:10]) + more
+
+
+def _label(found: Found) -> str:
+    if found.file != found.path:
+        return f"{found.file}, an encrypted note"
+    return f"a private note; see it with: {advise('list', private=True)}" if found.private else found.path
+
+
+def ref_for(db: Connection, path: str, title: str) -> str:
+    """How advice should name a note: by its title, unless that could mean another."""
+    try:
+        return title if title.isprintable() and find(db, title).path == path else path
+    except BrainError:
+        return path
+
+
+def titled(db: Connection, collection: str, title: str, project: str | None = None) -> Found | None:
+    """Find the note in `collection` that has this title: in that project, with "" in none, or with None in any."""
+    sql = f"{_NAMED} AND collection = ? AND fold(title) = ? ORDER BY path"
+    found = _rows(db, sql, name_of(fold(without_suffix(title))), collection, fold(title))
+    if found and project is not None:
+        in_project, in_none = select.by_project(db, [one.number for one in found], project)
+        found = [one for one in found if one.number in (in_project if project else in_none)]
+    return next((one for one in _latest(db, found) if not _has_given_up(db, one, title)), None)
+
+
+def _has_given_up(db: Connection, note: Found, title: str) -> bool:
+    """A fact that is over keeps its title, but lays no claim to it unless its file is named so."""
+    from .chains import closed
+
+    is_named_so = fold(without_suffix(name_of(note.path))) in (fold(title), fold(file_stem(title)))
+    return not is_named_so and bool(closed(db, [note.number]))
+
+
+def is_taken(db: Connection, path: str, ignoring: str = "") -> bool:
+    """Whether some note has this path on a system that ignores case."""
+    key = fold(without_suffix(path))
+    return bool(_rows(db, f"{_NAMED} AND rank = 0 AND key = ? AND path != ?", name_of(key), key, ignoring))
+
+
+def _in_trash(db: Connection, ref: str, *, only_recent: bool = False) -> _Fit | None:
+    """Find the deleted notes that fit best: of all, or of those that were just deleted."""
+    fitting: dict[int, list[Found]] = {}
+    for *row, title, names in db.execute(
+        f"""SELECT {_COLUMNS}, title, names FROM notes n JOIN texts USING (id)
+            WHERE kind = {schema.TRASHED} ORDER BY path"""
+    ):
+        note = Found(*row)
+        way = _way_to_deleted(ref, note, title, names.split("\n"))
+        if way is not None and (not only_recent or _was_just_deleted(db, note)):
+            fitting.setdefault(way, []).append(note)
+    return _Fit(*min(fitting.items())) if fitting else None
+
+
+def _was_just_deleted(db: Connection, note: Found) -> bool:
+    """A move to the trash keeps a file's mtime, whether we or an editor made it, but renews its ctime."""
+    try:
+        moved = os.stat(os.path.join(bundle_named_in(db) or "", note.file)).st_ctime
+    except OSError:
+        return True
+    return time.time() - moved < _JUST_DELETED_SECONDS
+
+
+def _way_to_deleted(ref: str, note: Found, title: str, names: list[str]) -> int | None:
+    name = _unlinked(ref)
+    path, former = fold(_as_path(name)), fold(layout.path_before_trash(note.path))
+    name = fold(" ".join(name.split()))
+    if path in (fold(note.path), fold(without_suffix(note.path))) or (note.uid and name == fold(note.uid)):
+        return _BY_ID
+    if _is_path(name) and path in (former, without_suffix(former)):
+        return _BY_PATH
+    if not note.uid and path == without_suffix(former):
+        return _BY_PATH_AS_ID
+    if name in (fold(title), name_of(without_suffix(former))):
+        return _BY_TITLE
+    if name in map(fold, names):
+        return _BY_ALIAS
+    return _BY_ID_PREFIX if _may_start_an_id(name, to_write=True) and note.uid.startswith(name) else None
+
+
+def _with_deleted(db: Connection, ref: str, own: OwnProject | None, live: _Fit, *, only_recent: bool) -> list[Found]:
+    """Return what the ref would mean had nothing been deleted. A note whose place is filled again does not count."""
+    deleted = _in_trash(db, ref, only_recent=only_recent) if live.way > _BY_PATH else None
+    if deleted is None or deleted.way > live.way:
+        return live.notes
+    rivals = [found for found in deleted.notes if not is_taken(db, layout.path_before_trash(found.path))]
+    if not rivals:
+        return live.notes
+    return _likeliest(db, _Fit(deleted.way, rivals if deleted.way < live.way else rivals + live.notes), own)
+
+
+def find_deleted(db: Connection, ref: str, own: OwnProject | None = None) -> Found:
+    ref = comparable(ref).strip()
+    if deleted := _in_trash(db, ref):
+        return _only(ref, _likeliest(db, deleted, own))
+    raise NotFoundError(f'No note "{ref}" is in the trash. See what is there with: {advise("list", deleted=True)}')
+
+
+def find_anywhere(db: Connection, ref: str, own: OwnProject | None = None) -> Found:
+    """Find a note to remove for good, live or deleted. A name that fits one of each as well is ambiguous.
+
+    So is a title that several projects have: a repeated call would go on to the next of them, past recall.
+    """
+    ref = comparable(ref).strip()
+    if live := _best_fit(db, ref, None, to_write=True):
+        return _only(ref, _with_deleted(db, ref, None, live, only_recent=False))
+    if not _in_trash(db, ref):
+        raise _not_found(db, ref)
+    return find_deleted(db, ref, own)
+
+
+def in_trash_error(ref: str) -> NotFoundError:
+    return NotFoundError(f'"{ref}" is in the trash. Bring it back with: {advise("restore", ref)}')
+
+
+def _not_found(db: Connection, ref: str) -> BrainError:
+    if not ref:
+        return NotFoundError("No note was named. Give its title, path or id.")
+    if _in_trash(db, ref):
+        return in_trash_error(ref)
+    if elsewhere := _best_fit(db, ref, None, to_write=False):  # it fits, but too loosely for a write
+        return NotFoundError(f'There is no note "{ref}". To change one like it, give its path:{_list(elsewhere.notes)}')
+    for problem in select.file_warnings(db, ()):
+        if fold(without_suffix(name_of(ref))) == fold(without_suffix(name_of(problem.partition(" was skipped")[0]))):
+            return NotFoundError(problem)
+    close = " or ".join(f'"{title}"' for title in _close_titles(db, ref))
+    advice = f"Did you mean {close}?" if close else f"Look for it with: {advise('search', ref)}"
+    return NotFoundError(f'There is no note "{ref}". {advice}')
+
+
+def _close_titles(db: Connection, ref: str) -> list[str]:
+    from difflib import get_close_matches
+
+    key = fold(without_suffix(name_of(ref)))[:200]
+    # A slip leaves some part of the name whole. Comparing only those names keeps this quick in a large Bundle.
+    pieces = (key[:3], key[-3:], key[len(key) // 2 - 1 :][:3]) if len(key) > 5 else (key[:1], key[-2:], key)
+    titles = dict(
+        db.execute(
+            """SELECT last, title FROM names JOIN notes ON id = note
+               WHERE (instr(last, ?1) OR instr(last, ?2) OR instr(last, ?3)) AND rank < 3 AND NOT private
+               ORDER BY (instr(last, ?1) > 0) + (instr(last, ?2) > 0) + (instr(last, ?3) > 0) DESC,
+                        abs(length(last) - ?4), last LIMIT 500""",
+            (*pieces, len(key)),
+        )
+    )
+    close = get_close_matches(key, titles, cutoff=0.7) + [name for name in titles if len(key) > 2 and key in name]
+    return list(dict.fromkeys(titles[name] for name in close))[:3]

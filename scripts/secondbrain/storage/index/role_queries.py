@@ -1,0 +1,74 @@
+"""Notes by what they are for: tools, workflows, notes with work to do, and what is learned most often."""
+
+from __future__ import annotations
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from secondbrain.core.paths import fold
+from secondbrain.core.query import Query
+
+from . import schema, select
+
+
+def _paths(db: sqlite3.Connection, where: select.Filter, test: str, order: str, limit: int = -1) -> dict[int, str]:
+    sql = f"SELECT id, path FROM notes n WHERE {test} AND {where.sql} ORDER BY {order} LIMIT {limit:d}"
+    return dict(db.execute(sql, where.values))
+
+
+def equipment(db: sqlite3.Connection, role: str, query: Query, limit: int = -1) -> list[str]:
+    """The paths of the tools, or of the workflows."""
+    where = select.filter_for(query, equipment=True)
+    where.values["role"] = role
+    test = "id IN (SELECT note FROM marks WHERE key = 'equipment' AND value = :role)"
+    return [*_paths(db, where, test, "path", limit).values()]
+
+
+def equipment_as_last_seen(index: str, role: str, limit: int) -> list[str]:
+    """The same from an index as it lies, with no wait and no refresh. One that cannot be read has none."""
+    try:
+        with closing(sqlite3.connect(f"{Path(index).as_uri()}?mode=rw", uri=True, timeout=0)) as db:
+            return equipment(db, role, Query(), limit)
+    except sqlite3.Error:
+        return []
+
+
+def all_equipment(db: sqlite3.Connection, role: str) -> list[str]:
+    """Hidden ones too."""
+    sql = f"""SELECT path FROM marks CROSS JOIN notes ON id = note
+              WHERE key = 'equipment' AND value = ? AND kind = {schema.NOTE} ORDER BY path"""
+    return [path for (path,) in db.execute(sql, (role,))]
+
+
+def claiming(db: sqlite3.Connection, attachment: str) -> dict[str, bool]:
+    """Whether each note that claims this file is private, by its path. Hidden and deleted ones count."""
+    sql = "SELECT path, private FROM marks CROSS JOIN notes ON id = note WHERE key = 'attachment' AND value = ?"
+    return {path: bool(private) for path, private in db.execute(sql, (attachment,))}
+
+
+def with_work(db: sqlite3.Connection, query: Query, limit: int) -> dict[int, str]:
+    """The notes that have an open task or a due date, the latest first."""
+    test = "id IN (SELECT note FROM marks WHERE key IN ('tasks', 'due'))"
+    return _paths(db, select.filter_for(query), test, select.SORTS["updated"], limit)
+
+
+def most_learned(db: sqlite3.Connection, query: Query, limit: int) -> dict[int, str]:
+    """The notes that were learned again most often, then the latest."""
+    where, latest = select.filter_for(query), select.SORTS["updated"]
+    times = "(SELECT value FROM marks WHERE note = n.id AND +key = 'learned')"
+    again = _paths(db, where, "id IN (SELECT note FROM marks WHERE key = 'learned')", f"{times} DESC, {latest}", limit)
+    return dict([*(again | _paths(db, where, "1", latest, limit)).items()][:limit])
+
+
+def titled(db: sqlite3.Connection, query: Query, title: str) -> list[str]:
+    where = select.filter_for(query)
+    where.values["title"] = fold(title)
+    return [*_paths(db, where, "fold(title) = :title", "path").values()]
+
+
+def openings(db: sqlite3.Connection, query: Query, limit: int) -> list[tuple[str, str]]:
+    """The latest notes, each as its path and the start of its body."""
+    latest = _paths(db, select.filter_for(query), "1", select.SORTS["updated"], limit)
+    sql = f"SELECT id, substr(text, body_at + 1, 2000) FROM texts WHERE id IN ({select.number_list(latest)})"
+    return sorted((latest[number], text) for number, text in db.execute(sql))

@@ -1,0 +1,224 @@
+"""The structure of a Markdown body: code, headings, sections and inline tags. All in linear time."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from secondbrain.core.errors import AmbiguousError, NotFoundError
+from secondbrain.core.paths import fold
+
+_FENCE = r"(?m)^([ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?)(`{3,}(?!`)(?=[^`\n]*$)|~{3,})(.*)"
+_INDENTED = r"(?:\A\n?|\n\n)((?:(?: {4}|\t).*\n*)+)"
+_LIST_ITEM = r"[ \t>]*(?:[-*+]|\d{1,9}[.)])[ \t]"
+_ATX = r"\n {0,3}(#{1,6})[ \t]+(.*)"
+_UNDERLINE = r"\n {0,3}(=+|--+)[ \t]*(?=\n|\Z)"
+# Obsidian's rule: letters, digits, `_`, `-`, `/` and most that is not ASCII, but not digits alone.
+_TAG = r"#(?<![^\s*(]#)(?<!\]\(#)([^\s!-,.:-@\[-^`{-~\0-\x1f\x7f]+)"
+_AFTER_TAG = "[\u00a1\u00ab\u00bb\u00bf\u2010-\u2027\u3001-\u3003\u3008-\u3011\uff01-\uff0f\uff1a-\uff1f]"
+_BLANK = "\x1a"  # stands in for code: neither a space nor a letter
+_PIECES = 10_000  # are joined at a time, as a short string costs far more memory than its characters
+
+
+class Heading(NamedTuple):
+    level: int
+    title: str
+    start: int
+    end: int  # of its last line, before the line end
+
+
+def without_code(body: str) -> str:
+    """The body, at the same length, with its code blanked out."""
+    if "```" in body or "~~~" in body:
+        body = _blank(body, _fenced(body))
+    if "    " in body or "\t" in body:
+        body = _blank(body, _indented(body))
+    return _blank(body, _inline_code(body)) if "`" in body else body
+
+
+def _blank(text: str, spans: Iterator[tuple[int, int]]) -> str:
+    joined, pieces, done = [], [], 0
+    for start, end in spans:
+        pieces.append(text[done:start] + _BLANK * (end - start))
+        done = end
+        if len(pieces) == _PIECES:
+            joined.append("".join(pieces))
+            pieces.clear()
+    return "".join([*joined, *pieces, text[done:]])
+
+
+def _fenced(body: str) -> Iterator[tuple[int, int]]:
+    opening, limit, quote_end = None, 0, 0
+    for fence in re.finditer(_FENCE, body):
+        if opening and fence.start() >= limit:
+            yield opening.start(2), limit
+            opening = None
+        if not opening:
+            opening, limit = fence, len(body)
+            shape = fence[2], fence[1].count(">"), len(fence[1].expandtabs(4))
+            if ">" in fence[1]:  # a fence ends with the quotation that holds it
+                if quote_end < fence.end():
+                    unquoted = re.compile(r"\n(?![ \t]*>)").search(body, fence.end())
+                    quote_end = unquoted.start() if unquoted else len(body)
+                limit = quote_end
+        elif _closes(fence, *shape):
+            yield opening.start(2), fence.end()
+            opening = None
+    if opening:
+        yield opening.start(2), limit
+
+
+def open_fence(text: str) -> str:
+    """The line that would close a code fence which `text` leaves open, or nothing."""
+    longer = f"{text}\n\n."
+    for start, end in _fenced(longer) if "```" in text or "~~~" in text else ():
+        if end == len(longer):
+            fence = re.compile(r"`+|~+").match(longer, start)
+            return " " * (start - longer.rfind("\n", 0, start) - 1) + (fence[0] if fence else "")
+    return ""
+
+
+def _closes(fence: re.Match[str], marks: str, quotes: int, margin: int) -> bool:
+    """A fence that is quoted or indented further than the open one is part of the code."""
+    return (
+        fence[2].startswith(marks)
+        and not fence[3].strip()
+        and not fence[1].strip(" \t>")
+        and fence[1].count(">") == quotes
+        and len(fence[1].expandtabs(4)) < margin + 4
+    )
+
+
+def _indented(body: str) -> Iterator[tuple[int, int]]:
+    """Blocks indented as code. Under a list item, or where it is a list itself, indentation is only nesting."""
+    done = 0
+    for block in re.finditer(_INDENTED, body):
+        paragraph = body[done : block.start()].rstrip("\n").rpartition("\n\n")[2]
+        done = block.start(1)
+        if not paragraph.startswith((" ", "\t")) and not re.search(f"(?m)^{_LIST_ITEM}", f"{paragraph}\n{block[1]}"):
+            yield block.start(1), block.start(1) + len(block[1].rstrip("\n"))
+
+
+def _inline_code(body: str) -> Iterator[tuple[int, int]]:
+    """Spans between two runs of backticks of one length, within a paragraph or a list item."""
+    marks = re.compile(rf"`+|\n(?=[ \t]*\n|#|{_LIST_ITEM})|\Z")
+    usual = re.compile(r"(?<!\\)`[^`\n]+`(?!`)")
+    # A search that fails notes where each run last stands in its paragraph, so that no later one fails there.
+    last: dict[str, int] = {}
+    at = searched = 0
+    while (start := body.find("`", at)) >= 0:
+        if (simple := usual.match(body, start)) is not None:
+            yield start, (at := simple.end())
+            continue
+        following = marks.finditer(body, start)
+        run = next(following)[0]
+        at = start + len(run)
+        if body[start - 1 : start] == "\\" or (start < searched and last[run] == start):
+            continue
+        seen: dict[str, int] = {}
+        for mark in following:
+            if mark[0] == run:
+                yield start, (at := mark.end())
+                break
+            if mark[0] in ("\n", ""):
+                last, searched = seen, mark.start()
+                break
+            seen[mark[0]] = mark.start()
+
+
+def comment_spans(prose: str) -> Iterator[tuple[int, int]]:
+    """Find each `%%comment%%` and `<!-- comment -->`, with its marks, in a text `without_code`.
+
+    A mark that nothing closes is taken for text.
+    """
+    if "%%" not in prose and "<!--" not in prose:
+        return
+    opener, at = re.compile("%%|<!--"), 0
+    last_closer = {"%%": prose.rfind("%%"), "-->": prose.rfind("-->")}
+    while opening := opener.search(prose, at):
+        closer, at = "%%" if opening[0] == "%%" else "-->", opening.start() + 2
+        if last_closer[closer] >= at:
+            at = prose.index(closer, at) + len(closer)
+            yield opening.start(), at
+
+
+def headings(body: str, prose: str) -> list[Heading]:
+    """The headings of `body`, given the same text `without_code`."""
+    return list(each_heading(body, prose))
+
+
+def each_heading(body: str, prose: str) -> Iterator[Heading]:
+    """The same one at a time, as a note may have millions. A heading in a comment is none."""
+    found = _marked_headings(body, prose)
+    if "\n=" in prose or "\n--" in prose:
+        from heapq import merge
+
+        found = merge(found, _underlined_headings(body, prose), key=lambda heading: heading.start)
+    return _outside(found, comment_spans(prose)) if "%%" in prose or "<!--" in prose else found
+
+
+def _outside(found: Iterator[Heading], spans: Iterator[tuple[int, int]]) -> Iterator[Heading]:
+    span = next(spans, None)
+    for heading in found:
+        while span and span[1] <= heading.start:
+            span = next(spans, None)
+        if not span or heading.start < span[0]:
+            yield heading
+
+
+def _marked_headings(body: str, prose: str) -> Iterator[Heading]:
+    for match in re.finditer(_ATX, "\n" + prose) if "#" in prose else ():
+        title = body[match.start(2) - 1 : match.end() - 1].strip()
+        if title.rstrip("#").endswith((" ", "\t")):
+            title = title.rstrip("#").rstrip()
+        yield Heading(len(match[1]), title, match.start(), match.end() - 1)
+
+
+def _underlined_headings(body: str, prose: str) -> Iterator[Heading]:
+    list_item = re.compile(_LIST_ITEM)
+    for match in re.finditer(_UNDERLINE, prose):
+        start = prose.rfind("\n", 0, match.start()) + 1
+        alone = start < 2 or prose[start - 2] == "\n"
+        if alone and prose[start].isalnum() and not list_item.match(prose, start):
+            yield Heading(1 + (match[1][0] == "-"), body[start : match.start()].strip(), start, match.end())
+
+
+def section(body: str, name: str) -> tuple[int, int]:
+    """The span from the end of the heading `name` to the next of its level. `Parent#Child` tells twins apart."""
+    prose, wanted = without_code(body), fold(name.strip())
+    trail: list[tuple[Heading, str]] = []
+    matches: list[list[Heading]] = []
+    count, end = 0, len(body)
+    for heading in each_heading(body, prose):
+        while trail and trail[-1][0].level >= heading.level:
+            closed, _ = trail.pop()
+            if matches and closed is matches[0][-1]:
+                end = heading.start
+        trail.append((heading, title := fold(heading.title)))
+        if wanted.endswith(title):
+            titles = [folded[: len(wanted) + 1] for _, folded in trail]  # a parent's title may be of any length
+            if wanted in (f"{'#' * heading.level} {title}", *("#".join(titles[n:]) for n in range(len(titles)))):
+                count += 1
+                matches += [[above for above, _ in trail]] if count <= 10 else []
+    if not matches:
+        known = ", ".join(f'"{heading.title}"' for heading in islice(each_heading(body, prose), 20))
+        advice = f"Its headings are {known}." if known else "It has no headings."
+        raise NotFoundError(f'The note has no section "{name}". {advice}')
+    if count > 1:
+        choices = ", ".join('"' + "#".join(above.title for above in match) + '"' for match in matches)
+        raise AmbiguousError(f'{count} sections are called "{name}": {choices}. Name one with its parent.')
+    return matches[0][-1].end, end
+
+
+def inline_tags(prose: str) -> list[str]:
+    """Each spelling once."""
+    if "#" not in prose:
+        return []
+    written = dict.fromkeys(re.findall(_TAG, prose))
+    tags = (tag if tag.isascii() else re.split(_AFTER_TAG, tag)[0] for tag in written)
+    return [tag.rstrip("/") for tag in tags if tag.strip("/-_") and not tag.isdigit()]
+
+
+def continues_block(last_line: str, addition: str) -> bool:
+    """Whether `addition` is one more item of the list, or row of the table, that `last_line` is in."""
+    return any(re.match(shape, last_line) and re.match(shape, addition) for shape in (_LIST_ITEM, r"\|"))

@@ -1,0 +1,171 @@
+"""Decide what each link must say after notes move, so that it means the note that it meant.
+
+A private note's new name is never written into a public file. The link stays as it is, and the private note keeps the
+name that the link uses, among its link aliases.
+"""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cache
+from itertools import islice
+
+from secondbrain.core import limits
+from secondbrain.core.errors import LimitError
+from secondbrain.core.paths import NOTE_SUFFIXES, fold, folder_of, name_of, without_suffix
+
+from . import edit
+from .document import Document
+from .links import MARKDOWN, WIKI, Link, each_link
+from .relink import relinked
+from .resolve import BY_LINK_ALIAS, BY_PATH, LINK_ALIASES, Name, Namesakes, link_key
+
+NamesEnding = Callable[[str], Sequence[Name]]  # gives every name that has this last part
+
+
+class Retargeting:
+    """Mends links for one set of moves.
+
+    `moved` maps old paths to new ones. `is_private` is asked of a new path, `with_id` gives the old paths of the notes
+    that have an id, and `exists` says whether some file is at a path.
+    """
+
+    def __init__(
+        self,
+        names_before: NamesEnding,
+        names_after: NamesEnding,
+        moved: Mapping[str, str],
+        is_private: Callable[[str], bool],
+        with_id: Callable[[str], Collection[str]] = lambda note_id: (),
+        exists: Callable[[str], bool] = lambda path: False,
+    ) -> None:
+        self._before = cache(lambda last: Namesakes(names_before(last)))
+        self._after = cache(lambda last: Namesakes(names_after(last)))
+        self._moved = moved
+        self._is_private = is_private
+        self._with_id = with_id
+        self._exists = exists
+        self._stand_ins: dict[tuple[str, str], str] = {}
+        # What each private note, by its new path, must be given with `with_link_aliases` once all is mended.
+        self.link_aliases: dict[str, list[str]] = {}
+
+    def mended(self, document: Document, was_at: str, only: Callable[[Link], bool] = lambda link: True) -> Document:
+        """Mend the links of a note that was at `was_at`, or just those that `only` chooses."""
+        if any(islice(each_link(document.body, document.prose), limits.INDEXED_OF_A_KIND, None)):
+            raise LimitError(f"The note has over the limit of {limits.INDEXED_OF_A_KIND:,} links. Split it first.")
+        is_public = not document.is_private
+        return relinked(
+            document, lambda link: self.target(link, was_at, document.path, is_public=is_public) if only(link) else None
+        )
+
+    def meant(self, link: Link, source: str) -> Name | None:
+        """The name that a link in the file `source` meant before the moves."""
+        key = link_key(link.target)
+        return self._before(name_of(key)).match(key, link.form != WIKI, source)
+
+    def target(self, link: Link, was_at: str, source: str, *, is_public: bool) -> str | None:
+        """The new target of a link whose file was at `was_at` and is now at `source`. None leaves it as it is."""
+        by_id = self._with_id(link.id) if link.id else ()
+        if by_id and link.target == link.id:
+            return None
+        name = self.meant(link, was_at)
+        meant = next(iter(by_id)) if len(by_id) == 1 else name and name.path
+        if not meant:
+            return self._file_target(link, was_at, source)
+        wanted = self._moved.get(meant, meant)
+        is_secret = is_public and self._is_private(wanted)
+        if is_secret and by_id and meant in self._moved:
+            return link.id
+        will_mean = self._will_mean(link.target, link, source)
+        if will_mean == wanted and not _path_broke(link, (was_at, meant), (source, wanted)):
+            return None
+        spellings = _spellings(link, source, wanted, is_path=not name or name.rank in (BY_PATH, BY_LINK_ALIAS))
+        target = next((text for text in spellings if self._will_mean(text, link, source) == wanted), spellings[-1])
+        if not (is_secret and (meant in self._moved or _tells_more(target, link, was_at))):
+            return target
+        if by_id:
+            return link.id
+        return None if will_mean == wanted else self._aliased(link, source, wanted, is_taken=will_mean is not None)
+
+    def _will_mean(self, target: str, link: Link, source: str) -> str | None:
+        key = link_key(target)
+        return self._after(name_of(key)).resolve(key, link.form != WIKI, source)
+
+    def _aliased(self, link: Link, source: str, path: str, *, is_taken: bool) -> str | None:
+        """Keep a public link leading to the private note at `path`, by a link alias that tells nothing new.
+
+        If another note now has the link's name, the link gets that name with a random ending.
+        """
+        stem = without_suffix(link.target)
+        if is_taken:
+            key = path, link_key(link.target)
+            alias = self._stand_ins.setdefault(key, f"{name_of(stem)}-{os.urandom(4).hex()}")
+        elif stem.startswith(("./", "../")) or (link.form != WIKI and ".." in stem.split("/")):
+            alias = posixpath.normpath(posixpath.join(folder_of(source), stem))
+        else:
+            alias = posixpath.normpath(stem).lstrip("/")
+        self.link_aliases.setdefault(path, []).append(alias)
+        return alias + link.target[len(stem) :] if is_taken else None
+
+    def _file_target(self, link: Link, was_at: str, source: str) -> str | None:
+        """A relative link to a picture, or to a note not written yet, must still lead to the same place."""
+        if folder_of(was_at) == folder_of(source) or link.target.startswith("/"):
+            return None
+        place = posixpath.normpath(posixpath.join(folder_of(was_at), link.target))
+        is_explicit = link.target.startswith(("./", "../"))
+        if not (is_explicit or (link.form == MARKDOWN and self._exists(place))):
+            return None
+        target = _relative(place, source, dotted=is_explicit)
+        return f"{target}/" if link.target.endswith("/") else target
+
+
+def with_link_aliases(note: Document, aliases: Iterable[str]) -> Document:
+    """Add to the names by which only links reach the note."""
+    distinct: dict[str, str] = {}
+    for alias in (*note.link_aliases, *aliases):
+        distinct.setdefault(link_key(alias), alias)
+    return edit.with_fields(note, {LINK_ALIASES: list(distinct.values()) or None})
+
+
+def _path_broke(link: Link, before: tuple[str, str], after: tuple[str, str]) -> bool:
+    """We would still find the note by its name or title, but Obsidian or a Markdown viewer would not."""
+
+    def leads(source: str, path: str) -> bool:
+        key = link_key(link.target)
+        if link.form == WIKI:
+            return f"/{link_key(path)}".endswith(f"/{key}")
+        return link_key(path) == posixpath.normpath(posixpath.join(fold(folder_of(source)), key))
+
+    return leads(*before) and not leads(*after)
+
+
+def _tells_more(target: str, link: Link, was_at: str) -> bool:
+    """Whether `target` has a name that neither the link nor the folders of its note had."""
+    known = {"", ".", "..", *link_key(link.target).split("/"), *fold(folder_of(was_at)).split("/")}
+    return not known.issuperset(link_key(target).split("/"))
+
+
+def _relative(path: str, source: str, *, dotted: bool) -> str:
+    here, there = source.split("/")[:-1], path.split("/")
+    shared = len(posixpath.commonprefix([here, there[:-1]]))
+    text = "/".join([*[".."] * (len(here) - shared), *there[shared:]])
+    return f"./{text}" if dotted and not text.startswith("../") else text
+
+
+def _spellings(link: Link, source: str, path: str, *, is_path: bool) -> list[str]:
+    """Ways to name `path`, the closest to how the link was written first. The last is the least easily misread."""
+    if not link.target.lower().endswith(NOTE_SUFFIXES):
+        path = without_suffix(path)
+    if link.target.startswith("/"):
+        spellings = [f"/{path}"]
+    elif link.target.startswith(("./", "../")) or link.form == MARKDOWN:
+        spellings = [_relative(path, source, dotted=link.target.startswith("./") or link.form == WIKI), f"/{path}"]
+    elif is_path and "/" in link.target:  # a title may hold a slash too
+        spellings = [path, f"/{path}"]
+    else:
+        spellings = [name_of(path), path, f"/{path}"]
+    if link.form == WIKI:  # a folder such as `C#` cannot be spelt in one, so the name alone must do
+        return [text for text in spellings if not set(text) & set("[]|#")] or [without_suffix(name_of(path))]
+    return spellings

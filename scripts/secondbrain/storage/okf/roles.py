@@ -1,0 +1,44 @@
+"""What a note is for, where that changes how it is treated: tools, workflows, open tasks and what is learned again."""
+
+from __future__ import annotations
+
+import re
+
+from secondbrain.core.paths import fold
+
+from .document import Document
+from .values import texts_in
+
+TOOL, WORKFLOW = "Tool", "Workflow"
+TOOLSHED_TAG = "toolshed"
+STANDING_TAGS = ("preference", "pinned")  # they put a note into every conversation
+DUE_KEYS = ("due", "deadline", "due_date")
+# Obsidian's `[/]` is a task that has been started. Text copied from a web page has no-break spaces.
+OPEN_TASK = r"(?m)^[ \t\xa0>]*(?:[-*+]|\d{1,9}[.)])[ \t\xa0]+\[[ \xa0/]\][ \t\xa0]+(\S.*)"
+LEARNED_AGAIN = "- Learned again on "
+
+
+def equipment(document: Document) -> str | None:
+    """TOOL or WORKFLOW, for a note that an agent works with and does not recall.
+
+    The type alone is not enough: a vault may well have a Tool that is a chisel, or a Workflow that describes a release.
+    """
+    kind = document.type.lower()
+    if kind == "tool" and TOOLSHED_TAG in map(fold, document.own_tags):
+        return TOOL
+    return WORKFLOW if kind == "workflow" and "gather" in document.fields else None
+
+
+def due_of(document: Document) -> str:
+    """As it is written. Vaults link a date to its daily note, and YAML takes `[[2026-12-25]]` for a list."""
+    return next((text for key in DUE_KEYS if key in document.fields for text in texts_in(document.fields[key])), "")
+
+
+def has_open_task(document: Document) -> bool:
+    prose = document.prose
+    return ("[ ]" in prose or "[/]" in prose or "[\xa0]" in prose) and bool(re.search(OPEN_TASK, prose))
+
+
+def times_learned(document: Document) -> int:
+    """Counted from lines, not kept as a number, so that two devices' additions both survive a merge."""
+    return 1 + document.prose.count(f"\n{LEARNED_AGAIN}") + document.prose.startswith(LEARNED_AGAIN)

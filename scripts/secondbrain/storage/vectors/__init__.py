@@ -1,0 +1,1 @@
+"""Store the embeddings of notes beside their index."""
