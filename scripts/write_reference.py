@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import secondbrain
-from secondbrain import reports
 from secondbrain.cli.arguments import GLOBAL, params_of
 from secondbrain.cli.help import spelling
 from secondbrain.core import records
 from secondbrain.core.commands.model import GROUPS, Command, Param
-from secondbrain.core.commands.params import FIELDS, FILTERS
+from secondbrain.core.commands.params import FILTERS
 from secondbrain.core.config import SETTINGS, variable
 from secondbrain.core.errors import BrainError
+from secondbrain.notes.params import FIELDS
 from secondbrain.registry import COMMANDS
 
 REFERENCE = Path(__file__).resolve().parent.parent / "references" / "commands.md"
@@ -55,7 +55,7 @@ def _commands() -> Iterator[str]:
 
 def _shapes() -> Iterator[tuple[str, str]]:
     """Which fields are printed always, or at all, is found by printing a record that is empty and one that is full."""
-    for name, record in (vars(records) | vars(reports)).items():
+    for name, record in ((name, getattr(secondbrain, name)) for name in secondbrain.__all__):
         if name in secondbrain.__all__ and hasattr(record, "_fields"):
             full = records.to_json(record(*[()] * len(record._fields)))
             defaults = getattr(record, "_field_defaults", {})

@@ -12,76 +12,68 @@ if sys.version_info < (3, 10):  # noqa: UP036
 
 import typing
 
-from .brain import Brain
-from .core.errors import (
-    AmbiguousError,
-    BrainError,
-    BusyError,
-    ChangedError,
-    ExistsError,
-    ForbiddenError,
-    InvalidError,
-    LimitError,
-    NotFoundError,
-    RefusedError,
-    RemoteError,
-    StorageError,
-    UsageError,
-)
-from .core.query import Query
-from .core.records import RELEVANT, Context, Count, Fact, Hit, Note, Page
-
 if typing.TYPE_CHECKING:
-    from .reports import (
-        AccessKey,
-        Allowed,
-        Archived,
-        Attachment,
-        Check,
-        Commit,
-        Conflict,
-        Converted,
-        Diagnosis,
-        Embedded,
-        Encryption,
-        Exported,
-        FileChange,
-        Forgotten,
-        Graph,
-        GraphEdge,
-        GraphNode,
-        HistoryIndexed,
-        HostOutcome,
-        HostState,
-        Imported,
-        Ingested,
-        Installed,
-        Link,
-        NewKey,
-        Pushed,
-        Readiness,
-        Reindexed,
-        Restored,
-        Skipped,
-        Snapshot,
-        Stats,
-        Summary,
-        Synced,
-        Tool,
-        ToolsIndexed,
-        Uninstalled,
-        Workflow,
-        WorkflowResult,
+    from .admin.access.results import AccessKey, NewKey
+    from .admin.encryption.results import Allowed, Encryption
+    from .admin.hosts.results import FileChange, HostOutcome, HostState, Installed, Readiness, Uninstalled
+    from .admin.results import Check, Diagnosis, Reindexed, Stats, Summary
+    from .agents.history.results import Forgotten, HistoryIndexed
+    from .agents.toolshed.results import Tool, ToolsIndexed
+    from .agents.workflows.results import Workflow, WorkflowResult
+    from .brain import Brain
+    from .core.errors import (
+        AmbiguousError,
+        BrainError,
+        BusyError,
+        ChangedError,
+        ExistsError,
+        ForbiddenError,
+        InvalidError,
+        LimitError,
+        NotFoundError,
+        RefusedError,
+        RemoteError,
+        StorageError,
+        UsageError,
     )
+    from .core.query import Query
+    from .core.records import RELEVANT, Context, Count, Fact, Hit, Note, Page
+    from .core.results import Commit, Graph, GraphEdge, GraphNode, Imported, Skipped
+    from .exchange.ingest.results import Attachment, Ingested
+    from .exchange.snapshots.results import Pushed, Restored, Snapshot
+    from .exchange.sync.results import Synced
+    from .exchange.transfer.results import Converted, Exported
+    from .notes.results import Archived, Conflict, Link
+    from .search.semantic.results import Embedded
 else:
+    # Each name is loaded when it is first used, as a hook or a command needs few of them.
+    _NAMES_IN = {
+        "admin.access.results": "AccessKey NewKey",
+        "admin.encryption.results": "Allowed Encryption",
+        "admin.hosts.results": "FileChange HostOutcome HostState Installed Readiness Uninstalled",
+        "admin.results": "Check Diagnosis Reindexed Stats Summary",
+        "agents.history.results": "Forgotten HistoryIndexed",
+        "agents.toolshed.results": "Tool ToolsIndexed",
+        "agents.workflows.results": "Workflow WorkflowResult",
+        "brain": "Brain",
+        "core.errors": "AmbiguousError BrainError BusyError ChangedError ExistsError ForbiddenError "
+        "InvalidError LimitError NotFoundError RefusedError RemoteError StorageError UsageError",
+        "core.query": "Query",
+        "core.records": "RELEVANT Context Count Fact Hit Note Page",
+        "core.results": "Commit Graph GraphEdge GraphNode Imported Skipped",
+        "exchange.ingest.results": "Attachment Ingested",
+        "exchange.snapshots.results": "Pushed Restored Snapshot",
+        "exchange.sync.results": "Synced",
+        "exchange.transfer.results": "Converted Exported",
+        "notes.results": "Archived Conflict Link",
+        "search.semantic.results": "Embedded",
+    }
 
     def __getattr__(name):
-        """Reports are loaded when first named, as most commands need none."""
-        if name not in __all__:
-            raise AttributeError("module 'secondbrain' has no attribute " + repr(name))
-        from . import reports
-
-        return getattr(reports, name)
+        for module, names in _NAMES_IN.items():
+            if name in names.split():
+                return getattr(__import__("secondbrain." + module, fromlist=[name]), name)
+        raise AttributeError("module 'secondbrain' has no attribute " + repr(name))
 
     def __dir__():
         return sorted(set(globals()) | set(__all__))

@@ -1,4 +1,4 @@
-"""Every command by name. Each is declared in the file of its area, beside this one."""
+"""Find a command by its name. Each is declared in the `commands.py` of its feature."""
 
 from __future__ import annotations
 
@@ -9,23 +9,22 @@ from .core.commands.model import Command
 from .core.errors import UsageError, did_you_mean
 
 # In the order of the help, and with the commands that agents run all day first.
-AREAS = (
-    "reading",
-    "writing",
-    "links",
-    "memory",
-    "sync",
-    "crypto",
-    "snapshots",
-    "hosts",
-    "history",
-    "workflows",
-    "toolshed",
-    "keys",
-    "transfer",
-    "ingest",
-    "upkeep",
-    "semantic",
+FEATURES = (
+    "search",
+    "notes",
+    "notes.links",
+    "exchange.sync",
+    "admin.encryption",
+    "exchange.snapshots",
+    "admin.hosts",
+    "agents.history",
+    "agents.workflows",
+    "agents.toolshed",
+    "admin.access",
+    "exchange.transfer",
+    "exchange.ingest",
+    "admin",
+    "search.semantic",
 )
 # What a newcomer tries, where the command that is spelt most like it does something else.
 _MEANT = {
@@ -43,31 +42,26 @@ _MEANT = {
 
 
 @cache
-def _commands_in(area: str) -> dict[str, Command]:
-    module = __import__(
-        f"{__package__}.commands.{area}", fromlist=["COMMANDS"]
-    )  # importlib would cost more than the area
+def _commands_of(feature: str) -> dict[str, Command]:
+    # importlib would take longer to load than the feature does.
+    module = __import__(f"secondbrain.{feature}.commands", fromlist=["COMMANDS"])
     return {command.name: command for command in module.COMMANDS}
 
 
-def area_of(name: str) -> str:
-    for area in AREAS:
-        if name in _commands_in(area):
-            return area
-    raise KeyError(name)
-
-
 class _Registry(Mapping[str, Command]):
-    """Loads no more areas than it takes to find a command, as start-up is most of a command's time."""
+    """Loads no more features than it takes to find a command, as start-up is most of a command's time."""
 
     def __getitem__(self, name: str) -> Command:
-        return _commands_in(area_of(name))[name]
+        for feature in FEATURES:
+            if name in _commands_of(feature):
+                return _commands_of(feature)[name]
+        raise KeyError(name)
 
     def __iter__(self) -> Iterator[str]:
-        return (name for area in AREAS for name in _commands_in(area))
+        return (name for feature in FEATURES for name in _commands_of(feature))
 
     def __len__(self) -> int:
-        return sum(len(_commands_in(area)) for area in AREAS)
+        return sum(len(_commands_of(feature)) for feature in FEATURES)
 
 
 COMMANDS = _Registry()

@@ -7,7 +7,8 @@ import pytest
 
 from secondbrain import __version__
 from secondbrain.cli.main import run
-from secondbrain.core.commands.params import FIELDS, FILTERS
+from secondbrain.core.commands.params import FILTERS
+from secondbrain.notes.params import FIELDS
 from secondbrain.registry import COMMANDS
 from support import CLI, cli, cli_json, tree, write
 

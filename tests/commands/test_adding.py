@@ -10,7 +10,7 @@ from support import ROOT
 
 ROUTES = """
 import json
-from secondbrain.server import openapi, rest
+from secondbrain.server.http import openapi, rest
 print(json.dumps(openapi.document(rest.routes().values())["paths"]))
 """
 
@@ -19,7 +19,7 @@ def test_a_command_added_in_one_file_reaches_the_terminal_and_the_server(tmp_pat
     copy = tmp_path / "secondbrain"
     shutil.copytree(ROOT / "scripts" / "secondbrain", copy)
     manual = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
-    with (copy / "commands" / "links.py").open("a", encoding="utf-8") as area:
+    with (copy / "notes" / "links" / "commands.py").open("a", encoding="utf-8") as area:
         area.write(re.search(r"(?s)## Adding a command.*?```python\n(.*?)```", manual)[1])
     brain.add("Atlas", "See [[Plan]].")
     brain.add("Plan", "Ship it.")

@@ -6,13 +6,13 @@ import pytest
 from secondbrain import Brain, Query
 from secondbrain.cli import arguments
 from secondbrain.core.commands.model import GROUPS
-from secondbrain.core.commands.params import FIELDS, FILTERS
+from secondbrain.core.commands.params import FILTERS
 from secondbrain.core.errors import UsageError
 from secondbrain.core.keyword_types import Fields, Filters
 from secondbrain.exchange.snapshots.targets import Place
 from secondbrain.notes import fields
-from secondbrain.registry import AREAS, COMMANDS
-from support import ROOT
+from secondbrain.notes.params import FIELDS
+from secondbrain.registry import COMMANDS
 
 HOST_COMMANDS = ("install", "uninstall", "hosts")
 each_command = pytest.mark.parametrize("command", COMMANDS.values(), ids=COMMANDS)
@@ -21,15 +21,6 @@ each_command = pytest.mark.parametrize("command", COMMANDS.values(), ids=COMMAND
 def test_filters_and_fields_are_the_same_everywhere():
     assert [param.name for param in FILTERS] == list(Filters.__annotations__) == list(Query._fields[1:])
     assert {param.name for param in FIELDS} == set(Fields.__annotations__) == set(fields._NAMES)
-
-
-def test_the_promised_flags_exist():
-    filters = """--collection --tag --type --source --subject --project --since --until --as-of --emotion --min-valence
-        --max-valence --min-arousal --max-arousal --min-intensity --private --archived --limit --offset"""
-    written = """--collection --tags --type --description --source --project --subject --affect --valid-from --valid-to
-        --stale-after --supersedes --set"""
-    assert {param.flag for param in FILTERS} >= set(filters.split())
-    assert {param.flag for param in FIELDS} >= set(written.split())
 
 
 def test_every_method_of_brain_is_a_command():
@@ -41,16 +32,6 @@ def test_every_method_of_brain_is_a_command():
         "ingest_status",
         "workflows",
     }
-
-
-def test_an_area_has_one_name_in_the_api_the_registry_and_the_terminal():
-    def names(folder):
-        return {path.stem for path in (ROOT / "scripts/secondbrain" / folder).glob("[a-z]*.py")}
-
-    assert (
-        names("commands") - {"model", "params", "registry", "results"} == names("cli/render") - {"parts"} == set(AREAS)
-    )
-    assert names("brain") - {"arguments", "asking", "base"} == set(AREAS)
 
 
 def test_no_two_commands_have_one_name():

@@ -24,11 +24,12 @@ from secondbrain.admin.hosts.catalog import known_hosts
 from secondbrain.agents.workflows.catalog import Catalog
 from secondbrain.cli import arguments
 from secondbrain.core import keyword_types
-from secondbrain.core.commands.params import FIELDS, FILTERS
+from secondbrain.core.commands.params import FILTERS
 from secondbrain.core.config import SETTINGS, variable
 from secondbrain.core.errors import BrainError
 from secondbrain.core.records import Page
 from secondbrain.exchange.snapshots.targets import Place
+from secondbrain.notes.params import FIELDS
 from secondbrain.registry import COMMANDS
 from secondbrain.server.http import images, rest
 from secondbrain.server.http.app import Application

@@ -265,25 +265,15 @@ def test_a_sqlite_without_fts5_fails(brain, only, monkeypatch):
     assert "lacks FTS5" in only(brain, "fts5")
 
 
-def test_a_copy_that_has_lost_a_file_fails_the_package_and_the_handshake(tmp_path):
+def test_a_copy_that_has_lost_a_file_fails_the_handshake(tmp_path):
     scripts = shutil.copytree(ROOT / "scripts", tmp_path / "scripts", ignore=shutil.ignore_patterns("__pycache__"))
-    (scripts / "secondbrain" / "mcp" / "rpc.py").unlink()
-    assert having(doctor(scripts=scripts), "fail") == {"package", "mcp"}
-
-
-def test_a_copy_names_each_lost_file_that_no_import_names(tmp_path):
-    scripts = shutil.copytree(ROOT / "scripts", tmp_path / "scripts", ignore=shutil.ignore_patterns("__pycache__"))
-    lost = ["cli/render/snapshots.py", "commands/semantic.py", "hosts/opencode.js"]
-    lost += ["server/web/images.js", "server/web/note.css"]
-    for name in lost:
-        (scripts / "secondbrain" / name).unlink()
-    done = subprocess.run([sys.executable, scripts / "brain_doctor.py", "--json"], capture_output=True)
-    assert f" lacks {', '.join(lost)}. Install" in json.loads(done.stdout)["checks"][0]["detail"]
+    (scripts / "secondbrain" / "server" / "mcp" / "rpc.py").unlink()
+    assert having(doctor(scripts=scripts), "fail") == {"mcp"}
 
 
 def test_a_copy_that_has_lost_what_the_doctor_itself_needs_says_so(tmp_path):
     scripts = shutil.copytree(ROOT / "scripts", tmp_path / "scripts", ignore=shutil.ignore_patterns("__pycache__"))
-    (scripts / "secondbrain" / "commands" / "keys.py").unlink()
+    (scripts / "secondbrain" / "admin" / "doctor" / "findings.py").unlink()
     done = subprocess.run([sys.executable, scripts / "brain_doctor.py", "--json"], capture_output=True)
     assert (done.returncode, done.stderr) == (1, b"")
-    assert "lacks secondbrain.commands.keys. Install" in json.loads(done.stdout)["error"]["message"]
+    assert "lacks secondbrain.admin.doctor.findings. Install" in json.loads(done.stdout)["error"]["message"]

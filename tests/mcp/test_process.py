@@ -94,7 +94,7 @@ def test_a_broken_note_costs_a_warning_and_no_stray_output(server, vault):
 
 
 def test_a_fault_or_a_print_in_a_tool_reaches_only_the_log(start, vault):
-    patch = "from secondbrain.notes import overview; overview.stats = lambda _: print('stray', flush=True) or 1 / 0"
+    patch = "from secondbrain.admin import overview; overview.stats = lambda _: print('stray', flush=True) or 1 / 0"
     server = start("2025-11-25", command=patched(vault, patch))
     assert server.refusal("stats")["code"] == "failed"
     assert server.call("list")["results"] == []

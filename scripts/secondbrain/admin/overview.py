@@ -5,9 +5,11 @@ from __future__ import annotations
 from secondbrain.core.advice import advise
 from secondbrain.core.query import Query
 from secondbrain.core.records import Page
-from secondbrain.reports import Commit, Reindexed, Stats, Summary
+from secondbrain.core.results import Commit
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.index import chains, counts, schema, select
+
+from .results import Reindexed, Stats, Summary
 
 
 def _advice(name: str, size: int) -> str:

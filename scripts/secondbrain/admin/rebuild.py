@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 
 from secondbrain.core.errors import NotFoundError, StorageError
-from secondbrain.reports import Reindexed
 from secondbrain.storage.commits.coordinator import Coordinator
 
 from . import overview
+from .results import Reindexed
 
 
 def rebuild(store: Coordinator) -> Reindexed:

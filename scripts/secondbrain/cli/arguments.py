@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from secondbrain.core import files, limits
-from secondbrain.core.commands.model import AGENTS, INTEGER, MAINTAIN, PAIRS, SWITCH, TEXTS, Command, Param
+from secondbrain.core.commands.model import AGENTS, INTEGER, MAINTAIN, SWITCH, Command, Param
 from secondbrain.core.errors import InvalidError, LimitError, UsageError, did_you_mean
 from secondbrain.registry import COMMANDS, command_named, subcommands
 
@@ -96,7 +96,7 @@ def parse(argv: list[str]) -> Invocation:
 
 
 def _add_option(options: dict[str, Any], param: Param, value: Any, command: str | None) -> None:
-    if param.kind in (TEXTS, PAIRS):
+    if param.kind.repeats:
         options[param.name] = [*options.get(param.name, []), value]
     elif options.get(param.name, value) != value and param not in GLOBAL and _writes(command):
         raise UsageError(f"{param.flag} was given twice, and takes one value. Keep one of them.")

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from secondbrain.core.commands.model import GROUPS, SWITCH, Command, Param
-from secondbrain.core.commands.params import FIELDS, FILTERS
+from secondbrain.core.commands.params import FILTERS
 from secondbrain.core.commands.terminal import Style
 from secondbrain.core.config import SETTINGS
+from secondbrain.notes.params import FIELDS
 from secondbrain.registry import COMMANDS, command_named, subcommands
 
 from . import completion

@@ -12,13 +12,13 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from secondbrain import __version__
-from secondbrain.brain import Brain
 from secondbrain.core.advice import Terminal
 from secondbrain.core.commands.model import Command
+from secondbrain.core.commands.output import Call
 from secondbrain.core.commands.terminal import Progress, Style, harmless, print_warning
 from secondbrain.core.errors import BrainError, UsageError
 from secondbrain.core.records import to_json
-from secondbrain.notes.base import lacking
+from secondbrain.notes.base import missing_module_error
 from secondbrain.registry import COMMANDS, command_named
 
 from . import arguments
@@ -88,7 +88,7 @@ def run(argv: list[str]) -> int:
 
             ask_consent(invocation.options)
         elif invocation.name == "uninstall":  # it may remove this very copy, so load first what printing needs
-            from .render import hosts  # noqa: F401
+            from . import output  # noqa: F401
 
             list(COMMANDS)
         command = command_named(invocation.name or "")
@@ -97,7 +97,7 @@ def run(argv: list[str]) -> int:
         print_error(error.code, str(error), as_json)
         return 2 if isinstance(error, UsageError) else 1
     except ModuleNotFoundError as error:  # code is loaded late, so a copy that lost a file gets this far
-        problem = lacking(error)
+        problem = missing_module_error(error)
         print_error(problem.code, str(problem), as_json)
         return 1
 
@@ -141,7 +141,8 @@ def execute(command: Command, invocation: arguments.Invocation) -> Any:
     progress = Progress(command.progress)
     given = arguments.arguments_for(command, invocation)
     place = given.get("bundle"), given.get("db")
-    with Terminal(*place), Brain(*place, actor=current_actor(), session=current_session(), progress=progress) as brain:
+    api = command.api or _whole_api()
+    with Terminal(*place), api(*place, actor=current_actor(), session=current_session(), progress=progress) as brain:
         try:
             result = command.run(brain, given)
         finally:
@@ -151,10 +152,10 @@ def execute(command: Command, invocation: arguments.Invocation) -> Any:
         if given.get("json") and not is_diagram:
             _print_json(to_json(result))
             return result
-        from . import render
+        from .output import render_result
 
-        call = render.Call(command.name, given, brain, Style(sys.stdout))
-        text = render.result(call, result)
+        call = Call(command.name, given, brain, Style(sys.stdout))
+        text = render_result(command, call, result)
         if given.get("json"):
             _print_json(to_json(result) | {"diagram": text})
             return result
@@ -163,6 +164,12 @@ def execute(command: Command, invocation: arguments.Invocation) -> Any:
     for warning in warnings:
         print_warning(warning)
     return result
+
+
+def _whole_api() -> Callable[..., Any]:
+    from secondbrain.brain import Brain
+
+    return Brain
 
 
 def _print_json(value: Any) -> None:

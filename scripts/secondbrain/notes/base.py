@@ -1,4 +1,4 @@
-"""What every area of the API stands on: the settings, the coordinator, and the warnings of a call."""
+"""The base of every part of `Brain`: the settings, the coordinator, and the warnings of a call."""
 
 from __future__ import annotations
 
@@ -6,30 +6,40 @@ import os
 from collections.abc import Callable, Sequence
 from functools import wraps
 from types import FunctionType
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from secondbrain.core.advice import Terminal, advise, current_surface
 from secondbrain.core.argument_types import check_arguments
-from secondbrain.core.config import Config, Location
+from secondbrain.core.config import Config
 from secondbrain.core.errors import StorageError
+from secondbrain.core.progress import Progress, ignore_progress
 from secondbrain.core.query import Query
 from secondbrain.core.records import Context, Hit, Note, Page
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-    from secondbrain.reports import Commit, Graph, Reindexed, Stats, Summary
     from secondbrain.storage.commits.coordinator import Coordinator
     from secondbrain.storage.commits.plan import Plan
     from secondbrain.storage.commits.state import Owner
+    from secondbrain.storage.mounts import MountName
+    from secondbrain.storage.okf.document import Document
 
 
 Listing = TypeVar("Listing", bound="Page[Any] | Context")
-Report = TypeVar("Report", Note, "Commit", "Graph", "Stats", "Summary", "Reindexed")
+Report = TypeVar("Report", bound="_HasWarnings")
+Api = TypeVar("Api", bound="BaseApi")
 _FILE_WARNINGS = 5  # on a page; `stats` lists them all
 
 
-class Base:
+class _HasWarnings(Protocol):
+    @property
+    def warnings(self) -> list[str]: ...
+
+    def _replace(self, *, warnings: list[str]) -> Self: ...
+
+
+class BaseApi:
     def __init__(
         self,
         bundle: str | os.PathLike[str] | None = None,
@@ -37,7 +47,7 @@ class Base:
         *,
         actor: str = "process:python",
         session: str | None = None,
-        progress: Callable[[int, int], None] | None = None,
+        progress: Progress | None = None,
     ) -> None:
         self.actor = actor
         self._session = session or os.urandom(8).hex()
@@ -45,8 +55,8 @@ class Base:
         bundle, db = (None if path is None else os.fspath(path) for path in (bundle, db))
         self._config = Config(bundle=bundle, db=db)
         self._place = bundle, db
-        self._progress = progress or (lambda done, total: None)
-        self._location: Location | None = None
+        self._progress = progress or ignore_progress
+        self._mount: MountName = "notes"
         self._coordinator: Coordinator | None = None
 
     def __init_subclass__(cls) -> None:
@@ -79,10 +89,11 @@ class Base:
     def _store(self) -> Coordinator:
         if self._coordinator is None:
             try:
-                from secondbrain.storage.commits.coordinator import Coordinator
+                from secondbrain.storage.mounts import Mounts
             except ModuleNotFoundError as error:
-                raise lacking(error) from error
-            self._coordinator = Coordinator(self._config, self._progress, self._location)
+                raise missing_module_error(error) from error
+            self._coordinator = Mounts(self._config, self._progress).open(self._mount)
+            self._coordinator.forget_elsewhere = self._forget_in_history
         self._coordinator.owner = self._owner
         return self._coordinator
 
@@ -95,6 +106,14 @@ class Base:
     @property
     def _last_commit(self) -> str | None:
         return self._coordinator.last_commit if self._coordinator else None
+
+    def _forget_in_history(self, deleted: Sequence[Document]) -> list[str]:
+        """Forget hard-deleted notes in the work history, and return warnings. Only a whole `Brain` has a history."""
+        raise NotImplementedError
+
+    def _scrub_history(self, *, marked: str | None = None) -> None:
+        """Take what has turned private out of the work history: all, or quickly the note with the hash `marked`."""
+        raise NotImplementedError
 
     def _write(self, action: str, decide: Callable[[], Plan], *, within: str | None = None) -> Note:
         from . import view
@@ -129,11 +148,20 @@ class Base:
         return report._replace(warnings=[*dict.fromkeys(self._store.warnings + report.warnings)])
 
 
+def open_api(
+    api: type[Api], config: Config, mount: MountName = "notes", *, actor: str, session: str | None = None
+) -> Api:
+    """Open `Brain`, or a part of it, on settings that are loaded already, such as those of a server's user."""
+    opened = api(actor=actor, session=session)
+    opened._config, opened._mount = config, mount
+    return opened
+
+
 def _as_public_method(method: Callable[..., Any]) -> Callable[..., Any]:
     """Check a method's arguments, have its advice act on its own brain, and name in its result the commit it made."""
 
     @wraps(method)
-    def call(self: Base, /, *arguments: Any, **options: Any) -> Any:
+    def call(self: BaseApi, /, *arguments: Any, **options: Any) -> Any:
         check_arguments(method, arguments, options)
         before = self._last_commit
         if current_surface():
@@ -151,7 +179,7 @@ def _as_public_method(method: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _call_with_project(
-    method: Callable[..., Any], brain: Base, arguments: Sequence[Any], options: dict[str, Any]
+    method: Callable[..., Any], brain: BaseApi, arguments: Sequence[Any], options: dict[str, Any]
 ) -> Any:
     """Call a method with its project found, whether that was given as a short name, an address, a path or `.`."""
     if options.get("project") or any(isinstance(value, Query) for value in (*arguments, *options.values())):
@@ -166,7 +194,7 @@ def paths_of(results: Sequence[object]) -> Sequence[str]:
     return [result.path for result in results if isinstance(result, Hit)]
 
 
-def lacking(error: ModuleNotFoundError) -> StorageError:
+def missing_module_error(error: ModuleNotFoundError) -> StorageError:
     if str(error.name).startswith("secondbrain."):
         return StorageError(
             f"This copy lacks {error.name}. Install second-brain again, or copy the whole skill folder."

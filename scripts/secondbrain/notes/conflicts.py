@@ -13,7 +13,6 @@ from secondbrain.core.formatting import printable, some_of
 from secondbrain.core.paths import NOTE_SUFFIXES, folder_of, name_of
 from secondbrain.core.query import Query
 from secondbrain.core.records import Page
-from secondbrain.reports import Conflict
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.plan import Change, Plan, rewrite
@@ -23,6 +22,7 @@ from secondbrain.storage.okf.document import Document
 
 from . import note_paths, parked_files, view
 from .fields import stamped
+from .results import Conflict
 
 CHOICES = ("current", "parked", "both")
 _DIFF_LINES, _DIFF_CHARACTERS = 20_000, 4000

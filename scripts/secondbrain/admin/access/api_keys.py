@@ -16,7 +16,8 @@ from secondbrain.core.advice import advise
 from secondbrain.core.config import Config
 from secondbrain.core.errors import InvalidError, NotFoundError, later_format_error, storage_error
 from secondbrain.core.lock import Lock
-from secondbrain.reports import AccessKey
+
+from .results import AccessKey
 
 _FORMAT = 1
 _USER = r"[a-z0-9][a-z0-9_-]{0,39}"  # it names a folder, also where case is ignored

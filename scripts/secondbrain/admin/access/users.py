@@ -11,10 +11,10 @@ from typing import NamedTuple
 from secondbrain.core import files
 from secondbrain.core.config import Config, Rights, Value
 from secondbrain.core.errors import BrainError, RefusedError, storage_error
-from secondbrain.reports import AccessKey, NewKey
 from secondbrain.storage.index.database import paired_bundle
 
 from .api_keys import Keyring, user_name
+from .results import AccessKey, NewKey
 
 _PLACES = ("bundle", "db", "key_file")
 _PREFERENCES = ("recall", "capture", "require_encryption", "send_private", "send_history", "send_prompts")

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 
 from secondbrain.core.config import Config, Location
 from secondbrain.core.paths import join
+from secondbrain.core.progress import Progress
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.bundle.folder import Bundle, Reading
 from secondbrain.storage.bundle.key_file import Keys
@@ -73,7 +74,7 @@ class Census:
 class Patient:
     """Each part is found when first asked for, so that a bad setting fails only the checks that need it."""
 
-    def __init__(self, config: Config, progress: Callable[[int, int], None], strict: bool) -> None:
+    def __init__(self, config: Config, progress: Progress, strict: bool) -> None:
         self.config = config
         self.strict = strict
         self._progress = progress

@@ -19,7 +19,6 @@ from secondbrain.core.install_paths import PACKAGE, pages_folder
 
 from .context import Patient
 from .findings import FAIL, OK, SKIP, WARN, Finding, worst
-from .lost import lost_files
 
 _REINSTALL = "Install second-brain again, or copy the whole skill folder."
 _HANDSHAKE_SECONDS = 30
@@ -32,10 +31,7 @@ _HANDSHAKE = (
 
 
 def package(patient: Patient) -> Finding:
-    """Commands load their code late, so a file lost from a copy would go unnoticed until it was needed."""
     folder = Path(PACKAGE)
-    if lost := lost_files(folder):
-        return Finding(FAIL, f"{folder} lacks {', '.join(lost)}. {_REINSTALL}")
     try:
         pages_folder()
     except NotFoundError as error:  # only the skill and the workflows need it

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from secondbrain.admin.results import Check, Diagnosis
 from secondbrain.core.config import Config
 from secondbrain.core.errors import BrainError, storage_error
-from secondbrain.reports import Check, Diagnosis
+from secondbrain.core.progress import Progress
 
 from . import contents, installation, optional, storage
 from .context import Patient
@@ -23,7 +24,7 @@ _CHECKS: tuple[Callable[[Patient], Finding], ...] = (
 )
 
 
-def diagnose(config: Config, progress: Callable[[int, int], None], *, strict: bool) -> Diagnosis:
+def diagnose(config: Config, progress: Progress, *, strict: bool) -> Diagnosis:
     patient = Patient(config, progress, strict)
     checks = [Check(check.__name__, *_finding(check, patient)) for check in _CHECKS]
     return Diagnosis(all(check.status != FAIL for check in checks), checks, [])

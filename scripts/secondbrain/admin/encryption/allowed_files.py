@@ -6,12 +6,13 @@ import os
 
 from secondbrain.core.advice import advise
 from secondbrain.core.errors import InvalidError, NotFoundError, RefusedError, storage_error
-from secondbrain.reports import Allowed
 from secondbrain.storage.bundle import attachments
 from secondbrain.storage.bundle.folder import Bundle
 from secondbrain.storage.bundle.gate import Gate, Reason
 from secondbrain.storage.bundle.safe_paths import is_safe
 from secondbrain.storage.commits.coordinator import Coordinator
+
+from .results import Allowed
 
 
 def allow(store: Coordinator, given: str, *, revoke: bool) -> Allowed:

@@ -7,7 +7,7 @@ from collections import Counter
 
 from secondbrain.core.advice import advise, pip_install
 from secondbrain.core.formatting import counted, printable
-from secondbrain.reports import Encryption
+from secondbrain.notes.sealing import private_files
 from secondbrain.storage.bundle import attachments, layout
 from secondbrain.storage.bundle import key_file as key_files
 from secondbrain.storage.bundle.gate import Gate
@@ -16,16 +16,8 @@ from secondbrain.storage.bundle.sealed import is_altered
 from secondbrain.storage.bundle.sealed_files import SealedFiles
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.private_files import LARGEST
-from secondbrain.storage.okf import envelope
 
-
-def private_files(store: Coordinator) -> dict[str, str | None]:
-    """Each file of a private note that can be read, with the id of its key."""
-    found = {}
-    for path, file in store.db.execute("SELECT path, envelope FROM notes WHERE private ORDER BY path").fetchall():
-        sealed = envelope.parse(store.bundle.bytes_at(file) or b"") if file else None
-        found[file or path] = sealed.key if sealed else None
-    return found
+from .results import Encryption
 
 
 def _file_warnings(store: Coordinator, *, naming: bool) -> list[str]:

@@ -8,12 +8,12 @@ from secondbrain.agents.history.capture_gaps import note_hooks
 from secondbrain.core.advice import advise
 from secondbrain.core.config import Config
 from secondbrain.core.errors import BrainError, NotFoundError, RefusedError
-from secondbrain.reports import FileChange, HostOutcome, Installed, Uninstalled
 from secondbrain.storage.index.database import paired_bundle
 
 from . import hooks, server, skill
 from .catalog import NAME, Host, hosts_named, known_hosts
 from .plan import Plan
+from .results import FileChange, HostOutcome, Installed, Uninstalled
 
 
 def _chosen(names: Sequence[str]) -> list[Host]:

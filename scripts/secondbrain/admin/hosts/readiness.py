@@ -6,12 +6,12 @@ from collections.abc import Callable
 from secondbrain.core.advice import advise
 from secondbrain.core.config import Config
 from secondbrain.core.errors import BrainError
-from secondbrain.reports import HostState, Readiness
 from secondbrain.storage.index.database import paired_bundle
 
 from . import hooks, server, skill
 from .catalog import Host, known_hosts
 from .plan import Plan
+from .results import HostState, Readiness
 
 Step = Callable[[Plan, Host], object]
 

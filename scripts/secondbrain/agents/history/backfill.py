@@ -13,15 +13,15 @@ from secondbrain.core.advice import advise
 from secondbrain.core.config import Config
 from secondbrain.core.decoding import decode, is_spaced_by_nuls
 from secondbrain.core.errors import InvalidError, NotFoundError
+from secondbrain.core.progress import Progress
 from secondbrain.core.query import comparable
 from secondbrain.notes.projects.identity import Projects
-from secondbrain.reports import HistoryIndexed
-from secondbrain.storage.commits.index_updater import Progress
 
 from . import transcript_locations
 from .capture_state import short_hash
 from .memory_block import conversation_key
 from .recorder import Reading, Recorder
+from .results import HistoryIndexed
 from .scrubbing import refresh_notes, scrub_private
 from .transcripts import NotAConversationError, Transcript
 from .turns import Turn

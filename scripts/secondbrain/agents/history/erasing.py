@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from secondbrain.core import clock
 from secondbrain.core.config import Config
-from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.plan import Change, Plan
+from secondbrain.storage.mounts import Mounts
 
 from . import parts
 from .capture_state import NO_PART, Ledger, short_hash
@@ -30,7 +30,7 @@ class Eraser:
     def __init__(self, config: Config, ledger: Ledger, spared_before: float = 0) -> None:
         self._spared_before = spared_before
         self._ledger = ledger
-        self._store = Coordinator(config, lambda done, total: None, config.history)
+        self._store = Mounts(config).open("history")
 
     def erase(
         self, sources: Sequence[Source], action: str, actor: str, *, is_private: bool, most: int | None = None

@@ -12,13 +12,13 @@ from secondbrain.core.errors import InvalidError, UsageError
 from secondbrain.core.paths import fold, folder_of
 from secondbrain.core.project import names_of, require_known
 from secondbrain.core.query import check_range
-from secondbrain.reports import Forgotten
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.plan import Change, Plan
 
 from . import parts
 from .capture_state import Ledger
 from .memory_block import conversation_key
+from .results import Forgotten
 
 
 def forget(

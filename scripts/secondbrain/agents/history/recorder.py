@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 from secondbrain.core import clock, files
 from secondbrain.core.config import Config
-from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.plan import Change, Plan
+from secondbrain.storage.mounts import Mounts
 
 from . import parts
 from .branches import ReachesBackError, find_abandoned
@@ -57,12 +57,12 @@ class Recorder:
     def __init__(self, config: Config, *, is_live: bool = True) -> None:
         self._config = config
         self._is_live = is_live
-        self._store = Coordinator(config, lambda done, total: None, config.history)
+        self._store = Mounts(config).open("history")
         self.ledger = Ledger(config)
         self.catalog = Catalog(self._store)
         self._originals = Originals(self._store, self.ledger)
         self._withheld = Withheld(config, self.ledger, _PRIVATE_NOTES if is_live else -1)
-        self._screen = Screen(PrivateNotes(Coordinator(config, lambda done, total: None)), self._is_known_private)
+        self._screen = Screen(PrivateNotes(Mounts(config).open("notes")), self._is_known_private)
         self._action = "", ""
         self._changes: list[Change] = []
         self._bookmarks: dict[str, Bookmark] = {}

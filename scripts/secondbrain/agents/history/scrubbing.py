@@ -16,9 +16,9 @@ from secondbrain.core.config import Config, Rights
 from secondbrain.core.errors import BrainError, NotFoundError
 from secondbrain.core.formatting import counted
 from secondbrain.core.paths import fold, name_of, without_suffix
-from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.index import schema
 from secondbrain.storage.index.database import paired_bundle
+from secondbrain.storage.mounts import Mounts
 
 from .capture_state import Ledger, index_as_last_seen, short_hash
 
@@ -100,7 +100,7 @@ def _is_of_history(config: Config) -> bool:
 
 
 def refresh_notes(config: Config) -> None:
-    store = Coordinator(config, lambda done, total: None)
+    store = Mounts(config).open("notes")
     try:
         store.read(lambda: None)
     except NotFoundError:  # the history can be used without the notes

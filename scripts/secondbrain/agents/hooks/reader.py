@@ -9,10 +9,10 @@ from collections.abc import Callable
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, NamedTuple
 
-from secondbrain.core.config import Config, Location
+from secondbrain.core.config import Config
 from secondbrain.core.errors import BrainError, BusyError
-from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.sweeper import sweep_in_background
+from secondbrain.storage.mounts import MountName, Mounts
 
 from .masking import mask_credentials
 
@@ -45,8 +45,8 @@ def _refuse_backlog(done: int, total: int) -> None:
 
 
 class Shelf:
-    def __init__(self, config: Config, location: Location | None = None) -> None:
-        self._store = Coordinator(config, _refuse_backlog, location)
+    def __init__(self, config: Config, mount: MountName = "notes") -> None:
+        self._store = Mounts(config, _refuse_backlog).open(mount)
         self.is_behind = False  # so the latest `offers` could give nothing
 
     def offers(self, choose: Choose, asker: Asker | None = None) -> list[Offer]:

@@ -32,7 +32,7 @@ class Recall:
     def __init__(self, config: Config, event: Event) -> None:
         self._config, self._event = config, event
         self._offered = Offered(config.home, event.conversation)
-        self._notes, self._history = Shelf(config), Shelf(config, config.history)
+        self._notes, self._history = Shelf(config), Shelf(config, "history")
         self._reading = self._notes  # the one whose index a missed deadline was waiting for
         self._given: set[str] = set()
 

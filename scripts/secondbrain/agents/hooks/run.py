@@ -69,7 +69,7 @@ def run_hook(argv: list[str]) -> int:
 
 def _capture(config: Config, event: Event, projects: Projects, deadline: _Deadline) -> None:
     from secondbrain.notes.projects import sharing
-    from secondbrain.storage.commits.coordinator import Coordinator
+    from secondbrain.storage.mounts import Mounts
 
     from .capture import capture
 
@@ -77,7 +77,7 @@ def _capture(config: Config, event: Event, projects: Projects, deadline: _Deadli
     capture(config, event)
     # A project's new name must reach other devices, even if no note is ever saved under it.
     if sharing.has_news(projects):
-        for warning in sharing.share_all_names(Coordinator(config, lambda done, total: None)):
+        for warning in sharing.share_all_names(Mounts(config).open("notes")):
             print(f"second-brain: {warning}", file=sys.stderr)
 
 

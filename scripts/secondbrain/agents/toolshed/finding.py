@@ -9,12 +9,12 @@ from itertools import chain, islice
 from secondbrain.core.errors import BrainError
 from secondbrain.core.paths import NOTE_SUFFIXES
 from secondbrain.core.records import Hit, Page
-from secondbrain.reports import Tool
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.index import role_queries
 from secondbrain.storage.okf import roles
 
 from .note import FOLDER, as_tool
+from .results import Tool
 
 _LOOKED_AT = 200
 

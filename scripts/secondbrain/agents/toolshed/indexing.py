@@ -8,7 +8,6 @@ from secondbrain.core.errors import BrainError
 from secondbrain.core.paths import file_stem, fold, join, numbered, portable
 from secondbrain.notes import note_paths
 from secondbrain.notes.trash import plan_delete
-from secondbrain.reports import ToolsIndexed
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.plan import Change, Plan, rewrite
 from secondbrain.storage.index import role_queries
@@ -17,6 +16,7 @@ from secondbrain.storage.okf.document import Document
 
 from . import note as notes
 from .registry import Entry, Registry
+from .results import ToolsIndexed
 
 
 class _NewPaths:

@@ -9,12 +9,12 @@ from typing import Any, NoReturn
 
 from secondbrain.core.errors import InvalidError
 from secondbrain.core.records import Hit
-from secondbrain.reports import Tool
 from secondbrain.storage.okf import edit, roles
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.text import Splice
 
 from .registry import SCHEMA_KEYS, Entry
+from .results import Tool
 
 FOLDER = "Toolshed"
 _BLOCK = r"(?ms)^```json[ \t]*\n(.*?)^```[ \t]*$"

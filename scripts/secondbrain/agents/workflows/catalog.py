@@ -9,13 +9,13 @@ from secondbrain.core.errors import BrainError, NotFoundError, did_you_mean, sto
 from secondbrain.core.install_paths import pages_folder
 from secondbrain.core.query import Query
 from secondbrain.core.records import Page
-from secondbrain.reports import Workflow
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.index import role_queries
 from secondbrain.storage.okf import roles
 from secondbrain.storage.okf.document import Document
 
 from .recipe import Recipe, name_from, recipe_of
+from .results import Workflow
 
 _MOST = 200
 

@@ -7,7 +7,6 @@ import re
 from secondbrain.core.advice import advise
 from secondbrain.core.credentials.redaction import without_credentials
 from secondbrain.core.model_client import Endpoint, reply_to
-from secondbrain.reports import WorkflowResult
 from secondbrain.storage.commits.plan import Plan
 
 from . import lessons, routing
@@ -15,6 +14,7 @@ from .catalog import Catalog
 from .prompt import Prompt, prompt_for
 from .recipe import CHOOSE, SAVE, Recipe
 from .request import Request, Searches
+from .results import WorkflowResult
 
 _SECONDS = 600  # a model on a laptop may take minutes
 _FORMATS = {SAVE: lessons.FORMAT, CHOOSE: "Answer with the name of one workflow, and nothing else."}

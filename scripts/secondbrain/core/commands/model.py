@@ -10,7 +10,7 @@ from secondbrain.core.config import switch
 from secondbrain.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from secondbrain.brain import Brain
+    from .output import Renderer
 
 
 GROUPS = ("Remember", "Recall", "Connect", "Agents", "Sync and protect", "Import and export", "Maintain")
@@ -23,6 +23,7 @@ class Kind(NamedTuple):
     json_type: str
     expected: str
     read: Callable[[Any], Any]
+    repeats: bool = False  # the option may be given several times
 
 
 def _text(value: Any) -> str:
@@ -47,37 +48,19 @@ def _items_in(value: Any) -> list[Any]:
     text = value.strip() if isinstance(value, str) else ""
     if not (text.startswith("[") and text.endswith("]")) or text.startswith("[["):
         return [value]
-    from secondbrain.storage.okf.frontmatter import read_value
-
     try:
         items = json.loads(text)
     except ValueError:
-        items = read_value(text)  # YAML also reads ['a', 'b'] and [a, b]
+        items = [item.strip(" '\"") for item in text[1:-1].split(",")]  # as in ['a', 'b'] and [a, b]
     return items if isinstance(items, list) else [value]
-
-
-def _pairs(value: Any) -> dict[str, Any]:
-    from secondbrain.storage.okf.frontmatter import read_value
-
-    if isinstance(value, dict):
-        return value
-    pairs = {}
-    for text in _texts(value):
-        if text.lstrip().startswith("{"):
-            pairs.update(_object(text))
-        else:
-            key, written = text.split("=", 1)
-            pairs[key.strip()] = read_value(written)
-    return pairs
 
 
 TEXT = Kind("string", "text", _text)
 INTEGER = Kind("integer", "a whole number", lambda value: int(_text(value).removesuffix(".0")))
 NUMBER = Kind("number", "a number", lambda value: float(_text(value)))
 SWITCH = Kind("boolean", "true or false", lambda value: switch(str(value)))
-TEXTS = Kind("array", "text or a list of texts", _texts)
+TEXTS = Kind("array", "text or a list of texts", _texts, repeats=True)
 OBJECT = Kind("object", "a JSON object", _object)
-PAIRS = Kind("object", "KEY=VALUE", _pairs)
 
 
 class Param(NamedTuple):
@@ -130,8 +113,10 @@ class Command(NamedTuple):
     local: bool = False  # it names files or sets up this machine, so only the terminal may offer it
     status: Callable[[Any], int] = lambda result: 0  # the exit status for a result; 3 asks for a person
     progress: str = "Indexing {:,} of {:,} notes"  # how a terminal words what is done, and the total
+    render: Renderer | None = None  # words the result for a terminal; with none, its fields are listed
+    api: Callable[..., Any] | None = None  # the part of `Brain` that is enough to run it, and quicker to load
 
-    def run(self, brain: Brain, arguments: Mapping[str, Any]) -> Any:
+    def run(self, brain: object, arguments: Mapping[str, Any]) -> Any:
         """Call the handler with the arguments that the command declares. Each surface has judged any others."""
         given = {p.name: p.read(arguments[p.name]) for p in self.params if arguments.get(p.name) is not None}
         for param in self.params:

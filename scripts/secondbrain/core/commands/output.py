@@ -1,22 +1,27 @@
-"""What renderers are given, and the pieces that they share."""
+"""Word results for a terminal: the input of a renderer, and the pieces that renderers share."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-from secondbrain.brain import Brain
 from secondbrain.core import clock
-from secondbrain.core.records import Count, Hit, Note, to_json
+from secondbrain.core.records import Count, Hit, Note, Page, to_json
 
-from .terminal import Style
+from .terminal import Style, harmless
 
-if TYPE_CHECKING:
-    from secondbrain.reports import HistoryIndexed, Imported
+
+class Reader(Protocol):
+    """The part of a brain that a renderer may use."""
+
+    @property
+    def bundle(self) -> str: ...
+
+    def show(self, ref: str, *, max_chars: int | None = None) -> Note: ...
 
 
 class Call(NamedTuple):
     name: str
     arguments: dict[str, Any]
-    brain: Brain
+    brain: Reader
     style: Style
 
     def hint(self, advice: str) -> str:
@@ -44,7 +49,7 @@ def wrote(verb: str) -> Renderer:
     return lambda call, note: iter([f"{call.style(verb, 'green')} {headline(call.style, note)}"])
 
 
-def outcomes(report: "Imported | HistoryIndexed") -> str:
+def outcomes(report: object) -> str:
     return ", ".join(f"{getattr(report, name):,} {name}" for name in ("added", "updated", "unchanged", "skipped"))
 
 
@@ -73,3 +78,59 @@ def fields(call: Call, record: Any) -> Iterator[str]:
     for name, item in named.items():
         text = call.style(f"{item:,}" if type(item) is int else f"{item:g}" if type(item) is float else flat(item))
         yield text if len(named) == 1 else f"{call.style(name.ljust(width), 'dim')}  {text}"
+
+
+def note_lines(call: Call, note: Note) -> Iterator[str]:
+    style = call.style
+    if "section" not in call.arguments and not call.arguments.get("offset"):
+        yield headline(style, note)
+        facts = [note.type, day(note.created_at), " ".join(f"#{tag}" for tag in note.tags)]
+        yield style(" · ".join(filter(None, facts)), "cyan")
+        for key, value in ({"sources": note.sources} | note.metadata).items():
+            if key not in ("generated", "sb_created", *("sb_supersedes",) * bool(note.chain)) and (text := flat(value)):
+                yield f"{style(key + ':', 'dim')} {style(text)}"
+        for fact in note.chain:
+            span = " to ".join(day(time) if time else "…" for time in (fact.valid_from, fact.valid_to))
+            yield f"{'→' if fact.path == note.path else ' '} {style(span.ljust(24), 'cyan')}  {style(fact.path, 'dim')}"
+        if note.content:
+            yield ""
+    if note.content:
+        yield harmless(note.content)
+    if note.next_offset is not None:
+        yield style(f"There is more. Read on with --offset {note.next_offset}", "dim")
+
+
+def hit_lines(call: Call, page: Page[Hit]) -> Iterator[str]:
+    for number, hit in enumerate(page.results):
+        if number:
+            yield ""
+        yield headline(call.style, hit)
+        if hit.heading:
+            yield f"  {call.style('§ ' + hit.heading, 'cyan')}"
+        for start, end in _wrapped(hit.snippet, call.style.width - 3):
+            yield "  " + _highlighted(call.style, hit, start, end)
+
+
+def _wrapped(text: str, width: int) -> Iterator[tuple[int, int]]:
+    start, width = 0, max(width, 20)
+    while start < len(text):
+        space = text.rfind(" ", start, start + width + 1)
+        end = len(text) if len(text) - start <= width else space if space > start else start + width
+        yield start, end
+        start = end + text.startswith(" ", end)
+
+
+def _highlighted(style: Style, hit: Hit, start: int, end: int) -> str:
+    pieces = []
+    for first, last in hit.highlights:
+        first, last = max(first, start), min(last, end)
+        if first < last:
+            pieces += [style(hit.snippet[start:first]), style(hit.snippet[first:last], "match")]
+            start = last
+    return "".join([*pieces, style(hit.snippet[start:end])])
+
+
+def listing_lines(call: Call, page: Page[Hit]) -> Iterator[str]:
+    for hit in page.results:
+        when = day(hit.created_at if call.arguments.get("sort") == "created" else hit.updated_at)
+        yield f"{call.style(when, 'cyan')}  {headline(call.style, hit)}"

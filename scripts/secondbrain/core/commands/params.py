@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .model import INTEGER, NUMBER, OBJECT, PAIRS, SWITCH, TEXTS, Param
+from .model import INTEGER, NUMBER, SWITCH, TEXTS, Param
 
 REF = Param("ref", "A note's title, alias, path, id, or the start of its id", positional=True, required=True)
 SECTION = Param("section", "Only the text under this heading", placeholder="HEADING")
@@ -38,23 +38,6 @@ FILTERS = (
     PRIVATE,
     Param("archived", "Include archived notes", SWITCH),
     *PAGING,
-)
-
-FIELDS = (
-    Param("collection", "The folder to keep it in", placeholder="FOLDER"),
-    Param("tags", "All its tags", TEXTS, "A,B"),
-    Param("private", "Make it private: it is left out of ordinary results, and never leaves in the clear", SWITCH),
-    Param("type", "What kind of note it is, such as Decision or Person"),
-    Param("description", "One sentence that sums it up", placeholder="TEXT"),
-    Param("source", "Where it comes from, such as a URL; repeat for more", TEXTS),
-    Param("project", "The project it belongs to: its name, URL or folder; . is the one you are in", placeholder="NAME"),
-    Param("subject", "Whom it is about", placeholder="NAME"),
-    Param("affect", "How it felt: valence, arousal, intensity and emotion", OBJECT, "JSON"),
-    Param("valid_from", "When it became true", placeholder="DATE"),
-    Param("valid_to", "When it stopped being true", placeholder="DATE"),
-    Param("stale_after", "When it needs checking again", placeholder="DATE"),
-    Param("supersedes", "The note that it replaces, which is closed", placeholder="REF"),
-    Param("set", "Any other frontmatter key; with no value, remove it; repeat for more", PAIRS, "KEY=VALUE"),
 )
 
 

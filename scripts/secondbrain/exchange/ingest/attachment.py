@@ -10,7 +10,6 @@ from secondbrain.core.advice import option
 from secondbrain.core.errors import ExistsError, NotFoundError, RefusedError, UsageError, storage_error
 from secondbrain.core.paths import name_of, portable
 from secondbrain.notes import view
-from secondbrain.reports import Attachment
 from secondbrain.storage.bundle import attachments
 from secondbrain.storage.bundle.file_links import Attachments, Target, numbered_paths, targets_of
 from secondbrain.storage.bundle.folder import Bundle
@@ -20,6 +19,7 @@ from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.okf.document import Document
 
 from .kinds import suffix_of
+from .results import Attachment
 
 
 class _File(NamedTuple):

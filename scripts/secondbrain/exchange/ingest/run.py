@@ -10,8 +10,8 @@ from secondbrain.core.advice import advise
 from secondbrain.core.decoding import EncodingError
 from secondbrain.core.errors import BrainError, ChangedError, RefusedError, UsageError
 from secondbrain.core.paths import collection_parts
+from secondbrain.core.results import Imported, Skipped
 from secondbrain.notes.fields import clean_title
-from secondbrain.reports import Imported, Skipped
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.plan import Change, Plan
 from secondbrain.storage.index.counts import locked

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from secondbrain.core.formatting import printable
 from secondbrain.core.records import Page
 from secondbrain.exchange.walk import file_hash
-from secondbrain.reports import Ingested
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.index.select import hidden_private
 
 from . import provenance, sources
 from .provenance import Held
+from .results import Ingested
 from .sources import Source
 
 

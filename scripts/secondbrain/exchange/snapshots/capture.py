@@ -14,6 +14,7 @@ from typing import BinaryIO, NamedTuple
 from secondbrain.core import files
 from secondbrain.core.errors import ChangedError, storage_error
 from secondbrain.core.paths import join
+from secondbrain.core.progress import Progress
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.bundle.folder import stamp_of
 from secondbrain.storage.bundle.gate import Gate, Hold, Reason
@@ -21,7 +22,7 @@ from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.okf.privacy import is_in_private_folder
 
 from . import manifest, tar
-from .meter import Meter, Progress
+from .meter import Meter
 from .selection import UNREADABLE, Selection
 
 _READ = os.O_RDONLY | files.BINARY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)

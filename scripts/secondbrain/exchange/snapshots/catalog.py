@@ -11,9 +11,9 @@ from secondbrain.core.advice import advise
 from secondbrain.core.errors import AmbiguousError, InvalidError, NotFoundError
 from secondbrain.core.query import Query
 from secondbrain.core.records import Page
-from secondbrain.reports import Snapshot
 
 from .backends import Backend, backend_for
+from .results import Snapshot
 from .series import LABEL, Series
 from .targets import Target
 

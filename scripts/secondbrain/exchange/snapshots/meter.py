@@ -1,8 +1,6 @@
 """Progress through some bytes."""
 
-from collections.abc import Callable
-
-Progress = Callable[[int, int], None]
+from secondbrain.core.progress import Progress
 
 
 class Meter:

@@ -9,7 +9,7 @@ from secondbrain.core import files
 from secondbrain.core.advice import advise, option
 from secondbrain.core.errors import BusyError, NotFoundError, RefusedError, RemoteError
 from secondbrain.core.formatting import counted, printable, some_of
-from secondbrain.reports import Pushed
+from secondbrain.core.progress import Progress
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.bundle.hold_reasons import Reason, count_private, describe
 from secondbrain.storage.commits.coordinator import Coordinator
@@ -17,7 +17,8 @@ from secondbrain.storage.commits.coordinator import Coordinator
 from . import catalog, selection, targets
 from .backends import Backend, backend_for
 from .capture import Captured, Rules, Spool, capture
-from .meter import Meter, Progress
+from .meter import Meter
+from .results import Pushed
 from .scratch import scratch
 from .series import Series
 from .targets import Target

@@ -12,7 +12,7 @@ from secondbrain.core.advice import advise
 from secondbrain.core.errors import BrainError, ExistsError, InvalidError, RefusedError
 from secondbrain.core.lock import Lock
 from secondbrain.core.paths import join
-from secondbrain.reports import Restored
+from secondbrain.core.progress import Progress
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.bundle.folder import Bundle
 from secondbrain.storage.bundle.key_file import Keys
@@ -24,7 +24,7 @@ from .backends import Backend, backend_for
 from .catalog import Catalog
 from .choice import choose
 from .manifest import DamageError
-from .meter import Progress
+from .results import Restored
 from .scratch import scratch
 from .targets import Target, folder_named
 from .unpack import Unpacked, flush, unpack

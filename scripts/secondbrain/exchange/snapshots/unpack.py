@@ -12,11 +12,12 @@ from typing import NamedTuple
 from secondbrain.core import files
 from secondbrain.core.errors import RefusedError, StorageError
 from secondbrain.core.paths import folder_of
+from secondbrain.core.progress import Progress
 
 from . import catalog, manifest, tar
 from .backends import PIECE, Backend
 from .manifest import DamageError, Entry
-from .meter import Meter, Progress
+from .meter import Meter
 
 
 class Unpacked(NamedTuple):

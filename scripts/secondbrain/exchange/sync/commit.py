@@ -120,7 +120,7 @@ def _encrypt(store: Coordinator, sorter: Sorter, actor: str) -> list[str]:
     has_files = any(hold.reason is Reason.PRIVATE_FILE for hold in sorter.holds)
     if not ((marked or has_files) and store.bundle.keys.exist and key_file.has_package()):
         return []
-    from secondbrain.admin.encryption.operations import seal_held_files, seal_notes
+    from secondbrain.notes.sealing import seal_held_files, seal_notes
 
     warnings = []
     if count := seal_notes(store, actor, marked) if marked else 0:

@@ -108,10 +108,8 @@ def _finish(store: Coordinator, doomed: list[Version], actor: str) -> list[str]:
     warnings = list(store.warnings)
     if not doomed:
         return warnings
-    from secondbrain.agents.history.scrubbing import forget_deleted
-
     warnings.append(f"Another device deleted {counted(len(doomed), 'file')} for good, which undo cannot take back.")
-    return warnings + forget_deleted(store.config, actor, [version.note for version in doomed if version.note])
+    return warnings + store.forget_elsewhere([version.note for version in doomed if version.note])
 
 
 def _read(files: Files, path: str) -> Version | None:

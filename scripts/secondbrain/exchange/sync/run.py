@@ -16,7 +16,6 @@ from secondbrain.core import clock, files
 from secondbrain.core.advice import advise
 from secondbrain.core.errors import BrainError, BusyError, RefusedError, storage_error
 from secondbrain.core.lock import Lock
-from secondbrain.reports import Synced
 from secondbrain.storage.commits import pending_purges
 from secondbrain.storage.commits.coordinator import Coordinator
 
@@ -30,6 +29,7 @@ from .git import Git, without_credentials
 from .ignore import add_rules, check_envelopes
 from .remote import Branches, Remote
 from .repository import OUTGOING, BranchMovedError, Repository
+from .results import Synced
 from .sync_state import Ledger
 
 _TRIES = 8

@@ -9,14 +9,16 @@ from secondbrain.core.advice import option
 from secondbrain.core.decoding import NOT_UTF8
 from secondbrain.core.errors import InvalidError, LimitError, NotFoundError, UsageError
 from secondbrain.core.paths import join
+from secondbrain.core.results import Skipped
 from secondbrain.notes import view
-from secondbrain.reports import Converted, Skipped
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.plan import Change, Plan, dated, keeping_time
 from secondbrain.storage.okf import merge
 from secondbrain.storage.okf.conversion import checked_codec, to_utf8
 from secondbrain.storage.okf.document import Document
+
+from .results import Converted
 
 _FILES = "SELECT folder, name, path, problem, private OR unnamed FROM files LEFT JOIN notes ON id = note ORDER BY 1, 2"
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from secondbrain.core.errors import InvalidError, LimitError, RefusedError
 from secondbrain.core.formatting import printable
 from secondbrain.core.paths import fold, numbered
-from secondbrain.reports import Skipped
+from secondbrain.core.results import Skipped
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.bundle.safe_paths import is_safe
 from secondbrain.storage.okf.document import Document

@@ -5,7 +5,7 @@ from __future__ import annotations
 from secondbrain.core.query import Query
 from secondbrain.core.records import Page
 from secondbrain.notes import view
-from secondbrain.reports import Link
+from secondbrain.notes.results import Link
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.index import schema, select
 from secondbrain.storage.okf.links import WIKI

@@ -12,6 +12,7 @@ from secondbrain.core.project import Project, caller_is_local, names_of, working
 from secondbrain.core.query import comparable
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.index import projects as indexed
+from secondbrain.storage.mounts import Mounts
 
 from .identity import Projects
 from .repository import address_of, repository_around, repository_at
@@ -139,7 +140,7 @@ def _last_seen_names(store: Coordinator) -> list[str]:
 
 def _current_names(store: Coordinator) -> dict[str, bool]:
     """Return the names that notes and conversations bear, each with whether a public one does."""
-    history = Coordinator(store.config, lambda done, total: None, store.config.history)
+    history = Mounts(store.config).open("history")
     try:
         in_notes, in_history = _names_in(store), _names_in(history)
     finally:

@@ -13,7 +13,7 @@ from secondbrain.core.errors import BusyError, RemoteError, StorageError, storag
 from secondbrain.core.formatting import counted
 from secondbrain.core.lock import Lock
 from secondbrain.core.model_client import StatusError, needed
-from secondbrain.reports import Embedded
+from secondbrain.core.progress import Progress
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.public_vectors import drop_public_parts
 from secondbrain.storage.vectors import cache as caches
@@ -23,6 +23,7 @@ from secondbrain.storage.vectors.cache import REFUSED, WAITING, Cache
 from . import indexer
 from .baseline_sentences import SENTENCES
 from .model import Model, Vector
+from .results import Embedded
 
 # As multiples of embedding_timeout, which is meant for one question to a model that is loaded.
 _FIRST_CALL, _BATCH_CALL = 20, 100
@@ -30,9 +31,7 @@ _CENTRING = 0.8  # the share of the yardstick's mean that is taken off every vec
 _WAIT = 60.0
 
 
-def embed(
-    stores: Sequence[Coordinator], progress: Callable[[int, int], None], *, full: bool, dry_run: bool
-) -> Embedded:
+def embed(stores: Sequence[Coordinator], progress: Progress, *, full: bool, dry_run: bool) -> Embedded:
     """`stores` are the user's notes, and then their work history."""
     model = Model(needed(stores[0].config, "embedding"), stores[0].config)
     allowed = [store for store in stores if not indexer.withheld(store, model)]

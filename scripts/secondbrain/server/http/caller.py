@@ -9,11 +9,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from secondbrain.admin.access.api_keys import Keyring
+from secondbrain.admin.access.results import AccessKey
 from secondbrain.brain import Brain
 from secondbrain.core.advice import shell_word
 from secondbrain.core.config import Config
 from secondbrain.core.errors import BrainError
-from secondbrain.reports import AccessKey
+from secondbrain.notes.base import open_api
 from secondbrain.server.mcp.rpc import Json
 from secondbrain.storage.index.database import paired_bundle
 
@@ -39,9 +40,7 @@ class Caller(NamedTuple):
     def brain(self, actor: str, session: str = "") -> Brain:
         """A new one for each request, as a Brain serves one thread. No two keys share a session."""
         self.check_key()
-        brain = Brain(actor=actor, session=f"{self.key.id}/{session}")
-        brain._config = self.config
-        return brain
+        return open_api(Brain, self.config, actor=actor, session=f"{self.key.id}/{session}")
 
     def veiled(self, text: str) -> str:
         """An error or a warning, with each path on the server cut down to what lies inside the Bundle."""

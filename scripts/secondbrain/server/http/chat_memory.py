@@ -15,7 +15,6 @@ from secondbrain.agents.history.recorder import Recorder
 from secondbrain.agents.history.scrubbing import scrub_private
 from secondbrain.agents.hooks.masking import mask_credentials
 from secondbrain.core import clock
-from secondbrain.core.config import Location
 from secondbrain.core.credentials.redaction import redacted
 from secondbrain.core.hashing import content_hash
 from secondbrain.core.model_client import Endpoint, may_send
@@ -27,7 +26,7 @@ from secondbrain.search.engine import Search
 from secondbrain.search.semantic.query import Asker
 from secondbrain.search.semantic.scorer import Meaning
 from secondbrain.server.mcp.rpc import Json
-from secondbrain.storage.commits.coordinator import Coordinator
+from secondbrain.storage.mounts import MountName, Mounts
 
 from .caller import Caller
 
@@ -62,7 +61,7 @@ class Exchange:
 
     @cached_property
     def _project(self) -> str:
-        store = Coordinator(self._caller.config, lambda done, total: None)
+        store = Mounts(self._caller.config).open("notes")
         try:
             return resolve_project(store, self._wishes.project)
         finally:
@@ -76,17 +75,15 @@ class Exchange:
         private = self._wishes.private and may_send(config, chat, "send_private")
         sent = own_words(kept_prompt(self._prompt)) if config.get("embedding_url") else ""
         asker = Asker(config, sent, prompt=True, private=private) if sent else None
-        parts = self._passages("Notes:", None, asker, query._replace(private=private), _NOTES)
+        parts = self._passages("Notes:", "notes", asker, query._replace(private=private), _NOTES)
         if may_send(config, chat, "send_history") and os.path.isdir(config.history.bundle):
             scrub_private(config, refresh=not config.rights.private)  # such a caller has an index of its own
-            parts += self._passages("Said in earlier conversations:", config.history, asker, query, _CONVERSATIONS)
+            parts += self._passages("Said in earlier conversations:", "history", asker, query, _CONVERSATIONS)
         return memory_block([redacted(part) for part in parts])
 
-    def _passages(
-        self, title: str, location: Location | None, asker: Asker | None, query: Query, most: int
-    ) -> list[str]:
+    def _passages(self, title: str, mount: MountName, asker: Asker | None, query: Query, most: int) -> list[str]:
         # A stale index could offer a note that has just turned private.
-        store = Coordinator(self._caller.config, lambda done, total: None, location, must_be_current=True)
+        store = Mounts(self._caller.config).open(mount, must_be_current=True)
         own = conversation_key(self._conversation)
 
         def choose(meaning: Meaning | None) -> dict[str, str]:
@@ -102,7 +99,7 @@ class Exchange:
             found = asker.answer(store, read) if asker else read(None)
         finally:
             store.index.close()
-        outdated = find_outdated(self._caller.config, self._project, found) if location else set()
+        outdated = find_outdated(self._caller.config, self._project, found) if mount == "history" else set()
         passages = [passage for path, passage in found.items() if path not in outdated]
         return [f"{title}\n", *passages] if passages else []
 

@@ -10,7 +10,7 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from secondbrain.admin.access.api_keys import Keyring
-from secondbrain.reports import AccessKey
+from secondbrain.admin.access.results import AccessKey
 
 from .messages import HttpError, Request, UnauthorizedError
 

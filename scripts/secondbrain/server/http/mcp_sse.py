@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 
+from secondbrain.admin.access.results import AccessKey
 from secondbrain.core.errors import NotFoundError
-from secondbrain.reports import AccessKey
 from secondbrain.server.mcp import rpc
 from secondbrain.server.mcp.rpc import Json
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import threading
 from collections import Counter, deque
 
+from secondbrain.admin.access.results import AccessKey
 from secondbrain.core import clock
-from secondbrain.reports import AccessKey
 from secondbrain.server.mcp.rpc import Json
 
 _TIMINGS_KEPT = 1000

@@ -5,12 +5,11 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any, get_type_hints
 
-from secondbrain import reports
-from secondbrain.core import records
+import secondbrain
 
 
 def result_type(handler: Callable[..., Any]) -> Any:
     """Only that one annotation is looked up, as the others may name what only a type checker imports."""
-    names = vars(records) | vars(reports) | vars(sys.modules[handler.__module__])
+    names = {name: getattr(secondbrain, name) for name in secondbrain.__all__} | vars(sys.modules[handler.__module__])
     holder = SimpleNamespace(__annotations__={"return": handler.__annotations__["return"]})
     return get_type_hints(holder, names)["return"]

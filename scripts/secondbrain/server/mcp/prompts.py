@@ -6,11 +6,11 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from secondbrain.agents.workflows.catalog import Catalog
+from secondbrain.agents.workflows.results import Workflow
 from secondbrain.brain import Brain
 from secondbrain.core.errors import BrainError, InvalidError
 from secondbrain.core.project import working_folder, working_in
 from secondbrain.notes.projects.repository import repository_around
-from secondbrain.reports import Workflow
 
 from . import results, rpc
 from .rpc import Json, RpcError

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from secondbrain.core.config import Config, Location, Rights
@@ -18,6 +18,7 @@ from secondbrain.core.errors import (
     storage_error,
 )
 from secondbrain.core.paths import join
+from secondbrain.core.progress import Progress, ignore_progress
 from secondbrain.storage.bundle.folder import Bundle
 from secondbrain.storage.bundle.key_file import Keys
 from secondbrain.storage.index import freshness, select
@@ -32,7 +33,7 @@ from secondbrain.storage.index.database import (
 )
 
 from . import opening
-from .index_updater import Progress, Projection
+from .index_updater import Projection
 from .refresher import Refresher
 from .state import Owner, State
 
@@ -57,6 +58,8 @@ class Coordinator:
         self, config: Config, progress: Progress, location: Location | None = None, *, must_be_current: bool = False
     ) -> None:
         self.config = config
+        # Forgets hard-deleted notes in the brain's other Bundles, and returns warnings. The API sets it.
+        self.forget_elsewhere: Callable[[Sequence[Document]], list[str]] = lambda deleted: []
         self.location = location or config.locate(paired_bundle)
         self.bundle = whole = Bundle(self.location.bundle, Keys(config.key_file))
         self.state = State(whole)
@@ -297,7 +300,7 @@ class Coordinator:
         config = copy(self.config)
         config.rights = Rights(private=not location.db.endswith(PUBLIC_INDEX))
         whole = location._replace(db=whole_index(location.db))
-        other = Coordinator(config, lambda done, total: None, whole, must_be_current=True)
+        other = Coordinator(config, ignore_progress, whole, must_be_current=True)
         other._scrubs_others = False
         try:
             other.read(lambda: None)

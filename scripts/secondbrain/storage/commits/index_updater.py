@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
+from secondbrain.core.progress import Progress
 from secondbrain.storage.bundle.conventions import read_conventions
 from secondbrain.storage.bundle.folder import Bundle
 from secondbrain.storage.index import freshness
@@ -11,8 +12,6 @@ from secondbrain.storage.index.database import Index, Transaction
 from secondbrain.storage.index.freshness import Survey
 
 from .state import State
-
-Progress = Callable[[int, int], None]
 
 
 class Projection:

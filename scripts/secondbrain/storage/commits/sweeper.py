@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 
 from secondbrain.core.config import Config
+from secondbrain.core.progress import ignore_progress
 from secondbrain.storage.index import freshness
 
 from .coordinator import Coordinator
@@ -30,4 +31,4 @@ def sweep_in_background(store: Coordinator) -> None:
 
 if __name__ == "__main__":
     # A read takes no lock unless it finds a change, so no write waits for this.
-    Coordinator(Config(bundle=sys.argv[1], db=sys.argv[2]), lambda done, total: None).read(lambda: None)
+    Coordinator(Config(bundle=sys.argv[1], db=sys.argv[2]), ignore_progress).read(lambda: None)

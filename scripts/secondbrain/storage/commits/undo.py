@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from secondbrain.core.advice import advise
 from secondbrain.core.errors import AmbiguousError, ChangedError, InvalidError, LimitError, NotFoundError, RefusedError
-from secondbrain.reports import Commit
+from secondbrain.core.results import Commit
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.bundle.export_policy import is_exposed
 from secondbrain.storage.bundle.folder import Bundle

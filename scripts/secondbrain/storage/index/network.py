@@ -7,7 +7,7 @@ from sqlite3 import Connection
 from typing import TypeVar
 
 from secondbrain.core.query import Query
-from secondbrain.reports import Graph, GraphEdge, GraphNode
+from secondbrain.core.results import Graph, GraphEdge, GraphNode
 
 from . import schema, select
 

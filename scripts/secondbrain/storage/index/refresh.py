@@ -1,10 +1,11 @@
 """Bring the rows of some files in line with the files."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from secondbrain.core.paths import without_suffix
+from secondbrain.core.progress import Progress
 from secondbrain.storage.bundle.conventions import Conventions
 from secondbrain.storage.bundle.folder import Bundle, Reading
 
@@ -46,7 +47,7 @@ def absorb(
     bundle: Bundle,
     paths: Sequence[str],
     gone: set[str],
-    progress: Callable[[int, int], None],
+    progress: Progress,
     outdated: set[str],
 ) -> Absorbed:
     """Read each of `paths` as it is now, or drop it if it is among the `gone`. The caller holds the index's lock.

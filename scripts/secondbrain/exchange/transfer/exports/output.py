@@ -17,6 +17,7 @@ from secondbrain.core.errors import ExistsError, RefusedError
 from secondbrain.core.formatting import counted, some_of
 from secondbrain.core.hashing import content_hash
 from secondbrain.core.paths import fold, folder_of, folders_above
+from secondbrain.core.progress import Progress
 from secondbrain.exchange import walk
 from secondbrain.exchange.transfer.receipt import Receipt
 from secondbrain.storage.bundle.folder import is_link
@@ -57,7 +58,7 @@ class Output:
             return None
         return Receipt.mark(path, digest) if (digest := walk.regular_hash(full)) else ""
 
-    def write(self, progress: Callable[[int, int], None], mirror: Mirror | None) -> list[str]:
+    def write(self, progress: Progress, mirror: Mirror | None) -> list[str]:
         """Returns warnings. A `mirror` also loses what an earlier export wrote and this one does not."""
         request = mirror.request if mirror else ""
         stale, kept = self._stale(mirror) if mirror else ([], [])
@@ -131,7 +132,7 @@ class Output:
             if twins := [path for path in self._contents if spellings[fold(path)] > 1]:
                 raise RefusedError(f"{some_of(twins)} differ only in case, which that disk ignores. Rename one.")
 
-    def _replace(self, pending: list[str], stale: list[str], progress: Callable[[int, int], None]) -> None:
+    def _replace(self, pending: list[str], stale: list[str], progress: Progress) -> None:
         """Everything is on the disk before the first name changes, so that a full disk leaves the old export whole."""
         staging = self._full(self._receipt.staging)
         shutil.rmtree(staging, ignore_errors=True)  # of an export that was killed

@@ -16,7 +16,7 @@ from secondbrain.exchange import walk
 from secondbrain.exchange.given_paths import overlap
 from secondbrain.exchange.transfer.formats import csv_file, json_file
 from secondbrain.exchange.transfer.receipt import Receipt
-from secondbrain.reports import Exported
+from secondbrain.exchange.transfer.results import Exported
 from secondbrain.storage.bundle import attachments as attached
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.bundle.file_links import Target

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from sqlite3 import Connection
 
 from secondbrain.core.advice import advise
 from secondbrain.core.errors import BrainError, NotFoundError, RefusedError
 from secondbrain.core.formatting import counted
 from secondbrain.core.paths import name_of
+from secondbrain.core.progress import Progress
 from secondbrain.core.query import Query
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.bundle.gate import Gate, Hold
@@ -33,9 +34,7 @@ class Selection:
     true now.
     """
 
-    def __init__(
-        self, store: Coordinator, query: Query, progress: Callable[[int, int], None], *, history: bool, depth: int = 0
-    ) -> None:
+    def __init__(self, store: Coordinator, query: Query, progress: Progress, *, history: bool, depth: int = 0) -> None:
         self._store, self._query = store, query
         self.gate = Gate(store.bundle, store.config)
         self.holds: list[Hold] = []

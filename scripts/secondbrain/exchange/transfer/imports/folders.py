@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from secondbrain.core.advice import option
@@ -12,6 +12,7 @@ from secondbrain.core.decoding import NOT_UTF8, EncodingError
 from secondbrain.core.errors import InvalidError, LimitError
 from secondbrain.core.hashing import content_hash
 from secondbrain.core.paths import fold, folder_of, join
+from secondbrain.core.progress import Progress
 from secondbrain.exchange import walk
 from secondbrain.exchange.transfer.formats import basic_memory
 from secondbrain.exchange.transfer.source import Item, Source, check_note_path, item_of
@@ -30,9 +31,7 @@ _KEPT_BYTES = 32 * 2**20  # past this, a note is read again when its turn comes
 _LARGEST_ATTACHMENT = 256 * 2**20  # a commit is held in memory
 
 
-def read_folder(
-    root: str, keys: Keys, progress: Callable[[int, int], None], codec: str | None, *, all_files: bool
-) -> Source:
+def read_folder(root: str, keys: Keys, progress: Progress, codec: str | None, *, all_files: bool) -> Source:
     return _Reader(root, Bundle(root, keys), list(walk.walk(root)), codec).read(progress, all_files=all_files)
 
 
@@ -60,7 +59,7 @@ class _Reader:
         self._permalinks: dict[str, str] = {}
         self._from_basic_memory: list[Document] = []
 
-    def read(self, progress: Callable[[int, int], None], *, all_files: bool) -> Source:
+    def read(self, progress: Progress, *, all_files: bool) -> Source:
         for done, found in enumerate(self._found, 1):
             if found.kind == walk.NOTE:
                 with self._source.skipping(found.path):

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 
 from secondbrain.core.decoding import EncodingError, decode
 from secondbrain.core.errors import InvalidError, NotFoundError, RefusedError, storage_error
 from secondbrain.core.paths import NOTE_SUFFIXES
+from secondbrain.core.progress import Progress
 from secondbrain.exchange.given_paths import overlap
 from secondbrain.exchange.transfer.source import Source
 from secondbrain.storage.bundle.folder import Bundle
@@ -23,9 +23,7 @@ _PACKED = {
 }
 
 
-def read(
-    bundle: Bundle, path: str, progress: Callable[[int, int], None], codec: str | None, *, all_files: bool
-) -> Source:
+def read(bundle: Bundle, path: str, progress: Progress, codec: str | None, *, all_files: bool) -> Source:
     if not os.path.exists(path):
         raise NotFoundError(f"There is nothing at {path}. Check the path.")
     try:

@@ -10,13 +10,13 @@ from secondbrain.core.advice import advise
 from secondbrain.core.errors import BrainError, ExistsError, RefusedError
 from secondbrain.core.formatting import counted, some_of
 from secondbrain.core.paths import folders_above
+from secondbrain.core.progress import Progress
+from secondbrain.core.results import Imported
 from secondbrain.exchange.transfer.receipt import Receipt
 from secondbrain.exchange.transfer.source import Item, Source
-from secondbrain.reports import Imported
 from secondbrain.storage.bundle import attachments
 from secondbrain.storage.commits import undo
 from secondbrain.storage.commits.coordinator import Coordinator
-from secondbrain.storage.commits.index_updater import Progress
 from secondbrain.storage.commits.plan import Plan
 from secondbrain.storage.okf.conversion import checked_codec
 

@@ -1,0 +1,89 @@
+"""The methods of `Brain` for the brain as a whole: figures, undo, settings and health."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from secondbrain.core.query import Query, checked, query_of
+from secondbrain.core.records import Page
+from secondbrain.notes.base import BaseApi, missing_module_error
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from secondbrain.core.keyword_types import Filters
+    from secondbrain.core.results import Commit
+    from secondbrain.storage.commits.plan import Plan
+
+    from .results import Diagnosis, Reindexed, Stats, Summary
+
+
+class AdminApi(BaseApi):
+    def stats(self) -> Stats:
+        """How much the brain holds, where it is, and every file that needs attention."""
+        from . import overview
+
+        return self._report(self._store.read(lambda: overview.stats(self._store)))
+
+    def summary(self, **filters: Unpack[Filters]) -> Summary:
+        """An outline of the brain: its main collections, tags and hubs, and its latest notes."""
+        from . import overview
+
+        store, query = self._store, query_of(filters)
+        return self._report(store.read(lambda: overview.summary(store, query)))
+
+    def reindex(self, *, full: bool = False) -> Reindexed:
+        """Check every file against the index. With `full`, build the index again from nothing."""
+        from . import overview
+
+        return self._report(self._store.reindex(lambda: overview.reindexed(self._store), full=full))
+
+    def log(self, *, private: bool = False, limit: int | None = None, offset: int = 0) -> Page[Commit]:
+        """The recent commits, the latest first."""
+        from . import overview
+
+        query = checked(Query(private=private, limit=limit, offset=offset))
+        return self._page(lambda: overview.log(self._store, query), query)
+
+    def undo(self, commit: str | None = None) -> Commit:
+        """Reverse a commit, by default the caller's own last write, and return it. Refused if its files have changed.
+
+        That is the last write in this Brain's `session`. If it was given none and has not written, it is the last of
+        its `actor`. A sync, or someone else's write, is undone only by its `commit`.
+        """
+        from secondbrain.storage.commits import undo
+
+        store, chosen = self._store, []
+
+        def decide() -> Plan:
+            chosen.append(undo.choose(store.state, commit, self._owner))
+            return undo.plan_undo(store.bundle, chosen[-1])
+
+        plan = store.write("undo", self.actor, decide)
+        undone = undo.describe(chosen[-1], undone=True, private=False)
+        return self._report(undone._replace(warnings=[*undone.warnings, *plan.warnings]))
+
+    def doctor(self, *, strict: bool = False) -> Diagnosis:
+        """Check the installation and the brain, changing nothing. With `strict`, a brain that is not made yet fails."""
+        try:
+            from .doctor.run import diagnose
+        except ModuleNotFoundError as error:
+            raise missing_module_error(error) from error
+        return diagnose(self._config, self._progress, strict=strict)
+
+    def config(
+        self, key: str | None = None, value: str | None = None, *, unset: bool = False, project: str | None = None
+    ) -> dict[str, Any]:
+        """All settings or one, as they hold now. With a `value`, or `unset`, change config.json first."""
+        from .settings import configure
+
+        if key == "capture" and (unset or value is not None):
+            from secondbrain.agents.history.capture_gaps import noting_switch
+
+            with noting_switch(self._config):
+                settings = configure(self._config, key, value, unset, project)
+        else:
+            settings = configure(self._config, key, value, unset, project)
+        self.close()
+        self._coordinator = None
+        return settings

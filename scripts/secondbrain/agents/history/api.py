@@ -1,0 +1,85 @@
+"""The methods of `Brain` for the work history."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from secondbrain.core.advice import advise
+from secondbrain.core.errors import NotFoundError
+from secondbrain.core.query import query_of
+from secondbrain.core.records import Hit, Note, Page
+from secondbrain.notes.api import NotesApi
+from secondbrain.notes.base import BaseApi, open_api
+from secondbrain.search.api import SearchApi
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from secondbrain.core.keyword_types import Filters
+
+    from .results import Forgotten, HistoryIndexed
+
+
+class _HistoryReader(SearchApi, NotesApi):
+    """Searches and shows the notes of the work history."""
+
+
+class HistoryApi(BaseApi):
+    def history_search(self, text: str, *, exact: bool = False, **filters: Unpack[Filters]) -> Page[Hit]:
+        """The captured conversations that best answer `text`, or with `exact` those that hold that very phrase."""
+        from secondbrain.search.engine import search
+
+        from . import phrases
+        from .scrubbing import scrub_private
+
+        query = query_of(filters, text)
+        scrub_private(self._config, refresh=True)
+        with self._history() as history:
+            store = history._store
+            if exact:
+                return history._page(lambda: phrases.exact(store.db, query), query)
+            return history._ask(lambda meaning: search(store.db, query, meaning=meaning), query)
+
+    def history_show(self, ref: str, *, offset: int = 0, max_chars: int | None = None) -> Note:
+        """Read a captured conversation, by the path or id of a hit."""
+        from .parts import MARKS
+        from .scrubbing import scrub_private
+
+        scrub_private(self._config, refresh=True)
+        with self._history() as history:
+            try:
+                note = history.show(ref, offset=offset, max_chars=max_chars)
+            except NotFoundError:  # its advice is about the user's notes
+                advice = advise("history search", "...")
+                raise NotFoundError(
+                    f'There is no conversation "{ref}". Give the path of a hit from: {advice}'
+                ) from None
+        return note._replace(metadata={key: value for key, value in note.metadata.items() if key != MARKS})
+
+    def history_index(self, path: str | os.PathLike[str] | None = None) -> HistoryIndexed:
+        """Read past transcripts into the work history: those at `path`, or else every host's. Safe to repeat."""
+        from .backfill import index
+
+        return index(self._config, self.actor, self._progress, path)
+
+    def history_forget(
+        self,
+        *,
+        older_than_days: float | None = None,
+        before: str | None = None,
+        project: str | None = None,
+        conversation: str | None = None,
+        dry_run: bool = False,
+    ) -> Forgotten:
+        """Remove for good the captured conversations that fit all that is given. They are not captured again."""
+        from .forget import forget
+
+        with self._history() as history:
+            return forget(history._store, self.actor, older_than_days, before, project, conversation, dry_run)
+
+    def _history(self) -> _HistoryReader:
+        """Open the work history, which is a Bundle like any other."""
+        history = open_api(_HistoryReader, self._config, "history", actor=self.actor)
+        history._progress = self._progress
+        return history

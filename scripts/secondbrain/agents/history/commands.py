@@ -1,0 +1,92 @@
+"""The commands for the work history, and how a terminal shows their results."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from secondbrain.core.advice import advise
+from secondbrain.core.commands.model import AGENTS, NUMBER, SWITCH, Command, Param
+from secondbrain.core.commands.output import Call, hit_lines, note_lines, outcomes
+from secondbrain.core.commands.params import DRY_RUN, FILTERS, PART, REF
+from secondbrain.core.formatting import counted
+from secondbrain.core.records import Hit, Page
+
+from .api import HistoryApi
+from .results import Forgotten, HistoryIndexed
+
+
+def _history_search(call: Call, page: Page[Hit]) -> Iterator[str]:
+    yield from hit_lines(call, page)
+    if not page.results:
+        yield call.hint(f"No conversation matches. To read in past ones, run: {advise('history index')}")
+
+
+def _history_index(call: Call, report: HistoryIndexed) -> Iterator[str]:
+    yield f"Read {counted(report.files, 'file')} and saved {counted(report.messages, 'message')}."
+    yield f"Conversations: {outcomes(report)}."
+
+
+def _history_forget(call: Call, report: Forgotten) -> Iterator[str]:
+    if not report.notes:
+        yield "No conversation matches, so nothing was forgotten."
+        return
+    if report.dry_run:
+        yield from (call.style(path, "dim") for path in report.paths)
+    verb = call.style("Would forget", "yellow") if report.dry_run else call.style("Forgot", "green")
+    yield f"{verb} {counted(report.notes, 'note')} of {counted(report.conversations, 'conversation')}."
+
+
+COMMANDS: tuple[Command, ...] = (
+    Command(
+        "history search",
+        AGENTS,
+        "Find what was said in past conversations",
+        (
+            Param("text", "Words or a whole question", positional=True, required=True),
+            Param("exact", "Only this very phrase, in any case; the latest first", SWITCH),
+            *FILTERS,
+        ),
+        HistoryApi.history_search,
+        read_only=True,
+        examples=('history search "why did we drop Redis?" --project .', 'history search "exit code 137" --exact'),
+        render=_history_search,
+    ),
+    Command(
+        "history show",
+        AGENTS,
+        "Read a past conversation",
+        (REF._replace(help="The path or id of a hit"), *PART),
+        HistoryApi.history_show,
+        read_only=True,
+        examples=('history show "2026-05/2026-05-28 codex c1a58626339b-1.md" --max-chars 2000',),
+        render=note_lines,
+    ),
+    Command(
+        "history index",
+        AGENTS,
+        "Read past transcripts into the work history",
+        (Param("path", "A transcript, or a folder of them; by default those of every host", positional=True),),
+        HistoryApi.history_index,
+        read_only=False,
+        examples=("history index ~/.codex/sessions",),
+        local=True,
+        render=_history_index,
+    ),
+    Command(
+        "history forget",
+        AGENTS,
+        "Remove conversations from the work history for good",
+        (
+            Param("older_than_days", "What was said more than this many days ago", NUMBER, "N"),
+            Param("before", "What was said before this", placeholder="DATE"),
+            Param("project", "Of this project; . is the one you are in", placeholder="NAME"),
+            Param("conversation", "This conversation, by its host's id or the path of a note", placeholder="ID"),
+            DRY_RUN._replace(help="Only say what would go"),
+        ),
+        HistoryApi.history_forget,
+        read_only=False,
+        examples=("history forget --older-than-days 90", "history forget --project . --dry-run"),
+        local=True,
+        render=_history_forget,
+    ),
+)

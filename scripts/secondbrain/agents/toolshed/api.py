@@ -1,0 +1,85 @@
+"""The methods of `Brain` for the Toolshed."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from secondbrain.core.advice import advise
+from secondbrain.core.errors import BrainError, InvalidError
+from secondbrain.core.records import Page
+from secondbrain.search.api import SearchApi
+
+if TYPE_CHECKING:
+    from .results import Tool, ToolsIndexed
+
+
+_FEW = 5
+
+
+class ToolshedApi(SearchApi):
+    def toolshed_index(
+        self,
+        file: str | os.PathLike[str],
+        *,
+        server: str | None = None,
+        project: str | None = None,
+        prune: bool = False,
+        dry_run: bool = False,
+    ) -> ToolsIndexed:
+        """Keep the tools of a registry file or an MCP tools/list result as notes. Safe to repeat."""
+        from secondbrain.storage.commits.plan import Plan
+        from secondbrain.storage.okf.text import check_text
+
+        from .indexing import plan_stock
+        from .registry import Registry
+
+        path, named = os.path.expanduser(file), " ".join((server or "").split())
+        fallback = named or " ".join(os.path.splitext(os.path.basename(path))[0].split())
+        check_text(fallback)
+        if path == "-" and not named:
+            raise InvalidError("Standard input has no file name to call its server by. Add --server NAME.")
+        registry, store = Registry(path, fallback, insists=bool(named)), self._store
+        reports: list[ToolsIndexed] = []
+
+        def decide() -> Plan:
+            plan, report = plan_stock(store, registry, project or None, prune)
+            reports.append(report)
+            return plan
+
+        if dry_run:
+            store.read(decide)
+        else:
+            store.write("toolshed index", self.actor, decide)
+        return reports[-1]._replace(dry_run=dry_run, warnings=[*store.warnings, *reports[-1].warnings])
+
+    def toolshed_find(
+        self,
+        text: str,
+        *,
+        project: str | None = None,
+        private: bool = False,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> Page[Tool]:
+        """The few tools that best fit a task, each with its schema."""
+        from secondbrain.storage.okf.roles import TOOL, TOOLSHED_TAG
+
+        from .finding import tools_of
+
+        most = _FEW if limit is None else limit
+        hits = self.search(
+            text, type=TOOL, tag=TOOLSHED_TAG, project=project, private=private, limit=most, offset=offset
+        )
+        page = tools_of(self._store, hits)
+        if not hits.results and not self._has_tools():
+            page.warnings.append(f"The Toolshed is empty. Fill it with: {advise('toolshed index', 'FILE')}")
+        return page
+
+    def _has_tools(self) -> bool:
+        from .finding import is_stocked
+
+        try:
+            return is_stocked(self._store)
+        except (BrainError, OSError):
+            return False

@@ -1,0 +1,61 @@
+"""The methods of `Brain` for workflows."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from secondbrain.agents.history.api import HistoryApi
+from secondbrain.core.query import Query, check_range, query_of
+from secondbrain.core.records import Page
+from secondbrain.search.api import SearchApi
+
+if TYPE_CHECKING:
+    from .catalog import Catalog
+    from .results import Workflow, WorkflowResult
+
+
+class WorkflowsApi(SearchApi, HistoryApi):
+    def workflows(self, *, project: str | None = None, private: bool = False) -> Page[Workflow]:
+        """The workflows there are: ours, then the user's own."""
+        return self._catalog(query_of({"project": project, "private": private})).listed()
+
+    def _catalog(self, query: Query) -> Catalog:
+        from .catalog import Catalog
+
+        catalog = Catalog()
+        catalog.read_users(self._store, query)
+        return catalog
+
+    def workflow(
+        self,
+        name: str,
+        content: str = "",
+        *,
+        run: bool = False,
+        source: str | None = None,
+        project: str | None = None,
+        private: bool = False,
+        max_chars: int = 6000,
+    ) -> WorkflowResult:
+        """A workflow's prompt for the input `content`, with what it gathers.
+
+        `run` sends the prompt to the chat endpoint. `source` is what the notes that it then saves will cite.
+        """
+        from secondbrain.core.model_client import may_send
+        from secondbrain.core.project import allow_new
+
+        from . import consent, engine
+        from .request import Request, Searches, material_of
+
+        check_range("max_chars", max_chars, 500, 10**6)
+        warnings = allow_new(project) if run else []  # a run may save the project's first notes
+        config, store, query = self._config, self._store, query_of({"project": project, "private": private})
+        catalog = self._catalog(query)
+        recipe = catalog.named(name)
+        material = material_of(store, content, private=private)
+        chat = consent.chat_for(config, material, private=private) if run else None
+        history = self.history_search if may_send(config, chat, "send_history") else None
+        request = Request(material, consent.words_of(config, material), query.project, private, max_chars)
+        doing = engine.Engine(catalog, Searches(store, self.search, self.context, history), request)
+        result = doing.run(recipe, chat, source) if chat else doing.offer(recipe)
+        return result._replace(warnings=[*dict.fromkeys(warnings + result.warnings)])

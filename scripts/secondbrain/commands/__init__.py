@@ -1,1 +1,0 @@
-"""The one registry of operations, from which each surface takes its parameters and its help."""

@@ -1,0 +1,69 @@
+"""The methods of `Brain` for snapshots."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
+
+from secondbrain.core.errors import storage_error
+from secondbrain.core.query import Query, checked
+from secondbrain.core.records import Page
+from secondbrain.notes.base import BaseApi
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from .results import Pushed, Restored, Snapshot
+    from .targets import Place, Target
+
+
+Result = TypeVar("Result")
+
+
+class SnapshotsApi(BaseApi):
+    def snapshot_push(
+        self, *, allow_plaintext_private: bool = False, force: bool = False, **place: Unpack[Place]
+    ) -> Pushed:
+        """Copy the Bundle to a store. With no `backend`, `store`, `remote` or `dsn_env`, to that of the last push."""
+        from .push import push
+
+        return self._at(
+            place,
+            lambda to: push(self._store, to, self._progress, allow_plaintext=allow_plaintext_private, force=force),
+        )
+
+    def snapshot_list(self, *, limit: int | None = None, offset: int = 0, **place: Unpack[Place]) -> Page[Snapshot]:
+        """The snapshots in a store, the latest first."""
+        from .catalog import listing
+
+        query = checked(Query(limit=limit, offset=offset))
+        return self._at(place, lambda target: listing(target, query))
+
+    def snapshot_pull(
+        self,
+        *,
+        dest: str | os.PathLike[str] | None = None,
+        snapshot: str | None = None,
+        force: bool = False,
+        **place: Unpack[Place],
+    ) -> Restored:
+        """Restore a snapshot, by default the latest, to `dest` or the Bundle. `force` moves aside what is there."""
+        from .restore import pull
+
+        return self._at(place, lambda target: pull(self._store, target, snapshot, dest, self._progress, force=force))
+
+    def snapshot_verify(self, *, snapshot: str | None = None, **place: Unpack[Place]) -> Restored:
+        """Restore a snapshot, by default the latest, into a scratch folder, and throw that away."""
+        from .restore import verify
+
+        return self._at(place, lambda target: verify(self._store, target, snapshot, self._progress))
+
+    def _at(self, place: Place, work: Callable[[Target], Result]) -> Result:
+        from .targets import choose
+
+        target = choose(self._config, self.bundle, place)
+        try:
+            return work(target)
+        except OSError as error:
+            raise storage_error(error, f"use {error.filename2 or error.filename or 'the disk'}") from error

@@ -1,0 +1,43 @@
+"""The methods of `Brain` for sync, and the conflicts that it parks."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from secondbrain.core.query import Query, checked
+from secondbrain.core.records import Note, Page
+from secondbrain.notes.base import BaseApi
+
+if TYPE_CHECKING:
+    from secondbrain.notes.results import Conflict
+
+    from .results import Synced
+
+
+class SyncApi(BaseApi):
+    def sync(
+        self, remote: str | os.PathLike[str] | None = None, *, allow_deletions: bool = False, squash: bool = False
+    ) -> Synced:
+        """Merge a git remote into the Bundle, and send it what is new here. The `remote` is remembered."""
+        from secondbrain.notes.projects.sharing import share_all_names
+
+        from .run import sync
+
+        warnings = share_all_names(self._store)
+        synced = sync(self._store, self.actor, None if remote is None else os.fspath(remote), allow_deletions, squash)
+        synced.warnings.extend(warnings)
+        return synced
+
+    def conflicts(self, *, private: bool = False, limit: int | None = None, offset: int = 0) -> Page[Conflict]:
+        """The parked versions, each with how it differs from its note."""
+        from secondbrain.notes.conflicts import listing
+
+        query = checked(Query(private=private, limit=limit, offset=offset))
+        return self._page(lambda: listing(self._store, query), query)
+
+    def resolve(self, ref: str, *, keep: str, if_match: str | None = None) -> Note:
+        """Settle a conflict, named by its note or its parked file. `keep` is `current`, `parked` or `both`."""
+        from secondbrain.notes.conflicts import plan_resolve
+
+        return self._write("resolve", lambda: plan_resolve(self._store, self.actor, ref, keep, if_match))

@@ -1,0 +1,98 @@
+"""The methods of `Brain` for import and export."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from secondbrain.core.advice import advise
+from secondbrain.core.errors import InvalidError
+from secondbrain.core.query import check_range, query_of
+from secondbrain.notes.base import BaseApi
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from secondbrain.core.keyword_types import Filters
+    from secondbrain.core.results import Imported
+
+    from .results import Converted, Exported
+
+
+class TransferApi(BaseApi):
+    def import_(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        merge: bool = False,
+        dry_run: bool = False,
+        all_files: bool = False,
+        encoding: str = "",
+    ) -> Imported:
+        """Copy in a folder of notes, or a JSON, JSON Lines or CSV file. Without `merge`, a clash is refused.
+
+        Text that is not UTF-8 is converted from `encoding`, and refused without it.
+        """
+        from secondbrain.exchange import given_paths
+
+        from .imports.run import import_path
+
+        source = given_paths.given(path)
+        return import_path(
+            self._store,
+            "import",
+            self.actor,
+            source,
+            merge=merge,
+            dry_run=dry_run,
+            all_files=all_files,
+            encoding=encoding,
+        )
+
+    def merge_brain(self, from_: str | os.PathLike[str], *, dry_run: bool = False) -> Imported:
+        """Merge another Bundle into this one, pairing notes by id. It is safe to repeat."""
+        from secondbrain.exchange import given_paths
+
+        from .imports.run import import_path
+
+        if os.path.isfile(source := given_paths.given(from_)):
+            raise InvalidError(
+                f"{source} is a file. Name the other brain's folder, or use: {advise('import', merge=True)}"
+            )
+        return import_path(
+            self._store, "merge-brain", self.actor, source, merge=True, dry_run=dry_run, all_files=False, encoding=None
+        )
+
+    def convert(self, path: str | os.PathLike[str], encoding: str, *, dry_run: bool = False) -> Converted:
+        """Turn a note, or those in a folder of the Bundle, from `encoding` into UTF-8. What is UTF-8 stays as it is."""
+        from .convert import convert
+
+        return convert(self._store, self.actor, os.fspath(path), encoding, dry_run=dry_run)
+
+    def export(
+        self,
+        output: str | os.PathLike[str],
+        format: str | None = None,
+        *,
+        attachments_from: str | os.PathLike[str] | None = None,
+        **filters: Unpack[Filters],
+    ) -> Exported:
+        """Write the notes as `markdown`, `okf`, `json` or `csv`, archived and superseded ones too.
+
+        With no format, an `output` that ends in `.json` or `.csv` gets that, and any other Markdown.
+        """
+        from secondbrain.exchange import given_paths
+
+        from .exports.run import export
+
+        vault = None if attachments_from is None else given_paths.given(attachments_from)
+        return export(self._store, given_paths.given(output), format, query_of(filters), vault)
+
+    def distill(self, output: str | os.PathLike[str], *, depth: int = 0, **filters: Unpack[Filters]) -> Exported:
+        """Copy the notes that `list` would give, and those within `depth` links of them, to a Bundle of their own."""
+        from secondbrain.exchange import given_paths
+
+        from .exports.run import distill
+
+        check_range("depth", depth, 0, 100)
+        return distill(self._store, given_paths.given(output), query_of(filters), depth)

@@ -1,0 +1,153 @@
+"""The commands for import and export, and how a terminal shows their results."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from secondbrain.core.advice import Advice, Terminal, advise
+from secondbrain.core.commands.model import INTEGER, MOVE, SWITCH, Command, Param
+from secondbrain.core.commands.output import Call, outcomes
+from secondbrain.core.commands.params import DRY_RUN, FILTERS
+from secondbrain.core.formatting import counted, some_of
+from secondbrain.core.results import Imported
+
+from .api import TransferApi
+from .results import Converted, Exported
+
+_IMPORTING = "Importing {:,} of {:,} files"
+_EXPORTING = "Exporting {:,} of {:,} files"
+
+
+def import_status(report: Imported) -> int:
+    if report.dry_run:
+        return 0
+    if report.conflicts:
+        return 3
+    if report.skipped and not (report.added or report.updated or report.unchanged):
+        return 1
+    return 3 if report.unreadable else 0
+
+
+def imported(call: Call, report: Imported, done: str) -> Iterator[str]:
+    verb = "Nothing was written. It would be" if report.dry_run else done
+    yield f"{call.style(verb, 'yellow' if report.conflicts or report.skipped else 'green')}: {outcomes(report)}."
+    if report.skipped > 5:
+        yield call.hint("To see every skipped file with its reason, add --json.")
+
+
+def _conversion_status(report: Converted) -> int:
+    if not report.skipped_files:
+        return 0
+    return 3 if report.converted else 1
+
+
+def _converted(call: Call, report: Converted) -> Iterator[str]:
+    if not report.converted:
+        yield "Nothing was converted." if report.skipped_files else "Nothing needs converting."
+        return
+    verb = call.style("Would convert" if report.dry_run else "Converted", "green")
+    yield f"{verb} {counted(len(report.converted), 'note')} to UTF-8: {call.style(some_of(report.converted))}"
+    if not report.dry_run:
+        yield call.hint(f"If the letters look wrong, the encoding was another. Take it back with: {advise('undo')}")
+
+
+def _exported(call: Call, report: Exported) -> Iterator[str]:
+    verb = call.style("Exported" if call.name == "export" else "Distilled", "green")
+    attachments = f" and {counted(report.attachments, 'attachment')}" if report.attachments else ""
+    yield f"{verb} {counted(report.notes, 'note')}{attachments} to {call.style(report.output)}"
+    if call.name == "distill":
+        yield call.hint(f"Look into it with: {Terminal(report.output).word_command(Advice('list'))}")
+
+
+COMMANDS: tuple[Command, ...] = (
+    Command(
+        "import",
+        MOVE,
+        "Copy in a vault, a Bundle, JSON, CSV, or another memory tool's export",
+        (
+            Param("path", "A folder of notes, or a .md, .json, .jsonl or .csv file", positional=True, required=True),
+            Param("merge", "Combine a note with the version that is here, instead of refusing", SWITCH),
+            DRY_RUN,
+            Param("all_files", "Also take the attachments that no note uses", SWITCH),
+            Param("encoding", "Convert text that is not UTF-8 from this encoding, such as cp1252", placeholder="NAME"),
+        ),
+        TransferApi.import_,
+        read_only=False,
+        examples=("import ~/MyVault", "import memory.jsonl --dry-run", "import notes.csv --merge"),
+        local=True,
+        status=import_status,
+        progress=_IMPORTING,
+        render=lambda call, report: imported(call, report, "Imported"),
+    ),
+    Command(
+        "convert",
+        MOVE,
+        "Turn notes that are in another encoding into UTF-8",
+        (
+            Param("path", "A note, or a folder of the Bundle; . is all of it", positional=True, required=True),
+            Param("encoding", "What they are in now, such as cp1252 or shift_jis", placeholder="NAME", required=True),
+            DRY_RUN,
+        ),
+        TransferApi.convert,
+        read_only=False,
+        examples=("convert . --encoding cp1252",),
+        local=True,
+        status=_conversion_status,
+        render=_converted,
+    ),
+    Command(
+        "export",
+        MOVE,
+        "Write the notes as an Obsidian vault, OKF, JSON or CSV, archived and superseded ones too",
+        (
+            Param(
+                "format",
+                "By default json or csv if the output ends so, else markdown",
+                placeholder="FORMAT",
+                choices=("markdown", "okf", "json", "csv"),
+            ),
+            Param("output", "The folder, or for json and csv the file", placeholder="PATH", required=True),
+            Param("attachments_from", "Also copy the other files of this vault", placeholder="VAULT"),
+            *FILTERS,
+        ),
+        TransferApi.export,
+        read_only=True,
+        examples=(
+            "export --format markdown --output ~/Vault",
+            "export --format okf --output team-notes --collection Work",
+            "export --format json --output brain.json --private",
+        ),
+        local=True,
+        progress=_EXPORTING,
+        render=_exported,
+    ),
+    Command(
+        "distill",
+        MOVE,
+        "Copy some notes, and their neighbours, to a Bundle of their own",
+        (
+            Param("output", "The folder of the new Bundle", placeholder="BUNDLE", required=True),
+            Param("depth", "Also take the notes within this many links; 0 by default", INTEGER, "N"),
+            *FILTERS,
+        ),
+        TransferApi.distill,
+        read_only=True,
+        examples=("distill --output ~/Atlas --tag atlas --depth 1",),
+        local=True,
+        progress=_EXPORTING,
+        render=_exported,
+    ),
+    Command(
+        "merge-brain",
+        MOVE,
+        "Merge another Bundle into this one; safe to repeat",
+        (Param("from_", "The other Bundle, which is only read", placeholder="BUNDLE", required=True), DRY_RUN),
+        TransferApi.merge_brain,
+        read_only=False,
+        examples=("merge-brain --from ~/Atlas",),
+        local=True,
+        status=import_status,
+        progress=_IMPORTING,
+        render=lambda call, report: imported(call, report, "Merged"),
+    ),
+)

@@ -1,0 +1,175 @@
+"""The methods of `Brain` for adding, changing and reading notes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from secondbrain.core.advice import option
+from secondbrain.core.errors import InvalidError
+from secondbrain.core.query import Query, query_of
+from secondbrain.core.records import Count, Hit, Note, Page
+
+from .base import BaseApi
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from secondbrain.core.keyword_types import Fields, Filters
+    from secondbrain.storage.commits.plan import Plan
+
+    from .results import Archived
+    from .update import Update
+
+
+class NotesApi(BaseApi):
+    def show(self, ref: str, *, section: str | None = None, offset: int = 0, max_chars: int | None = None) -> Note:
+        """Read a note by its id, a unique start of its id, its path, its title or an alias."""
+        from .view import show
+
+        store = self._store
+        return self._report(store.read(lambda: show(store, ref, section, offset, max_chars)))
+
+    def list(self, *, sort: str = "updated", deleted: bool = False, **filters: Unpack[Filters]) -> Page[Hit]:
+        """Notes by `updated` or `created`, the latest first, or by `title`. With `deleted`, those in the trash."""
+        from secondbrain.storage.index import select
+
+        if sort not in select.SORTS:
+            raise InvalidError(f'There is no sort "{sort}". Choose from {", ".join(select.SORTS)}.')
+        query = query_of(filters)
+        return self._page(lambda: select.listing(self._store.db, query, sort, deleted=deleted), query)
+
+    def collections(self, **filters: Unpack[Filters]) -> Page[Count]:
+        """The folders that hold notes, the fullest first."""
+        from secondbrain.storage.index import counts
+
+        query = query_of(filters)
+        return self._page(lambda: counts.collections(self._store.db, query), query)
+
+    def tags(self, **filters: Unpack[Filters]) -> Page[Count]:
+        """The tags in use, the commonest first."""
+        from secondbrain.storage.index import counts
+
+        query = query_of(filters)
+        return self._page(lambda: counts.tags(self._store.db, query), query)
+
+    def add(self, title: str, content: str = "", **fields: Unpack[Fields]) -> Note:
+        """Write a new note. If the collection has that title with the same content, return that note instead.
+
+        The result's `similar` are the notes that look like the same fact.
+        """
+        from .create import plan_add
+        from .view import similar_to
+
+        within = None if fields.get("supersedes") else fields.get("collection") or ""
+        note = self._write("add", lambda: plan_add(self._store, self.actor, title, content, fields), within=within)
+        return note._replace(similar=tuple(similar_to(self._store, note)))
+
+    def update(
+        self,
+        ref: str,
+        *,
+        title: str | None = None,
+        content: str | None = None,
+        section: str | None = None,
+        add_tags: str | Sequence[str] = (),
+        remove_tags: str | Sequence[str] = (),
+        if_match: str | None = None,
+        **fields: Unpack[Fields],
+    ) -> Note:
+        """Change what is given, and nothing else. With `if_match`, only while the note still has that hash."""
+        from .update import Update
+
+        return self._update("update", ref, Update(title, content, section, add_tags, remove_tags, if_match, fields))
+
+    def rename(self, ref: str, title: str) -> Note:
+        """Give a note a new title, move its file and repoint the links to it."""
+        from .update import Update
+
+        return self._update("rename", ref, Update(title, None, None, (), (), None, {}))
+
+    def _update(self, action: str, ref: str, update: Update) -> Note:
+        from .update import plan_update
+
+        note = self._write(action, lambda: plan_update(self._store, self.actor, ref, update))
+        if "private" in note.flags:
+            self._scrub_history(marked=note.hash)
+        return note
+
+    def append(self, ref: str, content: str, *, section: str | None = None) -> Note:
+        """Add to the end of a note, or of one section."""
+        from .update import plan_append
+
+        return self._write("append", lambda: plan_append(self._store, self.actor, ref, content, section))
+
+    def delete(self, ref: str, *, hard: bool = False) -> Note:
+        """Move a note to the trash. With `hard`, remove it from the Bundle, undo records, index and work history."""
+        from . import trash
+
+        if not hard:
+            return self._write("delete", lambda: trash.plan_delete(self._store, ref))
+        plans = []
+
+        def decide() -> Plan:
+            plans.append(trash.plan_purge(self._store, ref))
+            return plans[-1]
+
+        note = self._write("delete --hard", decide)
+        assert plans[-1].note, "a purge names its note"
+        note.warnings.extend(self._forget_in_history([plans[-1].note]))
+        return note
+
+    def restore(self, ref: str) -> Note:
+        """Bring a note back from the trash."""
+        from .trash import plan_restore
+
+        return self._write("restore", lambda: plan_restore(self._store, ref))
+
+    def supersede(self, ref: str, content: str, *, title: str | None = None, **fields: Unpack[Fields]) -> Note:
+        """Close a fact and write the one that replaces it. With no new `title`, that takes its path and its links."""
+        from .supersede import plan_supersede
+
+        if fields.get("supersedes"):
+            raise InvalidError(f"The note to replace is named twice. Leave out {option('supersedes')}.")
+        store = self._store
+        return self._write("supersede", lambda: plan_supersede(store, self.actor, ref, content, title, fields))
+
+    def verify(self, ref: str, *, stale_after: str | None = None, if_match: str | None = None) -> Note:
+        """Record that the actor has checked a note and found it true."""
+        from .standing import plan_verify
+
+        return self._write("verify", lambda: plan_verify(self._store, self.actor, ref, stale_after, if_match))
+
+    def archive(
+        self,
+        ref: str | None = None,
+        *,
+        older_than_days: float | None = None,
+        dry_run: bool = False,
+        **filters: Unpack[Filters],
+    ) -> Archived:
+        """Leave a note, or all that fit, out of results that do not ask for `archived`. No file moves."""
+        return self._archive("archive", ref, older_than_days, dry_run, query_of(filters))
+
+    def unarchive(self, ref: str | None = None, *, dry_run: bool = False, **filters: Unpack[Filters]) -> Archived:
+        """Bring a note, or all that fit, back from the archive."""
+        return self._archive("unarchive", ref, None, dry_run, query_of(filters))
+
+    def _archive(self, action: str, ref: str | None, days: float | None, dry_run: bool, query: Query) -> Archived:
+        from .results import Archived
+        from .standing import plan_archive
+
+        store, paths = self._store, list[str]()
+
+        def decide() -> Plan:
+            plan, paths[:] = plan_archive(store, ref, days, query, archiving=action == "archive")
+            return plan
+
+        plan = store.read(decide) if dry_run else store.write(action, self.actor, decide)
+        return Archived(len(paths), paths, dry_run, [*store.warnings, *plan.warnings])
+
+    def reinforce(self, ref: str, content: str = "", *, source: str | None = None) -> Note:
+        """Record that a pattern was learned again, with the new evidence. One source counts once."""
+        from .reinforce import plan_reinforce
+
+        return self._write("reinforce", lambda: plan_reinforce(self._store, self.actor, ref, content, source or ""))

@@ -1,0 +1,263 @@
+"""The commands for adding, changing and reading notes, and how a terminal shows their results."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from secondbrain.core.advice import advise
+from secondbrain.core.commands.model import (
+    FIND,
+    MAINTAIN,
+    NUMBER,
+    SWITCH,
+    TEXTS,
+    WRITE,
+    Command,
+    Param,
+)
+from secondbrain.core.commands.output import (
+    Call,
+    count_lines,
+    headline,
+    listing_lines,
+    note_lines,
+    wrote,
+)
+from secondbrain.core.commands.params import DRY_RUN, FILTERS, IF_MATCH, PART, REF, SECTION, named
+from secondbrain.core.formatting import counted
+from secondbrain.core.records import Hit, Note, Page
+
+from .api import NotesApi
+from .params import FIELDS
+
+if TYPE_CHECKING:
+    from .results import Archived
+
+
+_TITLE = Param("title", "The note's title, and so its file name", positional=True, required=True)
+_CONTENT = Param("content", "The text, in Markdown", positional=True)
+_ONE = REF._replace(help="One note; or else choose several with the filters", required=False)
+_DRY_RUN = DRY_RUN._replace(help="Only list the notes")
+
+
+def _list(call: Call, page: Page[Hit]) -> Iterator[str]:
+    yield from listing_lines(call, page)
+    if not page.results:
+        yield call.nothing(f"No notes. Add one with: {advise('add', 'Title', 'Text')}")
+
+
+def _added(call: Call, note: Note) -> Iterator[str]:
+    yield from wrote("Saved" if note.commit else "Already saved:")(call, note)
+    if "content" not in call.arguments:  # text that was piped in has not been read
+        yield call.hint(f"It has no text yet. Add some with: {advise('append', note.path, '...')}")
+    if note.similar and note.commit:
+        yield from ("It looks like:", *(f"  {headline(call.style, hit)}" for hit in note.similar))
+        undo = advise("undo", note.commit)
+        yield call.hint(f"If that is the same fact, update or supersede it instead, after: {undo}")
+
+
+def _deleted(call: Call, note: Note) -> Iterator[str]:
+    if call.arguments.get("hard"):
+        yield from wrote("Deleted for good:")(call, note)
+    else:
+        yield from wrote("Deleted")(call, note)
+        yield call.hint(f"Bring it back with: {advise('restore', note.path)}")
+
+
+def _archived(call: Call, report: Archived) -> Iterator[str]:
+    if not report.notes and "ref" in call.arguments:
+        yield f"That note is {'archived already' if call.name == 'archive' else 'not archived'}."
+        return
+    if not report.notes:
+        yield f"There is no such note to {call.name}."
+        return
+    yield from (call.style(path, "dim") for path in (report.paths if report.dry_run else report.paths[:10]))
+    verb = f"Would {call.name}" if report.dry_run else f"{call.name.capitalize()}d"
+    yield f"{call.style(verb, 'yellow' if report.dry_run else 'green')} {counted(report.notes, 'note')}."
+
+
+COMMANDS: tuple[Command, ...] = (
+    Command(
+        "show",
+        FIND,
+        "Read a note",
+        (REF, SECTION, *PART),
+        NotesApi.show,
+        read_only=True,
+        examples=('show "Atlas storage"', "show Atlas --section Tasks"),
+        render=note_lines,
+        api=NotesApi,
+    ),
+    Command(
+        "list",
+        FIND,
+        "List notes, the latest first",
+        (
+            Param("sort", "The order", choices=("updated", "created", "title")),
+            Param("deleted", "List the trash instead", SWITCH),
+            *FILTERS,
+        ),
+        NotesApi.list,
+        read_only=True,
+        examples=("list --collection Decisions --sort title", "list --deleted"),
+        render=_list,
+        api=NotesApi,
+    ),
+    Command(
+        "collections",
+        FIND,
+        "List the folders that hold notes",
+        FILTERS,
+        NotesApi.collections,
+        read_only=True,
+        examples=("collections",),
+        render=lambda call, page: count_lines(call.style, page.results),
+    ),
+    Command(
+        "tags",
+        FIND,
+        "List the tags in use",
+        FILTERS,
+        NotesApi.tags,
+        read_only=True,
+        examples=("tags --collection Decisions",),
+        render=lambda call, page: count_lines(call.style, page.results),
+    ),
+    Command(
+        "add",
+        WRITE,
+        "Save a new note",
+        (_TITLE, _CONTENT, *FIELDS),
+        NotesApi.add,
+        read_only=False,
+        examples=(
+            'add "Atlas storage" "Markdown is canonical." --collection Decisions --tags atlas,architecture',
+            'add "Meeting notes" --content-file notes.txt',
+        ),
+        render=_added,
+        api=NotesApi,
+    ),
+    Command(
+        "append",
+        WRITE,
+        "Add to the end of a note, or of one section",
+        (REF, _CONTENT._replace(required=True), SECTION),
+        NotesApi.append,
+        read_only=False,
+        examples=('append "Atlas storage" "SQLite is rebuilt from it."', 'append Atlas "- Ship it" --section Tasks'),
+        render=wrote("Appended to"),
+        api=NotesApi,
+    ),
+    Command(
+        "update",
+        WRITE,
+        "Change a note's text or fields, and nothing else",
+        (
+            REF,
+            Param("title", "A new title; the file moves and links to it follow"),
+            Param("content", "The new text", placeholder="TEXT"),
+            SECTION,
+            Param("add_tags", "Tags to add to those it has", TEXTS, "A,B"),
+            Param("remove_tags", "Tags to take away", TEXTS, "A,B"),
+            IF_MATCH,
+            *FIELDS,
+        ),
+        NotesApi.update,
+        read_only=False,
+        examples=(
+            'update "Atlas storage" --add-tags decided --set status=stable',
+            'update Atlas --section Tasks --content "All done."',
+        ),
+        render=wrote("Updated"),
+    ),
+    Command(
+        "rename",
+        WRITE,
+        "Retitle a note, and repoint the links to it",
+        (REF, _TITLE),
+        NotesApi.rename,
+        read_only=False,
+        examples=('rename "Meeting notes" "Kickoff meeting"',),
+        render=wrote("Renamed to"),
+    ),
+    Command(
+        "delete",
+        WRITE,
+        "Move a note to the trash",
+        (REF, Param("hard", "Remove it for good, also from the undo records and the index", SWITCH)),
+        NotesApi.delete,
+        read_only=False,
+        examples=('delete "Kickoff meeting"',),
+        render=_deleted,
+    ),
+    Command(
+        "restore",
+        WRITE,
+        "Bring a note back from the trash",
+        (REF,),
+        NotesApi.restore,
+        read_only=False,
+        examples=('restore "Kickoff meeting"',),
+        render=wrote("Restored"),
+    ),
+    Command(
+        "supersede",
+        WRITE,
+        "Replace a fact that has changed, and keep the old one as history",
+        (
+            REF,
+            Param("content", "What is true now", positional=True, required=True),
+            Param("title", "A new title; with none, the new fact takes the old one's name and links"),
+            *FIELDS,
+        ),
+        NotesApi.supersede,
+        read_only=False,
+        examples=('supersede Employer "Ada works at Initech." --valid-from "1 March 2026"',),
+        render=wrote("Saved the new fact"),
+    ),
+    Command(
+        "verify",
+        WRITE,
+        "Record that you have checked a note and found it true",
+        (REF, *named(FIELDS, "stale_after"), IF_MATCH),
+        NotesApi.verify,
+        read_only=False,
+        examples=('verify Employer --stale-after "in 6 months"',),
+        render=wrote("Verified"),
+    ),
+    Command(
+        "archive",
+        MAINTAIN,
+        "Leave notes out of ordinary results; their files and links stay",
+        (_ONE, Param("older_than_days", "Those not changed for this many days", NUMBER, "N"), _DRY_RUN, *FILTERS),
+        NotesApi.archive,
+        read_only=False,
+        examples=("archive --older-than-days 365 --collection Meetings --dry-run", "archive Atlas"),
+        render=_archived,
+    ),
+    Command(
+        "unarchive",
+        MAINTAIN,
+        "Bring notes back from the archive",
+        (_ONE, _DRY_RUN, *FILTERS),
+        NotesApi.unarchive,
+        read_only=False,
+        examples=("unarchive Atlas",),
+        render=_archived,
+    ),
+    Command(
+        "reinforce",
+        WRITE,
+        "Record that a pattern was learned again",
+        (
+            REF,
+            Param("content", "The new evidence, in a sentence", placeholder="EVIDENCE", positional=True),
+            Param("source", "Where it was learned; one source counts once"),
+        ),
+        NotesApi.reinforce,
+        read_only=False,
+        examples=('reinforce "Lead with the result" "The May report got answers within the hour."',),
+        render=wrote("Reinforced"),
+    ),
+)

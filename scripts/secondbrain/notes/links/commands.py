@@ -1,0 +1,130 @@
+"""The commands for links and relations, and how a terminal shows their results."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from secondbrain.core.commands.model import CONNECT, INTEGER, NUMBER, Command, Param
+from secondbrain.core.commands.output import (
+    Call,
+    arrow,
+    headline,
+    wrote,
+)
+from secondbrain.core.commands.params import FILTERS, REF
+from secondbrain.core.formatting import counted
+from secondbrain.core.records import Hit, Page
+from secondbrain.core.results import Graph
+from secondbrain.notes.results import Link
+
+from . import diagrams
+from .api import LinksApi
+
+_ENDS = (
+    REF._replace(name="source", help="The note that the relation starts from", placeholder="FROM"),
+    REF._replace(name="target", help="The note that it leads to", placeholder="TO"),
+)
+
+
+def _related(call: Call, page: Page[Hit]) -> Iterator[str]:
+    width = max((len(arrow(hit)) for hit in page.results), default=0)
+    for hit in page.results:
+        yield f"{call.style(arrow(hit).ljust(width), 'cyan')}  {headline(call.style, hit)}"
+    if not page.results:
+        yield call.nothing("No links from or to this note.")
+
+
+def _traverse(call: Call, page: Page[Hit]) -> Iterator[str]:
+    root = call.brain.show(call.arguments["ref"], max_chars=1)
+    return diagrams.FORMATS[call.arguments.get("format", "tree")](call.style, root, page.results)
+
+
+def _links(call: Call, page: Page[Link]) -> Iterator[str]:
+    for link in page.results:
+        end = call.style(link.path, "dim") if link.path else call.style(f"[{link.status}]", "yellow")
+        yield f"{call.style(link.target, 'bold')}  {call.style(f'→ {link.relation}', 'cyan')}  {end}"
+    if not page.results:
+        yield call.nothing("This note has no links.")
+
+
+def _graph(call: Call, graph: Graph) -> Iterator[str]:
+    leaving: dict[str, list[str]] = {node.path: [] for node in graph.nodes}
+    for edge in graph.edges:
+        leaving[edge.source].append(f"  {call.style(f'→ {edge.relation}', 'cyan')}  {call.style(edge.target)}")
+    for node in graph.nodes:
+        yield f"{call.style(node.title, 'bold')}  {call.style(node.path, 'dim')}"
+        yield from leaving[node.path]
+    advice = " There are more: raise --limit, or add a filter." * graph.more
+    yield call.style(f"{counted(len(graph.nodes), 'note')} and {counted(len(graph.edges), 'link')}.{advice}", "dim")
+
+
+COMMANDS: tuple[Command, ...] = (
+    Command(
+        "relate",
+        CONNECT,
+        "Record how one note relates to another",
+        (
+            *_ENDS,
+            Param("type", "The kind of relation; references by default"),
+            Param("strength", "How strong it is, from 0 to 1", NUMBER, "N"),
+        ),
+        LinksApi.relate,
+        read_only=False,
+        examples=('relate "Atlas storage" Atlas --type part_of',),
+        render=wrote("Recorded a relation in"),
+    ),
+    Command(
+        "unrelate",
+        CONNECT,
+        "Remove a relation",
+        (*_ENDS, Param("type", "Only the relation of this kind")),
+        LinksApi.unrelate,
+        read_only=False,
+        examples=('unrelate "Atlas storage" Atlas',),
+        render=wrote("Removed a relation from"),
+    ),
+    Command(
+        "related",
+        CONNECT,
+        "List the links from and to a note",
+        (REF, *FILTERS),
+        LinksApi.related,
+        read_only=True,
+        examples=("related Atlas",),
+        render=_related,
+    ),
+    Command(
+        "traverse",
+        CONNECT,
+        "Walk the links around a note",
+        (REF, Param("depth", "How many links to follow; 2 by default", INTEGER, "N"), *FILTERS),
+        LinksApi.traverse,
+        read_only=True,
+        examples=("traverse Atlas --depth 3", "traverse Atlas --format mermaid"),
+        render=_traverse,
+    ),
+    Command(
+        "links",
+        CONNECT,
+        "Show where each link written in a note leads",
+        (REF, *FILTERS),
+        LinksApi.links,
+        read_only=True,
+        examples=("links Atlas",),
+        render=_links,
+    ),
+    Command(
+        "graph",
+        CONNECT,
+        "Give notes and links to draw: near a note, or the best linked",
+        (
+            REF._replace(help="The note in the middle; with none, the whole brain", required=False),
+            Param("depth", "How many links to follow from it; 1 by default", INTEGER, "N"),
+            *FILTERS,
+        ),
+        LinksApi.graph,
+        read_only=True,
+        examples=("graph --limit 50", "graph Atlas --depth 2 --json"),
+        render=_graph,
+    ),
+)

@@ -1,0 +1,41 @@
+"""The commands for embedding notes, and how a terminal shows their results."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from secondbrain.core.commands.model import MAINTAIN, SWITCH, Command, Param
+from secondbrain.core.commands.output import Call
+from secondbrain.core.commands.params import DRY_RUN
+from secondbrain.core.formatting import counted
+
+from .api import SemanticApi
+from .results import Embedded
+
+
+def _embedded(call: Call, report: Embedded) -> Iterator[str]:
+    passages = counted(report.embedded, "passage")
+    if report.dry_run:
+        yield f"{call.style('Would embed', 'yellow')} {passages} with {report.model}."
+        return
+    yield f"{call.style('Embedded', 'green')} {passages} with {report.model}." if report.embedded else "Nothing is new."
+    yield f"{counted(report.notes, 'note')} can be found by meaning."
+
+
+COMMANDS: tuple[Command, ...] = (
+    Command(
+        "embed",
+        MAINTAIN,
+        "Embed new and changed notes, so that search finds them by meaning too",
+        (
+            Param("full", "Drop the stored vectors of every model, and embed everything again", SWITCH),
+            DRY_RUN._replace(help="Only count the passages that would be sent"),
+        ),
+        SemanticApi.embed,
+        read_only=False,
+        examples=("embed", "embed --dry-run"),
+        local=True,
+        progress="Embedding {:,} of {:,}",
+        render=_embedded,
+    ),
+)
