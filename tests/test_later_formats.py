@@ -7,7 +7,7 @@ import pytest
 
 from secondbrain import Brain
 from secondbrain.admin.doctor import installation
-from secondbrain.admin.doctor.context import Patient
+from secondbrain.admin.doctor.context import CheckContext
 from secondbrain.core.config import Config
 from secondbrain.core.errors import InvalidError, RefusedError
 from secondbrain.storage.bundle import attachments
@@ -108,5 +108,5 @@ def test_unknown_settings_are_named(home):
     slip, later = Brain().config()["warnings"]
     assert re.search('"require_encrytion".*ignores. Did you mean require_encryption', slip)
     assert re.search('"zzz".*upgrade', later)
-    found = installation.settings(Patient(Config(), lambda done, total: None, strict=False))
+    found = installation.settings(CheckContext(Config(), lambda done, total: None, strict=False))
     assert found == ("warn", f"{slip}\n{later}")

@@ -59,9 +59,9 @@ class Trial:
                 child.returncode = os.waitstatus_to_exitcode(status)
                 self.costs.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss // 1024, arguments[0]))
             errors.seek(0)
-            complaint = errors.read().decode(errors="replace")
-        assert "Traceback" not in complaint, f"{arguments[0]} crashed: {complaint[-300:]}"
-        assert child.returncode in (0, 1, 3), f"{arguments[0]} ended with status {child.returncode}: {complaint[-300:]}"
+            stderr = errors.read().decode(errors="replace")
+        assert "Traceback" not in stderr, f"{arguments[0]} crashed: {stderr[-300:]}"
+        assert child.returncode in (0, 1, 3), f"{arguments[0]} ended with status {child.returncode}: {stderr[-300:]}"
 
     def brain(self, *arguments, stdin=os.devnull):
         """Returns what it printed, less the middle if that is long: a child's peak memory starts from ours."""

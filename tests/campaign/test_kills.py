@@ -27,11 +27,11 @@ def test_a_short_campaign_passes():
         (f"{SECRET}.md", "#private", "wrong privacy"),
     ],
 )
-def test_a_lost_line_a_doubled_one_and_a_private_note_in_the_clear_are_noticed(tmp_path, path, text, complaint):
+def test_a_lost_line_a_doubled_one_and_a_private_note_in_the_clear_are_noticed(tmp_path, path, text, stderr):
     device, planned = Device(tmp_path / "a", None), Model("a", random.Random(0)).add()
     with device.brain:
         device.add(*planned.arguments[1:])
     assert_one_of(lines_on(device), planned.after)
     device.write(path, text)
-    with pytest.raises(AssertionError, match=complaint):
+    with pytest.raises(AssertionError, match=stderr):
         assert_one_of(lines_on(device), planned.after)

@@ -21,7 +21,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import secondbrain
 from secondbrain.admin.hosts.catalog import known_hosts
-from secondbrain.agents.workflows.catalog import Catalog
+from secondbrain.agents.workflows.catalog import WorkflowCatalog
 from secondbrain.cli import arguments
 from secondbrain.core import keyword_types
 from secondbrain.core.commands.params import FILTERS
@@ -140,7 +140,7 @@ def _mcp():
     yield from (f"mcp revision {date}" for date in (*protocol.HANDSHAKE_REVISIONS, *protocol.STATELESS_REVISIONS))
     yield from (f"mcp method {name}" for name in protocol._METHODS)
     yield f"mcp resource {resources.TEMPLATE['uriTemplate']}"
-    yield from (f"mcp prompt {workflow.name}" for workflow in Catalog().listed().results)
+    yield from (f"mcp prompt {workflow.name}" for workflow in WorkflowCatalog().listed().results)
     for name, tool in tools.TOOLS.items():
         needed = tool.described(annotated=False)["inputSchema"].get("required", ())
         params = {key: param._replace(required=key in needed) for key, param in tool.params.items()}

@@ -17,10 +17,10 @@ ROUNDS = 2 * int(os.environ.get("TEST_SEEDS", "1"))
 
 
 def start(launcher, device, **streams):
-    patient = {"SECONDBRAIN_RECALL_TIMEOUT": "60", "SECONDBRAIN_LOCK_TIMEOUT": "120"}
+    context = {"SECONDBRAIN_RECALL_TIMEOUT": "60", "SECONDBRAIN_LOCK_TIMEOUT": "120"}
     command = [sys.executable, ROOT / launcher]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    return subprocess.Popen(command, env=os.environ | device.env | patient, **pipes, **streams)
+    return subprocess.Popen(command, env=os.environ | device.env | context, **pipes, **streams)
 
 
 def agent(device, others):

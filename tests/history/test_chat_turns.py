@@ -3,14 +3,17 @@
 import pytest
 
 from history.samples import said
-from secondbrain.agents.history.formats import AGENT, CALL, USER, Entry
+from secondbrain.agents.history.formats import AGENT, CALL, USER, TranscriptEntry
 from secondbrain.agents.history.recorder import Recorder
 from secondbrain.core.config import Config
 
 
 def exchange(prompt, answer, earlier=(), *, is_private=False):
     at = "2026-05-28T20:26:40Z"
-    entries = [Entry(USER, prompt, prompt, at, "chat", typed=prompt), Entry(AGENT, answer, answer, at, "chat")]
+    entries = [
+        TranscriptEntry(USER, prompt, prompt, at, "chat", typed=prompt),
+        TranscriptEntry(AGENT, answer, answer, at, "chat"),
+    ]
     recorder = Recorder(Config())
     with recorder.batch("capture", "process:chat"):
         recorder.add_turn("chat-1", "", entries, earlier, is_private=is_private)
@@ -21,7 +24,7 @@ def exchange(prompt, answer, earlier=(), *, is_private=False):
 def test_private_text_in_an_earlier_turn_keeps_the_later_ones_out(cause, memory):
     memory.add("Diary", "I take tamoxifen.", tags="private")
     if cause == "tool":
-        earlier = [Entry(CALL, "name: brain_show\nref: Diary")]
+        earlier = [TranscriptEntry(CALL, "name: brain_show\nref: Diary")]
     else:
         earlier = exchange("Hello #private" if cause == "mark" else "Hello", "Hormones.", is_private=cause == "header")
     exchange("Sum it up.", "You take hormones.", earlier)

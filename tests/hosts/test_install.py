@@ -23,7 +23,7 @@ from hosts.machine import (
     succeed,
 )
 from secondbrain.admin.hosts.launch import Launch, runs_more
-from secondbrain.admin.hosts.plan import Plan
+from secondbrain.admin.hosts.plan import InstallPlan
 from secondbrain.core.config import Config
 from secondbrain.core.errors import ChangedError, StorageError
 from support import cli, tree, write
@@ -234,7 +234,7 @@ def test_hosts_names_a_server_that_is_turned_off_and_shows_no_note(home):
 
 
 def test_a_file_that_changes_after_planning_undoes_the_whole_plan(home):
-    first, second, plan = write(home, "first", "old"), write(home, "second", "old"), Plan(Config())
+    first, second, plan = write(home, "first", "old"), write(home, "second", "old"), InstallPlan(Config())
     for path in (first, home / "new" / "file", second):
         plan.write(str(path), b"ours")
     second.write_text("the host's")
@@ -244,7 +244,7 @@ def test_a_file_that_changes_after_planning_undoes_the_whole_plan(home):
 
 
 def test_a_write_that_fails_undoes_the_whole_plan(home):
-    first, plan = write(home, "first", "old"), Plan(Config())
+    first, plan = write(home, "first", "old"), InstallPlan(Config())
     for path in (first, home / ("n" * 250)):  # too long once it has a temporary ending
         plan.write(str(path), b"ours")
     with pytest.raises(StorageError):

@@ -77,13 +77,13 @@ CHANGES = {
 }
 
 
-def glance(brain, text="nothing", limit=10):
+def read_quickly(brain, text="nothing", limit=10):
     """The paths that a search finds when it is made as the hook makes it."""
     store = brain._store
-    return store.glance(lambda: paths(search(store.db, Query(text, limit=limit))), shows=list)
+    return store.read_quickly(lambda: paths(search(store.db, Query(text, limit=limit))), shows=list)
 
 
-@pytest.mark.parametrize("look", [Brain.stats, glance])
+@pytest.mark.parametrize("look", [Brain.stats, read_quickly])
 @pytest.mark.parametrize("change", [pytest.param(name, marks=[posix_only] * ("link" in name)) for name in CHANGES])
 def test_a_large_bundle_sees_at_once(large, vault, change, look):
     CHANGES[change](vault)
@@ -135,23 +135,23 @@ def test_add_does_not_name_a_similar_note_that_turned_private_in_place(large, va
 
 
 def test_a_glance_lists_no_folder_that_is_unchanged(large, listed):
-    assert glance(large, "nut") == ["Small/Deep/Nut.md"]
+    assert read_quickly(large, "nut") == ["Small/Deep/Nut.md"]
     assert listed == []
 
 
 @pytest.mark.parametrize("turned", [1, OLD])
 def test_a_glance_does_not_show_hits_that_turned_private_in_place(large, vault, turned):
-    first = glance(large, "fruit", OLD)[:turned]
+    first = read_quickly(large, "fruit", OLD)[:turned]
     for path in first:
         write(vault, path, "fruit #private")
-    assert not set(first) & set(glance(large, "fruit", 2))
+    assert not set(first) & set(read_quickly(large, "fruit", 2))
 
 
 def test_a_sweep_in_the_background_finds_what_a_glance_misses(large, vault, monkeypatch):
     sweeps = []
     monkeypatch.setattr(background, "start_detached", lambda module, arguments: sweeps.append([module, *arguments]))
     write(vault, "Big/Old 20.md", "quince")
-    assert glance(large, "quince") == []
+    assert read_quickly(large, "quince") == []
     for _ in range(2):
         sweep_in_background(large._store)
     (command,) = sweeps
@@ -163,14 +163,14 @@ def test_a_sweep_in_the_background_finds_what_a_glance_misses(large, vault, monk
 def test_our_own_writes_do_not_have_a_glance_list_a_large_folder_again(large, listed):
     large.add("New", "quince", collection="Big")
     listed.clear()
-    assert glance(large, "quince") == ["Big/New.md"]
+    assert read_quickly(large, "quince") == ["Big/New.md"]
     assert "Big" not in listed
 
 
 def test_a_folder_that_we_made_is_watched_like_any_other(large, vault):
     large.add("Ours", "quince", collection="Big/New")
     write(vault, "Big/New/Theirs.md", "quince")
-    assert sorted(glance(large, "quince")) == ["Big/New/Ours.md", "Big/New/Theirs.md"]
+    assert sorted(read_quickly(large, "quince")) == ["Big/New/Ours.md", "Big/New/Theirs.md"]
 
 
 def test_a_glance_sweeps_a_bundle_that_shrinks_and_not_one_that_grows(large, vault, listed):
@@ -179,12 +179,12 @@ def test_a_glance_sweeps_a_bundle_that_shrinks_and_not_one_that_grows(large, vau
     for word in ("quince", "medlar tree"):
         write(vault, "Small/Deep/Nut.md", word)
         os.utime(vault / "Small/Deep/Nut.md", (10**8, 10**8))
-        assert glance(large, word) == ["Small/Deep/Nut.md"]
+        assert read_quickly(large, word) == ["Small/Deep/Nut.md"]
     for number in range(15):
         write(vault, f"Big/Again {number}.md", "fruit")
-    glance(large)
+    read_quickly(large)
     listed.clear()
-    glance(large)
+    read_quickly(large)
     assert listed == []
 
 
@@ -192,7 +192,7 @@ def test_a_bundle_that_our_own_deletes_make_small_is_swept_again(large, monkeypa
     monkeypatch.setattr(freshness, "SWEEP_UP_TO", OLD + 1)
     large.delete("Old 00", hard=True)
     listed.clear()
-    glance(large)
+    read_quickly(large)
     assert "Small/Deep" in listed
 
 

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from secondbrain.server.http.request_queue import Line
+from secondbrain.server.http.request_queue import UserRequestQueue
 from support import ROOT
 
 
@@ -26,7 +26,7 @@ def test_many_clients_get_no_failure_and_lose_no_write(server):
 
 @pytest.mark.parametrize(("patience", "overtakes"), [(60, False), (0.01, True)])
 def test_a_request_waits_for_the_one_before_but_not_for_ever(patience, overtakes):
-    line, served = Line(patience), threading.Event()
+    line, served = UserRequestQueue(patience), threading.Event()
 
     def second():
         with line.turn():

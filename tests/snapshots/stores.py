@@ -5,14 +5,14 @@ from contextlib import closing
 from pathlib import Path
 
 from secondbrain.exchange.snapshots.backends import backend_for
-from secondbrain.exchange.snapshots.targets import Target
+from secondbrain.exchange.snapshots.targets import SnapshotTarget
 
 _OPTIONS = {"local": "store", "rclone": "remote", "postgres": "dsn_env"}
 
 
 class Store:
     def __init__(self, backend, place, remove):
-        self.target = Target(backend, str(place))
+        self.target = SnapshotTarget(backend, str(place))
         self.remove = remove
         self.place = {"backend": backend, _OPTIONS[backend]: str(place)}
         self.flags = [f"--{name.replace('_', '-')}={value}" for name, value in self.place.items()]

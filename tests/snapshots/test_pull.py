@@ -27,7 +27,7 @@ def pushed(brain, vault, local):
 
 
 def line(path, data=b"x"):
-    return manifest.Entry(path, len(data), hashlib.sha256(data).hexdigest()).line
+    return manifest.ManifestEntry(path, len(data), hashlib.sha256(data).hexdigest()).line
 
 
 def framed(path, data=b"x"):

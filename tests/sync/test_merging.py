@@ -223,7 +223,7 @@ def test_a_pull_touches_and_indexes_only_what_changed(a, b):
     before = {path: (b.vault / path).stat().st_ino for path in b.files()}
     a.write("Old/3.md", "changed"), a.update("Only", collection="Old"), a.sync()
     b.sync()
-    assert sorted(b.brain._store.projection.updated) == ["Old/3.md", "Old/Only.md"]
+    assert sorted(b.brain._store.index_updater.updated) == ["Old/3.md", "Old/Only.md"]
     assert [path for path in b.files() if before.get(path, 0) not in (0, (b.vault / path).stat().st_ino)] == [
         "Old/3.md"
     ]

@@ -78,7 +78,7 @@ def summary(store: Coordinator, query: Query) -> Summary:
 
 def reindexed(store: Coordinator) -> Reindexed:
     return Reindexed(
-        *counts.totals(store.db), len(store.projection.updated), store.projection.removed, _all_warnings(store)
+        *counts.totals(store.db), len(store.index_updater.updated), store.index_updater.removed, _all_warnings(store)
     )
 
 

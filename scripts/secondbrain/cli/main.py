@@ -15,7 +15,7 @@ from secondbrain import __version__
 from secondbrain.core.advice import Terminal
 from secondbrain.core.commands.model import Command
 from secondbrain.core.commands.output import Call
-from secondbrain.core.commands.terminal import Progress, Style, harmless, print_warning
+from secondbrain.core.commands.terminal import ProgressLine, Style, escape_control_characters, print_warning
 from secondbrain.core.errors import BrainError, UsageError
 from secondbrain.core.records import to_json
 from secondbrain.notes.base import missing_module_error
@@ -114,7 +114,7 @@ def print_error(code: str, message: str, as_json: bool) -> None:
         if as_json:
             _print_json({"error": {"code": code, "message": message}})
         else:
-            print(Style(sys.stderr)("error:", "red"), harmless(message), file=sys.stderr)
+            print(Style(sys.stderr)("error:", "red"), escape_control_characters(message), file=sys.stderr)
     except BrokenPipeError:  # no one is reading, but the status must still say that it failed
         pass
 
@@ -138,7 +138,7 @@ def _explain(invocation: arguments.Invocation) -> int:
 
 def execute(command: Command, invocation: arguments.Invocation) -> Any:
     """Run a command and print its result, which is also returned."""
-    progress = Progress(command.progress)
+    progress = ProgressLine(command.progress)
     given = arguments.arguments_for(command, invocation)
     place = given.get("bundle"), given.get("db")
     api = command.api or _whole_api()
@@ -175,5 +175,7 @@ def _whole_api() -> Callable[..., Any]:
 def _print_json(value: Any) -> None:
     text = json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
     if not text.isascii() or "\x7f" in text:  # JSON escapes only the first 32 controls by itself
-        text = text.translate({ord(char): f"\\u{ord(char):04x}" for char in set(text) if harmless(char) != char})
+        text = text.translate(
+            {ord(char): f"\\u{ord(char):04x}" for char in set(text) if escape_control_characters(char) != char}
+        )
     print(text)

@@ -57,7 +57,7 @@ def of_english() -> frozenset[str]:
     return frozenset(_LISTS[ENGLISH].split())
 
 
-def sift(words: Sequence[str]) -> tuple[str | None, frozenset[str]]:
+def detect_stopwords(words: Sequence[str]) -> tuple[str | None, frozenset[str]]:
     """The language that the question's small words suggest, if any, and those words."""
     present = frozenset(words)
     found = {language: present.intersection(text.split()) for language, text in _LISTS.items()}

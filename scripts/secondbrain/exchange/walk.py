@@ -24,14 +24,14 @@ LOCAL = "it is a program's own working file"
 _PIECE = 2**20
 
 
-class Found(NamedTuple):
+class WalkedFile(NamedTuple):
     path: str
     kind: str
     size: int = 0
     modified: float = 0.0
 
 
-def walk(root: str, folder: str = "") -> Iterator[Found]:
+def walk(root: str, folder: str = "") -> Iterator[WalkedFile]:
     """In order. A `.git` folder is one entry, and our own state is none."""
     try:
         with os.scandir(os.path.join(root, folder)) as listing:
@@ -39,33 +39,33 @@ def walk(root: str, folder: str = "") -> Iterator[Found]:
     except OSError as error:
         if not folder:
             raise
-        yield Found(f"{folder}/", f"it cannot be read: {error.strerror}")
+        yield WalkedFile(f"{folder}/", f"it cannot be read: {error.strerror}")
         return
     for entry in entries:
         path = join(folder, entry.name)
         if not entry.is_dir(follow_symlinks=False) or is_link(entry.path):
             yield _found(path, entry)
         elif entry.name == ".git":
-            yield Found(f"{path}/", HIDDEN)
+            yield WalkedFile(f"{path}/", HIDDEN)
         elif layout.is_too_deep(path):
-            yield Found(f"{path}/", f"it {layout.TOO_DEEP}")
+            yield WalkedFile(f"{path}/", f"it {layout.TOO_DEEP}")
         elif entry.name != layout.STATE:
             yield from walk(root, path)
 
 
-def _found(path: str, entry: os.DirEntry[str]) -> Found:
+def _found(path: str, entry: os.DirEntry[str]) -> WalkedFile:
     if path[0] == "." or "/." in path:
-        return Found(path, TRASHED if layout.is_trashed(path) else HIDDEN)
+        return WalkedFile(path, TRASHED if layout.is_trashed(path) else HIDDEN)
     if not entry.is_file(follow_symlinks=False):
-        return Found(path, LINK if is_link(entry.path) else "it is not a regular file")
+        return WalkedFile(path, LINK if is_link(entry.path) else "it is not a regular file")
     if printable(path) != path:
-        return Found(path, "its name is not UTF-8")
+        return WalkedFile(path, "its name is not UTF-8")
     try:
         status = entry.stat(follow_symlinks=False)
     except OSError as error:
-        return Found(path, f"it cannot be read: {error.strerror}")
+        return WalkedFile(path, f"it cannot be read: {error.strerror}")
     kind = NOTE if path.lower().endswith(NOTE_SUFFIXES) else LOCAL if is_local(path) else OTHER
-    return Found(path, kind, status.st_size, status.st_mtime)
+    return WalkedFile(path, kind, status.st_size, status.st_mtime)
 
 
 def file_hash(file: str) -> str:
@@ -81,7 +81,7 @@ def regular_hash(file: str) -> str:
     return file_hash(file) if os.path.isfile(file) and not is_link(file) else ""
 
 
-def holds_secret(root: str, found: Found) -> bool:
+def holds_secret(root: str, found: WalkedFile) -> bool:
     """Tell whether an attachment is really a key, an environment file, a database or a copy of a private note."""
     if is_secret_file(file := os.path.join(root, found.path)):
         return True

@@ -135,7 +135,9 @@ class BaseApi:
 
         def with_warnings() -> Listing:
             page = select_page()
-            about = file_warnings(store.db, [*paths_of(page.results), *store.projection.updated], private=query.private)
+            about = file_warnings(
+                store.db, [*paths_of(page.results), *store.index_updater.updated], private=query.private
+            )
             more = [f"{len(about) - _FILE_WARNINGS:,} more files need attention. List them with: {advise('stats')}"]
             page.warnings.extend(about[:_FILE_WARNINGS] + more * (len(about) > _FILE_WARNINGS))
             return page

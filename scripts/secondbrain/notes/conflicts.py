@@ -56,7 +56,7 @@ def private_by_their_note(store: Coordinator) -> list[Document]:
     return [version for version in parked if not version.is_private]
 
 
-def following(store: Coordinator, before: Document, after: Document) -> list[Change]:
+def plan_move_parked_versions(store: Coordinator, before: Document, after: Document) -> list[Change]:
     """A note's parked versions take its new path and title, and turn private with it."""
     changes = []
     for one in _all(store):

@@ -14,7 +14,7 @@ from secondbrain.storage.commits.plan import Change, keeping_time
 from secondbrain.storage.index import counts, graph, linking, select
 from secondbrain.storage.okf import edit
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.links import WIKI, Link
+from secondbrain.storage.okf.links import WIKI, NoteLink
 from secondbrain.storage.okf.resolve import Name, link_key, names_of, resolve
 from secondbrain.storage.okf.retarget import Retargeting, with_link_aliases
 
@@ -145,7 +145,7 @@ def _mended_as_restored(trashed: Document, retargeting: Retargeting) -> Document
     restored = edit.moved(trashed, layout.path_before_trash(trashed.path))
     own_names = _names(restored)
 
-    def leads_to_another(link: Link) -> bool:
+    def leads_to_another(link: NoteLink) -> bool:
         """The index lacks a deleted note's names, and would take its links to itself for links to a namesake."""
         key = link_key(link.target)
         names = [name for name in own_names if name_of(name.key) == name_of(key)]

@@ -57,7 +57,7 @@ def path_for(store: Coordinator, folder: str, title: str, project: Value | None 
     return free_path(store, folder, stem)
 
 
-def namesake(store: Coordinator, folder: str, title: str, project: Value | None) -> lookup.Found | None:
+def namesake(store: Coordinator, folder: str, title: str, project: Value | None) -> lookup.FoundNote | None:
     """Find the note that keeps another from having this title: one of the same folder and the same `sb_project`."""
     if lookup.titled(store.db, folder, title) is None:
         return None

@@ -19,7 +19,7 @@ from secondbrain.storage.okf import envelope, merge
 from secondbrain.storage.okf.document import Document
 
 from .conflicts import private_by_their_note
-from .links.relations import unnaming
+from .links.relations import plan_hide_link_titles
 
 _BATCH_BYTES = 32 * 2**20
 
@@ -67,7 +67,7 @@ def _plan_batch(store: Coordinator, only: set[str] | None = None) -> Plan:
         if key != current and size < _BATCH_BYTES and not is_altered(note := store.bundle.document(file)):
             notes.append(note)
             size += len(note.data) + attachments.size_of(store.bundle, attachments.claim_of(note))
-    unnamed, warnings = unnaming(store, [note for note in notes if not note.envelope], ())
+    unnamed, warnings = plan_hide_link_titles(store, [note for note in notes if not note.envelope], ())
     changes = [change for note in (*notes, *private_by_their_note(store)) for change in _sealing(note)]
     return Plan([*changes, *unnamed], warnings=warnings)
 

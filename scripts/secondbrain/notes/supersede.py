@@ -127,7 +127,7 @@ def with_private_versions(
 
     Lists hide old versions, so whoever marks a fact would overlook them. Returns those versions as well.
     """
-    from .conflicts import following
+    from .conflicts import plan_move_parked_versions
 
     facts = chains.chain(store.db, select.number_at(store.db, note.stored.path) or 0, private=False)
     versions = [store.document(fact.path) for fact in facts if fact.path != note.path]
@@ -136,7 +136,7 @@ def with_private_versions(
     changes = [change for change in changes if change.path not in paths]
     for version in versions:
         hidden = as_private(Document(version.path, planned.get(version.path) or version.data, version.modified))
-        changes += keeping_time(version, hidden) + following(store, version, hidden)
+        changes += keeping_time(version, hidden) + plan_move_parked_versions(store, version, hidden)
     return changes, versions
 
 

@@ -83,9 +83,9 @@ def _plan(
 ) -> Plan:
     turns_private = after.is_private and not before.is_private
     if turns_private or (after.path, after.title) != (before.path, before.title):
-        from .conflicts import following
+        from .conflicts import plan_move_parked_versions
 
-        others = others + following(store, before, after)
+        others = others + plan_move_parked_versions(store, before, after)
     if turns_private:
         others, advice = _turning_private(store, before, others)
         warnings = warnings + advice
@@ -94,11 +94,13 @@ def _plan(
 
 def _turning_private(store: Coordinator, note: Document, planned: list[Change]) -> tuple[list[Change], list[str]]:
     """Add to the `planned` changes: the note's other versions turn private, and relations to them lose the names."""
-    from .links.relations import unnaming
+    from .links.relations import plan_hide_link_titles
     from .supersede import with_private_versions
 
     planned, versions = with_private_versions(store, note, planned)
-    unnamed, warnings = unnaming(store, [note, *versions], {note.path, *(change.path for change in planned)})
+    unnamed, warnings = plan_hide_link_titles(
+        store, [note, *versions], {note.path, *(change.path for change in planned)}
+    )
     if versions:
         paths = some_of([version.path for version in versions])
         warnings.append(f"The other versions of this fact are now private too: {paths}.")

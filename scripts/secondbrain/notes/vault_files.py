@@ -13,7 +13,7 @@ from secondbrain.storage.bundle.folder import Bundle, is_link
 from secondbrain.storage.commits.plan import Change
 from secondbrain.storage.okf import vault_files
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.links import PATH, Link
+from secondbrain.storage.okf.links import PATH, NoteLink
 from secondbrain.storage.okf.retarget import Retargeting
 
 
@@ -56,13 +56,13 @@ def _repointing(
     """These files are all taken to be public, as nothing can mark them private."""
     root, vault = bundle.root.replace(os.sep, "/"), _vault_of(bundle, file).replace(os.sep, "/")
 
-    def link_target(link: Link) -> str | None:
+    def link_target(link: NoteLink) -> str | None:
         return retargeting.target(link, file, file, is_public=True)
 
     def path_target(written: str) -> str | None:
         inside = posixpath.relpath(posixpath.join(vault, written), root)
         has_suffix = inside.lower().endswith(NOTE_SUFFIXES)
-        link = Link(f"/{inside}", PATH, "link", 0, len(written))
+        link = NoteLink(f"/{inside}", PATH, "link", 0, len(written))
         meant = retargeting.meant(link, file)
         # A bookmark may be of a folder that has the note's name.
         if not meant or meant.path != before.path or (not has_suffix and os.path.isdir(bundle.full(inside))):

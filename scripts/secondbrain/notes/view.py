@@ -32,7 +32,7 @@ def within_bundle(store: Coordinator, ref: str) -> str:
     return ref
 
 
-def locate(store: Coordinator, ref: str) -> lookup.Found:
+def locate(store: Coordinator, ref: str) -> lookup.FoundNote:
     return lookup.find(store.db, within_bundle(store, ref), own_project(store))
 
 
@@ -84,7 +84,7 @@ def similar_to(store: Coordinator, note: Note) -> list[Hit]:
         hits = select.hits(store.db, list(found))
         scored = [hit._replace(score=score) for hit, score in zip(hits, found.values(), strict=True)]
         # `add` does not sweep a large Bundle, so a hit may have turned private since it was indexed.
-        return [hit for hit in scored if not store.projection.has_changed(hit.path)]
+        return [hit for hit in scored if not store.index_updater.has_changed(hit.path)]
     except (sqlite3.DatabaseError, KeyError):  # the latter if another process has just removed one
         return []
 

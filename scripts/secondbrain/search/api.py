@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from secondbrain.core.keyword_types import Filters
 
-    from .semantic.scorer import Meaning
+    from .semantic.scorer import SimilarityScorer
 
 
 class SearchApi(BaseApi):
@@ -72,17 +72,17 @@ class SearchApi(BaseApi):
             return self._ask(lambda meaning: search(store.db, query, meaning=meaning), query)
         return self._page(lambda: listing(store.db, query, "created", deleted=False), query)
 
-    def _ask(self, find: Callable[[Meaning | None], Listing], query: Query) -> Listing:
+    def _ask(self, find: Callable[[SimilarityScorer | None], Listing], query: Query) -> Listing:
         """A page of answers: by meaning too, if an embedding endpoint is set."""
 
-        def page(meaning: Meaning | None) -> Listing:
+        def page(meaning: SimilarityScorer | None) -> Listing:
             return self._page(lambda: find(meaning), query)
 
         if self._config.source("embedding_url") == "default":
             return page(None)
-        from .semantic.query import Asker
+        from .semantic.query import SemanticQuery
 
-        asker = Asker(self._config, query.text, private=query.private)
+        asker = SemanticQuery(self._config, query.text, private=query.private)
         found = asker.answer(self._store, page)
         found.warnings.extend(asker.warnings)
         return found

@@ -10,7 +10,7 @@ from secondbrain.core.commands.output import (
     hit_lines,
 )
 from secondbrain.core.commands.params import FILTERS
-from secondbrain.core.commands.terminal import harmless
+from secondbrain.core.commands.terminal import escape_control_characters
 from secondbrain.core.records import RELEVANT, Context, Hit, Page
 
 from .api import SearchApi
@@ -44,7 +44,7 @@ def _search(call: Call, page: Page[Hit]) -> Iterator[str]:
 
 def _context(call: Call, context: Context) -> Iterator[str]:
     _warn_if_weak(context)
-    yield harmless(context.text) or call.hint(_NO_MATCH)
+    yield escape_control_characters(context.text) or call.hint(_NO_MATCH)
 
 
 COMMANDS: tuple[Command, ...] = (

@@ -14,11 +14,11 @@ from . import passages, question, ranking, relevance
 from .candidates import Candidates
 from .lexicon import Lexicon
 from .passages import NoteText, Passage
-from .term_positions import Spot, spots_in
+from .term_positions import TermPosition, find_term_positions
 from .terms import terms_of
 
 if TYPE_CHECKING:
-    from .semantic.scorer import Meaning
+    from .semantic.scorer import SimilarityScorer
 
 SNIPPET_CHARACTERS = 300
 _BLOCK = 50  # candidates read at once. Each block is ordered by itself, so that pages never overlap.
@@ -31,7 +31,7 @@ class Match(NamedTuple):
     hash: str
     score: float
     note: NoteText
-    spots: Sequence[Spot]  # in the note's text
+    spots: Sequence[TermPosition]  # in the note's text
     span: tuple[int, int] | None = None  # the piece to show, of a note that is found more by meaning than by words
 
 
@@ -43,7 +43,7 @@ class Search:
     """
 
     def __init__(
-        self, db: Connection, query: Query, *, as_prose: bool = False, meaning: "Meaning | None" = None
+        self, db: Connection, query: Query, *, as_prose: bool = False, meaning: "SimilarityScorer | None" = None
     ) -> None:
         self._db = db
         self._query = query
@@ -61,7 +61,7 @@ class Search:
             from .spelling import with_guesses
 
             nothing = not any(term.notes for term in self.terms if term.part.weight >= 1)
-            self.terms = with_guesses(self.terms, self._lexicon, boldly=nothing)
+            self.terms = with_guesses(self.terms, self._lexicon, aggressive=nothing)
         self._candidates = Candidates(db, self._asked, self.terms)
         self._meaning = meaning if self._asked.parts else None
         if meaning:
@@ -106,7 +106,7 @@ class Search:
             f"""SELECT id, path, created, hash, {", ".join(NoteText._fields)} FROM notes JOIN texts USING (id)
                 WHERE id IN ({among}) ORDER BY path"""
         ).fetchall()
-        spots = spots_in([column for row in rows for column in row[-4:]], self.terms, self._lexicon)
+        spots = find_term_positions([column for row in rows for column in row[-4:]], self.terms, self._lexicon)
         if not self._wanted:  # the first notes read set the weights and the scale for all that follow
             self.terms = ranking.reweighed(self.terms, spots[3::4], self._lexicon)
         lengths = self._lexicon.lengths(numbers)
@@ -117,7 +117,7 @@ class Search:
             number: ranking.evidence(columns[number], self.terms, self._lexicon, timely[number]) for number in timely
         }
         evidence = ranking.with_links(evidence, self._db.execute(links))
-        standing = select.standing(self._db, numbers, self._query.as_of)
+        standing = select.trust_flags(self._db, numbers, self._query.as_of)
         evidence = ranking.with_trust(evidence, standing)
         if not self._wanted:
             names, labels, *_ = columns[best := max(evidence, key=evidence.__getitem__)].spots
@@ -174,7 +174,9 @@ class Search:
         return lines
 
 
-def search(db: Connection, query: Query, min_score: float = 0.0, meaning: "Meaning | None" = None) -> Page[Hit]:
+def search(
+    db: Connection, query: Query, min_score: float = 0.0, meaning: "SimilarityScorer | None" = None
+) -> Page[Hit]:
     searching, window = Search(db, query, meaning=meaning), query.window(10)
     matches, more = searching.matches(window, min_score)
     return Page(searching.hits(matches), window.stop if more else None, searching.warnings(matches))

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from .semantic.scorer import Near
+    from .semantic.scorer import Similarity
 
 _GAIN = 0.75  # what a lead of one standard deviation is worth, where words and meaning weigh the same
 _MOST_LIFT = 2  # so that a far note is not carried along by a best note that scores high
@@ -26,7 +26,7 @@ class Fusion:
         self._weight = weight
         self._scale: float | None = None
 
-    def join(self, words: Mapping[int, float], near: Mapping[int, Near], trust: Mapping[int, float]) -> Fused:
+    def join(self, words: Mapping[int, float], near: Mapping[int, Similarity], trust: Mapping[int, float]) -> Fused:
         """A note with no vector keeps what its words earn."""
         joined = {number: (1 - self._weight) * odds for number, odds in words.items()}
         most = dict(words)
@@ -39,7 +39,7 @@ class Fusion:
         return Fused(odds, {number: found.span for number, found in near.items() if found.odds > words[number]})
 
 
-def _scale(words: Mapping[int, float], near: Mapping[int, Near], joined: Mapping[int, float]) -> float:
+def _scale(words: Mapping[int, float], near: Mapping[int, Similarity], joined: Mapping[int, float]) -> float:
     """Some note is always the nearest, so the best gets only what words or meaning would give a note alone.
 
     Two weak signs thus never break a hook's silence.

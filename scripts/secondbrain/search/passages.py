@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from . import question
 from .ranking import best_window
-from .term_positions import Spot
+from .term_positions import TermPosition
 from .terms import Term
 
 _HEADING_CHARACTERS = 200
@@ -30,7 +30,7 @@ class Passage(NamedTuple):
 
 
 def best_passage(
-    note: NoteText, spots: Sequence[Spot], terms: Sequence[Term], size: int, span: tuple[int, int] | None = None
+    note: NoteText, spots: Sequence[TermPosition], terms: Sequence[Term], size: int, span: tuple[int, int] | None = None
 ) -> Passage:
     """Up to `size` characters around the best spots, or with none, the note's opening. All that within any `span`."""
     text = note.text

@@ -21,7 +21,7 @@ _QUOTES = str.maketrans("“”„«»", '"""""')
 _NOT_WORD = dict.fromkeys((code for code in range(128) if not chr(code).isalnum()), " ")
 
 
-class Part(NamedTuple):
+class QuestionPart(NamedTuple):
     """One thing to look for: a WORD, a LITERAL piece of unspaced text, a SYMBOL such as `c++`, or a PHRASE."""
 
     text: str
@@ -33,7 +33,7 @@ class Part(NamedTuple):
 
 
 class Question(NamedTuple):
-    parts: list[Part]
+    parts: list[QuestionPart]
     required: list[str]  # FTS5 expressions
     excluded: list[str]
     periods: list[Period]
@@ -94,7 +94,7 @@ def parse(text: str, today: date, *, as_prose: bool = False, is_flag: Callable[[
     lowered = " ".join(chunk[1] for chunk in wanted).lower()
     dates = list(mentions(lowered, today))
     parts = [part for _, chunk, quoted in wanted for part in _parts(chunk, quoted)]
-    language, small = stopwords.sift([part.text for part in parts])
+    language, small = stopwords.detect_stopwords([part.text for part in parts])
     names = _capitalised([chunk[1] for chunk in wanted])
     small -= {name.lower() for name in names if name.isupper() or name in _ALSO_NAMES}
     lower_names = {name.lower() for name in names}
@@ -117,12 +117,12 @@ def parse(text: str, today: date, *, as_prose: bool = False, is_flag: Callable[[
     )
 
 
-def _as_only_word(part: Part) -> Part:
+def _as_only_word(part: QuestionPart) -> QuestionPart:
     """In a query of nothing else, hiragana spells a word and is not grammar."""
     return part._replace(weight=1.0, counts=True) if part.kind == LITERAL and part.weight == _KANA else part
 
 
-def _in_every_spelling(parts: dict[str, Part], tidied: str) -> list[Part]:
+def _in_every_spelling(parts: dict[str, QuestionPart], tidied: str) -> list[QuestionPart]:
     """The parts as the index spells them, each with any second spelling that the question's own letters suggest."""
     for word in folding.words_of_two_spellings(tidied):
         halves, whole = folding.plain(word).lower().split(), folding.spelt_out(word).lower()
@@ -131,13 +131,13 @@ def _in_every_spelling(parts: dict[str, Part], tidied: str) -> list[Part]:
     return [part._replace(text=folding.in_one_kana(part.text)) for part in parts.values()]
 
 
-def _set_aside_date(parts: dict[str, Part], spelt: list[str]) -> None:
+def _set_aside_date(parts: dict[str, QuestionPart], spelt: list[str]) -> None:
     """A note may spell out `May 2023` too, but its `last week` is another week. A lone `2049` may be no year."""
     if len(spelt) > 1 or not spelt[0].isdigit():
         for word in spelt:
             parts.pop(word, None)
             if len(spelt) == 1 or word in MONTHS or word[0].isdigit():
-                parts[word] = Part(word, WORD, _DATE_WORD, counts=False)
+                parts[word] = QuestionPart(word, WORD, _DATE_WORD, counts=False)
 
 
 def _can_exclude(chunk: str) -> bool:
@@ -181,39 +181,41 @@ def _first_spellings(chunk: str) -> Iterator[tuple[str, list[str]]]:
             yield from ((f"{chunk[:at]} {chunk[at:]}", [word[0]]) for at in range(word.start() + 1, word.end()))
 
 
-def _parts(chunk: str, quoted: bool) -> Iterator[Part]:
+def _parts(chunk: str, quoted: bool) -> Iterator[QuestionPart]:
     symbols = _symbols(chunk)
-    yield from (Part(symbol, SYMBOL) for symbol in symbols)
+    yield from (QuestionPart(symbol, SYMBOL) for symbol in symbols)
     found = [piece for piece in pieces(chunk) if not any(piece.lower() == name.rstrip("+#") for name in symbols)]
     for piece in found:
         if _is_run(piece):
             yield from _run_parts(piece)
         elif not piece[1:].islower() and len(humps := words.split_humps(piece)) > 1:
-            yield Part(piece.lower(), WORD)
-            yield Part(" ".join(humps).lower(), PHRASE, 1.0, counts=False)
-            yield from (Part(hump.lower(), WORD, _COMPOUND, counts=False) for hump in humps if len(humps) > 2)
+            yield QuestionPart(piece.lower(), WORD)
+            yield QuestionPart(" ".join(humps).lower(), PHRASE, 1.0, counts=False)
+            yield from (QuestionPart(hump.lower(), WORD, _COMPOUND, counts=False) for hump in humps if len(humps) > 2)
         else:
-            yield Part(piece.lower(), WORD)
+            yield QuestionPart(piece.lower(), WORD)
     # `pay-api` and `node.js` are one thing, which notes also spell `payApi` and `nodejs`. `Anna's` is not.
     joined = not quoted and re.search(r"[A-Za-z0-9][-_./:@][A-Za-z0-9]", chunk) and chunk.isascii()
     if 1 < len(found) <= 12 and (quoted or joined):
-        yield Part(" ".join(found).lower(), PHRASE, 1.0 if quoted else _COMPOUND, counts=False)
+        yield QuestionPart(" ".join(found).lower(), PHRASE, 1.0 if quoted else _COMPOUND, counts=False)
         if joined and all(map(str.isalpha, found)):
-            yield Part("".join(found).lower(), WORD, counts=False)
+            yield QuestionPart("".join(found).lower(), WORD, counts=False)
 
 
-def _run_parts(run: str) -> Iterator[Part]:
+def _run_parts(run: str) -> Iterator[QuestionPart]:
     """Pairs carry the meaning, unless they are hiragana, which is mostly grammar. A Han character has some alone."""
     if len(run) > 1 and run[-1] in _PARTICLES:  # Korean glues these to a noun, which a note may have with another
-        yield Part(run[-2:], LITERAL, _ONE_CHARACTER if len(run) > 2 else 1.0, counts=False)
+        yield QuestionPart(run[-2:], LITERAL, _ONE_CHARACTER if len(run) > 2 else 1.0, counts=False)
         run = run[:-1]
     if len(run) == 1:
-        yield Part(run, LITERAL, _KANA if _is_hiragana(run) else 1.0)
+        yield QuestionPart(run, LITERAL, _KANA if _is_hiragana(run) else 1.0)
     for pair in _pairs(run):
         kana = sum(map(_is_hiragana, pair))
-        yield Part(pair, LITERAL, (1.0, _ONE_CHARACTER, _KANA)[kana], counts=not kana or kana == len(run))
+        yield QuestionPart(pair, LITERAL, (1.0, _ONE_CHARACTER, _KANA)[kana], counts=not kana or kana == len(run))
     if len(run) > 2:
-        yield from (Part(char, LITERAL, _ONE_CHARACTER, counts=False) for char in run if "\u3400" <= char <= "\u9fff")
+        yield from (
+            QuestionPart(char, LITERAL, _ONE_CHARACTER, counts=False) for char in run if "\u3400" <= char <= "\u9fff"
+        )
 
 
 def _is_hiragana(char: str) -> bool:

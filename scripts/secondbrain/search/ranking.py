@@ -10,7 +10,7 @@ from typing import NamedTuple
 from secondbrain.core.date_parsing import Period
 
 from .lexicon import Lexicon
-from .term_positions import Spot
+from .term_positions import TermPosition
 from .terms import Term
 
 # BM25F over the columns names, labels, headings and text: what a word there counts for, and how much length matters.
@@ -37,7 +37,7 @@ _DAYS_BEFORE, _DAYS_AFTER = 3, 7  # people write of an event after it more often
 class Columns(NamedTuple):
     """The spots in each column of a note, and each column's length in words."""
 
-    spots: Sequence[Sequence[Spot]]
+    spots: Sequence[Sequence[TermPosition]]
     lengths: Sequence[int]
 
 
@@ -47,7 +47,7 @@ class Window(NamedTuple):
     end: int  # of its last
 
 
-def reweighed(terms: Sequence[Term], texts: Sequence[Sequence[Spot]], lexicon: Lexicon) -> list[Term]:
+def reweighed(terms: Sequence[Term], texts: Sequence[Sequence[TermPosition]], lexicon: Lexicon) -> list[Term]:
     """Learn from the spots in some notes how often each term recurs in a note that has it.
 
     A subject recurs and a passing word does not, so the first gains weight. But it is also in more passages, and
@@ -84,7 +84,9 @@ def _whole_note(columns: Columns, terms: Sequence[Term], averages: Sequence[floa
     return _sum((term.weight for term in terms), counts, _NOTE_SATURATION)
 
 
-def best_window(spots: Sequence[Spot], terms: Sequence[Term], width: int, shared: Sequence[Spot] = ()) -> Window:
+def best_window(
+    spots: Sequence[TermPosition], terms: Sequence[Term], width: int, shared: Sequence[TermPosition] = ()
+) -> Window:
     """The first of the stretches of `width` characters that hold the most of the question. Each has `shared` too."""
     counts, k = [0.0] * len(terms), _SATURATION
     for spot in shared:
@@ -106,7 +108,7 @@ def best_window(spots: Sequence[Spot], terms: Sequence[Term], width: int, shared
     return Window(best * (k + 1), *span)
 
 
-def _nearness(spots: Sequence[Spot], terms: Sequence[Term]) -> float:
+def _nearness(spots: Sequence[TermPosition], terms: Sequence[Term]) -> float:
     """A term gains from another beside it: less with the square of the gap, and no more than that other is worth."""
     gains = [0.0] * len(terms)
     for one, other in pairwise(spots):
@@ -118,7 +120,7 @@ def _nearness(spots: Sequence[Spot], terms: Sequence[Term]) -> float:
     return _sum((term.passage_weight for term in terms), gains, _SATURATION)
 
 
-def _earliness(spots: Sequence[Spot], terms: Sequence[Term], half_at: float) -> float:
+def _earliness(spots: Sequence[TermPosition], terms: Sequence[Term], half_at: float) -> float:
     """Each term once, by how soon it first comes. A note names its subject at the start."""
     first = {spot.term: spot for spot in reversed(spots)}
     return sum(terms[number].weight * spot.worth / (1 + spot.start / half_at) for number, spot in first.items())

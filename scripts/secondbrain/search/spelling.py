@@ -17,27 +17,27 @@ _SHORTEST_SURE = 8  # a word this long is seldom one slip from another by chance
 _LATIN, _CYRILLIC = "abcdefghijklmnopqrstuvwxyz", "абвгдежзийклмнопрстуфхцчшщъыьэюя"
 
 
-def with_guesses(terms: Sequence[Term], lexicon: Lexicon, *, boldly: bool) -> list[Term]:
+def with_guesses(terms: Sequence[Term], lexicon: Lexicon, *, aggressive: bool) -> list[Term]:
     """`boldly` is for when nothing else matches. Otherwise a missing word is more likely just missing."""
     missing = [
         term
         for term in terms
         if not term.notes and term.part.kind == question.WORD and term.part.counts and term.part.text.isalpha()
-        if len(term.part.text) in _LENGTHS and (boldly or len(term.part.text) >= _SHORTEST_SURE)
+        if len(term.part.text) in _LENGTHS and (aggressive or len(term.part.text) >= _SHORTEST_SURE)
     ][:_MOST_WORDS]
-    return [(term in missing and _guess(term, lexicon, boldly)) or term for term in terms]
+    return [(term in missing and _guess(term, lexicon, aggressive)) or term for term in terms]
 
 
-def _guess(term: Term, lexicon: Lexicon, boldly: bool) -> Term | None:
+def _guess(term: Term, lexicon: Lexicon, aggressive: bool) -> Term | None:
     word = term.part.text
-    bases = [word] if boldly and lexicon.count(f'"{word}"*') else []
+    bases = [word] if aggressive and lexicon.count(f'"{word}"*') else []
     meant = list(_slips(word)) if len(word) >= _SHORTEST_SLIP and not bases else []
-    if boldly:  # the index holds `configur`, which `configurat` is not the start of
+    if aggressive:  # the index holds `configur`, which `configurat` is not the start of
         meant += [word[:-cut] for cut in (1, 2, 3) if len(word) - cut >= 6]
     stems = lexicon.stems(meant)
     spelt = {stems[form]: form for form in meant}
     known = lexicon.known(spelt)
-    if boldly and not known and len(word) > _SHORTEST_SLIP and lexicon.notes <= _SCANNED_NOTES:
+    if aggressive and not known and len(word) > _SHORTEST_SLIP and lexicon.notes <= _SCANNED_NOTES:
         known = lexicon.ending_in(lexicon.stems([word])[word])  # the Vertrag of Mietvertrag
     likeliest = sorted(known, key=lambda stem: (-known[stem], stem))[:5]
     if not bases and not likeliest:

@@ -14,14 +14,14 @@ _MOST = 2000  # of one term in one note: its score has long stopped rising by th
 _WORD = re.compile(r"[^\0-/:-`{-\x7f]{1,64}")  # of text in lower case
 
 
-class Spot(NamedTuple):
+class TermPosition(NamedTuple):
     start: int
     end: int
     term: int
     worth: float
 
 
-def spots_in(texts: Sequence[str], terms: Sequence[Term], lexicon: Lexicon) -> list[list[Spot]]:
+def find_term_positions(texts: Sequence[str], terms: Sequence[Term], lexicon: Lexicon) -> list[list[TermPosition]]:
     """For each text, as the index stores it, the spots in order."""
     starts = [
         (number, term.starts) for number, term in enumerate(terms) if term.part.kind == question.WORD and term.notes
@@ -32,25 +32,25 @@ def spots_in(texts: Sequence[str], terms: Sequence[Term], lexicon: Lexicon) -> l
     candidates = []
     for _, (cased, _) in spelt:
         lower = cased.lower()
-        spots = [Spot(*span, number, 1.0) for number, term in others for span in _spans(lower, term, stems)]
+        spots = [TermPosition(*span, number, 1.0) for number, term in others for span in _spans(lower, term, stems)]
         seen = [(number, *word) for number, known in starts for start in known for word in _words(cased, lower, start)]
         candidates.append((spots, " the " in lower, seen))
     stems = lexicon.stems(word for _, _, seen in candidates for _, _, word in seen)
-    found: list[list[Spot]] = [[] for _ in texts]
+    found: list[list[TermPosition]] = [[] for _ in texts]
     for (place, spelling), (spots, in_english, seen) in zip(spelt, candidates, strict=True):
         last = None
         for number, at, word in seen:
             if (number, at) != last and (worth := terms[number].worth(word, stems[word], in_english)):
-                spots.append(Spot(at, at + len(word), number, worth))
+                spots.append(TermPosition(at, at + len(word), number, worth))
                 last = number, at
         if spelling.uneven:
             source = spelling.source_offset
-            spots = [Spot(source(start), source(end), term, worth) for start, end, term, worth in spots]
+            spots = [TermPosition(source(start), source(end), term, worth) for start, end, term, worth in spots]
         found[place] = _joined(found[place], spots) if found[place] else sorted(spots)
     return found
 
 
-def _joined(first: list[Spot], second: list[Spot]) -> list[Spot]:
+def _joined(first: list[TermPosition], second: list[TermPosition]) -> list[TermPosition]:
     """The spots in two spellings of one text. Where both have a term at one place, the better spot counts."""
     best = {(spot.start, spot.term): spot for spot in sorted(first + second, key=lambda spot: spot.worth)}
     return sorted(best.values())

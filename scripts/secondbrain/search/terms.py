@@ -7,7 +7,7 @@ from secondbrain.core.stopwords import ENGLISH
 
 from . import forms, question
 from .lexicon import Lexicon
-from .question import Part, Question
+from .question import Question, QuestionPart
 
 # What a word of a note counts for, if it is not a form of the word that was asked.
 _INFLECTED = 0.7  # perhaps a form, in a language that FTS5 does not stem
@@ -17,7 +17,7 @@ _CODE, _CODE_DIGITS = 2.0, 4  # with fewer digits it is an ordinary word: utf8, 
 
 
 class Term(NamedTuple):
-    part: Part
+    part: QuestionPart
     match: str  # the FTS5 expression for the notes that hold it
     stems: dict[str, float]  # what a word with each stem counts for
     bases: Sequence[str] = ()  # a word that begins so counts too
@@ -63,12 +63,12 @@ def weighed(term: Term, lexicon: Lexicon) -> Term:
     return term._replace(part=part, notes=notes, weight=part.weight * lexicon.rarity(notes))
 
 
-def _is_code(part: Part) -> bool:
+def _is_code(part: QuestionPart) -> bool:
     """A ticket, a commit or an error such as `E0502`. A note that holds one is about it, whatever else was asked."""
     return part.kind == question.WORD and _CODE_DIGITS <= sum(map(str.isdigit, part.text)) < len(part.text)
 
 
-def _forms(part: Part, language: str | None) -> dict[str, float]:
+def _forms(part: QuestionPart, language: str | None) -> dict[str, float]:
     """The words that count as the word of `part`, and for how much."""
     word = part.text
     spellings = [word, part.spelt_out] if part.spelt_out else [word]
@@ -81,7 +81,7 @@ def _forms(part: Part, language: str | None) -> dict[str, float]:
     return found | dict.fromkeys(spellings, 1.0)
 
 
-def _word_term(part: Part, spelt: dict[str, float], stems: dict[str, str], language: str | None) -> Term:
+def _word_term(part: QuestionPart, spelt: dict[str, float], stems: dict[str, str], language: str | None) -> Term:
     word = part.text
     by_stem = {stems[form]: form for form in sorted(spelt, key=spelt.__getitem__)}
     if forms.is_cyrillic(word):

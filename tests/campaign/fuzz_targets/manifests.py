@@ -35,7 +35,7 @@ def seeds(_):
         json_lines(note, {"pointer": f"00000000-20260301T093000Z-{'a' * 64}-{'b' * 16}"}),
         json_lines(note, {"damage": "times", "at": 3, "cut": 1, "text": "x"}),
         json_lines(note, {"damage": "archive", "at": 512, "cut": 1, "text": "T"}, {"damage": "head", "text": ""}),
-        manifest.Entry("folder/", 0, sha256().hexdigest()).line,
+        manifest.ManifestEntry("folder/", 0, sha256().hexdigest()).line,
     ]
 
 
@@ -58,7 +58,9 @@ def _build(store, lines, records):
         if isinstance(path := record.get("path"), str):
             text = _bytes(record, "text")
             is_raw = "sha256" in record
-            listing.append(line + b"\n" if is_raw else manifest.Entry(path, len(text), sha256(text).hexdigest()).line)
+            listing.append(
+                line + b"\n" if is_raw else manifest.ManifestEntry(path, len(text), sha256(text).hexdigest()).line
+            )
             with suppress(UnicodeEncodeError):
                 archive += [tar.header(path, len(text)), text, tar.padding(len(text))]
             times += [] if path.endswith("/") else [_bytes(record, "time"), b"\n"]

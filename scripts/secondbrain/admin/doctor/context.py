@@ -14,7 +14,7 @@ from secondbrain.core.config import Config, Location
 from secondbrain.core.paths import join
 from secondbrain.core.progress import Progress
 from secondbrain.storage.bundle import layout
-from secondbrain.storage.bundle.folder import Bundle, Reading
+from secondbrain.storage.bundle.folder import Bundle, ParsedFile
 from secondbrain.storage.bundle.key_file import Keys
 from secondbrain.storage.commits.state import State
 from secondbrain.storage.index import schema
@@ -40,7 +40,7 @@ def paired_bundle(path: str) -> str | None:
         return None
 
 
-class Census:
+class FileCounts:
     """What one reading of every file found."""
 
     def __init__(self) -> None:
@@ -50,7 +50,7 @@ class Census:
         self.sealed = self.unsealed = self.locked = 0
         self.says_okf = False
 
-    def count(self, reading: Reading) -> None:
+    def count(self, reading: ParsedFile) -> None:
         if (document := reading.document) is None:
             is_locked = reading.problem.startswith(layout.LOCKED)
             self.locked += is_locked
@@ -71,7 +71,7 @@ class Census:
                 self.ids[own_id] += 1
 
 
-class Patient:
+class CheckContext:
     """Each part is found when first asked for, so that a bad setting fails only the checks that need it."""
 
     def __init__(self, config: Config, progress: Progress, strict: bool) -> None:
@@ -96,8 +96,8 @@ class Patient:
         return os.path.isdir(self.bundle.root)
 
     @cached_property
-    def census(self) -> Census:
-        census, paths, waiting = Census(), [], [""] * self.exists
+    def census(self) -> FileCounts:
+        census, paths, waiting = FileCounts(), [], [""] * self.exists
         while waiting:
             try:
                 stamps, below = self.bundle.list(folder := waiting.pop())

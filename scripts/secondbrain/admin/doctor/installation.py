@@ -17,8 +17,8 @@ from secondbrain.core.config import SETTINGS, Config
 from secondbrain.core.errors import NotFoundError
 from secondbrain.core.install_paths import PACKAGE, pages_folder
 
-from .context import Patient
-from .findings import FAIL, OK, SKIP, WARN, Finding, worst
+from .context import CheckContext
+from .findings import FAIL, OK, SKIP, WARN, CheckOutcome, worst
 
 _REINSTALL = "Install second-brain again, or copy the whole skill folder."
 _HANDSHAKE_SECONDS = 30
@@ -30,43 +30,43 @@ _HANDSHAKE = (
 )
 
 
-def package(patient: Patient) -> Finding:
+def package(context: CheckContext) -> CheckOutcome:
     folder = Path(PACKAGE)
     try:
         pages_folder()
     except NotFoundError as error:  # only the skill and the workflows need it
-        return Finding(WARN, str(error))
-    return Finding(OK, f"{len(list(folder.rglob('*.py')))} modules in {folder}")
+        return CheckOutcome(WARN, str(error))
+    return CheckOutcome(OK, f"{len(list(folder.rglob('*.py')))} modules in {folder}")
 
 
-def python(patient: Patient) -> Finding:
+def python(context: CheckContext) -> CheckOutcome:
     """One that is too old never gets this far."""
-    return Finding(OK, f"{sys.version.split()[0]} at {sys.executable}")
+    return CheckOutcome(OK, f"{sys.version.split()[0]} at {sys.executable}")
 
 
-def fts5(patient: Patient) -> Finding:
+def fts5(context: CheckContext) -> CheckOutcome:
     with closing(sqlite3.connect(":memory:")) as db:
         try:
             db.execute("CREATE VIRTUAL TABLE words USING fts5 (text, tokenize='porter ascii')")
         except sqlite3.OperationalError:
             advice = "Use a Python from python.org, Homebrew, uv or your system's packages."
-            return Finding(FAIL, f"SQLite {sqlite3.sqlite_version} lacks FTS5, which search needs. {advice}")
-    return Finding(OK, f"SQLite {sqlite3.sqlite_version} has full-text search")
+            return CheckOutcome(FAIL, f"SQLite {sqlite3.sqlite_version} lacks FTS5, which search needs. {advice}")
+    return CheckOutcome(OK, f"SQLite {sqlite3.sqlite_version} has full-text search")
 
 
-def settings(patient: Patient) -> Finding:
+def settings(context: CheckContext) -> CheckOutcome:
     for key in SETTINGS:
-        patient.config.get(key)  # raises, with the remedy, for a value that cannot be used
-    unknown = [Finding(WARN, warning) for warning in patient.config.warnings()]
-    return worst(unknown, f"The home is {patient.config.home}")
+        context.config.get(key)  # raises, with the remedy, for a value that cannot be used
+    unknown = [CheckOutcome(WARN, warning) for warning in context.config.warnings()]
+    return worst(unknown, f"The home is {context.config.home}")
 
 
-def mcp(patient: Patient) -> Finding:
+def mcp(context: CheckContext) -> CheckOutcome:
     """The server is started as a host would start it."""
-    words, variables = launch.server(patient.config.home)
+    words, variables = launch.server(context.config.home)
     requests = "".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in _HANDSHAKE)
     # To list its tools it looks into the index, and SQLite would write there. So it is given one that is not there.
-    no_index = os.path.join(patient.config.home, f"{os.urandom(8).hex()}.db")
+    no_index = os.path.join(context.config.home, f"{os.urandom(8).hex()}.db")
     environment = os.environ | variables | {"PYTHONDONTWRITEBYTECODE": "1", "SECONDBRAIN_DB": no_index}
     try:
         done = subprocess.run(
@@ -74,19 +74,19 @@ def mcp(patient: Patient) -> Finding:
         )
         results = {reply["id"]: reply["result"] for reply in map(json.loads, done.stdout.splitlines())}
         server, tools = results[1]["serverInfo"], results[2]["tools"]
-        return Finding(OK, f"{server['name']} {server['version']} shook hands, and offers {len(tools)} tools")
+        return CheckOutcome(OK, f"{server['name']} {server['version']} shook hands, and offers {len(tools)} tools")
     except (OSError, subprocess.TimeoutExpired, ValueError, LookupError, TypeError):
-        return Finding(FAIL, f"The server did not complete a handshake. See what it says with: {advise('mcp')}")
+        return CheckOutcome(FAIL, f"The server did not complete a handshake. See what it says with: {advise('mcp')}")
 
 
-def hosts(patient: Patient) -> Finding:
+def hosts(context: CheckContext) -> CheckOutcome:
     # With both named, the index is not opened to learn its Bundle.
-    report = readiness(Config(bundle=patient.location.bundle, db=patient.location.db))
-    findings = [Finding(WARN, fault) for fault in faults(report.hosts)]
+    report = readiness(Config(bundle=context.location.bundle, db=context.location.db))
+    findings = [CheckOutcome(WARN, fault) for fault in faults(report.hosts)]
     for host in report.hosts:
         if host.present and not host.ready and not host.problems:
-            findings.append(Finding(WARN, f"{host.name} is not set up. Run: {advise('install', host=host.name)}"))
+            findings.append(CheckOutcome(WARN, f"{host.name} is not set up. Run: {advise('install', host=host.name)}"))
     ready = [host.name for host in report.hosts if host.ready]
     if not ready and not findings:
-        return Finding(SKIP, f"No agent was found. Once one is installed, run: {advise('install')}")
+        return CheckOutcome(SKIP, f"No agent was found. Once one is installed, run: {advise('install')}")
     return worst(findings, f"Ready: {', '.join(ready)}")

@@ -10,11 +10,11 @@ from secondbrain.core.errors import BrainError, storage_error
 from secondbrain.core.progress import Progress
 
 from . import contents, installation, optional, storage
-from .context import Patient
-from .findings import FAIL, Finding
+from .context import CheckContext
+from .findings import FAIL, CheckOutcome
 
 # A function's name is its check's id, which scripts rely on.
-_CHECKS: tuple[Callable[[Patient], Finding], ...] = (
+_CHECKS: tuple[Callable[[CheckContext], CheckOutcome], ...] = (
     *(installation.package, installation.python, installation.fts5, installation.settings),
     *(installation.mcp, installation.hosts),
     *(optional.cryptography, optional.psycopg, optional.git, optional.rclone, optional.pdftotext),
@@ -25,15 +25,15 @@ _CHECKS: tuple[Callable[[Patient], Finding], ...] = (
 
 
 def diagnose(config: Config, progress: Progress, *, strict: bool) -> Diagnosis:
-    patient = Patient(config, progress, strict)
-    checks = [Check(check.__name__, *_finding(check, patient)) for check in _CHECKS]
+    context = CheckContext(config, progress, strict)
+    checks = [Check(check.__name__, *_finding(check, context)) for check in _CHECKS]
     return Diagnosis(all(check.status != FAIL for check in checks), checks, [])
 
 
-def _finding(check: Callable[[Patient], Finding], patient: Patient) -> Finding:
+def _finding(check: Callable[[CheckContext], CheckOutcome], context: CheckContext) -> CheckOutcome:
     try:
-        return check(patient)
+        return check(context)
     except BrainError as error:
-        return Finding(FAIL, str(error))
+        return CheckOutcome(FAIL, str(error))
     except OSError as error:  # its file may be a note, so it is not named
-        return Finding(FAIL, str(storage_error(error, "read a file that this check needs")))
+        return CheckOutcome(FAIL, str(storage_error(error, "read a file that this check needs")))

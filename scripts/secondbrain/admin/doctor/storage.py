@@ -16,43 +16,47 @@ from secondbrain.exchange.snapshots.targets import last_push
 from secondbrain.storage.index import schema
 from secondbrain.storage.index.database import is_damage
 
-from .context import Patient, paired_bundle, peek
-from .findings import FAIL, OK, SKIP, WARN, Finding, worst
+from .context import CheckContext, paired_bundle, peek
+from .findings import FAIL, OK, SKIP, WARN, CheckOutcome, worst
 
 _OLD_DAYS = 7
 
 
-def bundle(patient: Patient) -> Finding:
-    root = patient.bundle.root
-    if patient.exists:
-        return Finding(OK, f"{root}, notes: {patient.census.notes:,}")
+def bundle(context: CheckContext) -> CheckOutcome:
+    root = context.bundle.root
+    if context.exists:
+        return CheckOutcome(OK, f"{root}, notes: {context.census.notes:,}")
     if os.path.lexists(root):
-        return Finding(FAIL, f"{root} is a file. Name the folder that holds your notes with --bundle.")
-    if paired_bundle(patient.location.db) == root or last_push(patient.config, root):
-        return Finding(FAIL, f"{root} is gone. Reconnect its disk, or restore it with: {advise('snapshot pull')}")
-    is_new = root == patient.config.default_bundle and not patient.strict
-    return Finding(
+        return CheckOutcome(FAIL, f"{root} is a file. Name the folder that holds your notes with --bundle.")
+    if paired_bundle(context.location.db) == root or last_push(context.config, root):
+        return CheckOutcome(FAIL, f"{root} is gone. Reconnect its disk, or restore it with: {advise('snapshot pull')}")
+    is_new = root == context.config.default_bundle and not context.strict
+    return CheckOutcome(
         WARN if is_new else FAIL, f"There is no brain at {root} yet. Start one with: {advise('add', 'Title', 'Text')}"
     )
 
 
-def permissions(patient: Patient) -> Finding:
-    root, key, findings = patient.bundle.root, patient.bundle.keys.path, []
-    private = ((patient.config.home, "700", WARN), (patient.location.db, "600", WARN), (key, "600", FAIL))
+def permissions(context: CheckContext) -> CheckOutcome:
+    root, key, findings = context.bundle.root, context.bundle.keys.path, []
+    private = ((context.config.home, "700", WARN), (context.location.db, "600", WARN), (key, "600", FAIL))
     for path, mode, status in private:
         if not os.path.exists(path):
             continue
         mend = f"Run: chmod {mode} {shell_word(path)}"
         if not os.access(path, os.R_OK if path == key else os.R_OK | os.W_OK):
-            findings.append(Finding(FAIL, f"You cannot use {path}. Check its owner. {mend}"))
+            findings.append(CheckOutcome(FAIL, f"You cannot use {path}. Check its owner. {mend}"))
         elif os.name == "posix" and os.stat(path).st_mode & 0o077:
-            findings.append(Finding(status, f"{path} is open to other users. {mend}"))
-    if patient.bundle.keys.exist and files.is_inside(key, root):
-        findings.append(Finding(FAIL, "The key lies in the Bundle. Move it out, and name its place in key_file."))
-    if patient.exists and not os.access(root, os.W_OK):
-        findings.append(Finding(WARN, f"The Bundle is read-only. To write to it, run: chmod u+w {shell_word(root)}"))
-    if closed := patient.census.closed_folders:
-        findings.append(Finding(FAIL, f"Folders that cannot be read: {closed:,}. Name them with: {advise('stats')}"))
+            findings.append(CheckOutcome(status, f"{path} is open to other users. {mend}"))
+    if context.bundle.keys.exist and files.is_inside(key, root):
+        findings.append(CheckOutcome(FAIL, "The key lies in the Bundle. Move it out, and name its place in key_file."))
+    if context.exists and not os.access(root, os.W_OK):
+        findings.append(
+            CheckOutcome(WARN, f"The Bundle is read-only. To write to it, run: chmod u+w {shell_word(root)}")
+        )
+    if closed := context.census.closed_folders:
+        findings.append(
+            CheckOutcome(FAIL, f"Folders that cannot be read: {closed:,}. Name them with: {advise('stats')}")
+        )
     return worst(findings, "Nothing of ours is open to other users" if os.name == "posix" else "All can be read")
 
 
@@ -64,28 +68,28 @@ def _is_held(lock: Lock) -> bool:
         return True
 
 
-def journal(patient: Patient) -> Finding:
-    state, findings = patient.state, []
+def journal(context: CheckContext) -> CheckOutcome:
+    state, findings = context.state, []
     if state.leftovers() and not _is_held(state.lock_if_there(0)):
         findings.append(
-            Finding(WARN, f"A write was interrupted. Any command will finish it, such as: {advise('reindex')}")
+            CheckOutcome(WARN, f"A write was interrupted. Any command will finish it, such as: {advise('reindex')}")
         )
     sync_lock = Lock(state.sync_lock if os.access(state.sync_lock, os.W_OK) else None, 0)
     if any(map(os.path.exists, (state.sync_running, state.pulled))) and not _is_held(sync_lock):
-        findings.append(Finding(WARN, f"A sync was interrupted. Finish it with: {advise('sync')}"))
+        findings.append(CheckOutcome(WARN, f"A sync was interrupted. Finish it with: {advise('sync')}"))
     if os.path.isdir(state.folder) and any(name.endswith(".unusable") for name in os.listdir(state.folder)):
         advice = f"Look in {os.path.join(state.folder, '*.unusable')} for text that you miss, then delete it."
-        findings.append(Finding(WARN, f"A damaged journal was set aside. {advice}"))
+        findings.append(CheckOutcome(WARN, f"A damaged journal was set aside. {advice}"))
     return worst(findings, "No write or sync was left unfinished")
 
 
-def index(patient: Patient) -> Finding:
-    path = patient.location.db
+def index(context: CheckContext) -> CheckOutcome:
+    path = context.location.db
     if not os.path.exists(path):
-        if not patient.exists:
-            return Finding(SKIP, "There is none yet. The first note will make it.")
-        return Finding(FAIL if patient.strict else WARN, f"There is none yet. Build it with: {advise('reindex')}")
-    foreign = Finding(FAIL, f"{path} is not a second-brain index. Name another with --db.")
+        if not context.exists:
+            return CheckOutcome(SKIP, "There is none yet. The first note will make it.")
+        return CheckOutcome(FAIL if context.strict else WARN, f"There is none yet. Build it with: {advise('reindex')}")
+    foreign = CheckOutcome(FAIL, f"{path} is not a second-brain index. Name another with --db.")
     if not os.path.isfile(path):
         return foreign
     try:
@@ -94,57 +98,61 @@ def index(patient: Patient) -> Finding:
             is_ours = db.execute("PRAGMA application_id").fetchone()[0] == schema.APPLICATION_ID
             if not is_ours and db.execute("SELECT 1 FROM sqlite_master").fetchone():
                 return foreign
-            return _receipt(patient, db)
+            return _receipt(context, db)
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
-            return Finding(WARN, f"{path} cannot be read just now. Try again after: {advise('reindex')}")
-        return Finding(FAIL, f"{path} is damaged, or is no index. No note is lost. Run: {advise('reindex', full=True)}")
+            return CheckOutcome(WARN, f"{path} cannot be read just now. Try again after: {advise('reindex')}")
+        return CheckOutcome(
+            FAIL, f"{path} is damaged, or is no index. No note is lost. Run: {advise('reindex', full=True)}"
+        )
 
 
-def _receipt(patient: Patient, db: sqlite3.Connection) -> Finding:
-    path, root = patient.location.db, patient.bundle.root
+def _receipt(context: CheckContext, db: sqlite3.Connection) -> CheckOutcome:
+    path, root = context.location.db, context.bundle.root
     if db.execute("PRAGMA user_version").fetchone()[0] != schema.VERSION:
-        return Finding(WARN, f"{path} is empty, or of another version. Build it again with: {advise('reindex')}")
+        return CheckOutcome(WARN, f"{path} is empty, or of another version. Build it again with: {advise('reindex')}")
     if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
         raise sqlite3.DatabaseError
     receipt = dict(db.execute("SELECT key, value FROM receipt"))
     paired = os.fsdecode(receipt.get("bundle", root))
-    if paired != root and not (os.path.exists(paired) and patient.exists and os.path.samefile(paired, root)):
-        is_refused = patient.location.db_is_named or os.path.exists(paired)
-        return Finding(
+    if paired != root and not (os.path.exists(paired) and context.exists and os.path.samefile(paired, root)):
+        is_refused = context.location.db_is_named or os.path.exists(paired)
+        return CheckOutcome(
             FAIL if is_refused else WARN, f"{path} is the index of {paired}. Delete it, or use another --db."
         )
-    if not patient.exists:
-        return Finding(SKIP, "There is no Bundle to compare it with.")
+    if not context.exists:
+        return CheckOutcome(SKIP, "There is no Bundle to compare it with.")
     indexed = dict(db.execute("SELECT coalesce(envelope, path), hash FROM notes"))
-    if differing := {file for file, _ in indexed.items() ^ patient.census.hashes.items()}:
+    if differing := {file for file, _ in indexed.items() ^ context.census.hashes.items()}:
         usual = "That is usual after an edit by hand"
-        return Finding(
+        return CheckOutcome(
             WARN, f"Files that differ from the index: {len(differing):,}. {usual}. Run: {advise('reindex', full=True)}"
         )
-    if any(receipt.get(key) != value for key, value in patient.state.receipt().items()):
-        return Finding(WARN, f"Its receipt is missing, or behind the last write or the key. Run: {advise('reindex')}")
+    if any(receipt.get(key) != value for key, value in context.state.receipt().items()):
+        return CheckOutcome(
+            WARN, f"Its receipt is missing, or behind the last write or the key. Run: {advise('reindex')}"
+        )
     digest = hashlib.sha256(repr(sorted(indexed.items())).encode()).hexdigest()
-    return Finding(OK, f"Its receipt is current, and it has the Bundle's digest, {digest[:12]}")
+    return CheckOutcome(OK, f"Its receipt is current, and it has the Bundle's digest, {digest[:12]}")
 
 
-def _age(at: str | None, what: str, command: str) -> Finding:
+def _age(at: str | None, what: str, command: str) -> CheckOutcome:
     if not (at := clock.read_time(at or "")):
-        return Finding(WARN, f"The time of the last {what} is not known. Run: {command}")
+        return CheckOutcome(WARN, f"The time of the last {what} is not known. Run: {command}")
     days = int(max(time.time() - clock.local(at).timestamp(), 0) // 86_400)
     if days >= _OLD_DAYS:
-        return Finding(WARN, f"The last {what} was {days:,} days ago. Run: {command}")
-    return Finding(OK, f"The last {what} was at {clock.local(at):%Y-%m-%d %H:%M}")
+        return CheckOutcome(WARN, f"The last {what} was {days:,} days ago. Run: {command}")
+    return CheckOutcome(OK, f"The last {what} was at {clock.local(at):%Y-%m-%d %H:%M}")
 
 
-def sync(patient: Patient) -> Finding:
-    with suppress(FileNotFoundError, NotADirectoryError), open(patient.state.last_sync, "rb") as file:
+def sync(context: CheckContext) -> CheckOutcome:
+    with suppress(FileNotFoundError, NotADirectoryError), open(context.state.last_sync, "rb") as file:
         return _age(file.read(40).decode(errors="replace").strip(), "sync", advise("sync"))
-    return Finding(SKIP, f"Never synced. To use several devices, see: {advise('sync', help=True)}")
+    return CheckOutcome(SKIP, f"Never synced. To use several devices, see: {advise('sync', help=True)}")
 
 
-def snapshot(patient: Patient) -> Finding:
-    if last := last_push(patient.config, patient.bundle.root):
+def snapshot(context: CheckContext) -> CheckOutcome:
+    if last := last_push(context.config, context.bundle.root):
         return _age(last.at, f"push ({last.backend})", advise("snapshot push"))
     advice = f"No snapshot was pushed from this device. Make one with: {advise('snapshot push', store='DIR')}"
-    return Finding(WARN if patient.census.notes else SKIP, advice)
+    return CheckOutcome(WARN if context.census.notes else SKIP, advice)

@@ -9,7 +9,7 @@ from secondbrain.core.install_paths import PACKAGE
 
 from . import launch
 from .catalog import Host
-from .plan import Plan
+from .plan import InstallPlan
 from .settings import Settings, json_settings
 
 _MARK = "Written by `brain install`, and removed by `brain uninstall`."
@@ -17,7 +17,7 @@ _SECONDS = 30  # longer than the hooks' own deadlines
 _WITH_FILES = ("opencode", "cline")
 
 
-def is_installed(plan: Plan, host: Host) -> bool:
+def is_installed(plan: InstallPlan, host: Host) -> bool:
     if not host.hooks:
         return False
     if host.name in _WITH_FILES:
@@ -26,7 +26,7 @@ def is_installed(plan: Plan, host: Host) -> bool:
         return any(_ours(settings, event) for event in _events_in(settings))
 
 
-def fault(plan: Plan, host: Host) -> str:
+def fault(plan: InstallPlan, host: Host) -> str:
     """Why the hooks that are installed would not run, if that can be seen."""
     if host.name not in _WITH_FILES:
         with json_settings(plan, host.hooks, host.comments) as settings:
@@ -35,7 +35,7 @@ def fault(plan: Plan, host: Host) -> str:
     return ""
 
 
-def install(plan: Plan, host: Host) -> None:
+def install(plan: InstallPlan, host: Host) -> None:
     if host.name in _WITH_FILES:
         for paths, text in _files(plan, host):
             usable = [path for path in paths if _is_ours(plan, path)] or [p for p in paths if plan.read(p) is None]
@@ -57,7 +57,7 @@ def install(plan: Plan, host: Host) -> None:
                 settings.set(("hooks", event, len(settings.get(("hooks", event)))), group)
 
 
-def uninstall(plan: Plan, host: Host) -> None:
+def uninstall(plan: InstallPlan, host: Host) -> None:
     if host.name in _WITH_FILES:
         for path in [path for paths, _ in _files(plan, host) for path in paths if _is_ours(plan, path)]:
             plan.write(path, None)
@@ -96,11 +96,11 @@ def _remove(settings: Settings, hooks: list[tuple[str | int, ...]]) -> None:
         settings.remove(hook if shares_its_group else hook[:-2])
 
 
-def _is_ours(plan: Plan, path: str) -> bool:
+def _is_ours(plan: InstallPlan, path: str) -> bool:
     return _MARK.encode() in (plan.read(path) or b"")
 
 
-def _files(plan: Plan, host: Host) -> list[tuple[list[str], str]]:
+def _files(plan: InstallPlan, host: Host) -> list[tuple[list[str], str]]:
     """The text of each file, with the names that it may take."""
     if host.name == "opencode":
         with open(os.path.join(PACKAGE, "admin", "hosts", "opencode.js"), encoding="utf-8") as file:

@@ -12,7 +12,7 @@ from secondbrain.storage.index.database import paired_bundle
 
 from . import hooks, server, skill
 from .catalog import NAME, Host, hosts_named, known_hosts
-from .plan import Plan
+from .plan import InstallPlan
 from .results import FileChange, HostOutcome, Installed, Uninstalled
 
 
@@ -25,12 +25,12 @@ def _chosen(names: Sequence[str]) -> list[Host]:
 
 def lacking_hooks(config: Config, names: Sequence[str]) -> list[str]:
     """The hosts for which hooks would need consent."""
-    plan = Plan(config)
+    plan = InstallPlan(config)
     return [host.name for host in _chosen(names) if host.hooks and not _has_hooks(plan, host)]
 
 
 def install(config: Config, names: Sequence[str], with_hooks: bool, dry_run: bool) -> Installed:
-    plan, hosts, settings = Plan(config), _chosen(names), _settings_to_save(config)
+    plan, hosts, settings = InstallPlan(config), _chosen(names), _settings_to_save(config)
     unhooked = []
 
     def set_up(host: Host) -> list[str]:
@@ -50,7 +50,7 @@ def install(config: Config, names: Sequence[str], with_hooks: bool, dry_run: boo
     for key, text in settings.items() if not dry_run else ():
         config.save(key, text)
     if not dry_run:
-        done = Plan(config)
+        done = InstallPlan(config)
         warnings += note_hooks(config, installed=[host.name for host in hosts if _has_hooks(done, host)])
     if unhooked:
         warnings.append(
@@ -71,7 +71,7 @@ def _has_notes(bundle: str) -> bool:
 
 
 def uninstall(config: Config, names: Sequence[str], hooks_only: bool, dry_run: bool) -> Uninstalled:
-    plan = Plan(config)
+    plan = InstallPlan(config)
     hosts = hosts_named(names) if names else known_hosts()
     staying = [host for host in known_hosts() if host not in hosts and _has_server(plan, host)]
 
@@ -91,15 +91,17 @@ def uninstall(config: Config, names: Sequence[str], hooks_only: bool, dry_run: b
     return Uninstalled(outcomes, changes, dry_run, warnings)
 
 
-def _has_server(plan: Plan, host: Host) -> bool:
+def _has_server(plan: InstallPlan, host: Host) -> bool:
     return _holds(server.is_installed, plan, host, host.servers, NAME)
 
 
-def _has_hooks(plan: Plan, host: Host) -> bool:
+def _has_hooks(plan: InstallPlan, host: Host) -> bool:
     return _holds(hooks.is_installed, plan, host, host.hooks, f"--host {host.name}")
 
 
-def _holds(is_installed: Callable[[Plan, Host], bool], plan: Plan, host: Host, file: str, sign: str) -> bool:
+def _holds(
+    is_installed: Callable[[InstallPlan, Host], bool], plan: InstallPlan, host: Host, file: str, sign: str
+) -> bool:
     """A file that does not parse counts only if it shows a sign of us. Otherwise it is no reason to refuse."""
     try:
         return is_installed(plan, host)
@@ -129,7 +131,7 @@ def _settings_to_save(config: Config) -> dict[str, str | None]:
 
 
 def _run(
-    plan: Plan, hosts: list[Host], decide: Callable[[Host], list[str]], dry_run: bool
+    plan: InstallPlan, hosts: list[Host], decide: Callable[[Host], list[str]], dry_run: bool
 ) -> tuple[list[HostOutcome], list[FileChange], list[str]]:
     """A host with a file that is refused is left wholly as it is, and does not hold up the others."""
     results: list[HostOutcome] = []

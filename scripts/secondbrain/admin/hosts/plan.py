@@ -16,7 +16,7 @@ from secondbrain.core.lock import Lock
 from . import backups
 
 
-class Change(NamedTuple):
+class FileEdit(NamedTuple):
     path: str  # with links followed, so that a dotfile stays a link
     old: bytes | None
     new: bytes | None
@@ -57,7 +57,7 @@ def _put(path: str, data: bytes | None, mode: int) -> None:
         files.remove(temporary)
 
 
-class Plan:
+class InstallPlan:
     """`made` names each file, folder and empty object that we added, as only those are ours to take away."""
 
     def __init__(self, config: Config) -> None:
@@ -68,10 +68,10 @@ class Plan:
             self.made = {name for name in json.loads(self._recorded or b"")["made"] if isinstance(name, str)}
         except (ValueError, LookupError, TypeError):  # without it, uninstalling leaves a few empty things behind
             self.made = set()
-        self._changes: dict[str, Change] = {}
+        self._changes: dict[str, FileEdit] = {}
 
     @property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[FileEdit]:
         return [change for change in self._changes.values() if change.old != change.new]
 
     def read(self, path: str) -> bytes | None:
@@ -93,7 +93,7 @@ class Plan:
                 raise RefusedError(f"{place} is read-only. Make it writable, and try again.")
         if old is None:
             self.made.update([real, *missing])
-        self._changes[real] = Change(real, old, data, mode, backed_up, part_of or path)
+        self._changes[real] = FileEdit(real, old, data, mode, backed_up, part_of or path)
 
     @contextmanager
     def whole(self) -> Iterator[None]:
@@ -128,8 +128,8 @@ class Plan:
         if _read(path) != expected:
             raise ChangedError(f"Another program changed {path} meanwhile, so nothing was changed. Try again.")
 
-    def _write_all(self, changes: list[Change]) -> None:
-        done: list[Change] = []
+    def _write_all(self, changes: list[FileEdit]) -> None:
+        done: list[FileEdit] = []
         try:
             for change in changes:
                 self._check(change.path, change.old)

@@ -10,10 +10,10 @@ from secondbrain.storage.index.database import paired_bundle
 
 from . import hooks, server, skill
 from .catalog import Host, known_hosts
-from .plan import Plan
+from .plan import InstallPlan
 from .results import HostState, Readiness
 
-Step = Callable[[Plan, Host], object]
+Step = Callable[[InstallPlan, Host], object]
 
 
 def readiness(config: Config) -> Readiness:
@@ -43,7 +43,7 @@ def _host(config: Config, host: Host) -> HostState:
     def state(is_installed: Step, install: Step, fault: Step = lambda plan, host: "") -> str:
         """A part is up to date if installing it would change nothing."""
         try:
-            plan = Plan(config)
+            plan = InstallPlan(config)
             if not is_installed(plan, host):
                 return "missing"
             if problem := fault(plan, host):
@@ -54,7 +54,7 @@ def _host(config: Config, host: Host) -> HostState:
             problems.append(str(error))
             return "broken"
         # The hosts run the original of such a copy, and would miss its upgrades if they were pointed here.
-        return "outdated" if plan.changes and not skill.runs_from_copy(Plan(config)) else "installed"
+        return "outdated" if plan.changes and not skill.runs_from_copy(InstallPlan(config)) else "installed"
 
     parts = {
         "skill": state(skill.found_by, skill.install) if host.skills else "unsupported",

@@ -7,7 +7,7 @@ from secondbrain.core.advice import advise
 
 from . import launch
 from .catalog import NAME, Host
-from .plan import Plan
+from .plan import InstallPlan
 from .settings import json_settings, toml_settings
 
 _TABLE = ("mcp_servers", NAME)
@@ -46,7 +46,7 @@ def _fields(host: Host, home: str, old: Any) -> dict[str, Any]:
     return kind | {"command": words[0], "args": words[1:]} | variables
 
 
-def _entry(plan: Plan, host: Host) -> Any:
+def _entry(plan: InstallPlan, host: Host) -> Any:
     if host.name == "codex":
         with toml_settings(plan, host.servers) as toml:
             return toml.get(_TABLE)
@@ -54,11 +54,11 @@ def _entry(plan: Plan, host: Host) -> Any:
         return settings.get(_path(host))
 
 
-def is_installed(plan: Plan, host: Host) -> bool:
+def is_installed(plan: InstallPlan, host: Host) -> bool:
     return _is_ours(_entry(plan, host))
 
 
-def fault(plan: Plan, host: Host) -> str:
+def fault(plan: InstallPlan, host: Host) -> str:
     """Why the server that is installed would not start, if that can be seen."""
     entry = _entry(plan, host)
     if entry.get("disabled") is True or entry.get("enabled") in (False, b"false"):
@@ -68,7 +68,7 @@ def fault(plan: Plan, host: Host) -> str:
     return ""
 
 
-def install(plan: Plan, host: Host) -> None:
+def install(plan: InstallPlan, host: Host) -> None:
     if host.name == "codex":
         with toml_settings(plan, host.servers) as toml:
             toml.update(_TABLE, _fields(host, plan.home, toml.get(_TABLE)))
@@ -90,7 +90,7 @@ def install(plan: Plan, host: Host) -> None:
                 settings.remove((*path, key))
 
 
-def uninstall(plan: Plan, host: Host) -> None:
+def uninstall(plan: InstallPlan, host: Host) -> None:
     if host.name == "codex":
         with toml_settings(plan, host.servers) as toml:
             toml.remove(_TABLE)

@@ -9,7 +9,7 @@ from secondbrain.core.decoding import NOT_UTF8, EncodingError, decode, find_mark
 from secondbrain.core.errors import RefusedError
 
 from .jsonc import Json, Path
-from .plan import Plan
+from .plan import InstallPlan
 from .toml import Toml
 
 _EMPTY = "{}\n"
@@ -42,7 +42,7 @@ class Settings(Json):
 
 
 @contextmanager
-def _editing(plan: Plan, file: str) -> Iterator[list[str]]:
+def _editing(plan: InstallPlan, file: str) -> Iterator[list[str]]:
     """Yields the text in a list of one, for the caller to replace."""
     data = plan.read(file) or b""
     mark, marked = find_mark(data)
@@ -62,7 +62,7 @@ def _editing(plan: Plan, file: str) -> Iterator[list[str]]:
 
 
 @contextmanager
-def json_settings(plan: Plan, file: str, comments: bool) -> Iterator[Settings]:
+def json_settings(plan: InstallPlan, file: str, comments: bool) -> Iterator[Settings]:
     real = os.path.realpath(file)
     with _editing(plan, file) as text:
         start = text[0] if text[0].strip() else text[0] + _EMPTY
@@ -80,7 +80,7 @@ def json_settings(plan: Plan, file: str, comments: bool) -> Iterator[Settings]:
 
 
 @contextmanager
-def toml_settings(plan: Plan, file: str) -> Iterator[Toml]:
+def toml_settings(plan: InstallPlan, file: str) -> Iterator[Toml]:
     with _editing(plan, file) as text:
         yield (settings := Toml(text[0]))
         text[0] = settings.text

@@ -8,7 +8,7 @@ from functools import cache
 from secondbrain.core.install_paths import PACKAGE, ROOT, pages_folder
 
 from .catalog import Host
-from .plan import Plan
+from .plan import InstallPlan
 
 # Its docstring is how we tell our copy from a clone, or from one that `npx skills add` made.
 _MARK = b'"""Run `brain`. This folder was written by `brain install`, and is removed by `brain uninstall`."""'
@@ -61,22 +61,22 @@ def _contents() -> dict[str, bytes]:
     return contents
 
 
-def _is_ours(plan: Plan, folder: str) -> bool:
+def _is_ours(plan: InstallPlan, folder: str) -> bool:
     return _MARK in (plan.read(os.path.join(folder, _LAUNCHER_PATH)) or b"")
 
 
-def runs_from_copy(plan: Plan) -> bool:
+def runs_from_copy(plan: InstallPlan) -> bool:
     """Whether this program is a skill folder that the installer wrote, as when an agent runs it."""
     return _is_ours(plan, ROOT)
 
 
-def found_by(plan: Plan, host: Host) -> str | None:
+def found_by(plan: InstallPlan, host: Host) -> str | None:
     """The folder in which the host finds the skill, whoever put it there."""
     has_skill = (folder for folder in host.skills if plan.read(os.path.join(folder, "SKILL.md")) is not None)
     return next(has_skill, None)
 
 
-def install(plan: Plan, host: Host) -> list[str]:
+def install(plan: InstallPlan, host: Host) -> list[str]:
     """Returns warnings. A skill that the host already finds is not given to it again in another folder."""
     folder = found_by(plan, host) or host.skills[0]
     if os.path.realpath(folder) == ROOT:
@@ -88,7 +88,7 @@ def install(plan: Plan, host: Host) -> list[str]:
     return []
 
 
-def uninstall(plan: Plan, host: Host, staying: Sequence[Host]) -> list[str]:
+def uninstall(plan: InstallPlan, host: Host, staying: Sequence[Host]) -> list[str]:
     """Returns warnings. A folder stays while a host in `staying` needs it, as its skill or as the code that it runs."""
     needed = {os.path.realpath(folder) for other in staying for folder in (found_by(plan, other), ROOT) if folder}
     warnings = []
@@ -102,7 +102,7 @@ def uninstall(plan: Plan, host: Host, staying: Sequence[Host]) -> list[str]:
     return warnings
 
 
-def _fill(plan: Plan, folder: str, contents: dict[str, bytes]) -> None:
+def _fill(plan: InstallPlan, folder: str, contents: dict[str, bytes]) -> None:
     """Make our files in `folder` just these. What the user added stays, and a page that differs is backed up."""
     shipped, real = _contents(), os.path.realpath(folder)
     present = [name for name in _below(folder) if not os.path.islink(os.path.join(folder, name))]

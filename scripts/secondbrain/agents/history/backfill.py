@@ -20,7 +20,7 @@ from secondbrain.notes.projects.identity import Projects
 from . import transcript_locations
 from .capture_state import short_hash
 from .memory_block import conversation_key
-from .recorder import Reading, Recorder
+from .recorder import CaptureResult, Recorder
 from .results import HistoryIndexed
 from .scrubbing import refresh_notes, scrub_private
 from .transcripts import NotAConversationError, Transcript
@@ -157,7 +157,7 @@ class _Backfill:
         self._report(path, outcome.problem, is_named=is_named)
         return outcome if is_finished else None
 
-    def _read(self, transcript: Transcript) -> Reading | None:
+    def _read(self, transcript: Transcript) -> CaptureResult | None:
         """Returns None for a conversation that is skipped."""
         project = self._project_of(transcript)
         if not self._config.get("capture", project):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .formats import AGENT, LINK, PROMPT_LINK, REPLAYED, REWIND, ROLLBACK, SUMMARY, USER, Entry
+from .formats import AGENT, LINK, PROMPT_LINK, REPLAYED, REWIND, ROLLBACK, SUMMARY, USER, TranscriptEntry
 
 _ROOT = ""  # stands for the prompt above the first one that was read
 
@@ -13,7 +13,7 @@ class ReachesBackError(Exception):
     """The conversation was rewound to a point before the entries that were read."""
 
 
-def find_abandoned(entries: Sequence[Entry], leaf: str | None) -> set[str]:
+def find_abandoned(entries: Sequence[TranscriptEntry], leaf: str | None) -> set[str]:
     """Return the keys of the records that are no longer part of the conversation.
 
     `leaf` is the last linked record before these entries, or None if they are the whole transcript.
@@ -41,7 +41,7 @@ class _Tree:
         self._alive: set[str] = set()  # on a branch that is in use, though it is not the latest
         self._is_linked = False
 
-    def add(self, link: Entry) -> None:
+    def add(self, link: TranscriptEntry) -> None:
         if link.key in self._turn_of:  # a record that was written again
             return
         is_prompt = link.kind == PROMPT_LINK
@@ -85,10 +85,10 @@ class _Log:
         self._standing: dict[str, None] = {}  # the records, in order
         self._prompts: list[str] = []
         self._summary = ""
-        self._said = Entry(AGENT)  # the latest message
+        self._said = TranscriptEntry(AGENT)  # the latest message
         self.abandoned: set[str] = set()
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: TranscriptEntry) -> None:
         if entry.kind == REWIND:
             self._rewind_to(entry.text)
         elif entry.kind == ROLLBACK and entry.text.isdecimal() and (count := int(entry.text[:9])):
@@ -102,7 +102,7 @@ class _Log:
         elif entry.record:
             self._append(entry)
 
-    def _append(self, entry: Entry) -> None:
+    def _append(self, entry: TranscriptEntry) -> None:
         self._standing[entry.record] = None
         self.abandoned.discard(entry.record)
         if entry.kind == SUMMARY:
@@ -121,6 +121,6 @@ class _Log:
     def _cut_from(self, record: str) -> None:
         while record in self._standing:
             self.abandoned.add(self._standing.popitem()[0])
-            self._said = Entry(AGENT)
+            self._said = TranscriptEntry(AGENT)
         while self._prompts and self._prompts[-1] not in self._standing:
             self._prompts.pop()

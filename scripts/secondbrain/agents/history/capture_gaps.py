@@ -19,13 +19,13 @@ from secondbrain.core.errors import BrainError, InvalidError
 from secondbrain.core.project import setting_names
 
 from . import transcript_locations
-from .capture_state import Ledger, short_hash
-from .formats import Entry
+from .capture_state import CaptureState, short_hash
+from .formats import TranscriptEntry
 from .memory_block import conversation_key
 from .transcripts import NotAConversationError, Transcript
 
 
-class Setting(NamedTuple):
+class CaptureSetting(NamedTuple):
     """Where capture is on."""
 
     everywhere: bool = True
@@ -40,7 +40,7 @@ class Setting(NamedTuple):
 class Switch(NamedTuple):
     number: int
     at: float
-    setting: Setting
+    setting: CaptureSetting
 
 
 @contextmanager
@@ -49,7 +49,7 @@ def noting_switch(config: Config) -> Iterator[None]:
 
     Trouble with the ledger must not keep the user from turning capture off. The next reading notes the change instead.
     """
-    ledger = Ledger(config)
+    ledger = CaptureState(config)
     with suppress(BrainError), ledger.locked():
         Switches(config, ledger).catch_up()
     yield
@@ -60,7 +60,7 @@ def noting_switch(config: Config) -> Iterator[None]:
 
 def note_hooks(config: Config, *, removed: Sequence[str] = (), installed: Sequence[str] = ()) -> list[str]:
     """Note that the user turned capture off in these hosts by removing their hooks, or on again. Returns warnings."""
-    ledger = Ledger(config)
+    ledger = CaptureState(config)
     if not (removed or (installed and ledger.exists)):
         return []
     try:
@@ -74,11 +74,11 @@ def note_hooks(config: Config, *, removed: Sequence[str] = (), installed: Sequen
     return []
 
 
-def _saved_setting(config: Config, unhooked: list[str]) -> Setting:
+def _saved_setting(config: Config, unhooked: list[str]) -> CaptureSetting:
     """Read config.json alone, as a variable holds only for this process."""
     projects = {name: values.get("capture") for name, values in config._projects().items()}
     everywhere = config._saved.get("capture")
-    return Setting(
+    return CaptureSetting(
         everywhere is None or _is_on(everywhere),
         {name: _is_on(value) for name, value in projects.items() if value is not None},
         unhooked,
@@ -95,12 +95,12 @@ def _is_on(value: object) -> bool:
 class Switches:
     """The changes of the setting so far. The ledger must be locked."""
 
-    def __init__(self, config: Config, ledger: Ledger) -> None:
+    def __init__(self, config: Config, ledger: CaptureState) -> None:
         self._config = config
         self._ledger = ledger
         rows = ledger.run("SELECT id, at, setting FROM switches ORDER BY id")
-        self._all = [Switch(0, 0, Setting())]
-        self._all += [Switch(number, at, Setting(*json.loads(setting))) for number, at, setting in rows]
+        self._all = [Switch(0, 0, CaptureSetting())]
+        self._all += [Switch(number, at, CaptureSetting(*json.loads(setting))) for number, at, setting in rows]
 
     @property
     def latest(self) -> Switch:
@@ -114,7 +114,7 @@ class Switches:
             is_there = os.path.exists(self._config.path)
             self.change_to(setting, os.path.getmtime(self._config.path) if is_there else None)
 
-    def change_to(self, setting: Setting, earlier: float | None = None) -> None:
+    def change_to(self, setting: CaptureSetting, earlier: float | None = None) -> None:
         """Note a change that is made now, or was made at an `earlier` time."""
         if setting == self.latest.setting:
             return
@@ -151,7 +151,7 @@ class Switches:
 class Gaps:
     """The stretches of one transcript in which capture was off."""
 
-    def __init__(self, ledger: Ledger, switches: list[Switch], transcript: Transcript, project: str) -> None:
+    def __init__(self, ledger: CaptureState, switches: list[Switch], transcript: Transcript, project: str) -> None:
         self._ledger = ledger
         self._switches = switches
         self._project = project
@@ -161,7 +161,7 @@ class Gaps:
         sql = "SELECT rowid, start, stop FROM unheard WHERE name = ?"
         self._unheard = {row: (start, stop) for row, start, stop in ledger.run(sql, _name(transcript))}
 
-    def hold(self, message: Entry, *, is_heard: bool) -> bool:
+    def hold(self, message: TranscriptEntry, *, is_heard: bool) -> bool:
         """Whether capture was off for a message. Ask in order. `is_heard` means that a hook runs for its turn now."""
         if self._was_passed_over(message.span[1]):
             return True
@@ -176,7 +176,7 @@ class Gaps:
                 self._ledger.run("UPDATE unheard SET stop = ? WHERE rowid = ?", place, row)
         return any(start < place <= (stop or 0) for start, stop in self._unheard.values())
 
-    def _settings_of(self, message: Entry, is_heard: bool) -> Iterator[Setting]:
+    def _settings_of(self, message: TranscriptEntry, is_heard: bool) -> Iterator[CaptureSetting]:
         """The setting by the message's place in the file, and that by its time."""
         following = next((number for number, extent in self._extents if extent >= message.span[1]), None)
         if following is not None:
@@ -199,7 +199,7 @@ def _name(transcript: Transcript) -> str:
     return short_hash(transcript.conversation, os.path.basename(transcript.path))
 
 
-def _file_time(ledger: Ledger) -> float:
+def _file_time(ledger: CaptureState) -> float:
     """Read the clock that stamps files, which runs some milliseconds behind the other."""
     os.utime(folder := os.path.dirname(ledger.path))
     return min(os.path.getmtime(folder), time.time())

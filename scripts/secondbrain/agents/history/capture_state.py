@@ -74,7 +74,7 @@ def index_as_last_seen(path: str) -> Iterator[sqlite3.Connection]:
         yield db
 
 
-class Ledger:
+class CaptureState:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._bookmarks = os.path.join(config.home, "bookmarks")

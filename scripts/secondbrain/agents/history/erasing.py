@@ -13,13 +13,13 @@ from secondbrain.storage.commits.plan import Change, Plan
 from secondbrain.storage.mounts import Mounts
 
 from . import parts
-from .capture_state import NO_PART, Ledger, short_hash
+from .capture_state import NO_PART, CaptureState, short_hash
 from .fact_matching import Facts, Statement, statements_of, stem_of, words_in
 from .formats import AGENT, USER
 from .private_filter import SAVED
 
 if TYPE_CHECKING:
-    from .scrubbing import Source
+    from .scrubbing import ScrubSource
 
 Uses = dict[str, dict[str, list[Statement]]]  # what the notes say, by conversation and by the mark of the turn
 
@@ -27,13 +27,13 @@ Uses = dict[str, dict[str, list[Statement]]]  # what the notes say, by conversat
 class Eraser:
     """The ledger must be locked. A part that began before `spared_before` is left whole, and no longer offered."""
 
-    def __init__(self, config: Config, ledger: Ledger, spared_before: float = 0) -> None:
+    def __init__(self, config: Config, ledger: CaptureState, spared_before: float = 0) -> None:
         self._spared_before = spared_before
         self._ledger = ledger
         self._store = Mounts(config).open("history")
 
     def erase(
-        self, sources: Sequence[Source], action: str, actor: str, *, is_private: bool, most: int | None = None
+        self, sources: Sequence[ScrubSource], action: str, actor: str, *, is_private: bool, most: int | None = None
     ) -> set[str] | None:
         """Return the keys of the conversations that changed, or None if over `most` parts would have to be read.
 
@@ -64,7 +64,7 @@ class Eraser:
         self._ledger.run_each("DELETE FROM uses WHERE name = ?", names)
         return {parts.place_of(change.path)[0] or change.path for change in changes}
 
-    def _turns_that_used(self, sources: Sequence[Source], statements: list[list[Statement]], prefix: str) -> Uses:
+    def _turns_that_used(self, sources: Sequence[ScrubSource], statements: list[list[Statement]], prefix: str) -> Uses:
         uses: Uses = {}
         for source, own in zip(sources, statements, strict=True):
             for name in source.names:
@@ -73,7 +73,7 @@ class Eraser:
                     uses.setdefault(key, {}).setdefault(mark, []).extend(own)
         return uses
 
-    def _suspects(self, sources: Sequence[Source], statements: list[list[Statement]], keys: set[str]) -> list[str]:
+    def _suspects(self, sources: Sequence[ScrubSource], statements: list[list[Statement]], keys: set[str]) -> list[str]:
         """The parts that hold enough of some statement's words, and those of these conversations, in order."""
         db = self._store.db
         holders: dict[object, set[int]] = {}
@@ -115,8 +115,8 @@ class Eraser:
             self._ledger.mark_private(key, 0)
 
 
-def _turns(blocks: list[parts.Block]) -> Iterator[list[parts.Block]]:
-    turn: list[parts.Block] = []
+def _turns(blocks: list[parts.MessageBlock]) -> Iterator[list[parts.MessageBlock]]:
+    turn: list[parts.MessageBlock] = []
     for block in blocks:
         if block.speaker == USER and turn and turn[-1].speaker == AGENT:
             yield turn

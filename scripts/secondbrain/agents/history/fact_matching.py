@@ -83,7 +83,7 @@ def _cut(text: str) -> list[str]:
 
 def statements_of(title: str, body: str) -> list[Statement]:
     """Cut a note into what it states. A short sentence also counts together with the title, which gives its subject."""
-    small = frozenset(map(stem_of, stopwords.sift(words_in(f"{title}\n{body[:2000]}"))[1]))
+    small = frozenset(map(stem_of, stopwords.detect_stopwords(words_in(f"{title}\n{body[:2000]}"))[1]))
     named = _stems(title) - small
     sentences = [stems for sentence in _cut(body)[::2] if (stems := _stems(sentence) - small)]
     size = len(named.union(*sentences))

@@ -16,7 +16,7 @@ from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.plan import Change, Plan
 
 from . import parts
-from .capture_state import Ledger
+from .capture_state import CaptureState
 from .memory_block import conversation_key
 from .results import Forgotten
 
@@ -52,7 +52,7 @@ def forget(
             if (of_project is None or number in of_project) and (keys is None or parts.place_of(path)[0] in keys)
         ]
 
-    ledger = Ledger(store.config)
+    ledger = CaptureState(store.config)
     with ledger.locked():
         paths = store.reindex(chosen, full=False)
         if paths and not dry_run:
@@ -74,7 +74,7 @@ def _notes_of(store: Coordinator, project: str) -> set[int]:
     return {number for name, number in marks if name in names}
 
 
-def _plan(store: Coordinator, ledger: Ledger, paths: list[str]) -> Plan:
+def _plan(store: Coordinator, ledger: CaptureState, paths: list[str]) -> Plan:
     """The marks are noted first, which is safe to repeat: after a crash, nothing is gone that could come back."""
     notes = [store.document(path) for path in paths]
     for note in notes:

@@ -35,7 +35,7 @@ PRIVATE_SPAN = "private span"  # all after the latest prompt is private
 READ = "read"  # the agent used the note that has the text as a name
 
 
-class Entry(NamedTuple):
+class TranscriptEntry(NamedTuple):
     """One thing that happened in a conversation."""
 
     kind: str

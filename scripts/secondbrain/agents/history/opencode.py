@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from .formats import CALL, RESULT, REWIND, Entry, Record, instant, object_at, parsed, text_at
-from .readers import Reader
+from .formats import CALL, RESULT, REWIND, Record, TranscriptEntry, instant, object_at, parsed, text_at
+from .readers import TranscriptReader
 from .transcripts import Transcript
 
 _SUBAGENT = r'<task(?: id="|_id: ?)([\w-]{1,60})'  # in the message by which one that ran in the background reports
@@ -39,13 +39,13 @@ def _sessions(db: sqlite3.Connection, only: str = "") -> dict[str, Record]:
     return {record["id"]: record for record in records}
 
 
-class Session(Transcript):
+class OpenCodeSession(Transcript):
     """An offset is the row number up to which every message has been read."""
 
     deletes_on_rewind = True
 
-    def entries(self, offset: int) -> Iterator[Entry]:
-        reader = Reader()
+    def entries(self, offset: int) -> Iterator[TranscriptEntry]:
+        reader = TranscriptReader()
         with _opened(self.path) as db:
             if self._about(db).get("parent_id"):
                 return
@@ -54,7 +54,7 @@ class Session(Transcript):
                     yield entry._replace(span=(offset, reached))
                 offset = reached
             if undone := self._undone_from(db):
-                yield Entry(REWIND, undone, host="opencode", span=(offset, offset))
+                yield TranscriptEntry(REWIND, undone, host="opencode", span=(offset, offset))
 
     def fingerprint(self, offset: int) -> str:
         with _opened(self.path) as db:
@@ -89,12 +89,12 @@ def _messages(db: sqlite3.Connection, session: str, after: int) -> Iterator[tupl
         yield after, {"info": info, "parts": [_object(data) for (data,) in parts]}
 
 
-def _subagent_entries(db: sqlite3.Connection, record: Record) -> Iterator[Entry]:
+def _subagent_entries(db: sqlite3.Connection, record: Record) -> Iterator[TranscriptEntry]:
     """A subagent works in a session of its own, and may start others. What they touched, the turn touched."""
     waiting = _subagents_in(record)
     seen = set(waiting)
     while waiting:
-        reader = Reader()
+        reader = TranscriptReader()
         for _, message in _messages(db, waiting.pop(), 0):
             yield from (entry for entry in reader.entries_of(message) if entry.kind in (CALL, RESULT))
             waiting |= _subagents_in(message) - seen
@@ -117,5 +117,5 @@ def sessions_in(path: str) -> list[Transcript]:
         latest = db.execute("SELECT session_id, max(rowid), data FROM message GROUP BY session_id")
         for name, _, data in sorted(latest, key=lambda row: starts[row[0]]):  # a fork after its parent
             folder = text_at(known.get(name, {}), "directory") or text_at(object_at(_object(data), "path"), "cwd")
-            found.append(Session(path, str(name), folder))
+            found.append(OpenCodeSession(path, str(name), folder))
     return found

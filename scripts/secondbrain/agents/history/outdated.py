@@ -11,7 +11,7 @@ from secondbrain.core.config import Config
 from secondbrain.storage.index import schema, select
 from secondbrain.storage.index.database import paired_bundle
 
-from .capture_state import Ledger, index_as_last_seen
+from .capture_state import CaptureState, index_as_last_seen
 
 _NOTES = 200  # that ended last
 _CHARACTERS = 1000  # of each, from its start
@@ -24,7 +24,7 @@ def find_outdated(config: Config, project: str, passages: Mapping[str, str]) -> 
     """
     if not passages:
         return set()
-    with closing(Ledger(config)) as ledger:
+    with closing(CaptureState(config)) as ledger:
         sql = "SELECT 1 FROM unoffered WHERE path = ?"
         unoffered = {path for path in passages if ledger.exists and ledger.run(sql, path)}
     ended = _ended_notes(config, project)

@@ -37,7 +37,7 @@ class Message(NamedTuple):
     mark: str  # by which it is known again, in a transcript that is read once more
 
 
-class Block(NamedTuple):
+class MessageBlock(NamedTuple):
     """A message, or a piece of a long one, as a part holds it."""
 
     speaker: str  # empty for what the user has written in between by hand
@@ -55,18 +55,21 @@ def marks_of(note: Document) -> list[str]:
     return re.findall(f"[0-9a-f]{{{MARK_LENGTH}}}", note.field(MARKS))
 
 
-def blocks_of(note: Document) -> list[Block]:
+def blocks_of(note: Document) -> list[MessageBlock]:
     pieces = re.split(_BLOCK, note.body)
     marks = marks_of(note)
     if len(marks) != len(pieces) // 3:
         marks = [""] * (len(pieces) // 3)
-    blocks = [Block("", pieces[0].strip(), "")]
+    blocks = [MessageBlock("", pieces[0].strip(), "")]
     for speaker, quoted, after, mark in zip(pieces[1::3], pieces[2::3], pieces[3::3], marks, strict=True):
-        blocks += [Block(speaker, re.sub(r"(?m)^> ?", "", quoted).rstrip("\n"), mark), Block("", after.strip(), "")]
+        blocks += [
+            MessageBlock(speaker, re.sub(r"(?m)^> ?", "", quoted).rstrip("\n"), mark),
+            MessageBlock("", after.strip(), ""),
+        ]
     return [block for block in blocks if block.speaker or block.text]
 
 
-def changes_to_hold(note: Document, blocks: list[Block]) -> list[Change]:
+def changes_to_hold(note: Document, blocks: list[MessageBlock]) -> list[Change]:
     """Rewrite a part with these blocks in place of its own, or remove it if there are none."""
     if not blocks:
         return [Change.remove(note)]

@@ -14,7 +14,7 @@ from secondbrain.storage.bundle.layout import ENVELOPES
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.okf.privacy import PRIVATE_TAGS, PRIVATE_TYPES
 
-from .formats import CALL, RESULT, SUMMARY, Entry
+from .formats import CALL, RESULT, SUMMARY, TranscriptEntry
 
 # How our own output shows a private note. A result is often JSON inside JSON, so quotes may be escaped many times.
 _SHOWN = (
@@ -56,7 +56,7 @@ class _Known(NamedTuple):
         return is_id or not self.refs.isdisjoint((ref, name))
 
 
-class PrivateNotes:
+class PrivateTurnDetector:
     """Those of the user's Bundle, which is not read until a turn could have named one."""
 
     def __init__(self, store: Coordinator) -> None:
@@ -81,7 +81,7 @@ class PrivateNotes:
         refs = {fold(name) for row in rows for name in (*row, without_suffix(row[0])) if name}
         return _Known(paths, refs, {fold(row[2]) for row in rows if row[2]})
 
-    def touched_by(self, entry: Entry, folder: str) -> bool:
+    def touched_by(self, entry: TranscriptEntry, folder: str) -> bool:
         """`folder` is where the agent works."""
         text = fold(entry.text)
         if entry.kind in (CALL, RESULT, SUMMARY) and "private" in text and re.search(_SHOWN, text):
@@ -97,7 +97,7 @@ class PrivateNotes:
             return True
         return has_file and self._names_a_file(_with_plain_paths(text), near, folder)
 
-    def named_by(self, call: Entry, folder: str) -> set[str]:
+    def named_by(self, call: TranscriptEntry, folder: str) -> set[str]:
         """All that may be the name of a note which this call used, in folded form."""
         text = fold(call.text)
         names = {_bare(ref) for ref in _refs_in(text)}

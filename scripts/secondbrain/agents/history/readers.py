@@ -14,8 +14,8 @@ from .formats import (
     RESULT,
     SUMMARY,
     USER,
-    Entry,
     Record,
+    TranscriptEntry,
     flat,
     instant,
     object_at,
@@ -37,13 +37,13 @@ _CLINE_QUESTION_TOOLS = ("ask_question", "ask_followup_question")
 _CLINE_NOTICES = ("_notice", "_reminder", "_emergency")  # how the kinds of its own messages end
 
 
-class Reader:
+class TranscriptReader:
     """Reads one transcript's records in order. It remembers each question until the record that answers it."""
 
     def __init__(self) -> None:
         self._questions: dict[str, list[Record]] = {}  # by the id of the call
 
-    def entries_of(self, record: Record) -> list[Entry]:
+    def entries_of(self, record: Record) -> list[TranscriptEntry]:
         """The host is told from each record's shape, as Cursor runs Claude Code's hooks on transcripts of its own."""
         kind, time = text_at(record, "type"), record.get("timestamp")
         origin = ""
@@ -70,30 +70,30 @@ class Reader:
             for entry in found
         ]
 
-    def _codex(self, kind: str, payload: Record) -> Iterator[Entry]:
+    def _codex(self, kind: str, payload: Record) -> Iterator[TranscriptEntry]:
         item = object_at(payload, "item") if payload.get("type") == "item_completed" else payload
         name = text_at(item, "type")
         if kind == "session_meta":
             if parent := text_at(payload, "forked_from_id"):
-                yield Entry(formats.PARENT, parent)
+                yield TranscriptEntry(formats.PARENT, parent)
             if "end_ordinal_exclusive" in (base := object_at(payload, "history_base")):
-                yield Entry(formats.REVERTED, str(base["end_ordinal_exclusive"]))
+                yield TranscriptEntry(formats.REVERTED, str(base["end_ordinal_exclusive"]))
         elif kind == "compacted":
-            yield Entry(SUMMARY, text_at(payload, "message"))
+            yield TranscriptEntry(SUMMARY, text_at(payload, "message"))
         elif kind == "response_item":
             yield from self._codex_response(name, item)
         elif kind == "event_msg":
             yield from _codex_event(name, item)
 
-    def _codex_response(self, name: str, item: Record) -> Iterator[Entry]:
+    def _codex_response(self, name: str, item: Record) -> Iterator[TranscriptEntry]:
         """Its messages repeat the dialogue, among turns that no one typed."""
         call = text_at(item, "call_id")
         if name.endswith("_call"):
-            yield Entry(CALL, flat(item))
+            yield TranscriptEntry(CALL, flat(item))
             if item.get("name") == "request_user_input":
                 self._questions[call] = questions_in(parsed(text_at(item, "arguments")) or {})
         elif name.endswith("_output"):
-            yield Entry(RESULT, shown := flat(item))
+            yield TranscriptEntry(RESULT, shown := flat(item))
             yield from _codex_subagents(shown)
             if questions := self._questions.pop(call, None):
                 answers = object_at(parsed(text_at(item, "output")), "answers")
@@ -102,19 +102,19 @@ class Reader:
                     for asked in questions
                 )
         elif (shown := words_of(item.get("content"))).startswith(("<subagent_notification", "<user_shell_command")):
-            yield Entry(RESULT, shown)
+            yield TranscriptEntry(RESULT, shown)
             yield from _codex_subagents(shown)
 
-    def _cline(self, record: Record) -> Iterator[Entry]:
+    def _cline(self, record: Record) -> Iterator[TranscriptEntry]:
         about = object_at(record, "metadata")
         kind = text_at(about, "kind")
         if "compaction" in kind:
-            yield Entry(SUMMARY, words_of(record["content"]))
+            yield TranscriptEntry(SUMMARY, words_of(record["content"]))
             return
         is_notice = about.get("displayOnly") or about.get("displayRole") or kind.endswith(_CLINE_NOTICES)
         for entry in _message("" if is_notice else text_at(record, "role"), record["content"]):
             if entry.kind == USER:
-                yield Entry(USER, re.sub(r"</?user_input\b[^<>]*>", "", entry.text).strip())
+                yield TranscriptEntry(USER, re.sub(r"</?user_input\b[^<>]*>", "", entry.text).strip())
             else:
                 yield entry
         for block in objects_in(record["content"]):
@@ -126,7 +126,7 @@ class Reader:
                     yield from exchanges([(questions[0].get("question"), words_of(block.get("content")))], call)
 
 
-def _attributed(entry: Entry) -> Entry:
+def _attributed(entry: TranscriptEntry) -> TranscriptEntry:
     """Note what the user typed of a prompt. If that is nothing, the message is the host's own."""
     if entry.kind != USER:
         return entry
@@ -134,37 +134,39 @@ def _attributed(entry: Entry) -> Entry:
     return entry._replace(typed=typed) if typed else entry._replace(kind=RESULT)
 
 
-def _message(role: str, content: object) -> Iterator[Entry]:
+def _message(role: str, content: object) -> Iterator[TranscriptEntry]:
     """A message made of the blocks `text`, `tool_use` and `tool_result`."""
     blocks = objects_in(content)
-    yield from (Entry(RESULT, flat(block)) for block in blocks if text_at(block, "type").endswith("tool_result"))
+    yield from (
+        TranscriptEntry(RESULT, flat(block)) for block in blocks if text_at(block, "type").endswith("tool_result")
+    )
     if words := words_of(content):
-        yield Entry({"user": USER, "assistant": AGENT}.get(role, RESULT), words)
+        yield TranscriptEntry({"user": USER, "assistant": AGENT}.get(role, RESULT), words)
     for block in blocks:
         if text_at(block, "type").endswith("tool_use"):
             answer = text_at(object_at(block, "input"), _CLINE_ANSWER_TOOLS.get(text_at(block, "name"), ""))
-            yield Entry(AGENT, answer) if answer else Entry(CALL, flat(block))
+            yield TranscriptEntry(AGENT, answer) if answer else TranscriptEntry(CALL, flat(block))
 
 
-def _claude_code(kind: str, record: Record) -> Iterator[Entry]:
+def _claude_code(kind: str, record: Record) -> Iterator[TranscriptEntry]:
     entries = list(_claude_content(kind, record))
     if "parentUuid" in record and not record.get("isSidechain"):
         is_prompt = kind == "user" and any(entry.kind == USER and not entry.key for entry in entries)
-        yield Entry(
+        yield TranscriptEntry(
             formats.PROMPT_LINK if is_prompt else formats.LINK, text_at(record, "parentUuid", "logicalParentUuid")
         )
     yield from entries
 
 
-def _claude_content(kind: str, record: Record) -> Iterator[Entry]:
+def _claude_content(kind: str, record: Record) -> Iterator[TranscriptEntry]:
     if kind == "attachment":
         yield from _claude_attachment(object_at(record, "attachment"), record)
     elif record.get("subtype") == "compact_boundary":
-        yield Entry(formats.COMPACTED, text_at(record, "uuid"))
+        yield TranscriptEntry(formats.COMPACTED, text_at(record, "uuid"))
     elif record.get("isCompactSummary"):
         if parent := text_at(object_at(record, "forkedFrom"), "sessionId"):
-            yield Entry(formats.PARENT, parent)
-        yield Entry(SUMMARY, words_of(object_at(record, "message").get("content")))
+            yield TranscriptEntry(formats.PARENT, parent)
+        yield TranscriptEntry(SUMMARY, words_of(object_at(record, "message").get("content")))
     elif kind in ("user", "assistant"):
         yield from _claude_message(kind, record)
 
@@ -175,22 +177,22 @@ def _is_aside(record: Record) -> bool:
     return any(map(record.get, _CLAUDE_ASIDES)) or sender not in ("", "human", "unclassified")
 
 
-def _claude_attachment(attachment: Record, record: Record) -> Iterator[Entry]:
+def _claude_attachment(attachment: Record, record: Record) -> Iterator[TranscriptEntry]:
     if attachment.get("type") in _CLAUDE_FILES:
-        yield Entry(RESULT, flat(attachment))
+        yield TranscriptEntry(RESULT, flat(attachment))
     elif attachment.get("type") == "queued_command":
         is_typed = attachment.get("commandMode", "prompt") == "prompt"
         prompt = words_of(attachment.get("prompt"))
         yield from _claude_relatives(prompt)
-        yield Entry(USER if is_typed and not (_is_aside(attachment) or _is_aside(record)) else RESULT, prompt)
+        yield TranscriptEntry(USER if is_typed and not (_is_aside(attachment) or _is_aside(record)) else RESULT, prompt)
 
 
-def _claude_message(role: str, record: Record) -> Iterator[Entry]:
+def _claude_message(role: str, record: Record) -> Iterator[TranscriptEntry]:
     message, outcome = object_at(record, "message"), object_at(record, "toolUseResult")
     is_aside = _is_aside(record) or message.get("model") == "<synthetic>"
     for entry in _message("" if is_aside else role, message.get("content")):
         if entry.kind == USER and entry.text.startswith("[Request interrupted by user"):
-            yield Entry(END)
+            yield TranscriptEntry(END)
         elif entry.kind == USER and record.get("planContent") and PLAN_TRAILER not in entry.text:
             yield entry._replace(kind=RESULT)
         else:
@@ -198,7 +200,7 @@ def _claude_message(role: str, record: Record) -> Iterator[Entry]:
     if role == "user":
         yield from _claude_relatives(words_of(message.get("content")))
     if subagent := text_at(outcome, "agentId"):
-        yield Entry(formats.SUBAGENT, subagent)
+        yield TranscriptEntry(formats.SUBAGENT, subagent)
     if role == "user" and not is_aside:
         notes = object_at(outcome, "annotations")
         yield from exchanges(
@@ -209,29 +211,29 @@ def _claude_message(role: str, record: Record) -> Iterator[Entry]:
             if block.get("type") == "tool_result":
                 yield from feedback_in(words_of(block.get("content")), text_at(block, "tool_use_id"))
     if message.get("stop_reason") == "tool_use":  # each block is a record, so the call may not be written yet
-        yield Entry(CALL)
+        yield TranscriptEntry(CALL)
 
 
-def _claude_relatives(prompt: str) -> Iterator[Entry]:
+def _claude_relatives(prompt: str) -> Iterator[TranscriptEntry]:
     """Name the subagent that a notification is from, or the conversation in which an approved plan was made."""
     if "<task-id>" in prompt:
-        yield from (Entry(formats.SUBAGENT, task) for task in re.findall(r"<task-id>([\w-]{1,100})<", prompt))
+        yield from (TranscriptEntry(formats.SUBAGENT, task) for task in re.findall(r"<task-id>([\w-]{1,100})<", prompt))
     if parent := re.match(r".{0,4000}[\\/]([\w-]{1,100})\.jsonl", prompt.partition(PLAN_TRAILER)[2]):
-        yield Entry(formats.PARENT, parent[1])
+        yield TranscriptEntry(formats.PARENT, parent[1])
 
 
-def _codex_event(name: str, item: Record) -> Iterator[Entry]:
+def _codex_event(name: str, item: Record) -> Iterator[TranscriptEntry]:
     if name in _CODEX_SPEAKERS:
         speaker, words = _CODEX_SPEAKERS[name], words_of(item.get("content", item.get("message")))
-        yield Entry(speaker, words, typed=_codex_replies(words) if speaker == USER else "")
+        yield TranscriptEntry(speaker, words, typed=_codex_replies(words) if speaker == USER else "")
         if item.get("phase") == "commentary":
-            yield Entry(CALL)
+            yield TranscriptEntry(CALL)
     elif name in ("task_complete", "turn_complete", "turn_aborted"):
-        yield Entry(END)
+        yield TranscriptEntry(END)
     elif name == "thread_rolled_back":
-        yield Entry(formats.ROLLBACK, str(item.get("num_turns")))
+        yield TranscriptEntry(formats.ROLLBACK, str(item.get("num_turns")))
     elif name in ("McpToolCall", "CommandExecution", "FileChange"):
-        yield Entry(CALL, flat(item))
+        yield TranscriptEntry(CALL, flat(item))
     elif name.lower().startswith(("collab", "subagent", "sub_agent")):
         yield from _codex_subagents(flat(item))
 
@@ -245,36 +247,36 @@ def _codex_replies(prompt: str) -> str:
     return "\n\n".join(f"> {text_at(reply, 'question')}\n\n{text_at(reply, 'answer')}" for reply in replies)
 
 
-def _codex_subagents(text: str) -> Iterator[Entry]:
+def _codex_subagents(text: str) -> Iterator[TranscriptEntry]:
     if "agent_" in text or "_thread_id" in text:
-        yield from (Entry(formats.SUBAGENT, thread) for thread in re.findall(_CODEX_SUBAGENT, text))
+        yield from (TranscriptEntry(formats.SUBAGENT, thread) for thread in re.findall(_CODEX_SUBAGENT, text))
 
 
-def _gemini(kind: str, record: Record) -> Iterator[Entry]:
+def _gemini(kind: str, record: Record) -> Iterator[TranscriptEntry]:
     if not kind:
         if target := text_at(record, "$rewindTo"):
-            yield Entry(formats.REWIND, target)
+            yield TranscriptEntry(formats.REWIND, target)
         elif "$patch" in record or "messages" in object_at(record, "$set"):
-            yield Entry(formats.REPLAYED)
+            yield TranscriptEntry(formats.REPLAYED)
         return
     blocks = objects_in(record.get("content"))
-    yield from (Entry(RESULT, flat(block)) for block in blocks if "functionResponse" in block)
+    yield from (TranscriptEntry(RESULT, flat(block)) for block in blocks if "functionResponse" in block)
     words, _, attached = words_of(blocks).partition(_GEMINI_FILES)
     if kind == "user" and words.rstrip().endswith("</state_snapshot>"):
-        yield Entry(SUMMARY, words)
+        yield TranscriptEntry(SUMMARY, words)
     elif kind == "user" and words:
-        yield Entry(USER, words, typed=words_of(record.get("displayContent")))
+        yield TranscriptEntry(USER, words, typed=words_of(record.get("displayContent")))
     elif words and words != "Got it. Thanks for the additional context!":  # its own reply to a summary
-        yield Entry(AGENT, words)
+        yield TranscriptEntry(AGENT, words)
     if attached:
-        yield Entry(RESULT, attached)
+        yield TranscriptEntry(RESULT, attached)
     for call in [*objects_in(record.get("toolCalls")), *(block for block in blocks if "functionCall" in block)]:
-        yield Entry(CALL, flat({key: call.get(key) for key in ("name", "args", "functionCall")}))
-        yield Entry(RESULT, flat([call.get("result"), call.get("resultDisplay")]))
+        yield TranscriptEntry(CALL, flat({key: call.get(key) for key in ("name", "args", "functionCall")}))
+        yield TranscriptEntry(RESULT, flat([call.get("result"), call.get("resultDisplay")]))
         yield from _gemini_answers(call)
 
 
-def _gemini_answers(call: Record) -> Iterator[Entry]:
+def _gemini_answers(call: Record) -> Iterator[TranscriptEntry]:
     for result in objects_in(call.get("result"))[:1]:
         output = text_at(object_at(result, "functionResponse", "response"), "output")
         if call.get("name") == "exit_plan_mode":
@@ -285,10 +287,10 @@ def _gemini_answers(call: Record) -> Iterator[Entry]:
             yield from exchanges(pairs, text_at(call, "id"))
 
 
-def _opencode(record: Record) -> Iterator[Entry]:
+def _opencode(record: Record) -> Iterator[TranscriptEntry]:
     info, parts = object_at(record, "info"), objects_in(record["parts"])
     if info.get("summary") is True:
-        yield Entry(SUMMARY, words_of(parts))
+        yield TranscriptEntry(SUMMARY, words_of(parts))
         return
     said = [part for part in parts if not (part.get("synthetic") or part.get("ignored"))]
     time = object_at(info, "time")
@@ -296,17 +298,17 @@ def _opencode(record: Record) -> Iterator[Entry]:
     yield from _message(text_at(info, "role"), said)
     for number, part in enumerate(parts):
         if part.get("type") == "tool":
-            yield Entry(CALL, flat({"name": part.get("tool"), "input": object_at(part, "state", "input")}))
+            yield TranscriptEntry(CALL, flat({"name": part.get("tool"), "input": object_at(part, "state", "input")}))
             yield from _opencode_answers(part, str(number))
         if part.get("type") in ("tool", "file") or part.get("synthetic"):
-            yield Entry(RESULT, flat(part))
+            yield TranscriptEntry(RESULT, flat(part))
     if info.get("error"):
-        yield Entry(END)
+        yield TranscriptEntry(END)
     elif being_written or info.get("finish") == "tool-calls":
-        yield Entry(CALL)
+        yield TranscriptEntry(CALL)
 
 
-def _opencode_answers(part: Record, name: str) -> Iterator[Entry]:
+def _opencode_answers(part: Record, name: str) -> Iterator[TranscriptEntry]:
     state = object_at(part, "state")
     answers = object_at(state, "metadata").get("answers")
     if part.get("tool") == "question" and isinstance(answers, list):
@@ -315,12 +317,12 @@ def _opencode_answers(part: Record, name: str) -> Iterator[Entry]:
     yield from feedback_in(text_at(state, "error"), name)
 
 
-def _cursor(kind: str, record: Record) -> Iterator[Entry]:
+def _cursor(kind: str, record: Record) -> Iterator[TranscriptEntry]:
     if kind:
-        yield Entry(END)
+        yield TranscriptEntry(END)
     for entry in _message(text_at(record, "role"), object_at(record, "message").get("content")):
         around, opened, query = entry.text.partition("<user_query>")
         if entry.kind == USER and opened:
-            yield from (Entry(USER, query.rsplit("</user_query>", 1)[0]), Entry(RESULT, around))
+            yield from (TranscriptEntry(USER, query.rsplit("</user_query>", 1)[0]), TranscriptEntry(RESULT, around))
         else:
             yield entry

@@ -21,13 +21,13 @@ from secondbrain.storage.mounts import Mounts
 from . import parts
 from .branches import ReachesBackError, find_abandoned
 from .capture_gaps import Switches
-from .capture_state import NO_PART, Bookmark, Ledger
-from .formats import AGENT, LINK, PROMPT_LINK, USER, Entry
+from .capture_state import NO_PART, Bookmark, CaptureState
+from .formats import AGENT, LINK, PROMPT_LINK, USER, TranscriptEntry
 from .memory_block import conversation_key
-from .private_filter import PrivateNotes
-from .saved_messages import Catalog, Held, Originals, identity_of, mark_of, text_of
+from .private_filter import PrivateTurnDetector
+from .saved_messages import Originals, PartCatalog, SavedMessages, identity_of, mark_of, text_of
 from .screening import Screen, marks_private
-from .selection import Selection
+from .selection import MessageSelection
 from .transcripts import Transcript
 from .turns import Turn, turns_in
 from .withholding import Withheld
@@ -35,7 +35,7 @@ from .withholding import Withheld
 _PRIVATE_NOTES = 50  # that a hook compares a turn with
 
 
-class Reading(NamedTuple):
+class CaptureResult(NamedTuple):
     added: int  # messages
     is_new: bool  # the history had nothing of the conversation
     waiting: bool  # the last turn was not over, and is left for next time
@@ -46,8 +46,8 @@ class _Stretch(NamedTuple):
     """The entries of a transcript from `start` on, less the messages that were taken back."""
 
     start: Bookmark
-    entries: list[Entry]
-    abandoned: list[Entry]
+    entries: list[TranscriptEntry]
+    abandoned: list[TranscriptEntry]
     is_cut: bool  # time ran out before the end
 
 
@@ -58,11 +58,11 @@ class Recorder:
         self._config = config
         self._is_live = is_live
         self._store = Mounts(config).open("history")
-        self.ledger = Ledger(config)
-        self.catalog = Catalog(self._store)
+        self.ledger = CaptureState(config)
+        self.catalog = PartCatalog(self._store)
         self._originals = Originals(self._store, self.ledger)
         self._withheld = Withheld(config, self.ledger, _PRIVATE_NOTES if is_live else -1)
-        self._screen = Screen(PrivateNotes(Mounts(config).open("notes")), self._is_known_private)
+        self._screen = Screen(PrivateTurnDetector(Mounts(config).open("notes")), self._is_known_private)
         self._action = "", ""
         self._changes: list[Change] = []
         self._bookmarks: dict[str, Bookmark] = {}
@@ -78,7 +78,7 @@ class Recorder:
                 store.read(lambda: None)
                 if store.is_stale:
                     store.reindex(lambda: None, full=False)
-                self.catalog = Catalog(store)
+                self.catalog = PartCatalog(store)
                 self._switches = Switches(self._config, self.ledger)
                 self._switches.catch_up()
                 self._withheld.catch_up()
@@ -94,7 +94,7 @@ class Recorder:
         self.ledger.save()
         if self._changes:
             self._store.write(*self._action, lambda: Plan(self._changes))
-            self.catalog = Catalog(self._store)
+            self.catalog = PartCatalog(self._store)
         for key, bookmark in self._bookmarks.items():
             self.ledger.save_bookmark(key, bookmark._replace(notes=self.catalog.state_of(key)))
         self._changes, self._bookmarks = [], {}
@@ -102,11 +102,19 @@ class Recorder:
     def _is_known_private(self, conversation: str) -> bool:
         return self.ledger.private_since(conversation_key(conversation)) is not None
 
-    def _held(self, key: str, *, resumed: bool) -> Held:
-        return Held(self._store, [path for path, _ in self.catalog.of(key)], self.ledger.forgotten(key), resumed)
+    def _held(self, key: str, *, resumed: bool) -> SavedMessages:
+        return SavedMessages(
+            self._store, [path for path, _ in self.catalog.of(key)], self.ledger.forgotten(key), resumed
+        )
 
     def add_turn(
-        self, conversation: str, project: str, entries: list[Entry], earlier: Sequence[Entry], *, is_private: bool
+        self,
+        conversation: str,
+        project: str,
+        entries: list[TranscriptEntry],
+        earlier: Sequence[TranscriptEntry],
+        *,
+        is_private: bool,
     ) -> None:
         """Add a whole turn that no transcript holds. Its messages have their keys and times.
 
@@ -114,13 +122,13 @@ class Recorder:
         """
         key = conversation_key(conversation)
 
-        def answers_in(some: Sequence[Entry]) -> list[str]:
+        def answers_in(some: Sequence[TranscriptEntry]) -> list[str]:
             return [identity_of(key, text_of(entry)) for entry in some if entry.kind == AGENT and entry.text]
 
         is_private = is_private or self._originals.are_private(answers_in(earlier))
         is_private = is_private or marks_private(self._screen.screened(earlier, ""))
         held = self._held(key, resumed=True)
-        selection = Selection(key, held, self.ledger, self._withheld, clock.now(), is_private=is_private)
+        selection = MessageSelection(key, held, self.ledger, self._withheld, clock.now(), is_private=is_private)
         for turn, _ in turns_in(self._screen.screened(entries, ""), 0):
             selection.take(turn, turn.said)
         if selection.is_private:
@@ -129,7 +137,7 @@ class Recorder:
 
     def read(
         self, transcript: Transcript, project: str, is_over: Callable[[Turn], bool], seconds: float = float("inf")
-    ) -> Reading:
+    ) -> CaptureResult:
         """`is_over` judges the last turn. After `seconds`, the rest of a long transcript is left for next time."""
         began, key = time.monotonic(), conversation_key(transcript.conversation)
         if key in self._bookmarks:  # a second file of the same conversation must see what the first gave
@@ -141,7 +149,7 @@ class Recorder:
         offset = stretch.start.offset
         held = self._held(key, resumed=offset > 0)
         modified = clock.from_epoch(os.path.getmtime(transcript.path))
-        selection = Selection(key, held, self.ledger, self._withheld, modified, is_private=stretch.start.private)
+        selection = MessageSelection(key, held, self.ledger, self._withheld, modified, is_private=stretch.start.private)
         gaps = self._switches.of(transcript, project)
         waiting, recognised = False, bool(saved.offset)
         for turn, is_followed in turns_in(stretch.entries, offset):
@@ -161,7 +169,7 @@ class Recorder:
             leaf = next((link.key for link in links if link.span[1] <= offset), stretch.start.leaf or "")
             self._bookmarks[key] = Bookmark(offset, selection.is_private, transcript.fingerprint(offset), leaf=leaf)
         self._changes += changes
-        return Reading(len(selection.messages), is_new, waiting, recognised)
+        return CaptureResult(len(selection.messages), is_new, waiting, recognised)
 
     def _bookmark(self, key: str, transcript: Transcript) -> Bookmark:
         saved = self.ledger.bookmark(key)

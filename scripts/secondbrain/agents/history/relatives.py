@@ -7,8 +7,8 @@ import os
 from collections.abc import Iterator
 from glob import escape, glob
 
-from .formats import CALL, RESULT, SUBAGENT, Entry, parsed
-from .readers import Reader
+from .formats import CALL, RESULT, SUBAGENT, TranscriptEntry, parsed
+from .readers import TranscriptReader
 from .transcripts import Lines, NotAConversationError, Transcript, Whole
 
 _CODEX_FOLDERS = ("sessions", "archived_sessions")
@@ -46,7 +46,9 @@ class Relatives:
         own = _rollout_order(transcript.path)
         return [path for path in self.files_of(transcript.conversation, transcript.path) if _rollout_order(path) < own]
 
-    def subagent_entries(self, subagent: str, transcript: Transcript, offsets: dict[str, int]) -> Iterator[Entry]:
+    def subagent_entries(
+        self, subagent: str, transcript: Transcript, offsets: dict[str, int]
+    ) -> Iterator[TranscriptEntry]:
         """What a subagent, and any that it started, called and was shown. `offsets` says how far each was read."""
         folder = os.path.join(os.path.splitext(transcript.path)[0], "subagents")
         is_codex = os.path.basename(transcript.path).startswith("rollout-")
@@ -71,7 +73,7 @@ def _rollout_order(path: str) -> str:
     return os.path.basename(path)[_CODEX_PREFIX:].removesuffix(".jsonl")
 
 
-def entries_in(path: str, offset: int = 0) -> Iterator[Entry]:
+def entries_in(path: str, offset: int = 0) -> Iterator[TranscriptEntry]:
     try:
         if path.endswith(".jsonl"):
             yield from Lines(path).entries(offset)
@@ -108,7 +110,7 @@ def _modified(path: str) -> float:
         return -1.0
 
 
-def sharing_a_record(transcript: Transcript, record: Entry) -> list[str]:
+def sharing_a_record(transcript: Transcript, record: TranscriptEntry) -> list[str]:
     """The other transcripts in the folder that hold this record. A fork of Claude Code's does not name its parent."""
     folder, own = os.path.split(transcript.path)
     paths = (path for path in glob(f"{escape(folder)}/*.jsonl") if os.path.basename(path) != own)
@@ -123,9 +125,9 @@ def _holds(path: str, text: str) -> bool:
         return False
 
 
-def entries_from_record(path: str, number: int) -> Iterator[Entry]:
+def entries_from_record(path: str, number: int) -> Iterator[TranscriptEntry]:
     """The entries of a file of Codex's, from the record with this number on."""
-    reader = Reader()
+    reader = TranscriptReader()
     try:
         with open(path, "rb") as file:
             for record in filter(None, map(parsed, file)):

@@ -13,8 +13,8 @@ from secondbrain.storage.commits.plan import Change, rewrite
 from secondbrain.storage.okf.document import Document
 
 from . import parts
-from .capture_state import Ledger, short_hash
-from .formats import USER, Entry
+from .capture_state import CaptureState, short_hash
+from .formats import USER, TranscriptEntry
 from .kept_text import kept_words
 
 _TELLING_CHARACTERS = 200  # of a message, from its start
@@ -24,19 +24,19 @@ def hashed(*facts: object) -> str:
     return content_hash(ascii(facts).encode())[: parts.MARK_LENGTH]
 
 
-def text_of(entry: Entry) -> str:
+def text_of(entry: TranscriptEntry) -> str:
     """What is kept of a message."""
     return kept_words(entry.typed or entry.text)
 
 
-def mark_of(entry: Entry) -> str:
+def mark_of(entry: TranscriptEntry) -> str:
     """The name by which a message is known again in its conversation."""
     if entry.key:  # no hash of the text, from which a redacted password could be guessed
         return hashed(entry.kind, entry.key, len(entry.text))
     return hashed(entry.kind, text_of(entry))
 
 
-class Catalog:
+class PartCatalog:
     """The path and hash of each conversation's parts, in order."""
 
     def __init__(self, store: Coordinator) -> None:
@@ -61,7 +61,7 @@ class Catalog:
         return hashed(self.of(key))
 
 
-class Held:
+class SavedMessages:
     """What the history holds of one conversation, or has forgotten. Earlier parts are read only if need be."""
 
     def __init__(self, store: Coordinator, paths: list[str], forgotten: dict[int, list[str]], resumed: bool) -> None:
@@ -87,7 +87,7 @@ class Held:
                 if mark != block.mark:
                     self._marks[mark] += 1
 
-    def take(self, entry: Entry, mark: str) -> bool:
+    def take(self, entry: TranscriptEntry, mark: str) -> bool:
         """Count a message as held from now on, and return whether it was new."""
         while self._unread and not (self._resumed and (not entry.key or entry.at > self._since)):
             self._count(self._store.document(self._unread.pop()))
@@ -115,7 +115,7 @@ def identity_of(origin: str, text: str) -> str:
 class Originals:
     """The conversation in which each message was first read. A fork's transcript begins with copies of its parent's."""
 
-    def __init__(self, store: Coordinator, ledger: Ledger) -> None:
+    def __init__(self, store: Coordinator, ledger: CaptureState) -> None:
         self._store = store
         self._ledger = ledger
 
@@ -131,13 +131,13 @@ class Originals:
         rows = ((identity, key, is_private) for identity in identities if identity)
         self._ledger.run_each("INSERT OR IGNORE INTO said VALUES (?, ?, ?)", rows)
 
-    def add_older(self, prompt: Entry) -> None:
+    def add_older(self, prompt: TranscriptEntry) -> None:
         """List the messages of the conversations that began at this prompt's time, if they were saved unlisted."""
         if prompt.kind != USER:
             return
         for (path,) in self._ledger.run("SELECT path FROM unlisted WHERE created = ?", prompt.at):
             key = parts.place_of(path)[0]
-            for part, _ in Catalog(self._store).of(key):
+            for part, _ in PartCatalog(self._store).of(key):
                 blocks = parts.blocks_of(self._store.document(part))
                 self.add((identity_of(block.mark, block.text) for block in blocks), key, is_private=False)
             self._ledger.run("DELETE FROM unlisted WHERE created = ? AND path = ?", prompt.at, path)

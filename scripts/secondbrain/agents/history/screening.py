@@ -7,9 +7,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
 from . import formats, relatives
-from .formats import AGENT, CALL, PRIVATE, PRIVATE_SPAN, READ, RESULT, SUMMARY, USER, Entry
+from .formats import AGENT, CALL, PRIVATE, PRIVATE_SPAN, READ, RESULT, SUMMARY, USER, TranscriptEntry
 from .kept_text import has_private_span, is_marked_private
-from .private_filter import PrivateNotes
+from .private_filter import PrivateTurnDetector
 from .transcripts import Lines, Transcript
 
 _SAID = (USER, AGENT)
@@ -18,17 +18,19 @@ _SAID = (USER, AGENT)
 class Screen:
     """`is_known_private` says whether an earlier reading found the conversation with this id private."""
 
-    def __init__(self, notes: PrivateNotes, is_known_private: Callable[[str], bool]) -> None:
+    def __init__(self, notes: PrivateTurnDetector, is_known_private: Callable[[str], bool]) -> None:
         self._notes = notes
         self._is_known_private = is_known_private
         self._relatives = relatives.Relatives()
         self._parents: dict[str, bool] = {}  # whether each file that was read as a parent is private
 
-    def entries(self, transcript: Transcript, offset: int, checked_to: float = 0) -> Iterator[Entry]:
+    def entries(self, transcript: Transcript, offset: int, checked_to: float = 0) -> Iterator[TranscriptEntry]:
         """The entries from `offset` on. Those that end by `checked_to` are not checked again."""
         return self.screened(self._with_relatives(transcript, offset), transcript.folder, checked_to)
 
-    def screened(self, entries: Iterable[Entry], folder: str, checked_to: float = 0) -> Iterator[Entry]:
+    def screened(
+        self, entries: Iterable[TranscriptEntry], folder: str, checked_to: float = 0
+    ) -> Iterator[TranscriptEntry]:
         """Add the entries PRIVATE, PRIVATE_SPAN and READ. Calls and results lose their text, which is never kept."""
         is_private = False
         for entry in entries:
@@ -45,20 +47,20 @@ class Screen:
             elif entry.kind == CALL:
                 yield from (_beside(entry, READ, name) for name in self._notes.named_by(entry, folder))
 
-    def reverted(self, transcript: Transcript, entries: Iterable[Entry]) -> Iterator[Entry]:
+    def reverted(self, transcript: Transcript, entries: Iterable[TranscriptEntry]) -> Iterator[TranscriptEntry]:
         """What the conversation's earlier files hold, and these entries say was taken back."""
         for entry in entries:
             if entry.kind == formats.REVERTED and entry.text.isdecimal():
                 for path in self._relatives.earlier_files(transcript):
                     yield from relatives.entries_from_record(path, int(entry.text[:18]))
 
-    def _with_relatives(self, transcript: Transcript, offset: int) -> Iterator[Entry]:
+    def _with_relatives(self, transcript: Transcript, offset: int) -> Iterator[TranscriptEntry]:
         """Put in what subagents were shown, and what a parent hands down: its privacy, and which messages are its."""
         read_to: dict[str, int] = {}
         inherited: deque[tuple[str, str]] = deque()
         unnamed: list[tuple[float, str]] | None = None
         is_opening = offset == 0
-        entry = Entry(RESULT)
+        entry = TranscriptEntry(RESULT)
         for entry in transcript.entries(offset):
             if unnamed is None and (entry.at or entry.kind in _SAID):
                 unnamed = _by_start(relatives.unnamed_subagents(transcript, entry.seconds))
@@ -81,7 +83,7 @@ class Screen:
         for _, path in unnamed or ():
             yield from _within(entry, relatives.entries_in(path))
 
-    def _parents_of(self, transcript: Transcript, entry: Entry, *, is_opening: bool) -> list[str]:
+    def _parents_of(self, transcript: Transcript, entry: TranscriptEntry, *, is_opening: bool) -> list[str]:
         if entry.kind == formats.PARENT:
             return self._relatives.files_of(entry.text, transcript.path)
         if entry.kind == formats.REVERTED:
@@ -90,7 +92,7 @@ class Screen:
             return relatives.sharing_a_record(transcript, entry)
         return []
 
-    def _hands_down_privacy(self, entry: Entry, parents: list[str], folder: str) -> bool:
+    def _hands_down_privacy(self, entry: TranscriptEntry, parents: list[str], folder: str) -> bool:
         if entry.kind == formats.PARENT and self._is_known_private(entry.text):
             return True
         return any(self._is_private_file(path, folder) for path in parents)
@@ -107,15 +109,15 @@ class Screen:
         return self._parents[path]
 
 
-def marks_private(screened: Iterable[Entry]) -> bool:
+def marks_private(screened: Iterable[TranscriptEntry]) -> bool:
     return any(entry.kind in (PRIVATE, PRIVATE_SPAN) for entry in screened)
 
 
-def _beside(entry: Entry, kind: str, text: str = "") -> Entry:
-    return Entry(kind, text, at=entry.at, host=entry.host, span=entry.span)
+def _beside(entry: TranscriptEntry, kind: str, text: str = "") -> TranscriptEntry:
+    return TranscriptEntry(kind, text, at=entry.at, host=entry.host, span=entry.span)
 
 
-def _within(entry: Entry, shown: Iterable[Entry]) -> Iterator[Entry]:
+def _within(entry: TranscriptEntry, shown: Iterable[TranscriptEntry]) -> Iterator[TranscriptEntry]:
     """Give a subagent's calls and results the place of `entry`. They do not show that the turn is still under way."""
     for other in shown:
         if other.kind in (CALL, RESULT):

@@ -20,7 +20,7 @@ from secondbrain.storage.index import schema
 from secondbrain.storage.index.database import paired_bundle
 from secondbrain.storage.mounts import Mounts
 
-from .capture_state import Ledger, index_as_last_seen, short_hash
+from .capture_state import CaptureState, index_as_last_seen, short_hash
 
 if TYPE_CHECKING:
     from secondbrain.storage.okf.document import Document
@@ -30,7 +30,7 @@ _NOTES_AT_ONCE = 100
 _PRIVATE = f"kind IN ({schema.NOTE}, {schema.TRASHED}) AND private"
 
 
-class Source(NamedTuple):
+class ScrubSource(NamedTuple):
     """A note whose text must not be in the history."""
 
     title: str
@@ -38,9 +38,9 @@ class Source(NamedTuple):
     names: set[str]  # by which an agent may have asked for it, in folded form
 
     @staticmethod
-    def of(title: str, body: str, path: str, *others: str) -> Source:
+    def of(title: str, body: str, path: str, *others: str) -> ScrubSource:
         names = (title, path, name_of(path), without_suffix(path), without_suffix(name_of(path)), *others)
-        return Source(title, body, {fold(name) for name in names if name})
+        return ScrubSource(title, body, {fold(name) for name in names if name})
 
 
 def forget_deleted(config: Config, actor: str, notes: Sequence[Document]) -> list[str]:
@@ -56,9 +56,9 @@ def forget_deleted(config: Config, actor: str, notes: Sequence[Document]) -> lis
     from .erasing import Eraser
     from .fact_matching import statements_of
 
-    sources = [Source.of(note.title, note.body, note.path, note.id, *note.aliases) for note in notes]
+    sources = [ScrubSource.of(note.title, note.body, note.path, note.id, *note.aliases) for note in notes]
     blurred = [statement.blurred() for source in sources for statement in statements_of(source.title, source.body)]
-    ledger = Ledger(config)
+    ledger = CaptureState(config)
     try:
         with ledger.locked():
             if blurred:  # for the turn that is under way, and for transcripts that have not been read yet
@@ -116,7 +116,7 @@ def _scrub(config: Config, most: int | None, marked: str) -> bool:
             current = {digest for (digest,) in db.execute(f"SELECT hash FROM notes WHERE {_PRIVATE}")}
     except sqlite3.Error:
         return True
-    ledger, bundle = Ledger(config), short_hash(location.bundle)
+    ledger, bundle = CaptureState(config), short_hash(location.bundle)
     with closing(ledger):
         if current == (_checked(ledger, bundle) if ledger.exists else set()):
             return True
@@ -145,7 +145,7 @@ def _scrub(config: Config, most: int | None, marked: str) -> bool:
     return True
 
 
-def _checked(ledger: Ledger, bundle: str) -> set[str]:
+def _checked(ledger: CaptureState, bundle: str) -> set[str]:
     return {digest for (digest,) in ledger.run("SELECT hash FROM checked WHERE bundle = ?", bundle)}
 
 
@@ -160,12 +160,12 @@ def _own_names(index: str, names: set[str]) -> set[str]:
         return set()
 
 
-def private_sources(index: str, test: str = "1", values: Iterable[object] = (), limit: int = -1) -> list[Source]:
+def private_sources(index: str, test: str = "1", values: Iterable[object] = (), limit: int = -1) -> list[ScrubSource]:
     """Read the private notes that pass an SQL test from an index as it lies, those that changed last first."""
     notes = f"SELECT id, title, path, uid FROM notes WHERE {_PRIVATE} AND {test} ORDER BY modified DESC LIMIT {limit}"
     sql = f"SELECT title, substr(text, body_at + 1), path, uid FROM texts JOIN ({notes}) USING (id)"
     try:
         with index_as_last_seen(index) as db:
-            return [Source.of(*row) for row in db.execute(sql, tuple(values))]
+            return [ScrubSource.of(*row) for row in db.execute(sql, tuple(values))]
     except sqlite3.Error:
         return []

@@ -5,21 +5,28 @@ from __future__ import annotations
 from itertools import takewhile
 
 from . import parts
-from .capture_state import Ledger, short_hash
-from .formats import USER, Entry
-from .saved_messages import Held, Originals, identity_of, mark_of, text_of
+from .capture_state import CaptureState, short_hash
+from .formats import USER, TranscriptEntry
+from .saved_messages import Originals, SavedMessages, identity_of, mark_of, text_of
 from .turns import Turn
 from .withholding import Withheld
 
 
-class Selection:
+class MessageSelection:
     """Once private text is in the conversation, no later message is chosen, as any may repeat it.
 
     `fallback_time` is that of a message for which the host gives none.
     """
 
     def __init__(
-        self, key: str, held: Held, ledger: Ledger, withheld: Withheld, fallback_time: str, *, is_private: bool
+        self,
+        key: str,
+        held: SavedMessages,
+        ledger: CaptureState,
+        withheld: Withheld,
+        fallback_time: str,
+        *,
+        is_private: bool,
     ) -> None:
         self._key = key
         self._held = held
@@ -27,22 +34,22 @@ class Selection:
         self._withheld = withheld
         self._fallback_time = fallback_time
         self._private_since = ledger.private_since(key)
-        self._texts: dict[Entry, str] = {}  # of this turn's messages; redacting is the dearest step
+        self._texts: dict[TranscriptEntry, str] = {}  # of this turn's messages; redacting is the dearest step
         self._used: set[str] = set()  # the names of the notes that were used since the last chosen message
         self.is_private = is_private
         self.messages: list[parts.Message] = []
 
-    def _text_of(self, entry: Entry) -> str:
+    def _text_of(self, entry: TranscriptEntry) -> str:
         if entry not in self._texts:
             self._texts[entry] = text_of(entry)
         return self._texts[entry]
 
-    def _identity_of(self, entry: Entry) -> str:
+    def _identity_of(self, entry: TranscriptEntry) -> str:
         if not entry.key:
             return ""
         return identity_of(entry.origin or mark_of(entry), self._text_of(entry))
 
-    def own_messages(self, turn: Turn, originals: Originals) -> list[Entry]:
+    def own_messages(self, turn: Turn, originals: Originals) -> list[TranscriptEntry]:
         """Return the messages that are no copies from another conversation, whose privacy comes with its copies."""
         began = turn.said[0].seconds if turn.said else 0
         if self._private_since is not None and turn.said and (not began or began >= self._private_since):
@@ -64,7 +71,7 @@ class Selection:
             return turn.said
         return turn.said[len(copies) :]
 
-    def take(self, turn: Turn, own: list[Entry]) -> None:
+    def take(self, turn: Turn, own: list[TranscriptEntry]) -> None:
         """Choose those of a turn's `own` messages that are public and not yet held."""
         public = set() if self.is_private else set(turn.said[: turn.public])
         self.is_private |= turn.public is not None

@@ -55,9 +55,9 @@ def of_conversation(host: str, conversation: str, path: str) -> Transcript:
         if os.path.isfile(path):
             return in_file(path, conversation)
     if conversation and host in ("opencode", "") and os.path.isfile(_opencode_store()):
-        from .opencode import Session
+        from .opencode import OpenCodeSession
 
-        return Session(_opencode_store(), conversation)
+        return OpenCodeSession(_opencode_store(), conversation)
     raise NotAConversationError
 
 
@@ -95,9 +95,9 @@ def modified(path: str) -> float:
 def extent_of(path: str) -> int:
     """The offset that reading a file of any host would reach now."""
     if path.lower().endswith(".db"):
-        from .opencode import Session
+        from .opencode import OpenCodeSession
 
-        return Session(path).extent()
+        return OpenCodeSession(path).extent()
     return in_file(path, "any").extent()
 
 

@@ -14,8 +14,8 @@ from typing import BinaryIO
 from secondbrain.core.decoding import decode, find_mark
 from secondbrain.core.hashing import content_hash
 
-from .formats import AGENT, RESULT, USER, Entry, Record, object_at, objects_in, parsed, text_at, words_of
-from .readers import Reader
+from .formats import AGENT, RESULT, USER, Record, TranscriptEntry, object_at, objects_in, parsed, text_at, words_of
+from .readers import TranscriptReader
 
 _SAMPLE_BYTES = 1024
 _HEAD_LINES = 200
@@ -33,7 +33,7 @@ class Transcript(ABC):
         self.damaged_lines = 0  # among those that were read
 
     @abstractmethod
-    def entries(self, offset: int) -> Iterator[Entry]:
+    def entries(self, offset: int) -> Iterator[TranscriptEntry]:
         """Raises OSError or ValueError if the transcript cannot be read."""
 
     @abstractmethod
@@ -75,13 +75,13 @@ class Lines(Transcript):
         with self._opened() as file:
             for line in islice(file, _HEAD_LINES):
                 self._learn(record := parsed(line) or {})
-                is_said = any(entry.kind in (USER, AGENT) for entry in Reader().entries_of(record))
+                is_said = any(entry.kind in (USER, AGENT) for entry in TranscriptReader().entries_of(record))
                 if (self.conversation and self.folder) or is_said:
                     break
         self.conversation = self.conversation or stem
 
-    def entries(self, offset: int) -> Iterator[Entry]:
-        reader = Reader()
+    def entries(self, offset: int) -> Iterator[TranscriptEntry]:
+        reader = TranscriptReader()
         with self._opened() as file:
             file.seek(offset)
             for line in file:
@@ -91,7 +91,7 @@ class Lines(Transcript):
                         yield entry._replace(span=span)
                 elif line.endswith(b"\n"):  # damaged, but it may still show that the turn was private
                     self.damaged_lines += not line.isspace()
-                    yield Entry(RESULT, line.decode(errors="replace"), span=span)
+                    yield TranscriptEntry(RESULT, line.decode(errors="replace"), span=span)
 
     def extent(self) -> int:
         with self._opened() as file:
@@ -114,8 +114,8 @@ class Whole(Transcript):
         self.conversation = self.conversation or os.path.basename(path).partition(".")[0]
         self._messages = objects_in(document["messages"])
 
-    def entries(self, offset: int) -> Iterator[Entry]:
-        reader = Reader()
+    def entries(self, offset: int) -> Iterator[TranscriptEntry]:
+        reader = TranscriptReader()
         for number, message in enumerate(self._messages[offset:], offset):
             for entry in reader.entries_of(message):
                 yield entry._replace(span=(number, number + 1))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from .formats import AGENT, CALL, END, PRIVATE, PRIVATE_SPAN, READ, REWIND, ROLLBACK, SUMMARY, USER, Entry
+from .formats import AGENT, CALL, END, PRIVATE, PRIVATE_SPAN, READ, REWIND, ROLLBACK, SUMMARY, USER, TranscriptEntry
 
 
 class Turn:
@@ -12,11 +12,11 @@ class Turn:
 
     def __init__(self, start: int) -> None:
         self.end = start
-        self.said: list[Entry] = []
+        self.said: list[TranscriptEntry] = []
         self.public: int | None = None  # how many of those came before private text, if any came in this turn
-        self.summaries: list[Entry] = []
+        self.summaries: list[TranscriptEntry] = []
         self.notes: set[str] = set()  # the names of those that the agent used
-        self.last = Entry(END)  # the latest message, call or end
+        self.last = TranscriptEntry(END)  # the latest message, call or end
 
     @property
     def is_answered(self) -> bool:
@@ -30,7 +30,7 @@ class Turn:
             return self.is_answered and (told.endswith(written) or written.endswith(told))
         return self.is_answered
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: TranscriptEntry) -> None:
         self.end = entry.span[1]
         if entry.kind in (USER, AGENT, END) or (entry.kind == CALL and not entry.is_copy):
             self.last = entry
@@ -45,7 +45,7 @@ class Turn:
         elif entry.kind == READ:
             self.notes.add(entry.text)
         elif entry.kind in (USER, AGENT):
-            before = self.said[-1] if self.said else Entry(END)
+            before = self.said[-1] if self.said else TranscriptEntry(END)
             # Codex may log a message in two forms. OpenCode's rows may be read again, so none may hide behind another.
             if (before.kind, before.text) == (entry.kind, entry.text) and entry.host != "opencode":
                 return
@@ -54,7 +54,7 @@ class Turn:
             self.said.append(entry)
 
 
-def turns_in(entries: Iterable[Entry], offset: int) -> Iterator[tuple[Turn, bool]]:
+def turns_in(entries: Iterable[TranscriptEntry], offset: int) -> Iterator[tuple[Turn, bool]]:
     """Each turn, and whether another follows it. The first may be the rest of one that began before `offset`."""
     turn = Turn(offset)
     for entry in entries:

@@ -9,7 +9,7 @@ from functools import cached_property
 from secondbrain.core.config import Config
 from secondbrain.storage.index.database import paired_bundle
 
-from .capture_state import Ledger
+from .capture_state import CaptureState
 from .fact_matching import Facts, Statement, blur, statements_of
 from .scrubbing import private_sources
 
@@ -19,7 +19,7 @@ _CHARACTERS = 20_000  # of each note, where only some are compared
 class Withheld:
     """Only the `most` private notes that changed last are compared, or with -1 all."""
 
-    def __init__(self, config: Config, ledger: Ledger, most: int) -> None:
+    def __init__(self, config: Config, ledger: CaptureState, most: int) -> None:
         self._config = config
         self._ledger = ledger
         self._most = most

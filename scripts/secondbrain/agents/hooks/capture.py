@@ -8,7 +8,7 @@ import time
 
 from secondbrain.agents.history import transcript_locations
 from secondbrain.agents.history.capture_gaps import Switches
-from secondbrain.agents.history.capture_state import Ledger
+from secondbrain.agents.history.capture_state import CaptureState
 from secondbrain.agents.history.formats import object_at, text_at
 from secondbrain.agents.history.transcripts import Lines, NotAConversationError, Transcript
 from secondbrain.agents.history.turns import Turn
@@ -69,7 +69,7 @@ def note_unheard(config: Config, event: Event) -> None:
     name, path = event.name.lower(), os.path.expanduser(event.text("transcript_path"))
     if name == "sessionstart":
         return
-    ledger = Ledger(config)
+    ledger = CaptureState(config)
     try:
         if path.endswith(".jsonl"):  # it may not be there until after the first prompt
             transcript: Transcript = Lines(path, event.conversation)

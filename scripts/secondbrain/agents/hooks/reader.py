@@ -17,14 +17,14 @@ from secondbrain.storage.mounts import MountName, Mounts
 from .masking import mask_credentials
 
 if TYPE_CHECKING:
-    from secondbrain.search.semantic.query import Asker
-    from secondbrain.search.semantic.scorer import Meaning
+    from secondbrain.search.semantic.query import SemanticQuery
+    from secondbrain.search.semantic.scorer import SimilarityScorer
 
 _FILES_AT_ONCE = 300  # about a tenth of a second's indexing
 _TRIES = 3
 
 
-class Offer(NamedTuple):
+class RecalledPassage(NamedTuple):
     """One cited passage. `key` is recorded so that it is not offered again; with none it may be."""
 
     path: str
@@ -32,7 +32,7 @@ class Offer(NamedTuple):
     text: str
 
 
-Choose = Callable[[Connection, "Meaning | None"], list[Offer]]
+Choose = Callable[[Connection, "SimilarityScorer | None"], list[RecalledPassage]]
 
 
 class _BacklogError(Exception):
@@ -44,24 +44,24 @@ def _refuse_backlog(done: int, total: int) -> None:
         raise _BacklogError
 
 
-class Shelf:
+class NonBlockingReader:
     def __init__(self, config: Config, mount: MountName = "notes") -> None:
         self._store = Mounts(config, _refuse_backlog).open(mount)
         self.is_behind = False  # so the latest `offers` could give nothing
 
-    def offers(self, choose: Choose, asker: Asker | None = None) -> list[Offer]:
+    def offers(self, choose: Choose, asker: SemanticQuery | None = None) -> list[RecalledPassage]:
         """Nothing comes from an index that is behind: a note in it may since have been replaced or made private."""
         store = self._store
         if not os.path.isdir(store.bundle.root):
             return []
         self.is_behind = False
 
-        def chosen(meaning: Meaning | None) -> list[Offer]:
+        def chosen(meaning: SimilarityScorer | None) -> list[RecalledPassage]:
             offers = choose(store.db, meaning)
             return [offer._replace(text=mask_credentials(store.db, offer.path, offer.text)) for offer in offers]
 
-        def read(meaning: Meaning | None) -> list[Offer]:
-            return store.glance(lambda: chosen(meaning), shows=lambda offers: [offer.path for offer in offers])
+        def read(meaning: SimilarityScorer | None) -> list[RecalledPassage]:
+            return store.read_quickly(lambda: chosen(meaning), shows=lambda offers: [offer.path for offer in offers])
 
         try:
             for _ in range(_TRIES):

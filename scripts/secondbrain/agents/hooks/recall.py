@@ -17,11 +17,11 @@ from secondbrain.search.engine import Match, Search
 
 from .event import Event
 from .offered import BRIEFED, COMPACTED, STARTED, Offered, key_of
-from .reader import Choose, Offer, Shelf
+from .reader import Choose, NonBlockingReader, RecalledPassage
 
 if TYPE_CHECKING:
-    from secondbrain.search.semantic.query import Asker
-    from secondbrain.search.semantic.scorer import Meaning
+    from secondbrain.search.semantic.query import SemanticQuery
+    from secondbrain.search.semantic.scorer import SimilarityScorer
 
 _PROMPTS = ("UserPromptSubmit", "BeforeAgent")
 _NOTES, _CONVERSATIONS = 3, 2
@@ -32,7 +32,7 @@ class Recall:
     def __init__(self, config: Config, event: Event) -> None:
         self._config, self._event = config, event
         self._offered = Offered(config.home, event.conversation)
-        self._notes, self._history = Shelf(config), Shelf(config, "history")
+        self._notes, self._history = NonBlockingReader(config), NonBlockingReader(config, "history")
         self._reading = self._notes  # the one whose index a missed deadline was waiting for
         self._given: set[str] = set()
 
@@ -86,13 +86,13 @@ class Recall:
         query = Query(prompt, project=self._event.project)
         asker = self._asker()
 
-        def notes(db: Connection, meaning: Meaning | None) -> list[Offer]:
+        def notes(db: Connection, meaning: SimilarityScorer | None) -> list[RecalledPassage]:
             search = Search(db, query, as_prose=True, meaning=meaning)
             return self._offers(search, _relevant(search)[:_NOTES], lambda match: key_of(match.path, match.hash))
 
-        def conversations(db: Connection, meaning: Meaning | None) -> list[Offer]:
+        def conversations(db: Connection, meaning: SimilarityScorer | None) -> list[RecalledPassage]:
             search = Search(db, query, as_prose=True, meaning=meaning)
-            telling = self._telling(_relevant(search), prompt)
+            telling = self._drop_repeated_questions(_relevant(search), prompt)
             # A conversation's note grows as it goes on, so its path alone tells whether it was offered.
             return self._offers(search, telling[:_CONVERSATIONS], lambda match: key_of(match.path))
 
@@ -102,18 +102,18 @@ class Recall:
             print(f"second-brain: {warning}", file=sys.stderr)
         return memory_block(parts)
 
-    def _asker(self) -> Asker | None:
+    def _asker(self) -> SemanticQuery | None:
         """Prepare the question for the embedding endpoint, if there is one and the prompt has words that may go."""
         if self._config.source("embedding_url") == "default":
             return None
         from secondbrain.agents.history.kept_text import kept_prompt
-        from secondbrain.search.semantic.query import Asker
+        from secondbrain.search.semantic.query import SemanticQuery
 
         # From the whole prompt, as a private mark may lie in the part of a long one that is not searched.
         sendable = own_words(kept_prompt(self._event.text("prompt")))
-        return Asker(self._config, sendable, prompt=True) if sendable else None
+        return SemanticQuery(self._config, sendable, prompt=True) if sendable else None
 
-    def _telling(self, matches: list[Match], prompt: str) -> list[Match]:
+    def _drop_repeated_questions(self, matches: list[Match], prompt: str) -> list[Match]:
         """Of those that asked this very question, one: they match it best, and would crowd out the one that answers."""
         earlier = [match for match in matches if self._is_earlier(match.path)]
         question = prompt.rpartition("?")[0].rpartition("\n")[2].strip(' "').casefold()
@@ -124,18 +124,21 @@ class Recall:
         """This conversation is still in the model's view, until it is compacted."""
         return COMPACTED in self._offered.keys or conversation_key(self._event.conversation) not in path
 
-    def _offers(self, search: Search, matches: list[Match], key: Callable[[Match], str]) -> list[Offer]:
+    def _offers(self, search: Search, matches: list[Match], key: Callable[[Match], str]) -> list[RecalledPassage]:
         # The best are chosen before repeats are dropped, or asking again would dredge up ever worse ones.
         best = [match for match in matches if match.score >= _SHARE_OF_BEST * min(matches[0].score, 0.8)]
         new = [match for match in best if key(match) not in self._offered.keys | self._given]
-        return [Offer(match.path, key(match), text) for match, text in zip(new, citations(search, new), strict=True)]
+        return [
+            RecalledPassage(match.path, key(match), text)
+            for match, text in zip(new, citations(search, new), strict=True)
+        ]
 
-    def _history_section(self, title: str, choose: Choose, asker: Asker | None = None) -> list[str]:
+    def _history_section(self, title: str, choose: Choose, asker: SemanticQuery | None = None) -> list[str]:
         """Ask after the notes, which say what has turned private or no longer holds since it was talked about."""
         if self._notes.is_behind or not self._is_history_public():
             return []
 
-        def current(db: Connection, meaning: Meaning | None) -> list[Offer]:
+        def current(db: Connection, meaning: SimilarityScorer | None) -> list[RecalledPassage]:
             from secondbrain.agents.history.outdated import find_outdated
 
             offers = choose(db, meaning)
@@ -151,7 +154,9 @@ class Recall:
 
         return scrub_private(self._config, QUICK)
 
-    def _section(self, title: str, shelf: Shelf, choose: Choose, asker: Asker | None = None) -> list[str]:
+    def _section(
+        self, title: str, shelf: NonBlockingReader, choose: Choose, asker: SemanticQuery | None = None
+    ) -> list[str]:
         """The title and what the shelf offers, or nothing if it offers nothing."""
         self._reading = shelf
         offers = shelf.offers(choose, asker)

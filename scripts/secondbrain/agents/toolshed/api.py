@@ -31,7 +31,7 @@ class ToolshedApi(SearchApi):
         from secondbrain.storage.commits.plan import Plan
         from secondbrain.storage.okf.text import check_text
 
-        from .indexing import plan_stock
+        from .indexing import plan_index_tools
         from .registry import Registry
 
         path, named = os.path.expanduser(file), " ".join((server or "").split())
@@ -43,7 +43,7 @@ class ToolshedApi(SearchApi):
         reports: list[ToolsIndexed] = []
 
         def decide() -> Plan:
-            plan, report = plan_stock(store, registry, project or None, prune)
+            plan, report = plan_index_tools(store, registry, project or None, prune)
             reports.append(report)
             return plan
 

@@ -31,10 +31,10 @@ def tools_of(store: Coordinator, page: Page[Hit]) -> Page[Tool]:
 
 def is_stocked(store: Coordinator) -> bool:
     """A host asks as it starts and will not wait for an index, so this reads one only as it lies, and a few files."""
-    known = role_queries.equipment_as_last_seen(store.index.path, roles.TOOL, _LOOKED_AT)
+    known = role_queries.paths_with_role_as_last_seen(store.index.path, roles.TOOL, _LOOKED_AT)
     for path in chain(known, islice(_shelved(store), _LOOKED_AT)):
         reading = store.bundle.reading(path)
-        if (note := reading and reading.document) and roles.equipment(note) == roles.TOOL:  # noqa: SIM102
+        if (note := reading and reading.document) and roles.role_of(note) == roles.TOOL:  # noqa: SIM102
             if not (note.is_private or note.is_archived):
                 return True
     return False

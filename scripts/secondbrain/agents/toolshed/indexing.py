@@ -15,7 +15,7 @@ from secondbrain.storage.okf import roles
 from secondbrain.storage.okf.document import Document
 
 from . import note as notes
-from .registry import Entry, Registry
+from .registry import Registry, ToolDefinition
 from .results import ToolsIndexed
 
 
@@ -27,7 +27,7 @@ class _NewPaths:
         self._folders: dict[str, str] = {}
         self._taken: set[str] = set()
 
-    def path_for(self, entry: Entry) -> str:
+    def path_for(self, entry: ToolDefinition) -> str:
         name = portable(entry.server)
         if fold(name) not in self._folders:
             self._folders[fold(name)] = note_paths.folder_for(self._store, join(notes.FOLDER, name))
@@ -38,9 +38,11 @@ class _NewPaths:
         return path
 
 
-def plan_stock(store: Coordinator, registry: Registry, project: str | None, prune: bool) -> tuple[Plan, ToolsIndexed]:
+def plan_index_tools(
+    store: Coordinator, registry: Registry, project: str | None, prune: bool
+) -> tuple[Plan, ToolsIndexed]:
     held: dict[tuple[str, str], Document] = {}
-    for note in map(store.document, role_queries.all_equipment(store.db, roles.TOOL)):
+    for note in map(store.document, role_queries.all_paths_with_role(store.db, roles.TOOL)):
         held.setdefault(notes.key_of(note), note)
     new_paths, tally, warnings = _NewPaths(store), Counter(skipped=registry.skipped), list(registry.warnings)
     changes: list[Change] = []

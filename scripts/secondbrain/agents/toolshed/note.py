@@ -13,7 +13,7 @@ from secondbrain.storage.okf import edit, roles
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.text import Splice
 
-from .registry import SCHEMA_KEYS, Entry
+from .registry import SCHEMA_KEYS, ToolDefinition
 from .results import Tool
 
 FOLDER = "Toolshed"
@@ -22,7 +22,7 @@ _UNSAFE = "[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff]"  # JSON allows these bare
 _SEARCHED_CHARACTERS = 4000
 
 
-def title_of(entry: Entry) -> str:
+def title_of(entry: ToolDefinition) -> str:
     """With its server, so that a link to the user's own note `search` never leads to a tool."""
     return f"{entry.name} ({entry.server})"
 
@@ -31,14 +31,14 @@ def key_of(note: Document) -> tuple[str, str]:
     return note.field("sb_server"), note.field("sb_tool") or note.title
 
 
-def new_note(path: str, entry: Entry, project: str | None) -> Document:
+def new_note(path: str, entry: ToolDefinition, project: str | None) -> Document:
     """It has no id and no date, so two devices that index one server write the same file, and sync sees one."""
     head = {"type": roles.TOOL, "title": title_of(entry), "tags": [roles.TOOLSHED_TAG], **_searched(entry)}
     head |= {"sb_server": entry.server, "sb_tool": entry.name, "sb_project": project}
     return edit.new_document(path, head, _block(entry), time.time())
 
 
-def renewed(note: Document, entry: Entry, project: str | None) -> Document:
+def renewed(note: Document, entry: ToolDefinition, project: str | None) -> Document:
     """What the user has added around the definition stays."""
     start = note.frontmatter.body_start
     if block := re.search(_BLOCK, note.body):
@@ -48,12 +48,12 @@ def renewed(note: Document, entry: Entry, project: str | None) -> Document:
     return edit.with_fields(note, _searched(entry) | ({"sb_project": project} if project else {}))
 
 
-def _block(entry: Entry) -> str:
+def _block(entry: ToolDefinition) -> str:
     text = json.dumps(entry.definition, ensure_ascii=False, indent=2)
     return "```json\n" + re.sub(_UNSAFE, lambda char: f"\\u{ord(char[0]):04x}", text) + "\n```"
 
 
-def _searched(entry: Entry) -> dict[str, Any]:
+def _searched(entry: ToolDefinition) -> dict[str, Any]:
     """The words that say what it is for."""
     tool = entry.definition
     properties = _schema(tool).get("properties")

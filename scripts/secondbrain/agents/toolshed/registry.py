@@ -18,7 +18,7 @@ _LONGEST_NAME = 200
 _HOW = "Give the result of an MCP tools/list request, or a JSON list of {name, description, inputSchema}."
 
 
-class Entry(NamedTuple):
+class ToolDefinition(NamedTuple):
     server: str
     name: str
     definition: dict[str, Any]  # just as the file has it
@@ -33,7 +33,7 @@ class Registry:
         self.warnings: list[str] = []
         self.skipped = 0
         self._has_more: dict[str, bool] = {}  # by server, as its last page says
-        self.entries: dict[tuple[str, str], Entry] = {}
+        self.entries: dict[tuple[str, str], ToolDefinition] = {}
         try:
             for value in self._values(self._text(path)):
                 self._read(value, server)
@@ -108,7 +108,7 @@ class Registry:
         elif not all(isinstance(tool.get(key), dict | None) for key in SCHEMA_KEYS):
             self._skip(f"{name} was skipped: its schema is not a JSON object.")
         else:
-            entry = Entry(self._forced or _name(tool.get("server")) or server, name, tool)
+            entry = ToolDefinition(self._forced or _name(tool.get("server")) or server, name, tool)
             if self.entries.setdefault((entry.server, name), entry) != entry:
                 self._skip(f"{entry.server} has two different tools called {name}. The first was kept.")
 

@@ -10,7 +10,7 @@ from secondbrain.core.records import Page
 from secondbrain.search.api import SearchApi
 
 if TYPE_CHECKING:
-    from .catalog import Catalog
+    from .catalog import WorkflowCatalog
     from .results import Workflow, WorkflowResult
 
 
@@ -19,10 +19,10 @@ class WorkflowsApi(SearchApi, HistoryApi):
         """The workflows there are: ours, then the user's own."""
         return self._catalog(query_of({"project": project, "private": private})).listed()
 
-    def _catalog(self, query: Query) -> Catalog:
-        from .catalog import Catalog
+    def _catalog(self, query: Query) -> WorkflowCatalog:
+        from .catalog import WorkflowCatalog
 
-        catalog = Catalog()
+        catalog = WorkflowCatalog()
         catalog.read_users(self._store, query)
         return catalog
 
@@ -45,7 +45,7 @@ class WorkflowsApi(SearchApi, HistoryApi):
         from secondbrain.core.project import allow_new
 
         from . import consent, engine
-        from .request import Request, Searches, material_of
+        from .request import Searches, WorkflowRequest, material_of
 
         check_range("max_chars", max_chars, 500, 10**6)
         warnings = allow_new(project) if run else []  # a run may save the project's first notes
@@ -55,7 +55,7 @@ class WorkflowsApi(SearchApi, HistoryApi):
         material = material_of(store, content, private=private)
         chat = consent.chat_for(config, material, private=private) if run else None
         history = self.history_search if may_send(config, chat, "send_history") else None
-        request = Request(material, consent.words_of(config, material), query.project, private, max_chars)
+        request = WorkflowRequest(material, consent.words_of(config, material), query.project, private, max_chars)
         doing = engine.Engine(catalog, Searches(store, self.search, self.context, history), request)
         result = doing.run(recipe, chat, source) if chat else doing.offer(recipe)
         return result._replace(warnings=[*dict.fromkeys(warnings + result.warnings)])

@@ -33,7 +33,7 @@ def our_pages(folder: str) -> list[Document]:
     return pages
 
 
-class Catalog:
+class WorkflowCatalog:
     """A user's note never takes the name of one of ours: a synced file must not change what `ask` does."""
 
     def __init__(self) -> None:
@@ -43,13 +43,13 @@ class Catalog:
         self.warnings: list[str] = []
 
     def read_users(self, store: Coordinator, query: Query) -> None:
-        paths = store.read(lambda: role_queries.equipment(store.db, roles.WORKFLOW, query, _MOST))
+        paths = store.read(lambda: role_queries.paths_with_role(store.db, roles.WORKFLOW, query, _MOST))
         self.warnings += store.warnings
         self._add(store, paths, query)
 
-    def glance_at_users(self, store: Coordinator) -> None:
+    def read_users_as_last_seen(self, store: Coordinator) -> None:
         """From the index as it lies, for a host that asks as it starts."""
-        self._add(store, role_queries.equipment_as_last_seen(store.index.path, roles.WORKFLOW, _MOST), Query())
+        self._add(store, role_queries.paths_with_role_as_last_seen(store.index.path, roles.WORKFLOW, _MOST), Query())
 
     def _add(self, store: Coordinator, paths: list[str], query: Query) -> None:
         for path in paths:
@@ -57,7 +57,7 @@ class Catalog:
                 note = store.document(path) if query.private else store.bundle.document(path)
             except (BrainError, OSError):  # it has gone since it was indexed
                 continue
-            if roles.equipment(note) != roles.WORKFLOW or (note.is_private and not query.private):
+            if roles.role_of(note) != roles.WORKFLOW or (note.is_private and not query.private):
                 continue
             if (name := name_from(note.title)) in self.recipes:
                 self.warnings.append(f"{path} is not offered, as another workflow is called {name}. Rename it.")

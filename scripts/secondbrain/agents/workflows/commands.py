@@ -9,7 +9,7 @@ from secondbrain.core.advice import advise
 from secondbrain.core.commands.model import AGENTS, INTEGER, SWITCH, Command, Param
 from secondbrain.core.commands.output import Call
 from secondbrain.core.commands.params import FILTERS, PRIVATE, named
-from secondbrain.core.commands.terminal import harmless
+from secondbrain.core.commands.terminal import escape_control_characters
 from secondbrain.core.errors import UsageError
 from secondbrain.core.records import Page
 
@@ -37,7 +37,7 @@ def _workflow(call: Call, value: WorkflowResult | Page[Workflow]) -> Iterator[st
         yield from (f"{style('Reinforced:', 'green')} {style(path)}" for path in value.reinforced)
         yield call.hint(f"A model wrote this, so check it. Take it all back with: {advise('undo')}")
     else:
-        yield harmless(value.prompt if value.answer is None else value.answer)
+        yield escape_control_characters(value.prompt if value.answer is None else value.answer)
 
 
 COMMANDS: tuple[Command, ...] = (

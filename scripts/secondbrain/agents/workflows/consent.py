@@ -7,10 +7,10 @@ from secondbrain.core.config import Config
 from secondbrain.core.errors import RefusedError
 from secondbrain.core.model_client import Endpoint, endpoint, may_send, needed
 
-from .request import Material
+from .request import WorkflowInput
 
 
-def chat_for(config: Config, material: Material, *, private: bool) -> Endpoint:
+def chat_for(config: Config, material: WorkflowInput, *, private: bool) -> Endpoint:
     chat = needed(config, "chat")
     if (private or material.is_private) and not may_send(config, chat, "send_private"):
         advice = "Leave out --private" if private else "Take the private mark out of the input"
@@ -21,7 +21,7 @@ def chat_for(config: Config, material: Material, *, private: bool) -> Endpoint:
     return chat
 
 
-def words_of(config: Config, material: Material) -> str:
+def words_of(config: Config, material: WorkflowInput) -> str:
     """A search may send its words to the embedding endpoint, and these may be a private note's."""
     is_free = not material.is_private or may_send(config, endpoint(config, "embedding"), "send_private")
     return material.words if is_free else ""

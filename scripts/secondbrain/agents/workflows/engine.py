@@ -10,10 +10,10 @@ from secondbrain.core.model_client import Endpoint, reply_to
 from secondbrain.storage.commits.plan import Plan
 
 from . import lessons, routing
-from .catalog import Catalog
+from .catalog import WorkflowCatalog
 from .prompt import Prompt, prompt_for
 from .recipe import CHOOSE, SAVE, Recipe
-from .request import Request, Searches
+from .request import Searches, WorkflowRequest
 from .results import WorkflowResult
 
 _SECONDS = 600  # a model on a laptop may take minutes
@@ -21,7 +21,7 @@ _FORMATS = {SAVE: lessons.FORMAT, CHOOSE: "Answer with the name of one workflow,
 
 
 class Engine:
-    def __init__(self, catalog: Catalog, searches: Searches, request: Request) -> None:
+    def __init__(self, catalog: WorkflowCatalog, searches: Searches, request: WorkflowRequest) -> None:
         self._recipes, self._searches, self._request = catalog.recipes, searches, request
 
     def _prompt(self, recipe: Recipe, *, has_tools: bool) -> Prompt:

@@ -19,9 +19,9 @@ from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.visible_text import readable
 
 from . import readability
-from .recipe import Recipe, Step
+from .recipe import GatherStep, Recipe
 from .references import sections_for
-from .request import Request, Searches
+from .request import Searches, WorkflowRequest
 from .routing import by_fit
 from .structure import structure_of
 from .tasks import tasks_in
@@ -40,17 +40,17 @@ def _one_line(text: str) -> str:
 class Gatherer:
     """Each public method is a source. It returns at most `room` characters, and adds to `hits` what it cites."""
 
-    def __init__(self, searches: Searches, request: Request, recipes: Sequence[Recipe]) -> None:
+    def __init__(self, searches: Searches, request: WorkflowRequest, recipes: Sequence[Recipe]) -> None:
         self._searches, self._store, self._request, self._recipes = searches, searches.store, request, recipes
         self.hits = [hit for _, hit in request.material.notes]
         self._quoted = {hit.path for hit in self.hits}  # a note that only lent a task is cited, but not yet quoted
         self.warnings: list[str] = []
         self.is_private = request.material.is_private
 
-    def _filters(self, step: Step) -> dict[str, Any]:
+    def _filters(self, step: GatherStep) -> dict[str, Any]:
         return step.filters | {"project": self._request.project, "private": self._request.private}
 
-    def _words(self, step: Step) -> str:
+    def _words(self, step: GatherStep) -> str:
         return self._request.words if step.query is None else step.query
 
     def _heed(self, found: Found) -> Found:
@@ -74,19 +74,19 @@ class Gatherer:
             if self._request.private or not note.is_private:
                 yield note, hit
 
-    def _matching(self, step: Step, limit: int) -> list[Hit]:
+    def _matching(self, step: GatherStep, limit: int) -> list[Hit]:
         if not (words := self._words(step)):
             return []
         hits = self._heed(self._searches.search(words, limit=limit, **self._filters(step))).results
         return [hit for hit in hits if hit.score >= _SHARE_OF_BEST * min(hits[0].score, 0.7)]
 
-    def _selected(self, step: Step, choose: Callable[[Any, Query, int], dict[int, str]], limit: int) -> list[Hit]:
+    def _selected(self, step: GatherStep, choose: Callable[[Any, Query, int], dict[int, str]], limit: int) -> list[Hit]:
         store, query = self._store, query_of(self._filters(step))
         hits = store.read(lambda: select.hits(store.db, [*choose(store.db, query, limit)]))
         self.warnings += store.warnings
         return hits
 
-    def passages(self, step: Step, room: int) -> str:
+    def passages(self, step: GatherStep, room: int) -> str:
         if not (words := self._words(step)):
             return ""
         found = self._heed(
@@ -101,7 +101,7 @@ class Gatherer:
         self._quoted.update(hit.path for hit, _ in others)
         return "\n".join(f"{block}\n" for _, block in others)
 
-    def notes(self, step: Step, room: int) -> str:
+    def notes(self, step: GatherStep, room: int) -> str:
         limit = step.limit or 5
         found = self._matching(step, most := limit + len(self._quoted))
         if sum(hit.path not in self._quoted for hit in found) < limit:
@@ -121,7 +121,7 @@ class Gatherer:
                 self._quoted.add(hit.path)
         return text
 
-    def history(self, step: Step, room: int) -> str:
+    def history(self, step: GatherStep, room: int) -> str:
         if self._searches.history is None:
             self.warnings.append(
                 "Past conversations were left out, as the chat endpoint is not on this machine. "
@@ -135,7 +135,7 @@ class Gatherer:
         self._cite(hits[: len(blocks)])
         return "".join(blocks)
 
-    def tasks(self, step: Step, room: int) -> str:
+    def tasks(self, step: GatherStep, room: int) -> str:
         hits = {hit.path: hit for hit in self._selected(step, role_queries.with_work, _NOTES_WITH_WORK)}
         if len(hits) == _NOTES_WITH_WORK:
             self.warnings.append(f"Tasks were read from only the latest {len(hits):,} notes that have any.")
@@ -160,7 +160,7 @@ class Gatherer:
         self.is_private |= any("private" in hit.flags for hit in hits.values())
         return "".join(kept)
 
-    def readability(self, step: Step, room: int) -> str:
+    def readability(self, step: GatherStep, room: int) -> str:
         found = readability.figures(self._request.material.text)
         if not found.words:
             return ""
@@ -178,7 +178,7 @@ class Gatherer:
         lines += [f'\nPassive, "{verb}":\n{quoted(shortened(text, 200))}' for verb, text in found.passive[:most]]
         return "".join(fitting(lines, room))
 
-    def structure(self, step: Step, room: int) -> str:
+    def structure(self, step: GatherStep, room: int) -> str:
         notes, limit = [*self._request.material.notes], step.limit or 12
         if len(notes) < 2:
             hits = self._matching(step, limit)
@@ -198,7 +198,7 @@ class Gatherer:
         self._cite(hit for _, hit in notes)
         return "".join(fitting(lines, room))
 
-    def references(self, step: Step, room: int) -> str:
+    def references(self, step: GatherStep, room: int) -> str:
         def block(head: str, text: str) -> str:
             return f"{head}\n{quoted(text)}\n"
 
@@ -207,7 +207,7 @@ class Gatherer:
             gathered += within(partial(block, f"[{path}] {heading}"), text, min(room - len(gathered), room // 2))
         return gathered
 
-    def workflows(self, step: Step, room: int) -> str:
+    def workflows(self, step: GatherStep, room: int) -> str:
         choices, sharing = by_fit(self._recipes, self._request.material.words)
         self.is_private |= any(recipe.is_private for recipe in choices)
         marks = [" (shares words with the request)" * (place < min(sharing, 3)) for place in range(len(choices))]

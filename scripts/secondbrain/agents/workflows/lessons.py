@@ -20,7 +20,7 @@ from secondbrain.storage.okf import edit
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.roles import LEARNED_AGAIN
 
-from .request import Material
+from .request import WorkflowInput
 
 PATTERN = "Pattern"
 _TYPES = (PATTERN, "Experience", "Decision", "Preference", "Note")
@@ -81,7 +81,7 @@ def _clean(value: object) -> str:
     return re.sub(r"(?<![^\s*(])#(?=[^\s#\d])", r"\\#", text)
 
 
-def sources_of(material: Material, named: str | None) -> list[dict[str, str]]:
+def sources_of(material: WorkflowInput, named: str | None) -> list[dict[str, str]]:
     if named and named.strip():
         return [{"resource": " ".join(named.split())}]
     if material.notes:

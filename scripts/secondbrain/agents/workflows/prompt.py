@@ -14,7 +14,7 @@ from secondbrain.search.citing import cited, quoted
 
 from .gathering import Gatherer
 from .recipe import SOURCES, Recipe
-from .request import Request, Searches
+from .request import Searches, WorkflowRequest
 
 _NOTHING = "Nothing was found."
 
@@ -27,7 +27,7 @@ class Prompt(NamedTuple):
 
 
 def prompt_for(
-    recipe: Recipe, request: Request, searches: Searches, recipes: Sequence[Recipe], *, has_tools: bool
+    recipe: Recipe, request: WorkflowRequest, searches: Searches, recipes: Sequence[Recipe], *, has_tools: bool
 ) -> Prompt:
     material = request.material
     if recipe.needs_input and not material.text:

@@ -18,25 +18,25 @@ _MOST_STEPS, _MOST_NOTES, _MOST_CHARACTERS, _LONGEST_LINE = 8, 50, 20_000, 300
 _FOR_AGENTS = r"(?ms)^#+ With tools[ \t]*$.*"
 
 
-class Source(NamedTuple):
+class GatherSource(NamedTuple):
     heading: str
     share: int  # of the room in a prompt
 
 
 # Each is gathered by the Gatherer's method of that name.
 SOURCES = {
-    "passages": Source("Passages from the user's notes", 4),
-    "notes": Source("Notes", 2),
-    "history": Source("Past conversations", 2),
-    "tasks": Source("Open tasks", 4),
-    "readability": Source("Figures for the input", 4),
-    "structure": Source("What the notes have in common", 2),
-    "references": Source("From second-brain's references", 4),
-    "workflows": Source("Workflows", 4),
+    "passages": GatherSource("Passages from the user's notes", 4),
+    "notes": GatherSource("Notes", 2),
+    "history": GatherSource("Past conversations", 2),
+    "tasks": GatherSource("Open tasks", 4),
+    "readability": GatherSource("Figures for the input", 4),
+    "structure": GatherSource("What the notes have in common", 2),
+    "references": GatherSource("From second-brain's references", 4),
+    "workflows": GatherSource("Workflows", 4),
 }
 
 
-class Step(NamedTuple):
+class GatherStep(NamedTuple):
     source: str
     title: str
     query: str | None  # None stands for the input
@@ -50,7 +50,7 @@ class Recipe(NamedTuple):
     input: str  # what to give it
     needs_input: bool
     cues: str  # words of the requests that it suits
-    steps: list[Step]
+    steps: list[GatherStep]
     then: str  # what is done with a chat endpoint's answer
     instructions: str
     path: str | None  # None for one of ours
@@ -104,7 +104,7 @@ def _items(gather: Value) -> list[Value]:
     return [*text_of(gather).replace(",", " ").split()] if isinstance(gather, str) else items_of(gather)
 
 
-def _step(item: Value) -> Step:
+def _step(item: Value) -> GatherStep:
     given = item if isinstance(item, dict) else {"from": item}
     for key, value in given.items():
         if key not in _KEYS:
@@ -120,4 +120,4 @@ def _step(item: Value) -> Step:
         raise InvalidError(f"A step's limit is a number from 1 to {_MOST_NOTES}. Mend it.")
     filters = {name: texts[name] for name in _FILTERS if texts.get(name)}
     query_of(filters, Query())
-    return Step(source, texts.get("title", ""), texts.get("query"), filters, int(limit) if limit else None)
+    return GatherStep(source, texts.get("title", ""), texts.get("query"), filters, int(limit) if limit else None)

@@ -29,7 +29,7 @@ class Searches(NamedTuple):
     history: Callable[..., Page[Hit]] | None  # None if the history may not go where the prompt does
 
 
-class Material(NamedTuple):
+class WorkflowInput(NamedTuple):
     """The input. If that is nothing but `[[links]]`, it stands for those notes."""
 
     text: str
@@ -47,8 +47,8 @@ class Material(NamedTuple):
         return " ".join(word.lstrip("-") for word in re.sub('["“”„«»]', " ", text).split())
 
 
-class Request(NamedTuple):
-    material: Material
+class WorkflowRequest(NamedTuple):
+    material: WorkflowInput
     words: str  # what to search for; empty if the input must not be sent to an embedding endpoint
     project: str | None
     private: bool
@@ -60,7 +60,7 @@ def hit_for(note: Document, flags: list[str]) -> Hit:
     return Hit(*seen[:6], "", 0.0, seen.updated_at, flags, seen.created_at)
 
 
-def material_of(store: Coordinator, text: str, *, private: bool) -> Material:
+def material_of(store: Coordinator, text: str, *, private: bool) -> WorkflowInput:
     check_text(text)
     text, notes = plain_line_ends(text).strip(), []
     if len(text) <= _MOST_CHARACTERS and text and not re.sub(_LINK, "", text).strip(" ,\n"):
@@ -70,7 +70,7 @@ def material_of(store: Coordinator, text: str, *, private: bool) -> Material:
         text = "\n\n".join(note.content for note, _ in notes)
     if len(text) > _MOST_CHARACTERS:
         raise LimitError(f"The input is over the limit of {_MOST_CHARACTERS:,} characters. Give it in parts.")
-    return Material(text, notes, not notes and is_exposed("input.md", text.encode()))
+    return WorkflowInput(text, notes, not notes and is_exposed("input.md", text.encode()))
 
 
 def _named(store: Coordinator, link: str, private: bool) -> tuple[Document, Hit]:

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, Protocol
 from secondbrain.core import clock
 from secondbrain.core.records import Count, Hit, Note, Page, to_json
 
-from .terminal import Style, harmless
+from .terminal import Style, escape_control_characters
 
 
-class Reader(Protocol):
+class NoteReader(Protocol):
     """The part of a brain that a renderer may use."""
 
     @property
@@ -21,7 +21,7 @@ class Reader(Protocol):
 class Call(NamedTuple):
     name: str
     arguments: dict[str, Any]
-    brain: Reader
+    brain: NoteReader
     style: Style
 
     def hint(self, advice: str) -> str:
@@ -95,7 +95,7 @@ def note_lines(call: Call, note: Note) -> Iterator[str]:
         if note.content:
             yield ""
     if note.content:
-        yield harmless(note.content)
+        yield escape_control_characters(note.content)
     if note.next_offset is not None:
         yield style(f"There is more. Read on with --offset {note.next_offset}", "dim")
 

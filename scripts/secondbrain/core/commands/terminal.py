@@ -14,12 +14,12 @@ _HARMLESS = {code: chr(0x2400 + code) for code in range(32) if chr(code) not in 
 )
 
 
-def harmless(text: str) -> str:
+def escape_control_characters(text: str) -> str:
     return text.replace("\r\n", "\n").translate(_HARMLESS)
 
 
 def one_line(text: str) -> str:
-    return harmless(text).replace("\n", "\u240a")
+    return escape_control_characters(text).replace("\n", "\u240a")
 
 
 def short_path(path: str) -> str:
@@ -53,10 +53,10 @@ class Style:
 
 
 def print_warning(text: str) -> None:
-    print(Style(sys.stderr)("note:", "yellow"), harmless(text), file=sys.stderr)
+    print(Style(sys.stderr)("note:", "yellow"), escape_control_characters(text), file=sys.stderr)
 
 
-class Progress:
+class ProgressLine:
     """A line on a terminal's standard error, shown once work has gone on long enough to be noticed."""
 
     def __init__(self, wording: str) -> None:

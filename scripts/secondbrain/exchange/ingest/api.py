@@ -37,12 +37,14 @@ class IngestApi(BaseApi):
         dry_run: bool = False,
     ) -> Imported:
         """Make a note of each file, file in a folder, or http address. Run again, it updates those notes."""
-        from .planning import Request
+        from .planning import IngestRequest
         from .run import ingest
 
         fields: Fields = {"description": description, "collection": collection, "tags": tags, "type": type}
         fields["project"], fields["subject"] = project, subject
-        return ingest(self._store, self.actor, _names(paths), Request(fields, title, private, force, encoding, dry_run))
+        return ingest(
+            self._store, self.actor, _names(paths), IngestRequest(fields, title, private, force, encoding, dry_run)
+        )
 
     def ingest_status(self, paths: Path | Sequence[Path] = (), *, private: bool = False) -> Page[Ingested]:
         """How these sources stand to their notes, or with no `paths` all that were ingested."""

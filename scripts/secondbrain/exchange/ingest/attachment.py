@@ -11,7 +11,7 @@ from secondbrain.core.errors import ExistsError, NotFoundError, RefusedError, Us
 from secondbrain.core.paths import name_of, portable
 from secondbrain.notes import view
 from secondbrain.storage.bundle import attachments
-from secondbrain.storage.bundle.file_links import Attachments, Target, numbered_paths, targets_of
+from secondbrain.storage.bundle.file_links import Attachments, FileLink, numbered_paths, targets_of
 from secondbrain.storage.bundle.folder import Bundle
 from secondbrain.storage.bundle.inventory import Inventory
 from secondbrain.storage.bundle.sealed_files import SealedFiles
@@ -31,7 +31,7 @@ def copy_out(store: Coordinator, ref: str, output: str) -> Attachment:
     """`ref` names a note, or one encrypted file by the name or path that it had."""
     bundle = store.bundle
     try:
-        sealed = SealedFiles(bundle).meant("", Target(ref, False))
+        sealed = SealedFiles(bundle).meant("", FileLink(ref, False))
         found, is_private = [_File(name_of(one.contents.path), one.contents.data) for one in sealed], True
         if not found:
             note = store.read(lambda: view.load(store, ref))

@@ -15,7 +15,7 @@ from secondbrain.core.model_client import Endpoint, StatusError, endpoint, may_s
 from . import kinds
 from .readers.prose import literal
 from .readers.subtitles import timeline
-from .sources import LARGEST, Material
+from .sources import LARGEST, SourceData
 
 _ENDPOINTS = {kinds.PICTURE: "chat", kinds.RECORDING: "transcription"}
 _SEEN = (".png", ".jpg", ".jpeg", ".gif", ".webp")
@@ -34,7 +34,7 @@ class Models:
         self._config = config
         self._failed: dict[str, RemoteError] = {}
 
-    def chosen(self, kind: str, material: Material, *, private: bool) -> Endpoint:
+    def chosen(self, kind: str, material: SourceData, *, private: bool) -> Endpoint:
         """The endpoint that may be sent this. Raises with the reason if there is none."""
         name = _ENDPOINTS[kind]
         if (found := endpoint(self._config, name)) is None:
@@ -57,7 +57,7 @@ class Models:
             )
         return found
 
-    def words(self, server: Endpoint, material: Material) -> str:
+    def words(self, server: Endpoint, material: SourceData) -> str:
         """A server that is down or slow is not asked again for each file of a folder."""
         if server.kind in self._failed:
             raise self._failed[server.kind]

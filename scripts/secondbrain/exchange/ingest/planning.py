@@ -14,9 +14,9 @@ from secondbrain.core.limits import NOTE_BYTES
 from secondbrain.core.paths import file_stem, fold, folder_of, join, name_of
 from secondbrain.core.query import split_tags
 from secondbrain.notes import note_paths
-from secondbrain.notes.conflicts import following
+from secondbrain.notes.conflicts import plan_move_parked_versions
 from secondbrain.notes.fields import check_validity, frontmatter_for, new_note, stamped
-from secondbrain.notes.links.relations import unnaming
+from secondbrain.notes.links.relations import plan_hide_link_titles
 from secondbrain.notes.trash import attachment_removal
 from secondbrain.storage.bundle import attachments
 from secondbrain.storage.commits.coordinator import Coordinator
@@ -27,9 +27,9 @@ from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.values import typed
 
 from . import provenance
-from .provenance import Held, Part
+from .provenance import IngestedNotes, IngestedPart
 from .readers.prose import Extract, paragraphs
-from .sources import Source
+from .sources import IngestSource
 from .standing_tags import as_note, is_standing, promotes_itself, unpinned
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ COLLECTION = "Sources"
 PART_BYTES = NOTE_BYTES * 4 // 5  # leaves room for frontmatter, and for what the user adds
 
 
-class Request(NamedTuple):
+class IngestRequest(NamedTuple):
     fields: Fields
     title: str | None
     private: bool
@@ -48,8 +48,8 @@ class Request(NamedTuple):
     dry_run: bool
 
 
-class Item(NamedTuple):
-    source: Source
+class IngestItem(NamedTuple):
+    source: IngestSource
     hash: str
     extract: Extract | None  # None if the notes have this version's text, and only fields may change
     attachment: bytes | None = None
@@ -63,7 +63,7 @@ class Decision(NamedTuple):
     warnings: list[str]
 
 
-def refuse_overwriting(held: Held, *, force: bool, has_changed: bool) -> None:
+def refuse_overwriting(held: IngestedNotes, *, force: bool, has_changed: bool) -> None:
     """Each message is the reason to skip the source."""
     if held.parts and not held.live:
         if held.parts[0].is_superseded:
@@ -94,16 +94,16 @@ def as_parts(text: str) -> tuple[list[str], bool]:
     return texts, is_marked
 
 
-class Planner:
+class IngestPlanner:
     """For one commit."""
 
-    def __init__(self, store: Coordinator, actor: str, request: Request) -> None:
+    def __init__(self, store: Coordinator, actor: str, request: IngestRequest) -> None:
         self._store = store
         self._actor = actor
         self._request = request
         self._taken: set[str] = set()
 
-    def decide(self, item: Item) -> Decision:
+    def decide(self, item: IngestItem) -> Decision:
         held = provenance.held(self._store, item.earlier_citation or item.source.resource)
         refuse_overwriting(held, force=self._request.force, has_changed=item.extract is not None)
         if item.extract is None:
@@ -127,8 +127,8 @@ class Planner:
                 check_validity(after)
                 changes += rewrite(before, after := stamped(before, after, self._actor))
             if after.is_private and not before.is_private:
-                changes += following(self._store, before, after)
-                unnamed, advice = unnaming(self._store, [before], {one.path for one in changes})
+                changes += plan_move_parked_versions(self._store, before, after)
+                unnamed, advice = plan_hide_link_titles(self._store, [before], {one.path for one in changes})
                 changes, warnings = changes + unnamed, warnings + advice
         if changes and is_private and not self._store.bundle.keys.exist:
             warnings.append(
@@ -140,7 +140,7 @@ class Planner:
         return Decision("added" if not held.parts else "updated" if changes else "unchanged", changes, warnings)
 
     def _versions(
-        self, item: Item, extract: Extract, held: Held
+        self, item: IngestItem, extract: Extract, held: IngestedNotes
     ) -> tuple[list[tuple[Document, Document]], list[Document], list[Change]]:
         """The notes that change, each before and after; the new notes; and the changes to attachments."""
         path, files = self._attachment(item, held)
@@ -163,7 +163,7 @@ class Planner:
             pairs.append((part.note, self._rewritten(part, "", emptied, private)))
         return pairs, created, files
 
-    def _attachment(self, item: Item, held: Held) -> tuple[str | None, list[Change]]:
+    def _attachment(self, item: IngestItem, held: IngestedNotes) -> tuple[str | None, list[Change]]:
         """New bytes get a new name, so that two devices never hold two versions of one attachment."""
         bundle, old = self._store.bundle, attachments.claim_of(held.live[0].note) if held.live else None
         if attachments.size_of(bundle, old) and held.is_from(item.hash):
@@ -173,7 +173,7 @@ class Planner:
             return None, changes
         return (path := attachments.new_path(item.suffix)), [*changes, Change(path, None, item.attachment)]
 
-    def _rewritten(self, part: Part, text: str, keys: dict[str, Any], private: bool) -> Document:
+    def _rewritten(self, part: IngestedPart, text: str, keys: dict[str, Any], private: bool) -> Document:
         addition = "" if part.is_edited else part.addition
         note = edit.with_content(part.note, text + addition) if text + addition != part.content else part.note
         return _marked(self._with_fields(edit.with_fields(note, keys)), private)
@@ -187,7 +187,7 @@ class Planner:
 
     def _new(
         self,
-        item: Item,
+        item: IngestItem,
         extract: Extract,
         text: str,
         keys: dict[str, Any],
@@ -229,7 +229,7 @@ class Planner:
         return path, title + ending
 
 
-def is_private_request(request: Request) -> bool:
+def is_private_request(request: IngestRequest) -> bool:
     """Also refuses fields that no note could have."""
     return request.private | new_note("a.md", "", "a", "", frontmatter_for(request.fields)).is_private
 

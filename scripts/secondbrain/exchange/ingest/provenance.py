@@ -38,7 +38,7 @@ def entry(resource: str, source_hash: str, text: str, part: int) -> dict[str, An
     }
 
 
-class Part(NamedTuple):
+class IngestedPart(NamedTuple):
     note: Document
     resource: str
     is_superseded: bool
@@ -80,13 +80,13 @@ class Part(NamedTuple):
         return self.field("hash")
 
 
-class Held(NamedTuple):
+class IngestedNotes(NamedTuple):
     """The notes of one source, in order."""
 
-    parts: list[Part]
+    parts: list[IngestedPart]
 
     @property
-    def live(self) -> list[Part]:
+    def live(self) -> list[IngestedPart]:
         return [part for part in self.parts if part.is_live]
 
     @property
@@ -101,18 +101,18 @@ class Held(NamedTuple):
         return bool(self.live) and all(part.source_hash == source_hash[:_DIGITS] for part in self.live)
 
 
-def looking(store: Coordinator, work: Callable[[], Result], otherwise: Result) -> Result:
+def read_if_bundle_exists(store: Coordinator, work: Callable[[], Result], otherwise: Result) -> Result:
     """A read of a Bundle that the first write may have yet to make."""
     return store.read(work) if os.path.lexists(store.bundle.root) else otherwise
 
 
-def held(store: Coordinator, resource: str) -> Held:
+def held(store: Coordinator, resource: str) -> IngestedNotes:
     parts = [part for part in _citing(store, resource) if part.resource == resource]
-    by_number: dict[int, Part] = {}
+    by_number: dict[int, IngestedPart] = {}
     # Of copies, as two devices or a file manager make them, the oldest live one is kept up.
     for part in sorted(parts, key=lambda part: (not part.is_live, part.note.created, part.note.stem, part.note.path)):
         by_number.setdefault(part.number, part)
-    return Held([by_number[number] for number in sorted(by_number)])
+    return IngestedNotes([by_number[number] for number in sorted(by_number)])
 
 
 def find_earlier_citation(store: Coordinator, resource: str, url: str, source_hash: str) -> str:
@@ -145,17 +145,17 @@ def resources(store: Coordinator) -> list[str]:
     return sorted({part.resource for _, file in rows if (part := _part(store, file, is_superseded=False))})
 
 
-def _citing(store: Coordinator, resource: str) -> list[Part]:
+def _citing(store: Coordinator, resource: str) -> list[IngestedPart]:
     rows = store.db.execute(_CITING + "value = ?", (fold(resource),)).fetchall()
     old = chains.replaced(store.db, [number for number, _ in rows]) if rows else ()
     return [part for number, file in rows if (part := _part(store, file, is_superseded=number in old))]
 
 
-def _part(store: Coordinator, file: str, *, is_superseded: bool) -> Part | None:
+def _part(store: Coordinator, file: str, *, is_superseded: bool) -> IngestedPart | None:
     try:
         note = store.bundle.document(file)
     except BrainError:  # it has gone since the index was read
         return None
     cited = (str(source.get("resource")) for source in note.sources)
     resource = next((one for one in cited if _short(one) == field_of(note.fields.get(KEY), "of")), None)
-    return None if resource is None else Part(note, resource, is_superseded)
+    return None if resource is None else IngestedPart(note, resource, is_superseded)

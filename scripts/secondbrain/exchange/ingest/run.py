@@ -19,9 +19,9 @@ from secondbrain.storage.okf.conversion import checked_codec
 
 from . import sources
 from .intake import Intake
-from .planning import Decision, Item, Planner, Request, is_private_request
-from .provenance import looking
-from .sources import Source
+from .planning import Decision, IngestItem, IngestPlanner, IngestRequest, is_private_request
+from .provenance import read_if_bundle_exists
+from .sources import IngestSource
 
 _BATCH_BYTES, _BATCH_SECONDS = 32 * 2**20, 10
 _NAMED = 5
@@ -31,7 +31,7 @@ _BLIND = (
 )
 
 
-def ingest(store: Coordinator, actor: str, named: Sequence[str], request: Request) -> Imported:
+def ingest(store: Coordinator, actor: str, named: Sequence[str], request: IngestRequest) -> Imported:
     if not named:
         raise UsageError(f"Name a file, a folder or an address, as in: {advise('ingest', 'report.pdf')}")
     request = request._replace(encoding=checked_codec(request.encoding))
@@ -47,7 +47,7 @@ def ingest(store: Coordinator, actor: str, named: Sequence[str], request: Reques
 
 
 class _Run:
-    def __init__(self, store: Coordinator, actor: str, request: Request) -> None:
+    def __init__(self, store: Coordinator, actor: str, request: IngestRequest) -> None:
         self._store = store
         self._actor = actor
         self._request = request
@@ -55,14 +55,14 @@ class _Run:
         self._skipped: list[Skipped] = []
         self._warnings: list[str] = []
 
-    def over(self, found: list[Source]) -> Imported:
+    def over(self, found: list[IngestSource]) -> Imported:
         wanted = [source for source in found if not source.problem]
         # This is also the sweep that `Intake` relies on.
-        is_blind = looking(self._store, lambda: bool(locked(self._store.db)), False)
+        is_blind = read_if_bundle_exists(self._store, lambda: bool(locked(self._store.db)), False)
         intake = Intake(self._store, self._request, self._warnings)
         batch, size, since = [], 0, time.monotonic()
         for done, source in enumerate(wanted):
-            self._store.projection.progress(done, len(wanted))
+            self._store.index_updater.progress(done, len(wanted))
             try:
                 batch.append(item := intake.read(source))
                 size += len(item.attachment or b"") + len(item.extract.text if item.extract else "")
@@ -88,17 +88,17 @@ class _Run:
             unreadable=self._counts["unreadable"],
         )
 
-    def _skip(self, source: Source, error: BrainError | OSError) -> None:
+    def _skip(self, source: IngestSource, error: BrainError | OSError) -> None:
         self._counts["conflicts"] += isinstance(error, ChangedError)
         self._counts["unreadable"] += isinstance(error, (EncodingError, OSError))
         reason = f"it cannot be read: {error.strerror}" if isinstance(error, OSError) else str(error).rstrip(".")
         self._skipped.append(Skipped(source.label, reason))
 
-    def _commit(self, batch: list[Item]) -> None:
+    def _commit(self, batch: list[IngestItem]) -> None:
         decided: list[Decision | BrainError] = []
 
         def decide() -> Plan:
-            planner, changes = Planner(self._store, self._actor, self._request), dict[tuple[str, bool], Change]()
+            planner, changes = IngestPlanner(self._store, self._actor, self._request), dict[tuple[str, bool], Change]()
             decided.clear()
             for item in batch:
                 try:
@@ -112,7 +112,7 @@ class _Run:
             return
         if not self._request.dry_run:
             self._warnings += self._store.write("ingest", self._actor, decide).warnings
-        elif looking(self._store, decide, None) is None:
+        elif read_if_bundle_exists(self._store, decide, None) is None:
             decided += [Decision("added", [], [])] * len(batch)
         self._warnings += self._store.warnings
         for item, decision in zip(batch, decided, strict=True):

@@ -26,7 +26,7 @@ _FILE = "file://"
 _UNKNOWN = "it is not a known kind of file; if it is text, name it by itself"
 
 
-class Source(NamedTuple):
+class IngestSource(NamedTuple):
     label: str  # for messages
     resource: str  # what its note cites
     file: str | None  # None for an address
@@ -35,7 +35,7 @@ class Source(NamedTuple):
     url: str = ""  # what is fetched. It may hold a token, so it is never shown or stored
 
 
-class Material(NamedTuple):
+class SourceData(NamedTuple):
     data: bytes | None  # None for a picture or recording that is too large to hold
     hash: str
     name: str
@@ -57,9 +57,9 @@ def file_of(resource: str) -> str | None:
     return path[1:] if re.match("/[A-Za-z]:/", path) and os.name == "nt" else path
 
 
-def gather(store: Coordinator, named: Sequence[str]) -> list[Source]:
+def gather(store: Coordinator, named: Sequence[str]) -> list[IngestSource]:
     """Raises for a name that means nothing, before any work is done."""
-    found: dict[str, Source] = {}
+    found: dict[str, IngestSource] = {}
     for name in named:
         for source in _sources(store, name):
             if source.resource not in found or found[source.resource].problem:
@@ -67,29 +67,31 @@ def gather(store: Coordinator, named: Sequence[str]) -> list[Source]:
     return list(found.values())
 
 
-def _sources(store: Coordinator, name: str) -> Iterator[Source]:
+def _sources(store: Coordinator, name: str) -> Iterator[IngestSource]:
     if re.match(r"\s*[A-Za-z][A-Za-z0-9+.-]+://", name):
         from .addresses import cite
         from .fetch import checked
 
         cited = cite(url := checked(name)).address
-        yield Source(cited, cited, None, url=url)
+        yield IngestSource(cited, cited, None, url=url)
     elif os.path.isdir(root := given_paths.given(name)):
         for found in walk.walk(root):
             file = os.path.join(root, *found.path.rstrip("/").split("/"))
             below = join(printable(os.path.basename(root)), folder_of(printable(found.path)))
             folder = "/".join(portable(part) for part in below.split("/") if part)
             problem = _unwanted(found) or _ours(store, file)
-            yield Source(os.path.join(name, found.path), resource_of(file), file, folder, problem)
+            yield IngestSource(os.path.join(name, found.path), resource_of(file), file, folder, problem)
     elif os.path.exists(root):
         is_working_file = is_local(os.path.basename(root)) or is_local(os.path.basename(name))
         problem = walk.LOCAL if is_working_file else _ours(store, root)
-        yield Source(name, resource_of(root), root, "", problem if os.path.isfile(root) else "it is not a regular file")
+        yield IngestSource(
+            name, resource_of(root), root, "", problem if os.path.isfile(root) else "it is not a regular file"
+        )
     else:
         raise NotFoundError(f"There is no file or folder {name}. Check the path; an address starts with https://.")
 
 
-def _unwanted(found: walk.Found) -> str:
+def _unwanted(found: walk.WalkedFile) -> str:
     if found.kind not in (walk.NOTE, walk.OTHER):
         return found.kind
     if is_local(found.path) or name_of(found.path).startswith("~$"):  # Word's mark that a document is open
@@ -109,22 +111,22 @@ def _ours(store: Coordinator, file: str) -> str:
     return ""
 
 
-def load(store: Coordinator, source: Source) -> Material:
+def load(store: Coordinator, source: IngestSource) -> SourceData:
     if source.file is None:
         from .fetch import fetch
 
         data, name, media_type, charset, secrets = fetch(source.url)
         suffix = kinds.suffix_for(media_type, name)
-        return Material(data, content_hash(data), name or urlsplit(source.resource).netloc, suffix, charset, secrets)
+        return SourceData(data, content_hash(data), name or urlsplit(source.resource).netloc, suffix, charset, secrets)
     name = printable(os.path.basename(source.file))
     if is_secret_file(source.file):
         raise InvalidError("it is a key, an environment file or a database")
     if os.path.getsize(source.file) > LARGEST:
         if kinds.KINDS.get(kinds.suffix_of(name)) not in kinds.MEDIA:  # before hashing, which may take minutes
             raise LimitError(f"it is over {LARGEST // 2**20} MB; split it")
-        return Material(None, walk.file_hash(source.file), name, kinds.suffix_of(name))
+        return SourceData(None, walk.file_hash(source.file), name, kinds.suffix_of(name))
     with open(source.file, "rb") as file:
         data = file.read()
     if store.bundle.keys.are_in(data):
         raise InvalidError("it holds a key")
-    return Material(data, content_hash(data), name, kinds.suffix_of(name))
+    return SourceData(data, content_hash(data), name, kinds.suffix_of(name))

@@ -12,7 +12,7 @@ from secondbrain.core.paths import name_of
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.okf import merge
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.links import Link
+from secondbrain.storage.okf.links import NoteLink
 from secondbrain.storage.okf.relink import relinked
 from secondbrain.storage.okf.resolve import Name, names_of
 from secondbrain.storage.okf.retarget import Retargeting, with_link_aliases
@@ -123,11 +123,11 @@ class _Relinker:
             return [one.with_note(relinked(one.note, retarget)) if one.note else one for one in results]
         return results
 
-    def _retarget_for(self, result: Result) -> Callable[[Link], str | None]:
+    def _retarget_for(self, result: Result) -> Callable[[NoteLink], str | None]:
         _, mine, theirs = result.sides
         in_mine, in_theirs = (_spellings_in(version) for version in (mine, theirs))
 
-        def retarget(link: Link) -> str | None:
+        def retarget(link: NoteLink) -> str | None:
             spelling = link.form, link.target
             if link.id or (spelling in in_mine) == (spelling in in_theirs):  # an id finds its note anywhere
                 return None
@@ -136,7 +136,7 @@ class _Relinker:
 
         return retarget
 
-    def _target(self, link: Link, side: _Side, was_at: str, result: Result) -> str | None:
+    def _target(self, link: NoteLink, side: _Side, was_at: str, result: Result) -> str | None:
         meant = side.retargeting.meant(link, was_at)
         if was_at == result.path and not (meant and name_of(meant.key) in self._changed_names):
             return None

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from .results import Pushed, Restored, Snapshot
-    from .targets import Place, Target
+    from .targets import Place, SnapshotTarget
 
 
 Result = TypeVar("Result")
@@ -59,7 +59,7 @@ class SnapshotsApi(BaseApi):
 
         return self._at(place, lambda target: verify(self._store, target, snapshot, self._progress))
 
-    def _at(self, place: Place, work: Callable[[Target], Result]) -> Result:
+    def _at(self, place: Place, work: Callable[[SnapshotTarget], Result]) -> Result:
         from .targets import choose
 
         target = choose(self._config, self.bundle, place)

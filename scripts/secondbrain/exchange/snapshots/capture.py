@@ -22,8 +22,8 @@ from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.okf.privacy import is_in_private_folder
 
 from . import manifest, tar
-from .meter import Meter
-from .selection import UNREADABLE, Selection
+from .meter import ByteCounter
+from .selection import UNREADABLE, SnapshotSelection
 
 _READ = os.O_RDONLY | files.BINARY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 _PIECE = 2**20
@@ -57,8 +57,8 @@ def capture(store: Coordinator, spool: Spool, progress: Progress, rules: Rules) 
     def attempt() -> Captured | None:
         try:
             with ExitStack() as closing:
-                selection = Selection(store)
-                captured = _Copier(store, spool, closing, Meter(progress, selection.size), rules).copy(selection)
+                selection = SnapshotSelection(store)
+                captured = _Copier(store, spool, closing, ByteCounter(progress, selection.size), rules).copy(selection)
                 return captured if selection.still_holds() else None
         except (FileNotFoundError, NotADirectoryError):  # moved since it was listed
             return None
@@ -74,7 +74,7 @@ def capture(store: Coordinator, spool: Spool, progress: Progress, rules: Rules) 
 
 
 class _Copier:
-    def __init__(self, store: Coordinator, spool: Spool, closing: ExitStack, meter: Meter, rules: Rules) -> None:
+    def __init__(self, store: Coordinator, spool: Spool, closing: ExitStack, meter: ByteCounter, rules: Rules) -> None:
         self._bundle = store.bundle
         self._archive, self._times, self._manifest = (closing.enter_context(open(file, "wb", _PIECE)) for file in spool)  # noqa: SIM115
         self._meter = meter
@@ -86,19 +86,19 @@ class _Copier:
         self._files = self._size = 0
         self._left_out: dict[str, str] = {}
 
-    def copy(self, selection: Selection) -> Captured:
+    def copy(self, selection: SnapshotSelection) -> Captured:
         self._manifest.write(manifest.HEAD)
         for path, folder in selection.folders.items():
             if path and folder.is_empty and (self._rules.takes_private or not is_in_private_folder(path)):
                 self._archive.write(tar.header(f"{path}/", 0))
-                self._record(manifest.Entry(f"{path}/", 0, hashlib.sha256().hexdigest()))
+                self._record(manifest.ManifestEntry(f"{path}/", 0, hashlib.sha256().hexdigest()))
             for name in folder.files:
                 self._copy_file(join(path, name))
         self._archive.write(tar.END)
         ids, left_out = (self._id.hexdigest(), self._times_id.hexdigest()), selection.left_out | self._left_out
         return Captured(*ids, self._files, self._size, left_out, self._held, self._copied_anyway)
 
-    def _record(self, entry: manifest.Entry) -> None:
+    def _record(self, entry: manifest.ManifestEntry) -> None:
         self._manifest.write(line := entry.line)
         self._id.update(line)
 
@@ -155,7 +155,7 @@ class _Copier:
         if left or stamp_of(os.fstat(file.fileno())) != stamp_of(status):
             return False
         self._archive.write(tar.padding(size))
-        self._record(manifest.Entry(path, size, digest.hexdigest()))
+        self._record(manifest.ManifestEntry(path, size, digest.hexdigest()))
         self._times.write(modified := b"%d\n" % status.st_mtime_ns)
         self._times_id.update(modified)
         self._files += 1

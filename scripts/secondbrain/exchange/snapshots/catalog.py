@@ -15,7 +15,7 @@ from secondbrain.core.records import Page
 from .backends import Backend, backend_for
 from .results import Snapshot
 from .series import LABEL, Series
-from .targets import Target
+from .targets import SnapshotTarget
 
 TIMES_ID = 16  # hexadecimal digits
 _POINTER = rf"pointers/(\d{{8}})-(\d{{8}}T\d{{6}}Z)-([0-9a-f]{{64}})-([0-9a-f]{{{TIMES_ID}}})(?:-({LABEL}))?"
@@ -55,7 +55,7 @@ class Pointer(NamedTuple):
         return Series.read(self.label).name if self.label else None
 
 
-class Catalog:
+class SnapshotCatalog:
     def __init__(self, backend: Backend) -> None:
         self._place = backend.place
         self.sizes = backend.list()
@@ -121,6 +121,6 @@ class Catalog:
         return Page(results, window.stop if window.stop < len(self.snapshots) else None, warnings)
 
 
-def listing(target: Target, query: Query) -> Page[Snapshot]:
+def listing(target: SnapshotTarget, query: Query) -> Page[Snapshot]:
     with closing(backend_for(target)) as backend:
-        return Catalog(backend).page(query)
+        return SnapshotCatalog(backend).page(query)

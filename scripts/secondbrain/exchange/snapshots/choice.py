@@ -14,7 +14,7 @@ from secondbrain.core.paths import NOTE_SUFFIXES
 
 from . import manifest, targets
 from .backends import Backend
-from .catalog import Catalog, Pointer, manifest_name
+from .catalog import Pointer, SnapshotCatalog, manifest_name
 from .scratch import scratch
 from .series import Series
 from .unpack import download
@@ -23,7 +23,7 @@ _CONVERSATION = r"\d{4}-\d\d/\d{4}-\d\d-\d\d \S+ [0-9a-f]{12}-\d+\.md"  # as rel
 
 
 def choose(
-    config: Config, backend: Backend, known: Catalog, wanted: str | None, roots: list[str]
+    config: Config, backend: Backend, known: SnapshotCatalog, wanted: str | None, roots: list[str]
 ) -> tuple[str, list[str]]:
     """Return a snapshot's id, and warnings. `roots` are the Bundles that may be meant, the likeliest first."""
     known.refuse_if_empty()
@@ -67,7 +67,7 @@ def _choices(pointers: Iterable[Pointer]) -> str:
     return ", ".join(f"{pointer.id[:12]} ({pointer.bundle}, {pointer.time})" for pointer in pointers)
 
 
-def _latest_unlabelled(config: Config, backend: Backend, known: Catalog, *, is_history: bool) -> Pointer | None:
+def _latest_unlabelled(config: Config, backend: Backend, known: SnapshotCatalog, *, is_history: bool) -> Pointer | None:
     """A pointer of release 0.1.0 names no Bundle, so the history is told from notes by its files' names."""
     seen = set()
     config.make_home()
@@ -80,7 +80,7 @@ def _latest_unlabelled(config: Config, backend: Backend, known: Catalog, *, is_h
     return None
 
 
-def _holds_history(backend: Backend, known: Catalog, snapshot: str, file: str) -> bool | None:
+def _holds_history(backend: Backend, known: SnapshotCatalog, snapshot: str, file: str) -> bool | None:
     """None if the manifest is damaged. The restore then says so, rather than take an older snapshot in silence."""
     if manifest_name(snapshot) in known.sizes:
         with suppress(manifest.DamageError):

@@ -20,7 +20,7 @@ class DamageError(Exception):
     """A blob is not what was pushed. The message reads on from "It cannot be restored:"."""
 
 
-class Entry(NamedTuple):
+class ManifestEntry(NamedTuple):
     """A file, or an empty folder if `path` ends in a slash."""
 
     path: str
@@ -36,7 +36,7 @@ class Entry(NamedTuple):
         return f'{{"path": {json.dumps(self.path)}, "size": {self.size}, "sha256": "{self.sha256}"}}\n'.encode()
 
 
-def entries(file: str) -> Iterator[Entry]:
+def entries(file: str) -> Iterator[ManifestEntry]:
     """A right hash proves only that someone meant these bytes, so each line is checked as well."""
     with open(file, "rb") as lines:
         if (head := lines.readline(_LINE_BYTES)) != HEAD:
@@ -47,9 +47,9 @@ def entries(file: str) -> Iterator[Entry]:
             yield _entry(line, number)
 
 
-def _entry(line: bytes, number: int) -> Entry:
+def _entry(line: bytes, number: int) -> ManifestEntry:
     try:
-        entry = Entry(**json.loads(line))
+        entry = ManifestEntry(**json.loads(line))
         entry.path.encode(errors="surrogateescape")
         if entry.line != line or type(entry.size) is not int or entry.size < 0 or (entry.is_folder and entry.size):
             raise ValueError

@@ -3,7 +3,7 @@
 from secondbrain.core.progress import Progress
 
 
-class Meter:
+class ByteCounter:
     """Called with each number of bytes that is done. It reports whole megabytes."""
 
     def __init__(self, progress: Progress, total: int) -> None:

@@ -17,14 +17,16 @@ from secondbrain.storage.commits.coordinator import Coordinator
 from . import catalog, selection, targets
 from .backends import Backend, backend_for
 from .capture import Captured, Rules, Spool, capture
-from .meter import Meter
+from .meter import ByteCounter
 from .results import Pushed
 from .scratch import scratch
 from .series import Series
-from .targets import Target
+from .targets import SnapshotTarget
 
 
-def push(store: Coordinator, target: Target, progress: Progress, *, allow_plaintext: bool, force: bool) -> Pushed:
+def push(
+    store: Coordinator, target: SnapshotTarget, progress: Progress, *, allow_plaintext: bool, force: bool
+) -> Pushed:
     root, config = store.bundle.root, store.config
     if not os.path.isdir(root):
         raise NotFoundError(
@@ -104,14 +106,14 @@ def _upload(
         catalog.times_name(captured.times_id): spool.times,
         catalog.manifest_name(captured.id): spool.manifest,
     }
-    known = catalog.Catalog(backend)
+    known = catalog.SnapshotCatalog(backend)
     sizes = {name: os.path.getsize(file) for name, file in blobs.items()}
     needed = [name for name in blobs if force or known.sizes.get(name) != sizes[name]]
-    meter = Meter(progress, sum(sizes[name] for name in needed))
+    meter = ByteCounter(progress, sum(sizes[name] for name in needed))
     for name in needed:
         backend.put(name, blobs[name], meter)
     if needed:
-        known = catalog.Catalog(backend)  # another push may have ended meanwhile, too
+        known = catalog.SnapshotCatalog(backend)  # another push may have ended meanwhile, too
         if lost := [name for name in needed if known.sizes.get(name) != sizes[name]]:
             raise RemoteError(
                 f"{backend.place} took {lost[0]}, but does not list it whole. Check the store's settings."
@@ -121,7 +123,7 @@ def _upload(
     return catalog.archive_name(captured.id) in needed
 
 
-def _remember(store: Coordinator, target: Target) -> list[str]:
+def _remember(store: Coordinator, target: SnapshotTarget) -> list[str]:
     try:
         targets.remember(store.config, store.bundle.root, target)
     except (OSError, BusyError):  # the snapshot stands, and must not be reported as failed

@@ -21,12 +21,12 @@ from secondbrain.storage.commits.state import State
 from secondbrain.storage.okf import envelope
 
 from .backends import Backend, backend_for
-from .catalog import Catalog
+from .catalog import SnapshotCatalog
 from .choice import choose
 from .manifest import DamageError
 from .results import Restored
 from .scratch import scratch
-from .targets import Target, folder_named
+from .targets import SnapshotTarget, folder_named
 from .unpack import Unpacked, flush, unpack
 
 _UNDATED = "the record of its files' times is missing or damaged"
@@ -34,7 +34,7 @@ _UNDATED = "the record of its files' times is missing or damaged"
 
 def pull(
     store: Coordinator,
-    target: Target,
+    target: SnapshotTarget,
     wanted: str | None,
     given: str | os.PathLike[str] | None,
     progress: Progress,
@@ -44,7 +44,7 @@ def pull(
     dest = folder_named("--dest", store.bundle.root if given is None else given)
     _check_destination(store, target, dest, force)
     with closing(backend_for(target)) as backend:
-        known = Catalog(backend)
+        known = SnapshotCatalog(backend)
         snapshot, warnings = choose(store.config, backend, known, wanted, [dest, store.bundle.root])
         files.make_private_folder(parent := os.path.dirname(dest))
         with scratch(parent) as work:
@@ -60,9 +60,9 @@ def pull(
     return report._replace(dest=dest, kept=kept)
 
 
-def verify(store: Coordinator, target: Target, wanted: str | None, progress: Progress) -> Restored:
+def verify(store: Coordinator, target: SnapshotTarget, wanted: str | None, progress: Progress) -> Restored:
     with closing(backend_for(target)) as backend:
-        known = Catalog(backend)
+        known = SnapshotCatalog(backend)
         snapshot, warnings = choose(store.config, backend, known, wanted, [store.bundle.root])
         store.config.make_home()  # the system's temporary folder may be held in memory
         with scratch(store.config.home) as work:
@@ -77,7 +77,7 @@ def verify(store: Coordinator, target: Target, wanted: str | None, progress: Pro
     return report
 
 
-def _unpacked(backend: Backend, known: Catalog, snapshot: str, work: str, progress: Progress) -> Unpacked:
+def _unpacked(backend: Backend, known: SnapshotCatalog, snapshot: str, work: str, progress: Progress) -> Unpacked:
     try:
         return unpack(backend, known, snapshot, work, progress)
     except DamageError as damage:
@@ -88,7 +88,9 @@ def _unpacked(backend: Backend, known: Catalog, snapshot: str, work: str, progre
         ) from None
 
 
-def _report(store: Coordinator, target: Target, backend: Backend, snapshot: str, unpacked: Unpacked) -> Restored:
+def _report(
+    store: Coordinator, target: SnapshotTarget, backend: Backend, snapshot: str, unpacked: Unpacked
+) -> Restored:
     warnings = _lacking_keys(Bundle(unpacked.folder, store.bundle.keys))
     return Restored(snapshot, target.backend, backend.place, unpacked.files, unpacked.size, None, None, warnings)
 
@@ -115,7 +117,7 @@ def _key_ids(keys: Keys) -> set[str]:
         return set()
 
 
-def _check_destination(store: Coordinator, target: Target, dest: str, force: bool) -> None:
+def _check_destination(store: Coordinator, target: SnapshotTarget, dest: str, force: bool) -> None:
     if os.path.ismount(dest):
         raise RefusedError(f"{dest} is the top of a disk, which cannot be swapped. Give --dest a folder in it.")
     if os.path.isabs(target.place) and files.is_inside(dest, os.path.realpath(target.place)):

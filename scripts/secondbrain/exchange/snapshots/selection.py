@@ -33,7 +33,7 @@ class Folder(NamedTuple):
     is_empty: bool
 
 
-class Selection:
+class SnapshotSelection:
     """`folders` is in the order of the archive. `left_out` gives each path its reason."""
 
     def __init__(self, store: Coordinator) -> None:

@@ -6,7 +6,7 @@ output may change with the version of Python.
 
 from collections.abc import Iterable
 
-from .manifest import Entry
+from .manifest import ManifestEntry
 
 _BLOCK = 512
 END = bytes(2 * _BLOCK)
@@ -29,7 +29,7 @@ def padding(size: int) -> bytes:
     return bytes(-size % _BLOCK)
 
 
-def size_of(entries: Iterable[Entry]) -> int:
+def size_of(entries: Iterable[ManifestEntry]) -> int:
     return sum(len(header(path, size)) + size + len(padding(size)) for path, size, _ in entries) + len(END)
 
 

@@ -17,7 +17,7 @@ _USAGE = {"local": "--store DIR", "rclone": "--remote NAME:PATH", "postgres": "-
 _DEFAULT_VARIABLE = "SECONDBRAIN_POSTGRES_DSN"
 
 
-class Target(NamedTuple):
+class SnapshotTarget(NamedTuple):
     backend: str
     place: str  # a folder, an rclone remote, or the name of a variable
 
@@ -44,7 +44,7 @@ class LastPush(NamedTuple):
     at: str
 
 
-def choose(config: Config, bundle: str, given: Place) -> Target:
+def choose(config: Config, bundle: str, given: Place) -> SnapshotTarget:
     for name in given.keys() - (names := list(Place.__annotations__)):
         raise TypeError(f"{name} is not an argument here.{did_you_mean(name, names)}")
     wanted = given.get("backend")
@@ -63,12 +63,12 @@ def choose(config: Config, bundle: str, given: Place) -> Target:
             raise NotFoundError(f"The store {last.place} is gone. Reconnect its disk, or name a store with --store.")
         return _checked(last.backend, last.place)
     if wanted == "postgres":
-        return Target("postgres", _DEFAULT_VARIABLE)
+        return SnapshotTarget("postgres", _DEFAULT_VARIABLE)
     ways = [f"--backend {backend} {usage}" for backend, usage in _USAGE.items() if wanted in (None, backend)]
     raise UsageError(f"Say where the snapshots are kept, with {', or '.join(ways)}. A push remembers it.")
 
 
-def _checked(backend: str, place: str) -> Target:
+def _checked(backend: str, place: str) -> SnapshotTarget:
     """A wrong value is not repeated, as it may be a secret that was given by mistake."""
     if backend == "postgres" and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", place):
         raise InvalidError("--dsn-env takes the name of a variable, not its value, as in: --dsn-env SUPABASE_DB_URL")
@@ -76,7 +76,7 @@ def _checked(backend: str, place: str) -> Target:
         "\0" in place or re.match(r"\w+://", place) or not (":" in place or os.path.isabs(place))
     ):
         raise InvalidError("--remote takes NAME:PATH, as in s3:bucket/brain. See your names with: rclone listremotes")
-    return Target(backend, folder_named("--store", place) if backend == "local" else place)
+    return SnapshotTarget(backend, folder_named("--store", place) if backend == "local" else place)
 
 
 def folder_named(flag: str, path: str | os.PathLike[str]) -> str:
@@ -109,7 +109,7 @@ def last_push(config: Config, bundle: str) -> LastPush | None:
     return last if last.backend in _USAGE else None
 
 
-def remember(config: Config, bundle: str, target: Target) -> None:
+def remember(config: Config, bundle: str, target: SnapshotTarget) -> None:
     last = LastPush(target.backend, "" if target.may_hold_secrets else target.place, clock.now())
     with Lock(f"{config.path}.lock", wait=10):
         saved = _pushes(config) | {bundle: last._asdict()}

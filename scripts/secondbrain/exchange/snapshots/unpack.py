@@ -16,8 +16,8 @@ from secondbrain.core.progress import Progress
 
 from . import catalog, manifest, tar
 from .backends import PIECE, Backend
-from .manifest import DamageError, Entry
-from .meter import Meter
+from .manifest import DamageError, ManifestEntry
+from .meter import ByteCounter
 
 
 class Unpacked(NamedTuple):
@@ -50,7 +50,7 @@ class _Stream:
         return not self._rest
 
 
-def unpack(backend: Backend, known: catalog.Catalog, snapshot: str, work: str, progress: Progress) -> Unpacked:
+def unpack(backend: Backend, known: catalog.SnapshotCatalog, snapshot: str, work: str, progress: Progress) -> Unpacked:
     if lost := known.missing(snapshot):
         raise DamageError(f"{lost} is missing")
     listing, times, folder = (os.path.join(work, name) for name in ("manifest", "times", "bundle"))
@@ -62,7 +62,7 @@ def unpack(backend: Backend, known: catalog.Catalog, snapshot: str, work: str, p
     _check_space(work, total)
     os.mkdir(folder, 0o700)
     with closing(backend.get(catalog.archive_name(snapshot))) as pieces:
-        count, size = _extract(_Stream(pieces), listing, folder, Meter(progress, total))
+        count, size = _extract(_Stream(pieces), listing, folder, ByteCounter(progress, total))
     pointer = known.snapshots[snapshot]
     is_dated = False
     if pointer and (name := catalog.times_name(pointer.times_id)) in known.sizes:
@@ -78,7 +78,7 @@ def _check_space(folder: str, size: int) -> None:
         raise StorageError(f"The snapshot needs {size // PIECE:,} MB, and {free // PIECE:,} are free. Free some space.")
 
 
-def download(backend: Backend, known: catalog.Catalog, name: str, file: str) -> str:
+def download(backend: Backend, known: catalog.SnapshotCatalog, name: str, file: str) -> str:
     """Returns the blob's hash."""
     digest = hashlib.sha256()
     _check_space(os.path.dirname(file), known.sizes[name])
@@ -91,7 +91,7 @@ def download(backend: Backend, known: catalog.Catalog, name: str, file: str) -> 
     return digest.hexdigest()
 
 
-def _extract(stream: _Stream, listing: str, folder: str, meter: Meter) -> tuple[int, int]:
+def _extract(stream: _Stream, listing: str, folder: str, meter: ByteCounter) -> tuple[int, int]:
     count = size = 0
     made = ""
     for entry in manifest.entries(listing):
@@ -117,7 +117,7 @@ def _extract(stream: _Stream, listing: str, folder: str, meter: Meter) -> tuple[
     return count, size
 
 
-def _write(stream: _Stream, entry: Entry, path: str, meter: Meter) -> bool:
+def _write(stream: _Stream, entry: ManifestEntry, path: str, meter: ByteCounter) -> bool:
     digest = hashlib.sha256()
     with open(path, "xb") as output:
         for piece in stream.take(entry.size):

@@ -17,14 +17,14 @@ from . import dates, guards, purges
 from .commit import Pending
 from .commit_messages import PURGED, Log
 from .counts import Pulled
-from .repository import Entry, Repository
-from .sync_state import Ledger
+from .repository import Repository, TreeEntry
+from .sync_state import SyncState
 from .working import Files, NotAFileError
 
 
 class Backlog:
     def __init__(
-        self, store: Coordinator, repository: Repository, ledger: Ledger, read_log: Callable[..., Log], actor: str
+        self, store: Coordinator, repository: Repository, ledger: SyncState, read_log: Callable[..., Log], actor: str
     ) -> None:
         self._store = store
         self._repository = repository
@@ -42,7 +42,7 @@ class Backlog:
         """The commit at which the last sync ended, if the repository has it."""
         return self._ledger.synced and self._repository.commit_at(self._ledger.synced)
 
-    def _entered(self, head: str | None) -> dict[str, Entry]:
+    def _entered(self, head: str | None) -> dict[str, TreeEntry]:
         return {path: new for path, (_, new) in self._repository.differences(self._last, head).items() if new}
 
     def find_lost_base(self, theirs: str | None) -> str | None:

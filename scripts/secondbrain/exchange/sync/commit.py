@@ -16,7 +16,7 @@ from secondbrain.storage.commits.coordinator import Coordinator
 from . import dates, guards, purges
 from .commit_messages import PRIVATE, WITHDRAWN, Log, write_notices
 from .local_changes import Sorter
-from .repository import FILE, SYMLINK, Entry, Repository
+from .repository import FILE, SYMLINK, Repository, TreeEntry
 from .unignored import IGNORE
 
 _FEW = 50  # paths to name on git's command line
@@ -26,7 +26,7 @@ class Pending(NamedTuple):
     """What a commit must take into account, besides the files that git sees have changed."""
 
     suspects: Collection[str]  # all that differed when a pull looked, a moment ago, and all that it wrote
-    unchecked: Mapping[str, Entry]  # the files that entered the last commit without passing the gate
+    unchecked: Mapping[str, TreeEntry]  # the files that entered the last commit without passing the gate
     copies: Collection[str]  # those of the ledger
     news: Log  # the commits since the last sync
     notices: list[str]
@@ -98,7 +98,7 @@ def _sort(store: Coordinator, repository: Repository, head: str | None, pending:
 
 def _changed(
     store: Coordinator, repository: Repository, head: str | None, suspects: Collection[str]
-) -> dict[str, Entry | None]:
+) -> dict[str, TreeEntry | None]:
     """Looking at the suspects alone spares a second sweep. But new rules, or a move, reach other files."""
     if 0 < len(suspects) <= _FEW:
         found = repository.changed_files(head, [*suspects, IGNORE])
@@ -131,7 +131,7 @@ def _encrypt(store: Coordinator, sorter: Sorter, actor: str) -> list[str]:
     return warnings
 
 
-def _turned_private(sorter: Sorter) -> tuple[dict[str, Entry], dict[str, Entry]]:
+def _turned_private(sorter: Sorter) -> tuple[dict[str, TreeEntry], dict[str, TreeEntry]]:
     """The files of the last commit that are private now: those of which other devices keep a copy, and the rest.
 
     A file that is held for another reason keeps its last version there, even if it has moved.
@@ -146,7 +146,7 @@ def _turned_private(sorter: Sorter) -> tuple[dict[str, Entry], dict[str, Entry]]
     return withdrawn, private
 
 
-def _mode(entry: Entry | None) -> str:
+def _mode(entry: TreeEntry | None) -> str:
     return entry.mode if entry and entry.mode != SYMLINK else FILE
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from secondbrain.core.hashing import content_hash
 
-from .repository import Differences, Entry, Repository, parse_difference
+from .repository import Differences, Repository, TreeEntry, parse_difference
 
 PURGED = "Purged"  # the blob was deleted for good
 WITHDRAWN = "Withdrawn"  # it turned private where there is no key, so each device keeps a private copy
@@ -38,7 +38,7 @@ def _date_key(path: str, blob: str) -> str:
 class _Commit(NamedTuple):
     time: int
     notices: list[tuple[str, str, str]]  # each kind, subject and value
-    changes: dict[str, tuple[Entry | None, Entry | None]]  # none for a merge
+    changes: dict[str, tuple[TreeEntry | None, TreeEntry | None]]  # none for a merge
 
     def subjects(self, kind: str) -> set[str]:
         return {subject for found, subject, _ in self.notices if found == kind}
@@ -77,13 +77,13 @@ class Log:
         """All the commits that `tip` has."""
         return Log(self._repository, self.tip, None) if self.since else self
 
-    def each_change(self) -> Iterable[tuple[str, Entry | None, Entry | None]]:
+    def each_change(self) -> Iterable[tuple[str, TreeEntry | None, TreeEntry | None]]:
         """Every change to a file, the newest first, as its path and its old and new entry."""
         return ((path, *pair) for commit in self._commits for path, pair in commit.changes.items())
 
-    def announced(self, kind: str) -> dict[str, Entry]:
+    def announced(self, kind: str) -> dict[str, TreeEntry]:
         """The files of which a notice of this kind tells, as they last were."""
-        found: dict[str, Entry] = {}
+        found: dict[str, TreeEntry] = {}
         late: set[str] = set()
         for commit in reversed(self._commits):
             if blobs := commit.subjects(kind):
@@ -116,5 +116,5 @@ class Log:
         return latest
 
 
-def _having(changes: Differences, blobs: set[str]) -> dict[str, Entry]:
+def _having(changes: Differences, blobs: set[str]) -> dict[str, TreeEntry]:
     return {path: old for path, (old, _) in changes.items() if old and old.blob in blobs}

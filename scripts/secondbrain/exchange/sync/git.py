@@ -40,14 +40,14 @@ _SETTINGS = (
 )
 
 
-class Done(NamedTuple):
+class GitResult(NamedTuple):
     status: int
     output: bytes
-    complaint: str
+    stderr: str
 
     @property
     def summary(self) -> str:
-        return self.complaint if len(self.complaint) <= 600 else f"{self.complaint[:600]}…"
+        return self.stderr if len(self.stderr) <= 600 else f"{self.stderr[:600]}…"
 
 
 def without_credentials(text: str) -> str:
@@ -85,10 +85,10 @@ class Git:
                 _end(child)
                 raise
 
-    def attempt(self, *arguments: str, text: bytes = b"") -> Done:
+    def attempt(self, *arguments: str, text: bytes = b"") -> GitResult:
         with self.started(*arguments) as child:
             output, errors = child.communicate(text)
-        return Done(child.returncode, output, _complaint(errors))
+        return GitResult(child.returncode, output, _complaint(errors))
 
     def run(self, *arguments: str, text: bytes = b"") -> bytes:
         return self.checked(arguments[0], self.attempt(*arguments, text=text))
@@ -103,14 +103,14 @@ class Git:
             with suppress(BrokenPipeError):  # it has failed, and will say why
                 child.stdin.writelines(chunks)
             output, errors = child.communicate()
-        return self.checked(arguments[0], Done(child.returncode, output, _complaint(errors)))
+        return self.checked(arguments[0], GitResult(child.returncode, output, _complaint(errors)))
 
-    def checked(self, command: str, done: Done) -> bytes:
+    def checked(self, command: str, done: GitResult) -> bytes:
         if done.status:
             raise StorageError(f"git {command} failed in {self.folder}: {done.summary} Mend that, and sync again.")
         return done.output
 
-    def over_network(self, *arguments: str) -> Done:
+    def over_network(self, *arguments: str) -> GitResult:
         """Gives up when git has said nothing for the timeout. A large transfer keeps talking, so it may take long."""
         with self.started(*arguments, keeps_lock=False) as child:  # ssh may leave a daemon behind
             assert child.stdin
@@ -125,7 +125,7 @@ class Git:
                 output.join(0.05) if output.is_alive() else time.sleep(0.002)
             for listener in (output, errors):
                 listener.join(0.5)
-        return Done(child.returncode, b"".join(output.chunks), _complaint(b"".join(errors.chunks)))
+        return GitResult(child.returncode, b"".join(output.chunks), _complaint(b"".join(errors.chunks)))
 
 
 class _Listener(threading.Thread):

@@ -18,7 +18,7 @@ from secondbrain.storage.bundle.safe_paths import is_safe
 from secondbrain.storage.commits.coordinator import Coordinator
 
 from .commit_messages import Log
-from .repository import FILE, SUBMODULE, SYMLINK, Entry, Repository
+from .repository import FILE, SUBMODULE, SYMLINK, Repository, TreeEntry
 from .working import Files
 
 _MANY, _SEVERAL = 20, 5
@@ -29,7 +29,7 @@ def is_own_file(store: Coordinator, path: str) -> bool:
     return is_local(path) or os.path.normpath(store.bundle.full(path)) in (store.bundle.keys.path, store.location.db)
 
 
-def is_synced(store: Coordinator, path: str, *entries: Entry | None) -> bool:
+def is_synced(store: Coordinator, path: str, *entries: TreeEntry | None) -> bool:
     return not (is_own_file(store, path) or any(entry.mode in (SYMLINK, SUBMODULE) for entry in entries if entry))
 
 
@@ -60,7 +60,7 @@ def refuse_mass_deletion(
             )
 
 
-def refuse_unsafe(incoming: Mapping[str, Entry | None]) -> None:
+def refuse_unsafe(incoming: Mapping[str, TreeEntry | None]) -> None:
     for path, entry in incoming.items():
         if entry and entry.mode == SYMLINK:
             raise RefusedError(
@@ -100,7 +100,7 @@ def refuse_leaks(store: Coordinator, repository: Repository, head: str, theirs: 
     private = {mark for path, uid in rows for mark in (layout.path_before_trash(path), uid) if mark}
     files, gate = Files(store.bundle, repository), Gate(store.bundle, store.config)
     for path, blob in sorted(new):
-        if what := _leak(files.in_git(path, Entry(FILE, blob)), private, gate):
+        if what := _leak(files.in_git(path, TreeEntry(FILE, blob)), private, gate):
             raise RefusedError(
                 f"A commit on this device that the remote lacks holds {what}, so nothing was sent. "
                 f"To send the notes as they are now, without those commits, run: {advise('sync', squash=True)}"

@@ -15,7 +15,7 @@ from secondbrain.storage.bundle.safe_paths import is_safe
 from secondbrain.storage.commits.coordinator import Coordinator
 
 from .guards import is_own_file
-from .repository import SUBMODULE, Entry, Repository
+from .repository import SUBMODULE, Repository, TreeEntry
 from .sync_state import mark_of_copy
 from .working import Files, NotAFileError
 
@@ -40,7 +40,7 @@ class Sorter:
         self._copies = copies
         self.files = Files(store.bundle, repository)
         self.gate = Gate(store.bundle, store.config)
-        self.entries: dict[str, Entry | None] = {}  # what the last commit has for each file
+        self.entries: dict[str, TreeEntry | None] = {}  # what the last commit has for each file
         self.sent: list[Version] = []
         self.held: dict[str, Version] = {}
         self.holds: list[Hold] = []
@@ -50,7 +50,7 @@ class Sorter:
         self.exposed = 0  # the private files that stay in the last commit
         self.warnings: list[str] = []
 
-    def read_files(self, changed: Mapping[str, Entry | None], unchecked: Mapping[str, Entry]) -> None:
+    def read_files(self, changed: Mapping[str, TreeEntry | None], unchecked: Mapping[str, TreeEntry]) -> None:
         """`unchecked` are the files that entered the last commit without passing the gate."""
         self.entries = {**unchecked, **changed}
         for done, (path, entry) in enumerate(self.entries.items(), 1):
@@ -61,13 +61,13 @@ class Sorter:
                 self.warnings.append(f"{path} was not sent: it {error}.")
             except PermissionError:
                 self.warnings.append(f"{path} was not sent: it cannot be read; check its permissions.")
-            self._store.projection.progress(done, len(self.entries))
+            self._store.index_updater.progress(done, len(self.entries))
         self._hold_parked_versions()
         self._hold_discarded_files()
         self._find_public_versions()
         self._hold_companions()
 
-    def _sort(self, path: str, entry: Entry | None, *, may_differ: bool, is_unchecked: bool) -> None:
+    def _sort(self, path: str, entry: TreeEntry | None, *, may_differ: bool, is_unchecked: bool) -> None:
         version = self.files.on_disk(path)
         if version is None:
             if entry and may_differ:

@@ -26,8 +26,8 @@ from secondbrain.storage.index import counts, linking, select
 from . import guards, purges
 from .commit_messages import PRIVATE, PURGED, WITHDRAWN, Log
 from .counts import Pulled
-from .repository import Differences, Entry, Repository
-from .sync_state import Ledger
+from .repository import Differences, Repository, TreeEntry
+from .sync_state import SyncState
 from .working import Files, NotAFileError
 
 _BATCH_BYTES = 64 * 2**20
@@ -37,7 +37,9 @@ _PRIVATE_PLACES = "private-places"  # the paths from which a pull has removed a 
 class Pull:
     """`log` has the commits that the remote has and `head` lacks."""
 
-    def __init__(self, store: Coordinator, repository: Repository, head: str | None, log: Log, ledger: Ledger) -> None:
+    def __init__(
+        self, store: Coordinator, repository: Repository, head: str | None, log: Log, ledger: SyncState
+    ) -> None:
         self._store = store
         self._repository = repository
         self._head = head
@@ -166,7 +168,7 @@ class Pull:
             withdrawn, private = [], withdrawn + private  # strict mode allows no private copy in the clear
         return Notices(withdrawn, private, lambda: read(self._log.whole, WITHDRAWN))
 
-    def _theirs(self, files: Files, path: str, entry: Entry) -> Version:
+    def _theirs(self, files: Files, path: str, entry: TreeEntry) -> Version:
         return files.in_git(path, entry, self._log.date_of(path, entry.blob))
 
     def _is_taken_beside(self, mine: list[Version]) -> Callable[[str], bool]:
@@ -190,7 +192,7 @@ class Pull:
             lambda last: linking.names_ending(db, last), is_private, lambda path: bool(bundle.stamp(path))
         )
 
-    def _local_changes(self) -> dict[str, Entry | None]:
+    def _local_changes(self) -> dict[str, TreeEntry | None]:
         """Each file that may differ here from the base, with what the base has for it."""
         local = self._repository.changed_files(self._head)
         local |= {path: old for path, (old, _) in self._committed.items()}
@@ -200,7 +202,7 @@ class Pull:
     def _read_sides(
         self,
         files: Files,
-        local: dict[str, Entry | None],
+        local: dict[str, TreeEntry | None],
         incoming: Differences,
         private: set[str],
         *,
@@ -233,7 +235,7 @@ class Pull:
             for side, version in zip(sides, (base, mine, theirs), strict=True):
                 if version:
                     side.append(version)
-            self._store.projection.progress(done, len(entries))
+            self._store.index_updater.progress(done, len(entries))
         return sides
 
 

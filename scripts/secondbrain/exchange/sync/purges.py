@@ -20,12 +20,12 @@ from secondbrain.storage.commits.record import SYNC
 from secondbrain.storage.index import linking, select
 
 from .commit_messages import PURGED, WITHDRAWN, Log, write_notices
-from .repository import Differences, Entry
+from .repository import Differences, TreeEntry
 from .sync_state import mark_of_copy
 from .working import Files, NotAFileError
 
 
-def announce(files: Files, leaving: Mapping[str, Entry | None], news: Log, marks: set[str]) -> list[str]:
+def announce(files: Files, leaving: Mapping[str, TreeEntry | None], news: Log, marks: set[str]) -> list[str]:
     """Return notices for the hard deletes among the files that leave in this commit, or have left since the last sync.
 
     Another program may have committed the removal, or another device have removed the note too. And a note that was
@@ -44,7 +44,7 @@ def announce(files: Files, leaving: Mapping[str, Entry | None], news: Log, marks
 
 
 def purge_incoming(
-    store: Coordinator, files: Files, incoming: Differences, purged: Mapping[str, Entry], actor: str
+    store: Coordinator, files: Files, incoming: Differences, purged: Mapping[str, TreeEntry], actor: str
 ) -> tuple[list[Version], list[str]]:
     """Delete for good what the remote has. Returns those files, and warnings.
 
@@ -69,7 +69,7 @@ def purge_incoming(
 
 
 def purge_remains(
-    store: Coordinator, files: Files, purged: Mapping[str, Entry], copies: Collection[str], actor: str
+    store: Coordinator, files: Files, purged: Mapping[str, TreeEntry], copies: Collection[str], actor: str
 ) -> list[str]:
     """Purge the notes whose removal was pulled before their hard delete. Returns warnings.
 

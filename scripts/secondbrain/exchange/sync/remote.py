@@ -9,7 +9,7 @@ from typing import NamedTuple
 from secondbrain.core.advice import advise, shell_word
 from secondbrain.core.errors import InvalidError, NotFoundError, RemoteError
 
-from .git import Done, Git, without_credentials
+from .git import Git, GitResult, without_credentials
 from .repository import Repository
 from .setup import current_branch
 
@@ -44,29 +44,29 @@ class Remote(NamedTuple):
         """Returns whether the branch is there."""
         options = ("--progress", "--no-tags", "--no-recurse-submodules")
         done = self.git.over_network("fetch", *options, "--", self.name, f"+refs/heads/{self.branch}:{self.tracking}")
-        if done.status and "couldn't find remote ref" not in done.complaint:
+        if done.status and "couldn't find remote ref" not in done.stderr:
             raise failure(self.address, done)
         return not done.status
 
-    def push(self, commit: str) -> Done:
+    def push(self, commit: str) -> GitResult:
         options = ("--progress", "--no-follow-tags", "--no-recurse-submodules")
         return self.git.over_network("push", *options, "--", self.name, f"{commit}:refs/heads/{self.branch}")
 
 
-def failure(address: str, done: Done) -> RemoteError:
-    if re.search(_REFUSED, done.complaint):
+def failure(address: str, done: GitResult) -> RemoteError:
+    if re.search(_REFUSED, done.stderr):
         advice = "Sync never asks for a password. Set up an SSH key or a credential helper, until `git fetch` works."
-    elif "does not appear to be a git repository" in done.complaint and os.path.isabs(address):
+    elif "does not appear to be a git repository" in done.stderr and os.path.isabs(address):
         advice = f"Check the path, or make a remote there with: git init --bare {shell_word(address)}"
-    elif re.search("hash algorithm|mismatched algorithms|unexpected capabilities", done.complaint):
+    elif re.search("hash algorithm|mismatched algorithms|unexpected capabilities", done.stderr):
         advice = "One repository uses SHA-1 and the other SHA-256. Make the remote with the Bundle's --object-format."
-    elif "shallow update" in done.complaint:
+    elif "shallow update" in done.stderr:
         advice = "The Bundle is a shallow clone. First run in it: git fetch --unshallow"
-    elif ".lock': File exists" in done.complaint:
+    elif ".lock': File exists" in done.stderr:
         advice = "If no git is at work there, a crash left that lock file: delete it, and sync again."
-    elif "checked out" in done.complaint:
+    elif "checked out" in done.stderr:
         advice = "A remote must have no files of its own checked out. Make one with: git init --bare FOLDER"
-    elif "rejected" in done.complaint:
+    elif "rejected" in done.stderr:
         advice = "Allow pushes to that branch, or use a bare repository of your own."
     else:
         advice = "Check the address and the network, and sync again."

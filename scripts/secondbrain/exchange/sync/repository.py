@@ -28,19 +28,19 @@ class BranchMovedError(BusyError):
         super().__init__(message)
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: str
     blob: str
 
 
-Differences = Mapping[str, tuple[Entry | None, Entry | None]]  # for each path, what it held and what it holds
+Differences = Mapping[str, tuple[TreeEntry | None, TreeEntry | None]]  # for each path, what it held and what it holds
 
 
-def _entry(mode: bytes, blob: bytes) -> Entry | None:
-    return Entry(mode.decode(), blob.decode()) if mode.strip(b"0") else None
+def _entry(mode: bytes, blob: bytes) -> TreeEntry | None:
+    return TreeEntry(mode.decode(), blob.decode()) if mode.strip(b"0") else None
 
 
-def parse_difference(line: bytes) -> tuple[Entry | None, Entry | None]:
+def parse_difference(line: bytes) -> tuple[TreeEntry | None, TreeEntry | None]:
     """Read the old and the new entry from one line of git's raw diff."""
     old_mode, new_mode, old_blob, new_blob, _ = line[1:].split()
     return _entry(old_mode, old_blob), _entry(new_mode, new_blob)
@@ -119,7 +119,7 @@ class Repository:
     def holds(self, commit: str | None, ancestor: str) -> bool:
         return self.base_of(commit, ancestor) == ancestor
 
-    def differences(self, old: str | None, new: str | None) -> dict[str, tuple[Entry | None, Entry | None]]:
+    def differences(self, old: str | None, new: str | None) -> dict[str, tuple[TreeEntry | None, TreeEntry | None]]:
         if old == new:
             return {}
         empty = hashlib.new(self._algorithm, b"tree 0\0", usedforsecurity=False).hexdigest()
@@ -128,7 +128,7 @@ class Repository:
         pairs = zip(fields[::2], fields[1::2], strict=False)
         return {os.fsdecode(path): parse_difference(line) for line, path in pairs}
 
-    def changed_files(self, head: str | None, among: Collection[str] = ()) -> dict[str, Entry | None]:
+    def changed_files(self, head: str | None, among: Collection[str] = ()) -> dict[str, TreeEntry | None]:
         """Each file that may differ from `head`, staged or not, with what that commit has for it."""
         options = ["--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching"]
         options.append("--ignore-submodules=all")
@@ -136,8 +136,8 @@ class Repository:
         done = self.git.attempt(*lightly, "status", *options, "--", *(f":(literal){path}" for path in among))
         listing = self.git.checked("status", done)
         self._expect_head(head)
-        self.unreadable += re.findall(r"could not open directory '(.+?)/?': ", done.complaint)
-        found: dict[str, Entry | None] = {}
+        self.unreadable += re.findall(r"could not open directory '(.+?)/?': ", done.stderr)
+        found: dict[str, TreeEntry | None] = {}
         ignored = []
         for record in listing.split(b"\0"):
             if record.startswith(b"1 "):
@@ -166,7 +166,7 @@ class Repository:
         self,
         parents: list[str],
         message: str,
-        entries: Mapping[str, Entry | None],
+        entries: Mapping[str, TreeEntry | None],
         new: Iterable[tuple[str, str, bytes]],
         ref: str = OUTGOING,
     ) -> str:

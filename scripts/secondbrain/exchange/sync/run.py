@@ -30,7 +30,7 @@ from .ignore import add_rules, check_envelopes
 from .remote import Branches, Remote
 from .repository import OUTGOING, BranchMovedError, Repository
 from .results import Synced
-from .sync_state import Ledger
+from .sync_state import SyncState
 
 _TRIES = 8
 _MERGE = "refs/second-brain/merge"  # git makes a commit only under some ref
@@ -90,14 +90,14 @@ class _Sync:
         self._head = repository.commit_at("HEAD")
         self._pulled = Pulled()
         self._pushed = 0
-        self._ledger = Ledger(store.state)
+        self._ledger = SyncState(store.state)
         self._log = cache(partial(Log, repository))
         self._backlog = Backlog(store, repository, self._ledger, self._log, actor)
         self._warnings: list[str] = []
 
     def run(self, allow_deletions: bool, squash: bool) -> Synced:
         try:
-            held_back = self._exchange_patiently(allow_deletions, squash)
+            held_back = self._exchange_with_retries(allow_deletions, squash)
         except BrainError as error:
             if not (self._pulled.files or self._backlog.warnings):
                 raise
@@ -116,7 +116,7 @@ class _Sync:
             *(without_credentials(remote.address), remote.branch, warnings),
         )
 
-    def _exchange_patiently(self, allow_deletions: bool, squash: bool) -> int:
+    def _exchange_with_retries(self, allow_deletions: bool, squash: bool) -> int:
         """Start again if another program commits meanwhile: what it took would look unchanged, and not be sent."""
         for _ in range(_TRIES - 1):
             try:
@@ -146,7 +146,7 @@ class _Sync:
             if tip and tip != theirs and (done := self._remote.push(tip)).status:
                 time.sleep(attempt * os.urandom(1)[0] / 1000)  # uneven, so that two devices do not keep colliding
                 before, theirs = theirs, self._fetch()
-                if before == theirs and (attempt or "lock" not in done.complaint):
+                if before == theirs and (attempt or "lock" not in done.stderr):
                     raise remotes.failure(self._remote.address, done)
                 continue
             self._warnings += outgoing.warnings

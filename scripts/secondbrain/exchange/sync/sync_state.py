@@ -14,7 +14,7 @@ def mark_of_copy(note: Document) -> str:
     return content_hash(os.fsencode(note.path) + b"\0" + note.data)
 
 
-class Ledger:
+class SyncState:
     """`synced` is the commit at which the last sync ended.
 
     `copies` marks the notes that a pull made or kept private. Until one is changed here, it holds nothing to send.

@@ -22,14 +22,14 @@ from secondbrain.storage.commits.record import SYNC
 
 from .counts import Pulled
 from .guards import is_synced
-from .repository import Entry
+from .repository import TreeEntry
 from .working import Files, NotAFileError
 
 _DATABASES = ("*.db", "*.sqlite", "*.sqlite3")  # it did sync the notes in a folder of such a name
 
 
 def fetch_passed_over(
-    store: Coordinator, files: Files, entries: Mapping[str, Entry], actor: str, *, is_first: bool
+    store: Coordinator, files: Files, entries: Mapping[str, TreeEntry], actor: str, *, is_first: bool
 ) -> Pulled:
     """`entries` are the files that others have committed since this release last synced, or all if it `is_first`."""
     pulled, gate = Pulled(), Gate(store.bundle, store.config)

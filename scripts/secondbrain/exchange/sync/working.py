@@ -14,7 +14,7 @@ from secondbrain.exchange.merge.versions import Version, version_of
 from secondbrain.storage.bundle.export_policy import may_be_note
 from secondbrain.storage.bundle.folder import Bundle, is_link
 
-from .repository import Entry, Repository
+from .repository import Repository, TreeEntry
 
 
 class NotAFileError(Exception):
@@ -28,7 +28,7 @@ class Files:
         self._version = partial(version_of, bundle.keys, copied_ids=copied_ids)
         self._is_link = cache(lambda folder: is_link(bundle.full(folder)))
 
-    def in_git(self, path: str, entry: Entry, modified: float | None = None) -> Version:
+    def in_git(self, path: str, entry: TreeEntry, modified: float | None = None) -> Version:
         return self._version(path, entry.blob, lambda: self._repository.read(entry.blob), modified or 0)
 
     def on_disk(self, path: str) -> Version | None:

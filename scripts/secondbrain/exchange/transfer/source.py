@@ -18,7 +18,7 @@ from secondbrain.storage.okf.document import Document
 _NO_TEXT = re.compile(r"[\0-\x1f\ud800-\udfff]")
 
 
-class Item(NamedTuple):
+class ImportItem(NamedTuple):
     """A note, an attachment, or an envelope that no key here opens."""
 
     path: str
@@ -43,17 +43,17 @@ class Item(NamedTuple):
         return self.is_listing and self.path.lower().endswith("index.md")
 
 
-def item_of(note: Document, modified: float | None) -> Item:
+def item_of(note: Document, modified: float | None) -> ImportItem:
     data, note_id = note.data, "" if layout.conflict_of(note.path) else note.field("sb_id")
-    return Item(
+    return ImportItem(
         note.path, note.hash, len(data), lambda: data, modified, True, note_id, note.is_private, note.is_listing
     )
 
 
-class Source:
+class ImportSource:
     def __init__(self, path: str) -> None:
         self.path = path
-        self.items: list[Item] = []
+        self.items: list[ImportItem] = []
         self.skipped: list[Skipped] = []
         self.unreadable = 0
         self.warnings: list[str] = []

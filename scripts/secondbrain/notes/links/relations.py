@@ -69,7 +69,9 @@ def _with_relations(note: Document, relations: Sequence[object], actor: str) -> 
     return keep_verifications(note, stamped(note, edited, actor))
 
 
-def unnaming(store: Coordinator, notes: Sequence[Document], skip: Collection[str]) -> tuple[list[Change], list[str]]:
+def plan_hide_link_titles(
+    store: Coordinator, notes: Sequence[Document], skip: Collection[str]
+) -> tuple[list[Change], list[str]]:
     """For `notes` that turn private: have each relation to them name only an id. Returns warnings too."""
     ids = {note.field("sb_id") for note in notes} - {""}
     numbers = select.number_list(select.number_at(store.db, note.stored.path) or 0 for note in notes)

@@ -21,7 +21,7 @@ from secondbrain.storage.index.database import paired_bundle
 
 from . import checkouts
 from .checkouts import Checkout
-from .repository import Repository, has_remote_of_clone, repository_around, repository_at, top_around
+from .repository import CodeRepository, has_remote_of_clone, repository_around, repository_at, top_around
 
 
 class Projects:
@@ -106,7 +106,7 @@ class Projects:
                     names += [one for one in reversed(former) if one not in names]
         return Project.called(names[0], names[1:])
 
-    def _look_at(self, repository: Repository) -> Checkout:
+    def _look_at(self, repository: CodeRepository) -> Checkout:
         """Bring the record of a checkout up to date with its repository."""
         before = self.checkouts.get(repository.id) or self._original_of(repository)
         former = before.names if before else self._first_names(repository)
@@ -122,7 +122,7 @@ class Projects:
                 self._log(now)
         return now
 
-    def _original_of(self, repository: Repository) -> Checkout | None:
+    def _original_of(self, repository: CodeRepository) -> Checkout | None:
         """Find the checkout that this one replaces, after a move to another disk or a restore from a backup."""
         for checkout in reversed(self.checkouts.values()):
             whole_seconds = checkout.born // 10**9 * 10**9  # all that some archives keep
@@ -131,7 +131,7 @@ class Projects:
                 return checkout
         return None
 
-    def _first_names(self, repository: Repository) -> list[str]:
+    def _first_names(self, repository: CodeRepository) -> list[str]:
         """List the names under which work on a checkout may have been saved before we first saw it."""
         names = [] if has_remote_of_clone(repository) else [self._free_name(comparable(repository.folder))]
         if origin := self._origin_of(repository):
@@ -140,14 +140,14 @@ class Projects:
                 names.append(origin.folder)
         return names
 
-    def _name_now(self, repository: Repository, before: Checkout | None, former: list[str]) -> str:
+    def _name_now(self, repository: CodeRepository, before: Checkout | None, former: list[str]) -> str:
         if repository.address is None:
             return self._free_name(comparable(repository.folder), former)
         if origin := self._origin_of(repository):
             return self._look_at(origin).name
         return before.name if before and before.address == repository.address else repository.address
 
-    def _origin_of(self, repository: Repository) -> Repository | None:
+    def _origin_of(self, repository: CodeRepository) -> CodeRepository | None:
         """Find the checkout on this machine that this one was cloned from. A younger one has only taken its place."""
         origin = repository_at(repository.origin_folder) if repository.origin_folder else None
         return origin if origin and 0 < origin.born < repository.born else None
@@ -174,6 +174,6 @@ class Projects:
             return
 
 
-def _still_there(checkout: Checkout) -> Repository | None:
+def _still_there(checkout: Checkout) -> CodeRepository | None:
     repository = repository_at(checkout.folder) if checkout.folder else None
     return repository if repository and repository.id == checkout.id else None

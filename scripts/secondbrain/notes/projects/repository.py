@@ -8,7 +8,7 @@ from binascii import crc32
 from typing import NamedTuple
 
 
-class Repository(NamedTuple):
+class CodeRepository(NamedTuple):
     folder: str  # with forward slashes; for a linked worktree, that of the main one
     git_folder: str
     address: str | None  # `host/owner/name` of its remote, or the remote's path
@@ -17,7 +17,7 @@ class Repository(NamedTuple):
     born: int  # when git made it, in nanoseconds, or 0 if that is not known; a faithful copy has the same
 
 
-def repository_around(folder: str) -> Repository | None:
+def repository_around(folder: str) -> CodeRepository | None:
     """Find the repository that a folder belongs to.
 
     A home folder that is a repository of dotfiles holds only the folders that it tracks.
@@ -40,7 +40,7 @@ def top_around(folder: str) -> str | None:
     return folder
 
 
-def repository_at(top: str) -> Repository | None:
+def repository_at(top: str) -> CodeRepository | None:
     """Read the repository whose `.git` lies in this very folder."""
     marker = os.path.join(top, ".git")
     if os.path.isfile(marker):
@@ -58,7 +58,7 @@ def repository_at(top: str) -> Repository | None:
         origin_folder = os.path.normpath(os.path.join(folder, url.removeprefix("file://")))
         address = origin_folder.replace(os.sep, "/").removesuffix(".git").rstrip("/")
         origin_folder = origin_folder.removesuffix(os.sep + ".git")
-    return Repository(folder.replace(os.sep, "/"), git_folder, address, origin_folder, *_identify(git_folder))
+    return CodeRepository(folder.replace(os.sep, "/"), git_folder, address, origin_folder, *_identify(git_folder))
 
 
 def _identify(git_folder: str) -> tuple[str, int]:
@@ -80,13 +80,13 @@ def clone_entry(git_folder: str) -> str:
     return line if "\tclone: " in line else ""
 
 
-def has_remote_of_clone(repository: Repository) -> bool:
+def has_remote_of_clone(repository: CodeRepository) -> bool:
     """Tell whether the repository is a clone whose remote is still the one that it came from."""
     source = clone_entry(repository.git_folder).partition("\tclone: from ")[2]
     return bool(source) and (address_of(source) == repository.address or repository.origin_folder is not None)
 
 
-def _tracks(repository: Repository, folder: str) -> bool:
+def _tracks(repository: CodeRepository, folder: str) -> bool:
     """Look for a file of that folder in git's index, where each path follows its length in two bytes."""
     try:
         with open(os.path.join(repository.git_folder, "index"), "rb") as file:

@@ -153,7 +153,7 @@ def _meet(model: Model, first: Vector, found: Sequence[Cache], seconds: float, w
         if known := len(indexer.centre_of(cache)):
             how = f"{len(first):,} dimensions, not {known:,}" if known != len(first) else "other vectors than before"
             warnings.append(f"{model.endpoint.model} now gives {how}, so everything is embedded again.")
-        for answer in model.patiently(SENTENCES[1:], seconds) if len(yardstick) == 1 else ():
+        for answer in model.embed_splitting_on_error(SENTENCES[1:], seconds) if len(yardstick) == 1 else ():
             if isinstance(answer, StatusError):
                 raise answer
             indexer.check_dimensions(model, answer, first)

@@ -103,7 +103,7 @@ def fill(store: Coordinator, model: Model, cache: Cache, seconds: float, sent: C
         pending = cache.lacking(numbers[first : first + _NOTES_AT_ONCE])
         for start in range(0, len(pending), _BATCH):
             if texts := sendable(store, model, pending[start : start + _BATCH]):
-                keep(model, cache, list(texts), model.patiently(list(texts.values()), seconds))
+                keep(model, cache, list(texts), model.embed_splitting_on_error(list(texts.values()), seconds))
                 sent(len(texts))
 
 

@@ -46,7 +46,7 @@ class Model:
     def passages(self, texts: Sequence[str], seconds: float) -> list[Vector]:
         return self._ask([self._passage_prefix + text for text in texts], "document", seconds)
 
-    def patiently(self, texts: Sequence[str], seconds: float) -> list[Vector | StatusError]:
+    def embed_splitting_on_error(self, texts: Sequence[str], seconds: float) -> list[Vector | StatusError]:
         """What is refused as too much is sent again in halves, and one text by its first half. Else the refusal."""
         try:
             return [*self.passages(texts, seconds)]
@@ -54,9 +54,15 @@ class Model:
             if error.status not in _ABOUT_THE_INPUT:
                 raise
             if half := len(texts) // 2:
-                return self.patiently(texts[:half], seconds) + self.patiently(texts[half:], seconds)
+                return self.embed_splitting_on_error(texts[:half], seconds) + self.embed_splitting_on_error(
+                    texts[half:], seconds
+                )
             self.passages(["A test."], seconds)  # raises if the fault is not in this text
-            return self.patiently([texts[0][: len(texts[0]) // 2]], seconds) if len(texts[0]) > _SHORTEST else [error]
+            return (
+                self.embed_splitting_on_error([texts[0][: len(texts[0]) // 2]], seconds)
+                if len(texts[0]) > _SHORTEST
+                else [error]
+            )
 
     def _ask(self, texts: list[str], side: str, seconds: float) -> list[Vector]:
         endpoint = self.endpoint

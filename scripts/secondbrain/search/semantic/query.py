@@ -23,10 +23,10 @@ from secondbrain.storage.vectors.cache import Cache
 
 from . import indexer
 from .model import Model, Vector
-from .scorer import Meaning
+from .scorer import SimilarityScorer
 
 Result = TypeVar("Result")
-Work = Callable[[Meaning | None], Result]
+Work = Callable[[SimilarityScorer | None], Result]
 _QUESTION_CHARACTERS = 1500
 _EXCLUDED = r'(?<!\S)-(?:"[^"]*"|[^\W\d_]\S+)'  # to a model, `-draft` would ask for drafts
 _FEW_NOTES, _FEW_PIECES = 200, 8  # what a search itself will cut up, and embed
@@ -37,7 +37,7 @@ class _LateError(RemoteError):
     """The deadline has passed."""
 
 
-class Asker:
+class SemanticQuery:
     """One question, which is embedded once however many Bundles it is put to.
 
     A `prompt` is what a hook has seen, less its private parts. With `private`, the question is one about private notes.
@@ -85,7 +85,7 @@ class Asker:
 
             def attempt() -> Result:
                 with Transaction(cache.db, "DEFERRED"):
-                    return work(Meaning(cache, question, weight))
+                    return work(SimilarityScorer(cache, question, weight))
 
             found = attempt()  # this also brings the index up to date
             return attempt() if self._catch_up(store, model, cache) else found

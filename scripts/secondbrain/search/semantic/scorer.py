@@ -25,7 +25,7 @@ _YARDSTICK_COUNTS_AS = 8  # passages: it stands in for a brain that is too small
 _ABOVE_YARDSTICK, _ABOVE_CHANCE = 7.0, 0.5
 
 
-class Near(NamedTuple):
+class Similarity(NamedTuple):
     """A note's nearest piece."""
 
     lead: float  # over the usual passage, in standard deviations
@@ -47,7 +47,7 @@ def _spread(values: Sequence[float]) -> _Spread:
     return _Spread(mean, sum((value - mean) ** 2 for value in values) / (len(values) or 1))
 
 
-class Meaning:
+class SimilarityScorer:
     """The cache must not change while this is in use. `question` is centred, and `weight` is its share in a ranking."""
 
     def __init__(self, cache: Cache, question: Vector, weight: float) -> None:
@@ -60,7 +60,7 @@ class Meaning:
         own = len(self._notes) / (len(self._notes) + _YARDSTICK_COUNTS_AS)
         self._usual = _Spread(*(own * a + (1 - own) * b for a, b in zip(sample, self._yardstick, strict=True)))
         self._chance = math.sqrt(2 * math.log(max(len(self._notes), 2))) + _ABOVE_CHANCE
-        self._scored: dict[int, Near] = {}
+        self._scored: dict[int, Similarity] = {}
 
     def nearest(self, db: Connection, where: select.Filter, count: int) -> list[int]:
         """Up to `count` of the notes that pass, the nearest first."""
@@ -83,20 +83,20 @@ class Meaning:
     def _best_rough(self, number: int) -> int:
         return max(map(self._rough.__getitem__, self._places(number)), default=0)
 
-    def near(self, db: Connection, numbers: Sequence[int]) -> dict[int, Near]:
+    def near(self, db: Connection, numbers: Sequence[int]) -> dict[int, Similarity]:
         """A note is left out if it has no vectors, or has changed since."""
         for number in self._cache.unchanged(db, set(numbers) - self._scored.keys()):
             if likeliest := sorted(self._places(number), key=self._rough.__getitem__, reverse=True)[:_PIECES_OF_A_NOTE]:
                 self._scored[number] = max(self._scored_piece(number, self._starts[place]) for place in likeliest)
         return {number: self._scored[number] for number in numbers if number in self._scored}
 
-    def _scored_piece(self, number: int, start: int) -> Near:
+    def _scored_piece(self, number: int, start: int) -> Similarity:
         stop, packed = self._cache.piece(number, start)
         similarity = packing.similarity(self._question, packed)
         lead = self._usual.lead(similarity)
         on_topic = self._yardstick.lead(similarity) / _ABOVE_YARDSTICK
         share = max(min(lead / self._chance, on_topic), 0)
-        return Near(lead, share**2, (start, stop), share > 0 and max(lead, on_topic) >= 1)
+        return Similarity(lead, share**2, (start, stop), share > 0 and max(lead, on_topic) >= 1)
 
 
 def _distinct(numbers: Iterable[int]) -> Iterator[int]:

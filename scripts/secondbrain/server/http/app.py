@@ -19,7 +19,7 @@ from . import chat, guard, images, log, mcp_http, meter, openapi, rest, static
 from .caller import Caller
 from .mcp_sse import Streams
 from .messages import STATUS_OF, HttpError, Request, Response, UnauthorizedError, json_response
-from .request_queue import Line
+from .request_queue import UserRequestQueue
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; "
@@ -51,8 +51,8 @@ class Application:
         self._sites = {guard.host_name(name) for name in named} - {""}
         self._hosts = self._sites | {guard.host_name(name) for name in hosts} - {""}
         self._limiter = guard.Limiter(float(config.get("serve_rate") or 0))
-        self._meter = meter.Meter()
-        self._lines: dict[str, Line] = {}
+        self._meter = meter.RequestMeter()
+        self._lines: dict[str, UserRequestQueue] = {}
         self._rest = rest.routes()
         self._open: dict[str, Callable[[Request], Response]] = {
             "/": lambda _: static.page_file("index.html"),
@@ -111,7 +111,9 @@ class Application:
         try:
             config = Config(**self._flags)
             key = guard.key_of(request, ring := Keyring(config))
-            return Caller(key, users.config_for(config, ring, key), self._lines.setdefault(key.user, Line()), config)
+            return Caller(
+                key, users.config_for(config, ring, key), self._lines.setdefault(key.user, UserRequestQueue()), config
+            )
         except UnauthorizedError:
             raise
         except BrainError as error:  # it names files, and no one is known yet who may see them
@@ -147,7 +149,7 @@ def _failure(fault: Exception, request: Request, caller: Caller | None) -> Respo
         status, headers = error.status, error.headers
     else:
         status, headers = STATUS_OF.get(error.code, 500), _HEADERS_OF.get(error.code, {})
-    body = {"code": error.code, "message": caller.veiled(str(error)) if caller else str(error)}
+    body = {"code": error.code, "message": caller.redact_server_paths(str(error)) if caller else str(error)}
     if request.path.startswith("/v1/"):
         body["type"] = "invalid_request_error" if status < 500 else "server_error"
     return json_response({"error": body}, status, headers)

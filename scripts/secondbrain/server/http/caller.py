@@ -19,7 +19,7 @@ from secondbrain.server.mcp.rpc import Json
 from secondbrain.storage.index.database import paired_bundle
 
 from .messages import UnauthorizedError
-from .request_queue import Line
+from .request_queue import UserRequestQueue
 
 PLACES = ("bundle", "db")  # the fields of a result that are paths on the server
 
@@ -27,7 +27,7 @@ PLACES = ("bundle", "db")  # the fields of a result that are paths on the server
 class Caller(NamedTuple):
     key: AccessKey
     config: Config
-    line: Line
+    line: UserRequestQueue
     server: Config  # its own settings, beside which the keys lie
 
     def check_key(self) -> None:
@@ -42,7 +42,7 @@ class Caller(NamedTuple):
         self.check_key()
         return open_api(Brain, self.config, actor=actor, session=f"{self.key.id}/{session}")
 
-    def veiled(self, text: str) -> str:
+    def redact_server_paths(self, text: str) -> str:
         """An error or a warning, with each path on the server cut down to what lies inside the Bundle."""
         if os.sep not in text:
             return text
@@ -60,9 +60,9 @@ class Caller(NamedTuple):
         """A command's JSON, or an error's."""
         result = {name: value for name, value in result.items() if name not in PLACES}
         if "warnings" in result:
-            result["warnings"] = [self.veiled(warning) for warning in result["warnings"]]
+            result["warnings"] = [self.redact_server_paths(warning) for warning in result["warnings"]]
         if isinstance(error := result.get("error"), dict):
-            result["error"] = error | {"message": self.veiled(error["message"])}
+            result["error"] = error | {"message": self.redact_server_paths(error["message"])}
         return result
 
 

@@ -17,7 +17,7 @@ from secondbrain.server.mcp.rpc import Json
 
 from . import log
 from .caller import Caller
-from .chat_memory import Exchange, Wishes
+from .chat_memory import ChatOptions, Exchange
 from .messages import EVENTS, JSON, HttpError, Request, Response, UnauthorizedError, json_response
 
 _SECONDS = 300  # for each part of an answer
@@ -66,11 +66,11 @@ def _while_allowed(chunks: Iterator[bytes], caller: Caller) -> Iterator[bytes]:
         yield chunk
 
 
-def _wishes(request: Request, caller: Caller) -> Wishes:
+def _wishes(request: Request, caller: Caller) -> ChatOptions:
     private = PRIVATE.read(request.header("X-Second-Brain-Private") or False)
     if private and not caller.key.private:
         raise ForbiddenError("This key has no private notes. Leave out X-Second-Brain-Private.")
-    return Wishes(request.header("X-Second-Brain-Project"), request.header("X-Second-Brain-Conversation"), private)
+    return ChatOptions(request.header("X-Second-Brain-Project"), request.header("X-Second-Brain-Conversation"), private)
 
 
 def _with_memory(messages: list[Json], memory: str) -> list[Json]:

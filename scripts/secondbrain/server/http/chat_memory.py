@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from secondbrain.agents.history.formats import AGENT, CALL, RESULT, USER, Entry, flat, objects_in, text_at
+from secondbrain.agents.history.formats import AGENT, CALL, RESULT, USER, TranscriptEntry, flat, objects_in, text_at
 from secondbrain.agents.history.kept_text import kept_prompt, kept_words
 from secondbrain.agents.history.memory_block import conversation_key, memory_block, own_words
 from secondbrain.agents.history.outdated import find_outdated
@@ -23,8 +23,8 @@ from secondbrain.core.records import RELEVANT
 from secondbrain.notes.projects.naming import resolve_project
 from secondbrain.search.citing import citations
 from secondbrain.search.engine import Search
-from secondbrain.search.semantic.query import Asker
-from secondbrain.search.semantic.scorer import Meaning
+from secondbrain.search.semantic.query import SemanticQuery
+from secondbrain.search.semantic.scorer import SimilarityScorer
 from secondbrain.server.mcp.rpc import Json
 from secondbrain.storage.mounts import MountName, Mounts
 
@@ -38,7 +38,7 @@ def text_of(message: Json) -> str:
     return "\n".join(text_at(part, "text") for part in objects_in(message.get("content")))
 
 
-class Wishes(NamedTuple):
+class ChatOptions(NamedTuple):
     """What a client may ask for in headers."""
 
     project: str
@@ -49,7 +49,7 @@ class Wishes(NamedTuple):
 class Exchange:
     """The user's last message, and its answer once that has come."""
 
-    def __init__(self, caller: Caller, messages: list[Json], wishes: Wishes) -> None:
+    def __init__(self, caller: Caller, messages: list[Json], wishes: ChatOptions) -> None:
         self._caller, self._wishes, self._asked_at = caller, wishes, clock.now()
         asked = [at for at, message in enumerate(messages) if message.get("role") == "user"]
         self._prompt = text_of(messages[asked[-1]]) if asked else ""
@@ -74,25 +74,27 @@ class Exchange:
             return ""
         private = self._wishes.private and may_send(config, chat, "send_private")
         sent = own_words(kept_prompt(self._prompt)) if config.get("embedding_url") else ""
-        asker = Asker(config, sent, prompt=True, private=private) if sent else None
+        asker = SemanticQuery(config, sent, prompt=True, private=private) if sent else None
         parts = self._passages("Notes:", "notes", asker, query._replace(private=private), _NOTES)
         if may_send(config, chat, "send_history") and os.path.isdir(config.history.bundle):
             scrub_private(config, refresh=not config.rights.private)  # such a caller has an index of its own
             parts += self._passages("Said in earlier conversations:", "history", asker, query, _CONVERSATIONS)
         return memory_block([redacted(part) for part in parts])
 
-    def _passages(self, title: str, mount: MountName, asker: Asker | None, query: Query, most: int) -> list[str]:
+    def _passages(
+        self, title: str, mount: MountName, asker: SemanticQuery | None, query: Query, most: int
+    ) -> list[str]:
         # A stale index could offer a note that has just turned private.
         store = Mounts(self._caller.config).open(mount, must_be_current=True)
         own = conversation_key(self._conversation)
 
-        def choose(meaning: Meaning | None) -> dict[str, str]:
+        def choose(meaning: SimilarityScorer | None) -> dict[str, str]:
             search = Search(store.db, query, as_prose=True, meaning=meaning)
             best = [match for match in search.matches(slice(0, 20), RELEVANT)[0] if own not in match.path][:most]
             cited = zip(best, citations(search, best), strict=True)
             return {match.path: mask_credentials(store.db, match.path, text) for match, text in cited}
 
-        def read(meaning: Meaning | None) -> dict[str, str]:
+        def read(meaning: SimilarityScorer | None) -> dict[str, str]:
             return store.read(lambda: choose(meaning))
 
         try:
@@ -112,9 +114,9 @@ class Exchange:
         if (self._since or has_tools) and not caller.key.private:
             return
         entries = [
-            Entry(USER, self._prompt, os.urandom(8).hex(), self._asked_at, _HOST, typed=self._prompt),
+            TranscriptEntry(USER, self._prompt, os.urandom(8).hex(), self._asked_at, _HOST, typed=self._prompt),
             *map(_tool_entry, self._since),
-            Entry(AGENT, answer, os.urandom(8).hex(), clock.now(), _HOST),
+            TranscriptEntry(AGENT, answer, os.urandom(8).hex(), clock.now(), _HOST),
         ]
         recorder = Recorder(caller.config)
         with recorder.batch("capture", "process:chat"):
@@ -122,16 +124,16 @@ class Exchange:
             recorder.add_turn(self._conversation, project, entries, earlier, is_private=self._wishes.private)
 
 
-def _tool_entry(message: Json) -> Entry:
-    return Entry(RESULT if message.get("role") == "tool" else CALL, flat(message))
+def _tool_entry(message: Json) -> TranscriptEntry:
+    return TranscriptEntry(RESULT if message.get("role") == "tool" else CALL, flat(message))
 
 
-def _earlier_entries(message: Json) -> Iterator[Entry]:
+def _earlier_entries(message: Json) -> Iterator[TranscriptEntry]:
     """A client sends the whole conversation each time, so any private text in it is in view."""
     role, text = message.get("role"), text_of(message)
     if role == "user":
-        yield Entry(USER, text, typed=text)
+        yield TranscriptEntry(USER, text, typed=text)
     elif role == "assistant":
-        yield Entry(AGENT, text)
+        yield TranscriptEntry(AGENT, text)
     if role == "tool" or message.get("tool_calls"):
         yield _tool_entry(message)

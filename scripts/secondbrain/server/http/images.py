@@ -8,7 +8,7 @@ from secondbrain.core import files, limits
 from secondbrain.core.errors import ForbiddenError, InvalidError, LimitError, NotFoundError, UsageError
 from secondbrain.storage.bundle import attachments
 from secondbrain.storage.bundle.file_finder import finder_for
-from secondbrain.storage.bundle.file_links import Target
+from secondbrain.storage.bundle.file_links import FileLink
 from secondbrain.storage.bundle.folder import Bundle
 from secondbrain.storage.bundle.sealed_files import SealedFiles
 from secondbrain.storage.okf.links import WIKI
@@ -40,7 +40,7 @@ def image(request: Request, caller: Caller) -> Response:
     if not target or not all(isinstance(value, str) for value in given):
         raise UsageError("Give one target, and at most one note and form. See /api/openapi.json")
     with caller.brain("web") as brain:
-        data = _read(brain._store.bundle, note, Target(target, form != WIKI))
+        data = _read(brain._store.bundle, note, FileLink(target, form != WIKI))
     if len(data) > limits.MESSAGE_BYTES:
         raise LimitError(f"A picture may be {limits.MESSAGE_BYTES // 2**20} MB. Open this one from its folder.")
     for kind, start in TYPES.items():
@@ -49,7 +49,7 @@ def image(request: Request, caller: Caller) -> Response:
     raise InvalidError("That file is no PNG, JPEG, GIF, WebP or AVIF picture. Open it from its folder.")
 
 
-def _read(bundle: Bundle, note: str, target: Target) -> bytes:
+def _read(bundle: Bundle, note: str, target: FileLink) -> bytes:
     """`target` only picks from a listing, and is never made into a path."""
     if attachments.name_in(target.text) and (stored := attachments.read(bundle, attachments.sealed_path(target.text))):
         return attachments.opened(bundle, stored)

@@ -28,7 +28,7 @@ class _Tally:
         }
 
 
-class Meter:
+class RequestMeter:
     """Kept for each key apart, so that none learns what another does."""
 
     def __init__(self) -> None:

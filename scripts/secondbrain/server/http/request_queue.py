@@ -16,7 +16,7 @@ class _Turn:
         self.begun, self.ended = threading.Event(), threading.Event()
 
 
-class Line:
+class UserRequestQueue:
     """After `patience` seconds the next goes ahead anyway: the one before may be waiting for a model, or indexing."""
 
     def __init__(self, patience: float = 1.0) -> None:

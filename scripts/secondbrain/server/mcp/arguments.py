@@ -9,7 +9,7 @@ from secondbrain.core.errors import UsageError, did_you_mean
 from secondbrain.core.formatting import some_of
 
 from .rpc import Json
-from .tools import Tool, argument_name
+from .tools import McpTool, argument_name
 
 _SYNONYMS = {"text": "query", "from": "source", "to": "target", "tags": "tag"}
 # Hosts add arguments about the call itself, such as Gemini CLI's wait_for_previous and Cline's task_progress.
@@ -24,7 +24,7 @@ class Arguments(NamedTuple):
     warnings: list[str]
 
 
-def read_arguments(tool: Tool, sent: Json) -> Arguments:
+def read_arguments(tool: McpTool, sent: Json) -> Arguments:
     """Check the arguments under the names that the caller used."""
     params = tool.params
     given, unknown = {}, {}
@@ -41,7 +41,7 @@ def read_arguments(tool: Tool, sent: Json) -> Arguments:
     return Arguments(_without_fillers(tool, given), warnings)
 
 
-def _known_name(tool: Tool, name: str, sent: Json) -> str | None:
+def _known_name(tool: McpTool, name: str, sent: Json) -> str | None:
     params = tool.params
     if name in params:
         return name
@@ -49,7 +49,7 @@ def _known_name(tool: Tool, name: str, sent: Json) -> str | None:
     return meant if meant in params and meant not in sent else None
 
 
-def _check_unknown(tool: Tool, unknown: Json, given: Json) -> list[str]:
+def _check_unknown(tool: McpTool, unknown: Json, given: Json) -> list[str]:
     """Refuse a write that would ignore part of what was asked. A read goes on, with a warning."""
     names = [name for name, value in unknown.items() if value not in _EMPTY and not re.search(_ABOUT_THE_CALL, name)]
     if not names:
@@ -64,7 +64,7 @@ def _check_unknown(tool: Tool, unknown: Json, given: Json) -> list[str]:
     raise UsageError(f"{problem}{offer} Nothing was changed. {takes}")
 
 
-def _without_fillers(tool: Tool, given: Json) -> Json:
+def _without_fillers(tool: McpTool, given: Json) -> Json:
     """Drop empty values. Some models fill in every argument, and their empty `content` must not wipe a note.
 
     So an empty value clears something only if it is the one change that is asked for.

@@ -14,19 +14,19 @@ from . import results
 from .actors import sets_verified
 from .arguments import read_arguments
 from .rpc import Json
-from .tools import Tool, argument_name
+from .tools import McpTool, argument_name
 
 _MOST_HITS = 100  # more never fit in a result
 _CONTEXT_CHARACTERS = 6000
 
 
-def call(tool: Tool, arguments: Json, brain: Brain, folder: str) -> Json:
+def call(tool: McpTool, arguments: Json, brain: Brain, folder: str) -> Json:
     """Run a tool for a client that works in `folder`, and return a result of a size that any host shows whole."""
     with working_in(folder):
         return _call(tool, arguments, brain)
 
 
-def _call(tool: Tool, arguments: Json, brain: Brain) -> Json:
+def _call(tool: McpTool, arguments: Json, brain: Brain) -> Json:
     asked, warnings = read_arguments(tool, arguments)
     command = _command_for(tool, asked)
     try:
@@ -65,7 +65,7 @@ def _run(command: Command, asked: Json, brain: Brain, warnings: list[str]) -> Js
     return results.report(value)
 
 
-def _command_for(tool: Tool, asked: Json) -> Command:
+def _command_for(tool: McpTool, asked: Json) -> Command:
     if asked.get("depth", 1) != 1:
         return COMMANDS["traverse"]
     if not asked.get("append"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 
-from secondbrain.agents.workflows.catalog import Catalog
+from secondbrain.agents.workflows.catalog import WorkflowCatalog
 from secondbrain.agents.workflows.results import Workflow
 from secondbrain.brain import Brain
 from secondbrain.core.errors import BrainError, InvalidError
@@ -20,9 +20,9 @@ _CALLERS_FAULTS = ("usage", "invalid", "not_found", "ambiguous", "too_large", "r
 
 def listing(opened: Callable[[], Brain]) -> list[Json]:
     """A host asks as it starts, so this waits for no index, and ours are listed even if the settings are broken."""
-    catalog = Catalog()
+    catalog = WorkflowCatalog()
     with suppress(BrainError), opened() as brain:
-        catalog.glance_at_users(brain._store)
+        catalog.read_users_as_last_seen(brain._store)
     return [_described(workflow) for workflow in catalog.listed().results]
 
 

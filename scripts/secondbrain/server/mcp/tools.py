@@ -41,7 +41,7 @@ _HELP = {
 _WRITING_HELP = {"private": "Keep it out of ordinary results"}
 
 
-class Tool(NamedTuple):
+class McpTool(NamedTuple):
     """`offered` names the arguments in the schema. Every other one that its commands have is accepted too."""
 
     name: str
@@ -87,7 +87,7 @@ def argument_name(command: Command, param: Param) -> str:
 
 
 _ALL = (
-    Tool(
+    McpTool(
         "brain_search",
         ("search",),
         "Search the user's long-term memory. Use it before answering about their decisions, preferences, people or "
@@ -95,40 +95,40 @@ _ALL = (
         "synonyms, names or the words that the answer would use. Read a hit with brain_show.",
         f"query {_FILTERS} as_of",
     ),
-    Tool(
+    McpTool(
         "brain_context",
         ("context",),
         "Gather the best passages on a question and their linked notes, as one cited text. Use it when the answer may "
         "span several notes.",
         "query project private",
     ),
-    Tool(
+    McpTool(
         "brain_show",
         ("show", "history show"),
         "Read a note, or a conversation by its hit's path. A long one comes in parts: "
         "while next_offset is not null, there is more.",
         "ref section offset",
     ),
-    Tool(
+    McpTool(
         "brain_history_search",
         ("history search",),
         'Search what was said in earlier conversations with any of the user\'s agents. Use it for "last time", or when '
         "brain_search finds nothing. Read a hit with brain_show.",
         "query exact project since limit offset",
     ),
-    Tool(
+    McpTool(
         "brain_list",
         ("list",),
         "List notes by filter, the latest first. To find a subject, use brain_search.",
         f"{_FILTERS} status sort",
     ),
-    Tool(
+    McpTool(
         "brain_related",
         ("related", "traverse"),
         "List the notes that a note links to and those that link to it.",
         "ref depth private offset",
     ),
-    Tool(
+    McpTool(
         "brain_add",
         ("add",),
         "Save a lasting fact: a decision and its reason, a preference (tag it preference), a correction, a hard-won "
@@ -138,37 +138,37 @@ _ALL = (
         "confidences.",
         "title content tags private type project collection supersedes subject valid_from",
     ),
-    Tool(
+    McpTool(
         "brain_update",
         ("update", "append"),
         "Change a note. append adds detail and keeps what is there. content replaces the whole text, or with section "
         "that section's: read all of it first. If a fact was true and has changed, use brain_add with supersedes.",
         "ref append content section title add_tags remove_tags private project if_match",
     ),
-    Tool(
+    McpTool(
         "brain_relate",
         ("relate",),
         "Record how one note relates to another, such as depends_on or part_of.",
         "source target type",
     ),
-    Tool(
+    McpTool(
         "brain_delete",
         ("delete",),
         "Move a note to the trash, when the user wants it forgotten. brain_undo brings it back.",
         "ref",
         is_destructive=True,
     ),
-    Tool(
+    McpTool(
         "brain_undo",
         ("undo",),
         "Take back a mistake of yours: the write whose result named this commit, or else your own last one.",
         "commit",
         is_destructive=True,
     ),
-    Tool(
+    McpTool(
         "brain_stats", ("stats",), "Count the notes and links, say where they are kept, and name files that need care."
     ),
-    Tool(
+    McpTool(
         DISCOVER,
         ("toolshed find",),
         "Find the few tools in the user's Toolshed that fit a task, with their schemas. It does not run them.",

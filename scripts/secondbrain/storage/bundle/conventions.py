@@ -16,7 +16,7 @@ _GLOB = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 _TO_MOMENT = str.maketrans("ydE", "YDd")  # Logseq's letters for a year, a day and a weekday
 
 
-class Journal(NamedTuple):
+class JournalFormat(NamedTuple):
     """A folder of notes that are named for their days. The formats are in the letters of moment.js."""
 
     folder: str  # folded, with a closing slash, or empty for the root
@@ -26,7 +26,7 @@ class Journal(NamedTuple):
 
 class Conventions(NamedTuple):
     excluded: tuple[str, ...] = ()  # regular expressions, each searched for in a folded path
-    journals: tuple[Journal, ...] = ()
+    journals: tuple[JournalFormat, ...] = ()
 
     def excludes(self, path: str) -> bool:
         """Whether the note at `path` is left out of results."""
@@ -82,7 +82,7 @@ class _Reader:
     def __init__(self, root: str) -> None:
         self._root = root
         self.excluded: list[str] = []
-        self.journals: list[Journal] = []
+        self.journals: list[JournalFormat] = []
         self.warnings: list[str] = []
 
     def read_obsidian(self) -> None:
@@ -100,7 +100,7 @@ class _Reader:
             self._settings("plugins/periodic-notes/data.json").get("daily"),
         ):
             if isinstance(daily, dict) and isinstance(daily.get("format"), str) and daily["format"]:
-                self.journals.append(Journal(_folder(daily.get("folder")), daily["format"]))
+                self.journals.append(JournalFormat(_folder(daily.get("folder")), daily["format"]))
 
     def _add_filter(self, written: str) -> None:
         """Obsidian takes `/text/` for a regular expression, and any other text for the start of a path."""
@@ -138,7 +138,7 @@ class _Reader:
         paths = re.findall(_EDN_TEXT, hidden[1]) if hidden else []
         self.excluded += [_starting_with(path.lstrip("/")) for path in paths if path.strip("/")]
         self.journals.append(
-            Journal(
+            JournalFormat(
                 _folder(setting(":journals-directory", "journals")),
                 setting(":journal/file-name-format", "yyyy_MM_dd").translate(_TO_MOMENT),
                 setting(":journal/page-title-format", "MMM do, yyyy").translate(_TO_MOMENT),

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from secondbrain.core.paths import folder_of, join
 
 from . import attachments, layout
-from .file_links import Attachments, Target
+from .file_links import Attachments, FileLink
 from .folder import Bundle, is_link
 
 _TRUSTED_SECONDS = 5.0  # for which a nearer file of the same name, in some third folder, may go unseen
@@ -35,7 +35,7 @@ class FileFinder:
         self._sealed_stamps: list[int] = []
         self._checked_at = float("-inf")
 
-    def find(self, source: str, target: Target) -> str | None:
+    def find(self, source: str, target: FileLink) -> str | None:
         """The path of the file that a link in the note `source` means."""
         with self._lock:
             path = self._files.meant(source, target.text, relative=target.is_relative)

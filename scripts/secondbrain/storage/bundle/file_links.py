@@ -31,7 +31,7 @@ _SOURCE_SET = r"""(?i)\bsrcset=["']([^"'<>]{1,2000})"""
 _FILE_SUFFIX = r"\.(?=\d{0,9}[A-Za-z])[A-Za-z\d]{1,12}$"
 
 
-class Target(NamedTuple):
+class FileLink(NamedTuple):
     text: str
     is_relative: bool  # it is looked for beside its note first, as in Markdown
 
@@ -60,7 +60,7 @@ class Attachments:
     def used_by(self, note: Document) -> set[str]:
         return self.reached(note.path, targets_of(note)) if self._names else set()
 
-    def reached(self, source: str, targets: Iterable[Target], *, generously: bool = False) -> set[str]:
+    def reached(self, source: str, targets: Iterable[FileLink], *, generously: bool = False) -> set[str]:
         """The files that these targets mean. `generously`, one that leads nowhere means each file of its name."""
         source = layout.path_before_trash(source)
         paths = set()
@@ -72,7 +72,7 @@ class Attachments:
         return paths
 
 
-def targets_of(note: Document) -> Iterator[Target]:
+def targets_of(note: Document) -> Iterator[FileLink]:
     """What a note embeds, links to, or names in a property. A private note's code counts too, to be safe."""
     if note.is_private:
         yield from targets_in_any_form(note.text.plain)
@@ -81,11 +81,11 @@ def targets_of(note: Document) -> Iterator[Target]:
     for value in texts_in(note.fields):
         yield from _targets_in(value, value)
         if "." in value:  # such as `cover: a.png`, or an OKF `resource`
-            yield Target(value, True)
+            yield FileLink(value, True)
             yield from _spellings(value.partition("|")[0])
 
 
-def targets_in_any_form(text: str) -> Iterator[Target]:
+def targets_in_any_form(text: str) -> Iterator[FileLink]:
     yield from _targets_in(text, text)
     written = [found for pattern in _LOOSE_FORMS for found in re.findall(pattern, text)]
     written += [part for found in re.findall(_SOURCE_SET, text) for part in re.split(r"[,\s]+", found)]
@@ -93,9 +93,9 @@ def targets_in_any_form(text: str) -> Iterator[Target]:
         yield from (target for target in _spellings(found) if target.has_file_suffix)
 
 
-def _targets_in(text: str, prose: str) -> Iterator[Target]:
+def _targets_in(text: str, prose: str) -> Iterator[FileLink]:
     for link in links.each_link(text, prose):
-        yield Target(link.target, link.form != links.WIKI)
+        yield FileLink(link.target, link.form != links.WIKI)
         if "?" in link.target or "\\" in link.target:
             yield from _spellings(link.target)
     if "<" in prose:
@@ -103,12 +103,12 @@ def _targets_in(text: str, prose: str) -> Iterator[Target]:
             yield from _spellings("".join(groups))
 
 
-def _spellings(written: str) -> Iterator[Target]:
+def _spellings(written: str) -> Iterator[FileLink]:
     """Read an address as a path, without its query or fragment. One on another machine is no target."""
     path = unquote(re.split(r"[?#]", html.unescape(written.strip()))[0]).replace("\\", "/")
     path = re.sub(r"(?i)^(?:(?:file|app):/*|[a-z]:/)", "/", path)
     if path and not links.is_url(path):
-        yield Target(path, True)
+        yield FileLink(path, True)
 
 
 def numbered_paths(path: str) -> Iterator[str]:
@@ -127,13 +127,13 @@ def is_drawing(path: str) -> bool:
     return path.lower().endswith(".excalidraw.md")
 
 
-def canvas_targets(data: bytes) -> list[Target]:
+def canvas_targets(data: bytes) -> list[FileLink]:
     """What the cards of a JSON Canvas show, and what their text embeds."""
     try:
         nodes = [node for node in json.loads(data)["nodes"] if isinstance(node, dict)]
     except (ValueError, LookupError, TypeError, RecursionError):
         return []
-    targets = [Target(node[key], False) for node in nodes for key in ("file", "background") if _has_text(node, key)]
+    targets = [FileLink(node[key], False) for node in nodes for key in ("file", "background") if _has_text(node, key)]
     for node in nodes:
         if _has_text(node, "text"):
             targets += targets_in_any_form(node["text"])

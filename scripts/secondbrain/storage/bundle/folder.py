@@ -32,7 +32,7 @@ class Listing(NamedTuple):
     folders: list[str]  # paths
 
 
-class Reading(NamedTuple):
+class ParsedFile(NamedTuple):
     """A file as the index takes it. With no document, `problem` says why."""
 
     path: str
@@ -139,7 +139,7 @@ class Bundle:
         finally:
             os.close(descriptor)
 
-    def reading(self, path: str) -> Reading | None:
+    def reading(self, path: str) -> ParsedFile | None:
         """The file now, or None if it is gone. A bad file is a problem to report, never an error."""
         from secondbrain.storage.okf.privacy import is_in_private_folder, looks_private
 
@@ -153,7 +153,7 @@ class Bundle:
             stamp = _settled_stamp(status, _SETTLE_SECONDS)  # as of the read, however long the parsing takes
             document = opened(self.keys, path, data, status.st_mtime)
             document.daily_day = self.conventions.day_of(document.path)
-            return Reading(path, stamp, document, document.problem)
+            return ParsedFile(path, stamp, document, document.problem)
         except (FileNotFoundError, NotADirectoryError):
             return None
         except (InvalidError, LimitError) as error:
@@ -169,7 +169,7 @@ class Bundle:
             return None
         stamp = -stamp_of(status) if again else _settled_stamp(status, _SETTLE_SECONDS)
         is_private = is_in_private_folder(path) or looks_private(data)
-        return Reading(path, stamp, None, problem, is_private and not problem.startswith(layout.LOCKED))
+        return ParsedFile(path, stamp, None, problem, is_private and not problem.startswith(layout.LOCKED))
 
     def fingerprint(self, path: str) -> tuple[int, str] | None:
         """The stamp and hash of a file, without the cost of reading it as a note. None if it cannot be read."""

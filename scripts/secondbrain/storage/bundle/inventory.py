@@ -16,7 +16,7 @@ from secondbrain.storage.okf.document import Document
 from . import layout
 from .attachments import claim_of
 from .export_policy import is_exposed, is_local, may_be_private
-from .file_links import Target, targets_in_any_form, targets_of
+from .file_links import FileLink, targets_in_any_form, targets_of
 from .folder import Bundle
 from .sealed import opened
 
@@ -25,7 +25,7 @@ class PrivateNote(NamedTuple):
     path: str
     text: str  # its body
     title: str
-    targets: list[Target]
+    targets: list[FileLink]
     is_sealed: bool
     claim: str = ""  # the file that it keeps, if it was ingested
 

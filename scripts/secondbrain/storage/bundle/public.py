@@ -9,14 +9,14 @@ from secondbrain.core.errors import NotFoundError
 from secondbrain.core.paths import NOTE_SUFFIXES
 
 from . import layout
-from .folder import Bundle, Reading
+from .folder import Bundle, ParsedFile
 
 if TYPE_CHECKING:
     from secondbrain.storage.okf.document import Document
 
 
 class PublicBundle(Bundle):
-    def reading(self, path: str) -> Reading | None:
+    def reading(self, path: str) -> ParsedFile | None:
         """What is withheld reads as no note and no problem. So does an unreadable file, which may be private."""
         if (reading := super().reading(path)) is None:
             return None
@@ -24,7 +24,7 @@ class PublicBundle(Bundle):
         is_shown = note and not (note.is_private or note.envelope) and not (winner and self._lost_to_hidden(note))
         # A parked version never settles: it turns private with its note, and no change to its own file says so.
         stamp = -abs(reading.stamp) if winner else reading.stamp
-        return reading._replace(stamp=stamp) if is_shown else Reading(path, stamp, None, "")
+        return reading._replace(stamp=stamp) if is_shown else ParsedFile(path, stamp, None, "")
 
     def _lost_to_hidden(self, parked: Document) -> bool:
         readings = (self.reading(f"{layout.conflict_of(parked.path)}{suffix}") for suffix in NOTE_SUFFIXES)

@@ -19,7 +19,7 @@ from secondbrain.storage.okf import envelope
 from secondbrain.storage.okf.envelope import Contents
 
 from . import attachments, sealed
-from .file_links import Attachments, Target, canvas_targets, is_canvas
+from .file_links import Attachments, FileLink, canvas_targets, is_canvas
 from .folder import Bundle
 from .key_file import Keys
 
@@ -69,7 +69,7 @@ class SealedFiles:
                 return SealedFile(file, stored, sealed.contents_of(self._bundle.keys, found))
         return None
 
-    def meant(self, source: str, target: Target) -> list[SealedFile]:
+    def meant(self, source: str, target: FileLink) -> list[SealedFile]:
         """The files that a link in the note `source` means, the latest first. Several may have had one path."""
         keys = self._bundle.keys.by_id().values() if self.files else ()
         files = (file for key in keys for file in self._by_tag.get(_tag(key, target.name), ()))
@@ -77,7 +77,7 @@ class SealedFiles:
         paths = Attachments(one.contents.path for one in found).reached(source, [target], generously=True)
         return sorted((one for one in found if one.contents.path in paths), key=lambda one: -one.contents.modified)
 
-    def used_by(self, source: str, targets: Iterable[Target]) -> Iterator[SealedFile]:
+    def used_by(self, source: str, targets: Iterable[FileLink]) -> Iterator[SealedFile]:
         """The files that these links mean, and those that the canvases among them show."""
         waiting = [(source, target) for target in sorted(set(targets))] if self.files else []
         seen = set()

@@ -33,7 +33,7 @@ from secondbrain.storage.index.database import (
 )
 
 from . import opening
-from .index_updater import Projection
+from .index_updater import IndexUpdater
 from .refresher import Refresher
 from .state import Owner, State
 
@@ -73,8 +73,8 @@ class Coordinator:
             self.state.withheld = self._withheld
             must_be_current = True
         self.index = Index(self.location)
-        self.projection = Projection(self.bundle, self.state, self.index, progress)
-        self._refresher = Refresher(config, whole, self.state, self.index, self.projection, must_be_current)
+        self.index_updater = IndexUpdater(self.bundle, self.state, self.index, progress)
+        self._refresher = Refresher(config, whole, self.state, self.index, self.index_updater, must_be_current)
         self._scrubs_others = config.rights.private
         self.owner: Owner | None = None  # of the writes from now on
         self.last_commit: str | None = None  # the id of the latest that this coordinator has made
@@ -113,12 +113,12 @@ class Coordinator:
 
         return self._guarded(attempt)
 
-    def glance(self, work: Callable[[], Result], shows: Callable[[Result], Iterable[str]]) -> Result:
+    def read_quickly(self, work: Callable[[], Result], shows: Callable[[Result], Iterable[str]]) -> Result:
         """Read without sweeping a large Bundle, for the recall hook. The notes that the result `shows` are checked."""
 
         def attempt() -> Result:
             if self._open():
-                self._refresher.catch_up(glance=True)
+                self._refresher.catch_up(is_quick=True)
                 self._finish_purge()
             # If the hits that take the place of changed ones have changed too, many have, so sweep.
             for sweep in (False, True):
@@ -180,7 +180,7 @@ class Coordinator:
 
         def attempt() -> Plan:
             if not self.state.exists:
-                if idle := self._rehearse(writer, prepare):
+                if idle := self._plan_without_lock(writer, prepare):
                     return idle
                 self._refresher.forget_warnings()  # those that still hold are given again
                 writer.create_bundle(as_okf=True)
@@ -208,9 +208,9 @@ class Coordinator:
     def _writer(self) -> Writer:
         from .writer import Writer
 
-        return Writer(self.bundle, self.state, self.projection, self.index, self.config)
+        return Writer(self.bundle, self.state, self.index_updater, self.index, self.config)
 
-    def _rehearse(self, writer: Writer, prepare: Callable[[], Plan]) -> Plan | None:
+    def _plan_without_lock(self, writer: Writer, prepare: Callable[[], Plan]) -> Plan | None:
         """Plan before the lock file is made, so that a write which is refused or idle leaves no trace in a vault.
 
         Returns the plan if it has nothing to do. Should another writer begin meanwhile, what we saw proves nothing.
@@ -230,7 +230,7 @@ class Coordinator:
     def _guarded(self, attempt: Callable[[], Result]) -> Result:
         """Try once more on a new index if this one proves damaged, and turn what SQLite or the OS says into advice."""
         self._refresher.forget_warnings()
-        self.projection.updated, self.projection.removed = [], 0
+        self.index_updater.updated, self.index_updater.removed = [], 0
         try:
             try:
                 return attempt()

@@ -10,19 +10,19 @@ from .record import Record, load
 from .state import State
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     file: str
     header: Record  # without the bytes of its files
     is_undone: bool
 
 
-def newest_first(state: State) -> Iterator[Entry]:
+def newest_first(state: State) -> Iterator[LogEntry]:
     undone: set[str | None] = set()
     withheld = state.withheld() if state.withheld else None
     for name in reversed(state.record_names()):
         if record := load(path := os.path.join(state.records, name), state.keys, contents=False):
             if withheld is None or _is_public(marked(record, withheld)):
-                yield Entry(path, record, record.id in undone)
+                yield LogEntry(path, record, record.id in undone)
             if record.id not in undone:
                 undone.add(record.undoes)
 

@@ -10,14 +10,14 @@ from secondbrain.core import files
 from secondbrain.core.advice import advise
 from secondbrain.core.errors import NotFoundError, RefusedError
 
-from .log import Entry, newest_first
+from .log import LogEntry, newest_first
 from .plan import Plan
 from .record import SYNC, Record
 from .retention import KEPT_COMMITS
 from .state import Owner, State, is_person
 
 
-def next_to_undo(state: State, owner: Owner) -> Entry:
+def next_to_undo(state: State, owner: Owner) -> LogEntry:
     """Find the owner's last write that stands, or raise with the reason why there is none."""
     standing = (entry for entry in _commits_of(state, owner) if not (entry.is_undone or entry.header.undoes))
     entry = next(standing, None)
@@ -69,7 +69,7 @@ def is_overtaken(state: State, record: Record) -> bool:
     return any(other.pulled or _actor_of(other) != _actor_of(record) for other in later)
 
 
-def _commits_of(state: State, owner: Owner) -> Iterator[Entry]:
+def _commits_of(state: State, owner: Owner) -> Iterator[LogEntry]:
     return (entry for entry in newest_first(state) if _owns(owner, entry.header))
 
 

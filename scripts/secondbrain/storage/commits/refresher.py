@@ -11,7 +11,7 @@ from secondbrain.core.lock import Lock
 from secondbrain.storage.bundle.folder import Bundle
 from secondbrain.storage.index.database import Index, is_damage
 
-from .index_updater import Projection
+from .index_updater import IndexUpdater
 from .opening import fall_back_to_memory
 from .state import State
 
@@ -26,13 +26,19 @@ class Refresher:
     """
 
     def __init__(
-        self, config: Config, bundle: Bundle, state: State, index: Index, projection: Projection, must_be_current: bool
+        self,
+        config: Config,
+        bundle: Bundle,
+        state: State,
+        index: Index,
+        index_updater: IndexUpdater,
+        must_be_current: bool,
     ) -> None:
         self._config = config
         self._bundle = bundle
         self._state = state
         self._index = index
-        self._projection = projection
+        self._index_updater = index_updater
         self._must_be_current = must_be_current
         self.warnings: list[str] = []
         self.is_stale = False
@@ -40,27 +46,27 @@ class Refresher:
     def forget_warnings(self) -> None:
         self.warnings, self.is_stale = [], False
 
-    def catch_up(self, *, glance: bool = False) -> None:
+    def catch_up(self, *, is_quick: bool = False) -> None:
         """A reader's refresh. It takes the locks only if there is work, and waits only if there is no index yet."""
-        index, projection = self._index, self._projection
+        index, index_updater = self._index, self._index_updater
         self._read_conventions()
         receipt = index.receipt()
-        survey = None if self._state.leftovers() or projection.is_behind else projection.survey(glance=glance)
-        if survey:
-            self._warn_of_files(survey.warnings)
-            if not (survey.paths or survey.has_stamps):
+        scan = None if self._state.leftovers() or index_updater.is_behind else index_updater.scan(is_quick=is_quick)
+        if scan:
+            self._warn_of_files(scan.warnings)
+            if not (scan.paths or scan.has_stamps):
                 return
         wait = 0 if "commit" in receipt and not self._must_be_current else self._config.lock_timeout
         try:
             with self._state.lock_if_there(wait) as locked, index.lock(wait):
                 self.recover_if_able(locked=locked)
                 index.follow_file()
-                if survey and index.receipt() == receipt and not projection.is_behind:
-                    projection.update(survey)
+                if scan and index.receipt() == receipt and not index_updater.is_behind:
+                    index_updater.update(scan)
                 else:
                     self.refresh()
         except BusyError:
-            if not survey or survey.changed or survey.gone or self._must_be_current:
+            if not scan or scan.changed or scan.gone or self._must_be_current:
                 self._answer_stale(_BUSY)
         except sqlite3.OperationalError as error:
             if is_damage(error) or index.in_memory:
@@ -69,21 +75,21 @@ class Refresher:
                 self._answer_stale(_STUCK.format(error))
             else:  # there is no earlier state to answer from
                 self.warnings.append(fall_back_to_memory(index, error))
-                self.catch_up(glance=glance)
+                self.catch_up(is_quick=is_quick)
 
     def recheck(self, paths: Iterable[str], *, sweep: bool) -> bool:
         """If any of `paths` has changed, index those that have, or with `sweep` all. Returns whether it did."""
-        survey = self._projection.survey_of(paths)
-        if not survey.changed:
+        scan = self._index_updater.scan_of(paths)
+        if not scan.changed:
             return False
         wait = self._config.lock_timeout if self._must_be_current else 0
         try:
             with self._state.lock_if_there(wait), self._index.lock(wait):
                 self._index.follow_file()
-                if sweep or self._projection.is_behind:
+                if sweep or self._index_updater.is_behind:
                     self.refresh()
                 else:
-                    self._projection.absorb(survey)
+                    self._index_updater.absorb(scan)
             return True
         except BusyError:
             self._answer_stale(_BUSY)
@@ -103,15 +109,17 @@ class Refresher:
         self._index.follow_file()
         self._read_conventions()
         # A caller without private notes must not be told of one that has just turned private, wherever it is.
-        survey = self._projection.survey(within=None if self._must_be_current else within)
-        self._warn_of_files(survey.warnings)
-        self._projection.update(survey)
+        scan = self._index_updater.scan(within=None if self._must_be_current else within)
+        self._warn_of_files(scan.warnings)
+        self._index_updater.update(scan)
 
     def _read_conventions(self) -> None:
         exclude = str(self._config.get("exclude") or "")
         if exclude and self._bundle.root == self._config.history.bundle:
             exclude = ""
-        self._warn_of_files([line for line in self._projection.read_conventions(exclude) if line not in self.warnings])
+        self._warn_of_files(
+            [line for line in self._index_updater.read_conventions(exclude) if line not in self.warnings]
+        )
 
     def _warn_of_files(self, warnings: list[str]) -> None:
         """These name files and folders that have not been read, and so may be private."""

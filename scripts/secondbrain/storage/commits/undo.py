@@ -13,7 +13,7 @@ from secondbrain.storage.okf.document import Document
 
 from . import ownership
 from .journal import check
-from .log import Entry, marked, newest_first
+from .log import LogEntry, marked, newest_first
 from .plan import Change, Dated, Plan, reversed_changes, states_its_time
 from .record import Record, load
 from .state import Owner, State
@@ -64,7 +64,7 @@ def choose(state: State, commit: str | None, owner: Owner) -> Record:
     return record
 
 
-def _named(state: State, commit: str) -> Entry:
+def _named(state: State, commit: str) -> LogEntry:
     fitting = [entry for entry in newest_first(state) if commit and entry.header.id.startswith(commit.lower())]
     if not fitting:
         raise NotFoundError(f'There is no recent commit "{commit}". See the recent writes with: {advise("log")}')

@@ -18,17 +18,17 @@ from secondbrain.storage.index import freshness
 from secondbrain.storage.index.database import Index
 
 from . import credentials, journal, retention
-from .index_updater import Projection
+from .index_updater import IndexUpdater
 from .plan import Change, Plan, dated, joined
 from .record import Record
 from .state import Owner, State
 
 
 class Writer:
-    def __init__(self, bundle: Bundle, state: State, projection: Projection, index: Index, config: Config) -> None:
+    def __init__(self, bundle: Bundle, state: State, index_updater: IndexUpdater, index: Index, config: Config) -> None:
         self._bundle = bundle
         self._state = state
-        self._projection = projection
+        self._index_updater = index_updater
         self._index = index
         self._config = config
 
@@ -98,26 +98,26 @@ class Writer:
             owner=owner.actor if owner else None,
             session=owner.session if owner else None,
         )
-        survey = freshness.Survey(self._index.db, self._bundle)
+        scan = freshness.ChangeScan(self._index.db, self._bundle)
         for change in record.changes:
-            if layout.is_note_file(change.path) and survey.admits(change.path):
-                (survey.gone if change.new is None else survey.changed).add(change.path)
+            if layout.is_note_file(change.path) and scan.admits(change.path):
+                (scan.gone if change.new is None else scan.changed).add(change.path)
 
         # Asked now: once the journal is out, an error from the index would have the write made a second time.
-        large = freshness.large_folders(self._index.db, survey.paths)
+        large = freshness.large_folders(self._index.db, scan.paths)
         for folder in record.made:  # only a listing of its parent finds a new folder
             large.pop(folder_of(folder), None)
 
         def vouch_for_folders(rename: Callable[[], None]) -> None:
             current = [folder for folder, stamp in large.items() if self._bundle.stamp(folder) == stamp]
             rename()
-            survey.folder_stamps.update({folder: self._bundle.stamp(folder) for folder in current})
+            scan.folder_stamps.update({folder: self._bundle.stamp(folder) for folder in current})
 
         warnings = journal.Journal(self._bundle, self._state).commit(record, vouch_for_folders, plan.forgotten)
         self._remember_public_trash(plan)
         try:
             # A warning means that the files are not as planned.
-            self._projection.update(self._projection.survey() if warnings else survey)
+            self._index_updater.update(self._index_updater.scan() if warnings else scan)
         except (sqlite3.DatabaseError, OSError) as error:  # the write stands, and must not be reported as failed
             what = "The note is deleted, but its text is still in the index" if plan.purge else "The index is behind"
             warnings.append(f"{what}: {error}. The next command will mend that.")

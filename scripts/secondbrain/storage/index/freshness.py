@@ -50,7 +50,7 @@ def _is_within(folder: str, tops: set[str]) -> bool:
     return folder in tops
 
 
-class Survey:
+class ChangeScan:
     """What one look at the Bundle found."""
 
     def __init__(self, db: Connection, bundle: Bundle) -> None:
@@ -89,7 +89,7 @@ class Survey:
                 rows = dict(db.execute("SELECT name, stamp FROM files WHERE folder = ?", (folder,)))
                 db.execute("UPDATE folders SET digest = ? WHERE path = ?", (_digest(rows), folder))
 
-    def sweep(self) -> None:
+    def full_scan(self) -> None:
         """Compare every file."""
         stored = dict(self._db.execute("SELECT path, stamp FROM folders"))
         self._digests, self._has_swept = dict(self._db.execute("SELECT path, digest FROM folders")), True
@@ -102,7 +102,7 @@ class Survey:
         else:
             self.folder_stamps = dict.fromkeys(stored)
 
-    def sweep_collection(self, collection: str) -> None:
+    def scan_collection(self, collection: str) -> None:
         """Compare the files that may be notes of `collection`, however that is spelt, and no others.
 
         A large folder is listed only if its names have changed, as a new note needs no more than a free name.
@@ -115,7 +115,7 @@ class Survey:
             spellings = {fold("/".join(parts)), fold("/".join(map(portable, parts)))}
             folders = [folder for folder in stored if fold(folder) in spellings]
         if not folders or not all(map(self._is_folder, folders)):  # it is new, or has moved
-            self.glance()
+            self.quick_scan()
             return
         # An encrypted note is in any collection. Envelopes are replaced whole, which their folder's stamp shows.
         if self._bundle.stamp(ENVELOPES) != stored.get(ENVELOPES) and self._is_folder(ENVELOPES):
@@ -124,7 +124,7 @@ class Survey:
         unchanged = {folder for folder, stamp in large.items() if self._bundle.stamp(folder) == stamp}
         self._list_again([folder for folder in folders if folder not in unchanged], stored)
 
-    def glance(self) -> None:
+    def quick_scan(self) -> None:
         """Compare the folders that have changed, and the latest notes. An old note edited in place is missed."""
         stored = dict(self._db.execute("SELECT path, stamp FROM folders"))
         stale: list[str] = []

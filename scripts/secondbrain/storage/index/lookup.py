@@ -28,7 +28,7 @@ _BY_ID, _BY_PATH, _BY_PATH_AS_ID, _BY_TITLE, _BY_ALIAS, _BY_LISTING, _BY_ID_PREF
 OwnProject = Callable[[], str]  # gives the caller's project, or nothing. It is called only if several notes fit
 
 
-class Found(NamedTuple):
+class FoundNote(NamedTuple):
     number: int
     path: str
     uid: str
@@ -38,10 +38,10 @@ class Found(NamedTuple):
 
 class _Fit(NamedTuple):
     way: int
-    notes: list[Found]
+    notes: list[FoundNote]
 
 
-def find(db: Connection, ref: str, own: OwnProject | None = None, *, to_write: bool = False) -> Found:
+def find(db: Connection, ref: str, own: OwnProject | None = None, *, to_write: bool = False) -> FoundNote:
     """Find the note that a ref means. Of those that share a title, that is the one in the caller's `own` project.
 
     A write is held to stricter rules, so that repeating one cannot pass on to another note: a path means only that
@@ -70,7 +70,7 @@ def _best_fit(db: Connection, ref: str, own: OwnProject | None, to_write: bool) 
     return None
 
 
-def _likeliest(db: Connection, fit: _Fit, own: OwnProject | None) -> list[Found]:
+def _likeliest(db: Connection, fit: _Fit, own: OwnProject | None) -> list[FoundNote]:
     """Narrow the notes that share a name to those of the caller's project, or else of none, and then to the latest."""
     notes = sorted(set(fit.notes), key=lambda found: found.path)
     if own and len(notes) > 1 and fit.way in (_BY_TITLE, _BY_ALIAS):
@@ -79,7 +79,7 @@ def _likeliest(db: Connection, fit: _Fit, own: OwnProject | None) -> list[Found]
     return _latest(db, notes)
 
 
-def _beside_own_namesakes(db: Connection, ref: str, own: OwnProject, by_id: list[Found]) -> list[Found]:
+def _beside_own_namesakes(db: Connection, ref: str, own: OwnProject, by_id: list[FoundNote]) -> list[FoundNote]:
     """The id of a foreign note, such as `Tests`, may also be the title of a note in the caller's project."""
     key = fold(ref)
     others = set(_rows(db, f"{_NAMED} AND rank < 2 AND fold(title) = ?", name_of(key), key)) - set(by_id)
@@ -92,7 +92,7 @@ def _beside_own_namesakes(db: Connection, ref: str, own: OwnProject, by_id: list
     return [found for found in by_id if found.number in in_none] + namesakes
 
 
-def _latest(db: Connection, candidates: list[Found]) -> list[Found]:
+def _latest(db: Connection, candidates: list[FoundNote]) -> list[FoundNote]:
     """The old versions of a fact share its title, which means the one that still holds, or else the last."""
     if len(candidates) < 2:
         return candidates
@@ -104,11 +104,11 @@ def _latest(db: Connection, candidates: list[Found]) -> list[Found]:
     return candidates
 
 
-def _rows(db: Connection, sql: str, *values: object) -> list[Found]:
-    return [Found(*row) for row in db.execute(f"SELECT {_COLUMNS} FROM {sql}", values)]
+def _rows(db: Connection, sql: str, *values: object) -> list[FoundNote]:
+    return [FoundNote(*row) for row in db.execute(f"SELECT {_COLUMNS} FROM {sql}", values)]
 
 
-def _at_path(db: Connection, path: str) -> list[Found]:
+def _at_path(db: Connection, path: str) -> list[FoundNote]:
     return _rows(db, "notes n WHERE id = ?", select.number_at(db, path))
 
 
@@ -168,18 +168,18 @@ def _as_path(ref: str) -> str:
     return posixpath.normpath(ref.replace("\\", "/")).lstrip("/")
 
 
-def _only(ref: str, candidates: list[Found]) -> Found:
+def _only(ref: str, candidates: list[FoundNote]) -> FoundNote:
     if len(candidates) == 1:
         return candidates[0]
     raise AmbiguousError(f'"{ref}" fits {len(candidates)} notes. Name one by its path:{_list(candidates)}')
 
 
-def _list(notes: list[Found]) -> str:
+def _list(notes: list[FoundNote]) -> str:
     more = f"\n  and {len(notes) - 10} more" if len(notes) > 10 else ""
     return "".join(f"\n  {_label(found)}" for found in notes[:10]) + more
 
 
-def _label(found: Found) -> str:
+def _label(found: FoundNote) -> str:
     if found.file != found.path:
         return f"{found.file}, an encrypted note"
     return f"a private note; see it with: {advise('list', private=True)}" if found.private else found.path
@@ -193,7 +193,7 @@ def ref_for(db: Connection, path: str, title: str) -> str:
         return path
 
 
-def titled(db: Connection, collection: str, title: str, project: str | None = None) -> Found | None:
+def titled(db: Connection, collection: str, title: str, project: str | None = None) -> FoundNote | None:
     """Find the note in `collection` that has this title: in that project, with "" in none, or with None in any."""
     sql = f"{_NAMED} AND collection = ? AND fold(title) = ? ORDER BY path"
     found = _rows(db, sql, name_of(fold(without_suffix(title))), collection, fold(title))
@@ -203,7 +203,7 @@ def titled(db: Connection, collection: str, title: str, project: str | None = No
     return next((one for one in _latest(db, found) if not _has_given_up(db, one, title)), None)
 
 
-def _has_given_up(db: Connection, note: Found, title: str) -> bool:
+def _has_given_up(db: Connection, note: FoundNote, title: str) -> bool:
     """A fact that is over keeps its title, but lays no claim to it unless its file is named so."""
     from .chains import closed
 
@@ -219,19 +219,19 @@ def is_taken(db: Connection, path: str, ignoring: str = "") -> bool:
 
 def _in_trash(db: Connection, ref: str, *, only_recent: bool = False) -> _Fit | None:
     """Find the deleted notes that fit best: of all, or of those that were just deleted."""
-    fitting: dict[int, list[Found]] = {}
+    fitting: dict[int, list[FoundNote]] = {}
     for *row, title, names in db.execute(
         f"""SELECT {_COLUMNS}, title, names FROM notes n JOIN texts USING (id)
             WHERE kind = {schema.TRASHED} ORDER BY path"""
     ):
-        note = Found(*row)
+        note = FoundNote(*row)
         way = _way_to_deleted(ref, note, title, names.split("\n"))
         if way is not None and (not only_recent or _was_just_deleted(db, note)):
             fitting.setdefault(way, []).append(note)
     return _Fit(*min(fitting.items())) if fitting else None
 
 
-def _was_just_deleted(db: Connection, note: Found) -> bool:
+def _was_just_deleted(db: Connection, note: FoundNote) -> bool:
     """A move to the trash keeps a file's mtime, whether we or an editor made it, but renews its ctime."""
     try:
         moved = os.stat(os.path.join(bundle_named_in(db) or "", note.file)).st_ctime
@@ -240,7 +240,7 @@ def _was_just_deleted(db: Connection, note: Found) -> bool:
     return time.time() - moved < _JUST_DELETED_SECONDS
 
 
-def _way_to_deleted(ref: str, note: Found, title: str, names: list[str]) -> int | None:
+def _way_to_deleted(ref: str, note: FoundNote, title: str, names: list[str]) -> int | None:
     name = _unlinked(ref)
     path, former = fold(_as_path(name)), fold(layout.path_before_trash(note.path))
     name = fold(" ".join(name.split()))
@@ -257,7 +257,9 @@ def _way_to_deleted(ref: str, note: Found, title: str, names: list[str]) -> int 
     return _BY_ID_PREFIX if _may_start_an_id(name, to_write=True) and note.uid.startswith(name) else None
 
 
-def _with_deleted(db: Connection, ref: str, own: OwnProject | None, live: _Fit, *, only_recent: bool) -> list[Found]:
+def _with_deleted(
+    db: Connection, ref: str, own: OwnProject | None, live: _Fit, *, only_recent: bool
+) -> list[FoundNote]:
     """Return what the ref would mean had nothing been deleted. A note whose place is filled again does not count."""
     deleted = _in_trash(db, ref, only_recent=only_recent) if live.way > _BY_PATH else None
     if deleted is None or deleted.way > live.way:
@@ -268,14 +270,14 @@ def _with_deleted(db: Connection, ref: str, own: OwnProject | None, live: _Fit, 
     return _likeliest(db, _Fit(deleted.way, rivals if deleted.way < live.way else rivals + live.notes), own)
 
 
-def find_deleted(db: Connection, ref: str, own: OwnProject | None = None) -> Found:
+def find_deleted(db: Connection, ref: str, own: OwnProject | None = None) -> FoundNote:
     ref = comparable(ref).strip()
     if deleted := _in_trash(db, ref):
         return _only(ref, _likeliest(db, deleted, own))
     raise NotFoundError(f'No note "{ref}" is in the trash. See what is there with: {advise("list", deleted=True)}')
 
 
-def find_anywhere(db: Connection, ref: str, own: OwnProject | None = None) -> Found:
+def find_anywhere(db: Connection, ref: str, own: OwnProject | None = None) -> FoundNote:
     """Find a note to remove for good, live or deleted. A name that fits one of each as well is ambiguous.
 
     So is a title that several projects have: a repeated call would go on to the next of them, past recall.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from secondbrain.core.paths import without_suffix
 from secondbrain.core.progress import Progress
 from secondbrain.storage.bundle.conventions import Conventions
-from secondbrain.storage.bundle.folder import Bundle, Reading
+from secondbrain.storage.bundle.folder import Bundle, ParsedFile
 
 from . import linking, schema
 from .database import Transaction
@@ -74,7 +74,7 @@ def absorb(
             return Absorbed(updated, removed)
 
 
-def _readings(bundle: Bundle, paths: Iterator[str], gone: set[str]) -> Iterator[tuple[str, Reading | None]]:
+def _readings(bundle: Bundle, paths: Iterator[str], gone: set[str]) -> Iterator[tuple[str, ParsedFile | None]]:
     size = 0
     for count, path in enumerate(paths, 1):
         reading = None if path in gone else bundle.reading(path)
@@ -96,7 +96,7 @@ class _Batch:
         self.updated: list[str] = []
         self.removed = 0
 
-    def take(self, path: str, reading: Reading | None, *, is_outdated: bool) -> None:
+    def take(self, path: str, reading: ParsedFile | None, *, is_outdated: bool) -> None:
         folder, _, name = path.rpartition("/")
         document = reading.document if reading else None
         known = self._known(folder, name)

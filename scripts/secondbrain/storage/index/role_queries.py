@@ -17,7 +17,7 @@ def _paths(db: sqlite3.Connection, where: select.Filter, test: str, order: str, 
     return dict(db.execute(sql, where.values))
 
 
-def equipment(db: sqlite3.Connection, role: str, query: Query, limit: int = -1) -> list[str]:
+def paths_with_role(db: sqlite3.Connection, role: str, query: Query, limit: int = -1) -> list[str]:
     """The paths of the tools, or of the workflows."""
     where = select.filter_for(query, equipment=True)
     where.values["role"] = role
@@ -25,16 +25,16 @@ def equipment(db: sqlite3.Connection, role: str, query: Query, limit: int = -1) 
     return [*_paths(db, where, test, "path", limit).values()]
 
 
-def equipment_as_last_seen(index: str, role: str, limit: int) -> list[str]:
+def paths_with_role_as_last_seen(index: str, role: str, limit: int) -> list[str]:
     """The same from an index as it lies, with no wait and no refresh. One that cannot be read has none."""
     try:
         with closing(sqlite3.connect(f"{Path(index).as_uri()}?mode=rw", uri=True, timeout=0)) as db:
-            return equipment(db, role, Query(), limit)
+            return paths_with_role(db, role, Query(), limit)
     except sqlite3.Error:
         return []
 
 
-def all_equipment(db: sqlite3.Connection, role: str) -> list[str]:
+def all_paths_with_role(db: sqlite3.Connection, role: str) -> list[str]:
     """Hidden ones too."""
     sql = f"""SELECT path FROM marks CROSS JOIN notes ON id = note
               WHERE key = 'equipment' AND value = ? AND kind = {schema.NOTE} ORDER BY path"""

@@ -107,7 +107,7 @@ class Rows:
             self.marks += [(number, key, value) for key, value in set(_marks(document))]
         if claim := document.field("sb_attachment"):
             self.marks.append((number, "attachment", claim))
-        equipment = roles.equipment(document)
+        equipment = roles.role_of(document)
         self.marks += [(number, key, value) for key, value in _roles(document, equipment)]
         is_tool = equipment == roles.TOOL  # its description is a stranger's, and brackets in it are not links
         if kind in (schema.NOTE, schema.LISTING) and not is_tool:

@@ -182,7 +182,7 @@ def flags(db: Connection, numbers: Sequence[int]) -> dict[int, list[str]]:
     return found
 
 
-def standing(db: Connection, numbers: Sequence[int], at: str | None) -> list[tuple[int, str]]:
+def trust_flags(db: Connection, numbers: Sequence[int], at: str | None) -> list[tuple[int, str]]:
     """What makes each of these notes more or less to be trusted at that time."""
     return db.execute(
         f"""SELECT note, key FROM marks WHERE note IN ({number_list(numbers)}) AND (

@@ -25,7 +25,7 @@ _FOOTNOTE_LINE = r"\n+(?: {2}|\t).*|\n(?![\[#%<>|\x1a]|[-*+_=]\W|\d+[.)] ).+"
 _RULE = r"(?m)^ {0,3}(?:(?:\*[ \t]*){3,20}|(?:-[ \t]*){3,99}|(?:_[ \t]*){3,20})$"
 
 
-class Block(NamedTuple):
+class ClosingBlock(NamedTuple):
     """Whole lines of a text, without the last line end."""
 
     start: int
@@ -34,7 +34,7 @@ class Block(NamedTuple):
     name: str = ""  # tells one plugin's data from another's, or is a definition's label
 
 
-def find_blocks(text: str, *, keeps_rule: bool = False) -> list[Block]:
+def find_blocks(text: str, *, keeps_rule: bool = False) -> list[ClosingBlock]:
     """List the blocks, wherever they stand, in order. A horizontal rule is one only with `keeps_rule`."""
     if not (keeps_rule or any(sign in text for sign in ("%%", "<!--", "]:", "# Drawing"))):
         return []
@@ -42,14 +42,14 @@ def find_blocks(text: str, *, keeps_rule: bool = False) -> list[Block]:
     found = [*_plugin_data(prose), *_comments(text, prose), *_definitions(text, prose)]
     if keeps_rule:
         found += _rules(prose)
-    blocks: list[Block] = []
+    blocks: list[ClosingBlock] = []
     for block in sorted(found, key=lambda block: block.start):
         if not blocks or block.start >= blocks[-1].end:
             blocks.append(block)
     return blocks
 
 
-def closing_blocks(text: str, blocks: list[Block]) -> list[Block]:
+def closing_blocks(text: str, blocks: list[ClosingBlock]) -> list[ClosingBlock]:
     """Choose those of the `blocks` that nothing else follows."""
     count, end = 0, len(text)
     for block in reversed(blocks):
@@ -75,14 +75,14 @@ def _opens_paragraph(text: str, start: int) -> bool:
     return start == 0 or not text[text.rfind("\n", 0, start - 1) + 1 : start].strip()
 
 
-def _plugin_data(prose: str) -> Iterator[Block]:
+def _plugin_data(prose: str) -> Iterator[ClosingBlock]:
     if "Drawing" in prose and (start := re.search(_DRAWING_START, prose)) and re.search(_DRAWING, prose[start.end() :]):
-        yield Block(start.start(), len(prose.rstrip()), DATA, "excalidraw")
+        yield ClosingBlock(start.start(), len(prose.rstrip()), DATA, "excalidraw")
     if "[//begin]" in prose:
-        yield from (Block(*match.span(), DATA, "foam") for match in re.finditer(_FOAM_REFERENCES, prose))
+        yield from (ClosingBlock(*match.span(), DATA, "foam") for match in re.finditer(_FOAM_REFERENCES, prose))
 
 
-def _comments(text: str, prose: str) -> Iterator[Block]:
+def _comments(text: str, prose: str) -> Iterator[ClosingBlock]:
     """Comments on lines of their own. One line right under some text is about that text, and closes nothing."""
     line_end = re.compile(r"[ \t]*(?=\n|\Z)")
     for start, end in markdown.comment_spans(prose):
@@ -93,14 +93,14 @@ def _comments(text: str, prose: str) -> Iterator[Block]:
         if is_one_line and re.search(_END_MARKER, comment[:200]):
             continue
         if named := re.match(_NAMED_DATA, comment):
-            yield Block(start, rest.end(), DATA, named[0])
+            yield ClosingBlock(start, rest.end(), DATA, named[0])
         elif "\n```" in comment:
-            yield Block(start, rest.end(), DATA, comment.partition("\n")[0])
+            yield ClosingBlock(start, rest.end(), DATA, comment.partition("\n")[0])
         elif not is_one_line or _opens_paragraph(text, start):
-            yield Block(start, rest.end(), COMMENT)
+            yield ClosingBlock(start, rest.end(), COMMENT)
 
 
-def _definitions(text: str, prose: str) -> Iterator[Block]:
+def _definitions(text: str, prose: str) -> Iterator[ClosingBlock]:
     footnote_line = re.compile(_FOOTNOTE_LINE)
     end = 0
     for match in re.finditer(_DEFINITION, prose) if "]:" in prose else ():
@@ -110,10 +110,10 @@ def _definitions(text: str, prose: str) -> Iterator[Block]:
         end = match.end()
         while is_footnote and (line := footnote_line.match(text, end)):
             end = line.end()
-        yield Block(match.start(), end, DEFINITION, _label(match[1]))
+        yield ClosingBlock(match.start(), end, DEFINITION, _label(match[1]))
 
 
-def _rules(prose: str) -> Iterator[Block]:
+def _rules(prose: str) -> Iterator[ClosingBlock]:
     for match in re.finditer(_RULE, prose):
         if "-" not in match[0] or _opens_paragraph(prose, match.start()):  # dashes under a line make it a heading
-            yield Block(*match.span(), RULE)
+            yield ClosingBlock(*match.span(), RULE)

@@ -286,7 +286,7 @@ class Document:
         return found
 
     @property
-    def links(self) -> list[links.Link]:
+    def links(self) -> list[links.NoteLink]:
         found = []
         head = self.text.plain[: self.frontmatter.end]
         if "[[" in head or "](" in head or ".m" in head.lower() or links.RELATIONS in head or links.SUPERSEDES in head:

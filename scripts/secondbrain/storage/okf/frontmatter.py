@@ -19,7 +19,7 @@ _SIMPLE = re.compile(
 )
 
 
-class Entry(NamedTuple):
+class FrontmatterEntry(NamedTuple):
     """A top-level key. Its span is whole lines, without the comments and blank lines that follow."""
 
     key: str
@@ -32,7 +32,7 @@ class Entry(NamedTuple):
 class Frontmatter(NamedTuple):
     """`start` and `end` enclose the lines between the fences. With no frontmatter, all offsets are 0."""
 
-    entries: list[Entry]
+    entries: list[FrontmatterEntry]
     start: int = 0
     end: int = 0
     body_start: int = 0
@@ -72,7 +72,7 @@ def _not_yaml(text: str, offset: int) -> str:
     return f"has frontmatter that is not valid YAML at line {line}, which was read as text; quote the value"
 
 
-def read_entries(text: str, at: int = 0) -> tuple[list[Entry], list[int]]:
+def read_entries(text: str, at: int = 0) -> tuple[list[FrontmatterEntry], list[int]]:
     """The entries from `at` on, and the offsets of what is not YAML. One bad entry does not spoil the next."""
     entries = []
     while simple := _SIMPLE.match(text, at):
@@ -84,14 +84,14 @@ def read_entries(text: str, at: int = 0) -> tuple[list[Entry], list[int]]:
             value = [*map(Plain, words.split(", "))]
         else:
             value = {pair[:2]: Plain(pair[4:]) for pair in pairs.split(", ")}
-        entries.append(Entry(key, value, at, at := simple.end()))
+        entries.append(FrontmatterEntry(key, value, at, at := simple.end()))
     return (entries, []) if at == len(text) else _read_rest(text, at, entries)
 
 
-def _read_rest(text: str, at: int, entries: list[Entry]) -> tuple[list[Entry], list[int]]:
-    from .yaml_reader import NotYamlError, OpaqueError, Reader, TooDeepError
+def _read_rest(text: str, at: int, entries: list[FrontmatterEntry]) -> tuple[list[FrontmatterEntry], list[int]]:
+    from .yaml_reader import NotYamlError, OpaqueError, TooDeepError, YamlReader
 
-    reader, bad_offsets = Reader(text, at), []
+    reader, bad_offsets = YamlReader(text, at), []
     position, indent = reader.upcoming()
     while position < len(text):
         start, reader.at, key = text.rfind("\n", 0, position) + 1, position, None
@@ -99,7 +99,7 @@ def _read_rest(text: str, at: int, entries: list[Entry]) -> tuple[list[Entry], l
             if text[position] == "{" and not entries and isinstance(whole := reader.flow(), dict):  # JSON
                 if reader.upcoming()[0] < len(text):
                     raise NotYamlError
-                return [Entry(name, item, start, len(text)) for name, item in whole.items()], []
+                return [FrontmatterEntry(name, item, start, len(text)) for name, item in whole.items()], []
             if is_odd := (key := reader.key()) is None:
                 key = reader.oddly_spaced_key()
                 bad_offsets.append(start)
@@ -107,11 +107,11 @@ def _read_rest(text: str, at: int, entries: list[Entry]) -> tuple[list[Entry], l
             value = reader.value(position - start)
             if reader.upcoming()[1] > max(indent, position - start):
                 raise NotYamlError
-            entries.append(Entry(key, value, start, text.index("\n", reader.at) + 1, is_odd))
+            entries.append(FrontmatterEntry(key, value, start, text.index("\n", reader.at) + 1, is_odd))
         except (NotYamlError, OpaqueError) as error:
             end = _end_of_unread(text, position, indent)
             if key is not None:
-                entries.append(Entry(key, text[value_start:end].strip(), start, end, opaque=True))
+                entries.append(FrontmatterEntry(key, text[value_start:end].strip(), start, end, opaque=True))
             if isinstance(error, NotYamlError) and not (key and "{{" in text[start:end]):
                 bad_offsets.append(start)
             reader.at = end - 1

@@ -8,7 +8,7 @@ from typing import Any
 
 from . import yaml_writer
 from .document import Document
-from .frontmatter import Entry
+from .frontmatter import FrontmatterEntry
 from .text import Splice
 from .values import hashable
 
@@ -36,12 +36,12 @@ def _indented(lines: str, margin: str) -> str:
     return "".join(margin + line + "\n" for line in lines.split("\n")[:-1])
 
 
-def _replacement(text: str, entry: Entry, value: Any) -> list[Splice]:
+def _replacement(text: str, entry: FrontmatterEntry, value: Any) -> list[Splice]:
     """The new value in the old one's style, with the key as it was spelt and the comment beside it."""
-    from .yaml_reader import Reader
+    from .yaml_reader import YamlReader
 
     margin = _margin(text[entry.start : entry.end])
-    reader = Reader(text[: entry.end], entry.start + len(margin))
+    reader = YamlReader(text[: entry.end], entry.start + len(margin))
     fresh = yaml_writer.entry(entry.key, value)
     if entry.opaque or reader.key() is None:
         return [Splice(entry.start, entry.end, _indented(fresh, margin))]
@@ -58,7 +58,7 @@ def _replacement(text: str, entry: Entry, value: Any) -> list[Splice]:
     return [Splice(after_key, entry.end, f"{first_line}{comment}\n{_indented(more_lines, margin)}")]
 
 
-def _list_splices(text: str, entry: Entry, items: list[Any]) -> list[Splice]:
+def _list_splices(text: str, entry: FrontmatterEntry, items: list[Any]) -> list[Splice]:
     """Edit a block list item by item, so that those that stay keep their quoting and their comments."""
     if not isinstance(entry.value, list) or not entry.value:
         return []

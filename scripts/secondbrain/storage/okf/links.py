@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from secondbrain.core.paths import NOTE_SUFFIXES
 
-from .frontmatter import Entry
+from .frontmatter import FrontmatterEntry
 from .values import Value, field_of, items_of, text_of
 
 WIKI, MARKDOWN, PATH = "wiki", "markdown", "path"
@@ -22,7 +22,7 @@ _PATH_KEYS = ("resource", "computation")  # where OKF puts a bare path
 _MAX_TARGET = 1000
 
 
-class Link(NamedTuple):
+class NoteLink(NamedTuple):
     target: str  # without its heading, block or label
     form: str
     relation: str
@@ -32,12 +32,12 @@ class Link(NamedTuple):
     strength: float | None = None
 
 
-def links_in(text: str, prose: str, relation: str = "") -> list[Link]:
+def links_in(text: str, prose: str, relation: str = "") -> list[NoteLink]:
     """The links in `text`, given the same text with its code blanked out."""
     return list(each_link(text, prose, relation))
 
 
-def each_link(text: str, prose: str, relation: str = "") -> Iterator[Link]:
+def each_link(text: str, prose: str, relation: str = "") -> Iterator[NoteLink]:
     """The same one at a time, as a note may have millions."""
     for match in _WIKILINK.finditer(prose):
         start, end = match.span(1)
@@ -46,13 +46,13 @@ def each_link(text: str, prose: str, relation: str = "") -> Iterator[Link]:
         if target and before != "\\" and len(target) < _MAX_TARGET:
             start += written.index(target)
             kind = relation or ("embed" if before == "!" else "link")
-            yield Link(target, WIKI, kind, start, start + len(target))
+            yield NoteLink(target, WIKI, kind, start, start + len(target))
     for marker, pattern in (("](", _INLINE), ("]:", _DEFINITION)):
         if marker in prose:
             yield from _markdown_links(text, prose, pattern, relation or "link")
 
 
-def _markdown_links(text: str, prose: str, pattern: str, relation: str) -> Iterator[Link]:
+def _markdown_links(text: str, prose: str, pattern: str, relation: str) -> Iterator[NoteLink]:
     opened, searched = False, 0  # whether the paragraph has had a `[`, which no rewriting of a target can change
     for match in re.finditer(pattern, prose):
         start, end = match.span(1 if match[1] is not None else 2)
@@ -62,7 +62,7 @@ def _markdown_links(text: str, prose: str, pattern: str, relation: str) -> Itera
         opened, searched = opened or prose.find("[", searched, start) >= 0, start
         holds_another = "[[" in written or "](" in written  # then that is the link, so that no two overlap
         if opened and not holds_another and 0 < len(written) < _MAX_TARGET and not is_url(written):
-            yield Link(_unquote(written), MARKDOWN, relation, start, start + len(written))
+            yield NoteLink(_unquote(written), MARKDOWN, relation, start, start + len(written))
 
 
 def is_url(target: str) -> bool:
@@ -78,11 +78,11 @@ def _unquote(target: str) -> str:
     )
 
 
-def entry_links(entry: Entry) -> list[Link]:
+def entry_links(entry: FrontmatterEntry) -> list[NoteLink]:
     """The links under one frontmatter key. The key names the relation."""
-    found: list[Link] = []
+    found: list[NoteLink] = []
 
-    def collect(text: str, links: list[Link]) -> str:
+    def collect(text: str, links: list[NoteLink]) -> str:
         found.extend(links)
         return text
 
@@ -90,7 +90,7 @@ def entry_links(entry: Entry) -> list[Link]:
     return found
 
 
-def map_links(key: str, value: Value, change: Callable[[str, list[Link]], str]) -> Value:
+def map_links(key: str, value: Value, change: Callable[[str, list[NoteLink]], str]) -> Value:
     """The value of `key`, with `change` applied to each text in it that holds links."""
     if key == RELATIONS:
         changed = [_map_relation(item, change) for item in items_of(value)]
@@ -98,7 +98,7 @@ def map_links(key: str, value: Value, change: Callable[[str, list[Link]], str]) 
     return _map_value(value, key, "source" if key == "sources" else key.removeprefix("sb_"), change)
 
 
-def _map_value(value: Value, key: str, relation: str, change: Callable[[str, list[Link]], str]) -> Value:
+def _map_value(value: Value, key: str, relation: str, change: Callable[[str, list[NoteLink]], str]) -> Value:
     if isinstance(value, dict):
         return {name: _map_value(item, name, relation, change) for name, item in value.items()}
     if isinstance(value, list):
@@ -107,9 +107,9 @@ def _map_value(value: Value, key: str, relation: str, change: Callable[[str, lis
         return [_map_value(item, key, relation, change) for item in value]
     links = links_in(value, value, relation) if "[" in value else []
     if not links and key == SUPERSEDES and text_of(value):
-        links = [Link(str(value), PATH, relation, 0, len(value), id=str(value))]
+        links = [NoteLink(str(value), PATH, relation, 0, len(value), id=str(value))]
     elif not links and key in _PATH_KEYS and value.lower().endswith(NOTE_SUFFIXES) and not is_url(value):
-        links = [Link(str(value), PATH, relation, 0, len(value))]
+        links = [NoteLink(str(value), PATH, relation, 0, len(value))]
     return change(value, links) if links else value
 
 
@@ -124,19 +124,19 @@ def _relation_target(item: Value) -> str:
     return f"[[{_bare_wikilink(to)}]]" if isinstance(to, list) else text_of(to)
 
 
-def relation_link(item: Value) -> Link | None:
+def relation_link(item: Value) -> NoteLink | None:
     """The link that one item of `sb_relations` makes."""
     text = _relation_target(item)
     note_id, relation = field_of(item, "id"), field_of(item, "type") or "references"
     if not text and not note_id:
         return None
-    link = next(iter(links_in(text, text, relation)), Link(text or note_id, PATH, relation, 0, len(text)))
+    link = next(iter(links_in(text, text, relation)), NoteLink(text or note_id, PATH, relation, 0, len(text)))
     strength = field_of(item, "strength")
     number = float(strength) if re.fullmatch(r"[0-9]{0,9}\.?[0-9]{1,20}", strength) else None
     return link._replace(id=note_id or (text if link.form == PATH else ""), strength=number)
 
 
-def _map_relation(item: Value, change: Callable[[str, list[Link]], str]) -> Value:
+def _map_relation(item: Value, change: Callable[[str, list[NoteLink]], str]) -> Value:
     link = relation_link(item)
     if link is None:
         return item

@@ -10,12 +10,12 @@ from secondbrain.core.errors import RefusedError
 
 from . import edit, links
 from .document import Document
-from .links import Link
+from .links import NoteLink
 from .text import Splice
 from .values import Value
 from .verification import keep_verifications
 
-Retarget = Callable[[Link], str | None]  # the new target, or None to leave the link alone
+Retarget = Callable[[NoteLink], str | None]  # the new target, or None to leave the link alone
 _MOST_ONE_BY_ONE = 32  # keys, as the whole note is read again after each
 
 
@@ -50,7 +50,7 @@ def _retargeted(document: Document, retarget: Retarget) -> Document:
     return document
 
 
-def link_splices(text: str, found: list[Link], retarget: Retarget) -> list[Splice]:
+def link_splices(text: str, found: list[NoteLink], retarget: Retarget) -> list[Splice]:
     """The edits to `text` that give the links `found` in it their new targets."""
     splices: list[Splice] = []
     for link in sorted(found, key=lambda link: link.start):
@@ -66,7 +66,7 @@ def link_splices(text: str, found: list[Link], retarget: Retarget) -> list[Splic
 def _change(key: str, value: Value, retarget: Retarget) -> _Change:
     swaps: dict[str, str] = {}
 
-    def change(text: str, found: list[Link]) -> str:
+    def change(text: str, found: list[NoteLink]) -> str:
         pieces, done = [], 0
         for start, end, target in link_splices(text, found, retarget):
             before, after = text[max(0, start - 2) : start], text[end : end + 1]

@@ -18,7 +18,7 @@ from secondbrain.core.paths import NOTE_SUFFIXES, fold, folder_of, name_of, with
 
 from . import edit
 from .document import Document
-from .links import MARKDOWN, WIKI, Link, each_link
+from .links import MARKDOWN, WIKI, NoteLink, each_link
 from .relink import relinked
 from .resolve import BY_LINK_ALIAS, BY_PATH, LINK_ALIASES, Name, Namesakes, link_key
 
@@ -51,7 +51,7 @@ class Retargeting:
         # What each private note, by its new path, must be given with `with_link_aliases` once all is mended.
         self.link_aliases: dict[str, list[str]] = {}
 
-    def mended(self, document: Document, was_at: str, only: Callable[[Link], bool] = lambda link: True) -> Document:
+    def mended(self, document: Document, was_at: str, only: Callable[[NoteLink], bool] = lambda link: True) -> Document:
         """Mend the links of a note that was at `was_at`, or just those that `only` chooses."""
         if any(islice(each_link(document.body, document.prose), limits.INDEXED_OF_A_KIND, None)):
             raise LimitError(f"The note has over the limit of {limits.INDEXED_OF_A_KIND:,} links. Split it first.")
@@ -60,12 +60,12 @@ class Retargeting:
             document, lambda link: self.target(link, was_at, document.path, is_public=is_public) if only(link) else None
         )
 
-    def meant(self, link: Link, source: str) -> Name | None:
+    def meant(self, link: NoteLink, source: str) -> Name | None:
         """The name that a link in the file `source` meant before the moves."""
         key = link_key(link.target)
         return self._before(name_of(key)).match(key, link.form != WIKI, source)
 
-    def target(self, link: Link, was_at: str, source: str, *, is_public: bool) -> str | None:
+    def target(self, link: NoteLink, was_at: str, source: str, *, is_public: bool) -> str | None:
         """The new target of a link whose file was at `was_at` and is now at `source`. None leaves it as it is."""
         by_id = self._with_id(link.id) if link.id else ()
         if by_id and link.target == link.id:
@@ -89,11 +89,11 @@ class Retargeting:
             return link.id
         return None if will_mean == wanted else self._aliased(link, source, wanted, is_taken=will_mean is not None)
 
-    def _will_mean(self, target: str, link: Link, source: str) -> str | None:
+    def _will_mean(self, target: str, link: NoteLink, source: str) -> str | None:
         key = link_key(target)
         return self._after(name_of(key)).resolve(key, link.form != WIKI, source)
 
-    def _aliased(self, link: Link, source: str, path: str, *, is_taken: bool) -> str | None:
+    def _aliased(self, link: NoteLink, source: str, path: str, *, is_taken: bool) -> str | None:
         """Keep a public link leading to the private note at `path`, by a link alias that tells nothing new.
 
         If another note now has the link's name, the link gets that name with a random ending.
@@ -109,7 +109,7 @@ class Retargeting:
         self.link_aliases.setdefault(path, []).append(alias)
         return alias + link.target[len(stem) :] if is_taken else None
 
-    def _file_target(self, link: Link, was_at: str, source: str) -> str | None:
+    def _file_target(self, link: NoteLink, was_at: str, source: str) -> str | None:
         """A relative link to a picture, or to a note not written yet, must still lead to the same place."""
         if folder_of(was_at) == folder_of(source) or link.target.startswith("/"):
             return None
@@ -129,7 +129,7 @@ def with_link_aliases(note: Document, aliases: Iterable[str]) -> Document:
     return edit.with_fields(note, {LINK_ALIASES: list(distinct.values()) or None})
 
 
-def _path_broke(link: Link, before: tuple[str, str], after: tuple[str, str]) -> bool:
+def _path_broke(link: NoteLink, before: tuple[str, str], after: tuple[str, str]) -> bool:
     """We would still find the note by its name or title, but Obsidian or a Markdown viewer would not."""
 
     def leads(source: str, path: str) -> bool:
@@ -141,7 +141,7 @@ def _path_broke(link: Link, before: tuple[str, str], after: tuple[str, str]) -> 
     return leads(*before) and not leads(*after)
 
 
-def _tells_more(target: str, link: Link, was_at: str) -> bool:
+def _tells_more(target: str, link: NoteLink, was_at: str) -> bool:
     """Whether `target` has a name that neither the link nor the folders of its note had."""
     known = {"", ".", "..", *link_key(link.target).split("/"), *fold(folder_of(was_at)).split("/")}
     return not known.issuperset(link_key(target).split("/"))
@@ -154,7 +154,7 @@ def _relative(path: str, source: str, *, dotted: bool) -> str:
     return f"./{text}" if dotted and not text.startswith("../") else text
 
 
-def _spellings(link: Link, source: str, path: str, *, is_path: bool) -> list[str]:
+def _spellings(link: NoteLink, source: str, path: str, *, is_path: bool) -> list[str]:
     """Ways to name `path`, the closest to how the link was written first. The last is the least easily misread."""
     if not link.target.lower().endswith(NOTE_SUFFIXES):
         path = without_suffix(path)

@@ -18,7 +18,7 @@ OPEN_TASK = r"(?m)^[ \t\xa0>]*(?:[-*+]|\d{1,9}[.)])[ \t\xa0]+\[[ \xa0/]\][ \t\xa
 LEARNED_AGAIN = "- Learned again on "
 
 
-def equipment(document: Document) -> str | None:
+def role_of(document: Document) -> str | None:
     """TOOL or WORKFLOW, for a note that an agent works with and does not recall.
 
     The type alone is not enough: a vault may well have a Tool that is a chisel, or a Workflow that describes a release.

@@ -9,7 +9,7 @@ from secondbrain.core.errors import InvalidError
 from secondbrain.core.paths import fold
 
 from . import markdown
-from .closing_blocks import DATA, DEFINITION, RULE, Block, closing_blocks, find_blocks, labels_used
+from .closing_blocks import DATA, DEFINITION, RULE, ClosingBlock, closing_blocks, find_blocks, labels_used
 from .markdown import Heading
 
 _Trail = tuple[tuple[int, str], ...]  # the level and folded title of a heading, after those of the headings above it
@@ -136,7 +136,7 @@ def replacement(old: str, new: str, elsewhere: str | None = None, *, keeps_rule:
     return "".join(pieces).lstrip("\n")
 
 
-def _still_used(old: str, blocks: list[Block], staying: str) -> list[Block]:
+def _still_used(old: str, blocks: list[ClosingBlock], staying: str) -> list[ClosingBlock]:
     """The definitions in `old` that the text which stays uses and lacks. A footnote may use further ones."""
     unused = {block.name: block for block in reversed(blocks) if block.kind == DEFINITION}
     if not unused:
@@ -152,7 +152,7 @@ def _still_used(old: str, blocks: list[Block], staying: str) -> list[Block]:
     return sorted(used)
 
 
-def _end_before(text: str, blocks: list[Block]) -> int:
+def _end_before(text: str, blocks: list[ClosingBlock]) -> int:
     """The end of the last line that has text and comes before the blocks."""
     if not blocks:
         return len(text)
@@ -162,7 +162,7 @@ def _end_before(text: str, blocks: list[Block]) -> int:
     return text.index("\n", end) if end else 0
 
 
-def _without(text: str, blocks: list[Block]) -> str:
+def _without(text: str, blocks: list[ClosingBlock]) -> str:
     if not blocks:
         return text
     starts, ends = [0, *(block.end for block in blocks)], [*(block.start for block in blocks), len(text)]

@@ -15,7 +15,7 @@ from secondbrain.core.errors import InvalidError, RefusedError
 from secondbrain.core.paths import name_of
 
 from . import links, markdown
-from .links import Link
+from .links import NoteLink
 from .relink import Retarget, link_splices
 from .text import Splice, Text
 
@@ -108,6 +108,6 @@ def _base_splices(text: str, repointing: Repointing) -> Iterator[Splice]:
 def _argument_splices(line: str, repointing: Repointing) -> Iterator[Splice]:
     for match in re.finditer(_BASE_ARGUMENT, line):
         old, (start, end) = match["target"].replace("''", "'"), match.span("target")
-        new = repointing.path(old) if match["path"] else repointing.link(Link(old, links.WIKI, "link", start, end))
+        new = repointing.path(old) if match["path"] else repointing.link(NoteLink(old, links.WIKI, "link", start, end))
         if new:
             yield Splice(start, end, new)

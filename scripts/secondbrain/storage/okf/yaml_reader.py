@@ -34,7 +34,7 @@ class TooDeepError(Exception):
     """Collections are nested past the limit."""
 
 
-class Reader:
+class YamlReader:
     """Reads `text`, which ends in a line end. After each value, `at` is just past its last character."""
 
     def __init__(self, text: str, at: int = 0) -> None:

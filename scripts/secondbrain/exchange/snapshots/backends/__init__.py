@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Generator
 from typing import Protocol
 
-from secondbrain.exchange.snapshots.targets import Target
+from secondbrain.exchange.snapshots.targets import SnapshotTarget
 
 PIECE = 2**20
 Advance = Callable[[int], None]  # called with each number of bytes that is done
@@ -29,7 +29,7 @@ class Backend(Protocol):
         """Let go of any connection."""
 
 
-def backend_for(target: Target) -> Backend:
+def backend_for(target: SnapshotTarget) -> Backend:
     """Refuses if something that it needs is not on this machine. It does not touch the store."""
     if target.backend == "local":
         from .local import Local

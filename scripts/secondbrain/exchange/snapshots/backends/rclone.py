@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 from secondbrain.core.errors import RefusedError, RemoteError
-from secondbrain.exchange.snapshots.targets import Target
+from secondbrain.exchange.snapshots.targets import SnapshotTarget
 
 from . import PIECE, Advance
 
@@ -25,7 +25,7 @@ _NO_FOLDER = 3  # an exit status
 
 
 class Rclone:
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: SnapshotTarget) -> None:
         self._remote = self.place = target.place
         self._secrets: list[str] = []
         if target.may_hold_secrets:

@@ -12,12 +12,12 @@ from secondbrain.core.paths import NOTE_SUFFIXES, RESERVED_STEMS, fold, folder_o
 from secondbrain.storage.bundle.file_links import Attachments
 from secondbrain.storage.okf import edit, links, relink
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.links import Link
+from secondbrain.storage.okf.links import NoteLink
 
 from . import wikilinks
 from .conformance import conformant, is_log
 from .listings import as_text, as_url, listings
-from .selection import Selection
+from .selection import ExportSelection
 from .wikilinks import Wikilink
 
 
@@ -27,7 +27,7 @@ class Conformed(NamedTuple):
     repairs: dict[str, list[str]]  # by the path in the Bundle
 
 
-def conformed(selection: Selection, attachments: Collection[str]) -> Conformed:
+def conformed(selection: ExportSelection, attachments: Collection[str]) -> Conformed:
     logs = [listing for listing in selection.listings if name_of(listing.path).lower() == "log.md"]
     originals = [*selection.notes, *logs]
     places = _places(originals)
@@ -69,7 +69,7 @@ def _places(notes: list[Document]) -> dict[str, str]:
 
 
 class _Linker:
-    def __init__(self, selection: Selection, places: dict[str, str], attachments: Attachments) -> None:
+    def __init__(self, selection: ExportSelection, places: dict[str, str], attachments: Attachments) -> None:
         self._selection = selection
         self._places = places
         self._attachments = attachments
@@ -80,7 +80,7 @@ class _Linker:
         spelt = wikilinks.rewritten(note, lambda link: self._as_markdown(note.path, link))
         return relink.relinked(spelt, lambda link: self._followed(note.path, link)) if self._moved else spelt
 
-    def _followed(self, source: str, link: Link) -> str | None:
+    def _followed(self, source: str, link: NoteLink) -> str | None:
         # A link that spells the file's name has nothing left to give away.
         spells_file = link.form != links.WIKI and link.target.lower().endswith(NOTE_SUFFIXES)
         meant = self._selection.target(source, link) if spells_file else self._selection.nameable(source, link)

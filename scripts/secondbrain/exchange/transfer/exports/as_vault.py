@@ -18,7 +18,7 @@ from secondbrain.storage.okf.values import items_of
 from secondbrain.storage.okf.verification import keep_verifications
 
 from . import wikilinks
-from .selection import Selection
+from .selection import ExportSelection
 from .wikilinks import Wikilink
 
 # Keys that mean something else, to OKF, to Obsidian or to us.
@@ -29,7 +29,7 @@ _RESERVED = frozenset(
 
 
 class Vault:
-    def __init__(self, selection: Selection) -> None:
+    def __init__(self, selection: ExportSelection) -> None:
         self._selection = selection
         self._stems = Counter(fold(note.stem) for note in selection.notes)
         self._from_elsewhere = {n.path for n in selection.notes if n.field("sb_id") or basic_memory.is_theirs(n)}

@@ -9,9 +9,9 @@ from datetime import datetime
 from secondbrain.core.paths import name_of
 from secondbrain.storage.okf import markdown, merge, yaml_writer
 from secondbrain.storage.okf.document import DEFAULT_TYPE, Document
-from secondbrain.storage.okf.frontmatter import Entry
+from secondbrain.storage.okf.frontmatter import FrontmatterEntry
 from secondbrain.storage.okf.values import Plain, Value, text_of, typed
-from secondbrain.storage.okf.yaml_reader import NotYamlError, OpaqueError, Reader, TooDeepError
+from secondbrain.storage.okf.yaml_reader import NotYamlError, OpaqueError, TooDeepError, YamlReader
 
 # Our reader is more forgiving than YAML. An entry with any of these is written again, in a form that all parsers take.
 _DOUBTFUL = re.compile(
@@ -69,7 +69,7 @@ def _head(note: Document) -> tuple[dict[str | int, str], list[str]]:
     rewritten, at = [], block.start
     starts = [entry.start for entry in block.entries]
     is_one_mapping = len(set(starts)) < len(starts) or any(text[start] in " \t{" for start in starts)
-    for entry in [*block.entries, Entry("", "", block.end, block.end)]:
+    for entry in [*block.entries, FrontmatterEntry("", "", block.end, block.end)]:
         gap = text[at : entry.start].split("\n")[:-1]
         comments = [line if _is_comment(line) else f"# {_DOUBTFUL.sub(' ', ' ' + line).strip()}" for line in gap]
         rewritten += ["a stray line"] * (comments != gap)
@@ -90,7 +90,7 @@ def _is_comment(line: str) -> bool:
     return line.lstrip(" ")[:1] in ("", "#") and not _DOUBTFUL.search(line)
 
 
-def _is_sound(entry: Entry, lines: str) -> bool:
+def _is_sound(entry: FrontmatterEntry, lines: str) -> bool:
     if entry.opaque or _DOUBTFUL.search(lines) or not _is_readable(entry.key) or not _is_all_readable(entry.value):
         return False
     if re.search(r"(?s)[|>].*\n +\n", lines):  # a line of spaces sets the margin of a block of text, at any depth
@@ -101,7 +101,7 @@ def _is_sound(entry: Entry, lines: str) -> bool:
     return not any(map(_DOUBTFUL_IN_BRACKETS.search, bracketed)) and _Wary(lines).accepts()
 
 
-class _Wary(Reader):
+class _Wary(YamlReader):
     """Sees each value of an entry, even one that a repeated key hides from us, but not from a parser."""
 
     def accepts(self) -> bool:

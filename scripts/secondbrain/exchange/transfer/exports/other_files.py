@@ -17,7 +17,7 @@ from secondbrain.storage.bundle.sealed_files import SealedFiles
 from secondbrain.storage.okf.document import Document
 
 from .output import Copy
-from .selection import Selection, left_out
+from .selection import ExportSelection, left_out
 
 
 class Chosen(NamedTuple):
@@ -72,7 +72,7 @@ def _through_gate(gate: Gate, paths: Iterable[str], holds: list[Hold], *, privat
     return Chosen(copies, warnings)
 
 
-def from_vault(gate: Gate, selection: Selection, *, private: bool) -> Chosen:
+def from_vault(gate: Gate, selection: ExportSelection, *, private: bool) -> Chosen:
     """Every file of the gate's vault but its notes, what is hidden, and what may not leave."""
     vault = gate.bundle
     if not os.path.isdir(vault.root):

@@ -19,7 +19,7 @@ from secondbrain.exchange.transfer.receipt import Receipt
 from secondbrain.exchange.transfer.results import Exported
 from secondbrain.storage.bundle import attachments as attached
 from secondbrain.storage.bundle import layout
-from secondbrain.storage.bundle.file_links import Target
+from secondbrain.storage.bundle.file_links import FileLink
 from secondbrain.storage.bundle.folder import Bundle
 from secondbrain.storage.bundle.gate import Gate
 from secondbrain.storage.bundle.sealed import in_new_envelope
@@ -33,7 +33,7 @@ from . import other_files
 from .as_okf import conformed
 from .as_vault import Vault
 from .output import Copy, Data, Mirror, Output
-from .selection import Selection
+from .selection import ExportSelection
 
 FORMATS = ("markdown", "okf", "json", "csv")
 _Contents = dict[str, Data | Copy]
@@ -82,11 +82,11 @@ class _Export:
             found, wanted = ("file", "folder") if is_folder else ("folder", "file")
             raise InvalidError(f"{output} is a {found}, and this writes a {wanted}. Choose another --output.")
         self._store, self._output, self._query, self._depth = store, output, query, depth
-        self._progress = store.projection.progress
+        self._progress = store.index_updater.progress
 
-        def select() -> Selection:
+        def select() -> ExportSelection:
             with Transaction(store.db, "DEFERRED"):
-                return Selection(
+                return ExportSelection(
                     store, query, lambda done, total: self._progress(done // 2, total), history=history, depth=depth
                 )
 
@@ -192,7 +192,7 @@ class _Export:
         def has_copy(path: str) -> bool:
             places = (path, attached.sealed_path(path))
             is_there = path in indexed or name_of(path) == "index.md" or any(map(bundle.stamp, places))
-            return is_there or bool(sealed.meant("", Target(f"/{path}", False)))
+            return is_there or bool(sealed.meant("", FileLink(f"/{path}", False)))
 
         return Mirror(request if self._selection.notes else "", has_copy)
 

@@ -18,7 +18,7 @@ from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.index import schema, select
 from secondbrain.storage.okf import edit, links
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.links import Link
+from secondbrain.storage.okf.links import NoteLink
 from secondbrain.storage.okf.resolve import link_key
 from secondbrain.storage.okf.values import Value, items_of
 
@@ -27,7 +27,7 @@ from .conformance import is_log
 _Leads = dict[tuple[str, bool, str], str]
 
 
-class Selection:
+class ExportSelection:
     """`notes` are in order of path, and `listings` are the Bundle's own index.md and log.md that may go with them.
 
     With `history`, it takes what a list hides too: tools, the archive and, unless the query has a time, what is not
@@ -63,11 +63,11 @@ class Selection:
             self._take_listings()
         self.warnings += [*left_out(self.holds), *self._left_out(history), *self._mentions()]
 
-    def target(self, source: str, link: Link) -> str | None:
+    def target(self, source: str, link: NoteLink) -> str | None:
         """The path of the note that a link in the note `source` means."""
         return self._leads.get(source, {}).get((link_key(link.target), link.form != links.WIKI, link.id))
 
-    def nameable(self, source: str, link: Link) -> str | None:
+    def nameable(self, source: str, link: NoteLink) -> str | None:
         """The same, unless to spell it out would put a private name in a public note, which may be imported again."""
         path = self.target(source, link)
         return None if path in self._taken_private and source not in self._taken_private else path

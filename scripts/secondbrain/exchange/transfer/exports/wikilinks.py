@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from secondbrain.storage.okf import edit, links
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.links import Link
+from secondbrain.storage.okf.links import NoteLink
 from secondbrain.storage.okf.text import Splice
 from secondbrain.storage.okf.verification import keep_verifications
 
 
 class Wikilink(NamedTuple):
-    link: Link
+    link: NoteLink
     is_embed: bool
     part: str  # the heading or block, with its `#`
     label: str

@@ -11,7 +11,7 @@ from itertools import islice
 
 from secondbrain.core.errors import InvalidError
 from secondbrain.core.formatting import some_of
-from secondbrain.exchange.transfer.source import Source
+from secondbrain.exchange.transfer.source import ImportSource
 from secondbrain.storage.okf.document import Document
 
 from . import rows
@@ -48,7 +48,7 @@ def _unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _NOT_TEXT.match(cell) else cell
 
 
-def read(source: Source, text: str) -> None:
+def read(source: ImportSource, text: str) -> None:
     limit = csv.field_size_limit(2**31 - 1)
     try:
         delimiter, header_at, names = _header(source.path, text)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from secondbrain.core.errors import InvalidError
 from secondbrain.core.hashing import content_hash
 from secondbrain.core.paths import file_stem, without_suffix
-from secondbrain.exchange.transfer.source import Source, item_of
+from secondbrain.exchange.transfer.source import ImportSource, item_of
 from secondbrain.storage.okf import edit, links
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.text import check_text, plain_line_ends
@@ -25,7 +25,7 @@ class _Entity(NamedTuple):
     relations: dict[str, tuple[str, dict[str, Any]]]  # each once, as the other entity's name and the rest
 
 
-class Graph:
+class EntityGraph:
     def __init__(self) -> None:
         self._entities: dict[str, _Entity] = {}
 
@@ -50,7 +50,7 @@ class Graph:
         relation = end, {"type": " ".join(kind.split())} | rest
         self._entity(place, start).relations[repr(relation)] = relation
 
-    def add_to(self, source: Source) -> None:
+    def add_to(self, source: ImportSource) -> None:
         notes: dict[str, Document] = {}
         for name, entity in self._entities.items():
             with source.skipping(entity.place):

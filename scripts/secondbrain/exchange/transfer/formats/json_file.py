@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from secondbrain.core.errors import InvalidError, later_format_error
-from secondbrain.exchange.transfer.source import Source
+from secondbrain.exchange.transfer.source import ImportSource
 from secondbrain.storage.okf.document import Document
 
 from . import mem0, rows
-from .graph import Graph
+from .graph import EntityGraph
 from .unknown_fields import TEXT_NAMES, combined, is_given
 
 _FORMAT, _VERSION = "second-brain", 1
@@ -28,8 +28,8 @@ def encode(notes: Iterable[Document]) -> bytes:
     return json.dumps(whole, ensure_ascii=False, indent=2).encode() + b"\n"
 
 
-def read(source: Source, text: str) -> None:
-    graph, known = Graph(), 0
+def read(source: ImportSource, text: str) -> None:
+    graph, known = EntityGraph(), 0
     for place, record in _records(source, text):
         with source.skipping(place):
             known += _add(source, graph, place, record)
@@ -41,7 +41,7 @@ def read(source: Source, text: str) -> None:
         )
 
 
-def _add(source: Source, graph: Graph, place: str, record: Any) -> bool:
+def _add(source: ImportSource, graph: EntityGraph, place: str, record: Any) -> bool:
     keys = record.keys() if isinstance(record, dict) else set()
     if {"title", "path"} & set(map(rows.known_name, keys)) and not keys & {"memory", "entityType", "snippet"}:
         rows.add_row(source, combined(*({rows.known_name(key): record[key]} for key in keys)))
@@ -59,7 +59,7 @@ def _add(source: Source, graph: Graph, place: str, record: Any) -> bool:
     return True
 
 
-def _records(source: Source, text: str) -> Iterator[tuple[str, Any]]:
+def _records(source: ImportSource, text: str) -> Iterator[tuple[str, Any]]:
     try:
         whole = json.loads(text, object_pairs_hook=_without_repeats)
     except RecursionError:
@@ -79,7 +79,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _unwrapped(source: Source, whole: Any) -> list[Any]:
+def _unwrapped(source: ImportSource, whole: Any) -> list[Any]:
     if not isinstance(whole, dict):
         return whole if isinstance(whole, list) else [whole]
     if whole.get("format") == _FORMAT and isinstance(whole.get("version"), int) and whole["version"] > _VERSION:
@@ -99,7 +99,7 @@ def _unwrapped(source: Source, whole: Any) -> list[Any]:
     return [record for records in lists for record in records]
 
 
-def _lines(source: Source, text: str, error: ValueError) -> Iterator[tuple[str, Any]]:
+def _lines(source: ImportSource, text: str, error: ValueError) -> Iterator[tuple[str, Any]]:
     """Only a line feed ends a line: JSON leaves other separators in its texts as they are."""
     lines = [(f"line {number}", line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     parsed = [(place, _object(line)) for place, line in lines]

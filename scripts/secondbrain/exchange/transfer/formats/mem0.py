@@ -8,7 +8,7 @@ from typing import Any
 
 from secondbrain.core.errors import InvalidError
 from secondbrain.core.paths import file_stem
-from secondbrain.exchange.transfer.source import Source, item_of
+from secondbrain.exchange.transfer.source import ImportSource, item_of
 from secondbrain.storage.okf import edit
 from secondbrain.storage.okf.text import check_text
 
@@ -21,7 +21,7 @@ _MAPPED = ("id", "memory", "user_id", "categories", "created_at", "updated_at", 
 _PASSING = ("hash", "score")  # of the text, and of one search
 
 
-def add_memory(source: Source, record: Mapping[str, Any]) -> None:
+def add_memory(source: ImportSource, record: Mapping[str, Any]) -> None:
     text, categories = record.get("memory"), record.get("categories") or []
     if not isinstance(text, str) or not text.strip():
         raise InvalidError("its memory has no text")

@@ -17,7 +17,7 @@ from secondbrain.core.date_parsing import written_time
 from secondbrain.core.errors import InvalidError
 from secondbrain.core.paths import NOTE_SUFFIXES, collection_parts, file_stem, join, portable, without_suffix
 from secondbrain.core.query import split_tags
-from secondbrain.exchange.transfer.source import Source, check_note_path, item_of
+from secondbrain.exchange.transfer.source import ImportSource, check_note_path, item_of
 from secondbrain.notes.view import as_note
 from secondbrain.storage.okf import edit
 from secondbrain.storage.okf.document import DEFAULT_TYPE, Document
@@ -59,7 +59,7 @@ def known_name(name: str) -> str:
     return folded if folded in FIELDS or folded in PROPERTIES else name
 
 
-def add_row(source: Source, row: Row) -> None:
+def add_row(source: ImportSource, row: Row) -> None:
     is_exported = _is_exported(row)
     updated = time_in(row, "updated_at", strict=not is_exported)
     modified = max(clock.local(updated).timestamp(), 0) if updated else None

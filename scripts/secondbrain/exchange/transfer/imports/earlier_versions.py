@@ -19,7 +19,7 @@ from secondbrain.storage.okf import envelope
 _IMPORTS = ("import", "merge-brain")
 
 
-class Past:
+class EarlierVersions:
     """Nothing is read until it is asked for."""
 
     def __init__(self, state: State) -> None:

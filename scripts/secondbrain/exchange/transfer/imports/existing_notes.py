@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from secondbrain.core.errors import BrainError
 from secondbrain.core.paths import fold, folder_of
-from secondbrain.exchange.transfer.source import Item
+from secondbrain.exchange.transfer.source import ImportItem
 from secondbrain.notes.supersede import path_before_set_aside
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.commits.coordinator import Coordinator
@@ -16,7 +16,7 @@ from secondbrain.storage.index import chains, schema, select
 from secondbrain.storage.okf.document import derived_id
 
 
-class Held(NamedTuple):
+class ExistingNote(NamedTuple):
     path: str
     file: str
     id: str
@@ -24,16 +24,16 @@ class Held(NamedTuple):
     kind: int
 
 
-class Holdings:
+class ExistingNotes:
     """As the index has it now. `items` are all that the source offers."""
 
-    def __init__(self, store: Coordinator, items: Sequence[Item], *, is_indexed: bool) -> None:
+    def __init__(self, store: Coordinator, items: Sequence[ImportItem], *, is_indexed: bool) -> None:
         self._store, self._bundle = store, store.bundle
         sql = "SELECT path, coalesce(envelope, path), uid, hash, kind FROM notes ORDER BY path"
-        self.all = [Held(*row) for row in store.db.execute(sql)] if is_indexed else []
-        self._at: dict[str, list[Held]] = {}
-        self._with_id: dict[str, list[Held]] = {}
-        self._set_aside: dict[str, list[Held]] = {}
+        self.all = [ExistingNote(*row) for row in store.db.execute(sql)] if is_indexed else []
+        self._at: dict[str, list[ExistingNote]] = {}
+        self._with_id: dict[str, list[ExistingNote]] = {}
+        self._set_aside: dict[str, list[ExistingNote]] = {}
         for held in self.all:
             self._at.setdefault(fold(layout.path_before_trash(held.path)), []).append(held)
             if held.id:
@@ -47,7 +47,7 @@ class Holdings:
         self._obstacles: dict[str, str] = {}
         self._folders: dict[str, bool] = {}  # whether each is there
 
-    def at(self, path: str) -> Held | None:
+    def at(self, path: str) -> ExistingNote | None:
         """Case is ignored, as on most disks, unless the source has both spellings."""
         if not (found := self._at.get(fold(path))):
             return None
@@ -56,7 +56,7 @@ class Holdings:
             (held for held in live if held.path not in self.offered), None
         )
 
-    def partner(self, item: Item) -> Held | None:
+    def partner(self, item: ImportItem) -> ExistingNote | None:
         """By id, or by path where a side has none. Two ids at one path are two notes."""
         found = self._with_id.get(item.id, []) if item.id else self._superseded(item)
         same = [held for held in found if held.kind == schema.NOTE]
@@ -69,7 +69,7 @@ class Holdings:
             return held
         return held if held and not (held.id and (item.id or held.id in self._offered_ids)) else None
 
-    def _superseded(self, item: Item) -> list[Held]:
+    def _superseded(self, item: ImportItem) -> list[ExistingNote]:
         """A note with no id may have been given one here, and have left its path to a successor.
 
         One that was only renamed is not meant: any vault may have another note at its old path.
@@ -79,19 +79,19 @@ class Holdings:
         ]
         return [held for held in found if held.id not in self._offered_ids and self._has_successor(held)]
 
-    def _has_successor(self, held: Held) -> bool:
+    def _has_successor(self, held: ExistingNote) -> bool:
         db = self._store.db
         return bool(chains.replaced(db, [select.number_at(db, held.file) or 0]))
 
-    def _is_displaced(self, held: Held, item: Item) -> bool:
+    def _is_displaced(self, held: ExistingNote, item: ImportItem) -> bool:
         return held.digest == item.digest and held.path not in self._offered_ids[item.id]
 
-    def is_trashed(self, item: Item) -> bool:
+    def is_trashed(self, item: ImportItem) -> bool:
         """Whether this note was deleted here. One with no id is known by its path and its bytes."""
         same = self._with_id.get(item.id) or [h for h in self._at.get(fold(item.path), ()) if h.digest == item.digest]
         return any(held.kind == schema.TRASHED for held in same)
 
-    def parked(self, note: Held) -> list[Held]:
+    def parked(self, note: ExistingNote) -> list[ExistingNote]:
         stem = note.path.rpartition(".")[0]
         return [
             held

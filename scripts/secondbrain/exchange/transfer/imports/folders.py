@@ -15,10 +15,10 @@ from secondbrain.core.paths import fold, folder_of, join
 from secondbrain.core.progress import Progress
 from secondbrain.exchange import walk
 from secondbrain.exchange.transfer.formats import basic_memory
-from secondbrain.exchange.transfer.source import Item, Source, check_note_path, item_of
-from secondbrain.exchange.walk import Found
+from secondbrain.exchange.transfer.source import ImportItem, ImportSource, check_note_path, item_of
+from secondbrain.exchange.walk import WalkedFile
 from secondbrain.storage.bundle import attachments, layout
-from secondbrain.storage.bundle.folder import Bundle, Reading
+from secondbrain.storage.bundle.folder import Bundle, ParsedFile
 from secondbrain.storage.bundle.key_file import Keys
 from secondbrain.storage.okf import merge
 from secondbrain.storage.okf.conversion import ask_for_encoding, to_utf8
@@ -31,13 +31,13 @@ _KEPT_BYTES = 32 * 2**20  # past this, a note is read again when its turn comes
 _LARGEST_ATTACHMENT = 256 * 2**20  # a commit is held in memory
 
 
-def read_folder(root: str, keys: Keys, progress: Progress, codec: str | None, *, all_files: bool) -> Source:
+def read_folder(root: str, keys: Keys, progress: Progress, codec: str | None, *, all_files: bool) -> ImportSource:
     return _Reader(root, Bundle(root, keys), list(walk.walk(root)), codec).read(progress, all_files=all_files)
 
 
-def read_note(file: str, keys: Keys, codec: str | None) -> Source:
+def read_note(file: str, keys: Keys, codec: str | None) -> ImportSource:
     folder, name = os.path.split(file)
-    reader = _Reader(file, Bundle(folder, keys), [Found(name, walk.NOTE)], codec)
+    reader = _Reader(file, Bundle(folder, keys), [WalkedFile(name, walk.NOTE)], codec)
     source = reader.read(lambda *_: None, all_files=False)
     if reader.misread:
         raise InvalidError(f"{file} was not imported: {source.skipped[0].reason}.")
@@ -45,10 +45,10 @@ def read_note(file: str, keys: Keys, codec: str | None) -> Source:
 
 
 class _Reader:
-    def __init__(self, path: str, folder: Bundle, found: Sequence[Found], codec: str | None) -> None:
+    def __init__(self, path: str, folder: Bundle, found: Sequence[WalkedFile], codec: str | None) -> None:
         self.misread = 0  # notes that were skipped for their encoding
         self._codec = codec
-        self._source = Source(path)
+        self._source = ImportSource(path)
         self._folder = folder
         self._found = found
         self._users = FileUsers((one.path for one in found if one.kind == walk.OTHER), partial(_read, folder))
@@ -59,7 +59,7 @@ class _Reader:
         self._permalinks: dict[str, str] = {}
         self._from_basic_memory: list[Document] = []
 
-    def read(self, progress: Progress, *, all_files: bool) -> Source:
+    def read(self, progress: Progress, *, all_files: bool) -> ImportSource:
         for done, found in enumerate(self._found, 1):
             if found.kind == walk.NOTE:
                 with self._source.skipping(found.path):
@@ -77,7 +77,7 @@ class _Reader:
             self._source.items.sort(key=self._order)
         return self._source
 
-    def _order(self, item: Item) -> tuple[bool, str]:
+    def _order(self, item: ImportItem) -> tuple[bool, str]:
         """An ingested file follows its note, with which it is encrypted. Any other private file follows all notes."""
         owner = self._claims.get(attachments.name_in(item.path))
         return bool(item.private_users) and not owner, owner or item.path
@@ -87,7 +87,7 @@ class _Reader:
         reading = self._folder.reading(file)
         if reading and reading.problem.startswith(layout.LOCKED):
             data = self._folder.bytes_at(file) or b""
-            self._source.items.append(Item(file, content_hash(data), len(data), lambda: data, None, private=True))
+            self._source.items.append(ImportItem(file, content_hash(data), len(data), lambda: data, None, private=True))
         elif reading and reading.problem.startswith(NOT_UTF8) and self._codec is not None:
             self._convert(reading, self._codec)
         elif not reading or not reading.document:
@@ -97,7 +97,7 @@ class _Reader:
         else:
             self._document(reading.document)
 
-    def _convert(self, reading: Reading, codec: str) -> None:
+    def _convert(self, reading: ParsedFile, codec: str) -> None:
         """Take a note that is not UTF-8, if the user has said what it is."""
         note = reading.document
         if note and layout.is_trashed(note.path):
@@ -152,7 +152,7 @@ class _Reader:
             else:
                 self._source.skip(note.path, "it is a listing that names a private note")
 
-    def _attachment(self, found: Found, all_files: bool) -> None:
+    def _attachment(self, found: WalkedFile, all_files: bool) -> None:
         path, reason = found.path, ""
         name = attachments.name_in(path)
         is_protected = name in self._claims or attachments.is_sealed(path)  # it shares its note's privacy
@@ -166,7 +166,9 @@ class _Reader:
                 reason = "it is a key, an environment file, a database, or a copy of a private note"
             else:
                 digest, load = walk.file_hash(self._folder.full(path)), partial(_read, self._folder, path)
-                self._source.items.append(Item(path, digest, found.size, load, found.modified, private_users=users))
+                self._source.items.append(
+                    ImportItem(path, digest, found.size, load, found.modified, private_users=users)
+                )
         except OSError as error:
             reason = f"it cannot be read: {error.strerror}"
         if reason:

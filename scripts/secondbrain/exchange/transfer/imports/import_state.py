@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from secondbrain.core import files
 from secondbrain.core.hashing import content_hash
-from secondbrain.exchange.transfer.source import Item
+from secondbrain.exchange.transfer.source import ImportItem
 from secondbrain.storage.commits import undo
 from secondbrain.storage.commits.state import State
 
@@ -27,7 +27,7 @@ class Seen(NamedTuple):
     export: str = ""  # the id of our latest export to the source, at the time
 
 
-class Ledger:
+class ImportState:
     def __init__(self, state: State, source: str, export: str) -> None:
         self._export = export
         self._salt = os.fsencode(source) + b"\0"
@@ -49,14 +49,14 @@ class Ledger:
     def key(self, name: str) -> str:
         return content_hash(self._salt + name.encode())[:_SHORT]
 
-    def seen(self, item: Item) -> Seen | None:
+    def seen(self, item: ImportItem) -> Seen | None:
         """A note may have gained its id since."""
         return (self.under(item.id) if item.id else None) or self.under(item.path)
 
     def under(self, name: str) -> Seen | None:
         return next(reversed(self._entries.get(self.key(name), [])), None) if self._entries else None
 
-    def remember(self, item: Item, commit: str, *, merged: bool) -> None:
+    def remember(self, item: ImportItem, commit: str, *, merged: bool) -> None:
         was, place = self.seen(item), self.key(item.path)
         if not was or (was.digest, was.place, was.export) != (item.digest, place, self._export):
             seen = Seen(item.digest, place, was.base if was and merged else item.digest, commit, self._export)

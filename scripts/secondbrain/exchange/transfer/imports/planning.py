@@ -16,18 +16,18 @@ from secondbrain.exchange import walk
 from secondbrain.exchange.merge.trees import merge_trees
 from secondbrain.exchange.merge.versions import Version
 from secondbrain.exchange.transfer.receipt import Receipt
-from secondbrain.exchange.transfer.source import Item, Source
+from secondbrain.exchange.transfer.source import ImportItem, ImportSource
 from secondbrain.storage.bundle import attachments, layout, sealed, sealed_files
-from secondbrain.storage.bundle.file_links import Target
+from secondbrain.storage.bundle.file_links import FileLink
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.plan import Change, dated
 from secondbrain.storage.index import schema
 from secondbrain.storage.okf import envelope, merge
 from secondbrain.storage.okf.document import Document
 
-from .earlier_versions import Past
-from .existing_notes import Held, Holdings
-from .import_state import Ledger, Seen
+from .earlier_versions import EarlierVersions
+from .existing_notes import ExistingNote, ExistingNotes
+from .import_state import ImportState, Seen
 
 ADDED, UPDATED, UNCHANGED, SKIPPED, CLASH = "added", "updated", "unchanged", "skipped", "clash"
 _BLANK_LISTING = content_hash(layout.ROOT_LISTING)  # it only marks a Bundle that we made
@@ -37,8 +37,8 @@ _UNREADABLE = "Encrypted notes were copied as they are. They stay unreadable unt
 _NO_BASE = "The last common version of {} is not kept, so what was removed there, or changed back, may still be here."
 
 
-class Step(NamedTuple):
-    item: Item
+class ImportStep(NamedTuple):
+    item: ImportItem
     result: str
     changes: Callable[[], list[Change]] = list  # called only when the step is taken, as it loads the file
     remark: str = ""  # the reason to skip it, or a warning
@@ -46,30 +46,37 @@ class Step(NamedTuple):
     merged: bool = False  # the source's version is not what is here afterwards
 
 
-class Planner:
+class ImportPlanner:
     """For one state of the index. Without `merging`, whatever differs is a clash."""
 
     def __init__(
-        self, store: Coordinator, source: Source, ledger: Ledger, exported: Receipt, *, merging: bool, is_indexed: bool
+        self,
+        store: Coordinator,
+        source: ImportSource,
+        ledger: ImportState,
+        exported: Receipt,
+        *,
+        merging: bool,
+        is_indexed: bool,
     ) -> None:
         self._bundle = store.bundle
-        self._here = Holdings(store, source.items, is_indexed=is_indexed)
+        self._here = ExistingNotes(store, source.items, is_indexed=is_indexed)
         self._ledger = ledger
-        self._past = Past(store.state)
+        self._past = EarlierVersions(store.state)
         self._exported = exported  # if the source is our own export
         self._merging = merging
         self._offered = {fold(item.path) for item in source.items}
         self._claimed: set[str] = set()
         self._vacated: set[str] = set()
 
-    def steps(self, items: Sequence[Item]) -> list[Step]:
+    def steps(self, items: Sequence[ImportItem]) -> list[ImportStep]:
         """Notes that may move go first, since a successor takes the path of the fact that it replaces."""
         return [self._step(item) for item in sorted(items, key=lambda item: not self._is_elsewhere(item))]
 
-    def _is_elsewhere(self, item: Item) -> bool:
+    def _is_elsewhere(self, item: ImportItem) -> bool:
         return bool(self._merging and item.id and (held := self._here.partner(item)) and held.path != item.path)
 
-    def _has_moved(self, item: Item, held: Held, seen: Seen | None) -> bool:
+    def _has_moved(self, item: ImportItem, held: ExistingNote, seen: Seen | None) -> bool:
         """Whether it was the source that gave the note another path."""
         if held.path == item.path:
             return False
@@ -77,16 +84,16 @@ class Planner:
             return seen.place != self._ledger.key(item.path)
         return self._merging and self._exported.has(held.path, held.digest)
 
-    def _step(self, item: Item) -> Step:
+    def _step(self, item: ImportItem) -> ImportStep:
         seen = self._ledger.seen(item) if self._merging else None
         if not item.is_note:
             return self._file(item, seen)
         if item.digest == _BLANK_LISTING:
-            return Step(item, UNCHANGED)
+            return ImportStep(item, UNCHANGED)
         held = self._here.partner(item)
         is_generated = item.is_index and not (held and held.digest == item.digest)
         if is_generated and self._is_as_exported(item.path, item.digest, None):
-            return Step(item, SKIPPED, remark="it is a listing that an export from here wrote")
+            return ImportStep(item, SKIPPED, remark="it is a listing that an export from here wrote")
         if self._merging and not held:
             held, seen = self._moved(item, seen)
         if not held:
@@ -94,15 +101,15 @@ class Planner:
         moved_there = self._has_moved(item, held, seen)
         taken = seen.digest if seen and seen.export == self._exported.id else ""  # a later export may have replaced it
         if held.kind == schema.PARKED or (not moved_there and item.digest in (held.digest, taken)):
-            return Step(item, UNCHANGED)
+            return ImportStep(item, UNCHANGED)
         if held.kind == schema.LISTING and (step := self._listing(item, held, seen)):
             return step
         if item.is_index:
-            return Step(item, SKIPPED, remark="it is a listing, and the Bundle has a note of that name")
+            return ImportStep(item, SKIPPED, remark="it is a listing, and the Bundle has a note of that name")
         if not self._merging:
-            return Step(item, CLASH)
+            return ImportStep(item, CLASH)
         if self._is_as_exported(item.path, item.digest, seen):
-            return Step(item, UNCHANGED, merged=True)
+            return ImportStep(item, UNCHANGED, merged=True)
         return self._merge(item, held, seen, item.path if moved_there else held.path)
 
     def _is_as_exported(self, path: str, digest: str, seen: Seen | None) -> bool:
@@ -110,7 +117,7 @@ class Planner:
         is_latest = not seen or seen.export != self._exported.id
         return self._merging and is_latest and self._exported.has(path, digest)
 
-    def _moved(self, item: Item, seen: Seen | None) -> tuple[Held | None, Seen | None]:
+    def _moved(self, item: ImportItem, seen: Seen | None) -> tuple[ExistingNote | None, Seen | None]:
         """Follow a note with no id that was renamed, here or in the source, since it was imported."""
         if seen:
             found = (self._unoffered.get(file) for file in self._past.moves(item.path))
@@ -121,41 +128,45 @@ class Planner:
         return None, None
 
     @cached_property
-    def _unoffered(self) -> dict[str, Held]:
+    def _unoffered(self) -> dict[str, ExistingNote]:
         notes = (held for held in self._here.all if held.kind == schema.NOTE)
         return {held.file: held for held in notes if held.path not in self._here.offered}
 
     @cached_property
-    def _vanished(self) -> dict[str, list[Held]]:
+    def _vanished(self) -> dict[str, list[ExistingNote]]:
         """The notes that came from a path which the source no longer has, by the hash that they had there."""
-        found: dict[str, list[Held]] = {}
+        found: dict[str, list[ExistingNote]] = {}
         for held in self._unoffered.values():
             if seen := self._ledger.under(held.path):
                 found.setdefault(seen.digest, []).append(held)
         return found
 
-    def _new(self, item: Item, seen: Seen | None) -> Step:
+    def _new(self, item: ImportItem, seen: Seen | None) -> ImportStep:
         if self._here.is_trashed(item):
-            return Step(item, SKIPPED, remark=_IN_TRASH)
+            return ImportStep(item, SKIPPED, remark=_IN_TRASH)
         if seen and seen.digest == item.digest:
-            return Step(item, UNCHANGED) if layout.conflict_of(item.path) else Step(item, SKIPPED, remark=_DELETED)
+            return (
+                ImportStep(item, UNCHANGED)
+                if layout.conflict_of(item.path)
+                else ImportStep(item, SKIPPED, remark=_DELETED)
+            )
         if obstacle := self._here.obstacle(item.path):
-            return Step(item, SKIPPED, remark=obstacle)
+            return ImportStep(item, SKIPPED, remark=obstacle)
         if not self._is_taken(item.path):
-            return Step(item, ADDED, partial(self._creation, item, item.path))
+            return ImportStep(item, ADDED, partial(self._creation, item, item.path))
         if not self._merging:
-            return Step(item, CLASH)
+            return ImportStep(item, CLASH)
         if not (item.id and self._here.at(item.path)):
-            return Step(item, SKIPPED, remark="another file has its path here; rename one of them")
+            return ImportStep(item, SKIPPED, remark="another file has its path here; rename one of them")
         path = next(p for p in numbered(item.path) if not self._is_taken(p) and fold(p) not in self._offered)
         self._claimed.add(fold(path))
         remark = "" if item.private else f"Another note is at {item.path}, so the imported one is {path}."
-        return Step(item, ADDED, partial(self._creation, item, path), remark)
+        return ImportStep(item, ADDED, partial(self._creation, item, path), remark)
 
     def _is_taken(self, path: str) -> bool:
         return fold(path) in self._claimed or (path not in self._vacated and self._here.is_taken(path))
 
-    def _creation(self, item: Item, path: str) -> list[Change]:
+    def _creation(self, item: ImportItem, path: str) -> list[Change]:
         data, keys = _loaded(item), self._bundle.keys
         # The coordinator would encrypt it too, but as of now, and only a note of ours is sure to have its own date.
         if item.private and item.is_note and keys.exist and not _is_ours(Document(path, data, 0)):
@@ -166,58 +177,64 @@ class Planner:
             return [Change(encrypted.file, None, encrypted.stored, True)]
         return [Change(path, None, dated(data, item.modified), item.private)]
 
-    def _replacement(self, item: Item, file: str) -> list[Change]:
+    def _replacement(self, item: ImportItem, file: str) -> list[Change]:
         return [Change(file, self._bundle.bytes_at(file), dated(_loaded(item), item.modified), item.private)]
 
-    def _listing(self, item: Item, held: Held, seen: Seen | None) -> Step | None:
+    def _listing(self, item: ImportItem, held: ExistingNote, seen: Seen | None) -> ImportStep | None:
         if held.digest == _BLANK_LISTING:
-            return Step(item, ADDED, partial(self._replacement, item, held.file))
+            return ImportStep(item, ADDED, partial(self._replacement, item, held.file))
         if not item.is_index:
             return None
         if seen and seen.digest == held.digest:
-            return Step(item, UPDATED, partial(self._replacement, item, held.file))
-        return Step(item, SKIPPED, remark="it is a listing, and the Bundle has its own")
+            return ImportStep(item, UPDATED, partial(self._replacement, item, held.file))
+        return ImportStep(item, SKIPPED, remark="it is a listing, and the Bundle has its own")
 
-    def _file(self, item: Item, seen: Seen | None) -> Step:
+    def _file(self, item: ImportItem, seen: Seen | None) -> ImportStep:
         """An attachment, or an envelope that cannot be opened. Neither can be merged."""
         full = self._bundle.full(item.path)
         if obstacle := self._here.obstacle(item.path):
-            return Step(item, SKIPPED, remark=obstacle)
+            return ImportStep(item, SKIPPED, remark=obstacle)
         if not os.path.lexists(full):
             if item.private_users and self._has_encrypted(item):
-                return Step(item, UNCHANGED)
+                return ImportStep(item, UNCHANGED)
             if attachments.is_plain(item.path) and self._bundle.stamp(attachments.sealed_path(item.path)):
-                return Step(item, UNCHANGED)
+                return ImportStep(item, UNCHANGED)
             if seen and seen.digest == item.digest:
-                return Step(item, SKIPPED, remark=_DELETED)
-            return Step(item, ADDED, partial(self._creation, item, item.path), _UNREADABLE if item.private else "")
+                return ImportStep(item, SKIPPED, remark=_DELETED)
+            return ImportStep(
+                item, ADDED, partial(self._creation, item, item.path), _UNREADABLE if item.private else ""
+            )
         digest = walk.regular_hash(full)
         # An ingested file never changes, though each encryption of it differs.
         if item.digest in (digest, seen and seen.digest) or (digest and attachments.is_sealed(item.path)):
-            return Step(item, UNCHANGED)
+            return ImportStep(item, UNCHANGED)
         if self._is_as_exported(item.path, item.digest, seen):
-            return Step(item, UNCHANGED, merged=True)
+            return ImportStep(item, UNCHANGED, merged=True)
         if (seen and seen.digest == digest) or self._is_as_exported(item.path, digest, seen):
-            return Step(item, UPDATED, partial(self._replacement, item, item.path))
+            return ImportStep(item, UPDATED, partial(self._replacement, item, item.path))
         if not self._merging:
-            return Step(item, CLASH)
+            return ImportStep(item, CLASH)
         if item.private:
-            return Step(item, SKIPPED, remark="it differs from the file here, and no key here opens it to merge them")
-        return Step(item, SKIPPED, remark="another file has its path here, and only notes can be merged; rename one")
+            return ImportStep(
+                item, SKIPPED, remark="it differs from the file here, and no key here opens it to merge them"
+            )
+        return ImportStep(
+            item, SKIPPED, remark="another file has its path here, and only notes can be merged; rename one"
+        )
 
-    def _has_encrypted(self, item: Item) -> bool:
-        found = self._sealed_files.meant("", Target(item.path, False)) if self._bundle.keys.exist else []
+    def _has_encrypted(self, item: ImportItem) -> bool:
+        found = self._sealed_files.meant("", FileLink(item.path, False)) if self._bundle.keys.exist else []
         return any(one.contents.path == item.path and content_hash(one.contents.data) == item.digest for one in found)
 
     @cached_property
     def _sealed_files(self) -> sealed_files.SealedFiles:
         return sealed_files.SealedFiles(self._bundle)
 
-    def _merge(self, item: Item, held: Held, seen: Seen | None, path: str) -> Step:
+    def _merge(self, item: ImportItem, held: ExistingNote, seen: Seen | None, path: str) -> ImportStep:
         mine, theirs = self._bundle.document(held.file), Document(path, _loaded(item), 0)
         base = self._base(item, mine, theirs, seen)
         if not base and self._is_known(held, theirs):
-            return Step(item, UNCHANGED, remark=_NO_BASE.format(item.name) if seen else "", merged=True)
+            return ImportStep(item, UNCHANGED, remark=_NO_BASE.format(item.name) if seen else "", merged=True)
         is_last = base and (not seen or base.hash == seen.digest or seen.export != self._exported.id)
         remark = _NO_BASE.format(item.name) if not is_last and (seen or self._exported.marks) else ""
         outcome = merge_trees(_side(base), _side(mine), _side(theirs), self._is_taken)
@@ -225,15 +242,15 @@ class Planner:
         changes = [change._replace(new=whole) if change.new == whole else change for change in outcome.changes]
         written = [change for change in changes if change.new is not None]
         if [change.new for change in written] in ([], [mine.data]) and path == held.path:
-            return Step(item, UNCHANGED, remark=remark, merged=True)
+            return ImportStep(item, UNCHANGED, remark=remark, merged=True)
         self._claimed.update(fold(change.path) for change in written)
         if all(change.path != held.path for change in written):
             self._vacated.add(held.path)
         is_whole = any(change.new is whole for change in written)
         remark = "" if outcome.conflicts or (is_whole and base) else remark
-        return Step(item, UPDATED, lambda: changes, remark, len(outcome.conflicts), merged=not is_whole)
+        return ImportStep(item, UPDATED, lambda: changes, remark, len(outcome.conflicts), merged=not is_whole)
 
-    def _base(self, item: Item, mine: Document, theirs: Document, seen: Seen | None) -> Document | None:
+    def _base(self, item: ImportItem, mine: Document, theirs: Document, seen: Seen | None) -> Document | None:
         """The version that both come from, if it can be found."""
         if self._is_as_exported(mine.path, mine.hash, seen):
             return mine
@@ -247,14 +264,14 @@ class Planner:
                 return base
         return None
 
-    def _exported_versions(self, item: Item, mine: Document) -> Iterator[str]:
+    def _exported_versions(self, item: ImportItem, mine: Document) -> Iterator[str]:
         """The hash that the note had when we exported it to the source, if that version is still to be had."""
         paths = sorted({item.path, mine.path}) if self._exported.marks else []
         for digest in (mine.hash, *(digest for path in paths for digest in self._past.digests(path))):
             if any(self._exported.has(path, digest) for path in paths):
                 yield digest
 
-    def _is_known(self, held: Held, theirs: Document) -> bool:
+    def _is_known(self, held: ExistingNote, theirs: Document) -> bool:
         """Whether this is an earlier version of the note here, or one that is parked beside it already."""
         if (version := self._past.version(theirs.hash)) and (held.id or version[0] == held.path):
             return True
@@ -270,7 +287,7 @@ def _is_ours(note: Document) -> bool:
     return note.is_ours or bool(attachments.claim_of(note))
 
 
-def _loaded(item: Item) -> bytes:
+def _loaded(item: ImportItem) -> bytes:
     if content_hash(data := item.load()) != item.digest:
         raise ChangedError(f"The source changed while {item.name} was being imported. Import it again.")
     return data

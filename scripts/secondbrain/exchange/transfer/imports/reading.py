@@ -9,7 +9,7 @@ from secondbrain.core.errors import InvalidError, NotFoundError, RefusedError, s
 from secondbrain.core.paths import NOTE_SUFFIXES
 from secondbrain.core.progress import Progress
 from secondbrain.exchange.given_paths import overlap
-from secondbrain.exchange.transfer.source import Source
+from secondbrain.exchange.transfer.source import ImportSource
 from secondbrain.storage.bundle.folder import Bundle
 from secondbrain.storage.okf.conversion import ask_for_encoding, to_utf8
 from secondbrain.storage.okf.text import plain_line_ends
@@ -23,7 +23,7 @@ _PACKED = {
 }
 
 
-def read(bundle: Bundle, path: str, progress: Progress, codec: str | None, *, all_files: bool) -> Source:
+def read(bundle: Bundle, path: str, progress: Progress, codec: str | None, *, all_files: bool) -> ImportSource:
     if not os.path.exists(path):
         raise NotFoundError(f"There is nothing at {path}. Check the path.")
     try:
@@ -42,7 +42,7 @@ def read(bundle: Bundle, path: str, progress: Progress, codec: str | None, *, al
         raise storage_error(error, f"read {error.filename or path}") from error
 
 
-def read_data(path: str, data: bytes, codec: str | None) -> Source:
+def read_data(path: str, data: bytes, codec: str | None) -> ImportSource:
     from secondbrain.exchange.transfer.formats import csv_file, json_file
 
     for start, advice in _PACKED.items():
@@ -54,7 +54,7 @@ def read_data(path: str, data: bytes, codec: str | None) -> Source:
         raise InvalidError(f"{path} {error}; {ask_for_encoding()}.") from None
     if not text.strip():
         raise InvalidError(f"{path} is empty. Check the path, or export it again.")
-    source = Source(path)
+    source = ImportSource(path)
     suffix = os.path.splitext(path)[1].lower()
     is_json = suffix in (".json", ".jsonl", ".ndjson") or (suffix != ".csv" and text.lstrip()[0] in "[{")
     (json_file if is_json else csv_file).read(source, text)

@@ -13,7 +13,7 @@ from secondbrain.core.paths import folders_above
 from secondbrain.core.progress import Progress
 from secondbrain.core.results import Imported
 from secondbrain.exchange.transfer.receipt import Receipt
-from secondbrain.exchange.transfer.source import Item, Source
+from secondbrain.exchange.transfer.source import ImportItem, ImportSource
 from secondbrain.storage.bundle import attachments
 from secondbrain.storage.commits import undo
 from secondbrain.storage.commits.coordinator import Coordinator
@@ -21,8 +21,8 @@ from secondbrain.storage.commits.plan import Plan
 from secondbrain.storage.okf.conversion import checked_codec
 
 from . import reading
-from .import_state import Ledger
-from .planning import ADDED, CLASH, SKIPPED, UNCHANGED, UPDATED, Planner, Step
+from .import_state import ImportState
+from .planning import ADDED, CLASH, SKIPPED, UNCHANGED, UPDATED, ImportPlanner, ImportStep
 
 BATCH_FILES = 20_000
 BATCH_BYTES = 32 * 2**20
@@ -42,16 +42,16 @@ def import_path(
 ) -> Imported:
     """With None as the `encoding`, a note that is not UTF-8 is taken as it is, as sync would take it."""
     codec = encoding and checked_codec(encoding)
-    meter = _Meter(progress := store.projection.progress)
+    meter = _Meter(progress := store.index_updater.progress)
     job = _Import(store, reading.read(store.bundle, path, meter.reading, codec, all_files=all_files), merging=merge)
     meter.files = job.files
     try:
-        store.projection.progress = meter.indexing(0, 0, 0)
+        store.index_updater.progress = meter.indexing(0, 0, 0)
         steps = job.look()
         if not dry_run:
             steps = job.carry_out(steps, action, actor, meter)
     finally:
-        store.projection.progress = progress
+        store.index_updater.progress = progress
     meter.writing(1)
     return job.report(steps, dry_run=dry_run)
 
@@ -81,17 +81,17 @@ class _Meter:
 
 
 class _Import:
-    def __init__(self, store: Coordinator, source: Source, *, merging: bool) -> None:
+    def __init__(self, store: Coordinator, source: ImportSource, *, merging: bool) -> None:
         self._store = store
         self._source = source
         self._merging = merging
         self._exported = Receipt(store.config, store.bundle.root, source.path)
-        self._ledger = Ledger(store.state, source.path, self._exported.id)
+        self._ledger = ImportState(store.state, source.path, self._exported.id)
         self._warnings = list(source.warnings)
         self.files = len(source.items) + len(source.skipped)
 
-    def _steps(self, items: Sequence[Item], *, is_indexed: bool = True) -> list[Step]:
-        planner = Planner(
+    def _steps(self, items: Sequence[ImportItem], *, is_indexed: bool = True) -> list[ImportStep]:
+        planner = ImportPlanner(
             self._store, self._source, self._ledger, self._exported, merging=self._merging, is_indexed=is_indexed
         )
         steps = planner.steps(items)
@@ -102,7 +102,7 @@ class _Import:
             )
         return steps
 
-    def look(self) -> list[Step]:
+    def look(self) -> list[ImportStep]:
         """Whatever can be refused is refused here, before the first batch."""
         store, items = self._store, self._source.items
         if os.path.isdir(store.bundle.root):
@@ -126,14 +126,16 @@ class _Import:
             )
         return steps
 
-    def carry_out(self, steps: list[Step], action: str, actor: str, meter: _Meter) -> list[Step]:
+    def carry_out(self, steps: list[ImportStep], action: str, actor: str, meter: _Meter) -> list[ImportStep]:
         done = [step for step in steps if not _writes(step)]
         waiting = [step for step in steps if _writes(step)]
         self._remember(done, "")
         written = 0
         for batch in _batches(waiting):
             notes = sum(step.item.is_note for step in batch)
-            self._store.projection.progress = meter.indexing(written / len(waiting), len(batch) / len(waiting), notes)
+            self._store.index_updater.progress = meter.indexing(
+                written / len(waiting), len(batch) / len(waiting), notes
+            )
             try:
                 done += self._commit(batch, action, actor)
             except BrainError as error:
@@ -145,7 +147,7 @@ class _Import:
         self._save_ledger()
         return done
 
-    def _commit(self, batch: list[Step], action: str, actor: str) -> list[Step]:
+    def _commit(self, batch: list[ImportStep], action: str, actor: str) -> list[ImportStep]:
         steps = list(batch)
 
         def decide() -> Plan:
@@ -160,7 +162,7 @@ class _Import:
         self._save_ledger()
         return steps
 
-    def _remember(self, steps: list[Step], commit: str) -> None:
+    def _remember(self, steps: list[ImportStep], commit: str) -> None:
         for step in steps:
             if step.result != SKIPPED:
                 self._ledger.remember(step.item, commit, merged=step.merged)
@@ -173,7 +175,7 @@ class _Import:
                 f"What was imported could not be recorded ({error.strerror}), so a later merge may park more versions."
             )
 
-    def report(self, steps: list[Step], *, dry_run: bool) -> Imported:
+    def report(self, steps: list[ImportStep], *, dry_run: bool) -> Imported:
         source, counts = self._source, Counter(step.result for step in steps)
         for step in steps:
             if step.result == SKIPPED:
@@ -202,24 +204,24 @@ class _Import:
         )
 
 
-def _without_orphans(steps: list[Step]) -> list[Step]:
+def _without_orphans(steps: list[ImportStep]) -> list[ImportStep]:
     """Skip a private note's attachment with that note. Alone, nothing here would show that it is private."""
     arriving = {step.item.path for step in steps if step.result != SKIPPED}
     return [
-        Step(step.item, SKIPPED, remark="only private notes use it, and they are skipped")
+        ImportStep(step.item, SKIPPED, remark="only private notes use it, and they are skipped")
         if _writes(step) and step.item.private_users and arriving.isdisjoint(step.item.private_users)
         else step
         for step in steps
     ]
 
 
-def _writes(step: Step) -> bool:
+def _writes(step: ImportStep) -> bool:
     return step.result in (ADDED, UPDATED)
 
 
-def _batches(steps: Sequence[Step]) -> Iterator[list[Step]]:
+def _batches(steps: Sequence[ImportStep]) -> Iterator[list[ImportStep]]:
     """A commit is held in memory. An ingested file stays in that of its note, or it would not be encrypted."""
-    batch: list[Step] = []
+    batch: list[ImportStep] = []
     size = 0
     for step in steps:
         is_full = len(batch) >= BATCH_FILES or size + step.item.size > BATCH_BYTES
