@@ -190,7 +190,7 @@ def campaign(name, work, seconds, growth):
 
 
 def main():
-    from dev_environment import cache_folder
+    from dev.environment import cache_folder
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", default=NAMES, help=f"of {', '.join(NAMES)}; all by default")

@@ -21,9 +21,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from campaign import aiming
 from campaign.kill_model import SECRET, SHARED, WRITES, Model, assert_one_of, lines_on
 from devices import Device, bare, every_object, git
-from faults.checks import assert_index_equals_a_rebuilt_one
 from secondbrain.storage.bundle.key_file import Keys
 from support import holds
+from system.faults.checks import assert_index_equals_a_rebuilt_one
 
 KINDS = (*WRITES, "import", "sync", "rotate")
 ROUND = (*WRITES, *WRITES, *["import"] * 2, *["sync"] * 7, *["rotate"] * 2)  # the kills that one world suffers

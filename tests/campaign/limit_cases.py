@@ -16,8 +16,8 @@ from typing import NamedTuple
 from urllib.parse import parse_qs, urlsplit
 
 from campaign.capped import MB
+from exchange.ingest.documents import PICTURE, docx, paragraph
 from fake_models import Reply, chat_reply, fake_models
-from ingest.documents import PICTURE, docx, paragraph
 
 
 class Limit(NamedTuple):

@@ -17,11 +17,11 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from agents.history.samples import ClaudeCode, repository
 from devices import git
-from faults.saboteur import CRASHED, Saboteur
-from history.samples import ClaudeCode, repository
 from secondbrain import __version__
 from support import cli, write
+from system.faults.saboteur import CRASHED, Saboteur
 
 RELEASES = Path(__file__).with_name("releases")
 BUNDLE = ".secondbrain/okf"

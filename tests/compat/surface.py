@@ -99,7 +99,7 @@ def _terminal():
         lines = re.search(rf"(?s)\[project\.{section}\]\n(.*?)\n\n", project)[1]
         yield from (f"{label} {name}" for name in re.findall(r"(?m)^[\w-]+", lines))
     for file in (*ROOT.glob("scripts/*.py"), *ROOT.glob("hooks/*.py"), *ROOT.glob("*.sh")):
-        if file.read_bytes().startswith(b"#!") and file.name != "write_reference.py":  # that is for contributors
+        if file.read_bytes().startswith(b"#!"):
             yield f"launcher {file.relative_to(ROOT).as_posix()}"
 
 

@@ -4,7 +4,7 @@ import re
 import zipfile
 from html import escape
 
-from ingest.documents import docx, paragraph
+from exchange.ingest.documents import docx, paragraph
 from secondbrain.core.errors import InvalidError, LimitError
 from secondbrain.core.paths import fold
 from secondbrain.exchange.ingest import addresses, fetch, kinds

@@ -8,8 +8,8 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+from agents.history import samples
 from campaign.fuzz_targets.mutation import json_lines
-from history import samples
 from secondbrain import Brain
 from secondbrain.agents.history import parts, transcript_locations
 from secondbrain.agents.history.branches import find_abandoned

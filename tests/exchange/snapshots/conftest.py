@@ -1,0 +1,73 @@
+import os
+import subprocess
+
+import pytest
+
+from exchange.snapshots import servers
+from exchange.snapshots.stores import Store
+
+
+@pytest.fixture(scope="session")
+def postgres_port():
+    with servers.postgres() as port:
+        yield port
+
+
+@pytest.fixture(scope="session")
+def s3_settings():
+    with servers.s3() as settings:
+        yield settings
+
+
+@pytest.fixture
+def sql(postgres_port):
+    """Runs a statement in a new database, which `owner` owns."""
+    import psycopg
+
+    name = servers.new_name()
+
+    def run(statement, *values, user="admin", database=name):
+        with psycopg.connect(servers.address(postgres_port, database, user), autocommit=True) as db:
+            cursor = db.execute(statement, values or None)
+            return cursor.fetchall() if cursor.description else None
+
+    run.database = name
+    run(f"CREATE DATABASE {name} OWNER owner", database="postgres")
+    return run
+
+
+@pytest.fixture
+def local(tmp_path):
+    return Store("local", tmp_path / "store", lambda name: (tmp_path / "store" / name).unlink())
+
+
+@pytest.fixture
+def rclone(s3_settings, monkeypatch):
+    for name in [name for name in os.environ if name.startswith(("RCLONE_", "AWS_"))]:
+        monkeypatch.delenv(name)
+    for key, value in {"type": "s3", **s3_settings}.items():
+        monkeypatch.setenv(f"RCLONE_CONFIG_CLOUD_{key.upper()}", value)
+    remote = f"cloud:{servers.new_name()}/my brain"
+    return Store(
+        "rclone", remote, lambda name: subprocess.run(["rclone", "deletefile", f"{remote}/{name}"], check=True)
+    )
+
+
+@pytest.fixture
+def postgres(sql, postgres_port, monkeypatch):
+    monkeypatch.setenv("SUPABASE_DB_URL", servers.address(postgres_port, sql.database))
+    return Store(
+        "postgres", "SUPABASE_DB_URL", lambda name: sql("DELETE FROM secondbrain.chunks WHERE name = %s", name)
+    )
+
+
+@pytest.fixture(params=["local", "rclone", "postgres"])
+def store(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def dest(tmp_path):
+    """Alone in its folder, so that anything left beside it shows."""
+    (tmp_path / "restored").mkdir()
+    return tmp_path / "restored" / "vault"

@@ -1,0 +1,165 @@
+"""Three devices do anything, in any order. Set TEST_SEEDS=50 for 200 seeds."""
+
+import itertools
+import random
+from collections import Counter
+
+import pytest
+
+from devices import every_object, settle
+from secondbrain import ChangedError, ExistsError, NotFoundError, RefusedError
+from secondbrain.storage.bundle.key_file import Keys
+from secondbrain.storage.bundle.sealed import opened
+from storage.okf.generated import seeds
+
+STEPS = 45
+TITLES = ["Plan", "plan", "Standup", "Ideas", "Diary", "Plan (2)"]
+ATTACHMENTS = ["plan.png", "Work/plan.png", "Work/Old", "Work/Old/plan.png"]
+
+
+def notes_of(device, keys):
+    return [opened(keys, path, data, 0) for path, data in device.files().items() if path.endswith(".md")]
+
+
+def words_of(device, keys):
+    attached = [data.decode() for path, data in device.files().items() if not path.endswith(".md")]
+    return Counter(" ".join([*attached, *(note.body for note in notes_of(device, keys))]).split())
+
+
+def is_free(place):
+    return not place.exists() and not any(folder.is_file() for folder in place.parents)
+
+
+class Story:
+    def __init__(self, seed, keys):
+        self.rng, self.keys = random.Random(seed), keys
+        self._serial = itertools.count()
+        self.written, self.removed, self.secret = set(), set(), set()
+
+    def line(self, is_private=False):
+        self.written.add(line := f"line{next(self._serial)}x")
+        self.secret |= {line} if is_private else set()
+        return line
+
+    def add(self, device, _):
+        is_private = self.rng.random() < 0.25
+        title, folder = self.rng.choice(TITLES), self.rng.choice(["", "Work"])
+        lines = [self.line(is_private) for _ in range(3)]
+        try:
+            device.add(title, "\n\n".join(lines), collection=folder, tags=["private"] * is_private)
+        except ExistsError:
+            self.removed.update(lines)
+
+    def add_by_hand(self, device, _):
+        path = f"{self.rng.choice(TITLES)}.md"
+        if path not in [hit.path for hit in device.list(private=True).results]:
+            device.write(path, f"{self.line()}\n{self.line()}\n")
+
+    def _changed(self, text, note):
+        lines = text.split("\n")
+        places = [at for at, line in enumerate(lines) if line in self.written]
+        if places:
+            self.removed.add(lines[at := self.rng.choice(places)])
+            lines[at : at + 1] = [self.line("private" in note.flags) for _ in range(self.rng.choice([0, 1, 1, 2]))]
+        return "\n".join(lines)
+
+    def edit(self, device, note):
+        device.update(note.path, content=self._changed(note.content, note))
+
+    def edit_by_hand(self, device, note):
+        if "private" not in note.flags:
+            device.write(note.path, self._changed(device.read(note.path), note))
+
+    def append(self, device, note):
+        device.append(note.path, self.line("private" in note.flags))
+
+    def rename(self, device, note):
+        device.update(note.path, title=self.rng.choice(TITLES), collection=self.rng.choice([None, "", "Work"]))
+
+    def move_by_hand(self, device, note):
+        path = f"{self.rng.choice(['', 'Work/'])}{self.rng.choice(TITLES)}.md"
+        if (device.vault / note.path).exists() and path not in [hit.path for hit in device.list(private=True).results]:
+            device.write(path, device.read(note.path)), (device.vault / note.path).unlink()
+
+    def attach(self, device, _):
+        place = device.vault / (path := self.rng.choice(ATTACHMENTS))
+        if place.is_file():
+            self.removed.add(device.read(path)), place.unlink()
+        if is_free(place) and self.rng.random() < 0.8:
+            device.write(path, self.line())
+
+    def undo(self, device, _):
+        before = words_of(device, self.keys)
+        try:
+            device.undo()
+        except (ChangedError, NotFoundError, RefusedError):
+            return
+        self.removed.update(before - words_of(device, self.keys))
+
+    def retag(self, device, note):
+        device.update(
+            note.path, add_tags=self.rng.choice(["a", "b", "c", "private"]), remove_tags=self.rng.choice("abc")
+        )
+
+    def delete(self, device, note):
+        device.delete(note.path)
+
+    def delete_for_good(self, device, note):
+        before = words_of(device, self.keys)
+        device.delete(note.path, hard=True)
+        self.removed.update(before - words_of(device, self.keys))  # those of its parked versions too
+
+    def restore(self, device, _):
+        for hit in device.list(deleted=True, private=True, limit=1).results:
+            device.restore(hit.path)
+
+    def resolve(self, device, _):
+        for conflict in device.conflicts(private=True, limit=1).results:
+            device.resolve(conflict.parked, keep="both")
+
+    def sync(self, device, _):
+        device.sync(allow_deletions=True)
+
+    def step(self, device):
+        on_notes = [self.edit, self.edit_by_hand, self.append] * 3
+        on_notes += [self.rename, self.rename, self.move_by_hand, self.retag, self.delete, self.delete_for_good]
+        hits = sorted(hit.path for hit in device.list(private=True).results)
+        always = [self.add, self.add, self.add_by_hand, self.attach, self.attach, self.restore, self.resolve, self.undo]
+        action = self.rng.choice([*always, *[self.sync] * 8, *on_notes * bool(hits)])
+        try:
+            action(device, device.show(self.rng.choice(hits)) if hits else None)
+        except ExistsError:
+            return
+
+
+@pytest.mark.parametrize("seed", seeds(4))
+def test_three_devices_converge_and_lose_no_line(device, seed):
+    first, _, last = devices = [device(name) for name in "abc"]
+    first.crypto_init()
+    story = Story(seed, keys := Keys(str(first.key)))
+    for other in devices[1 : 3 - seed % 2]:  # in every other story, the last device gets the key only at the end
+        other.take_key_of(first)
+    for _ in range(STEPS):
+        story.step(story.rng.choice(devices))
+    last.take_key_of(first), last.crypto_seal()
+    for one in (*devices, *devices):
+        story.sync(one, None)
+    for one in devices:  # a note that is private on one device alone stays so until it is edited there
+        for hit in one.list(private=True, limit=1000).results:
+            if "private" in hit.flags:
+                one.update(hit.path, add_tags="edited")
+        story.sync(one, None)
+    for one in devices:
+        story.sync(one, None)
+    assert first.files() == devices[1].files() == devices[2].files()
+    assert story.written - story.removed - set(words_of(first, keys)) == set()
+    places = [note.path for note in notes_of(first, keys)]
+    assert seed % 2 or len(set(places)) == len(places)  # with no key, a device cannot see that a path is taken
+    in_git = b"".join(every_object(place) for place in (first.remote, *(one.vault for one in devices)))
+    assert [line for line in story.secret if line.encode() in in_git] == []
+    listed = first.list(private=True, limit=1000).results
+    first.reindex(full=True)
+    assert sorted(listed) == sorted(first.list(private=True, limit=1000).results)
+    before = first.git("rev-parse", "HEAD")
+    settle(*devices)
+    assert first.git("rev-parse", "HEAD") == before
