@@ -20,6 +20,10 @@ def real_path(text: str) -> str:
     return os.path.realpath(os.path.expanduser(text))
 
 
+def home_folder() -> str:
+    return real_path(os.environ.get("SECONDBRAIN_HOME") or "~/.secondbrain")
+
+
 def switch(text: str) -> bool:
     word = text.strip().lower()
     if word not in ("1", "true", "yes", "on", "0", "false", "no", "off"):
@@ -133,7 +137,7 @@ class Config:
     rights = Rights()
 
     def __init__(self, **flags: str | None) -> None:
-        self.home = real_path(os.environ.get("SECONDBRAIN_HOME") or "~/.secondbrain")
+        self.home = home_folder()
         self.path = os.path.join(self.home, "config.json")
         self._flags = flags
         self._saved = self._load()

@@ -11,7 +11,7 @@ from secondbrain.exchange.transfer.imports.reading import read_data
 from secondbrain.storage.bundle.safe_paths import is_safe
 from secondbrain.storage.okf.document import Document
 
-PARSER = [f"transfer/formats/{name}.py" for name in ("*_file", "graph", "mem0", "rows", "unknown_fields")]
+PARSER = [f"exchange/transfer/formats/{name}.py" for name in ("*_file", "graph", "mem0", "rows", "unknown_fields")]
 WORDS = [
     *("title", "path", "content", "tags", "text", "metadata", "layout", "frontmatter", "created_at", "id", "type"),
     *(

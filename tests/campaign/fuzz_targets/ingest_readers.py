@@ -17,8 +17,8 @@ from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.roles import STANDING_TAGS
 
 PARSER = [
-    *(f"ingest/readers/{name}.py" for name in ("docx", "markup", "prose", "subtitles", "webpage")),
-    *(f"ingest/{name}.py" for name in ("addresses", "cleaning", "kinds", "unpinning")),
+    *(f"exchange/ingest/readers/{name}.py" for name in ("docx", "markup", "prose", "subtitles", "webpage")),
+    *(f"exchange/ingest/{name}.py" for name in ("addresses", "cleaning", "kinds", "standing_tags")),
 ]
 WORDS = [
     *("#preference", "#pinned", "#private", "tags:: ", "alias:: ", "#[[", "[[", "]]", "](", "`", "```", "~~~", "%%"),

@@ -19,7 +19,7 @@ from secondbrain.exchange.snapshots import catalog, manifest, tar
 from secondbrain.storage.okf.envelope import Envelope
 from support import tree, write
 
-PARSER = [f"snapshots/{name}.py" for name in ("manifest", "catalog", "unpack", "tar")]
+PARSER = [f"exchange/snapshots/{name}.py" for name in ("manifest", "catalog", "unpack", "tar")]
 WORDS = [
     *("/", "../", "./", "//", "\\", "..", ".git", ".GIT ", "git~1", ".secondbrain", "private/", "\u200c", ":", "\n"),
     *("a", "a/", "é", "x" * 60, "-", "9" * 20, "0", "latest", "archive", "manifest", "times", "99999999", "T", "Z"),

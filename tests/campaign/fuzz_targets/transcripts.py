@@ -23,8 +23,8 @@ from secondbrain.core import clock
 from secondbrain.storage.okf.document import Document
 from support import tree, write
 
-_MODULES = "formats readers answers prompts branches screening relatives transcripts opencode turns words facts parts"
-PARSER = [f"history/{name}.py" for name in _MODULES.split()]
+_MODULES = "formats readers answers prompts branches screening relatives transcripts opencode turns parts kept_text"
+PARSER = [f"agents/history/{name}.py" for name in (*_MODULES.split(), "fact_matching")]
 _TOKEN = "ghp_" + "Zq7" * 12
 _FACT = "The locker code is 4417."
 _FACTS = Facts(statements_of("Locker", _FACT))
