@@ -9,20 +9,23 @@ _AGENT_PREFIXES = ("SECONDBRAIN_", "CLAUDE", "CODEX_", "GEMINI_", "OPENCODE", "N
 
 
 def pytest_addoption(parser):
-    parser.addoption("--full", action="store_true", help="count a skipped test as a failure")
+    parser.addoption(
+        "--full", action="store_true", help="also run the slow tests, and count a skipped test as a failure"
+    )
     parser.addoption("--hosts", action="store_true", help="also run the tests that install programs from npm")
     parser.addoption("--models", action="store_true", help="also run the tests that download models and run them")
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: long by nature, as with many seeds or a browser; runs only with --full")
     config.addinivalue_line("markers", "hosts: installs real hosts or clients from npm; runs only with --hosts")
     config.addinivalue_line("markers", "models: downloads real models and runs them; runs only with --models")
 
 
 def pytest_collection_modifyitems(config, items):
     """They are deselected, because --full would count a skip as a failure."""
-    for mark in ("hosts", "models"):
-        if not config.getoption(f"--{mark}"):
+    for mark, option in (("slow", "--full"), ("hosts", "--hosts"), ("models", "--models")):
+        if not config.getoption(option):
             config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker(mark)])
             items[:] = [item for item in items if not item.get_closest_marker(mark)]
 

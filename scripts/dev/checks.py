@@ -16,7 +16,9 @@ def run_tests() -> int:
 
 def run_gate() -> int:
     parser = argparse.ArgumentParser(description="Run lint, format, types for three systems, and the tests.")
-    parser.add_argument("--full", action="store_true", help="count a skipped test as a failure")
+    parser.add_argument(
+        "--full", action="store_true", help="also run the slow tests, and count a skipped test as a failure"
+    )
     parser.add_argument("--hosts", action="store_true", help="instead, test with real hosts and clients from npm")
     parser.add_argument("--models", action="store_true", help="instead, test with real models in Ollama")
     arguments = parser.parse_args()
