@@ -1,4 +1,4 @@
-"""The example in docs/architecture.md, tried on a copy of the package."""
+"""The example in docs/development/architecture.md, tried on a copy of the package."""
 
 import json
 import re
@@ -18,7 +18,7 @@ print(json.dumps(openapi.document(rest.routes().values())["paths"]))
 def test_a_command_added_in_one_file_reaches_the_terminal_and_the_server(tmp_path, brain):
     copy = tmp_path / "secondbrain"
     shutil.copytree(ROOT / "scripts" / "secondbrain", copy)
-    manual = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "development" / "architecture.md").read_text(encoding="utf-8")
     with (copy / "notes" / "links" / "commands.py").open("a", encoding="utf-8") as area:
         area.write(re.search(r"(?s)## Adding a command.*?```python\n(.*?)```", manual)[1])
     brain.add("Atlas", "See [[Plan]].")

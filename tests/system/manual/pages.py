@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from support import ROOT
 
-PAGES = sorted(path for pattern in ("*.md", "docs/*.md", "references/**/*.md") for path in ROOT.glob(pattern))
+PAGES = sorted(path for pattern in ("*.md", "docs/**/*.md", "references/**/*.md") for path in ROOT.glob(pattern))
 
 
 class Example(NamedTuple):
