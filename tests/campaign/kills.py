@@ -1,4 +1,4 @@
-"""Kill `brain` at random moments, and check after each that nothing was lost. docs/campaign.md has the method."""
+"""Kill `brain` at random moments, and check after each that nothing was lost. docs/development/testing.md has the method."""
 
 import argparse
 import itertools

@@ -1,4 +1,4 @@
-"""Try each stated limit at, just over and far over it, under caps. docs/campaign.md has the method."""
+"""Try each stated limit at, just over and far over it, under caps. docs/development/testing.md has the method."""
 
 import argparse
 import re

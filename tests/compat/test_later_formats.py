@@ -1,4 +1,4 @@
-"""What a later release has stored is refused or warned of, and never harmed. docs/format.md lists the formats."""
+"""What this release does with the stored formats of a later one. See docs/reference/note-format.md."""
 
 import json
 import re

@@ -4,11 +4,12 @@ This is not argparse, which costs start-up time and takes a note's `- item` or a
 """
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from secondbrain.core import files, limits
 from secondbrain.core.commands.model import AGENTS, INTEGER, MAINTAIN, SWITCH, Command, Param
 from secondbrain.core.errors import InvalidError, LimitError, UsageError, did_you_mean
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.registry import COMMANDS, command_named, subcommands
 
 GLOBAL = (

@@ -10,7 +10,8 @@ import re
 import sys
 from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
-from typing import NamedTuple
+
+from .named_tuple import NamedTuple
 
 
 class Advice(NamedTuple):

@@ -4,12 +4,12 @@ import json
 import os
 import sys
 from collections.abc import Callable
-from typing import NamedTuple
 
 from . import files
 from .advice import advise
 from .decoding import EncodingError, decode
 from .errors import InvalidError, did_you_mean, storage_error
+from .named_tuple import NamedTuple
 
 Value = str | bool | float | None
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta, timezone
-from typing import NamedTuple
 
 from . import clock
 from .errors import InvalidError
+from .named_tuple import NamedTuple
 
 MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905

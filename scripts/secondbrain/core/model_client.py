@@ -7,12 +7,13 @@ import time
 from collections.abc import Iterator, Sequence
 from ipaddress import ip_address
 from itertools import count
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from .advice import advise
 from .config import Config, variable
 from .errors import InvalidError, RemoteError
+from .named_tuple import NamedTuple
 
 if TYPE_CHECKING:
     from http.client import HTTPConnection, HTTPResponse

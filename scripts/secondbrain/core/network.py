@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import socket
 import ssl
-from typing import NamedTuple
+
+from .named_tuple import NamedTuple
 
 
 class Failure(NamedTuple):

@@ -1,10 +1,11 @@
 """The one value that selects notes, for every command and surface."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from . import limits
 from .errors import InvalidError, LimitError, did_you_mean
+from .named_tuple import NamedTuple
 
 AFFECT_RANGES = {"valence": (-1, 1), "arousal": (0, 1), "intensity": (0, 1)}
 ANY_AFFECT = "*"  # as an emotion, this selects every note that says how something felt

@@ -1,7 +1,9 @@
 """Notes, hits and pages: what the everyday operations return. Read the fields by name: later versions may add more."""
 
 from collections.abc import Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
+
+from .named_tuple import NamedTuple
 
 Item = TypeVar("Item")
 

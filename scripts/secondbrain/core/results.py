@@ -1,6 +1,6 @@
 """The result records that several features share. Read the fields by name: later versions may add more."""
 
-from typing import NamedTuple
+from .named_tuple import NamedTuple
 
 
 class GraphNode(NamedTuple):

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 from difflib import unified_diff
-from typing import NamedTuple
 
 from secondbrain.core.advice import advise
 from secondbrain.core.errors import AmbiguousError, InvalidError, LimitError, NotFoundError, RefusedError
 from secondbrain.core.formatting import printable, some_of
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import NOTE_SUFFIXES, folder_of, name_of
 from secondbrain.core.query import Query
 from secondbrain.core.records import Page

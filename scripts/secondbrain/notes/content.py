@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from secondbrain.core.advice import advise
 from secondbrain.core.errors import InvalidError, LimitError
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.storage.okf import edit, privacy
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.text import check_text

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from secondbrain.core.advice import advise, option
 from secondbrain.core.errors import InvalidError
 from secondbrain.core.formatting import some_of
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import file_stem, fold, folder_of, name_of
 from secondbrain.core.query import split_tags
 from secondbrain.storage.commits.coordinator import Coordinator

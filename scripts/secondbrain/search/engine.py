@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from datetime import date
 from sqlite3 import Connection
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from secondbrain.core import clock
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.query import Query
 from secondbrain.core.records import Hit, Page
 from secondbrain.storage.index import select

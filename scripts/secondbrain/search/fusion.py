@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from secondbrain.core.named_tuple import NamedTuple
 
 if TYPE_CHECKING:
     from .semantic.scorer import Similarity

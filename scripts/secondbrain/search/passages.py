@@ -1,7 +1,8 @@
 """Cut the passage that best answers a question out of a note."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from secondbrain.core.named_tuple import NamedTuple
 
 from . import question
 from .ranking import best_window

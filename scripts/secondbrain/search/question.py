@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from itertools import groupby
-from typing import NamedTuple
 
 from secondbrain.core import stopwords
 from secondbrain.core.date_parsing import MONTHS, Period, mentions
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.storage.index import folding, words
 
 WORD, LITERAL, SYMBOL, PHRASE = range(4)

@@ -5,9 +5,9 @@ import operator
 from collections.abc import Iterable, Sequence
 from datetime import date
 from itertools import pairwise
-from typing import NamedTuple
 
 from secondbrain.core.date_parsing import Period
+from secondbrain.core.named_tuple import NamedTuple
 
 from .lexicon import Lexicon
 from .term_positions import TermPosition

@@ -1,8 +1,8 @@
 """Each part of a question as the index sees it: the forms that count as it, and how rare it is."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.stopwords import ENGLISH
 
 from . import forms, question

@@ -2,10 +2,11 @@
 
 import json
 import os
-from typing import Any, NamedTuple
+from typing import Any
 
 from secondbrain.core.config import Config
 from secondbrain.core.decoding import decode
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.notes.projects.identity import Projects
 
 

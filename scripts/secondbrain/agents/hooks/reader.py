@@ -7,10 +7,11 @@ import sys
 import time
 from collections.abc import Callable
 from sqlite3 import Connection
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from secondbrain.core.config import Config
 from secondbrain.core.errors import BrainError, BusyError
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.storage.commits.sweeper import sweep_in_background
 from secondbrain.storage.mounts import MountName, Mounts
 

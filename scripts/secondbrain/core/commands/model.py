@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from secondbrain.core.config import switch
 from secondbrain.core.errors import UsageError
+from secondbrain.core.named_tuple import NamedTuple
 
 if TYPE_CHECKING:
     from .output import Renderer

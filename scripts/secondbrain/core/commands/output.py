@@ -1,9 +1,10 @@
 """Word results for a terminal: the input of a renderer, and the pieces that renderers share."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from secondbrain.core import clock
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.records import Count, Hit, Note, Page, to_json
 
 from .terminal import Style, escape_control_characters

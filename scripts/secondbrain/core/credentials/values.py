@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+
+from secondbrain.core.named_tuple import NamedTuple
 
 PASSWORD, API_KEY, PRIVATE_KEY = "a password", "an API key or token", "a private key"
 

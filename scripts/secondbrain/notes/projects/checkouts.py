@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import json
 import os
-from typing import NamedTuple
 
 from secondbrain.core import files
+from secondbrain.core.named_tuple import NamedTuple
 
 SHARED = ".projects"
 _LOG = "checkouts.jsonl"

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 from binascii import crc32
-from typing import NamedTuple
+
+from secondbrain.core.named_tuple import NamedTuple
 
 
 class CodeRepository(NamedTuple):

@@ -1,6 +1,6 @@
 """The records that are returned for embedding notes."""
 
-from typing import NamedTuple
+from secondbrain.core.named_tuple import NamedTuple
 
 
 class Embedded(NamedTuple):

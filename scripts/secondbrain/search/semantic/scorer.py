@@ -7,8 +7,8 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from sqlite3 import Connection
-from typing import NamedTuple
 
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.storage.index import select
 from secondbrain.storage.vectors import packing
 from secondbrain.storage.vectors.cache import Cache

@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import os
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from secondbrain.core.decoding import decode
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import fold, name_of, without_suffix
 
 _OBSIDIAN, _LOGSEQ = ".obsidian", "logseq/config.edn"

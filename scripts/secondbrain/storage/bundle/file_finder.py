@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import time
 from threading import Lock
-from typing import NamedTuple
 
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import folder_of, join
 
 from . import attachments, layout

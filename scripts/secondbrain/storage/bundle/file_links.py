@@ -8,9 +8,9 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from itertools import count
-from typing import NamedTuple
 from urllib.parse import unquote
 
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import NOTE_SUFFIXES, fold, name_of
 from secondbrain.storage.okf import links
 from secondbrain.storage.okf.document import Document

@@ -7,11 +7,12 @@ import stat
 import sys
 import time
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from secondbrain.core import files, limits
 from secondbrain.core.advice import advise
 from secondbrain.core.errors import BrainError, InvalidError, LimitError, NotFoundError, RefusedError, storage_error
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import NOTE_SUFFIXES, join
 
 from . import layout

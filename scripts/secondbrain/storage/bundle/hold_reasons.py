@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from enum import Enum
-from typing import NamedTuple
 
 from secondbrain.core.advice import advise
 from secondbrain.core.formatting import counted, printable, some_of
+from secondbrain.core.named_tuple import NamedTuple
 
 from . import attachments
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
 
 from secondbrain.core.errors import InvalidError, LimitError
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import NOTE_SUFFIXES
 from secondbrain.storage.okf import envelope
 from secondbrain.storage.okf.document import Document

@@ -11,9 +11,9 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
 
 from secondbrain.core.errors import InvalidError
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import fold, name_of
 from secondbrain.storage.okf import envelope
 from secondbrain.storage.okf.envelope import Contents

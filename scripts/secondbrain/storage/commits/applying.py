@@ -12,10 +12,10 @@ import re
 import time
 from contextlib import suppress
 from itertools import count
-from typing import NamedTuple
 
 from secondbrain.core import files
 from secondbrain.core.hashing import content_hash
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import fold, folder_of
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.bundle.folder import Bundle

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from secondbrain.core.named_tuple import NamedTuple
 
 if TYPE_CHECKING:
     from secondbrain.storage.okf.document import Document

@@ -6,9 +6,10 @@ that names no file, then the whole record as a token.
 
 import io
 import json
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 from secondbrain.core.errors import BrainError, later_format_error
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.storage.bundle.key_file import Keys, UnreadableError
 
 from .plan import Change, Dated, dated

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from typing import NamedTuple
 
 from secondbrain.core import files
 from secondbrain.core.errors import RefusedError, later_format_error
 from secondbrain.core.lock import Lock
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.bundle.folder import Bundle, is_link
 

@@ -1,8 +1,8 @@
 """What the index can count."""
 
 from sqlite3 import Connection
-from typing import NamedTuple
 
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import fold
 from secondbrain.core.query import Query
 from secondbrain.core.records import Count, Page

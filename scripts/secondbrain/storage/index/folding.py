@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+
+from secondbrain.core.named_tuple import NamedTuple
 
 _NOT_ASCII = r"[^\x00-\x7f][^A-Za-z]*"
 _NOTHING = "\u200d"  # the zero-width joiner, which folds to no character

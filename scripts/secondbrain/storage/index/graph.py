@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice
 from sqlite3 import Connection
-from typing import NamedTuple
 
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import fold
 from secondbrain.core.query import Query
 from secondbrain.core.records import Hit, Page

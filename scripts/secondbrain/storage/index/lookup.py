@@ -5,10 +5,10 @@ import posixpath
 import time
 from collections.abc import Callable, Iterator
 from sqlite3 import Connection
-from typing import NamedTuple
 
 from secondbrain.core.advice import advise
 from secondbrain.core.errors import AmbiguousError, BrainError, NotFoundError
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import NOTE_SUFFIXES, file_stem, fold, name_of, without_suffix
 from secondbrain.core.query import comparable
 from secondbrain.storage.bundle import layout

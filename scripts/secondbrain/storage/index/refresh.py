@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from sqlite3 import Connection
-from typing import NamedTuple
 
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import without_suffix
 from secondbrain.core.progress import Progress
 from secondbrain.storage.bundle.conventions import Conventions

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
-from typing import Any, NamedTuple
+from typing import Any
 
 from secondbrain.core import clock
 from secondbrain.core.advice import advise, option
 from secondbrain.core.decoding import NOT_UTF8, describe_problem, describe_unconverted
 from secondbrain.core.formatting import counted
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import fold, join, split, without_suffix
 from secondbrain.core.query import ANY_AFFECT, Query, split_tags
 from secondbrain.core.records import Hit, Page

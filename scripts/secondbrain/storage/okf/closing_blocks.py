@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import fold
 
 from . import markdown

@@ -6,7 +6,8 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
+
+from secondbrain.core.named_tuple import NamedTuple
 
 _LOOKAHEAD = 64  # edits. The search costs the square of this for each such number of edits
 

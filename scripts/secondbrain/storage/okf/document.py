@@ -6,11 +6,12 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from secondbrain.core import clock, limits
 from secondbrain.core.errors import LimitError
 from secondbrain.core.hashing import content_hash
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import RESERVED_STEMS, fold, folder_of, name_of, without_suffix
 from secondbrain.core.query import AFFECT_RANGES
 

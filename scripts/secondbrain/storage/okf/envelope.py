@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import re
-from typing import NamedTuple
+
+from secondbrain.core.named_tuple import NamedTuple
 
 from . import frontmatter
 from .text import plain_line_ends

@@ -1,10 +1,10 @@
 """Find a note's frontmatter, and read each top-level key with the span that it takes up."""
 
 import re
-from typing import NamedTuple
 
 from secondbrain.core import limits
 from secondbrain.core.errors import LimitError
+from secondbrain.core.named_tuple import NamedTuple
 
 from .values import Plain, Value
 

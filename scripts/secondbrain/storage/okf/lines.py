@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from secondbrain.core.named_tuple import NamedTuple
 
 from .diff import differences
 

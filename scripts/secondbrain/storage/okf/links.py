@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import NOTE_SUFFIXES
 
 from .frontmatter import FrontmatterEntry

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
 
 from secondbrain.core.errors import AmbiguousError, NotFoundError
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import fold
 
 _FENCE = r"(?m)^([ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?)(`{3,}(?!`)(?=[^`\n]*$)|~{3,})(.*)"

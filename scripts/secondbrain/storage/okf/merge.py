@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from secondbrain.core import clock
 from secondbrain.core.errors import BrainError, InvalidError, RefusedError
+from secondbrain.core.named_tuple import NamedTuple
 
 from . import edit, lines
 from .document import Document

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
 
 from secondbrain.core.errors import RefusedError
+from secondbrain.core.named_tuple import NamedTuple
 
 from . import edit, links
 from .document import Document

@@ -3,8 +3,8 @@
 import posixpath
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import fold, folder_of, join, name_of, without_suffix
 
 BY_PATH, BY_TITLE, BY_ALIAS, BY_LINK_ALIAS = range(4)

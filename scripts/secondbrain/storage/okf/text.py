@@ -1,10 +1,10 @@
 """A file's bytes as text with plain line ends, and edits that leave every other byte as it was."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from secondbrain.core.decoding import NOT_UTF8, EncodingError, advise_converting, decode, find_mark, is_spaced_by_nuls
 from secondbrain.core.errors import InvalidError, RefusedError
+from secondbrain.core.named_tuple import NamedTuple
 
 _SAMPLE = 1024  # characters. A file is binary if over one in twenty of these is a NUL
 

@@ -9,9 +9,9 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from itertools import accumulate
-from typing import NamedTuple
 
 from secondbrain.core.errors import InvalidError, RefusedError
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import name_of
 
 from . import links, markdown

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from secondbrain.core.named_tuple import NamedTuple
 
 from . import markdown
 

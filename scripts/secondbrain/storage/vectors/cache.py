@@ -8,12 +8,13 @@ import sqlite3
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 from secondbrain.core import files
 from secondbrain.core.advice import advise
 from secondbrain.core.errors import StorageError
 from secondbrain.core.hashing import content_hash
+from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.storage.index import schema
 from secondbrain.storage.index.database import Transaction, is_damage
 from secondbrain.storage.index.select import number_list
