@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Run every check: lint, format, types for three systems, and the tests."""
+"""Run every check: lint, format, types and the tests."""
 
 import sys
 

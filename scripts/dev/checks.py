@@ -1,4 +1,4 @@
-"""What ship_gate.py and run_corpus.py run."""
+"""Run the checks for ship_gate.py and run_corpus.py."""
 
 import argparse
 import sys
@@ -15,10 +15,8 @@ def run_tests() -> int:
 
 
 def run_gate() -> int:
-    parser = argparse.ArgumentParser(description="Run lint, format, types for three systems, and the tests.")
-    parser.add_argument(
-        "--full", action="store_true", help="also run the slow tests, and count a skipped test as a failure"
-    )
+    parser = argparse.ArgumentParser(description="Run lint, format, types and the tests.")
+    parser.add_argument("--full", action="store_true", help="add the slow tests and all systems' types; a skip fails")
     parser.add_argument("--hosts", action="store_true", help="instead, test with real hosts and clients from npm")
     parser.add_argument("--models", action="store_true", help="instead, test with real models in Ollama")
     arguments = parser.parse_args()
@@ -28,10 +26,12 @@ def run_gate() -> int:
     environment = Environment()
     environment.prepare()
     checks = {"lint": ["ruff", "check", "."], "format": ["ruff", "format", "--check", "."]}
-    for system in ("linux", "darwin", "win32"):
+    for system in ("linux", "darwin", "win32") if arguments.full else (sys.platform,):
         cache = str(environment.folder / f"mypy-{system}")
         checks[f"types ({system})"] = ["mypy", "--strict", "--platform", system, "--cache-dir", cache]
-    checks["tests"] = [*_PYTEST, "-n", "auto", *["--full"] * arguments.full]
+    checks["tests"] = [*_PYTEST, "-n", "auto"]
+    if arguments.full:
+        checks["tests"].append("--full")
     # In one process, as those tests take turns at one memory or server; a skip would prove nothing.
     if real := [name for name in ("hosts", "models") if getattr(arguments, name)]:
         checks = {f"real {name}": [*_PYTEST, f"--{name}", "-m", name, "--full", "-v"] for name in real}

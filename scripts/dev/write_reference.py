@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Write the generated parts of references/commands.md from the code. The prose between them is kept."""
+"""Write the generated parts of references/commands.md from the code, and the snapshot of the public names."""
 
 import json
 import re
+import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -97,3 +98,4 @@ def regenerated(page: str) -> str:
 
 if __name__ == "__main__":
     REFERENCE.write_bytes(regenerated(REFERENCE.read_text(encoding="utf-8")).encode())
+    subprocess.run([sys.executable, REFERENCE.parents[1] / "tests" / "compat" / "surface.py"], check=True)

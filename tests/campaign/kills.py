@@ -1,4 +1,4 @@
-"""Kill `brain` at random moments, and check after each that nothing was lost. docs/development/testing.md has the method."""
+"""Kill real processes at random moments, and check that nothing is lost. See docs/development/testing.md."""
 
 import argparse
 import itertools

@@ -15,7 +15,7 @@ from support import ROOT
 def test_a_short_campaign_passes():
     command = [sys.executable, ROOT / "tests/campaign/kills.py", "--count=3", "--jobs=1"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.returncode == 0, done.stdout + done.complaint
     assert "| all | 3 |" in done.stdout
 
 
@@ -27,11 +27,11 @@ def test_a_short_campaign_passes():
         (f"{SECRET}.md", "#private", "wrong privacy"),
     ],
 )
-def test_a_lost_line_a_doubled_one_and_a_private_note_in_the_clear_are_noticed(tmp_path, path, text, stderr):
+def test_a_lost_line_a_doubled_one_and_a_private_note_in_the_clear_are_noticed(tmp_path, path, text, complaint):
     device, planned = Device(tmp_path / "a", None), Model("a", random.Random(0)).add()
     with device.brain:
         device.add(*planned.arguments[1:])
     assert_one_of(lines_on(device), planned.after)
     device.write(path, text)
-    with pytest.raises(AssertionError, match=stderr):
+    with pytest.raises(AssertionError, match=complaint):
         assert_one_of(lines_on(device), planned.after)

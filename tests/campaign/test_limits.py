@@ -28,8 +28,8 @@ def test_a_limit_holds_on_both_sides(tmp_path, limits, query):
     ("stated", "size", "complaint"),
     [({"most": 50}, 51, "was taken"), ({"most": 20_000}, 20_000, "was refused"), ({"words": "9 MB"}, 10_001, "named")],
 )
-def test_a_limit_that_is_not_as_stated_is_noticed(tmp_path, limits, query, stated, size, stderr):
-    with pytest.raises(AssertionError, match=stderr):
+def test_a_limit_that_is_not_as_stated_is_noticed(tmp_path, limits, query, stated, size, complaint):
+    with pytest.raises(AssertionError, match=complaint):
         limits.attempt(tmp_path, query._replace(**stated), query.shapes["words"], size)
 
 

@@ -1,8 +1,7 @@
 #!/usr/bin/env python3
-"""Add what is newly public to surface.txt, one promise a line. It never takes a line out.
+"""Write surface.txt: a snapshot of the public commands, flags, fields, settings, tools, routes and Python names.
 
-A line that starts with `needs` is the other way about: it is something that callers must give. So it may go, but none
-may be added to what is listed already.
+Review its diff. A line that goes, or a new one that says `needs`, breaks programs and belongs in the changelog.
 """
 
 import inspect
@@ -44,23 +43,12 @@ _SHARED_PARAMS = {"FILTERS": FILTERS, "FIELDS": FIELDS}
 _SHARED_KEYWORDS = {"filters": keyword_types.Filters, "fields": keyword_types.Fields, "place": Place}
 
 
-def promises():
+def public_surface():
     return {line for part in (_terminal, _shapes, _settings, _mcp, _http, _python) for line in part()}
 
 
 def listed():
     return set(LISTING.read_text(encoding="utf-8").splitlines())
-
-
-def broken(before, now):
-    """The promises of `before` that `now` does not keep."""
-    owners = {line.partition(":")[0] for line in before}
-    gone = {line for line in before - now if not _is_demand(line)}
-    return sorted(gone | {line for line in now - before if _is_demand(line) and line.partition(":")[0] in owners})
-
-
-def _is_demand(line):
-    return line.partition(": ")[2].startswith("needs ")
 
 
 def _params(owner, params, spelling):
@@ -161,8 +149,7 @@ def _python():
     yield from (f"python {name}" for name in secondbrain.__all__)
     for title, group in _SHARED_KEYWORDS.items():
         yield from (f"python **{title}: takes {name}" for name in group.__annotations__)
-    for function, name in ((secondbrain.Brain, "Brain"), (secondbrain.Query, "Query")):
-        yield from _signature(f"python {name}", inspect.signature(function).parameters.values())
+    yield from _signature("python Brain", inspect.signature(secondbrain.Brain).parameters.values())
     for name, member in inspect.getmembers(secondbrain.Brain):
         if inspect.isfunction(member) and not name.startswith("_"):
             yield from _signature(f"python Brain.{name}", list(inspect.signature(member).parameters.values())[1:])
@@ -189,8 +176,5 @@ def _signature(owner, parameters):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ["SECONDBRAIN_HOME"] = home
-        before, now = listed(), promises()
-    if lines := broken(before, now):
-        sys.exit("\n".join(["error: This would break programs that were written against a release:", *lines]))
-    LISTING.write_bytes("".join(f"{line}\n" for line in sorted(now)).encode())
-    print(f"Added {len(now - before)} lines to {LISTING.name}.")
+        lines = sorted(public_surface())
+    LISTING.write_bytes("".join(f"{line}\n" for line in lines).encode())

@@ -48,13 +48,15 @@ _DASHES = "-–—−"
 
 
 class Invocation(NamedTuple):
+    """A parsed command line."""
+
     name: str | None
     words: list[str]  # the positional arguments
     options: dict[str, Any]
 
 
 def params_of(command: Command) -> list[Param]:
-    extra = [_CONTENT_FILE] * any(param.name == "content" for param in command.params)
+    extra = [_CONTENT_FILE] if any(param.name == "content" for param in command.params) else []
     return [*command.params, *extra, *_TERMINAL_ONLY.get(command.name, ())]
 
 

@@ -68,7 +68,7 @@ def _candidates(before: list[str], start: str) -> list[str]:
 
 
 def _for_bash(line: str, tail: str) -> list[str]:
-    """What to put in place of `tail`. Bash neither unquotes nor quotes words, and it splits them at `:` and `=`."""
+    """Return what replaces `tail`. Bash neither unquotes nor quotes words, and it splits them at `:` and `=`."""
     for quote in ("", '"', "'"):
         try:  # the extra letter makes a word of nothing, and gives a last backslash something to escape
             *before, start = shlex.split(f"{line}x{quote}")
@@ -80,7 +80,7 @@ def _for_bash(line: str, tail: str) -> list[str]:
 
 
 def _bash_quoted(text: str, quote: str) -> str:
-    """`text` to follow an open `quote`, which bash then closes, unless the text ends in that mark."""
+    """Quote `text` to follow an open `quote`, which bash then closes, unless the text ends in that mark."""
     if not quote:
         return re.sub(r"[^\w./,+\x80-\U0010ffff-]", r"\\\g<0>", text)
     escapes = {"'": "'\\''"} if quote == "'" else {char: f"\\{char}" for char in '"$`\\'} | {"!": '"\\!"'}

@@ -1,4 +1,4 @@
-"""Asking a person whether hooks may be installed."""
+"""Ask a person whether hooks may be installed."""
 
 import os
 import sys

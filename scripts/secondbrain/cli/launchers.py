@@ -15,7 +15,7 @@ def mcp() -> NoReturn:
 
 
 def sync() -> NoReturn:
-    """BUNDLE [REMOTE] [DB], and any of the command's options. An empty REMOTE means the one that is remembered."""
+    """Run `sync.py BUNDLE [REMOTE] [DB]`, with any of sync's options. An empty REMOTE means the remembered one."""
     words = [word for word in sys.argv[1:] if not word.startswith("-")]
     options = [word for word in sys.argv[1:] if word.startswith("-")]
     if not 1 <= len(words) <= 3 and not {"-h", "--help"} & set(options):
@@ -31,7 +31,7 @@ def bundle() -> NoReturn:
 
 
 def _rebuild(words: list[str], as_json: bool) -> int:
-    """It is `reindex --full`, but for the receipt."""
+    """Build an index as `reindex --full` does, but without pairing it with its Bundle."""
     from secondbrain.admin.rebuild import rebuild
 
     usage = "Run it as: bundle.py rebuild BUNDLE DB [--json]"

@@ -1,4 +1,4 @@
-"""`brain`: parse, run one command, print its result, and exit with a status that says how it went."""
+"""Run the `brain` program: parse, run one command, print its result, and exit with a status."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ from .actor import current_actor, current_session
 
 
 def main(*command: str) -> NoReturn:
-    """A launcher gives the `command` that it stands for, and the rest comes from the command line."""
+    """Run the command line and exit. A launcher gives the `command` that it stands for."""
     exit_after(lambda: run([*command, *sys.argv[1:]]))
 
 
@@ -103,7 +103,7 @@ def run(argv: list[str]) -> int:
 
 
 def _is_hook(argv: list[str]) -> bool:
-    """A hook reads its own arguments, since a host takes the status for wrong usage as an order to block the prompt."""
+    """Recognise a hook, which parses its own arguments: a host takes the status of wrong usage to block the prompt."""
     while argv and argv[0].startswith("--"):
         argv = argv[1 + (argv[0] in ("--bundle", "--db")) :]
     return argv[:1] == ["hook"] and len(argv) > 1 and not {"--help", "-h"} & set(argv)

@@ -1,4 +1,4 @@
-"""`brain serve` at the terminal."""
+"""Start the HTTP server from the terminal."""
 
 import json
 import sys

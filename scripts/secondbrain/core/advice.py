@@ -15,6 +15,8 @@ from .named_tuple import NamedTuple
 
 
 class Advice(NamedTuple):
+    """A command to offer, with its arguments."""
+
     command: str
     arguments: Sequence[str] = ()
     options: Mapping[str, str | bool] = {}  # by the parameter's name; True is a switch that is on

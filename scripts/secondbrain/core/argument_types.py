@@ -30,7 +30,7 @@ _TYPES: dict[str, tuple[str, Callable[[object], bool]]] = {
 
 
 def check_arguments(method: Callable[..., Any], arguments: Sequence[object], options: Mapping[str, object]) -> None:
-    """`arguments` are those after `self`. A type that is not listed here is left to the method."""
+    """Raise if an argument has the wrong type. `arguments` follow `self`. Unlisted types are not checked."""
     annotations = method.__annotations__
     positional = method.__code__.co_varnames[1 : method.__code__.co_argcount]
     for name, value in (*zip(positional, arguments, strict=False), *options.items()):

@@ -26,7 +26,7 @@ def from_epoch(seconds: float) -> str:
 
 
 def read_time(text: str) -> str | None:
-    """The time that `text` spells year first, or None."""
+    """Parse a time that is written year first. Returns None for any other text."""
     match = re.fullmatch(_ISO, text)
     if not match:
         return None
@@ -48,7 +48,7 @@ def _offset(zone: str) -> timedelta:
 
 
 def local(text: str) -> datetime:
-    """A time as the local clock shows it, with its offset."""
+    """Convert a time to the local clock, with its offset."""
     moment = datetime.fromisoformat(text.replace("Z", "+00:00"))
     try:
         return moment.astimezone()
@@ -57,5 +57,5 @@ def local(text: str) -> datetime:
 
 
 def with_offset(text: str) -> str:
-    """A time as we write and report it: always an instant."""
+    """Give a local time its offset, as every time that we write or report is an instant."""
     return text if text.endswith("Z") else local(text).isoformat().replace("+00:00", "Z")

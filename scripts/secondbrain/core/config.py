@@ -68,6 +68,8 @@ def _word(text: str) -> str:
 
 
 class Setting(NamedTuple):
+    """The definition of one setting."""
+
     read: Callable[[str], Value]  # raises ValueError with what it expected
     default: Value
     meaning: str
@@ -108,13 +110,15 @@ SETTINGS |= {
 
 
 class Location(NamedTuple):
+    """The paths of a Bundle and of its index."""
+
     bundle: str
     db: str
     db_is_named: bool  # the user chose the file, so it may hold something that is not ours to replace
 
 
 class Rights(NamedTuple):
-    """What the caller may do. Only a key of the server has fewer than all, and the coordinator holds it to them."""
+    """The caller's rights. Only an API key of the server has fewer than all, and the coordinator enforces them."""
 
     writes: bool = True
     private: bool = True
@@ -134,6 +138,8 @@ def _read(key: str, text: str, source: str) -> Value:
 
 
 class Config:
+    """The settings of one brain, and the paths that follow from them."""
+
     rights = Rights()
 
     def __init__(self, **flags: str | None) -> None:
@@ -160,7 +166,7 @@ class Config:
         return saved
 
     def source(self, key: str) -> str:
-        """Where the value of `key` comes from."""
+        """Return where the value of `key` comes from: flag, environment, file or default."""
         if self._flags.get(key) is not None:
             return "flag"
         if os.environ.get(variable(key)):
@@ -207,7 +213,7 @@ class Config:
         return _read(key, str(saved), source)
 
     def warnings(self) -> list[str]:
-        """Of the keys in config.json that mean nothing here: a slip, or a setting of a later version."""
+        """Warn of the keys in config.json that mean nothing here: a slip, or a setting of a later version."""
         keys = (self._saved.keys() - {"projects"}).union(*self._projects().values())
         return [
             f'{self.path} sets "{key}", which this version does not know and ignores.'
@@ -265,11 +271,11 @@ class Config:
 
     @property
     def history(self) -> Location:
-        """The Bundle of captured conversations, and its index."""
+        """Return the paths of the work history and of its index."""
         return Location(real_path(os.path.join(self.home, "history")), os.path.join(self.home, "history.db"), False)
 
     def locate(self, paired_bundle: Callable[[str], str | None]) -> Location:
-        """The Bundle and its index. `paired_bundle` reads which Bundle an index belongs to."""
+        """Work out the paths of the Bundle and its index. `paired_bundle` reads which Bundle an index belongs to."""
         bundle, db = self.get("bundle"), self.get("db")
         # A saved half of the pair must not be forced on another half that was named for this run.
         if self.source("db") == "file" and self.source("bundle") in ("flag", "environment"):

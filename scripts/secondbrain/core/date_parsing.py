@@ -30,13 +30,15 @@ class Period(NamedTuple):
 
 
 class Mention(NamedTuple):
+    """A period, and the span of the text that names it."""
+
     period: Period
     start: int
     end: int
 
 
 def _unit_around(day: date, unit: str, back: int = 0) -> Period:
-    """The calendar day, week, month or year that lies `back` such units before the one that holds `day`."""
+    """Return the calendar day, week, month or year that lies `back` units before the one that holds `day`."""
     if unit == "year":
         return Period(date(day.year - back, 1, 1), date(day.year - back + 1, 1, 1))
     if unit == "month":
@@ -95,7 +97,7 @@ _FORMS: list[tuple[str, str, Callable[[dict[str, str], date], Period]]] = [
 
 
 def mentions(text: str, today: date) -> Iterator[Mention]:
-    """The periods that `text`, in lower case, names."""
+    """Yield the periods that `text`, in lower case, names."""
     words = {word.strip(".,?!()") for word in text.replace("-", " ").split()}
     if words.isdisjoint(_TIME_WORDS) and not any(len(word) == 4 and word.isdigit() for word in words):
         return
@@ -112,7 +114,7 @@ def mentions(text: str, today: date) -> Iterator[Mention]:
 
 
 def typed_time(text: str, name: str, *, through: bool = False) -> str:
-    """The instant at which the typed date begins, or with `through`, the last one that it includes."""
+    """Return the instant at which a typed date begins, or with `through` the last one that it includes."""
     typed = " ".join(text.lower().split())
     if time := clock.now() if typed == "now" else _time(typed, date.today(), through):
         return instant(time)
@@ -121,14 +123,14 @@ def typed_time(text: str, name: str, *, through: bool = False) -> str:
 
 
 def instant(time: str) -> str:
-    """With its offset; or in UTC if that has seconds, as it may before 1972, since ISO 8601 cannot write them."""
+    """Add the offset to a time. One with seconds in it, as before 1972, gives UTC, as ISO 8601 cannot write it."""
     if (moment := clock.local(time)).strftime("%z")[5:]:
         return moment.astimezone(timezone.utc).isoformat().replace("+00:00", "Z")
     return clock.with_offset(time)
 
 
 def written_time(text: str) -> str | None:
-    """A time that a person has written in a note. There, "last week" would change its meaning every week."""
+    """Parse a time that is written in a note. It needs a year, as "last week" would change its meaning."""
     typed = " ".join(text.lower().split())
     return _time(typed, date.max, False) if re.search(r"\d{4}", typed) else None
 
@@ -147,7 +149,7 @@ def _time(typed: str, today: date, through: bool) -> str | None:
 
 
 def _period(typed: str, today: date) -> tuple[str, str] | None:
-    """The first and the last day."""
+    """Return the first and the last day of a typed period."""
     if numbers := re.fullmatch(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})", typed):
         month, day = sorted(map(int, numbers.groups()[:2]))
         typed = f"{numbers[3]}-{month}-{day}" if day > 12 or day == month else ""
@@ -163,7 +165,7 @@ def _period(typed: str, today: date) -> tuple[str, str] | None:
 
 
 def _ahead(count: str | None, unit: str, today: date) -> Period:
-    """`next month` is that whole month. `in 3 months` is one day."""
+    """Work out a period in the future: `next month` is that whole month, and `in 3 months` is one day."""
     if count is None:
         return _unit_around(today, unit, -1)
     steps = _count({"count": count})

@@ -111,7 +111,7 @@ def later_format_error(what: str) -> RefusedError:
 
 
 def did_you_mean(word: str, known: list[str]) -> str:
-    """A sentence that offers the closest of `known`, with a leading space, or nothing."""
+    """Return a sentence that offers the closest of `known`, with a leading space, or nothing."""
     from difflib import get_close_matches
 
     return "".join(f" Did you mean {match}?" for match in get_close_matches(word, known, n=1))

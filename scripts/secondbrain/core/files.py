@@ -22,7 +22,7 @@ _SHARING_VIOLATIONS = (32, 33)  # Windows' codes for a file that is open, or has
 
 
 def is_held_open(error: OSError) -> bool:
-    """Whether Windows refused because another program has the file open.
+    """Tell whether Windows refused because another program has the file open.
 
     For opening and for renaming over a file it only says that access is denied, as it does for a read-only file.
     """
@@ -59,7 +59,7 @@ def _flush(descriptor: int) -> None:
 
 
 def read_given(path: str, name: str, most: int) -> bytes:
-    """A file that the user names, or with `-` standard input. One byte over `most` tells that it is too large."""
+    """Read a file that the user names, or with `-` standard input. One byte over `most` means it is too large."""
     try:
         with with_retry(lambda: open(0 if path == "-" else path, "rb", closefd=path != "-")) as file:
             return file.read(most + 1)
@@ -116,7 +116,7 @@ def flush_file(path: str) -> None:
 
 
 def _has_room_for_threads() -> bool:
-    """Each thread reserves tens of megabytes of address space, which under a limit the work itself would then lack."""
+    """Tell whether address space is unlimited. Each thread reserves megabytes that the work may need."""
     if sys.platform == "win32":
         return True
     import resource
@@ -196,5 +196,5 @@ def copy_access(source: str, target: str) -> None:
 
 
 def is_inside(path: str, folder: str) -> bool:
-    """Whether the real path `path` is `folder` or lies below it."""
+    """Tell whether the real path `path` is `folder` or lies below it."""
     return os.path.normcase(os.path.join(path, "")).startswith(os.path.normcase(os.path.join(folder, "")))

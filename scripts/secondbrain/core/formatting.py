@@ -16,5 +16,5 @@ def counted(number: int, one: str, several: str = "") -> str:
 
 
 def printable(path: str) -> str:
-    """A file's name may not be UTF-8."""
+    """Make a path safe to print, as a file's name may not be UTF-8."""
     return path if path.isascii() else re.sub(r"[\ud800-\udfff]", "\ufffd", path)

@@ -9,5 +9,5 @@ except ImportError:
 
 
 def content_hash(data: bytes) -> str:
-    """SHA-256, in hexadecimal."""
+    """Return the SHA-256 of the bytes, in hexadecimal."""
     return str(_sha256(data).hexdigest())

@@ -9,7 +9,7 @@ ROOT = os.path.dirname(os.path.dirname(PACKAGE))  # of a clone or a skill folder
 
 
 def pages_folder() -> str:
-    """Inside the package if that came from a wheel, and else the root of the clone or of the skill folder."""
+    """Return the folder of SKILL.md: inside the package in a wheel, and else the root of the clone or skill."""
     in_wheel = os.path.join(PACKAGE, "skill")
     pages = in_wheel if os.path.isdir(in_wheel) else ROOT
     if not os.path.isfile(os.path.join(pages, "SKILL.md")):

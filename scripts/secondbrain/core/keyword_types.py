@@ -32,7 +32,7 @@ class Filters(TypedDict, total=False):
 
 
 class Fields(TypedDict, total=False):
-    """What a write sets. None leaves a field alone; an empty value removes it."""
+    """The fields that a write sets. None leaves a field alone; an empty value removes it."""
 
     collection: str | None
     tags: str | Sequence[str] | None

@@ -39,7 +39,7 @@ class Lock:
         self.descriptor: int | None = None
 
     def __enter__(self) -> bool:
-        """Returns whether there was anything to lock."""
+        """Take the lock, and return whether there was anything to lock."""
         if self._path is None:
             return False
         self.descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0), 0o600)

@@ -17,6 +17,7 @@ from .named_tuple import NamedTuple
 
 if TYPE_CHECKING:
     from http.client import HTTPConnection, HTTPResponse
+    from socket import SocketType
 
 _REPLY_BYTES = 64 * 2**20
 # Seconds before each further try. Rate limits are mostly by the minute, and not every server says when one ends.
@@ -46,6 +47,8 @@ class StatusError(RemoteError):
 
 
 class Endpoint(NamedTuple):
+    """An OpenAI-compatible server and one of its models."""
+
     kind: str  # embedding, chat or transcription
     url: str
     model: str
@@ -56,18 +59,18 @@ class Endpoint(NamedTuple):
 
     @property
     def host(self) -> str:
-        """Where the text goes, as a person is told."""
+        """Name where the text goes, for a message."""
         host = urlsplit(self.url).netloc.rpartition("@")[2]
         return f"ollama.com (through {host})" if self._is_loopback and not self.is_local else host
 
     @property
     def is_local(self) -> bool:
-        """Whether the text stays on this machine. Ollama passes it on for a model such as `gpt-oss:120b-cloud`."""
+        """Tell whether the text stays on this machine. Ollama passes it on for a model like `gpt-oss:120b-cloud`."""
         return self._is_loopback and not self.model.lower().endswith((":cloud", "-cloud"))
 
     @property
     def _is_loopback(self) -> bool:
-        """Judged by the address as written: a name that resolves to this machine today may not tomorrow."""
+        """Judge the address as written, as a name that resolves to this machine today may not tomorrow."""
         name = urlsplit(self.url).hostname or ""
         try:
             return name == "localhost" or ip_address(name).is_loopback
@@ -75,7 +78,7 @@ class Endpoint(NamedTuple):
             return False
 
     def post(self, route: str, body: dict[str, Any] | bytes, seconds: float, content_type: str = "") -> Any:
-        """The reply's JSON. Waits out a rate limit or a passing fault, but never for over `seconds` in all."""
+        """Send a request and return the reply's JSON. Retries a rate limit or a passing fault, for up to `seconds`."""
         deadline = time.monotonic() + seconds
         for tried in count():
             try:
@@ -95,7 +98,7 @@ class Endpoint(NamedTuple):
             raise self.error("did not answer with JSON", f"Check {self.kind}_url.") from None
 
     def stream(self, route: str, body: dict[str, Any], seconds: float) -> Iterator[bytes]:
-        """The reply's bytes as they come. Each may take `seconds`."""
+        """Send a request and yield the reply's bytes as they come. Each piece may take `seconds`."""
         return self._chunks(route, body, "", time.monotonic() + seconds, seconds)
 
     def error(self, what: str, advice: str) -> RemoteError:
@@ -104,22 +107,24 @@ class Endpoint(NamedTuple):
     def _chunks(
         self, route: str, body: dict[str, Any] | bytes, content_type: str, deadline: float, renewal: float
     ) -> Iterator[bytes]:
-        """A redirect is not followed, as it would take the key and the text to a server that the user did not name."""
+        """Yield the reply's body. A redirect is refused, as it would take the key and the text to another server."""
         from http.client import HTTPException
 
         parts, size = urlsplit(self.url), 0
         headers = {"Content-Type": content_type or "application/json", "User-Agent": "second-brain"}
         headers |= {"Authorization": f"Bearer {self.key}"} if self.key else {}
         target = parts.path + route + (f"?{parts.query}" if parts.query else "")
-        connection = self._connection(_left(deadline))
+        connection = self._connection(_seconds_until(deadline))
         try:
             connection.request("POST", target, body if isinstance(body, bytes) else json.dumps(body).encode(), headers)
-            (socket := connection.sock).settimeout(_left(deadline))
+            socket = connection.sock
+            socket.settimeout(_seconds_until(deadline))
             with connection.getresponse() as reply:
                 if reply.status != 200:
                     raise self._refusal(reply)
-                while not reply.isclosed() and (socket.settimeout(_left(deadline)) or (chunk := reply.read1(2**16))):
-                    if (size := size + len(chunk)) > _REPLY_BYTES:
+                while chunk := _read_some(reply, socket, deadline):
+                    size += len(chunk)
+                    if size > _REPLY_BYTES:
                         raise self.error(f"answered with over {_REPLY_BYTES // 2**20} MB", f"Check {self.kind}_url.")
                     if time.monotonic() > deadline:
                         raise TimeoutError
@@ -168,12 +173,20 @@ class Endpoint(NamedTuple):
         return StatusError(str(error), reply.status, seconds, pauses)
 
 
-def _left(deadline: float) -> float:
+def _read_some(reply: HTTPResponse, socket: SocketType, deadline: float) -> bytes:
+    """Return the next bytes of a reply's body, or none at its end."""
+    if reply.isclosed():
+        return b""
+    socket.settimeout(_seconds_until(deadline))
+    return reply.read1(2**16)
+
+
+def _seconds_until(deadline: float) -> float:
     return max(deadline - time.monotonic(), 0.001)
 
 
 def endpoint(config: Config, kind: str) -> Endpoint | None:
-    """None until the user has given its address."""
+    """Return the endpoint of this kind from the settings, or None if the user has given no address."""
     url, model, key = (str(config.get(f"{kind}_{part}") or "") for part in ("url", "model", "key"))
     if url and not model:
         raise InvalidError(
@@ -187,7 +200,7 @@ def endpoint(config: Config, kind: str) -> Endpoint | None:
 
 
 def may_send(config: Config, to: Endpoint | None, consent: str) -> bool:
-    """The one rule for private notes, conversations and prompts. `consent` is the setting that lets that kind leave."""
+    """Tell whether private notes, conversations or prompts may go there. `consent` is that kind's setting."""
     return to is None or to.is_local or bool(config.get(consent))
 
 

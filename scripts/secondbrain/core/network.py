@@ -9,6 +9,8 @@ from .named_tuple import NamedTuple
 
 
 class Failure(NamedTuple):
+    """The cause of a failed connection, and the next step."""
+
     cause: str
     advice: str  # a sentence; empty if only the caller knows the next step
 

@@ -22,12 +22,12 @@ _UNSAFE = str.maketrans(
 
 
 def fold(name: str) -> str:
-    """A name without its case and Unicode form."""
+    """Return a name without its case and Unicode form, for comparing."""
     return name.lower() if name.isascii() else unicodedata.normalize("NFC", name.casefold())
 
 
 def portable(title: str) -> str:
-    """The closest name to `title` that every system accepts for a file or a folder."""
+    """Return the closest name to `title` that every system accepts for a file or a folder."""
     name = " ".join(unicodedata.normalize("NFC", title).replace(": ", " - ").translate(_UNSAFE).split())
     name = name.lstrip(". -").encode()[:_MAX_BYTES].decode(errors="ignore").rstrip(". ") or "Untitled"
     device = re.match(_DEVICES, name)
@@ -35,13 +35,13 @@ def portable(title: str) -> str:
 
 
 def file_stem(title: str) -> str:
-    """The file name, without `.md`, for a note with this title."""
+    """Return the file name, without `.md`, for a note with this title."""
     stem = portable(title)
     return f"{stem}_" if stem.lower() in RESERVED_STEMS or stem.lower().endswith(".conflict") else stem
 
 
 def collection_parts(collection: str) -> list[str]:
-    """The folders that `collection` names, from the Bundle's root down."""
+    """Return the folders that `collection` names, from the Bundle's root down."""
     parts = [part.strip() for part in collection.replace("\\", "/").split("/") if part.strip() not in ("", ".")]
     if collection.startswith(("/", "\\", "~")) and parts or re.match(r"[A-Za-z]:[/\\]", collection):  # noqa: RUF021
         raise InvalidError(f'The collection "{collection}" is not relative to the Bundle. Write it like Work/Clients.')
@@ -55,7 +55,7 @@ def without_suffix(path: str) -> str:
 
 
 def numbered(path: str) -> Iterator[str]:
-    """A note's path, then those that stand in for it when it is taken."""
+    """Yield a note's path, and then the numbered paths to try if it is taken."""
     stem = without_suffix(path)
     yield path
     yield from (f"{stem} ({copy}){path[len(stem) :]}" for copy in count(2))
@@ -66,7 +66,7 @@ def folder_of(path: str) -> str:
 
 
 def folders_above(path: str) -> list[str]:
-    """The folders that hold `path`, the nearest first, without the Bundle's root."""
+    """Return the folders that hold `path`, the nearest first, without the Bundle's root."""
     folders = []
     while path := folder_of(path):
         folders.append(path)
@@ -78,7 +78,7 @@ def name_of(path: str) -> str:
 
 
 def split(path: str) -> tuple[str, str]:
-    """Its folder and its name."""
+    """Return a path's folder and its name."""
     folder, _, name = path.rpartition("/")
     return folder, name
 

@@ -12,7 +12,7 @@ ANY_AFFECT = "*"  # as an emotion, this selects every note that says how somethi
 
 
 class Query(NamedTuple):
-    """All that is set must hold. With nothing set: what is true now, and neither private nor archived."""
+    """The text and filters that select notes. With nothing set: those true now, and neither private nor archived."""
 
     text: str = ""
     collection: str | None = None
@@ -38,16 +38,16 @@ class Query(NamedTuple):
 
     @property
     def is_narrowed(self) -> bool:
-        """Whether it asks for only some of the notes, and not merely for hidden ones too or for another page."""
+        """Tell whether a filter is set. Asking for hidden notes too, or for another page, does not count."""
         return self._replace(private=False, archived=False, limit=None, offset=0) != Query()
 
     def window(self, default_limit: int) -> slice:
-        """The part of the results that is asked for."""
+        """Return the slice of the results that is asked for."""
         return slice(self.offset, self.offset + (self.limit or default_limit))
 
 
 def query_of(filters: Mapping[str, Any], base: str | Query = "") -> Query:
-    """The checked Query for a call's keyword arguments."""
+    """Build and check the Query for a call's keyword arguments."""
     names = list(Query._fields[1:])
     for name in filters.keys() - names:
         raise TypeError(f"{name} is not a filter.{did_you_mean(name, names)}")
@@ -55,7 +55,7 @@ def query_of(filters: Mapping[str, Any], base: str | Query = "") -> Query:
 
 
 def checked(query: Query) -> Query:
-    """The same query with its dates as instants, or an error that says what is wrong."""
+    """Return the query with its dates as instants, or raise an error that says what is wrong."""
     if len(query.text) > limits.QUERY_CHARACTERS:
         raise LimitError(f"The query is over the limit of {limits.QUERY_CHARACTERS:,} characters. Shorten it.")
     for name in ("limit", "offset"):
@@ -84,7 +84,7 @@ def checked(query: Query) -> Query:
 
 
 def comparable(text: str) -> str:
-    """Text that SQLite accepts. Bytes that were not UTF-8 match nothing."""
+    """Make text acceptable to SQLite. Bytes that were not UTF-8 then match nothing."""
     return text.encode(errors="replace").decode()
 
 
@@ -94,7 +94,7 @@ def check_range(name: str, value: object, least: float, most: float) -> None:
 
 
 def split_tags(tags: str | Sequence[str]) -> list[str]:
-    """Tags given as a list or with commas, without `#` and without repeats."""
+    """Read tags that were given as a list or with commas, and drop `#` and repeats."""
     parts = [tags] if isinstance(tags, str) else tags
     names = (name.strip().lstrip("#").strip() for part in parts for name in part.split(","))
     return list(dict.fromkeys(filter(None, names)))

@@ -9,7 +9,7 @@ Item = TypeVar("Item")
 
 
 class Fact(NamedTuple):
-    """One version of a fact, true for `valid_from <= t < valid_to`. None is no bound."""
+    """A version of a fact, true for `valid_from <= t < valid_to`. None is no bound."""
 
     id: str
     path: str
@@ -19,6 +19,8 @@ class Fact(NamedTuple):
 
 
 class Hit(NamedTuple):
+    """A note in a list of results, with its best passage."""
+
     id: str
     path: str
     title: str
@@ -44,6 +46,8 @@ RELEVANT = 0.5
 
 
 class Note(NamedTuple):
+    """A whole note, as it was read or written."""
+
     id: str
     path: str
     title: str
@@ -65,6 +69,8 @@ class Note(NamedTuple):
 
 
 class Count(NamedTuple):
+    """A name, such as a tag or a collection, and how many notes have it."""
+
     name: str
     count: int  # type: ignore[assignment]  # hides tuple.count, which no one needs here
 
@@ -87,13 +93,15 @@ class Page(Generic[Item]):
 
 
 class Context(NamedTuple):
+    """Cited passages as one text for a model, and the hits that they come from."""
+
     text: str
     results: list[Hit]
     warnings: list[str]
 
 
 def to_json(value: Any) -> Any:
-    """A result as `--json` prints it."""
+    """Turn a result into the plain values that `--json` prints."""
     if hasattr(value, "_fields"):
         fields = {name: getattr(value, name) for name in value._fields}
         if isinstance(value, Hit):  # agents pay for every token, so a hit carries no empty extras

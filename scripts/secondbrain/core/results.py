@@ -4,6 +4,8 @@ from .named_tuple import NamedTuple
 
 
 class GraphNode(NamedTuple):
+    """A note in a graph."""
+
     path: str
     title: str
     type: str
@@ -13,12 +15,16 @@ class GraphNode(NamedTuple):
 
 
 class GraphEdge(NamedTuple):
+    """A link between two notes of a graph, by their paths."""
+
     source: str
     target: str
     relation: str
 
 
 class Graph(NamedTuple):
+    """Some notes and the links between them."""
+
     nodes: list[GraphNode]
     edges: list[GraphEdge]
     notes: int  # how many the filters select in all
@@ -27,6 +33,8 @@ class Graph(NamedTuple):
 
 
 class Commit(NamedTuple):
+    """A recent write, as the log lists it."""
+
     id: str
     at: str
     by: str
@@ -38,6 +46,8 @@ class Commit(NamedTuple):
 
 
 class Skipped(NamedTuple):
+    """A file or record that was left out, and why."""
+
     path: str  # in the source; for a part of one file, its line, row or record
     reason: str
 

@@ -58,7 +58,7 @@ def of_english() -> frozenset[str]:
 
 
 def detect_stopwords(words: Sequence[str]) -> tuple[str | None, frozenset[str]]:
-    """The language that the question's small words suggest, if any, and those words."""
+    """Return the language that a question's small words suggest, if any, and its stopwords."""
     present = frozenset(words)
     found = {language: present.intersection(text.split()) for language, text in _LISTS.items()}
     # One such word is too little to go on: "die", "son" and "pour" are English too.

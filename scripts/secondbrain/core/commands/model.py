@@ -1,4 +1,4 @@
-"""What a command is, and how arguments from any surface become a call."""
+"""Define a command and its parameters, and turn the arguments of any surface into a call."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ WRITE, FIND, CONNECT, AGENTS, PROTECT, MOVE, MAINTAIN = GROUPS
 
 
 class Kind(NamedTuple):
-    """`read` takes a value as typed or as JSON gives it, and raises ValueError if that is not what is `expected`."""
+    """A type of parameter. `read` takes a value as typed or as JSON, and raises ValueError if it is not `expected`."""
 
     json_type: str
     expected: str
@@ -65,6 +65,8 @@ OBJECT = Kind("object", "a JSON object", _object)
 
 
 class Param(NamedTuple):
+    """A parameter of a command: a flag or positional word in a terminal, and an argument elsewhere."""
+
     name: str  # a word that Python has taken ends in an underscore, which users do not type
     help: str
     kind: Kind = TEXT
@@ -83,7 +85,7 @@ class Param(NamedTuple):
 
     @property
     def schema(self) -> dict[str, Any]:
-        """As JSON Schema, with one plain type and no keyword but `enum` and `items`: hosts strip or refuse the rest."""
+        """Describe it in JSON Schema, with one plain type and only `enum` and `items`, as hosts refuse the rest."""
         schema: dict[str, Any] = {"type": self.kind.json_type, "description": self.help}
         if self.kind.json_type == "array":
             schema["items"] = {"type": "string"}
@@ -102,7 +104,7 @@ class Param(NamedTuple):
 
 
 class Command(NamedTuple):
-    """`handler` is called with the Brain and the arguments by name."""
+    """An operation that every surface offers. `handler` is called with the Brain and the arguments by name."""
 
     name: str
     group: str

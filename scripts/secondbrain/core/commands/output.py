@@ -20,6 +20,8 @@ class NoteReader(Protocol):
 
 
 class Call(NamedTuple):
+    """The command that was run, as its renderer sees it."""
+
     name: str
     arguments: dict[str, Any]
     brain: NoteReader
@@ -29,7 +31,7 @@ class Call(NamedTuple):
         return self.style(advice, "dim")
 
     def nothing(self, advice: str) -> str:
-        """What to say of an empty page. `advice` would mislead if a filter is why it is empty."""
+        """Word an empty page. The advice is left out if a filter may be why it is empty."""
         return self.hint("None." if self.arguments.keys() - {"bundle", "db", "sort", "ref", "status"} else advice)
 
 
@@ -73,7 +75,7 @@ def count_lines(style: Style, counts: Sequence[Count]) -> Iterator[str]:
 
 
 def fields(call: Call, record: Any) -> Iterator[str]:
-    """Any record, a field to a line."""
+    """Show any record, with one field to a line."""
     named = {name: item for name, item in to_json(record).items() if name != "warnings"}
     width = max(map(len, named), default=0)
     for name, item in named.items():
@@ -87,8 +89,9 @@ def note_lines(call: Call, note: Note) -> Iterator[str]:
         yield headline(style, note)
         facts = [note.type, day(note.created_at), " ".join(f"#{tag}" for tag in note.tags)]
         yield style(" · ".join(filter(None, facts)), "cyan")
+        shown_elsewhere = {"generated", "sb_created", "sb_supersedes"} if note.chain else {"generated", "sb_created"}
         for key, value in ({"sources": note.sources} | note.metadata).items():
-            if key not in ("generated", "sb_created", *("sb_supersedes",) * bool(note.chain)) and (text := flat(value)):
+            if key not in shown_elsewhere and (text := flat(value)):
                 yield f"{style(key + ':', 'dim')} {style(text)}"
         for fact in note.chain:
             span = " to ".join(day(time) if time else "…" for time in (fact.valid_from, fact.valid_to))

@@ -12,6 +12,8 @@ from .values import Finding
 
 
 class Credential(NamedTuple):
+    """A secret that was found, and its kind."""
+
     kind: str  # words for a message, such as "a private key"
     value: str  # never print or store it
 

@@ -43,7 +43,7 @@ def find_loosely_told(text: str) -> Iterator[Finding]:
 
 
 def _is_key(value: str) -> bool:
-    """Words joined by hyphens or slashes are a name, an id or a path."""
+    """Tell a key from words joined by hyphens or slashes, which are a name, an id or a path."""
     return is_key_like(value) and not is_stand_in(value) and not re.search("[/-]", value)
 
 

@@ -8,10 +8,8 @@ from collections.abc import Iterator
 from .scanning import matches_before, places_of
 from .values import API_KEY, PASSWORD, Finding, is_key_like, is_marked, is_password_like, is_stand_in
 
-_OTHER_LANGUAGES = (
-    *("passwort", "kennwort", "wachtwoord", "mot de passe", "contraseña", "senha", "hasło", "lösenord", "пароль"),
-    *("密码", "密碼", "パスワード", "비밀번호"),
-)
+_IN_LATIN_SCRIPT = ("passwort", "kennwort", "wachtwoord", "mot de passe", "contraseña", "senha", "hasło", "lösenord")
+_OTHER_LANGUAGES = (*_IN_LATIN_SCRIPT, "пароль", "密码", "密碼", "パスワード", "비밀번호")
 # Every name holds one of these.
 _SIGNS = ("pass", "pw", "secret", "token", "cred", "key", *_OTHER_LANGUAGES)
 
@@ -58,7 +56,7 @@ _CLOSERS = ".,;:)}\\"
 
 
 def find_named(text: str, lower: str, *, is_settings: bool) -> Iterator[Finding]:
-    """In a program's settings a name is never part of a sentence, so there every finding is sure."""
+    """Yield the values that follow a secret's name. In settings, where there are no sentences, all are sure."""
     places, done = places_of(_SIGNS, lower), 0
     for match in matches_before(_NAMED, text, places, len("encryption_")):
         if match.start() < done:
@@ -113,7 +111,7 @@ def _is_secret_in_list(match: re.Match[str], value: str, is_quoted: bool) -> boo
 
 
 def _is_plain_word_secret(match: re.Match[str], value: str) -> bool:
-    """A word with no digit or symbol counts only if the sentence or the line ends with it."""
+    """Judge a word with no digit or symbol. It counts only if the sentence or the line ends with it."""
     joint, is_password = match["joint"], bool(match["password"])
     end = match.end() + len(value)
     following = match.string[end : end + 2]

@@ -103,7 +103,7 @@ def _is_chosen_password(value: str) -> bool:
 
 
 def _key_near_cue(text: str, match: re.Match[str]) -> Finding | None:
-    """A hash or an id looks as random as a key. So the nearer word decides, and a hexadecimal value must be given."""
+    """Judge a long value by the nearest telling word. A hash or an id looks as random as a key does."""
     value = match[0][:200]
     if value.isalpha() and value.islower():
         return None

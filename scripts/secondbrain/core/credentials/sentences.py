@@ -52,7 +52,7 @@ def _has_check_digit(digits: str) -> bool:
 
 
 def _passphrase(match: re.Match[str]) -> str:
-    """The words that follow, if they begin with several that do not read as a sentence. All go, as any may belong."""
+    """Return the words after the name, if their start does not read as a sentence. All of them may belong."""
     words, ordinary = match["words"].lower().split(), of_english() | set(_OF_THE_TRADE.split())
     odd = list(takewhile(lambda word: word not in ordinary, words))
     least = 3 if match["phrase"] and ":" not in match["joint"] else 4

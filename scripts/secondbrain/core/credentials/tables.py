@@ -50,7 +50,7 @@ def _line_end(text: str, start: int) -> int:
 
 
 def _cells(text: str, start: int, end: int, separator: str) -> list[tuple[int, str]]:
-    """Each cell's place and value, without its quotes."""
+    """Yield each cell's place and value, without its quotes."""
     cells = []
     for match in re.finditer(rf'(?:^|[{separator}])((?:"[^"]*"|[^{separator}])*)', text[start:end]):
         value = match[1].strip(' \r"`*')
