@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from secondbrain.core.config import Config
+from secondbrain.core.config import Config, Location
 from secondbrain.core.progress import Progress, ignore_progress
 
 from .commits.coordinator import Coordinator
@@ -23,3 +23,7 @@ class Mounts:
         """Return a coordinator for the Bundle. With `must_be_current`, its reads wait for a writer."""
         location = self._config.history if name == "history" else None
         return Coordinator(self._config, self._progress, location, must_be_current=must_be_current)
+
+    def open_at(self, location: Location) -> Coordinator:
+        """Return a coordinator for a Bundle and index that were already located, as by a parent process."""
+        return Coordinator(self._config, self._progress, location)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from secondbrain.core.named_tuple import NamedTuple
 
@@ -93,3 +93,4 @@ class Plan(NamedTuple):
     emptied: Sequence[str] = ()  # folders to remove if nothing is left in them
     pulled: str | None = None  # the git commit that the Bundle holds all of, once this is done
     forgotten: Sequence[Change] = ()  # removals that have happened already, and that a purge covers too
+    result: Any = None  # the operation's own report; `Coordinator.write` returns the plan, and so this with it
