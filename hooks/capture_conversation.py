@@ -6,7 +6,7 @@ import os
 import sys
 
 sys.path.insert(0, os.path.join(os.path.dirname(os.path.dirname(os.path.realpath(__file__))), "scripts"))
-gc.set_threshold(50_000)  # we make many objects and few cycles, so the collector would mostly look in vain
+gc.set_threshold(50000)  # we make many objects and few cycles, so the collector would mostly look in vain
 try:
     from secondbrain.agents.hooks.run import run_hook
 

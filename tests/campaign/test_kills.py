@@ -12,10 +12,11 @@ from support import ROOT
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+@pytest.mark.slow
 def test_a_short_campaign_passes():
     command = [sys.executable, ROOT / "tests/campaign/kills.py", "--count=3", "--jobs=1"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stdout + done.complaint
+    assert done.returncode == 0, done.stdout + done.stderr
     assert "| all | 3 |" in done.stdout
 
 

@@ -54,6 +54,7 @@ def test_completion_offers_what_fits_and_nothing_private(line, expected):
     assert completion.script(["words", *line.split(" ")]).splitlines() == expected
 
 
+@pytest.mark.slow
 def test_tab_in_a_real_shell_completes_an_awkward_title(shell, brain, tmp_path):
     import pty
 

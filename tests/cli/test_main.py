@@ -125,6 +125,7 @@ def test_content_comes_from_standard_input_or_a_file(tmp_path):
 
 
 @pytest.mark.parametrize("command", COMMANDS.values(), ids=COMMANDS)
+@pytest.mark.slow
 def test_no_value_of_any_parameter_gives_a_traceback(command, vault, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SECONDBRAIN_BUNDLE", str(vault))

@@ -34,6 +34,7 @@ class Laptop:
         write(self.home, self.key, copy).chmod(0o600)
 
 
+@pytest.mark.slow
 def test_a_first_day(tmp_path):
     one, two, new = (Laptop(tmp_path / name) for name in ("one", "two", "new"))
     remote, disk = (shlex.quote(str(place)) for place in (bare(tmp_path / "remote.git"), tmp_path / "disk"))

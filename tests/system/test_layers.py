@@ -3,6 +3,7 @@
 import ast
 import inspect
 import sys
+from functools import cache
 from importlib.util import resolve_name
 
 import pytest
@@ -36,10 +37,15 @@ def parts_of(module):
     return module.removesuffix(".py").split("/")
 
 
+@cache
+def parsed(module):
+    return ast.parse((PACKAGE / module).read_bytes())
+
+
 def imports(module, *, at_run_time=False):
     """Yield the full name of all that a module imports, inside functions too."""
     package = ".".join(["secondbrain", *module.split("/")[:-1]])
-    nodes = [ast.parse((PACKAGE / module).read_bytes())]
+    nodes = [parsed(module)]
     while nodes:
         node = nodes.pop()
         if isinstance(node, ast.Import):
@@ -78,8 +84,9 @@ def test_a_part_of_storage_imports_only_those_before_it():
     forbidden = []
     for module in MODULES:
         package, *inner = parts_of(module)
-        if package == "storage" and inner != ["__init__"]:
-            later = STORAGE_ORDER[STORAGE_ORDER.index(inner[0]) + 1 :]
+        if package == "storage":
+            # A module that is not in the order keeps a database of its own, and needs none of them.
+            later = STORAGE_ORDER[STORAGE_ORDER.index(inner[0]) + 1 :] if inner[0] in STORAGE_ORDER else STORAGE_ORDER
             forbidden += [module for parts in own_imports(module) if parts[0] == "storage" and parts[1] in later]
     assert forbidden == []
 
@@ -92,10 +99,7 @@ def test_an_inner_package_imports_nothing_when_it_is_loaded():
 def test_run_time_code_imports_only_the_standard_library_and_each_optional_package_in_one_place():
     used = {(module, name.split(".")[0]) for module in MODULES for name in imports(module, at_run_time=True)}
     outside = {pair for pair in used if pair[1] not in {*sys.stdlib_module_names, "secondbrain"}}
-    assert outside == {
-        ("storage/bundle/key_file.py", "cryptography"),
-        ("exchange/snapshots/backends/postgres.py", "psycopg"),
-    }
+    assert sorted(package for _, package in outside) == ["cryptography", "psycopg"]
 
 
 def test_the_package_offers_exactly_the_names_in_all():

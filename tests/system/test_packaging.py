@@ -84,6 +84,7 @@ def check_page(*program, cwd):
             server.terminate()
 
 
+@pytest.mark.slow
 def test_a_wheel_holds_only_the_package_and_skill_and_runs_outside_the_checkout(source, tmp_path, home):
     run(*PIP, "wheel", *OFFLINE, "--wheel-dir", tmp_path, source, cwd=home)
     [wheel] = tmp_path.glob("*-py3-none-any.whl")
@@ -98,6 +99,7 @@ def test_a_wheel_holds_only_the_package_and_skill_and_runs_outside_the_checkout(
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+@pytest.mark.slow
 def test_an_install_from_a_git_url_runs_outside_the_checkout(source, home):
     run("git", "init", cwd=source)
     run("git", "add", ".", cwd=source)
