@@ -1,4 +1,4 @@
-"""What Obsidian, Logseq, sync programs and package managers say about a folder, we follow."""
+"""A Bundle follows the conventions of Obsidian, Logseq, sync programs and package managers."""
 
 import json
 import os
@@ -156,7 +156,8 @@ def test_a_daily_note_is_dated_by_its_name(brain, vault, path):
     ],
 )
 def test_a_name_that_could_be_any_day_is_read_in_the_vault_s_format(brain, vault, day_format, name):
-    plant(vault, path := f"Daily/{name}.md")
+    path = f"Daily/{name}.md"
+    plant(vault, path)
     assert days(brain)[path][0] != "2021-04-03"
     set_obsidian(vault, "daily-notes.json", folder="Daily", format=day_format)
     assert days(brain) == {path: ("2021-04-03", "2021-04-03")}

@@ -1,4 +1,4 @@
-"""What may leave the device, by a file's content and by who uses it."""
+"""The gate keeps a file on the device because of its content, or because of the notes that use it."""
 
 import json
 import random
@@ -8,9 +8,10 @@ from contextlib import closing
 import pytest
 
 from secondbrain import InvalidError, NotFoundError, RefusedError
+from secondbrain.core import limits
 from secondbrain.core.config import Config
 from secondbrain.registry import COMMANDS
-from secondbrain.storage.bundle import secret_files
+from secondbrain.storage.bundle import text_files
 from secondbrain.storage.bundle.folder import Bundle
 from secondbrain.storage.bundle.gate import Gate, Reason, explain
 from secondbrain.storage.bundle.key_file import Keys
@@ -35,8 +36,8 @@ def gate_of(vault):
     return Gate(Bundle(str(vault), Keys(config.key_file)), config)
 
 
-def held(vault):
-    """Why each file that stays does, but for the private notes."""
+def hold_reasons(vault):
+    """Return the reason for each file that stays on the device, except for private notes."""
     gate = gate_of(vault)
     holds = filter(None, map(gate.check, tree(vault)))
     return {hold.path: hold.reason for hold in holds if hold.reason is not Reason.PRIVATE_NOTE}
@@ -57,7 +58,7 @@ def test_a_name_on_its_path_holds_no_file_back(vault):
     }
     for path, content in files.items():
         write(vault, path, content)
-    assert held(vault) == {}
+    assert hold_reasons(vault) == {}
 
 
 def test_a_key_or_an_environment_file_stays_under_any_name(vault):
@@ -75,7 +76,7 @@ def test_a_key_or_an_environment_file_stays_under_any_name(vault):
     }
     for path, content in files.items():
         write(vault, path, content)
-    assert held(vault) == dict.fromkeys(files, Reason.KEY_FILE)
+    assert hold_reasons(vault) == dict.fromkeys(files, Reason.KEY_FILE)
 
 
 @pytest.mark.parametrize("mode", ["wal", "delete"])
@@ -84,7 +85,7 @@ def test_a_database_and_its_side_files_stay_under_any_name(vault, mode):
         db.executescript(f"PRAGMA journal_mode = {mode}; CREATE TABLE t (a); INSERT INTO t VALUES (1)")
         db.execute("UPDATE t SET a = 2")
         assert len(tree(vault)) > 1
-        assert held(vault) == dict.fromkeys(tree(vault), Reason.DATABASE)
+        assert hold_reasons(vault) == dict.fromkeys(tree(vault), Reason.DATABASE)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
@@ -92,7 +93,7 @@ def test_a_credential_holds_back_any_text_file_and_is_never_shown(vault, encodin
     paths = [".obsidian/plugins/x/data.json", ".mcp.json", "Note.md", ".trash/Old.md", "Board.canvas", "run.py"]
     for path in paths:
         write(vault, path, f'{{"café": "{TOKEN}"}}\r\n'.encode(encoding))
-    assert held(vault) == dict.fromkeys(paths, Reason.CREDENTIAL)
+    assert hold_reasons(vault) == dict.fromkeys(paths, Reason.CREDENTIAL)
     gate = gate_of(vault)
     warnings = " ".join(explain(map(gate.check, paths), gate))
     assert all(path in warnings for path in paths)
@@ -100,8 +101,8 @@ def test_a_credential_holds_back_any_text_file_and_is_never_shown(vault, encodin
 
 
 def test_a_credential_is_found_and_known_again_wherever_a_long_file_is_cut(brain, vault, monkeypatch):
-    monkeypatch.setattr(secret_files, "_PIECE", 256)
-    monkeypatch.setattr(secret_files, "_OVERLAP", 64)
+    monkeypatch.setattr(text_files, "_PIECE", 256)
+    monkeypatch.setattr(text_files, "_OVERLAP", 64)
     write(vault, "log.txt", TOKEN)
     brain.allow("log.txt")
     gate = gate_of(vault)
@@ -116,13 +117,13 @@ def test_allowing_covers_one_file_and_the_credentials_that_it_has(brain, vault):
     done = cli("--bundle", vault, "allow", vault / "A.md")
     assert (done.returncode, TOKEN in done.stdout) == (0, False)
     write(vault, "A.md", f"Still use {TOKEN} today")
-    assert list(held(vault)) == ["B.md"]
+    assert list(hold_reasons(vault)) == ["B.md"]
     write(vault, "A.md", f"{TOKEN} or {OTHER_TOKEN}")
-    assert "A.md" in held(vault)
+    assert "A.md" in hold_reasons(vault)
     brain.allow("A.md")
-    assert "A.md" not in held(vault)
+    assert "A.md" not in hold_reasons(vault)
     brain.allow("A.md", revoke=True)
-    assert "A.md" in held(vault)
+    assert "A.md" in hold_reasons(vault)
     assert set(tree(vault, state=True)) == {"A.md", "B.md"}
     assert COMMANDS["allow"].local
 
@@ -168,9 +169,9 @@ def test_a_file_that_only_a_private_note_uses_is_private(vault, use):
     write(vault, "assets/my scan.png", PICTURE)
     write(vault, "assets/other.png", PICTURE + b"other")
     write(vault, "Journal/Diary.md", f"{use}\n\n#private\n")
-    assert held(vault) == {"assets/my scan.png": Reason.PRIVATE_FILE}
+    assert hold_reasons(vault) == {"assets/my scan.png": Reason.PRIVATE_FILE}
     write(vault, "Public.md", "![[my scan.png]]")
-    assert held(vault) == {}
+    assert hold_reasons(vault) == {}
 
 
 def test_an_old_public_version_or_a_mention_in_code_does_not_free_a_file(vault):
@@ -178,7 +179,7 @@ def test_an_old_public_version_or_a_mention_in_code_does_not_free_a_file(vault):
     write(vault, "Diary.md", "![[scan.png]] #private")
     write(vault, ".trash/Diary.md", "![[scan.png]]")
     write(vault, "Help.md", "Write `![[scan.png]]`.")
-    assert held(vault) == {"scan.png": Reason.PRIVATE_FILE}
+    assert hold_reasons(vault) == {"scan.png": Reason.PRIVATE_FILE}
 
 
 def test_a_canvas_passes_its_privacy_on(vault):
@@ -190,7 +191,7 @@ def test_a_canvas_passes_its_privacy_on(vault):
     write(vault, "Open.canvas", canvas("d.png"))
     write(vault, "Plan.canvas", canvas("Diary.md", "e.png"))
     private = dict.fromkeys(["a.png", "b.png", "c.png", "Moods.canvas", "Tagged.canvas"], Reason.PRIVATE_FILE)
-    assert held(vault) == private | {"Plan.canvas": Reason.PRIVATE_COPY, "e.png": Reason.UNUSED}
+    assert hold_reasons(vault) == private | {"Plan.canvas": Reason.PRIVATE_COPY, "e.png": Reason.UNUSED}
 
 
 def test_a_drawing_that_only_private_notes_show_stays_with_its_pictures(vault):
@@ -199,20 +200,20 @@ def test_a_drawing_that_only_private_notes_show_stays_with_its_pictures(vault):
     for name in ("Mood", "Plan"):
         write(vault, f"Drawings/{name}.excalidraw.md", f"## Embedded Files\nab12: [[{name}.png]]\n")
         write(vault, f"{name}.png", PICTURE + name.encode())
-    assert held(vault) == dict.fromkeys(["Drawings/Mood.excalidraw.md", "Mood.png"], Reason.UNUSED)
+    assert hold_reasons(vault) == dict.fromkeys(["Drawings/Mood.excalidraw.md", "Mood.png"], Reason.UNUSED)
 
 
 def test_an_org_page_with_a_private_tag_stays(vault):
     write(vault, "pages/Diary.org", "#+title: Diary\n#+tags: health, private\n* Today")
     write(vault, "pages/Java.org", "#+tags: code\n* A private field")
-    assert held(vault) == {"pages/Diary.org": Reason.PRIVATE_FILE}
+    assert hold_reasons(vault) == {"pages/Diary.org": Reason.PRIVATE_FILE}
 
 
 def test_all_in_the_private_folder_stays_whoever_uses_it(vault):
     write(vault, "Private/tax/2025.pdf", b"%PDF")
     write(vault, "Work/private/plan.pdf", b"%PDF-2")
     write(vault, "Public.md", "![[2025.pdf]]")
-    assert held(vault) == {"Private/tax/2025.pdf": Reason.PRIVATE_FILE}
+    assert hold_reasons(vault) == {"Private/tax/2025.pdf": Reason.PRIVATE_FILE}
 
 
 def test_a_note_from_the_private_folder_stays_private_in_obsidians_trash(vault):
@@ -236,28 +237,28 @@ def test_a_private_file_stays_when_its_note_lets_go_of_it(brain, vault, abandon)
     write(vault, "scan.png", PICTURE)
     write(vault, "Diary.md", "![](scan.png) #private")
     abandon(brain)
-    assert held(vault) == {"scan.png": Reason.PRIVATE_FILE}
+    assert hold_reasons(vault) == {"scan.png": Reason.PRIVATE_FILE}
     (vault / "scan.png").rename(vault / "renamed.png")
-    assert held(vault) == {"renamed.png": Reason.PRIVATE_FILE}
+    assert hold_reasons(vault) == {"renamed.png": Reason.PRIVATE_FILE}
     brain.allow("renamed.png")
-    assert held(vault) == {}
+    assert hold_reasons(vault) == {}
 
 
 def test_a_file_that_was_seen_public_is_an_ordinary_orphan(vault):
     write(vault, "scan.png", PICTURE)
     for text, stays in (("![[scan.png]] #private", True), ("", True), ("![[scan.png]]", False), ("", False)):
         write(vault, "Diary.md", text)
-        assert bool(held(vault)) == stays
+        assert bool(hold_reasons(vault)) == stays
 
 
 def test_a_pasted_picture_waits_for_its_note_to_be_saved(vault):
     name = "Pasted image 20260301120000.png"
     write(vault, name, PICTURE)
-    assert held(vault) == {}
+    assert hold_reasons(vault) == {}
     write(vault, "Diary.md", "#private")
-    assert held(vault) == {name: Reason.UNUSED}
+    assert hold_reasons(vault) == {name: Reason.UNUSED}
     write(vault, "Trip.md", f"![[{name}]]")
-    assert held(vault) == {}
+    assert hold_reasons(vault) == {}
 
 
 def test_a_file_that_names_or_quotes_a_private_note_stays(brain, vault):
@@ -280,25 +281,26 @@ def test_a_file_that_names_or_quotes_a_private_note_stays(brain, vault):
     }
     for path, content in (staying | leaving).items():
         write(vault, path, content)
-    assert held(vault) == dict.fromkeys(staying, Reason.PRIVATE_COPY)
+    assert hold_reasons(vault) == dict.fromkeys(staying, Reason.PRIVATE_COPY)
     brain.crypto_init()
     brain.crypto_seal()
     brain.allow("All.base")
-    assert set(held(vault)) == staying.keys() - {"All.base"}
+    assert set(hold_reasons(vault)) == staying.keys() - {"All.base"}
 
 
 def test_a_private_name_stays_private_after_its_note_is_gone(brain, vault):
     write(vault, "Health/Biopsy.md", "#private")
     write(vault, ".obsidian/bookmarks.json", '{"path": "Health/Biopsy.md"}')
     brain.delete("Biopsy", hard=True)
-    assert held(vault) == {".obsidian/bookmarks.json": Reason.PRIVATE_COPY}
+    assert hold_reasons(vault) == {".obsidian/bookmarks.json": Reason.PRIVATE_COPY}
     write(vault, "Health/Biopsy.md", "Public now.")
-    assert held(vault) == {}
+    assert hold_reasons(vault) == {}
 
 
-def test_an_export_leaves_out_what_the_gate_holds(brain, vault, tmp_path):
+def test_an_export_leaves_out_what_the_gate_holds(brain, vault, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "INDEXED_OF_A_KIND", 10)  # last.png is linked only past this limit
     write(vault, "Deploy.md", f"Use {TOKEN}")
-    write(vault, "Talk.md", "[[Talk.key]] [[run.sh]] [[Board.canvas]] " + "[[a]]" * 100_001 + "![[last.png]]")
+    write(vault, "Talk.md", "[[Talk.key]] [[run.sh]] [[Board.canvas]] " + "[[a]]" * 11 + "![[last.png]]")
     write(vault, "Talk.key", b"PK\x03\x04")
     write(vault, "run.sh", f"curl -H {TOKEN}")
     write(vault, "Board.canvas", canvas("card.png"))

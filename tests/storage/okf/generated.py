@@ -1,14 +1,74 @@
-"""Seeded makers of values, of YAML as people type it, and of whole notes."""
+"""Generate seeded values, YAML as people type it, and whole notes."""
 
 import json
 import os
 
+import pytest
+
 TRICKY = [
-    *["", " ", "007", "no", "Yes", "null", "~", "1e3", "1_000", "0x1F", "0o7", "12:30", "2031-02-03", ".5", ".inf"],
-    *["2031-02-03 10:00:00", "-", "- a", "---", "...", "a: b", "a:", "a #b", "#a", "[[Home]]", "{{date}}", "a, b"],
-    *["it's", '"q"', "back\\slash", "*a", "&a", "!a", "|", ">", "%", "@", "`", "?", "=", "<<", "a?", "a:b", "/a"],
-    *["two\nlines", "end\n", "\n\nx\n\n", " lead", "trail ", "a\tb", "a\rb", "\x1b", "\x85", "\xa0a", "\u2028"],
-    *["\ufeff", "Привет", "会議", "😀", "\u3000a", "word", "some longer words that fold", "https://x.test/a#b?c=d"],
+    "",
+    " ",
+    "007",
+    "no",
+    "Yes",
+    "null",
+    "~",
+    "1e3",
+    "1_000",
+    "0x1F",
+    "0o7",
+    "12:30",
+    "2031-02-03",
+    ".5",
+    ".inf",
+    "2031-02-03 10:00:00",
+    "-",
+    "- a",
+    "---",
+    "...",
+    "a: b",
+    "a:",
+    "a #b",
+    "#a",
+    "[[Home]]",
+    "{{date}}",
+    "a, b",
+    "it's",
+    '"q"',
+    "back\\slash",
+    "*a",
+    "&a",
+    "!a",
+    "|",
+    ">",
+    "%",
+    "@",
+    "`",
+    "?",
+    "=",
+    "<<",
+    "a?",
+    "a:b",
+    "/a",
+    "two\nlines",
+    "end\n",
+    "\n\nx\n\n",
+    " lead",
+    "trail ",
+    "a\tb",
+    "a\rb",
+    "\x1b",
+    "\x85",
+    "\xa0a",
+    "\u2028",
+    "\ufeff",
+    "Привет",
+    "会議",
+    "😀",
+    "\u3000a",
+    "word",
+    "some longer words that fold",
+    "https://x.test/a#b?c=d",
 ]
 _WORDS = ["alpha", "b2", "Café", "it's", "a:b", "a#b", "x-y", "007", "no", "-1", "a/b.md", 'say"so', "1.5", "~"]
 _GARBAGE = [
@@ -20,14 +80,29 @@ _GARBAGE = [
     b"\n- ",
 ]
 _PARAGRAPHS = [
-    *["Plain words.", "See [[Home#Top|home]] and [it](../a%20b.md).", "- one\n- two", "| a |\n| - |", "Café #tag"],
-    *["```\n# not a heading\n```", "> quoted `code`", "trailing spaces  ", "[ref]: other.md"],
+    "Plain words.",
+    "See [[Home#Top|home]] and [it](../a%20b.md).",
+    "- one\n- two",
+    "| a |\n| - |",
+    "Café #tag",
+    "```\n# not a heading\n```",
+    "> quoted `code`",
+    "trailing spaces  ",
+    "[ref]: other.md",
 ]
 
 
 def seeds(count):
-    """Set TEST_SEEDS=100 for a run a hundred times as long."""
+    """Return `count` seeds. Set TEST_SEEDS=100 for a run a hundred times as long."""
     return range(count * int(os.environ.get("TEST_SEEDS", "1")))
+
+
+def over_seeds(count):
+    """Give a test a `seed_range`: a fifth of the seeds in every run, and the rest with --full."""
+    every = seeds(count)
+    split = len(every) // 5
+    ranges = [pytest.param(every[:split], id="quick"), pytest.param(every[split:], id="rest", marks=pytest.mark.slow)]
+    return pytest.mark.parametrize("seed_range", ranges)
 
 
 def some_text(rng):
@@ -69,7 +144,7 @@ def _flow(rng, margin, depth):
 
 
 def _after_indicator(rng, margin, depth, of_key):
-    """What follows `key:` or `-`, to the end of its last line."""
+    """Generate the text that follows `key:` or `-`, to the end of its last line."""
     kind, comment = rng.randrange(8 if depth < 2 else 6), rng.choice(["", "", " # why: [so]", "  "])
     inner = margin + " " * rng.randint(1, 4)
     if kind < 4:

@@ -10,7 +10,7 @@ import yaml
 from secondbrain.storage.okf import edit
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.text import plain_line_ends
-from storage.okf.generated import frontmatter_text, paragraphs, seeds, some_text, some_value
+from storage.okf.generated import frontmatter_text, over_seeds, paragraphs, some_text, some_value
 
 SAVED_AS = {
     "plain": (b"", "utf-8", ["\n"]),
@@ -25,19 +25,22 @@ pytestmark = pytest.mark.parametrize("form", SAVED_AS)
 
 
 def saved(rng, form, *parts):
-    """The bytes of each part, as one file would hold them."""
+    """Return the bytes of each part, as one file would hold them."""
     mark, encoding, ends = SAVED_AS[form]
     first, *rest = (re.sub("\n", lambda _: rng.choice(ends), part).encode(encoding) for part in parts)
     return [mark + first, *rest]
 
 
-def test_a_field_edit_changes_only_that_key(form):
-    for seed in seeds(80):
+@over_seeds(80)
+def test_a_field_edit_changes_only_that_key(form, seed_range):
+    for seed in seed_range:
         rng = random.Random(seed)
         head = frontmatter_text(rng)
         text = f"---\n{head}---\nCafé\n"
         entry = rng.choice(Document("a.md", text.encode(), 0).frontmatter.entries)
-        key, start, end = rng.choice([(entry.key, entry.start, entry.end)] * 3 + [("new", *[len(head) + 4] * 2)])
+        existing = (entry.key, entry.start, entry.end)
+        head_end = len(f"---\n{head}")
+        key, start, end = rng.choice([existing, existing, existing, ("new", head_end, head_end)])
         before, old, after = saved(rng, form, text[:start], text[start:end], text[end:])
         value = some_value(rng)
         if isinstance(entry.value, list) and rng.random() < 0.7:
@@ -52,7 +55,8 @@ def test_a_field_edit_changes_only_that_key(form):
         assert (key in note.fields) == (value is not None)
 
 
-def test_content_reads_back_as_written(form):
+@over_seeds(150)
+def test_content_reads_back_as_written(form, seed_range):
     starts = [
         "",
         "Café",
@@ -63,7 +67,7 @@ def test_content_reads_back_as_written(form):
         "---\né: b\n---\n\n",
         "---\né: b\n---\nx",
     ]
-    for seed in seeds(150):
+    for seed in seed_range:
         rng = random.Random(seed)
         old = Document("a.md", saved(rng, form, rng.choice(starts))[0], 0)
         content = rng.choice(["", "\n", "---\nx: y\n---\n"]) * rng.randrange(2) + some_text(rng)
@@ -75,8 +79,9 @@ def test_content_reads_back_as_written(form):
         assert edit.new_document("a.md", {"type": "Note"}, content, 0).content == content
 
 
-def test_a_section_edit_or_an_append_touches_nothing_else(form):
-    for seed in seeds(50):
+@over_seeds(50)
+def test_a_section_edit_or_an_append_touches_nothing_else(form, seed_range):
+    for seed in seed_range:
         rng = random.Random(seed)
         read = "\ufffd" if form == "Windows-1252" else "é"
         head = f"---\na: é\n---\n# Top\n\n{paragraphs(rng)}\n\n## Mine\n" + rng.choice(["", "\n"])

@@ -4,18 +4,20 @@ import pytest
 
 from secondbrain import BrainError
 from secondbrain.storage.okf import lines
-from secondbrain.storage.okf.diff import differences
+from secondbrain.storage.okf.diff import find_differences
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.merge import merge
-from storage.okf.generated import mutated, note_text, seeds
+from storage.okf.generated import mutated, note_text, over_seeds
 
 
 def note(text):
-    return None if text is None else Document("n.md", text.encode() if isinstance(text, str) else text, 0)
+    if text is None:
+        return None
+    return Document("n.md", text.encode() if isinstance(text, str) else text, 0)
 
 
 def merged(base, one, other):
-    """The winner's bytes and the parked ones, which must not depend on who merges."""
+    """Return the winner's bytes and the parked ones, after checking that they do not depend on who merges."""
     results = [
         [side and side.data for side in merge(note(base), *map(note, pair))] for pair in ((one, other), (other, one))
     ]
@@ -107,11 +109,12 @@ def test_bytes_that_are_not_text_are_never_replaced():
     assert sorted(merged(*sides)) == sorted(sides[1:])
 
 
-def test_a_long_note_of_repeated_lines_merges():
-    base = [f"line {number}" if number % 2 else "" for number in range(60_000)]
+@pytest.mark.parametrize("size", [3000, pytest.param(60_000, marks=pytest.mark.slow)])
+def test_a_long_note_of_repeated_lines_merges(size):
+    base = [f"line {number}" if number % 2 else "" for number in range(size)]
     one, other = ([f"{line}!" if at % 1000 == start else line for at, line in enumerate(base)] for start in (1, 501))
     winner, parked = merged(*("\n".join(side) for side in (base, one, other)))
-    assert (winner.count(b"!"), parked) == (120, None)
+    assert (winner.count(b"!"), parked) == (size // 500, None)
 
 
 @pytest.mark.parametrize("size", [30, 3000])
@@ -126,11 +129,12 @@ def test_edits_among_lines_that_all_repeat_merge_at_any_size(size):
     assert merged(*map("\n".join, (base, one, other))) == ["\n".join(wanted).encode(), None]
 
 
-def test_the_differences_of_any_two_texts_turn_one_into_the_other():
-    for seed in seeds(100):
+@over_seeds(100)
+def test_the_differences_of_any_two_texts_turn_one_into_the_other(seed_range):
+    for seed in seed_range:
         rng = random.Random(seed)
         old, new = (rng.choices("abc", k=rng.choice([0, 3, 20, 300])) for _ in range(2))
-        for start, end, added in reversed(differences(old, new)):
+        for start, end, added in reversed(find_differences(old, new)):
             old[start:end] = added
         assert old == new, seed
 
@@ -145,8 +149,9 @@ def edited(rng, base, name):
     return result
 
 
-def test_every_new_line_is_kept_and_no_line_that_both_kept_is_lost():
-    for seed in seeds(1500):
+@over_seeds(1500)
+def test_every_new_line_is_kept_and_no_line_that_both_kept_is_lost(seed_range):
+    for seed in seed_range:
         rng = random.Random(seed)
         base = [rng.choice(["", f"line{number}"]) for number in range(rng.randint(0, 10))]
         one, other = edited(rng, base, "one"), edited(rng, base, "other")
@@ -159,13 +164,15 @@ def test_every_new_line_is_kept_and_no_line_that_both_kept_is_lost():
             assert {*base} - ({*one} & {*other}) - {""} & {*winner} == set(), seed
 
 
-def test_garbage_merges_without_an_error_and_drops_no_added_line():
-    for seed in seeds(400):
+@over_seeds(400)
+def test_garbage_merges_without_an_error_and_drops_no_added_line(seed_range):
+    for seed in seed_range:
         rng = random.Random(seed)
         base = note_text(rng).encode()
         one, other = mutated(rng, base + b"\nfrom one\n"), mutated(rng, base + b"\nfrom other\n")
         try:
-            note(base), note(one), note(other)
+            for data in (base, one, other):
+                note(data)
         except BrainError:
             continue
         kept = b"".join(filter(None, merged(rng.choice([base, None]), one, other)))

@@ -10,7 +10,7 @@ from secondbrain.core.errors import BrainError
 from secondbrain.storage.okf import edit, frontmatter, markdown, relink, yaml_writer
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.values import typed
-from storage.okf.generated import TRICKY, frontmatter_text, mutated, note_text, seeds, some_mapping
+from storage.okf.generated import TRICKY, frontmatter_text, mutated, note_text, over_seeds, some_mapping
 
 
 def ours(text):
@@ -23,16 +23,18 @@ def theirs(text):
     return yaml.load(text, yaml.BaseLoader)
 
 
-def test_hand_written_yaml_reads_as_pyyaml_reads_it():
-    for seed in seeds(400):
+@over_seeds(400)
+def test_hand_written_yaml_reads_as_pyyaml_reads_it(seed_range):
+    for seed in seed_range:
         text = frontmatter_text(random.Random(seed))
         assert ours(text) == theirs(text), text
 
 
 @pytest.mark.parametrize("style", [None, '"', "'", "|", ">"])
 @pytest.mark.parametrize("flow", [False, None, True])
-def test_what_pyyaml_dumps_reads_as_pyyaml_reads_it(style, flow):
-    for seed in seeds(30):
+@over_seeds(30)
+def test_what_pyyaml_dumps_reads_as_pyyaml_reads_it(style, flow, seed_range):
+    for seed in seed_range:
         rng = random.Random(seed)
         layout = {"width": rng.choice([12, 80]), "indent": rng.choice([2, 4]), "allow_unicode": rng.random() < 0.5}
         value = theirs(yaml.safe_dump(some_mapping(rng)))  # all text, since a quoted number is dumped with a tag
@@ -42,36 +44,39 @@ def test_what_pyyaml_dumps_reads_as_pyyaml_reads_it(style, flow):
             assert ours(text) == theirs(text), text
 
 
-def test_json_is_read_as_frontmatter():
-    for seed in seeds(60):
+@over_seeds(60)
+def test_json_is_read_as_frontmatter(seed_range):
+    for seed in seed_range:
         rng = random.Random(seed)
         value = some_mapping(rng)
         text = json.dumps(value, indent=rng.choice([None, 2])) + "\n"
         assert json.dumps(typed(ours(text))) == json.dumps(value), text
 
 
-def test_the_fast_path_agrees_with_the_full_reader():
+@over_seeds(2000)
+def test_the_fast_path_agrees_with_the_full_reader(seed_range):
     pieces = ["a", "b1", "é", "_", " ", ", ", ":", ": ", "-", ".", "/", "@", "+", "#", "'", "\t", "\xa0", "?", "]"]
     shapes = ["k: a{}\n", "k: [a{}]\n", "k: {{ by: a{0}, at: 1{0} }}\n"]
-    for seed in seeds(2000):
+    for seed in seed_range:
         rng = random.Random(seed)
         lines = [rng.choice(shapes).format("".join(rng.choices(pieces, k=rng.randrange(4)))) for _ in range(2)]
         text = rng.choice(["", "", "", "  more\n", "\n", "# note\n"]).join(lines)
         assert frontmatter.read_entries(text) == frontmatter._read_rest(text, 0, []), text
 
 
-def test_both_readers_read_back_all_that_we_write():
-    for value in [
-        *({text or "k": [text], "k": text} for text in TRICKY),
-        *map(some_mapping, map(random.Random, seeds(300))),
-    ]:
+@over_seeds(300)
+def test_both_readers_read_back_all_that_we_write(seed_range):
+    values = [{text or "k": [text], "k": text} for text in TRICKY]
+    values += [some_mapping(random.Random(seed)) for seed in seed_range]
+    for value in values:
         text = "".join(yaml_writer.entry(key, item) for key, item in value.items())
         assert repr(yaml.safe_load(text)) == repr(value), text
         assert repr(typed(ours(text))) == repr(value), text
 
 
-def test_garbage_raises_only_our_own_errors():
-    for seed in seeds(800):
+@over_seeds(800)
+def test_garbage_raises_only_our_own_errors(seed_range):
+    for seed in seed_range:
         rng = random.Random(seed)
         data = mutated(rng, note_text(rng).encode())
         try:

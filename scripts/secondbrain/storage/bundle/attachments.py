@@ -1,4 +1,7 @@
-"""The files that ingested notes keep. Each has a random name, and shares the privacy of the note that claims it."""
+"""Name and read attachments: the original files that ingested notes keep.
+
+Each has a random name, and is as private as the note that claims it in its `sb_attachment` key.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +16,7 @@ from secondbrain.storage.okf.document import Document
 
 from . import layout
 from .folder import Bundle, is_link
-from .sealed import contents_of
+from .sealed import decrypt_contents
 
 KEY = "sb_attachment"
 FOLDER = "attachments"
@@ -24,34 +27,39 @@ _NAME = r"sb-[0-9a-f]{32}"  # the prefix sets it apart from files that other pro
 
 
 def new_path(suffix: str) -> str:
+    """Return a random path for a new attachment."""
     return f"{FOLDER}/sb-{os.urandom(16).hex()}{suffix}"
 
 
 def name_in(path: str) -> str:
-    """The random part of an attachment's name, wherever the file or a copy of it lies. Empty for any other file."""
+    """Return the random part of an attachment's name, wherever the file or its copy is. Any other file gives ""."""
     found = re.match(_NAME, name_of(path)) if "sb-" in path else None
     return found[0] if found else ""
 
 
 def sealed_path(path: str) -> str:
+    """Return the path that an attachment has while it is encrypted."""
     return f"{FOLDER}/{name_in(path)}{_SEALED}"
 
 
 def is_sealed(path: str) -> bool:
+    """Check whether `path` names an encrypted attachment."""
     return folder_of(path) in FOLDERS and name_of(path) == f"{name_in(path)}{_SEALED}"
 
 
 def is_plain(path: str) -> bool:
+    """Check whether `path` names an unencrypted attachment, or a copy of one."""
     return bool(name_in(path)) and not path.endswith(_SEALED) and not layout.is_note_file(path)
 
 
 def claim_of(note: Document) -> str | None:
-    """The path of the note's attachment while that is in the clear. A note can claim no other file."""
+    """Return the unencrypted path of the note's attachment, or None. A note can claim no other kind of file."""
     path = note.field(KEY)
     return path if re.fullmatch(rf"{FOLDER}/{_NAME}\.[a-z0-9]{{1,5}}", path) and is_plain(path) else None
 
 
 def claim_in(path: str, data: bytes) -> str | None:
+    """Return the attachment that the note in `data` claims, or None if it claims none or cannot be parsed."""
     if KEY.encode() in data.replace(b"\0", b""):
         with suppress(BrainError):
             return claim_of(Document(path, data, 0))
@@ -59,30 +67,35 @@ def claim_in(path: str, data: bytes) -> str | None:
 
 
 def is_regular(bundle: Bundle, path: str) -> bool:
-    """Whether `path` is a file, and neither a symbolic link nor behind one."""
+    """Check whether `path` is a file, and neither a symbolic link nor behind one."""
     return os.path.isfile(bundle.full(path)) and not any(is_link(bundle.full(p)) for p in (path, *folders_above(path)))
 
 
 def read(bundle: Bundle, path: str) -> bytes | None:
+    """Return the bytes of a regular file, or None for anything else."""
     return bundle.bytes_at(path) if is_regular(bundle, path) else None
 
 
 def size_of(bundle: Bundle, path: str | None) -> int:
-    """On the disk, encrypted or not."""
-    places = map(bundle.full, (path, sealed_path(path)) if path else ())
-    return sum(os.path.getsize(place) for place in places if os.path.isfile(place))
+    """Return an attachment's size on the disk, encrypted or not."""
+    if not path:
+        return 0
+    files = (bundle.full(path), bundle.full(sealed_path(path)))
+    return sum(os.path.getsize(file) for file in files if os.path.isfile(file))
 
 
 def opened(bundle: Bundle, sealed: bytes) -> bytes:
+    """Decrypt an attachment. Raises InvalidError if it is damaged or its key is missing."""
     if (found := envelope.parse(sealed)) is None:
         raise InvalidError(f"The attachment {layout.LOCKED} its file is damaged; restore it from git or a snapshot.")
     try:
-        return contents_of(bundle.keys, found).data
+        return decrypt_contents(bundle.keys, found).data
     except InvalidError as error:
         raise InvalidError(f"The attachment {error}.") from None
 
 
-def sealed_in_folder(bundle: Bundle) -> list[str]:
+def list_sealed(bundle: Bundle) -> list[str]:
+    """List the paths of the encrypted attachments."""
     by_name: dict[str, str] = {}
     for folder in FOLDERS:
         if os.path.isdir(full := bundle.full(folder)) and not is_link(full):
@@ -93,8 +106,10 @@ def sealed_in_folder(bundle: Bundle) -> list[str]:
 
 
 def is_under_another_key(bundle: Bundle, file: str) -> bool:
-    """Whether the envelope `file` names a key that is not the current one."""
+    """Check whether the envelope `file` was encrypted with a key other than the current one."""
     if not is_regular(bundle, file):
         return False
     with open(bundle.full(file), "rb") as stream:
-        return f'key: "{next(iter(bundle.keys.by_id()))}"'.encode() not in stream.read(256)
+        head = stream.read(256)
+    current_id = next(iter(bundle.keys.by_id()))
+    return f'key: "{current_id}"'.encode() not in head

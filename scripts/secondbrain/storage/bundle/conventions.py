@@ -18,42 +18,45 @@ _TO_MOMENT = str.maketrans("ydE", "YDd")  # Logseq's letters for a year, a day a
 
 
 class JournalFormat(NamedTuple):
-    """A folder of notes that are named for their days. The formats are in the letters of moment.js."""
+    """A folder of daily notes, with the moment.js formats of their names."""
 
     folder: str  # folded, with a closing slash, or empty for the root
     file_format: str
-    title_format: str = ""  # by which links name a day, if not by its file
+    title_format: str = ""  # how links name a day, if not by its file's name
 
 
 class Conventions(NamedTuple):
+    """The rules of a vault: which notes are left out of results, and how daily notes are named."""
+
     excluded: tuple[str, ...] = ()  # regular expressions, each searched for in a folded path
     journals: tuple[JournalFormat, ...] = ()
 
     def excludes(self, path: str) -> bool:
-        """Whether the note at `path` is left out of results."""
+        """Check whether the note at `path` is left out of results."""
         return any(re.search(pattern, fold(path), re.IGNORECASE) for pattern in self.excluded)
 
     def day_of(self, path: str) -> str | None:
-        """The day, as `2026-03-01`, that the daily note at `path` is for."""
+        """Return the day of the daily note at `path`, as `2026-03-01`, or None for any other note."""
         return self.daily_note(path)[0] if self.journals else None
 
     def daily_note(self, path: str) -> tuple[str | None, str]:
-        """The day of the daily note at `path`, and any title by which links name that day."""
+        """Return the day of the daily note at `path`, and any title by which links name that day."""
         for journal in self.journals:
             if fold(path).startswith(journal.folder):
-                from secondbrain.storage.okf.daily_notes import day_in_format, formatted_day
+                from secondbrain.storage.okf.daily_notes import format_day, parse_day
 
                 name = without_suffix(fold(path))[len(journal.folder) :]
-                day = day_in_format(name, journal.file_format) or day_in_format(name_of(name), journal.file_format)
+                day = parse_day(name, journal.file_format) or parse_day(name_of(name), journal.file_format)
                 if day:
-                    return day, formatted_day(day, journal.title_format)
+                    return day, format_day(day, journal.title_format)
         return None, ""
 
 
 def read_conventions(root: str, exclude: str) -> tuple[Conventions, list[str]]:
-    """The conventions of the Bundle at `root`, and a warning for each setting that cannot be followed."""
-    reader = _Reader(root)
-    reader.excluded += [_from_glob(glob) for written in exclude.split(",") if (glob := written.strip()).strip("/\\.")]
+    """Return the conventions of the Bundle at `root`, and a warning for each setting that cannot be followed."""
+    reader = _SettingsReader(root)
+    globs = map(str.strip, exclude.split(","))
+    reader.excluded += [_translate_glob(glob) for glob in globs if glob.strip("/\\.")]
     if os.path.isdir(os.path.join(root, _OBSIDIAN)):
         reader.read_obsidian()
     if os.path.isfile(os.path.join(root, _LOGSEQ)):
@@ -61,8 +64,11 @@ def read_conventions(root: str, exclude: str) -> tuple[Conventions, list[str]]:
     return Conventions(tuple(reader.excluded), tuple(reader.journals)), reader.warnings
 
 
-def _from_glob(glob: str) -> str:
-    """As in .gitignore, a pattern with no slash but at its end applies in any folder. A note may lack its suffix."""
+def _translate_glob(glob: str) -> str:
+    """Convert an `exclude` pattern to a regular expression.
+
+    As in .gitignore, a pattern with no slash except at its end applies in any folder. A note's suffix may be left out.
+    """
     glob = fold(glob).replace("\\", "/")
     start = "^" if "/" in glob.rstrip("/") else "(?:^|/)"
     end = "/" if glob.endswith("/") else r"(?:/|(?:\.md|\.markdown)?$)"
@@ -70,16 +76,16 @@ def _from_glob(glob: str) -> str:
     return start + "".join(_GLOB.get(piece) or re.escape(piece) for piece in pieces) + end
 
 
-def _starting_with(prefix: str) -> str:
+def _translate_prefix(prefix: str) -> str:
     return "^" + re.escape(fold(prefix))
 
 
-def _folder(setting: object) -> str:
+def _normalize_folder(setting: object) -> str:
     folder = setting.strip().strip("/") if isinstance(setting, str) else ""
     return f"{fold(folder)}/" if folder else ""
 
 
-class _Reader:
+class _SettingsReader:
     def __init__(self, root: str) -> None:
         self._root = root
         self.excluded: list[str] = []
@@ -87,26 +93,29 @@ class _Reader:
         self.warnings: list[str] = []
 
     def read_obsidian(self) -> None:
-        filters = self._settings("app.json").get("userIgnoreFilters")
+        filters = self._read_settings("app.json").get("userIgnoreFilters")
         for written in filters if isinstance(filters, list) else ():
             if isinstance(written, str) and written.strip():
                 self._add_filter(written.strip())
         templates = (
-            _folder(self._settings("templates.json").get("folder")),
-            _folder(self._settings("plugins/templater-obsidian/data.json").get("templates_folder")),
+            _normalize_folder(self._read_settings("templates.json").get("folder")),
+            _normalize_folder(self._read_settings("plugins/templater-obsidian/data.json").get("templates_folder")),
         )
-        self.excluded += [_starting_with(folder) for folder in templates if folder]
+        self.excluded += [_translate_prefix(folder) for folder in templates if folder]
         for daily in (
-            self._settings("daily-notes.json"),
-            self._settings("plugins/periodic-notes/data.json").get("daily"),
+            self._read_settings("daily-notes.json"),
+            self._read_settings("plugins/periodic-notes/data.json").get("daily"),
         ):
             if isinstance(daily, dict) and isinstance(daily.get("format"), str) and daily["format"]:
-                self.journals.append(JournalFormat(_folder(daily.get("folder")), daily["format"]))
+                self.journals.append(JournalFormat(_normalize_folder(daily.get("folder")), daily["format"]))
 
     def _add_filter(self, written: str) -> None:
-        """Obsidian takes `/text/` for a regular expression, and any other text for the start of a path."""
+        """Add one of Obsidian's exclusion filters.
+
+        `/text/` is a regular expression, and any other text a path prefix.
+        """
         if not (len(written) > 2 and written[0] == written[-1] == "/"):
-            self.excluded.append(_starting_with(written))
+            self.excluded.append(_translate_prefix(written))
             return
         pattern = re.sub(r"\(\?<(?=\w)", "(?P<", written[1:-1])  # JavaScript's way to name a group
         try:
@@ -118,35 +127,35 @@ class _Reader:
         else:
             self.excluded.append(pattern)
 
-    def _settings(self, name: str) -> dict[str, Any]:
+    def _read_settings(self, name: str) -> dict[str, Any]:
         path = f"{_OBSIDIAN}/{name}"
         try:
-            settings = json.loads(self._bytes(path).strip() or "{}")
+            settings = json.loads(self._read_bytes(path).strip() or "{}")
         except (ValueError, RecursionError):
             self.warnings.append(f"{path} is not valid JSON, so its settings were not applied. Mend it in Obsidian.")
             return {}
         return settings if isinstance(settings, dict) else {}
 
     def read_logseq(self) -> None:
-        text = decode(self._bytes(_LOGSEQ), errors="replace")
+        text = decode(self._read_bytes(_LOGSEQ), errors="replace")
         text = re.sub(f"({_EDN_TEXT})|;.*", r"\1", text)  # without its comments, which show every setting
 
-        def setting(key: str, default: str) -> str:
+        def get_setting(key: str, default: str) -> str:
             found = re.search(rf"{key}\s+{_EDN_TEXT}", text)
             return found[1] if found else default
 
         hidden = re.search(rf':hidden\s*\[((?:{_EDN_TEXT}|[^"\]])*)', text)
         paths = re.findall(_EDN_TEXT, hidden[1]) if hidden else []
-        self.excluded += [_starting_with(path.lstrip("/")) for path in paths if path.strip("/")]
+        self.excluded += [_translate_prefix(path.lstrip("/")) for path in paths if path.strip("/")]
         self.journals.append(
             JournalFormat(
-                _folder(setting(":journals-directory", "journals")),
-                setting(":journal/file-name-format", "yyyy_MM_dd").translate(_TO_MOMENT),
-                setting(":journal/page-title-format", "MMM do, yyyy").translate(_TO_MOMENT),
+                _normalize_folder(get_setting(":journals-directory", "journals")),
+                get_setting(":journal/file-name-format", "yyyy_MM_dd").translate(_TO_MOMENT),
+                get_setting(":journal/page-title-format", "MMM do, yyyy").translate(_TO_MOMENT),
             )
         )
 
-    def _bytes(self, path: str) -> bytes:
+    def _read_bytes(self, path: str) -> bytes:
         full = os.path.join(self._root, path)
         if not os.path.isfile(full):
             return b""

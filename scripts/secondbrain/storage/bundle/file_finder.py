@@ -1,4 +1,4 @@
-"""Find a file by the name in a link, in a process that lives on, without walking the Bundle each time."""
+"""Find the file that a link names, from cached folder listings, so that a server need not walk the Bundle each time."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from . import attachments, layout
 from .file_links import Attachments, FileLink
 from .folder import Bundle, is_link
 
-_TRUSTED_SECONDS = 5.0  # for which a nearer file of the same name, in some third folder, may go unseen
-_MOST_BUNDLES = 64
+_CACHE_SECONDS = 5.0  # how long a new, nearer file of the same name in another folder may go unnoticed
+_MAX_BUNDLES = 64
 
 
 class _Folder(NamedTuple):
@@ -36,21 +36,22 @@ class FileFinder:
         self._checked_at = float("-inf")
 
     def find(self, source: str, target: FileLink) -> str | None:
-        """The path of the file that a link in the note `source` means."""
+        """Return the path of the file that a link in the note `source` means, or None."""
         with self._lock:
             path = self._files.meant(source, target.text, relative=target.is_relative)
-            is_recent = time.monotonic() - self._checked_at < _TRUSTED_SECONDS
+            is_recent = time.monotonic() - self._checked_at < _CACHE_SECONDS
             if not (path and is_recent and all(map(self._is_current, ("", folder_of(source), folder_of(path))))):
                 self._refresh()
                 path = self._files.meant(source, target.text, relative=target.is_relative)
         return path if path and attachments.is_regular(self._bundle, path) else None
 
     def sealed_files(self) -> list[str]:
+        """List the paths of the encrypted attachments."""
         with self._lock:
             folders = [folder for folder in attachments.FOLDERS if self._bundle.stamp(folder)]
             if [self._bundle.stamp(folder) for folder in folders] != self._sealed_stamps:
                 self._sealed_stamps = [self._bundle.folder_stamp(folder) for folder in folders]
-                self._sealed = attachments.sealed_in_folder(self._bundle)
+                self._sealed = attachments.list_sealed(self._bundle)
             return self._sealed
 
     def _is_current(self, folder: str) -> bool:
@@ -58,11 +59,14 @@ class FileFinder:
         return known is None or known.stamp == self._bundle.stamp(folder)
 
     def _refresh(self) -> None:
-        folders, waiting, has_changed = {}, [""], False
+        folders = {}
+        waiting = [""]
+        has_changed = False
         while waiting:
             path = waiting.pop()
             known = self._folders.get(path)
-            folders[path] = folder = known if known and self._is_current(path) else self._list(path)
+            folder = known if known and self._is_current(path) else self._list(path)
+            folders[path] = folder
             has_changed |= known is None or known.files != folder.files
             waiting += folder.folders
         if has_changed or len(folders) != len(self._folders):
@@ -77,13 +81,15 @@ class FileFinder:
                     child = join(path, entry.name)
                     if entry.is_file(follow_symlinks=False):
                         folder.files.append(child)
-                    elif entry.is_dir() and not (
-                        entry.name[0] == "." or is_link(entry.path) or layout.is_too_deep(child)
-                    ):
+                    elif entry.is_dir() and _is_searched(entry, child):
                         folder.folders.append(child)
         except OSError:
             return _Folder(0, [], [])
         return folder
+
+
+def _is_searched(folder: os.DirEntry[str], path: str) -> bool:
+    return not (folder.name[0] == "." or is_link(folder.path) or layout.is_too_deep(path))
 
 
 _finders: dict[str, FileFinder] = {}
@@ -91,9 +97,10 @@ _finders_lock = Lock()
 
 
 def finder_for(bundle: Bundle) -> FileFinder:
-    """The finder that all of this process's requests share for a Bundle."""
+    """Return the finder that all of this process's requests share for a Bundle."""
     with _finders_lock:
-        _finders[bundle.root] = finder = _finders.pop(bundle.root, None) or FileFinder(bundle)
-        if len(_finders) > _MOST_BUNDLES:
+        finder = _finders.pop(bundle.root, None) or FileFinder(bundle)
+        _finders[bundle.root] = finder  # now last, so that the least recently used is dropped first
+        if len(_finders) > _MAX_BUNDLES:
             del _finders[next(iter(_finders))]
         return finder

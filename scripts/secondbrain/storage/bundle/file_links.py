@@ -32,6 +32,8 @@ _FILE_SUFFIX = r"\.(?=\d{0,9}[A-Za-z])[A-Za-z\d]{1,12}$"
 
 
 class FileLink(NamedTuple):
+    """The target of a link that may lead to a file other than a note."""
+
     text: str
     is_relative: bool  # it is looked for beside its note first, as in Markdown
 
@@ -45,7 +47,7 @@ class FileLink(NamedTuple):
 
 
 class Attachments:
-    """The files at `paths`, found as links name them."""
+    """Resolves links to the files at `paths`."""
 
     def __init__(self, paths: Iterable[str]) -> None:
         names: dict[str, list[Name]] = {}
@@ -54,14 +56,17 @@ class Attachments:
         self._names = {last: Namesakes(alike) for last, alike in names.items()}
 
     def meant(self, source: str, target: str, *, relative: bool) -> str | None:
+        """Return the path of the file that a link in the note `source` means, or None."""
         key = fold(target)
-        return names.resolve(key, relative, source) if (names := self._names.get(name_of(key))) else None
+        names = self._names.get(name_of(key))
+        return names.resolve(key, relative, source) if names else None
 
     def used_by(self, note: Document) -> set[str]:
+        """Return the paths of the files that the note embeds, links to or names."""
         return self.reached(note.path, targets_of(note)) if self._names else set()
 
     def reached(self, source: str, targets: Iterable[FileLink], *, generously: bool = False) -> set[str]:
-        """The files that these targets mean. `generously`, one that leads nowhere means each file of its name."""
+        """Return the files that these targets mean. With `generously`, a broken link means every file of its name."""
         source = layout.path_before_trash(source)
         paths = set()
         for target in set(targets):
@@ -73,37 +78,38 @@ class Attachments:
 
 
 def targets_of(note: Document) -> Iterator[FileLink]:
-    """What a note embeds, links to, or names in a property. A private note's code counts too, to be safe."""
+    """Yield what a note embeds, links to, or names in a property. A private note's code counts too, to be safe."""
     if note.is_private:
-        yield from targets_in_any_form(note.text.plain)
+        yield from find_loose_targets(note.text.plain)
     else:
-        yield from _targets_in(note.body, note.prose)
+        yield from _find_targets(note.body, note.prose)
     for value in texts_in(note.fields):
-        yield from _targets_in(value, value)
+        yield from _find_targets(value, value)
         if "." in value:  # such as `cover: a.png`, or an OKF `resource`
             yield FileLink(value, True)
-            yield from _spellings(value.partition("|")[0])
+            yield from _parse_address(value.partition("|")[0])
 
 
-def targets_in_any_form(text: str) -> Iterator[FileLink]:
-    yield from _targets_in(text, text)
+def find_loose_targets(text: str) -> Iterator[FileLink]:
+    """Yield every target in `text`, including those in code and in forms that only some programs follow."""
+    yield from _find_targets(text, text)
     written = [found for pattern in _LOOSE_FORMS for found in re.findall(pattern, text)]
     written += [part for found in re.findall(_SOURCE_SET, text) for part in re.split(r"[,\s]+", found)]
     for found in written:
-        yield from (target for target in _spellings(found) if target.has_file_suffix)
+        yield from (target for target in _parse_address(found) if target.has_file_suffix)
 
 
-def _targets_in(text: str, prose: str) -> Iterator[FileLink]:
+def _find_targets(text: str, prose: str) -> Iterator[FileLink]:
     for link in links.each_link(text, prose):
         yield FileLink(link.target, link.form != links.WIKI)
         if "?" in link.target or "\\" in link.target:
-            yield from _spellings(link.target)
+            yield from _parse_address(link.target)
     if "<" in prose:
         for groups in re.findall(_IN_HTML, prose):
-            yield from _spellings("".join(groups))
+            yield from _parse_address("".join(groups))
 
 
-def _spellings(written: str) -> Iterator[FileLink]:
+def _parse_address(written: str) -> Iterator[FileLink]:
     """Read an address as a path, without its query or fragment. One on another machine is no target."""
     path = unquote(re.split(r"[?#]", html.unescape(written.strip()))[0]).replace("\\", "/")
     path = re.sub(r"(?i)^(?:(?:file|app):/*|[a-z]:/)", "/", path)
@@ -112,7 +118,7 @@ def _spellings(written: str) -> Iterator[FileLink]:
 
 
 def numbered_paths(path: str) -> Iterator[str]:
-    """A file's path, then those that stand in for it when it is taken."""
+    """Yield `path`, then the alternatives for when it is taken: `name (2).png`, `name (3).png` and so on."""
     stem, suffix = posixpath.splitext(path)
     yield path
     yield from (f"{stem} ({copy}){suffix}" for copy in count(2))
@@ -123,12 +129,12 @@ def is_canvas(path: str) -> bool:
 
 
 def is_drawing(path: str) -> bool:
-    """Whether this is an Excalidraw picture, which is kept as a note."""
+    """Check whether `path` is an Excalidraw picture, which is stored as a note."""
     return path.lower().endswith(".excalidraw.md")
 
 
 def canvas_targets(data: bytes) -> list[FileLink]:
-    """What the cards of a JSON Canvas show, and what their text embeds."""
+    """List the files that the cards of a JSON Canvas show, and that their text embeds."""
     try:
         nodes = [node for node in json.loads(data)["nodes"] if isinstance(node, dict)]
     except (ValueError, LookupError, TypeError, RecursionError):
@@ -136,7 +142,7 @@ def canvas_targets(data: bytes) -> list[FileLink]:
     targets = [FileLink(node[key], False) for node in nodes for key in ("file", "background") if _has_text(node, key)]
     for node in nodes:
         if _has_text(node, "text"):
-            targets += targets_in_any_form(node["text"])
+            targets += find_loose_targets(node["text"])
     return targets
 
 

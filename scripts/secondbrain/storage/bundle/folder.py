@@ -1,4 +1,4 @@
-"""Listing and reading a Bundle. Nothing here writes, and nothing follows a symbolic link."""
+"""List and read the files of a Bundle. Nothing here writes, and nothing follows a symbolic link."""
 
 from __future__ import annotations
 
@@ -25,60 +25,74 @@ if TYPE_CHECKING:
 _WINDOWS = sys.platform == "win32"
 _READ = os.O_RDONLY | files.BINARY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 _SETTLE_SECONDS = 2  # the coarsest clock that a file system keeps
+_JUNCTION_TAG = 0xA0000003  # IO_REPARSE_TAG_MOUNT_POINT on Windows
 _LINK = "is a symbolic link, which is not followed; put the file itself in the Bundle"
 
 
 class Listing(NamedTuple):
+    """The possible notes and the subfolders of one folder."""
+
     stamps: dict[str, int]  # of each file that may be a note, by name
     folders: list[str]  # paths
 
 
 class ParsedFile(NamedTuple):
-    """A file as the index takes it. With no document, `problem` says why."""
+    """The result of reading a file as a note. If there is no `document`, `problem` says why."""
 
     path: str
     stamp: int
     document: Document | None
     problem: str
-    unnamed: bool = False  # it is no note, but looks private
+    unnamed: bool = False  # it cannot be read as a note but looks private, so its name is not shown
 
 
 def stamp_of(status: os.stat_result) -> int:
-    """A positive number that changes when the file does, or when a moved folder brings another file to its path."""
+    """Compute a file's stamp from its status.
+
+    A stamp is a positive number that changes when the file does, or when a moved folder brings another file to its
+    path.
+    """
     if _WINDOWS:  # there, ctime is only the time of creation, and a listing gives no inode
         return abs(hash((status.st_size, status.st_mtime_ns))) or 1
     return abs(hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))) or 1
 
 
 def _settled_stamp(status: os.stat_result, seconds: float) -> int:
-    """The stamp, or its negative while a second change could still hide within the same tick of the clock."""
+    """Return the stamp, negated if the file changed within the last `seconds`.
+
+    A negative stamp is not trusted later, as a second change within one tick of the clock would leave the same stamp.
+    """
     changed = status.st_mtime if _WINDOWS else status.st_ctime
     return -stamp_of(status) if abs(time.time() - changed) < seconds else stamp_of(status)
 
 
 def is_link(path: str) -> bool:
-    """Whether `path` is a symbolic link or, on Windows, a junction."""
+    """Check whether `path` is a symbolic link or, on Windows, a junction."""
     try:
         status = os.lstat(path)
     except OSError:
         return False
-    return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == 0xA0000003
+    return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION_TAG
 
 
 class Bundle:
-    """A path here names a file. That of an encrypted note is its envelope's."""
+    """Read-only access to a folder of notes.
+
+    Paths are relative to `root` and name files, so an encrypted note goes by the path of its envelope.
+    """
 
     def __init__(self, root: str, keys: Keys) -> None:
         self.root = root
         self.keys = keys
-        self.conventions = Conventions()  # the projection reads them anew for each operation
+        self.conventions = Conventions()  # the index updater reads them again for each operation
         self._prefix = os.path.join(root, "")
 
     def full(self, path: str) -> str:
+        """Convert a path in the Bundle to a path in the file system."""
         return self._prefix + path
 
     def list(self, folder: str) -> Listing:
-        """Raises OSError for a folder that cannot be read."""
+        """List a folder's possible notes and subfolders. Raises OSError if it cannot be read."""
         stamps, folders = {}, []
         # Through a descriptor, each stat looks up one name and not the whole path.
         descriptor = None if _WINDOWS else os.open(self.full(folder), os.O_RDONLY)
@@ -100,7 +114,7 @@ class Bundle:
         return Listing(stamps, folders)
 
     def every_file(self, enters: Callable[[str], bool]) -> Iterator[str]:
-        """The path of each file, note or not. `enters` is asked of each folder's name."""
+        """Yield the path of each file, note or not. A folder is entered only if `enters` accepts its name."""
         for place, below, names in os.walk(self.root):
             folder = place[len(self._prefix) :].replace(os.sep, "/")
             paths = {name: join(folder, name) for name in filter(enters, below)}
@@ -110,38 +124,47 @@ class Bundle:
             yield from (join(folder, name) for name in names)
 
     def stamp(self, path: str) -> int | None:
+        """Return the stamp of a file or folder, or None if it is not there."""
         try:
             return stamp_of(os.lstat(self.full(path)))
         except OSError:
             return None
 
     def modified(self, path: str) -> float | None:
+        """Return a file's modification time, or None if it is not there."""
         try:
             return os.lstat(self.full(path)).st_mtime
         except OSError:
             return None
 
     def folder_stamp(self, folder: str) -> int:
-        """Like a file's stamp. Where the clock is fine it settles soon, or steady writing would never let it."""
+        """Return a folder's stamp, negated if it has just changed.
+
+        Where the file system's clock is fine, that period is short. Otherwise steady writing would keep the stamp
+        negative.
+        """
         status = os.lstat(self.full(folder))
         return _settled_stamp(status, 0.02 if status.st_mtime_ns % 10**7 else _SETTLE_SECONDS)
 
-    def _open(self, path: str) -> tuple[bytes, os.stat_result]:
-        """A file's bytes, or one more than an envelope may have."""
+    def _read_file(self, path: str) -> tuple[bytes, os.stat_result]:
+        """Return a file's bytes and status. Reading stops just past the largest size that an envelope may have."""
         descriptor = _open_for_reading(self.full(path))
         try:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):
                 raise InvalidError("is not a regular file; move it out of the Bundle")
             data = os.read(descriptor, min(status.st_size, limits.ENVELOPE_BYTES) + 1)
-            while len(data) < min(status.st_size, limits.ENVELOPE_BYTES + 1) and (more := os.read(descriptor, 2**20)):
+            while len(data) < min(status.st_size, limits.ENVELOPE_BYTES + 1):
+                more = os.read(descriptor, 2**20)
+                if not more:
+                    break
                 data += more
             return data, status
         finally:
             os.close(descriptor)
 
     def reading(self, path: str) -> ParsedFile | None:
-        """The file now, or None if it is gone. A bad file is a problem to report, never an error."""
+        """Read and parse a file, or return None if it is gone. A bad file gives a `problem`, never an exception."""
         from secondbrain.storage.okf.privacy import is_in_private_folder, looks_private
 
         from .sealed import opened
@@ -150,7 +173,7 @@ class Bundle:
         try:
             if _WINDOWS and is_link(self.full(path)):
                 raise InvalidError(_LINK)
-            data, status = self._open(path)
+            data, status = self._read_file(path)
             stamp = _settled_stamp(status, _SETTLE_SECONDS)  # as of the read, however long the parsing takes
             document = opened(self.keys, path, data, status.st_mtime)
             document.daily_day = self.conventions.day_of(document.path)
@@ -158,40 +181,42 @@ class Bundle:
         except (FileNotFoundError, NotADirectoryError):
             return None
         except (InvalidError, LimitError) as error:
-            problem, again = str(error), NO_PACKAGE in str(error)
+            problem = str(error)
+            should_retry = NO_PACKAGE in problem
         except OSError as error:
-            again = not is_link(self.full(path))  # the cause may pass with no change to the file
-            problem = _why_unread(error) if again else _LINK
+            should_retry = not is_link(self.full(path))  # the cause may pass with no change to the file
+            problem = _describe_read_error(error) if should_retry else _LINK
         try:
             status = os.lstat(self.full(path))
         except OSError:
             return None
         if stat.S_ISDIR(status.st_mode) and not is_link(self.full(path)):
             return None
-        stamp = -stamp_of(status) if again else _settled_stamp(status, _SETTLE_SECONDS)
+        stamp = -stamp_of(status) if should_retry else _settled_stamp(status, _SETTLE_SECONDS)
         is_private = is_in_private_folder(path) or looks_private(data)
         return ParsedFile(path, stamp, None, problem, is_private and not problem.startswith(layout.LOCKED))
 
     def fingerprint(self, path: str) -> tuple[int, str] | None:
-        """The stamp and hash of a file, without the cost of reading it as a note. None if it cannot be read."""
+        """Return a file's stamp and hash without the cost of parsing it, or None if it cannot be read."""
         from secondbrain.core.hashing import content_hash
 
         try:
-            data, status = self._open(path)
+            data, status = self._read_file(path)
         except (OSError, InvalidError):
             return None
         return _settled_stamp(status, _SETTLE_SECONDS), content_hash(data)
 
     def document(self, path: str) -> Document:
-        reading = self.reading(path)
-        if reading is None:
+        """Read a note. Raises NotFoundError if it is gone, and InvalidError if the file cannot be a note."""
+        parsed = self.reading(path)
+        if parsed is None:
             raise NotFoundError(f"{path} is no longer there. Find it again with: {advise('search')}")
-        if reading.document is None:
-            raise InvalidError(f"{path} {reading.problem}.")
-        return reading.document
+        if parsed.document is None:
+            raise InvalidError(f"{path} {parsed.problem}.")
+        return parsed.document
 
     def bytes_at(self, path: str) -> bytes | None:
-        """What a write would replace, or None if nothing is there."""
+        """Return a file's bytes as they are stored, or None if nothing is there."""
         try:
             with open(_open_for_reading(self.full(path)), "rb") as file:
                 return file.read()
@@ -205,38 +230,41 @@ class Bundle:
         # Outside Windows, a backslash in a name is a letter like any other.
         if (_WINDOWS and ("\\" in path or ":" in path)) or not is_safe(path.replace("\\", "-")):
             raise RefusedError(f"{path} is not a place for notes in the Bundle. Choose another path.")
-        parts, nearest = path.split("/"), self.root
+        parts = path.split("/")
+        nearest = self.root  # the deepest folder on the way that exists
         for depth in range(1, len(parts) + 1):
             step = self.full("/".join(parts[:depth]))
             if is_link(step):
                 raise RefusedError(f"{step} is a symbolic link, and no write follows one. Use a real folder.")
             if os.path.exists(step) and os.path.isdir(step) != (depth < len(parts)):
                 raise RefusedError(f"{step} is in the way of {path}. Move it, or choose another name.")
-            nearest = step if os.path.isdir(step) else nearest
-        for place in (nearest, self.full(path)) if replaces else (nearest,):
+            if os.path.isdir(step):
+                nearest = step
+        places = [nearest, self.full(path)] if replaces else [nearest]
+        for place in places:
             if os.path.exists(place) and not (os.access(place, os.W_OK) and os.stat(place).st_mode & 0o222):
-                raise _read_only(place)
+                raise _make_read_only_error(place)
 
 
 def _open_for_reading(full: str) -> int:
     return files.with_retry(lambda: os.open(full, _READ)) if _WINDOWS else os.open(full, _READ)
 
 
-def _why_unread(error: OSError) -> str:
+def _describe_read_error(error: OSError) -> str:
     if files.is_held_open(error):
         return "is open in another program; close it there"
     return f"cannot be read: {error.strerror}; check its permissions"
 
 
 def _may_hold_notes(entry: os.DirEntry[str]) -> bool:
-    """Whether this is named as a note is, or is a link to a folder, which deserves a warning."""
+    """Check whether an entry is named like a note, or is a link to a folder, which deserves a warning."""
     try:
         return entry.name.lower().endswith(NOTE_SUFFIXES) or entry.is_dir()
     except OSError:  # a loop of links
         return False
 
 
-def _read_only(place: str) -> BrainError:
+def _make_read_only_error(place: str) -> BrainError:
     import errno
 
     return storage_error(OSError(errno.EACCES, "it is read-only"), f"write to {place}")

@@ -1,6 +1,6 @@
-"""What the gate remembers on this device: which files the user has allowed, and which were private.
+"""Store what the gate remembers on this device: which files the user has allowed, and which were private.
 
-Both are sets of hashes in the home, where no remote reaches them and they name nothing.
+Both are sets of hashes, called marks. They reveal no names, and are kept in the home, where no remote reaches them.
 """
 
 from __future__ import annotations
@@ -26,11 +26,12 @@ _NOTE = "note"
 
 
 def mark_of(*parts: str) -> str:
+    """Hash these strings into one mark."""
     return hashlib.sha256("\0".join(parts).encode("utf-8", "surrogatepass")).hexdigest()[:32]
 
 
-def content_mark(stream: BinaryIO) -> str:
-    """A file's size and hash."""
+def hash_content(stream: BinaryIO) -> str:
+    """Return the mark of a file's content: its size and hash."""
     digest = hashlib.sha256()
     stream.seek(0)
     while piece := stream.read(2**20):
@@ -39,6 +40,8 @@ def content_mark(stream: BinaryIO) -> str:
 
 
 class MarkFile:
+    """A set of marks, stored one to a line in a file in the home."""
+
     def __init__(self, config: Config, name: str) -> None:
         self._config = config
         self._path = os.path.join(config.home, name)
@@ -72,7 +75,7 @@ class MarkFile:
 
 
 class FormerlyPrivate:
-    """The files that a private note has used. They are known by path and by content, so a rename does not free one."""
+    """Remembers the files that a private note has used, by path and by content, so that a rename does not free one."""
 
     def __init__(self, bundle: Bundle, config: Config) -> None:
         self._bundle = bundle
@@ -80,49 +83,52 @@ class FormerlyPrivate:
 
     @cached_property
     def _prefixes(self) -> set[str]:
-        """What the marks begin with: a file's size, or the word for a note."""
+        """The prefixes of the stored marks. Each is a file's size, or the word for a note."""
         return {mark.partition(":")[0] for mark in self._file.marks}
 
     def includes(self, path: str) -> bool:
-        return bool(self._file.marks) and (self._path_mark(path) in self._file.marks or self.includes_content(path))
+        """Check whether the path or the content of this file is remembered as private."""
+        return bool(self._file.marks) and (self._hash_path(path) in self._file.marks or self.includes_content(path))
 
     def includes_content(self, path: str) -> bool:
-        return self._has_known_size(path) and not self._file.marks.isdisjoint(self._content_marks(path))
+        return self._has_known_size(path) and not self._file.marks.isdisjoint(self._hash_file(path))
 
     def remember(self, paths: Iterable[str]) -> None:
-        new = [path for path in paths if not (self._path_mark(path) in self._file.marks and self._has_known_size(path))]
-        self._save(added=self._marks(new))
+        """Record these files as private, by path and by content."""
+        new = [path for path in paths if not (self._hash_path(path) in self._file.marks and self._has_known_size(path))]
+        self._save(added=self._make_marks(new))
 
     def remember_content(self, path: str) -> None:
-        self._save(added=self._content_marks(path))
+        self._save(added=self._hash_file(path))
 
     def remember_notes(self, paths: Iterable[str]) -> None:
         """Keep these notes' paths private after they are deleted or renamed, as a plugin may still list them."""
-        self._save(added=[self._note_mark(fold(without_suffix(path))) for path in paths])
+        self._save(added=[self._hash_note_path(fold(without_suffix(path))) for path in paths])
 
     @property
     def has_notes(self) -> bool:
         return _NOTE in self._prefixes
 
     def includes_note(self, key: str) -> bool:
-        """`key` is a folded path without its suffix."""
-        return self._note_mark(key) in self._file.marks
+        """Check whether a private note was at `key`, which is a folded path without its suffix."""
+        return self._hash_note_path(key) in self._file.marks
 
-    def _note_mark(self, key: str) -> str:
+    def _hash_note_path(self, key: str) -> str:
         return f"{_NOTE}:{mark_of(self._bundle.root, key)}"
 
     def forget(self, paths: Iterable[str]) -> None:
-        self._save(removed=self._marks([path for path in paths if self._path_mark(path) in self._file.marks]))
+        """Drop the record of these files, now that they are public."""
+        self._save(removed=self._make_marks([path for path in paths if self._hash_path(path) in self._file.marks]))
 
     def _save(self, added: Iterable[str] = (), removed: Iterable[str] = ()) -> None:
         with suppress(OSError, BusyError):  # a home that cannot be written, as in a sandbox, must not stop a write
             self._file.add(added)
             self._file.remove(removed)
 
-    def _marks(self, paths: list[str]) -> list[str]:
-        return [mark for path in paths for mark in (self._path_mark(path), *self._content_marks(path))]
+    def _make_marks(self, paths: list[str]) -> list[str]:
+        return [mark for path in paths for mark in (self._hash_path(path), *self._hash_file(path))]
 
-    def _path_mark(self, path: str) -> str:
+    def _hash_path(self, path: str) -> str:
         return mark_of(self._bundle.root, path)
 
     def _has_known_size(self, path: str) -> bool:
@@ -130,11 +136,11 @@ class FormerlyPrivate:
             return str(os.lstat(self._bundle.full(path)).st_size) in self._prefixes
         return False
 
-    def _content_marks(self, path: str) -> list[str]:
-        """One mark, or none for a file that is empty or cannot be read."""
+    def _hash_file(self, path: str) -> list[str]:
+        """Return a list with the mark of a file's content, or with none if the file is empty or cannot be read."""
         file = self._bundle.full(path)
         with suppress(OSError):
             if is_regular(self._bundle, path) and os.path.getsize(file):
                 with open(file, "rb") as stream:
-                    return [content_mark(stream)]
+                    return [hash_content(stream)]
         return []

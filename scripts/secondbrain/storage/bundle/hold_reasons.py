@@ -1,4 +1,4 @@
-"""The reasons for which a file stays on this device, and the words that tell the user."""
+"""Define the reasons why a file stays on this device, and word the warnings about them."""
 
 from __future__ import annotations
 
@@ -12,11 +12,11 @@ from secondbrain.core.named_tuple import NamedTuple
 
 from . import attachments
 
-_NAMED = 10  # files that each get a warning of their own
+_MAX_NAMED = 10  # files that each get a warning of their own
 
 
 class Reason(Enum):
-    """Each value reads on from "it"."""
+    """A reason to keep a file on this device. Each value completes a sentence that starts with "it"."""
 
     LOCAL = "is a program's own state"
     DATABASE = "is a database"
@@ -31,6 +31,8 @@ class Reason(Enum):
 
 
 class Hold(NamedTuple):
+    """The gate's finding that a file must stay on this device."""
+
     path: str
     reason: Reason
     marks: frozenset[str] = frozenset()  # what allowing the file records. With none, it cannot be allowed
@@ -44,21 +46,21 @@ class Hold(NamedTuple):
 def describe(holds: Iterable[Hold], outcome: str) -> list[str]:
     """Name each file, its cause and the next step. `outcome` is what became of it, such as "was left out".
 
-    A program's own state is not worth a word, and the names of private notes and files are not told.
+    A program's own state is not mentioned, and private notes and files are never named.
     """
     by_reason: dict[Reason, list[Hold]] = {}
     for hold in sorted(holds, key=lambda hold: hold.path):
         if hold.reason not in (Reason.LOCAL, Reason.PRIVATE_NOTE, Reason.PRIVATE_FILE, Reason.DISCARDED):
             by_reason.setdefault(hold.reason, []).append(hold)
     warnings: list[str] = []
-    for reason, alike in by_reason.items():
-        warnings += [_warning(hold, outcome) for hold in alike[:_NAMED]]
-        if rest := [printable(hold.path) for hold in alike[_NAMED:]]:
+    for reason, group in by_reason.items():
+        warnings += [_format_warning(hold, outcome) for hold in group[:_MAX_NAMED]]
+        if rest := [printable(hold.path) for hold in group[_MAX_NAMED:]]:
             warnings.append(f"Each of these {outcome} too, as it {reason.value}: {some_of(rest)}")
     return warnings
 
 
-def _warning(hold: Hold, outcome: str) -> str:
+def _format_warning(hold: Hold, outcome: str) -> str:
     path = printable(hold.path)
     warning = f"{path} {outcome}: it {hold.cause}."
     if hold.reason is Reason.OUR_KEY:
@@ -71,12 +73,14 @@ def count_private(holds: Iterable[Hold], *, has_key: bool) -> list[str]:
     holds = list(holds)
     ingested = {hold for hold in holds if hold.reason is Reason.PRIVATE_FILE and attachments.is_plain(hold.path)}
     counts = Counter(hold.reason for hold in holds if hold not in ingested)
-    warnings = [
-        f"{counted(counts[reason], f'{noun} is', f'{noun}s are')} not encrypted, and so stayed on this device. "
-        f"To send such files, run: {advise('crypto seal' if has_key else 'crypto init')}"
-        for reason, noun in ((Reason.PRIVATE_NOTE, "private note"), (Reason.PRIVATE_FILE, "private file"))
-        if counts[reason]
-    ]
+    command = "crypto seal" if has_key else "crypto init"
+    warnings = []
+    for reason, noun in ((Reason.PRIVATE_NOTE, "private note"), (Reason.PRIVATE_FILE, "private file")):
+        if counts[reason]:
+            subject = counted(counts[reason], f"{noun} is", f"{noun}s are")
+            warnings.append(
+                f"{subject} not encrypted, and so stayed on this device. To send such files, run: {advise(command)}"
+            )
     if count := counts[Reason.DISCARDED]:
         warnings.append(
             f"{counted(count, 'file')} that another program put in the trash stayed on this device, as such a file may "

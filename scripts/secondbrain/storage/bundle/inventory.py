@@ -1,4 +1,4 @@
-"""A Bundle's files and notes, read from the disk and not from the index, which may be behind them."""
+"""List a Bundle's files and its private and public notes from the disk, as the index may be out of date."""
 
 from __future__ import annotations
 
@@ -16,12 +16,14 @@ from secondbrain.storage.okf.document import Document
 from . import layout
 from .attachments import claim_of
 from .export_policy import is_exposed, is_local, may_be_private
-from .file_links import FileLink, targets_in_any_form, targets_of
+from .file_links import FileLink, find_loose_targets, targets_of
 from .folder import Bundle
 from .sealed import opened
 
 
 class PrivateNote(NamedTuple):
+    """The parts of a private note that the gate needs."""
+
     path: str
     text: str  # its body
     title: str
@@ -31,22 +33,26 @@ class PrivateNote(NamedTuple):
 
 
 def private_note(note: Document, *, is_sealed: bool) -> PrivateNote:
+    """Extract the parts of a private note that the gate needs."""
     return PrivateNote(note.path, note.body, note.title, list(targets_of(note)), is_sealed, claim_of(note) or "")
 
 
 def is_current_note(path: str) -> bool:
-    """Whether `path` is a note in use, and not an old version in the trash or left by a conflict."""
+    """Check whether `path` is a note in use, and not an old version in the trash or left by a conflict."""
     is_old = layout.is_trashed(path) or layout.conflict_of(path)
     return layout.is_note_file(path) and not is_old
 
 
 def may_be_used(path: str) -> bool:
-    """Whether a note could use the file at `path`: it is no note, and none of a program's settings."""
+    """Check whether a note could use the file at `path`: it is neither a note nor a program's settings."""
     return not (layout.is_note_file(path) or is_local(path) or re.search(r"(?:^|/)(?:\.obsidian/|\.[^/]*$)", path))
 
 
 class Inventory:
-    """Each part is read when it is first needed. `planned` gives new bytes, or None, for files that a write changes."""
+    """The files and notes of a Bundle, each read when first needed.
+
+    `planned` holds the new bytes of each file that a pending write changes, or None for one that it removes.
+    """
 
     def __init__(self, bundle: Bundle, planned: Mapping[str, bytes | None] | None = None) -> None:
         self.bundle = bundle
@@ -59,10 +65,11 @@ class Inventory:
 
     @cached_property
     def other_files(self) -> list[str]:
+        """The files, other than notes, that a note could use."""
         return list(filter(may_be_used, self.paths))
 
     def read(self, path: str) -> bytes:
-        """A file that cannot be read counts as empty."""
+        """Return a file's bytes as the planned write leaves them. A file that cannot be read counts as empty."""
         if path in self._planned:
             return self._planned[path] or b""
         with suppress(OSError):
@@ -71,21 +78,22 @@ class Inventory:
 
     @cached_property
     def private_notes(self) -> dict[str, PrivateNote | None]:
-        """By file. None is an envelope that no key here opens."""
+        """The private notes, by file. The value is None for an envelope that no key on this device opens."""
         found: dict[str, PrivateNote | None] = {}
         for file in (path for path in self.paths if path.lower().endswith(NOTE_SUFFIXES)):
             data = self.read(file)
             if not may_be_private(file, data):
                 continue
             try:
-                if (note := opened(self.bundle.keys, file, data, 0)).is_private:
+                note = opened(self.bundle.keys, file, data, 0)
+                if note.is_private:
                     found[file] = private_note(note, is_sealed=bool(note.envelope) or file in self._planned)
             except (InvalidError, LimitError):
                 if envelope.parse(data):
                     found[file] = None
                 elif is_exposed(file, data):
                     text = data.decode("utf-8", "replace").replace("\0", "")
-                    found[file] = PrivateNote(file, text, "", list(targets_in_any_form(text)), False)
+                    found[file] = PrivateNote(file, text, "", list(find_loose_targets(text)), False)
         return found
 
     @cached_property
@@ -93,7 +101,7 @@ class Inventory:
         return [path for path in self.paths if layout.is_note_file(path) and path not in self.private_notes]
 
     def public_notes(self, words: list[bytes] | None = None) -> Iterator[Document]:
-        """With `words`, which are in lower case, only the notes that hold one of them."""
+        """Yield the public notes. With `words`, which must be in lower case, yield only those that hold one."""
         for path in self.public_paths:
             data = self.read(path)
             lower = data.replace(b"\0", b"").lower()

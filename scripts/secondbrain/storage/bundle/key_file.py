@@ -1,4 +1,7 @@
-"""The key file: one Fernet key a line. The first encrypts, and the others are retired and only decrypt."""
+"""Read the key file, and encrypt and decrypt with its keys.
+
+The file has one Fernet key to a line. The first encrypts. The others are retired, and only decrypt.
+"""
 
 from __future__ import annotations
 
@@ -17,24 +20,26 @@ _KEY = r"[\w-]{43}="
 
 
 class UnreadableError(Exception):
-    """A token cannot be decrypted. The message reads on from "It is encrypted, but"."""
+    """A token cannot be decrypted. The message completes the sentence "It is encrypted, but"."""
 
 
 def new_key() -> str:
-    _fernet_class()
+    """Generate a Fernet key. Raises RefusedError if `cryptography` is not installed."""
+    _import_fernet()
     from base64 import urlsafe_b64encode
 
     return urlsafe_b64encode(os.urandom(32)).decode()
 
 
-def key_id(key: str) -> str:
+def derive_key_id(key: str) -> str:
+    """Derive the short, public id by which an envelope names its key."""
     from secondbrain.core.hashing import content_hash
 
     return content_hash(b"second-brain key id\0" + key.encode())[:12]
 
 
 def keys_in(data: bytes) -> list[str]:
-    """The keys of a key file, or none if these are not the bytes of one."""
+    """List the keys in a key file. The bytes of any other file give an empty list."""
     # Keys travel through password managers and Notepad, so a byte-order mark and UTF-16 are read too.
     text = re.sub(r"#[^\r\n]*", "", data.replace(b"\0", b"").decode("ascii", "ignore"))
     # `cat` leaves nothing between two files if the first has no line end.
@@ -42,13 +47,14 @@ def keys_in(data: bytes) -> list[str]:
 
 
 def has_package() -> bool:
+    """Check whether `cryptography` is installed."""
     try:
-        return bool(_fernet_class())
+        return bool(_import_fernet())
     except RefusedError:
         return False
 
 
-def _fernet_class() -> type[Fernet]:
+def _import_fernet() -> type[Fernet]:
     try:
         from cryptography.fernet import Fernet
     except ImportError:
@@ -58,13 +64,15 @@ def _fernet_class() -> type[Fernet]:
 
 
 class Keys:
+    """The encryption keys in the file at `path`, which is read again whenever it changes."""
+
     def __init__(self, path: str) -> None:
         self.path = path
-        self._read: tuple[str, dict[str, str]] = "", {}
+        self._cached: tuple[str, dict[str, str]] = "", {}  # the file's stamp, and its keys by id
 
     @property
     def stamp(self) -> str:
-        """Changes when the file does. Empty if there is none."""
+        """A string that changes when the key file does. It is empty if there is no file."""
         try:
             status = os.stat(self.path)
         except (FileNotFoundError, NotADirectoryError):
@@ -78,12 +86,14 @@ class Keys:
         return bool(self.stamp)
 
     def by_id(self) -> dict[str, str]:
-        """The current key first."""
-        if (stamp := self.stamp) != self._read[0]:
-            self._read = stamp, {key_id(key): key for key in self._lines()} if stamp else {}
-        return self._read[1]
+        """Return the keys by their ids, with the current key first."""
+        stamp = self.stamp
+        if stamp != self._cached[0]:
+            keys = self._read_keys() if stamp else []
+            self._cached = stamp, {derive_key_id(key): key for key in keys}
+        return self._cached[1]
 
-    def _lines(self) -> list[str]:
+    def _read_keys(self) -> list[str]:
         try:
             with open(self.path, "rb") as file:
                 data = file.read(2**20)
@@ -97,29 +107,33 @@ class Keys:
         return keys
 
     def are_in(self, data: bytes) -> bool:
-        """Whether one of them has been pasted into this text."""
+        """Check whether one of the keys has been pasted into this text."""
         try:
             return any(key.encode() in data.replace(b"\0", b"") for key in self.by_id().values())
         except BrainError:  # a damaged key file must not stop what needs no key
             return False
 
     def encrypt(self, data: bytes) -> tuple[str, bytes]:
-        """The current key's id, and the token. Its time is left at zero, since anyone could read it."""
+        """Encrypt `data`, and return the current key's id and the token.
+
+        The token's time is left at zero, since anyone could read it.
+        """
         if not (keys := self.by_id()):
             raise RefusedError(
                 f"There is no key at {self.path}. Put yours there, or make one with: {advise('crypto init')}"
             )
-        name, key = next(iter(keys.items()))
-        return name, _fernet_class()(key).encrypt_at_time(data, 0)
+        key_id, key = next(iter(keys.items()))
+        return key_id, _import_fernet()(key).encrypt_at_time(data, 0)
 
-    def decrypt(self, name: str, token: bytes) -> bytes:
-        if name not in self.by_id():
-            raise UnreadableError(f"this device lacks its key {name}; add that key to {self.path}")
+    def decrypt(self, key_id: str, token: bytes) -> bytes:
+        """Decrypt a token with the key whose id is `key_id`. Raises UnreadableError."""
+        if key_id not in self.by_id():
+            raise UnreadableError(f"this device lacks its key {key_id}; add that key to {self.path}")
         if not has_package():
             raise UnreadableError(f"{NO_PACKAGE}; run: {pip_install('cryptography')}")
         from cryptography.fernet import InvalidToken
 
         try:
-            return _fernet_class()(self.by_id()[name]).decrypt(token)
+            return _import_fernet()(self.by_id()[key_id]).decrypt(token)
         except InvalidToken:
             raise UnreadableError("its token is damaged; restore the file from git or a snapshot") from None

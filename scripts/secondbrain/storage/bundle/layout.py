@@ -1,4 +1,7 @@
-"""What a path inside a Bundle means."""
+"""Build and interpret the special paths in a Bundle: the trash, envelopes and conflict copies.
+
+A parked version is the losing side of a conflict, kept in a file beside the note that won.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +18,7 @@ NAME_BYTES = 255  # the longest name that the usual file systems take
 LOCKED = "is encrypted, but"  # how the problem of an envelope that cannot be opened begins
 TOO_DEEP = f"is over the limit of {limits.FOLDER_DEPTH} folders deep; move it up"
 _CONFLICT = ".conflict.md"
-_OTHERS_CONFLICT = (
+_FOREIGN_CONFLICT_NAME = (
     r"(.+?)(?:\.sync-conflict-\d{8}-\d{6}"  # Syncthing
     r"| \([^()]*[Cc]onflicted copy [^()]*\d{4}-?\d\d-?\d\d.*\)"  # Dropbox, Nextcloud and Obsidian Sync
     r"|_conflict-\d{8}-\d{6}"  # ownCloud
@@ -34,14 +37,14 @@ def is_too_deep(folder: str) -> bool:
 
 
 def is_walked(parent: str, name: str) -> bool:
-    """Whether the folder `name` can hold notes. The trash can; no other dot folder does."""
+    """Check whether the folder `name` in `parent` can hold notes. The trash can, but no other dot folder."""
     if name in _FOLDERS_OF_PROGRAMS or (name in _LOGSEQ_COPIES and name_of(parent) == "logseq"):
         return False
     return name[0] != "." or (parent, name) == ("", TRASH) or (parent == TRASH and name[1:].isdigit())
 
 
 def is_note_file(path: str) -> bool:
-    """Whether a walk of the Bundle would take this file for a note."""
+    """Check whether a walk of the Bundle would take this file for a note."""
     folders = [(folder_of(folder), name_of(folder)) for folder in folders_above(path)]
     name = name_of(path)
     return name[0] != "." and name.lower().endswith(NOTE_SUFFIXES) and all(is_walked(*pair) for pair in folders)
@@ -52,11 +55,12 @@ def is_trashed(path: str) -> bool:
 
 
 def trash_path(path: str, copy: int) -> str:
-    """Where `path` goes when deleted. Later copies get a numbered dot folder, which no collection can be."""
+    """Return where `path` goes when deleted. Later copies get a numbered dot folder, which no collection can be."""
     return f"{TRASH}/{path}" if copy == 1 else f"{TRASH}/.{copy}/{path}"
 
 
 def path_before_trash(path: str) -> str:
+    """Return the path that a trashed file had. Any other path is returned as it is."""
     if not is_trashed(path):
         return path
     inside = path.partition("/")[2]
@@ -68,13 +72,14 @@ def envelope_path(envelope_id: str) -> str:
 
 
 def conflict_path(path: str, content_hash: str) -> str:
+    """Return the path at which to park the version of `path` that has this hash."""
     ending = f".{content_hash[:8]}{_CONFLICT}"
     stem = name_of(without_suffix(path)).encode()[: NAME_BYTES - len(ending)].decode(errors="ignore")
     return join(folder_of(path), stem + ending)
 
 
 def conflict_hash(parked: str) -> str:
-    """The part of a parked version's name that tells it from the others of its note."""
+    """Return the short hash that tells a parked version from the others of its note."""
     if original_of(parked):
         from secondbrain.core.hashing import content_hash
 
@@ -83,15 +88,15 @@ def conflict_hash(parked: str) -> str:
 
 
 def original_of(path: str) -> str | None:
-    """For a conflict copy that another sync program made, the path, without its suffix, of the file that it copied."""
+    """Return the path, without its suffix, of the original of another sync program's conflict copy, or None."""
     if "onflict" not in path or path.endswith(_CONFLICT):
         return None
-    found = re.fullmatch(_OTHERS_CONFLICT, name_of(path))
+    found = re.fullmatch(_FOREIGN_CONFLICT_NAME, name_of(path))
     return join(folder_of(path), found[1]) if found else None
 
 
 def conflict_of(path: str) -> str | None:
-    """For a parked version, the path, without its suffix, of the note that it lost to."""
+    """Return the path, without its suffix, of the note that a parked version lost to. Other files give None."""
     if not path.endswith(_CONFLICT):
         return original_of(path)
     winner, _, digest = path.removesuffix(_CONFLICT).rpartition(".")
@@ -99,5 +104,5 @@ def conflict_of(path: str) -> str | None:
 
 
 def is_parked(path: str) -> bool:
-    """Whether this is a parked version that is not in the trash. That of an attachment keeps its own suffix."""
+    """Check whether `path` is a parked version outside the trash. A parked attachment keeps its own suffix."""
     return not is_trashed(path) and any(conflict_of(f"{stem}.md") for stem in (path, path.rpartition(".")[0]))

@@ -18,7 +18,7 @@ from .inventory import Inventory, is_current_note
 _WORD = r"[^\W_]+"
 _SENTENCE_END = r"\n|[.!?]\s|[。！？]"
 _OPENING_WORDS = 8  # a preview cuts a sentence short, so only its start is looked for
-_LEAST_BYTES = 24  # a shorter phrase turns up by chance
+_MIN_PHRASE_BYTES = 24  # a shorter phrase turns up by chance
 _QUOTED = r""""((?:[^"\\\n]|\\.){1,1000})"|'([^'\n]{1,1000})'"""
 _LINE = r"(?m)^[ \t>*-]{0,40}(?:[\w-]{1,40}: )?(.{1,1000})$"
 _ESCAPE = r"""\\(u[0-9a-fA-F]{4}|[nrt/"\\])"""
@@ -27,47 +27,57 @@ Phrase = tuple[str, ...]
 
 
 class PrivateText:
-    def __init__(self, inventory: Inventory, former: FormerlyPrivate) -> None:
-        self._former = former
+    """Searches text for the names and sentences of a Bundle's private notes."""
+
+    def __init__(self, inventory: Inventory, formerly_private: FormerlyPrivate) -> None:
+        self._formerly_private = formerly_private
         self._inventory = inventory
         self._notes = [note for note in inventory.private_notes.values() if note]
 
     @property
     def is_empty(self) -> bool:
-        return not (self._notes or self._former.has_notes)
+        return not (self._notes or self._formerly_private.has_notes)
 
-    def names_in(self, text: str) -> set[str]:
-        """The private notes that `text` links to, or whose path or title is one of its values."""
-        plain = _unescaped(text)
-        found = {self._note_at(link.target) for link in links.each_link(plain, plain)}
-        values = {_unescaped("".join(groups)) for groups in re.findall(_QUOTED, text)}
+    def find_names(self, text: str) -> set[str]:
+        """Return the private notes that `text` links to, or whose path or title is one of its values."""
+        plain = _unescape(text)
+        found = {self._find_note(link.target) for link in links.each_link(plain, plain)}
+        values = {_unescape("".join(groups)) for groups in re.findall(_QUOTED, text)}
         for value in values.union(re.findall(_LINE, text)):
             value = value.strip()
             found.add(self._titles.get(value))
             path = unquote(value).partition("#")[0].replace("\\", "/")
             if "/" in path or path.lower().endswith(NOTE_SUFFIXES):
-                found.add(self._note_at(path))
+                found.add(self._find_note(path))
         paths = {path for path in found if path}
-        self._former.remember_notes(paths)
+        self._formerly_private.remember_notes(paths)
         return paths
 
-    def _note_at(self, target: str) -> str | None:
-        """Try the whole target, then ever less of it, as it may be relative or absolute."""
+    def _find_note(self, target: str) -> str | None:
+        """Find the private note that `target` names.
+
+        Leading folders are dropped one by one, as the path may be relative or absolute.
+        """
         parts = fold(without_suffix(posixpath.normpath(target))).split("/")
         is_file = target.lower().endswith(NOTE_SUFFIXES)
-        for start in range(len(parts) if is_file or target.startswith((".", "/")) else 1):
-            if (key := "/".join(parts[start:])) in self._paths:
+        may_have_prefix = is_file or target.startswith((".", "/"))
+        for start in range(len(parts) if may_have_prefix else 1):
+            key = "/".join(parts[start:])
+            if key in self._paths:
                 return self._paths[key]
-            if self._former.includes_note(key):
+            if self._formerly_private.includes_note(key):
                 return key
         return None
 
     @cached_property
     def _paths(self) -> dict[str, str | None]:
-        """Each way to name a note. None where a public note answers to it, unless it is a private note's whole path."""
-        public = {key: None for path in self._public_paths for key in _endings(path)}
-        private = {key: note.path for note in self._notes for key in (*_endings(note.path), fold(note.title))}
-        whole = {next(_endings(note.path)): note.path for note in self._notes if not layout.is_trashed(note.path)}
+        """The private note for each name.
+
+        A name that a public note shares gives None, unless it is a private note's whole path.
+        """
+        public = {key: None for path in self._public_paths for key in _iter_endings(path)}
+        private = {key: note.path for note in self._notes for key in (*_iter_endings(note.path), fold(note.title))}
+        whole = {next(_iter_endings(note.path)): note.path for note in self._notes if not layout.is_trashed(note.path)}
         return {**private, **public, **whole}
 
     @cached_property
@@ -76,7 +86,10 @@ class PrivateText:
 
     @cached_property
     def _titles(self) -> dict[str, str]:
-        """Titles as they are written. One that a folder or a public note shares gives nothing away."""
+        """The private note for each title, as written.
+
+        Titles that a folder or a public note shares reveal nothing, and are left out.
+        """
         shared = {name_of(folder) for path in self._inventory.paths for folder in folders_above(path)}
         shared.update(without_suffix(name_of(path)) for path in self._public_paths)
         titles = {
@@ -87,16 +100,16 @@ class PrivateText:
             title: path for title, path in titles.items() if title not in shared and not re.fullmatch("[a-z]*", title)
         }
 
-    def sentences_in(self, text: str) -> set[str]:
-        """The openings of private sentences that `text` repeats. One that a public note has too is no secret."""
-        found = self._phrases_in(_unescaped(text)) if self._phrases else set()
+    def find_sentences(self, text: str) -> set[str]:
+        """Return the openings of private sentences that `text` repeats, unless a public note has them too."""
+        found = self._find_phrases(_unescape(text)) if self._phrases else set()
         return {" ".join(phrase) for phrase in found - self._public_phrases} if found else set()
 
     @cached_property
     def _phrases(self) -> set[Phrase]:
         sentences = (sentence for note in self._notes for sentence in re.split(_SENTENCE_END, note.text))
         openings = (tuple(re.findall(_WORD, fold(sentence[:1000]))[:_OPENING_WORDS]) for sentence in sentences)
-        return {words for words in openings if len(" ".join(words).encode()) >= _LEAST_BYTES}
+        return {words for words in openings if len(" ".join(words).encode()) >= _MIN_PHRASE_BYTES}
 
     @cached_property
     def _lengths(self) -> dict[str, set[int]]:
@@ -106,7 +119,7 @@ class PrivateText:
             lengths.setdefault(phrase[0], set()).add(len(phrase))
         return lengths
 
-    def _phrases_in(self, text: str) -> set[Phrase]:
+    def _find_phrases(self, text: str) -> set[Phrase]:
         words, lengths = re.findall(_WORD, fold(text)), self._lengths
         starts = [at for at, word in enumerate(words) if word in lengths]
         runs = (tuple(words[at : at + length]) for at in starts for length in lengths[words[at]])
@@ -115,22 +128,24 @@ class PrivateText:
     @cached_property
     def _public_phrases(self) -> set[Phrase]:
         notes = (note for note in self._inventory.public_notes() if is_current_note(note.path))
-        return {phrase for note in notes for phrase in self._phrases_in(note.text.plain)}
+        return {phrase for note in notes for phrase in self._find_phrases(note.text.plain)}
 
 
-def _endings(path: str) -> Iterator[str]:
-    """A note's folded path without its suffix, then each shorter ending of it."""
+def _iter_endings(path: str) -> Iterator[str]:
+    """Yield a note's folded path without its suffix, then each shorter ending of it."""
     parts = fold(without_suffix(layout.path_before_trash(path))).split("/")
     return ("/".join(parts[start:]) for start in range(len(parts)))
 
 
-def _unescaped(text: str) -> str:
+def _unescape(text: str) -> str:
     """Undo JSON's escapes."""
 
-    def character(escape: re.Match[str]) -> str:
+    def replace_escape(escape: re.Match[str]) -> str:
         code = escape[1]
-        return chr(int(code[1:], 16)) if code[0] == "u" else "\n" if code in "nrt" else code
+        if code[0] == "u":
+            return chr(int(code[1:], 16))
+        return "\n" if code in "nrt" else code
 
     if "\\" not in text:
         return text
-    return re.sub(_ESCAPE, character, text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return re.sub(_ESCAPE, replace_escape, text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -1,4 +1,4 @@
-"""A Bundle as it would be without its private notes. An index made from it knows nothing of them to give away."""
+"""Read a Bundle as if it had no private notes, so that an index built from it can reveal nothing about them."""
 
 from __future__ import annotations
 
@@ -16,25 +16,38 @@ if TYPE_CHECKING:
 
 
 class PublicBundle(Bundle):
-    def reading(self, path: str) -> ParsedFile | None:
-        """What is withheld reads as no note and no problem. So does an unreadable file, which may be private."""
-        if (reading := super().reading(path)) is None:
-            return None
-        note, winner = reading.document, layout.conflict_of(path)
-        is_shown = note and not (note.is_private or note.envelope) and not (winner and self._lost_to_hidden(note))
-        # A parked version never settles: it turns private with its note, and no change to its own file says so.
-        stamp = -abs(reading.stamp) if winner else reading.stamp
-        return reading._replace(stamp=stamp) if is_shown else ParsedFile(path, stamp, None, "")
+    """A view of a Bundle in which private notes do not exist."""
 
-    def _lost_to_hidden(self, parked: Document) -> bool:
-        readings = (self.reading(f"{layout.conflict_of(parked.path)}{suffix}") for suffix in NOTE_SUFFIXES)
-        beside = [reading.document for reading in readings if reading]
-        return not beside or not all(note and parked.field("sb_id") in ("", note.field("sb_id")) for note in beside)
+    def reading(self, path: str) -> ParsedFile | None:
+        """Read a file.
+
+        A private one gives no note and no problem, and so does an unreadable one, which may be private.
+        """
+        parsed = super().reading(path)
+        if parsed is None:
+            return None
+        is_parked = bool(layout.conflict_of(path))
+        # A negative stamp has the file read again each time. A parked version needs that: it turns private with its
+        # note, while its own file does not change.
+        stamp = -abs(parsed.stamp) if is_parked else parsed.stamp
+        note = parsed.document
+        if note is None or note.is_private or (is_parked and self._has_hidden_winner(note)):
+            return ParsedFile(path, stamp, None, "")
+        return parsed._replace(stamp=stamp)
+
+    def _has_hidden_winner(self, parked: Document) -> bool:
+        """Check whether the note that a parked version lost to is hidden or gone, or has another id."""
+        files = (self.reading(f"{layout.conflict_of(parked.path)}{suffix}") for suffix in NOTE_SUFFIXES)
+        winners = [parsed.document for parsed in files if parsed]
+        if not winners:
+            return True
+        return not all(note and parked.field("sb_id") in ("", note.field("sb_id")) for note in winners)
 
     def fingerprint(self, path: str) -> tuple[int, str] | None:
         return None if layout.conflict_of(path) else super().fingerprint(path)
 
     def document(self, path: str) -> Document:
-        if (reading := self.reading(path)) and reading.document:
-            return reading.document
+        parsed = self.reading(path)
+        if parsed and parsed.document:
+            return parsed.document
         raise NotFoundError(f"That note is no longer there. Find it again with: {advise('search')}")

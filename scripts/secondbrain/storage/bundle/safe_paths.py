@@ -1,4 +1,4 @@
-"""Where a file may be written. Sync and snapshots ask here of what comes from elsewhere, and so does every commit."""
+"""Check where a file may be written. Every commit uses this, as do sync and snapshots for incoming files."""
 
 from secondbrain.core.paths import folder_of
 
@@ -8,16 +8,19 @@ _IGNORED_BY_MACOS = dict.fromkeys([*range(0x200C, 0x2010), *range(0x202A, 0x202F
 
 
 def is_safe(path: str) -> bool:
-    """Whether `path` stays in the Bundle, and out of git's folder and ours, and can be made, on every system."""
+    """Check that, on every system, `path` can be made and stays in the Bundle, outside git's folder and ours."""
     if is_too_deep(folder_of(path)):
         return False
-    # By way of capitals, to which a long s and a dotless i belong too.
+    # Upper case comes first, as it turns a long s into S and a dotless i into I.
     plain = (path if path.isascii() else path.translate(_IGNORED_BY_MACOS).upper()).lower()
     return "\0" not in path and not any(map(_is_off_limits, plain.replace("\\", "/").split("/")))
 
 
 def _is_off_limits(name: str) -> bool:
-    """Git would run what it finds in its folder, and we would replay a journal. `git~1` is `.git` on Windows."""
+    """Check for a name that no written path may contain.
+
+    Git would run what it finds in its folder, and we would replay a journal in ours. On Windows, `git~1` is `.git`.
+    """
     on_windows = name.partition(":")[0].rstrip(" .")
     is_short_name = on_windows.startswith("git~") and on_windows[4:].isdecimal()
     return name in ("", ".", "..") or on_windows in (".git", STATE) or is_short_name

@@ -1,4 +1,4 @@
-"""A note and its envelope, each from the other."""
+"""Encrypt a note into an envelope, and decrypt it again. "Sealed" means encrypted in this way."""
 
 from __future__ import annotations
 
@@ -14,22 +14,24 @@ from .key_file import Keys, UnreadableError
 
 
 def seal(keys: Keys, envelope_id: str, contents: Contents) -> bytes:
-    return Envelope(envelope_id, envelope.SCHEME, *keys.encrypt(envelope.pack(contents))).data
+    """Encrypt the contents with the current key, and return the bytes of their envelope."""
+    key_id, token = keys.encrypt(envelope.pack(contents))
+    return Envelope(envelope_id, envelope.SCHEME, key_id, token).data
 
 
 def in_new_envelope(keys: Keys, contents: Contents) -> Stored:
-    """The file of a note that is encrypted under a new id, and its bytes."""
+    """Encrypt a note under a new random id, and return the path and bytes of its envelope."""
     name = os.urandom(16).hex()
     return Stored(layout.envelope_path(name), seal(keys, name, contents))
 
 
 def is_altered(note: Document) -> bool:
-    """Whether this is an envelope that someone, or a plugin, has written in. Its text is a token, not the note."""
+    """Check whether this is an envelope that a person or a plugin has written in. Its text is a token, not the note."""
     return not note.envelope and envelope.KEY in note.fields
 
 
-def contents_of(keys: Keys, sealed: Envelope) -> Contents:
-    """Raises InvalidError, whose message reads on from the file's name."""
+def decrypt_contents(keys: Keys, sealed: Envelope) -> Contents:
+    """Decrypt an envelope. Raises InvalidError, with a message that is worded to follow the file's name."""
     try:
         if sealed.scheme != envelope.SCHEME:
             raise UnreadableError("in a way that this version does not know; upgrade second-brain")
@@ -42,10 +44,10 @@ def contents_of(keys: Keys, sealed: Envelope) -> Contents:
 
 
 def opened(keys: Keys, file: str, data: bytes, modified: float) -> Document:
-    """The note that a file holds, encrypted or not. Raises as Document does."""
+    """Parse the note that a file holds, decrypting it if need be. Raises the same errors as Document."""
     if (found := envelope.parse(data)) is None:
         return Document(file, data, modified)
-    path, text, modified = contents_of(keys, found)
+    path, text, modified = decrypt_contents(keys, found)
     # Whoever parks an envelope without its key cannot change the path inside it.
     if layout.conflict_of(file) and not layout.conflict_of(path):
         path = layout.conflict_path(path, layout.conflict_hash(file))

@@ -27,25 +27,29 @@ _TAG_LENGTH = len("sb-") + 16
 
 
 class SealedFile(NamedTuple):
+    """An encrypted file: its path in the Bundle, its stored bytes and its decrypted contents."""
+
     file: str
     stored: bytes
     contents: Contents
 
 
-def _tag(key: str, name: str) -> str:
+def _hash_name(key: str, name: str) -> str:
     message = b"second-brain file name\0" + fold(name).encode("utf-8", "surrogatepass")
     return f"sb-{hmac.digest(key.encode(), message, 'sha256').hex()}"[:_TAG_LENGTH]
 
 
 def seal(keys: Keys, contents: Contents) -> SealedFile:
+    """Encrypt a file, and choose the path to store it at."""
     name = attachments.name_in(contents.path)  # an ingested file has a random name already
     if not name:
-        name = _tag(next(iter(keys.by_id().values())), name_of(contents.path)) + os.urandom(8).hex()
+        current_key = next(iter(keys.by_id().values()))
+        name = _hash_name(current_key, name_of(contents.path)) + os.urandom(8).hex()
     return SealedFile(attachments.sealed_path(name), sealed.seal(keys, name, contents), contents)
 
 
 class SealedFiles:
-    """The encrypted files that a key on this device opens. `files` are their paths, if those are known already."""
+    """Finds and decrypts the encrypted files that a key on this device opens. Pass their paths as `files`, if known."""
 
     def __init__(self, bundle: Bundle, files: Iterable[str] | None = None) -> None:
         self._bundle = bundle
@@ -53,7 +57,7 @@ class SealedFiles:
 
     @cached_property
     def files(self) -> list[str]:
-        return attachments.sealed_in_folder(self._bundle) if self._known is None else list(self._known)
+        return attachments.list_sealed(self._bundle) if self._known is None else list(self._known)
 
     @cached_property
     def _by_tag(self) -> dict[str, list[str]]:
@@ -63,22 +67,25 @@ class SealedFiles:
         return by_tag
 
     def open(self, file: str) -> SealedFile | None:
+        """Decrypt a file. Return None if it is missing or damaged, or if no key opens it."""
         stored = attachments.read(self._bundle, file) or b""
         if found := envelope.parse(stored):
             with suppress(InvalidError):
-                return SealedFile(file, stored, sealed.contents_of(self._bundle.keys, found))
+                return SealedFile(file, stored, sealed.decrypt_contents(self._bundle.keys, found))
         return None
 
     def meant(self, source: str, target: FileLink) -> list[SealedFile]:
-        """The files that a link in the note `source` means, the latest first. Several may have had one path."""
+        """List the files that a link in the note `source` means, the latest first. Several may have had one path."""
         keys = self._bundle.keys.by_id().values() if self.files else ()
-        files = (file for key in keys for file in self._by_tag.get(_tag(key, target.name), ()))
-        found = [opened for file in files if (opened := self.open(file))]
-        paths = Attachments(one.contents.path for one in found).reached(source, [target], generously=True)
-        return sorted((one for one in found if one.contents.path in paths), key=lambda one: -one.contents.modified)
+        files = (file for key in keys for file in self._by_tag.get(_hash_name(key, target.name), ()))
+        found = [decrypted for file in files if (decrypted := self.open(file))]
+        paths = Attachments(match.contents.path for match in found).reached(source, [target], generously=True)
+        return sorted(
+            (match for match in found if match.contents.path in paths), key=lambda match: -match.contents.modified
+        )
 
     def used_by(self, source: str, targets: Iterable[FileLink]) -> Iterator[SealedFile]:
-        """The files that these links mean, and those that the canvases among them show."""
+        """Yield the files that these links mean, and those that the canvases among them show."""
         waiting = [(source, target) for target in sorted(set(targets))] if self.files else []
         seen = set()
         while waiting:

@@ -1,16 +1,14 @@
-"""Recognise keys, environment files and databases by their bytes, and find the credentials in any text file."""
+"""Recognise keys, environment files and databases by their bytes, and configuration files by their names."""
 
 from __future__ import annotations
 
-import codecs
 import os
 import re
-from collections.abc import Iterator
-from typing import BinaryIO
 
 from secondbrain.core.paths import name_of
 
-from .export_policy import SMALL, is_key, may_be_note
+from .export_policy import HEAD_BYTES, is_key, may_be_note
+from .text_files import get_encoding, is_text
 
 # SQLite's own file, its write-ahead log, its rollback journal and its shared-memory index.
 _DATABASE = (
@@ -38,28 +36,23 @@ _ASSIGNMENT = r"(?:export )?[A-Za-z_][\w.]* ?=.*"
 _SECRET_VARIABLE = r"(?:export )?[A-Z\d_]{0,60}(?:KEY|SECRET|TOKEN|PASS|PASSWORD)=[\"']?(?!your|change)[^\s\"'$<{].*"
 _DOCUMENTS = (b"PK\x03\x04", b"\x1f\x8b", b"%PDF", b"<?xml")  # Keynote has saved zips, gzips and XML
 _SETTINGS = r"(?i)[^.]*|\.[^.]*|\.env\..*|.*\.(?:json[c5]?|ya?ml|toml|ini|conf|config|cfg|env|properties|xml|plist|edn)"
-_BINARY = (b"%PDF", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"RIFF")
-_CONTROL_BYTES = bytes([*range(1, 7), *range(14, 26), *range(28, 32)])
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_PIECE = 2**20
-_OVERLAP = 2**14  # characters: more than the largest private key
 
 
 def is_database(head: bytes) -> bool:
-    """Whether a file that begins with `head` is an SQLite database or one of its side files."""
+    """Check whether a file that begins with `head` is an SQLite database or one of its side files."""
     return head.startswith(_DATABASE) or bool(re.match(_UNFINISHED_JOURNAL, head, re.DOTALL))
 
 
 def is_key_file(path: str, head: bytes) -> bool:
-    """Whether a file is a key or an environment file. `head` is its first SMALL bytes."""
+    """Check whether a file is a key or an environment file. `head` is its first `HEAD_BYTES` bytes."""
     if is_key(head) or re.match(_BINARY_KEY, head, re.DOTALL):
         return True
     if head.startswith(_DOCUMENTS) or not head:
         return False
     name = name_of(path).lower()
     if not is_text(head):
-        return len(head) < SMALL and bool(re.fullmatch(_KEY_NAME, name))
-    text = head.decode(_encoding_of(head), "replace")
+        return len(head) < HEAD_BYTES and bool(re.fullmatch(_KEY_NAME, name))
+    text = head.decode(get_encoding(head), "replace")
     if re.match(_ARMOURED, text):
         goes_on_as_note = may_be_note(path) and not text.rstrip().endswith("----")
         return bool(re.search(_PRIVATE_ARMOUR, text)) and not goes_on_as_note
@@ -67,7 +60,10 @@ def is_key_file(path: str, head: bytes) -> bool:
 
 
 def _is_bare_secret(name: str, text: str) -> bool:
-    """A raw key has no shape of its own, so here a name counts, unless the text reads as something else."""
+    """Check for a raw key or an environment file.
+
+    Those have no format of their own, so the file's name counts too, unless the text reads as something else.
+    """
     lines = [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")]
     is_assignment = [bool(re.fullmatch(_ASSIGNMENT, line)) for line in lines]
     if re.fullmatch(f"{_KEY_NAME}|{_ENVIRONMENT_NAME}", name):
@@ -76,47 +72,12 @@ def _is_bare_secret(name: str, text: str) -> bool:
 
 
 def is_secret_file(file: str) -> bool:
-    """Whether the file at this full path is a key, an environment file or a database. Raises OSError."""
+    """Check whether the file at this full path is a key, an environment file or a database. Raises OSError."""
     with open(file, "rb") as stream:
-        head = stream.read(SMALL)
+        head = stream.read(HEAD_BYTES)
     return is_database(head) or is_key_file(os.path.basename(file), head)
 
 
 def is_settings(path: str) -> bool:
-    """Whether a file is a program's configuration, in which the value of a name like `token` is a credential."""
+    """Check whether a file is a program's configuration, where the value of a name like `token` is a credential."""
     return bool(re.fullmatch(_SETTINGS, name_of(path)))
-
-
-def is_text(head: bytes) -> bool:
-    """Whether a file that begins with `head` is text. Compressed data has a control byte in about every eleven."""
-    if head.startswith(_UTF16_MARKS):
-        return True
-    controls = len(head) - len(head.translate(None, _CONTROL_BYTES))
-    return controls * 50 <= len(head) and not head.startswith(_BINARY)
-
-
-def _encoding_of(head: bytes) -> str:
-    return "utf-16" if head.startswith(_UTF16_MARKS) else "utf-8-sig"
-
-
-def text_pieces(stream: BinaryIO) -> Iterator[str]:
-    """Read a text file of any size in pieces that overlap, and that begin and end between words."""
-    stream.seek(0)
-    data = stream.read(_PIECE)
-    decoder = codecs.getincrementaldecoder(_encoding_of(data))("replace")
-    text = ""
-    while data:
-        text += decoder.decode(data).replace("\0", "")
-        if not (data := stream.read(_PIECE)):
-            yield text
-            return
-        end = _break_before(text, len(text))
-        yield text[:end]
-        text = text[_break_before(text, max(end - _OVERLAP, 0)) :]
-
-
-def _break_before(text: str, place: int) -> int:
-    for separator in "\n, ":
-        if (found := text.rfind(separator, max(place - _OVERLAP, 0), place)) >= 0:
-            return found + 1
-    return place

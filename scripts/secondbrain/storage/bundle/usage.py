@@ -1,4 +1,4 @@
-"""Which of a Bundle's other files are private because of who uses them."""
+"""Find the files, other than notes, that are private because of the notes that use them."""
 
 from __future__ import annotations
 
@@ -11,11 +11,11 @@ from secondbrain.core.paths import fold, name_of, without_suffix
 from secondbrain.storage.okf.privacy import is_in_private_folder, looks_private
 
 from . import attachments
-from .file_links import Attachments, canvas_targets, is_canvas, is_drawing, targets_in_any_form, targets_of
+from .file_links import Attachments, canvas_targets, find_loose_targets, is_canvas, is_drawing, targets_of
 from .gate_state import FormerlyPrivate
 from .inventory import Inventory, PrivateNote, is_current_note
 from .private_text import PrivateText
-from .secret_files import text_pieces
+from .text_files import read_pieces
 
 # The names that Obsidian, Logseq and Typora give a picture that is pasted into a note.
 _PASTED = r"(?i)pasted.image.\d{14}|image[_-]\d{13}"
@@ -23,13 +23,15 @@ _ORG_MARK = rb"(?im)^(?:\xef\xbb\xbf)?[ \t]*(?:#\+|:)(?:(?:file)?tags:.*\bprivat
 
 
 class Usage:
-    """A file is private if it lies in the private folder, or if a private note uses or once used it and no public
-    note does. A canvas passes its own privacy on to the files that it shows.
+    """Works out which files are private.
+
+    A file is private if it is in the private folder, or if a private note uses or once used it and no public note does.
+    A canvas passes its own privacy on to the files that it shows.
     """
 
-    def __init__(self, inventory: Inventory, former: FormerlyPrivate) -> None:
+    def __init__(self, inventory: Inventory, formerly_private: FormerlyPrivate) -> None:
         self._inventory = inventory
-        self._former = former
+        self._formerly_private = formerly_private
 
     @cached_property
     def _paths(self) -> list[str]:
@@ -40,15 +42,20 @@ class Usage:
         return Attachments(self._paths)
 
     def is_private(self, path: str) -> bool:
-        """`path` need not be on the disk: a commit may hold a file that has since been encrypted."""
+        """Check whether a file is private.
+
+        It need not be on the disk: a git commit may hold a file that has since been encrypted.
+        """
         if is_in_private_folder(path):
             return True
         if attachments.is_plain(path):
             return attachments.name_in(path) not in self._public_claims
-        return path in self.private or (not self._inventory.bundle.stamp(path) and self._former.includes(path))
+        return path in self.private or (
+            not self._inventory.bundle.stamp(path) and self._formerly_private.includes(path)
+        )
 
-    def is_waiting(self, path: str) -> bool:
-        """Whether no public note uses a file that may be part of something private.
+    def is_unclaimed(self, path: str) -> bool:
+        """Check whether a file may be part of something private, and no public note uses it.
 
         An editor saves a pasted picture before the note that shows it, and keeps it when the embed is taken out.
         """
@@ -56,22 +63,26 @@ class Usage:
 
     @cached_property
     def private(self) -> set[str]:
-        """The private files that lie in the clear."""
+        """The private files that are not encrypted."""
         used = self.used_by(self._private_notes)
         private = (self._suspects - self._public) | self._marked
         private |= {path for path in self._paths if attachments.is_plain(path) and self.is_private(path)}
-        self._former.remember(path for path in private if not attachments.is_plain(path))
-        self._former.forget(self._suspects - private - used)
+        self._formerly_private.remember(path for path in private if not attachments.is_plain(path))
+        self._formerly_private.forget(self._suspects - private - used)
         return private
 
     def sealable(self) -> set[str]:
-        """The private files that encrypted notes use. One that a note in the clear shows too waits for that note."""
+        """Return the private files that encrypted notes use.
+
+        A file that an unencrypted private note shows too is left until that note is encrypted.
+        """
         sealed = self.used_by(note for note in self._private_notes if note.is_sealed)
         return (self.private & sealed) - self.used_by(note for note in self._private_notes if not note.is_sealed)
 
     def used_by(self, notes: Iterable[PrivateNote]) -> set[str]:
+        """Return the files that these notes use, directly or through a canvas."""
         used = {path for note in notes for path in self._files.reached(note.path, note.targets, generously=True)}
-        return self._through_canvases(used, set(self._canvases))
+        return self._follow_canvases(used, set(self._canvases))
 
     @cached_property
     def _private_notes(self) -> list[PrivateNote]:
@@ -95,8 +106,8 @@ class Usage:
         paths = filter(is_canvas, self._paths)
         return {path: self._files.reached(path, canvas_targets(self._inventory.read(path))) for path in paths}
 
-    def _through_canvases(self, paths: set[str], passable: set[str]) -> set[str]:
-        """`paths`, and all that the `passable` canvases among them show."""
+    def _follow_canvases(self, paths: set[str], passable: set[str]) -> set[str]:
+        """Return `paths`, and everything that the `passable` canvases among them show."""
         reached, waiting = set(paths), list(paths & passable)
         while waiting:
             new = self._canvases[waiting.pop()] - reached
@@ -115,30 +126,32 @@ class Usage:
     @cached_property
     def _suspects(self) -> set[str]:
         """The files that are private unless something public uses them."""
-        paths = self._marked.union(filter(self._former.includes, self._paths))
-        return self._through_canvases(paths, set(self._canvases)) | self.used_by(self._private_notes)
+        paths = self._marked.union(filter(self._formerly_private.includes, self._paths))
+        return self._follow_canvases(paths, set(self._canvases)) | self.used_by(self._private_notes)
 
     @cached_property
     def _revealing_canvases(self) -> set[str]:
-        names = PrivateText(self._inventory, self._former)
+        """The canvases that name a private note."""
+        names = PrivateText(self._inventory, self._formerly_private)
         if names.is_empty:
             return set()
-        texts = ((path, text) for path in self._canvases for text in text_pieces(BytesIO(self._inventory.read(path))))
-        return {path for path, text in texts if names.names_in(text)}
+        texts = ((path, text) for path in self._canvases for text in read_pieces(BytesIO(self._inventory.read(path))))
+        return {path for path, text in texts if names.find_names(text)}
 
     @cached_property
     def _doubtful(self) -> set[str]:
+        """Pasted pictures, and the files that a private drawing or a revealing canvas shows. These may be private."""
         paths = {path for canvas in self._revealing_canvases for path in self._canvases[canvas]}
         for drawing in self.private_drawings:
             text = self._inventory.read(drawing).decode("utf-8", "replace")
-            paths |= self._files.reached(drawing, targets_in_any_form(text))
+            paths |= self._files.reached(drawing, find_loose_targets(text))
         if not all(note.is_sealed for note in self._private_notes):  # no editor pastes into an encrypted note
             paths.update(path for path in self._paths if re.match(_PASTED, name_of(path)))
         return paths
 
     @cached_property
     def _public(self) -> set[str]:
-        """Of the suspect and doubtful files, at least, those that a public note or canvas uses."""
+        """The files that a public note or canvas uses. The set is complete only for suspect and doubtful files."""
         suffixes = {name_of(path).rpartition(".")[2].lower() for path in self._suspects | self._doubtful}
         if not suffixes:
             return set()
@@ -151,7 +164,7 @@ class Usage:
             # An old version may be that of a note which has since turned private.
             used |= paths if is_current_note(note.path) else paths - self._suspects
         passable = self._canvases.keys() - self._marked - self._revealing_canvases
-        return self._through_canvases(used | (passable - self._suspects), passable)
+        return self._follow_canvases(used | (passable - self._suspects), passable)
 
     @cached_property
     def _public_claims(self) -> set[str]:
@@ -162,5 +175,5 @@ class Usage:
 
 
 def _is_spelt_plainly(suffix: str) -> bool:
-    """Whether every link to such a file holds these very bytes."""
+    """Check whether every link to a file with this suffix holds these very bytes, with no escapes."""
     return suffix.isascii() and suffix.isalnum()

@@ -1,1 +1,1 @@
-"""The note format. Pure: bytes in, values or bytes out."""
+"""Parse, edit and merge notes in the OKF Markdown format. Nothing in this package reads or writes a file."""

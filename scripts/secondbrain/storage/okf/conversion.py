@@ -8,7 +8,7 @@ from secondbrain.core.advice import option
 from secondbrain.core.decoding import EncodingError, decode, find_mark
 from secondbrain.core.errors import InvalidError
 
-# Files go by these names, but are in the larger encoding that extends each. Browsers read them so.
+# Files labelled with one of these encodings often use its superset. Browsers read them with the superset too.
 _EXTENDED = {"ascii": "cp1252", "iso8859-1": "cp1252", "iso8859-9": "cp1254", "tis-620": "cp874", "euc_kr": "cp949"}
 _EXTENDED |= {"gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "big5": "cp950"}
 _EXTENDED |= {"utf-16": "utf-16-le", "utf-32": "utf-32-le", "utf-8-sig": "utf-8"}
@@ -37,7 +37,7 @@ def checked_codec(label: str) -> str:
 
 
 def ask_for_encoding() -> str:
-    """Word the next step for a source that cannot be read. It ends a reason to skip one."""
+    """Return the advice to name an encoding, worded to end the reason why a source was skipped."""
     return f"name its encoding, as in {option('encoding')} cp1252"
 
 
@@ -46,9 +46,11 @@ def to_utf8(data: bytes, codec: str) -> bytes:
     if find_mark(data)[0] or codec == "utf-8":
         decode(data)
         return data
-    is_wide, has_nuls = codec.startswith(("utf-16", "utf-32")), b"\0" in data
+    is_wide = codec.startswith(("utf-16", "utf-32"))
+    has_nuls = b"\0" in data
     # Text in a wide encoding, or in ISO 2022, may be valid UTF-8 too.
-    if not (is_wide and has_nuls) and not (codec.startswith("iso2022") and data.isascii()) and _is_utf8(data):
+    may_pass_for_utf8 = (is_wide and has_nuls) or (codec.startswith("iso2022") and data.isascii())
+    if not may_pass_for_utf8 and _is_utf8(data):
         return data
     if is_wide != has_nuls:  # almost any bytes decode without an error, but each space of a wide encoding has a NUL
         raise EncodingError(f"is not {codec.upper()} (it has {'no ' if is_wide else ''}NUL bytes)")

@@ -1,4 +1,4 @@
-"""Read and write the days that daily notes are named for, in the format letters of moment.js."""
+"""Parse and format the dates in the names of daily notes, using moment.js format strings."""
 
 from __future__ import annotations
 
@@ -10,45 +10,56 @@ from secondbrain.core.date_parsing import MONTHS
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _TOKEN = r"\[[^\]]*\]|Do|Y+|M+|D+|d+|[wW]+|[gG]+|."
-_READ = {"Y": r"(\d{4}|\d\d)", "M": r"(\d\d?|[^\W\d_]+)", "D": r"(\d\d?)(?:st|nd|rd|th)?"}
+_CAPTURED = {"Y": r"(\d{4}|\d\d)", "M": r"(\d\d?|[^\W\d_]+)", "D": r"(\d\d?)(?:st|nd|rd|th)?"}
 _SKIPPED = {"d": r"[^\W_]+", "w": r"\d+", "W": r"\d+", "g": r"\d+", "G": r"\d+", "Q": r"\d"}
 
 
 @cache
-def _reader(day_format: str) -> tuple[re.Pattern[str], list[str]]:
-    """The pattern for a format, and the letter for which each of its groups stands."""
+def _compile_format(day_format: str) -> tuple[re.Pattern[str], list[str]]:
+    """Return the regular expression for a format, and the format letter of each of its groups."""
     tokens = re.findall(_TOKEN, day_format)
-    pieces = [_READ.get(token[0]) or _SKIPPED.get(token[0]) or re.escape(token.strip("[]")) for token in tokens]
-    # With no separator between the numbers, only their widths tell them apart.
-    pieces = [r"(\d\d)" if token in ("YY", "MM", "DD") else piece for token, piece in zip(tokens, pieces, strict=True)]
-    return re.compile("".join(pieces), re.IGNORECASE), [token[0] for token in tokens if token[0] in _READ]
+    pattern = "".join(map(_translate_token, tokens))
+    letters = [token[0] for token in tokens if token[0] in _CAPTURED]
+    return re.compile(pattern, re.IGNORECASE), letters
 
 
-def day_in_format(name: str, day_format: str) -> str | None:
-    """The day, as `2026-03-01`, that `name` spells in this format. Of a part that is spelt twice, digits count."""
-    pattern, letters = _reader(day_format)
+def _translate_token(token: str) -> str:
+    if token in ("YY", "MM", "DD"):  # with no separator between the numbers, only their widths tell them apart
+        return r"(\d\d)"
+    return _CAPTURED.get(token[0]) or _SKIPPED.get(token[0]) or re.escape(token.strip("[]"))
+
+
+def parse_day(name: str, day_format: str) -> str | None:
+    """Return the day that `name` spells in this format, as `2026-03-01`, or None.
+
+    If the format has a part twice, as in `MM-MMMM`, the digits are enough, so the word may be in any language.
+    """
+    pattern, letters = _compile_format(day_format)
     if (found := pattern.fullmatch(name)) is None:
         return None
-    parts = {letter: number for letter, text in zip(letters, found.groups(), strict=True) if (number := _number(text))}
+    parts = {}
+    for letter, text in zip(letters, found.groups(), strict=True):
+        if number := _parse_number(text):
+            parts[letter] = number
     try:
         return date(parts["Y"] + (2000 if parts["Y"] < 100 else 0), parts["M"], parts["D"]).isoformat()
     except (KeyError, ValueError):
         return None
 
 
-def _number(text: str) -> int:
-    """The value of digits or of an English month's name, or else 0."""
+def _parse_number(text: str) -> int:
+    """Convert digits or an English month name to a number. Return 0 for any other text."""
     if text.isdecimal():
         return int(text)
     return next((number for number, month in enumerate(MONTHS, 1) if text.lower() in (month, month[:3])), 0)
 
 
-def formatted_day(day: str, day_format: str) -> str:
-    """The day `2026-03-01` in this format, in lower case."""
+def format_day(day: str, day_format: str) -> str:
+    """Write a day such as `2026-03-01` in this format, in lower case."""
     when = date.fromisoformat(day)
     month, weekday = MONTHS[when.month - 1], _WEEKDAYS[when.weekday()]
     ordinal = "th" if 11 <= when.day <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(when.day % 10, "th")
-    spelt = {
+    replacements = {
         "YYYY": day[:4],
         "YY": day[2:4],
         "MMMM": month,
@@ -63,4 +74,4 @@ def formatted_day(day: str, day_format: str) -> str:
         "dd": weekday[:3],
         "d": weekday[:3],
     }
-    return "".join(spelt.get(token, token) for token in re.findall(_TOKEN, day_format))
+    return "".join(replacements.get(token, token) for token in re.findall(_TOKEN, day_format))

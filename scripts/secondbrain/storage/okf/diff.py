@@ -1,4 +1,4 @@
-"""Where two lists of lines differ."""
+"""Compare two lists of lines: patience diff first, then Myers' algorithm for lines that repeat."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ from itertools import pairwise
 
 from secondbrain.core.named_tuple import NamedTuple
 
-_LOOKAHEAD = 64  # edits. The search costs the square of this for each such number of edits
+_LOOKAHEAD = 64  # edits searched at a time. Each round of the search costs the square of this
 
 
 class _Path(NamedTuple):
-    """A way through both texts up to these lines. It ends in a `run` of lines that match."""
+    """A partial alignment that reaches line `old` and line `new`. It ends in a `run` of matching lines."""
 
     old: int
     new: int
@@ -21,9 +21,9 @@ class _Path(NamedTuple):
     before: _Path | None
 
 
-def differences(old: list[str], new: list[str]) -> list[tuple[int, int, list[str]]]:
-    """Each stretch of `old` that changes, by its start and end, with the lines that take its place."""
-    pairs = [(-1, -1), *sorted(_matches(old, new)), (len(old), len(new))]
+def find_differences(old: list[str], new: list[str]) -> list[tuple[int, int, list[str]]]:
+    """Return the start and end of each changed span of `old`, with the lines that replace it."""
+    pairs = [(-1, -1), *sorted(_match_lines(old, new)), (len(old), len(new))]
     return [
         (a + 1, next_a, new[b + 1 : next_b])
         for (a, b), (next_a, next_b) in pairwise(pairs)
@@ -31,8 +31,11 @@ def differences(old: list[str], new: list[str]) -> list[tuple[int, int, list[str
     ]
 
 
-def _matches(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
-    """The lines that stay. Those that each text has once are matched first, so blank lines cannot mislead."""
+def _match_lines(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
+    """Yield the positions in `old` and `new` of each unchanged line.
+
+    Unique lines are matched first, so that blank lines cannot mislead.
+    """
     spans = [(0, len(old), 0, len(new))]
     while spans:
         a, a_end, b, b_end = spans.pop()
@@ -42,19 +45,21 @@ def _matches(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
         while a < a_end and b < b_end and old[a_end - 1] == new[b_end - 1]:
             a_end, b_end = a_end - 1, b_end - 1
             yield a_end, b_end
-        if anchors := [(a + i, b + j) for i, j in _anchors(old[a:a_end], new[b:b_end])]:
+        if anchors := [(a + i, b + j) for i, j in _find_anchors(old[a:a_end], new[b:b_end])]:
             yield from anchors
             bounds = pairwise([(a - 1, b - 1), *anchors, (a_end, b_end)])
             spans += [(i + 1, next_i, j + 1, next_j) for (i, j), (next_i, next_j) in bounds]
         else:
-            yield from ((a + i, b + j) for i, j in _common_lines(old[a:a_end], new[b:b_end]))
+            yield from ((a + i, b + j) for i, j in _match_repeated_lines(old[a:a_end], new[b:b_end]))
 
 
-def _common_lines(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
+def _match_repeated_lines(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
     """Match texts in which every shared line repeats, such as a table of ticks, in time that grows with their size."""
     shared = set(old) & set(new)
-    old_at, new_at = ([at for at, line in enumerate(text) if line in shared] for text in (old, new))
-    old, new = [old[at] for at in old_at], [new[at] for at in new_at]
+    old_at = [at for at, line in enumerate(old) if line in shared]
+    new_at = [at for at, line in enumerate(new) if line in shared]
+    old = [old[at] for at in old_at]
+    new = [new[at] for at in new_at]
     path = _Path(0, 0, 0, None)
     while path.old < len(old) and path.new < len(new):
         path = _extend(path, old, new)
@@ -86,15 +91,17 @@ def _extend(start: _Path, old: list[str], new: list[str]) -> _Path:
     return paths[0]
 
 
-def _anchors(old: list[str], new: list[str]) -> list[tuple[int, int]]:
-    """The longest run, in the order of both, of the lines that each has once."""
+def _find_anchors(old: list[str], new: list[str]) -> list[tuple[int, int]]:
+    """Match the lines that occur once in each text, and return the longest sequence that is in order in both."""
     in_old, in_new = Counter(old), Counter(new)
     places = {line: at for at, line in enumerate(new) if in_new[line] == in_old[line] == 1 and line.strip()}
     pairs = [(at, places[line]) for at, line in enumerate(old) if line in places]
+    # Patience sorting: `ends[n]` is the lowest place at which a rising sequence of n + 1 places ends.
     ends: list[int] = []
     lengths = []
     for _, place in pairs:
-        lengths.append(length := bisect_left(ends, place))
+        length = bisect_left(ends, place)
+        lengths.append(length)
         ends[length : length + 1] = [place]
     run: list[tuple[int, int]] = []
     for pair, length in zip(reversed(pairs), reversed(lengths), strict=True):

@@ -1,4 +1,4 @@
-"""One Markdown file, read as a note."""
+"""Parse a Markdown file into a note: its frontmatter, body, title, tags, dates and links."""
 
 from __future__ import annotations
 
@@ -21,34 +21,36 @@ from .values import Value, field_of, is_set, items_of, text_of, texts_in, typed
 
 DEFAULT_TYPE = "Note"
 UNVERIFIED = "unverified"
-_DECIDING_TIMES = ("sb_valid_from", "sb_valid_to", "stale_after")
-_BY_HAND = (*_DECIDING_TIMES, "created", "date")
+_VALIDITY_TIMES = ("sb_valid_from", "sb_valid_to", "stale_after")
+_HANDWRITTEN_TIMES = (*_VALIDITY_TIMES, "created", "date")
 TOO_LARGE = f"is over the limit of {limits.NOTE_BYTES // 2**20} MB for a note; split it"
 _AFFECT = (*AFFECT_RANGES, "emotion")
-_LISTING_LINE = r"#{1,6} .*|[-*+] +\[[^\n\]]*\]\(.*"
-_LOG_ENTRY = r"(?i)[-*+] +\*\*(?:(?:updat|creat|deprecat|initiali[sz])\w*:?\*\*|.*\]\([^()\s]*\.md\))"
 _NUMERIC_DAY = r"(?<!\d)([12]\d{3})([-_./]?)(\d\d)\2(\d\d)"
 _DAY_BEFORE_YEAR = r"(?:[A-Za-z]+,? )?(?:\d\d?[-.]\d\d?[-.]|\d\d?\w{0,2} [A-Za-z]+,? |[A-Za-z]+ \d\d?\w{0,2},? )\d{4}"
 _DAY_SECONDS = 24 * 3600
 
 
 def derived_id(path: str, attempt: int = 0) -> str:
-    """The id that every device gives the foreign note at `path`, when it comes to need one.
+    """Derive an id from `path` for a note that has none, so that every device gives it the same id.
 
-    It is shorter than a random id, so that it is never taken for one: it would confirm a guess at the path.
+    The id is shorter than a random one, so the two are never confused. That matters because anyone who sees a derived
+    id can use it to confirm a guess at the path.
     """
     return content_hash(f"{fold(without_suffix(path))}\0{attempt}".encode())[:24]
 
 
 class Stored(NamedTuple):
-    """The file that holds a note."""
+    """The path and bytes of the file that holds a note. For an encrypted note, that file is its envelope."""
 
     path: str
     data: bytes
 
 
 class Document:
-    """Raises InvalidError or LimitError, with a cause that reads on from the file's name, if it cannot be a note."""
+    """A parsed note. Its `prose` is its `body` with the code blanked out, at the same length.
+
+    Raises InvalidError or LimitError if the bytes cannot be a note. The message is worded to follow the file's name.
+    """
 
     def __init__(self, path: str, data: bytes, modified: float, envelope: Stored | None = None) -> None:
         if len(data) > limits.NOTE_BYTES:
@@ -56,27 +58,29 @@ class Document:
         self.path = path
         self.data = data
         self.modified = modified
-        self.envelope = envelope  # only of a note as it was read: an edit is not encrypted until it is written
+        self.envelope = envelope  # the encrypted file that it was read from. An edited copy has none yet
         self.daily_day: str | None = None  # the day that its name spells in the vault's format for daily notes
         self.text = Text(data)
         self.frontmatter = frontmatter.parse(self.text.plain)
         self.fields: dict[str, Value] = {entry[0]: entry[1] for entry in self.frontmatter.entries}
         self.body = self.text.plain[self.frontmatter.body_start :]
         self.prose = markdown.without_code(self.body)
-        self.page_properties = properties.page_properties(self.body)
-        self.inline_tags = markdown.inline_tags(self.prose) + properties.tags_in(self.prose)
+        self.page_properties = properties.read_page_properties(self.body)
+        self.inline_tags = markdown.inline_tags(self.prose) + properties.find_tags(self.prose)
 
     def field(self, key: str) -> str:
-        """A scalar key's text as written, on one line."""
+        """Return a scalar frontmatter value as it was written, on one line. Return "" if there is none."""
         return " ".join(text_of(self.fields[key]).split()) if key in self.fields else ""
 
     def time(self, key: str) -> str | None:
+        """Return the time in a frontmatter key, or None if it is missing or unclear."""
         if key not in self.fields:
             return None
         value = self.fields[key]
         # Vaults link a date to its daily note, with quotes or without: `[[2026-12-25]]`.
         text = field_of(value, "at") if key == "generated" else next(texts_in(value), "").strip("[]")
-        if (time := clock.read_time(text)) is None and text and key in _BY_HAND:
+        time = clock.read_time(text)
+        if time is None and text and key in _HANDWRITTEN_TIMES:
             from secondbrain.core.date_parsing import written_time
 
             return written_time(text)
@@ -92,9 +96,10 @@ class Document:
 
     @property
     def problem(self) -> str:
-        problems = self.text.problem, self.frontmatter.problem, *self._unread_values(), *self._surplus()
+        """Everything that is wrong with the note, worded to follow its name. Empty if nothing is."""
+        problems = [self.text.problem, self.frontmatter.problem, *self._check_values(), *self._check_counts()]
         if self.has_conflict_markers:
-            problems += ("holds both sides of a git conflict; keep the right one and delete the marker lines",)
+            problems.append("holds both sides of a git conflict; keep the right one and delete the marker lines")
         return ", and ".join(filter(None, problems))
 
     @property
@@ -104,15 +109,17 @@ class Document:
         outside_code = f"\n{self.text.plain[: self.frontmatter.body_start]}{self.prose}"
         return "\n>>>>>>> " in outside_code.partition("\n<<<<<<< ")[2].partition("\n=======\n")[2]
 
-    def _surplus(self) -> Iterator[str]:
-        if len(self.body) > (most := limits.INDEXED_OF_A_KIND):
-            for noun, found in (("links", links.each_link(self.body, self.prose)), ("tags", self.inline_tags)):
-                if any(islice(found, most, None)):
-                    yield f"has over the limit of {most:,} {noun}, so the rest count only as text; split it"
+    def _check_counts(self) -> Iterator[str]:
+        maximum = limits.INDEXED_OF_A_KIND
+        if len(self.body) <= maximum:
+            return
+        for noun, found in (("links", links.each_link(self.body, self.prose)), ("tags", self.inline_tags)):
+            if any(islice(found, maximum, None)):
+                yield f"has over the limit of {maximum:,} {noun}, so the rest count only as text; split it"
 
-    def _unread_values(self) -> Iterator[str]:
-        """Ignoring one of these in silence would give a wrong answer."""
-        for key in _DECIDING_TIMES:
+    def _check_values(self) -> Iterator[str]:
+        """Report dates and affect values that cannot be read. Ignoring them would give wrong answers."""
+        for key in _VALIDITY_TIMES:
             text = next(texts_in(self.fields[key]), "") if key in self.fields else ""
             if text and "{{" not in text and not self.time(key):
                 yield f"has a {key} that is no clear date; write it like 2026-03-01"
@@ -120,32 +127,35 @@ class Document:
         if start and end and clock.local(end) < clock.local(start):
             yield "has an sb_valid_to before its sb_valid_from, so it never holds; mend one"
         if affect := self.fields.get("sb_affect"):
-            yield from self._unread_affect(affect)
+            yield from self._check_affect(affect)
 
-    def _unread_affect(self, affect: Value) -> Iterator[str]:
+    def _check_affect(self, affect: Value) -> Iterator[str]:
         if isinstance(affect, dict):
             # In braces, the comma of `0,5` ends the value and starts a key.
-            is_read = not any(key[:1].isdigit() or (key != key.lower() and key.lower() in _AFFECT) for key in affect)
+            is_readable = not any(
+                key[:1].isdigit() or (key != key.lower() and key.lower() in _AFFECT) for key in affect
+            )
         else:
-            is_read = not any(texts_in(affect))
-        if not is_read:
+            is_readable = not any(texts_in(affect))
+        if not is_readable:
             yield "has an sb_affect that cannot be read; write it like {valence: 0.5, emotion: joy}"
-        for name, (least, most) in AFFECT_RANGES.items():
+        for name, (minimum, maximum) in AFFECT_RANGES.items():
             if field_of(affect, name) and self.affect(name) is None:
                 article = "a" if name == "valence" else "an"
-                yield f"has {article} {name} that is no number from {least} to {most}; mend it"
+                yield f"has {article} {name} that is no number from {minimum} to {maximum}; mend it"
 
     def affect(self, name: str) -> float | None:
-        least, most = AFFECT_RANGES[name]
+        """Return one dimension of `sb_affect`, such as valence, or None if it is missing or out of range."""
+        minimum, maximum = AFFECT_RANGES[name]
         try:
             number = float(field_of(self.fields.get("sb_affect"), name).replace(",", ".").replace("\u2212", "-"))
         except ValueError:
             return None
-        return number if least <= number <= most else None
+        return number if minimum <= number <= maximum else None
 
     @property
     def is_ours(self) -> bool:
-        """Whether we created it. In any other note, an edit changes only what was asked."""
+        """True if second-brain created the note. In any other note, an edit changes only what was asked."""
         return "sb_created" in self.fields
 
     @property
@@ -154,14 +164,18 @@ class Document:
 
     @property
     def id(self) -> str:
+        """The note's `sb_id`, or else its path without the suffix."""
         return self.field("sb_id") or without_suffix(self.path)
 
     @property
     def title(self) -> str:
-        return self.field("title") or self._page_name()
+        return self.field("title") or self._find_page_name()
 
-    def _page_name(self) -> str:
-        """Logseq keeps a page's name in `title::`, or in its file's name with `___` for a slash and `%3F` for `?`."""
+    def _find_page_name(self) -> str:
+        """Return the title of a note that has none in its frontmatter.
+
+        Logseq keeps a page's name in `title::`, or in its file's name with `___` for a slash and `%3F` for `?`.
+        """
         if title := self.page_properties.get("title"):
             return " ".join(title.split())
         stem = self.stem
@@ -188,6 +202,7 @@ class Document:
 
     @property
     def tags(self) -> list[str]:
+        """The tags in the frontmatter and in the body, without repeats."""
         distinct: dict[str, str] = {}
         for tag in self.own_tags + self.inline_tags[: limits.INDEXED_OF_A_KIND]:
             distinct.setdefault(fold(tag), tag)
@@ -199,7 +214,7 @@ class Document:
         if value is None and not self.page_properties:
             return []
         names = text_of(value).split(",") if isinstance(value, str) else [*texts_in(value)]
-        names += properties.items_in(self.page_properties.get("alias") or self.page_properties.get("aliases") or "")
+        names += properties.split_items(self.page_properties.get("alias") or self.page_properties.get("aliases") or "")
         return [*dict.fromkeys(alias for name in names if (alias := " ".join(name.split())))]
 
     @property
@@ -213,7 +228,7 @@ class Document:
 
     @property
     def has_private_mark(self) -> bool:
-        """Whether the text makes the note private, wherever its file is."""
+        """True if the text makes the note private, wherever its file is."""
         if privacy.is_private(self.text.plain, self.frontmatter, self.prose, self.inline_tags):
             return True
         return bool(self.text.problem) and privacy.looks_private(self.data)
@@ -224,35 +239,42 @@ class Document:
 
     @property
     def trust(self) -> str:
-        """OKF's tier, by who has verified the note."""
+        """The OKF trust tier, which depends on who has verified the note."""
         if "verified" not in self.fields:
             return UNVERIFIED
-        from .verification import verifiers
+        from .verification import list_verifiers
 
-        actors = verifiers(self)
+        actors = list_verifiers(self)
         if any(actor.startswith("human:") for actor in actors):
             return "human-reviewed"
         return "machine-confirmed" if actors else UNVERIFIED
 
     @property
     def created(self) -> str:
+        """The time of creation: from the frontmatter, or else a date in the file's name, or else `updated`."""
         written = self.time("sb_created") or self.time("created") or self.time("date")
-        written = written or self._own_day()
+        written = written or self._find_own_day()
         if not written and (named := re.search(_NUMERIC_DAY + r"(?:\d{4,6})?(?!\d)", self.stem)):
             written = clock.read_time(f"{named[1]}-{named[3]}-{named[4]}")
         return written or self.updated
 
     @property
+    def edit_time(self) -> str | None:
+        """The time of the last edit, if the frontmatter states one."""
+        return self.time("generated") or self.time("timestamp")
+
+    @property
     def updated(self) -> str:
-        if stated := self.time("generated") or self.time("timestamp"):
+        """The time of the last edit: from the frontmatter, or else a daily note's day or the file's time."""
+        if stated := self.edit_time:
             return stated
         # A daily note's file is much later than its day if it was copied or cloned. Two days cover every time zone.
-        if (day := self._own_day()) and day < clock.from_epoch(self.modified - 2 * _DAY_SECONDS):
+        if (day := self._find_own_day()) and day < clock.from_epoch(self.modified - 2 * _DAY_SECONDS):
             return day
         return clock.from_epoch(self.modified)
 
-    def _own_day(self) -> str | None:
-        """The start of the day of a daily note: one whose whole name is a date."""
+    def _find_own_day(self) -> str | None:
+        """Return the start of a daily note's day, or None. A daily note's whole name is a date."""
         if self.daily_day:
             return clock.read_time(self.daily_day)
         name = self.path.rpartition(".")[0]
@@ -273,10 +295,10 @@ class Document:
                 typed(item) if isinstance(item, dict) else {"resource": " ".join(texts_in(item))}
                 for item in items_of(self.fields["sources"])
             ]
-        return self._citations() if "Citations" in self.prose and not self.is_ours else []
+        return self._read_citations() if "Citations" in self.prose and not self.is_ours else []
 
-    def _citations(self) -> list[dict[str, Any]]:
-        """OKF 0.1 closes a note with its sources."""
+    def _read_citations(self) -> list[dict[str, Any]]:
+        """Read the sources under a final "Citations" heading, where OKF 0.1 lists them."""
         last = [*deque(markdown.each_heading(self.body, self.prose), maxlen=1)]
         if not last or last[0].title != "Citations":
             return []
@@ -288,20 +310,23 @@ class Document:
 
     @property
     def links(self) -> list[links.NoteLink]:
+        """The links in the frontmatter, then those in the body up to the index's limit."""
         found = []
         head = self.text.plain[: self.frontmatter.end]
         if "[[" in head or "](" in head or ".m" in head.lower() or links.RELATIONS in head or links.SUPERSEDES in head:
-            last = {entry.key: entry for entry in self.frontmatter.entries}  # of a repeated key, the last counts
+            last = {entry.key: entry for entry in self.frontmatter.entries}  # the last copy of a repeated key wins
             found = [link for entry in last.values() for link in links.entry_links(entry)]
         return [*found, *islice(links.each_link(self.body, self.prose), limits.INDEXED_OF_A_KIND)]
 
     @property
     def content_span(self) -> tuple[int, int]:
-        """The body without the blank line that sets it off and the line end that closes it."""
+        """The span of the body, without the blank line before it and without its last line end."""
         start, end = self.frontmatter.body_start, len(self.text.plain)
         if start and self.body.startswith("\n"):
             start += 1
-        return start, end - 1 if end > start and self.body.endswith("\n") else end
+        if end > start and self.body.endswith("\n"):
+            end -= 1
+        return start, end
 
     @property
     def content(self) -> str:
@@ -309,20 +334,10 @@ class Document:
 
     @property
     def is_listing(self) -> bool:
-        """Whether this is an `index.md` or a `log.md` in OKF's shape, and not the user's own note of that name."""
+        """True for an `index.md` or a `log.md` in OKF's format, but not for the user's own note of that name."""
         name = name_of(self.path).lower()
         if name[:-3] not in RESERVED_STEMS:
             return False
-        if name == "log.md":
-            is_dated = bool(re.search(r"(?m)^#+ \d{4}-\d\d-\d\d", self.prose))
-            return is_dated and (self.type == "Log" or (not self.fields and self._logs_changes()))
-        lines = [line for line in self.body.split("\n") if line.strip() and not line.startswith((" ", "\t"))]
-        shaped = all(re.fullmatch(_LISTING_LINE, line) for line in lines) and set(self.fields) <= {"okf_version"}
-        return shaped and bool(self.fields or (lines and lines[0][0] == "#" and any(line[0] != "#" for line in lines)))
+        from .listings import is_change_log, is_index
 
-    def _logs_changes(self) -> bool:
-        """Whether the text tells of changes to notes in OKF's words, as a diary with the same headings does not."""
-        if re.match(r"(?i)\s*# (?:directory|bundle) update log\b", self.prose):
-            return True
-        lines = [line for line in self.body.split("\n") if line.strip() and line[0] not in " \t#"]
-        return sum(bool(re.match(_LOG_ENTRY, line[:500])) for line in lines) * 2 > len(lines)
+        return is_change_log(self) if name == "log.md" else is_index(self)

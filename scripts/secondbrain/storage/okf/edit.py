@@ -1,4 +1,4 @@
-"""Edits to a note. Each returns a new Document in which every byte outside the edit is as it was."""
+"""Edit a note. Each function returns a new Document in which every byte outside the edit is unchanged."""
 
 from __future__ import annotations
 
@@ -15,14 +15,19 @@ from .privacy import is_in_private_folder
 from .text import Splice, Text, plain_line_ends
 from .values import Value, typed
 
+_LINE = r".*\n|.+"
+
 
 def new_document(path: str, fields: Mapping[str, Any], content: str, now: float) -> Document:
+    """Build a note from its frontmatter and content. Fields whose value is None are left out."""
     head = "".join(yaml_writer.entry(key, value) for key, value in fields.items() if value is not None)
-    text = f"---\n{head}---\n" + (f"\n{content}\n" if content else "")
-    return _document(path, Text(b"").splice([Splice(0, 0, text)]), now)
+    text = f"---\n{head}---\n"
+    if content:
+        text += f"\n{content}\n"
+    return _parse_edited(path, Text(b"").splice([Splice(0, 0, text)]), now)
 
 
-def _document(path: str, data: bytes, modified: float) -> Document:
+def _parse_edited(path: str, data: bytes, modified: float) -> Document:
     try:
         return Document(path, data, modified)
     except (InvalidError, LimitError) as error:
@@ -30,11 +35,12 @@ def _document(path: str, data: bytes, modified: float) -> Document:
 
 
 def spliced(document: Document, splices: Iterable[Splice]) -> Document:
-    return _document(document.path, document.text.splice(splices), document.modified)
+    """Apply splices, which must not overlap, to the note's text."""
+    return _parse_edited(document.path, document.text.splice(splices), document.modified)
 
 
 def moved(document: Document, path: str) -> Document:
-    """The note at another path. If only its folder made it private, it gains a mark, and so stays private."""
+    """Return the note at another path. If only its old folder made it private, it gains a private mark."""
     note = Document(path, document.data, document.modified)
     if is_in_private_folder(document.path) and not note.is_private:
         from .merge import as_private
@@ -44,14 +50,17 @@ def moved(document: Document, path: str) -> Document:
 
 
 def with_fields(document: Document, changes: Mapping[str, Any]) -> Document:
-    """Set top-level keys. None removes one."""
-    from .key_splices import key_splices
+    """Set top-level frontmatter keys. None removes a key.
+
+    Raises RefusedError if the edit would change anything else in the note.
+    """
+    from .key_splices import plan_key_edit
 
     for key, value in changes.items():
-        wanted = None if value is None else frontmatter.read_entries(yaml_writer.entry(key, value))[0][0].value
+        wanted = None if value is None else _read_back(key, value)
         if _is_same(document.fields.get(key), wanted):
             continue
-        edited = spliced(document, key_splices(document, key, value))
+        edited = spliced(document, plan_key_edit(document, key, value))
         expected = {name: item for name, item in (document.fields | {key: wanted}).items() if item is not None}
         is_unclosed = document.frontmatter.problem == frontmatter.UNCLOSED
         if is_unclosed or edited.fields != expected or edited.body != document.body:
@@ -63,15 +72,28 @@ def with_fields(document: Document, changes: Mapping[str, Any]) -> Document:
     return document
 
 
+def _read_back(key: str, value: Any) -> Value:
+    """Return `value` as it would be read after being written under `key`."""
+    entries, _ = frontmatter.read_entries(yaml_writer.entry(key, value))
+    return entries[0].value
+
+
 def _is_same(old: Value | None, new: Value | None) -> bool:
-    """`7` and `"7"` differ. In a collection the text alone decides, so that its quoting is left as it is."""
+    """Compare two values.
+
+    The scalars `7` and `"7"` differ. In a collection only the text counts, so that its quoting is left as it is.
+    """
     return old == new and not (isinstance(old, str) and isinstance(new, str) and typed(old) != typed(new))
 
 
-def _section(document: Document, section: str) -> tuple[int, int]:
-    """All that is under a heading, without the blank lines around it. If there is nothing, the end of the heading."""
+def _find_section_content(document: Document, section: str) -> tuple[int, int]:
+    """Return the span under a heading, without the blank lines around it.
+
+    An empty section gives an empty span at the end of the heading.
+    """
     start, end = markdown.section(document.body, section)
-    inner, offset = document.body[start:end], document.frontmatter.body_start + start
+    inner = document.body[start:end]
+    offset = document.frontmatter.body_start + start
     if not inner.strip():
         return offset, offset
     first = inner.rfind("\n", 0, len(inner) - len(inner.lstrip())) + 1
@@ -80,63 +102,76 @@ def _section(document: Document, section: str) -> tuple[int, int]:
 
 
 def _is_lane(document: Document, end: int) -> bool:
-    """Whether a Kanban lane ends here and another follows. A rule between two makes the second the archive."""
+    """Check whether a Kanban lane ends at `end` and another follows.
+
+    A rule between two lanes makes the second one the archive.
+    """
     is_board = "kanban-plugin" in document.fields or "%% kanban:" in document.prose
     return is_board and bool(document.text.plain[end:].strip())
 
 
 def section_span(document: Document, section: str) -> tuple[int, int]:
-    """The content under a heading as a reader gets it, without a plugin's data that closes it."""
+    """Return the span of the content under a heading, without any plugin data that ends it."""
     from .sections import prose_end
 
-    text, (start, end) = document.text.plain, _section(document, section)
-    return start, start + prose_end(text[start:end], keeps_rule=_is_lane(document, end))
+    start, end = _find_section_content(document, section)
+    return start, start + prose_end(document.text.plain[start:end], keeps_rule=_is_lane(document, end))
 
 
-def _with_section(document: Document, content: str, section: str) -> Document:
+def _replace_section(document: Document, content: str, section: str) -> Document:
     from . import sections
 
-    text, (start, end) = document.text.plain, _section(document, section)
+    text = document.text.plain
+    start, end = _find_section_content(document, section)
     content = sections.fit_section(plain_line_ends(content).strip("\n"), document.body, section, document.title)
     elsewhere = f"{text[document.frontmatter.body_start : start]}\n{text[end:]}"
     content = sections.replacement(text[start:end], content, elsewhere, keeps_rule=_is_lane(document, end))
     lead = "\n\n" if start == end and content.strip() else ""
-    return spliced(document, _narrowed(text, Splice(start, end, lead + content)))
+    return spliced(document, _narrow_splice(text, Splice(start, end, lead + content)))
 
 
 def with_content(document: Document, content: str, section: str | None = None) -> Document:
-    """Put `content` in the place of the whole body, exactly as it is, or fit it in under one heading."""
+    """Replace the whole body with exactly `content`, or fit `content` in under the heading `section`."""
     if section is not None:
-        return _with_section(document, content, section)
+        return _replace_section(document, content, section)
     text = document.text.plain
     if content == document.content:
         return document
     start, end = document.content_span
     lead = ""
     if not document.frontmatter.body_start:
-        misread = content.lstrip().startswith(("---", "\ufeff"))  # as frontmatter, or as a byte-order mark
-        lead = "---\n---\n\n" if misread else ""
+        if content.lstrip().startswith(("---", "\ufeff")):  # it would be read as frontmatter, or as a byte-order mark
+            lead = "---\n---\n\n"
     elif start == document.frontmatter.body_start and (start == end or content.startswith(("\n", "\r"))):
         lead = "\n" if text.endswith("\n", 0, start) else "\n\n"
-    closed = end == len(text) and content and (start == end or content.endswith(("\n", "\r")))
-    return spliced(document, _narrowed(text, Splice(start, end, lead + content + ("\n" if closed else ""))))
+    if end == len(text) and content and (start == end or content.endswith(("\n", "\r"))):
+        content += "\n"  # reading drops the last line end
+    return spliced(document, _narrow_splice(text, Splice(start, end, lead + content)))
 
 
 def with_text(document: Document, text: str) -> Document:
-    """The whole file anew, in its own encoding and line ends."""
-    return spliced(document, _narrowed(document.text.plain, Splice(0, len(document.text.plain), text)))
+    """Replace the text of the whole file, keeping its encoding and line ends."""
+    return spliced(document, _narrow_splice(document.text.plain, Splice(0, len(document.text.plain), text)))
 
 
-def _narrowed(text: str, splice: Splice) -> list[Splice]:
-    """Leave out the lines that do not change, as a file may mix its line ends or hold bytes that are not text."""
-    from .diff import differences
+def _narrow_splice(text: str, splice: Splice) -> list[Splice]:
+    """Split a splice into splices of only the lines that change.
 
-    old, new = (re.findall(r".*\n|.+", part) for part in (text[splice.start : splice.end], splice.text))
-    starts, splices = [*accumulate(map(len, old), initial=splice.start)], []
-    for first, after, lines in differences(old, new):
-        start, end, written = starts[first], starts[after], "".join(lines)
-        keeps_end = written.endswith("\n") and text.endswith("\n", start, end)
-        splices.append(Splice(start, end - keeps_end, written[: len(written) - keeps_end]))
+    The other lines must keep their bytes, as a file may mix its line ends or hold bytes that are not text.
+    """
+    from .diff import find_differences
+
+    old = re.findall(_LINE, text[splice.start : splice.end])
+    new = re.findall(_LINE, splice.text)
+    starts = list(accumulate(map(len, old), initial=splice.start))
+    splices = []
+    for first, after, lines in find_differences(old, new):
+        start, end = starts[first], starts[after]
+        written = "".join(lines)
+        if written.endswith("\n") and text.endswith("\n", start, end):  # keep the line end that is there
+            end -= 1
+            written = written[:-1]
+        splices.append(Splice(start, end, written))
     return splices
 
 
@@ -149,9 +184,9 @@ def appended(document: Document, content: str, section: str | None = None) -> Do
         start, end = document.content_span
         if start == end:
             return with_content(document, addition)
-        addition = sections.without_title(addition, document.title)
+        addition = sections.drop_title(addition, document.title)
     else:
-        start, end = _section(document, section)
+        start, end = _find_section_content(document, section)
         addition = sections.fit_section(plain_line_ends(addition), document.body, section, document.title)
     old = text[start:end]
     length, addition = sections.place_addition(old, addition, document.body, keeps_rule=_is_lane(document, end))
@@ -161,7 +196,7 @@ def appended(document: Document, content: str, section: str | None = None) -> Do
         return spliced(document, [Splice(start, start, addition + "\n\n")])
     end = start + length
     last_line = text[text.rfind("\n", 0, end) + 1 : end]
-    gap = "\n" if markdown.continues_block(last_line, addition) else "\n\n"
-    if end < len(text):  # go in after the line end that is there, which may be of another kind than ours
+    gap = "\n" if markdown.is_continuation(last_line, addition) else "\n\n"
+    if end < len(text):  # insert after the existing line end, as the file may mix LF and CRLF
         return spliced(document, [Splice(end + 1, end + 1, gap[1:] + addition + "\n")])
     return spliced(document, [Splice(end, end, gap + addition + "\n")])

@@ -1,4 +1,4 @@
-"""The file that stands in for an encrypted note, and what its token holds. No key is used here."""
+"""Read and write envelopes: the Markdown files that hold encrypted notes. Nothing here encrypts or decrypts."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ _BLOCK = 256  # contents are padded to a multiple of this, so that a short secre
 
 
 class Envelope(NamedTuple):
+    """An encrypted note as it is stored. The `token` is its encrypted Contents."""
+
     id: str
     scheme: str
     key: str  # the key's id
@@ -30,34 +32,45 @@ class Envelope(NamedTuple):
 
 
 class Contents(NamedTuple):
+    """The file inside an envelope: its real path, bytes and modification time."""
+
     path: str
     data: bytes
     modified: float  # a note with no date of its own is dated by this
 
 
+def has_marker(data: bytes) -> bool:
+    """Check quickly whether a file that begins with `data` may be an envelope."""
+    return KEY.encode() in data[:_HEAD_BYTES]
+
+
 def parse(data: bytes) -> Envelope | None:
-    """None for any other file, and for an envelope that someone has typed in, as that text is not encrypted."""
-    if KEY.encode() not in data[:_HEAD_BYTES] or not data.removeprefix(b"\xef\xbb\xbf").isascii():
+    """Parse an envelope. Return None for any other file.
+
+    An envelope that someone has added text to gives None too, as that text is not encrypted.
+    """
+    if not has_marker(data) or not data.removeprefix(b"\xef\xbb\xbf").isascii():
         return None
     text = plain_line_ends(data.decode("utf-8-sig"))
     head = frontmatter.parse(text[:_HEAD_BYTES])
     fields = {entry.key: entry.value for entry in head.entries}
     token = text[head.body_start :].strip()
     names = text_of(fields.get("sb_id")), field_of(fields.get(KEY), "scheme"), field_of(fields.get(KEY), "key")
-    only_ours = fields.keys() == {"type", "sb_id", KEY} and "#" not in text[: head.body_start]
-    if only_ours and all(re.fullmatch(r"[\w=-]+", part) for part in (*names, token)):
+    has_only_our_keys = fields.keys() == {"type", "sb_id", KEY} and "#" not in text[: head.body_start]
+    if has_only_our_keys and all(re.fullmatch(r"[\w=-]+", part) for part in (*names, token)):
         return Envelope(*names, token.encode())
     return None
 
 
 def pack(contents: Contents) -> bytes:
+    """Serialize and pad the contents, ready to be encrypted."""
     header = {"path": contents.path, "modified": contents.modified, "size": len(contents.data)}
     packed = json.dumps(header).encode() + b"\n" + contents.data
     return packed + b"\n" * (-len(packed) % _BLOCK)
 
 
 def unpack(packed: bytes) -> Contents:
-    """Raises ValueError for what `pack` did not make."""
+    """Reverse `pack`. Raises ValueError for any other bytes."""
     line, _, rest = packed.partition(b"\n")
     try:
         header = json.loads(line)

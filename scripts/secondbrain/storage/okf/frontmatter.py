@@ -9,6 +9,7 @@ from secondbrain.core.named_tuple import NamedTuple
 from .values import Plain, Value
 
 UNCLOSED = "has frontmatter with no closing --- line; add one"
+_MAX_CHARACTER_BYTES = 4  # in UTF-8
 _OPENING = re.compile(r"[ \t\n]*---[ \t]*\n")
 _CLOSING = re.compile(r"\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 # Most lines are a word, a list of words or a mapping of words. Reading those here spares loading the full reader.
@@ -30,7 +31,10 @@ class FrontmatterEntry(NamedTuple):
 
 
 class Frontmatter(NamedTuple):
-    """`start` and `end` enclose the lines between the fences. With no frontmatter, all offsets are 0."""
+    """A note's parsed frontmatter.
+
+    `start` and `end` enclose the lines between the `---` fences. With no frontmatter, all offsets are 0.
+    """
 
     entries: list[FrontmatterEntry]
     start: int = 0
@@ -40,7 +44,10 @@ class Frontmatter(NamedTuple):
 
 
 def parse(text: str) -> Frontmatter:
-    """Raises LimitError, with the cause alone, for frontmatter past a limit."""
+    """Parse the frontmatter at the start of `text`.
+
+    Past a limit, raises LimitError worded to follow the file's name.
+    """
     opening = _OPENING.match(text)
     if not opening:
         return Frontmatter([])
@@ -50,20 +57,22 @@ def parse(text: str) -> Frontmatter:
         unclosed = re.match(r"[\w-]+:\s", text[start : start + 100])
         return Frontmatter([], problem=UNCLOSED if unclosed else "")
     end = closing.start() + 1
-    if (end - start) * 4 > limits.FRONTMATTER_BYTES and len(text[start:end].encode()) > limits.FRONTMATTER_BYTES:
+    if (end - start) * _MAX_CHARACTER_BYTES > limits.FRONTMATTER_BYTES and len(
+        text[start:end].encode()
+    ) > limits.FRONTMATTER_BYTES:
         raise LimitError(f"has frontmatter over the limit of {limits.FRONTMATTER_BYTES // 1024} kB; shorten it")
     entries, bad_offsets = read_entries(text[:end], start)
     if not entries and (bad_offsets or text[0] != "-"):  # prose between two horizontal rules
         return Frontmatter([])
     problem = ""
     if bad_offsets:
-        problem = _not_yaml(text, bad_offsets[0])
+        problem = _describe_invalid_yaml(text, bad_offsets[0])
     elif len({entry[0] for entry in entries}) < len(entries):
         problem = "repeats a frontmatter key, and the last one counts; remove the others"
     return Frontmatter(entries, start, end, closing.end(), problem)
 
 
-def _not_yaml(text: str, offset: int) -> str:
+def _describe_invalid_yaml(text: str, offset: int) -> str:
     from .yaml_reader import ODDLY_SPACED_KEY
 
     line = text.count("\n", 0, offset) + 1
@@ -73,7 +82,7 @@ def _not_yaml(text: str, offset: int) -> str:
 
 
 def read_entries(text: str, at: int = 0) -> tuple[list[FrontmatterEntry], list[int]]:
-    """The entries from `at` on, and the offsets of what is not YAML. One bad entry does not spoil the next."""
+    """Return the entries from offset `at` on, and the offsets of invalid YAML. A bad entry does not spoil the next."""
     entries = []
     while simple := _SIMPLE.match(text, at):
         key, word, words, pairs = simple.groups()
@@ -84,32 +93,42 @@ def read_entries(text: str, at: int = 0) -> tuple[list[FrontmatterEntry], list[i
             value = [*map(Plain, words.split(", "))]
         else:
             value = {pair[:2]: Plain(pair[4:]) for pair in pairs.split(", ")}
-        entries.append(FrontmatterEntry(key, value, at, at := simple.end()))
-    return (entries, []) if at == len(text) else _read_rest(text, at, entries)
+        end = simple.end()
+        entries.append(FrontmatterEntry(key, value, at, end))
+        at = end
+    if at == len(text):
+        return entries, []
+    return _read_rest(text, at, entries)
 
 
 def _read_rest(text: str, at: int, entries: list[FrontmatterEntry]) -> tuple[list[FrontmatterEntry], list[int]]:
+    """Add the entries from offset `at` on to `entries`, using the full YAML reader."""
     from .yaml_reader import NotYamlError, OpaqueError, TooDeepError, YamlReader
 
-    reader, bad_offsets = YamlReader(text, at), []
-    position, indent = reader.upcoming()
+    reader = YamlReader(text, at)
+    bad_offsets = []
+    position, indent = reader.peek()
     while position < len(text):
-        start, reader.at, key = text.rfind("\n", 0, position) + 1, position, None
+        start = text.rfind("\n", 0, position) + 1
+        reader.at = position
+        key = None
         try:
             if text[position] == "{" and not entries and isinstance(whole := reader.flow(), dict):  # JSON
-                if reader.upcoming()[0] < len(text):
+                if reader.peek()[0] < len(text):
                     raise NotYamlError
                 return [FrontmatterEntry(name, item, start, len(text)) for name, item in whole.items()], []
-            if is_odd := (key := reader.key()) is None:
-                key = reader.oddly_spaced_key()
+            key = reader.key()
+            is_oddly_spaced = key is None
+            if key is None:
+                key = reader.read_oddly_spaced_key()
                 bad_offsets.append(start)
             value_start = reader.at
             value = reader.value(position - start)
-            if reader.upcoming()[1] > max(indent, position - start):
+            if reader.peek()[1] > max(indent, position - start):
                 raise NotYamlError
-            entries.append(FrontmatterEntry(key, value, start, text.index("\n", reader.at) + 1, is_odd))
+            entries.append(FrontmatterEntry(key, value, start, text.index("\n", reader.at) + 1, is_oddly_spaced))
         except (NotYamlError, OpaqueError) as error:
-            end = _end_of_unread(text, position, indent)
+            end = _find_entry_end(text, position, indent)
             if key is not None:
                 entries.append(FrontmatterEntry(key, text[value_start:end].strip(), start, end, opaque=True))
             if isinstance(error, NotYamlError) and not (key and "{{" in text[start:end]):
@@ -118,15 +137,16 @@ def _read_rest(text: str, at: int, entries: list[FrontmatterEntry]) -> tuple[lis
         except TooDeepError:
             raise LimitError(f"has frontmatter nested over {limits.FRONTMATTER_DEPTH} deep; flatten it") from None
         reader.at = text.index("\n", reader.at)
-        position, _ = reader.upcoming()
+        position, _ = reader.peek()
     return entries, bad_offsets
 
 
-def _end_of_unread(text: str, position: int, indent: int) -> int:
-    """The end of the lines that hang from the one at `position`: indented ones, list items and closing brackets."""
+def _find_entry_end(text: str, position: int, indent: int) -> int:
+    """Find the end of the unreadable entry at `position`, with its indented lines, list items and closing brackets."""
     end = at = text.index("\n", position) + 1
     while at < len(text):
-        line = text[at : (at := text.index("\n", at) + 1)]
+        line = text[at : text.index("\n", at) + 1]
+        at += len(line)
         content = line.lstrip(" \t")
         if content[0] not in "#\n":
             if len(line) - len(content) <= indent and content[0] not in "-]}":
@@ -136,7 +156,7 @@ def _end_of_unread(text: str, position: int, indent: int) -> int:
 
 
 def read_value(text: str) -> Value:
-    """A value as typed after `KEY=`: a number, a truth value, a date or a collection if it is one, else text."""
+    """Parse a value typed after `KEY=`. It stays text unless it is a number, a boolean, a date or a collection."""
     if "\n" in text or text.startswith("[["):
         return text
     try:

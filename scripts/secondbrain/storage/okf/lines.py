@@ -1,4 +1,4 @@
-"""Three-way merging of lists of lines."""
+"""Merge lists of lines three ways."""
 
 from __future__ import annotations
 
@@ -6,18 +6,18 @@ from collections.abc import Iterator
 
 from secondbrain.core.named_tuple import NamedTuple
 
-from .diff import differences
+from .diff import find_differences
 
 
 class Stretch(NamedTuple):
-    """Some of the result as each side would have it. The two differ only in a true conflict."""
+    """A run of merged lines, in the version of each side. The two versions differ only in a conflict."""
 
     earlier: list[str]
     later: list[str]
 
 
 class _Hunk(NamedTuple):
-    """One side puts `lines` in place of the base's from `start` to `end`."""
+    """A change by one side, which replaces the base's lines from `start` to `end` with `lines`."""
 
     start: int
     end: int
@@ -26,36 +26,45 @@ class _Hunk(NamedTuple):
 
 
 def merge(base: list[str] | None, earlier: list[str], later: list[str]) -> list[Stretch]:
+    """Merge two edits of `base`, which is None if they have no known common version."""
     if base is None:
-        return _without_base(earlier, later)
+        return _merge_without_base(earlier, later)
     stretches, done = [], 0
-    for group in _groups(sorted([*_hunks(base, earlier, 0), *_hunks(base, later, 1)])):
+    for group in _group_hunks(sorted([*_find_hunks(base, earlier, 0), *_find_hunks(base, later, 1)])):
         start, end = group[0].start, max(hunk.end for hunk in group)
-        stretches += [_agreed(base[done:start]), _settled(base, start, end, group)]
+        stretches += [_make_agreed(base[done:start]), _merge_group(base, start, end, group)]
         done = end
-    return [*stretches, _agreed(base[done:])]
+    return [*stretches, _make_agreed(base[done:])]
 
 
-def _agreed(lines: list[str]) -> Stretch:
+def _make_agreed(lines: list[str]) -> Stretch:
     return Stretch(lines, lines)
 
 
-def _without_base(earlier: list[str], later: list[str]) -> list[Stretch]:
-    """What only one has was added. Where each has other lines, nothing says which are the newer."""
+def _merge_without_base(earlier: list[str], later: list[str]) -> list[Stretch]:
+    """Merge two versions that have no base.
+
+    Lines that only one has count as added. Where the two have different lines, they conflict, as nothing says which are
+    newer.
+    """
     stretches, done = [], 0
-    for start, end, lines in differences(earlier, later):
+    for start, end, lines in find_differences(earlier, later):
         own = earlier[start:end]
-        stretches += [_agreed(earlier[done:start]), Stretch(own, lines) if own and lines else _agreed(own or lines)]
+        stretches.append(_make_agreed(earlier[done:start]))
+        stretches.append(Stretch(own, lines) if own and lines else _make_agreed(own or lines))
         done = end
-    return [*stretches, _agreed(earlier[done:])]
+    return [*stretches, _make_agreed(earlier[done:])]
 
 
-def _groups(hunks: list[_Hunk]) -> Iterator[list[_Hunk]]:
-    """Hunks that touch the same lines. Edits of neighbouring lines are apart, unless one repeats the other."""
+def _group_hunks(hunks: list[_Hunk]) -> Iterator[list[_Hunk]]:
+    """Group the hunks that touch the same lines.
+
+    Edits of neighbouring lines stay apart, unless one repeats the other.
+    """
     group: list[_Hunk] = []
     end = 0
     for hunk in hunks:
-        if group and not (hunk.start < end or (hunk.start == end and _meet(group[-1], hunk))):
+        if group and not (hunk.start < end or (hunk.start == end and _is_same_place(group[-1], hunk))):
             yield group
             group = []
         end = max(end, hunk.end)
@@ -64,38 +73,42 @@ def _groups(hunks: list[_Hunk]) -> Iterator[list[_Hunk]]:
         yield group
 
 
-def _meet(first: _Hunk, second: _Hunk) -> bool:
-    inserts = first.start == first.end, second.start == second.end
-    return all(inserts) or (
-        (inserts[0] and any(first.lines) and second.lines[: len(first.lines)] == first.lines)
-        or (inserts[1] and any(second.lines) and first.lines[-len(second.lines) :] == second.lines)
-    )
+def _is_same_place(first: _Hunk, second: _Hunk) -> bool:
+    """Check whether two adjacent hunks belong together: both insert, or one inserts lines that the other has too."""
+    first_inserts = first.start == first.end
+    second_inserts = second.start == second.end
+    if first_inserts and second_inserts:
+        return True
+    if first_inserts:
+        return any(first.lines) and second.lines[: len(first.lines)] == first.lines
+    return second_inserts and any(second.lines) and first.lines[-len(second.lines) :] == second.lines
 
 
-def _settled(base: list[str], start: int, end: int, group: list[_Hunk]) -> Stretch:
+def _merge_group(base: list[str], start: int, end: int, group: list[_Hunk]) -> Stretch:
+    """Merge a group of overlapping hunks, which together cover the base from `start` to `end`."""
     sides = [[hunk for hunk in group if hunk.side == side] for side in (0, 1)]
     added = [[line for hunk in hunks for line in hunk.lines] for hunks in sides]
     if not all(added):  # an edit beats a deletion
-        return _agreed(added[0] or added[1])
+        return _make_agreed(added[0] or added[1])
     for own, other in ((0, 1), (1, 0)):
-        removes_as_much = all(any(_covers(wide, hunk) for wide in sides[own]) for hunk in sides[other])
-        if removes_as_much and _holds(added[own], added[other]):
-            return _agreed(_applied(base, start, end, sides[own]))
+        removes_as_much = all(any(_is_covering(wide, hunk) for wide in sides[own]) for hunk in sides[other])
+        if removes_as_much and _has_subsequence(added[own], added[other]):
+            return _make_agreed(_apply_hunks(base, start, end, sides[own]))
     if start == end:
-        return _agreed(added[0] + added[1])
-    return Stretch(*(_applied(base, start, end, hunks) for hunks in sides))
+        return _make_agreed(added[0] + added[1])
+    return Stretch(*(_apply_hunks(base, start, end, hunks) for hunks in sides))
 
 
-def _covers(wide: _Hunk, hunk: _Hunk) -> bool:
+def _is_covering(wide: _Hunk, hunk: _Hunk) -> bool:
     return wide.start <= hunk.start and hunk.end <= wide.end
 
 
-def _holds(whole: list[str], part: list[str]) -> bool:
+def _has_subsequence(whole: list[str], part: list[str]) -> bool:
     rest = iter(whole)
     return all(line in rest for line in part)
 
 
-def _applied(base: list[str], start: int, end: int, hunks: list[_Hunk]) -> list[str]:
+def _apply_hunks(base: list[str], start: int, end: int, hunks: list[_Hunk]) -> list[str]:
     lines = []
     for hunk in hunks:
         lines += base[start : hunk.start] + hunk.lines
@@ -103,5 +116,5 @@ def _applied(base: list[str], start: int, end: int, hunks: list[_Hunk]) -> list[
     return lines + base[start:end]
 
 
-def _hunks(old: list[str], new: list[str], side: int) -> list[_Hunk]:
-    return [_Hunk(start, end, side, lines) for start, end, lines in differences(old, new)]
+def _find_hunks(old: list[str], new: list[str], side: int) -> list[_Hunk]:
+    return [_Hunk(start, end, side, lines) for start, end, lines in find_differences(old, new)]

@@ -23,6 +23,8 @@ _MAX_TARGET = 1000
 
 
 class NoteLink(NamedTuple):
+    """A link as it was written. Its `form` is WIKI, MARKDOWN or PATH."""
+
     target: str  # without its heading, block or label
     form: str
     relation: str
@@ -33,15 +35,16 @@ class NoteLink(NamedTuple):
 
 
 def links_in(text: str, prose: str, relation: str = "") -> list[NoteLink]:
-    """The links in `text`, given the same text with its code blanked out."""
+    """List the links in `text`. `prose` is the same text with its code blanked out."""
     return list(each_link(text, prose, relation))
 
 
 def each_link(text: str, prose: str, relation: str = "") -> Iterator[NoteLink]:
-    """The same one at a time, as a note may have millions."""
+    """Yield the links that `links_in` lists, one at a time, as a note may have millions."""
     for match in _WIKILINK.finditer(prose):
         start, end = match.span(1)
-        written, before = text[start:end], prose[start - 3 : start - 2]
+        written = text[start:end]
+        before = prose[start - 3 : start - 2]  # the character before `[[`
         target = written.rstrip("\\").strip()  # in a table, the bar before a label is escaped
         if target and before != "\\" and len(target) < _MAX_TARGET:
             start += written.index(target)
@@ -49,19 +52,23 @@ def each_link(text: str, prose: str, relation: str = "") -> Iterator[NoteLink]:
             yield NoteLink(target, WIKI, kind, start, start + len(target))
     for marker, pattern in (("](", _INLINE), ("]:", _DEFINITION)):
         if marker in prose:
-            yield from _markdown_links(text, prose, pattern, relation or "link")
+            yield from _find_markdown_links(text, prose, pattern, relation or "link")
 
 
-def _markdown_links(text: str, prose: str, pattern: str, relation: str) -> Iterator[NoteLink]:
-    opened, searched = False, 0  # whether the paragraph has had a `[`, which no rewriting of a target can change
+def _find_markdown_links(text: str, prose: str, pattern: str, relation: str) -> Iterator[NoteLink]:
+    # A link needs a `[` anywhere earlier in its paragraph. A limit on the distance would let a rename hide a link.
+    has_bracket = False
+    searched = 0
     for match in re.finditer(pattern, prose):
         start, end = match.span(1 if match[1] is not None else 2)
         written = text[start:end].partition("#")[0]
         if (paragraph := prose.rfind("\n\n", searched, start)) >= 0:
-            opened, searched = False, paragraph
-        opened, searched = opened or prose.find("[", searched, start) >= 0, start
-        holds_another = "[[" in written or "](" in written  # then that is the link, so that no two overlap
-        if opened and not holds_another and 0 < len(written) < _MAX_TARGET and not is_url(written):
+            has_bracket = False
+            searched = paragraph
+        has_bracket = has_bracket or prose.find("[", searched, start) >= 0
+        searched = start
+        holds_another = "[[" in written or "](" in written  # only the inner link counts, so none overlap
+        if has_bracket and not holds_another and 0 < len(written) < _MAX_TARGET and not is_url(written):
             yield NoteLink(_unquote(written), MARKDOWN, relation, start, start + len(written))
 
 
@@ -79,7 +86,7 @@ def _unquote(target: str) -> str:
 
 
 def entry_links(entry: FrontmatterEntry) -> list[NoteLink]:
-    """The links under one frontmatter key. The key names the relation."""
+    """List the links under one frontmatter key. The key names the relation."""
     found: list[NoteLink] = []
 
     def collect(text: str, links: list[NoteLink]) -> str:
@@ -91,7 +98,7 @@ def entry_links(entry: FrontmatterEntry) -> list[NoteLink]:
 
 
 def map_links(key: str, value: Value, change: Callable[[str, list[NoteLink]], str]) -> Value:
-    """The value of `key`, with `change` applied to each text in it that holds links."""
+    """Return the value of `key`, with `change` applied to each string in it that holds links."""
     if key == RELATIONS:
         changed = [_map_relation(item, change) for item in items_of(value)]
         return changed if isinstance(value, list) or not changed else changed[0]
@@ -102,8 +109,10 @@ def _map_value(value: Value, key: str, relation: str, change: Callable[[str, lis
     if isinstance(value, dict):
         return {name: _map_value(item, name, relation, change) for name, item in value.items()}
     if isinstance(value, list):
-        if name := _bare_wikilink(value):
-            return [[change(f"[[{name}]]", links_in(f"[[{name}]]", f"[[{name}]]", relation))[2:-2]]]
+        if name := _read_bare_wikilink(value):
+            wikilink = f"[[{name}]]"
+            changed = change(wikilink, links_in(wikilink, wikilink, relation))
+            return [[changed[2:-2]]]
         return [_map_value(item, key, relation, change) for item in value]
     links = links_in(value, value, relation) if "[" in value else []
     if not links and key == SUPERSEDES and text_of(value):
@@ -113,20 +122,20 @@ def _map_value(value: Value, key: str, relation: str, change: Callable[[str, lis
     return change(value, links) if links else value
 
 
-def _bare_wikilink(value: list[Value]) -> str:
-    """People write `up: [[Home]]` without quotes, which YAML reads as a list in a list."""
+def _read_bare_wikilink(value: list[Value]) -> str:
+    """Return the target of an unquoted wikilink, or "". YAML reads `up: [[Home]]` as a list in a list."""
     inner = value[0] if len(value) == 1 else None
     return text_of(inner[0]) if isinstance(inner, list) and len(inner) == 1 else ""
 
 
-def _relation_target(item: Value) -> str:
+def _read_relation_target(item: Value) -> str:
     to = item.get("to", "") if isinstance(item, dict) else item
-    return f"[[{_bare_wikilink(to)}]]" if isinstance(to, list) else text_of(to)
+    return f"[[{_read_bare_wikilink(to)}]]" if isinstance(to, list) else text_of(to)
 
 
 def relation_link(item: Value) -> NoteLink | None:
-    """The link that one item of `sb_relations` makes."""
-    text = _relation_target(item)
+    """Return the link in one item of `sb_relations`, or None if the item names no note."""
+    text = _read_relation_target(item)
     note_id, relation = field_of(item, "id"), field_of(item, "type") or "references"
     if not text and not note_id:
         return None
@@ -140,6 +149,8 @@ def _map_relation(item: Value, change: Callable[[str, list[NoteLink]], str]) -> 
     link = relation_link(item)
     if link is None:
         return item
-    text = _relation_target(item)
+    text = _read_relation_target(item)
     changed = change(text, [link])
-    return item if changed == text else {**item, "to": changed} if isinstance(item, dict) else changed
+    if changed == text:
+        return item
+    return {**item, "to": changed} if isinstance(item, dict) else changed

@@ -1,4 +1,4 @@
-"""The structure of a Markdown body: code, headings, sections and inline tags. All in linear time."""
+"""Find the code, comments, headings, sections and inline tags in a Markdown body, all in linear time."""
 
 import re
 from collections.abc import Iterator
@@ -16,11 +16,14 @@ _UNDERLINE = r"\n {0,3}(=+|--+)[ \t]*(?=\n|\Z)"
 # Obsidian's rule: letters, digits, `_`, `-`, `/` and most that is not ASCII, but not digits alone.
 _TAG = r"#(?<![^\s*(]#)(?<!\]\(#)([^\s!-,.:-@\[-^`{-~\0-\x1f\x7f]+)"
 _AFTER_TAG = "[\u00a1\u00ab\u00bb\u00bf\u2010-\u2027\u3001-\u3003\u3008-\u3011\uff01-\uff0f\uff1a-\uff1f]"
-_BLANK = "\x1a"  # stands in for code: neither a space nor a letter
-_PIECES = 10_000  # are joined at a time, as a short string costs far more memory than its characters
+CODE_BLANK = "\x1a"  # stands in for code: neither a space nor a letter
+_PIECES = 10_000  # strings joined at a time, as many short strings take far more memory than one long one
+_MAX_CHOICES = 10  # sections listed when a name is ambiguous
 
 
 class Heading(NamedTuple):
+    """A heading and its span in the body."""
+
     level: int
     title: str
     start: int
@@ -28,18 +31,18 @@ class Heading(NamedTuple):
 
 
 def without_code(body: str) -> str:
-    """The body, at the same length, with its code blanked out."""
+    """Return the body with its code blanked out. The length is the same, so offsets apply to both."""
     if "```" in body or "~~~" in body:
-        body = _blank(body, _fenced(body))
+        body = _blank_out(body, _find_fenced_code(body))
     if "    " in body or "\t" in body:
-        body = _blank(body, _indented(body))
-    return _blank(body, _inline_code(body)) if "`" in body else body
+        body = _blank_out(body, _find_indented_code(body))
+    return _blank_out(body, _find_inline_code(body)) if "`" in body else body
 
 
-def _blank(text: str, spans: Iterator[tuple[int, int]]) -> str:
+def _blank_out(text: str, spans: Iterator[tuple[int, int]]) -> str:
     joined, pieces, done = [], [], 0
     for start, end in spans:
-        pieces.append(text[done:start] + _BLANK * (end - start))
+        pieces.append(text[done:start] + CODE_BLANK * (end - start))
         done = end
         if len(pieces) == _PIECES:
             joined.append("".join(pieces))
@@ -47,7 +50,7 @@ def _blank(text: str, spans: Iterator[tuple[int, int]]) -> str:
     return "".join([*joined, *pieces, text[done:]])
 
 
-def _fenced(body: str) -> Iterator[tuple[int, int]]:
+def _find_fenced_code(body: str) -> Iterator[tuple[int, int]]:
     opening, limit, quote_end = None, 0, 0
     for fence in re.finditer(_FENCE, body):
         if opening and fence.start() >= limit:
@@ -61,25 +64,28 @@ def _fenced(body: str) -> Iterator[tuple[int, int]]:
                     unquoted = re.compile(r"\n(?![ \t]*>)").search(body, fence.end())
                     quote_end = unquoted.start() if unquoted else len(body)
                 limit = quote_end
-        elif _closes(fence, *shape):
+        elif _is_closing_fence(fence, *shape):
             yield opening.start(2), fence.end()
             opening = None
     if opening:
         yield opening.start(2), limit
 
 
-def open_fence(text: str) -> str:
-    """The line that would close a code fence which `text` leaves open, or nothing."""
+def make_closing_fence(text: str) -> str:
+    """Return the line that closes a code fence left open in `text`, or "" if none is open."""
+    if "```" not in text and "~~~" not in text:
+        return ""
     longer = f"{text}\n\n."
-    for start, end in _fenced(longer) if "```" in text or "~~~" in text else ():
+    for start, end in _find_fenced_code(longer):
         if end == len(longer):
             fence = re.compile(r"`+|~+").match(longer, start)
-            return " " * (start - longer.rfind("\n", 0, start) - 1) + (fence[0] if fence else "")
+            column = start - longer.rfind("\n", 0, start) - 1
+            return " " * column + (fence[0] if fence else "")
     return ""
 
 
-def _closes(fence: re.Match[str], marks: str, quotes: int, margin: int) -> bool:
-    """A fence that is quoted or indented further than the open one is part of the code."""
+def _is_closing_fence(fence: re.Match[str], marks: str, quotes: int, margin: int) -> bool:
+    """Check whether `fence` closes the open one. A fence that is quoted or indented further is part of the code."""
     return (
         fence[2].startswith(marks)
         and not fence[3].strip()
@@ -89,8 +95,8 @@ def _closes(fence: re.Match[str], marks: str, quotes: int, margin: int) -> bool:
     )
 
 
-def _indented(body: str) -> Iterator[tuple[int, int]]:
-    """Blocks indented as code. Under a list item, or where it is a list itself, indentation is only nesting."""
+def _find_indented_code(body: str) -> Iterator[tuple[int, int]]:
+    """Find indented code blocks. Indented text under a list item, or that is a list itself, is only nested."""
     done = 0
     for block in re.finditer(_INDENTED, body):
         paragraph = body[done : block.start()].rstrip("\n").rpartition("\n\n")[2]
@@ -99,16 +105,17 @@ def _indented(body: str) -> Iterator[tuple[int, int]]:
             yield block.start(1), block.start(1) + len(block[1].rstrip("\n"))
 
 
-def _inline_code(body: str) -> Iterator[tuple[int, int]]:
-    """Spans between two runs of backticks of one length, within a paragraph or a list item."""
+def _find_inline_code(body: str) -> Iterator[tuple[int, int]]:
+    """Find the spans between two equal runs of backticks, within a paragraph or a list item."""
     marks = re.compile(rf"`+|\n(?=[ \t]*\n|#|{_LIST_ITEM})|\Z")
-    usual = re.compile(r"(?<!\\)`[^`\n]+`(?!`)")
-    # A search that fails notes where each run last stands in its paragraph, so that no later one fails there.
+    single_backticks = re.compile(r"(?<!\\)`[^`\n]+`(?!`)")
+    # To stay linear, a failed search records the last position of each run in its paragraph, where none can open.
     last: dict[str, int] = {}
     at = searched = 0
     while (start := body.find("`", at)) >= 0:
-        if (simple := usual.match(body, start)) is not None:
-            yield start, (at := simple.end())
+        if (simple := single_backticks.match(body, start)) is not None:
+            at = simple.end()
+            yield start, at
             continue
         following = marks.finditer(body, start)
         run = next(following)[0]
@@ -118,7 +125,8 @@ def _inline_code(body: str) -> Iterator[tuple[int, int]]:
         seen: dict[str, int] = {}
         for mark in following:
             if mark[0] == run:
-                yield start, (at := mark.end())
+                at = mark.end()
+                yield start, at
                 break
             if mark[0] in ("\n", ""):
                 last, searched = seen, mark.start()
@@ -126,7 +134,7 @@ def _inline_code(body: str) -> Iterator[tuple[int, int]]:
             seen[mark[0]] = mark.start()
 
 
-def comment_spans(prose: str) -> Iterator[tuple[int, int]]:
+def find_comments(prose: str) -> Iterator[tuple[int, int]]:
     """Find each `%%comment%%` and `<!-- comment -->`, with its marks, in a text `without_code`.
 
     A mark that nothing closes is taken for text.
@@ -136,28 +144,29 @@ def comment_spans(prose: str) -> Iterator[tuple[int, int]]:
     opener, at = re.compile("%%|<!--"), 0
     last_closer = {"%%": prose.rfind("%%"), "-->": prose.rfind("-->")}
     while opening := opener.search(prose, at):
-        closer, at = "%%" if opening[0] == "%%" else "-->", opening.start() + 2
+        closer = "%%" if opening[0] == "%%" else "-->"
+        at = opening.start() + 2
         if last_closer[closer] >= at:
             at = prose.index(closer, at) + len(closer)
             yield opening.start(), at
 
 
 def headings(body: str, prose: str) -> list[Heading]:
-    """The headings of `body`, given the same text `without_code`."""
+    """List the headings of `body`. `prose` is the same text `without_code`."""
     return list(each_heading(body, prose))
 
 
 def each_heading(body: str, prose: str) -> Iterator[Heading]:
-    """The same one at a time, as a note may have millions. A heading in a comment is none."""
-    found = _marked_headings(body, prose)
+    """Yield the headings one at a time, as a note may have millions. Headings in comments are skipped."""
+    found = _find_hash_headings(body, prose)
     if "\n=" in prose or "\n--" in prose:
         from heapq import merge
 
-        found = merge(found, _underlined_headings(body, prose), key=lambda heading: heading.start)
-    return _outside(found, comment_spans(prose)) if "%%" in prose or "<!--" in prose else found
+        found = merge(found, _find_underlined_headings(body, prose), key=lambda heading: heading.start)
+    return _skip_spans(found, find_comments(prose)) if "%%" in prose or "<!--" in prose else found
 
 
-def _outside(found: Iterator[Heading], spans: Iterator[tuple[int, int]]) -> Iterator[Heading]:
+def _skip_spans(found: Iterator[Heading], spans: Iterator[tuple[int, int]]) -> Iterator[Heading]:
     span = next(spans, None)
     for heading in found:
         while span and span[1] <= heading.start:
@@ -166,25 +175,31 @@ def _outside(found: Iterator[Heading], spans: Iterator[tuple[int, int]]) -> Iter
             yield heading
 
 
-def _marked_headings(body: str, prose: str) -> Iterator[Heading]:
-    for match in re.finditer(_ATX, "\n" + prose) if "#" in prose else ():
+def _find_hash_headings(body: str, prose: str) -> Iterator[Heading]:
+    if "#" not in prose:
+        return
+    for match in re.finditer(_ATX, "\n" + prose):
         title = body[match.start(2) - 1 : match.end() - 1].strip()
         if title.rstrip("#").endswith((" ", "\t")):
             title = title.rstrip("#").rstrip()
         yield Heading(len(match[1]), title, match.start(), match.end() - 1)
 
 
-def _underlined_headings(body: str, prose: str) -> Iterator[Heading]:
+def _find_underlined_headings(body: str, prose: str) -> Iterator[Heading]:
     list_item = re.compile(_LIST_ITEM)
     for match in re.finditer(_UNDERLINE, prose):
         start = prose.rfind("\n", 0, match.start()) + 1
-        alone = start < 2 or prose[start - 2] == "\n"
-        if alone and prose[start].isalnum() and not list_item.match(prose, start):
-            yield Heading(1 + (match[1][0] == "-"), body[start : match.start()].strip(), start, match.end())
+        starts_paragraph = start < 2 or prose[start - 2] == "\n"
+        if starts_paragraph and prose[start].isalnum() and not list_item.match(prose, start):
+            level = 2 if match[1][0] == "-" else 1
+            yield Heading(level, body[start : match.start()].strip(), start, match.end())
 
 
 def section(body: str, name: str) -> tuple[int, int]:
-    """The span from the end of the heading `name` to the next of its level. `Parent#Child` tells twins apart."""
+    """Return the span from the end of the heading `name` to the next heading of its level or above.
+
+    `Parent#Child` chooses between headings of one name. Raises NotFoundError or AmbiguousError.
+    """
     prose, wanted = without_code(body), fold(name.strip())
     trail: list[tuple[Heading, str]] = []
     matches: list[list[Heading]] = []
@@ -194,12 +209,12 @@ def section(body: str, name: str) -> tuple[int, int]:
             closed, _ = trail.pop()
             if matches and closed is matches[0][-1]:
                 end = heading.start
-        trail.append((heading, title := fold(heading.title)))
-        if wanted.endswith(title):
-            titles = [folded[: len(wanted) + 1] for _, folded in trail]  # a parent's title may be of any length
-            if wanted in (f"{'#' * heading.level} {title}", *("#".join(titles[n:]) for n in range(len(titles)))):
-                count += 1
-                matches += [[above for above, _ in trail]] if count <= 10 else []
+        title = fold(heading.title)
+        trail.append((heading, title))
+        if wanted.endswith(title) and _is_named(trail, wanted):
+            count += 1
+            if count <= _MAX_CHOICES:
+                matches.append([above for above, _ in trail])
     if not matches:
         known = ", ".join(f'"{heading.title}"' for heading in islice(each_heading(body, prose), 20))
         advice = f"Its headings are {known}." if known else "It has no headings."
@@ -210,8 +225,17 @@ def section(body: str, name: str) -> tuple[int, int]:
     return matches[0][-1].end, end
 
 
+def _is_named(trail: list[tuple[Heading, str]], name: str) -> bool:
+    """Check whether `name` is the last heading of `trail`, written as `title`, `## title` or `parent#title`."""
+    heading, title = trail[-1]
+    if name == f"{'#' * heading.level} {title}":
+        return True
+    titles = [folded[: len(name) + 1] for _, folded in trail]  # cut short, as a parent's title may be of any length
+    return any(name == "#".join(titles[first:]) for first in range(len(titles)))
+
+
 def inline_tags(prose: str) -> list[str]:
-    """Each spelling once."""
+    """List the `#tags` in a text `without_code`, each spelling once."""
     if "#" not in prose:
         return []
     written = dict.fromkeys(re.findall(_TAG, prose))
@@ -219,6 +243,6 @@ def inline_tags(prose: str) -> list[str]:
     return [tag.rstrip("/") for tag in tags if tag.strip("/-_") and not tag.isdigit()]
 
 
-def continues_block(last_line: str, addition: str) -> bool:
-    """Whether `addition` is one more item of the list, or row of the table, that `last_line` is in."""
+def is_continuation(last_line: str, addition: str) -> bool:
+    """Check whether `addition` is one more item of the list, or row of the table, that `last_line` is in."""
     return any(re.match(shape, last_line) and re.match(shape, addition) for shape in (_LIST_ITEM, r"\|"))

@@ -1,4 +1,4 @@
-"""The one rule for what is private. Writes, recall and everything that sends notes elsewhere ask here."""
+"""Decide whether a note is private. Writes, recall and everything that sends notes elsewhere use this rule."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from secondbrain.core import limits
 
 from . import properties
 from .frontmatter import Frontmatter
-from .text import possible_readings
+from .text import decode_every_way
 from .values import Value, is_set, texts_in
 
 PRIVATE_TAGS = ("private", "psych")
@@ -26,21 +26,22 @@ _TAG_LINE = r"(?m)^[ \t>*_-]*tags[*_]*:(.*)"  # the `Tags: [[private]]` of many 
 
 
 def is_in_private_folder(path: str) -> bool:
-    """Whether `path` lies in the Bundle's top folder named `private`, in any case, or was deleted from there."""
+    """Check whether `path` is in the Bundle's top folder `private`, in any letter case, or was deleted from there."""
     return path[:1] in "pP." and bool(re.match(_FOLDER, path))
 
 
 def is_private(text: str, frontmatter: Frontmatter, prose: str, inline_tags: Iterable[str]) -> bool:
-    """Whether a note's text bears a private mark. `prose` is its body without code.
+    """Check whether a note's text has a private mark. `prose` is its body without code.
 
-    When in doubt, yes: every copy of a repeated key counts, and so does a mark in frontmatter that is broken.
+    Uncertain cases count as private: every copy of a repeated key counts, and so does a mark in broken frontmatter.
     """
     if any(map(_is_private_tag, inline_tags)) or _has_mark_in_body(prose):
         return True
-    broken = bool(frontmatter.problem)
-    for key, value, start, end, opaque in frontmatter.entries:
-        broken |= opaque or key == "<<"  # YAML's merge key lends a mapping's keys to the note
-        if (key := key.lower()) not in _MARKING_KEYS:
+    is_broken = bool(frontmatter.problem)
+    for written_key, value, start, end, opaque in frontmatter.entries:
+        key = written_key.lower()
+        is_broken |= opaque or key == "<<"  # YAML's merge key lends a mapping's keys to the note
+        if key not in _MARKING_KEYS:
             continue
         if _is_mark(key, value):
             return True
@@ -49,15 +50,15 @@ def is_private(text: str, frontmatter: Frontmatter, prose: str, inline_tags: Ite
         if "#" in written and _has_private_tag(" ".join(re.findall(r"#\[*[\w/-]+", written))):
             return True
     if frontmatter.body_start:
-        return broken and _scan(text[: frontmatter.end])
-    # What was meant as frontmatter, but has no closing fence, a damaged opening one, or no key that parses.
+        return is_broken and _has_mark_in_raw_text(text[: frontmatter.end])
+    # The text may start with broken frontmatter: no closing fence, a damaged opening one, or no key that parses.
     has_fence = text.lstrip("\ufeff \t\n").startswith(("--", "—", "+++", "<<<<<<<"))
-    return has_fence and _scan(text[: limits.FRONTMATTER_BYTES])
+    return has_fence and _has_mark_in_raw_text(text[: limits.FRONTMATTER_BYTES])
 
 
 def looks_private(data: bytes) -> bool:
-    """Whether a file that cannot be read as a note, such as one past a limit, bears a private mark."""
-    for reading in possible_readings(data):
+    """Check for a private mark in a file that cannot be read as a note, such as one past a limit."""
+    for reading in decode_every_way(data):
         text = reading.replace("\ufffd", " ")  # a byte that cannot be read may be a space
         if is_private(text, Frontmatter([]), text, re.findall(r"(?ai)#\[*(?:[\w/-]*/)?(private|psych)\b", text)):
             return True
@@ -65,7 +66,7 @@ def looks_private(data: bytes) -> bool:
 
 
 def _is_mark(key: str, value: Value) -> bool:
-    """Whether this key, in lower case, and its value make a note private."""
+    """Check whether this key, in lower case, and its value make a note private."""
     if key == "type":
         return any(name.lower().strip("[]") in PRIVATE_TYPES for name in texts_in(value))
     if key in _TAG_KEYS:
@@ -78,13 +79,13 @@ def _is_mark(key: str, value: Value) -> bool:
 def _has_mark_in_body(prose: str) -> bool:
     if ":" not in prose and "#" not in prose and "<" not in prose:
         return False
-    for key, value in properties.each_property(prose):
-        if key in _MARKING_KEYS and _is_mark(key, [*properties.items_in(value)]):
+    for key, value in properties.iter_properties(prose):
+        if key in _MARKING_KEYS and _is_mark(key, [*properties.split_items(value)]):
             return True
     lower = prose.lower()
     if "private" not in lower and "psych" not in lower:
         return False
-    listed = (tag for line in re.findall(_TAG_LINE, lower) for tag in properties.items_in(line.strip("*_ ")))
+    listed = (tag for line in re.findall(_TAG_LINE, lower) for tag in properties.split_items(line.strip("*_ ")))
     return "<private>" in lower or bool(re.search(_CRAMPED_TAG, lower)) or any(map(_is_private_tag, listed))
 
 
@@ -97,16 +98,18 @@ def _has_private_tag(text: str) -> bool:
     return ("private" in lower or "psych" in lower) and any(map(_is_private_tag, re.findall(r"[\w/-]+", lower)))
 
 
-def _scan(text: str) -> bool:
-    def under(key: str) -> list[str]:
+def _has_mark_in_raw_text(text: str) -> bool:
+    """Search frontmatter that cannot be parsed for a private mark."""
+
+    def find_values(key: str) -> list[str]:
         return re.findall(_UNDER_KEY.format(key), text.lower())
 
-    def words(key: str) -> list[str]:
-        return [word for value in under(key) for word in re.findall(r"\w+", re.sub("#.*", "", value))]
+    def find_words(key: str) -> list[str]:
+        return [word for value in find_values(key) for word in re.findall(r"\w+", re.sub("#.*", "", value))]
 
     return (
-        any(_has_private_tag(value) for value in under("tags?"))
-        or any(word in PRIVATE_TYPES for word in words("type"))
-        or any(map(is_set, words("|".join(PRIVATE_KEYS))))
-        or "private" in words("|".join(_LEVEL_KEYS))
+        any(_has_private_tag(value) for value in find_values("tags?"))
+        or any(word in PRIVATE_TYPES for word in find_words("type"))
+        or any(map(is_set, find_words("|".join(PRIVATE_KEYS))))
+        or "private" in find_words("|".join(_LEVEL_KEYS))
     )

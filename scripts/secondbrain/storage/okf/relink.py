@@ -16,42 +16,48 @@ from .values import Value
 from .verification import keep_verifications
 
 Retarget = Callable[[NoteLink], str | None]  # the new target, or None to leave the link alone
-_MOST_ONE_BY_ONE = 32  # keys, as the whole note is read again after each
+_MAX_KEYS_ONE_BY_ONE = 32  # a limit, as the whole note is parsed again after each key
 
 
 class _Change(NamedTuple):
+    """The planned change to the links under one frontmatter key."""
+
     key: str
     value: Value  # what the key must come to hold
     swaps: dict[str, str]  # each old target, with the characters around it, and the same for the new one
 
 
 def relinked(document: Document, retarget: Retarget) -> Document:
-    """Give links the targets that `retarget` names. They must mean the same notes, as verifications are kept."""
-    return keep_verifications(document, _retargeted(document, retarget))
+    """Give links the targets that `retarget` returns.
+
+    They must still lead to the same notes, as verifications are kept.
+    """
+    return keep_verifications(document, _retarget_links(document, retarget))
 
 
-def _retargeted(document: Document, retarget: Retarget) -> Document:
+def _retarget_links(document: Document, retarget: Retarget) -> Document:
     offset = document.frontmatter.body_start
-    splices = link_splices(document.body, links.links_in(document.body, document.prose), retarget)
+    splices = plan_link_edits(document.body, links.links_in(document.body, document.prose), retarget)
     if splices:
         document = edit.spliced(document, [Splice(offset + start, offset + end, new) for start, end, new in splices])
-    changes = [change for key, value in document.fields.items() if (change := _change(key, value, retarget)).swaps]
+    planned = (_plan_change(key, value, retarget) for key, value in document.fields.items())
+    changes = [change for change in planned if change.swaps]
     if not changes:
         return document
-    if swapped := _swapped(document, changes):
+    if swapped := _swap_targets(document, changes):
         return swapped
-    if len(changes) > _MOST_ONE_BY_ONE:
+    if len(changes) > _MAX_KEYS_ONE_BY_ONE:
         raise RefusedError(
             f"The frontmatter of {document.path} is written in a way that its links cannot be changed safely. "
             "Edit the file by hand."
         )
-    for change in changes:  # write a key anew only if a swap misreads
-        document = _swapped(document, [change]) or edit.with_fields(document, {change.key: change.value})
+    for change in changes:  # rewrite a whole key only if swapping its targets fails
+        document = _swap_targets(document, [change]) or edit.with_fields(document, {change.key: change.value})
     return document
 
 
-def link_splices(text: str, found: list[NoteLink], retarget: Retarget) -> list[Splice]:
-    """The edits to `text` that give the links `found` in it their new targets."""
+def plan_link_edits(text: str, found: list[NoteLink], retarget: Retarget) -> list[Splice]:
+    """Return the edits to `text` that give the links `found` in it their new targets."""
     splices: list[Splice] = []
     for link in sorted(found, key=lambda link: link.start):
         if (target := retarget(link)) is None:
@@ -63,12 +69,12 @@ def link_splices(text: str, found: list[NoteLink], retarget: Retarget) -> list[S
     return splices
 
 
-def _change(key: str, value: Value, retarget: Retarget) -> _Change:
+def _plan_change(key: str, value: Value, retarget: Retarget) -> _Change:
     swaps: dict[str, str] = {}
 
     def change(text: str, found: list[NoteLink]) -> str:
         pieces, done = [], 0
-        for start, end, target in link_splices(text, found, retarget):
+        for start, end, target in plan_link_edits(text, found, retarget):
             before, after = text[max(0, start - 2) : start], text[end : end + 1]
             swaps[before + text[start:end] + after] = before + target + after
             pieces += [text[done:start], target]
@@ -78,24 +84,26 @@ def _change(key: str, value: Value, retarget: Retarget) -> _Change:
     return _Change(key, links.map_links(key, value, change), swaps)
 
 
-def _swapped(document: Document, changes: list[_Change]) -> Document | None:
-    """The targets swapped where they stand, which keeps quotes and comments. None if the result is misread."""
+def _swap_targets(document: Document, changes: list[_Change]) -> Document | None:
+    """Replace the targets in place, which keeps quotes and comments. Return None if the result would be misread."""
     wanted = {change.key: change.value for change in changes}
     spans = {(entry.start, entry.end) for entry in document.frontmatter.entries if entry.key in wanted}
     swaps = {old: new for change in changes for old, new in change.swaps.items()}
-    for quote in ("'", "''"):
-        spelt = {old.replace("'", quote): new.replace("'", quote) for old, new in swaps.items()}
-        pattern = re.compile("|".join(map(re.escape, sorted(spelt, key=len, reverse=True))))
+    for quote in ("'", "''"):  # single-quoted YAML doubles an apostrophe
+        escaped = {old.replace("'", quote): new.replace("'", quote) for old, new in swaps.items()}
+        pattern = re.compile("|".join(map(re.escape, sorted(escaped, key=len, reverse=True))))
         found = (hit for span in spans for hit in pattern.finditer(document.text.plain, *span))
-        edited = edit.spliced(document, [Splice(*hit.span(), spelt[hit[0]]) for hit in found])
-        is_spoilt = (edited.frontmatter.problem and not document.frontmatter.problem) or _keys(edited) != _keys(
-            document
-        )
-        if edited.fields == document.fields | wanted and not is_spoilt:
+        edited = edit.spliced(document, [Splice(*hit.span(), escaped[hit[0]]) for hit in found])
+        has_new_problem = edited.frontmatter.problem and not document.frontmatter.problem
+        if (
+            not has_new_problem
+            and _list_keys(edited) == _list_keys(document)
+            and edited.fields == document.fields | wanted
+        ):
             return edited
     return None
 
 
-def _keys(document: Document) -> list[str]:
-    """Every copy of a repeated key is listed, so that damage to a dead one shows too."""
+def _list_keys(document: Document) -> list[str]:
+    """List every copy of every key, so that damage to an overridden copy shows too."""
     return [entry.key for entry in document.frontmatter.entries]

@@ -1,4 +1,4 @@
-"""Which note a link means: by id, then path, then file name, then title or alias. The nearest wins a tie."""
+"""Find the note that a link means: by id, then path, then file name, then title or alias. The nearest wins a tie."""
 
 import posixpath
 from collections.abc import Iterable, Sequence
@@ -8,12 +8,12 @@ from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import fold, folder_of, join, name_of, without_suffix
 
 BY_PATH, BY_TITLE, BY_ALIAS, BY_LINK_ALIAS = range(4)
-# Paths that only links follow. A note keeps here an old name that some link, which could not be rewritten, still uses.
+# The key that lists a note's old names, for links that could not be rewritten. Only links use these names.
 LINK_ALIASES = "sb_link_aliases"
 
 
 class Name(NamedTuple):
-    """One way to name the note at `path`."""
+    """A name of the note at `path`. Its `rank` says which kind, and a lower rank wins."""
 
     path: str
     key: str
@@ -21,15 +21,19 @@ class Name(NamedTuple):
 
 
 def link_key(target: str) -> str:
-    """A target, a path or a title, in the form in which they are compared."""
+    """Normalize a target, a path or a title for comparison."""
     return fold(without_suffix(target))
 
 
 def names_of(path: str, title: str, aliases: Iterable[str], link_aliases: Iterable[str] = ()) -> list[Name]:
-    """A link can only mean a name whose last part, after any `/`, is the link's last part."""
+    """List the names by which links can reach a note.
+
+    A link can only mean a name whose last part, after any `/`, is the link's last part.
+    """
     names = [Name(path, link_key(path), BY_PATH)]
     taken = {name_of(names[0].key)}
-    for rank, text in ((BY_TITLE, title), *((BY_ALIAS, alias) for alias in aliases)):
+    candidates = [(BY_TITLE, title)] + [(BY_ALIAS, alias) for alias in aliases]
+    for rank, text in candidates:
         if (key := link_key(text)) not in taken:
             taken.add(key)
             names.append(Name(path, key, rank))
@@ -37,7 +41,7 @@ def names_of(path: str, title: str, aliases: Iterable[str], link_aliases: Iterab
 
 
 class Namesakes:
-    """Names that end alike, arranged so that a link costs the same to resolve however many of them there are."""
+    """An index of names with the same last part. Resolving a link takes the same time however many there are."""
 
     def __init__(self, names: Iterable[Name]) -> None:
         self.names = sorted(names)
@@ -60,51 +64,51 @@ class Namesakes:
         beside = posixpath.normpath(join(folder, key))
         if key.startswith(("/", "./", "../")):
             exact = [posixpath.normpath(key).lstrip("/") if key[0] == "/" else beside]
-            return self._at(BY_PATH, exact) or self._at(BY_LINK_ALIAS, exact)
+            return self._find_exact(BY_PATH, exact) or self._find_exact(BY_LINK_ALIAS, exact)
         exact = [beside, key] if relative else [key, beside]
-        if found := self._at(BY_PATH, exact):
+        if found := self._find_exact(BY_PATH, exact):
             return found
-        found = self._nearest_to(folder, key)
+        found = self._find_nearest(folder, key)
         if found and found.rank != BY_LINK_ALIAS:
             return found
-        return self._at(BY_LINK_ALIAS, exact) or found
+        return self._find_exact(BY_LINK_ALIAS, exact) or found
 
-    def _at(self, rank: int, keys: list[str]) -> Name | None:
+    def _find_exact(self, rank: int, keys: list[str]) -> Name | None:
         return next((self._by_key[rank, key] for key in keys if (rank, key) in self._by_key), None)
 
     @cached_property
-    def _fitting(self) -> dict[str, list[Name]]:
+    def _candidates(self) -> dict[str, list[Name]]:
         """The names that each key can mean. A path is also known by each of its endings."""
-        fitting: dict[str, list[Name]] = {}
+        candidates: dict[str, list[Name]] = {}
         for name in self.names:
             parts = name.key.split("/") if name.rank in (BY_PATH, BY_LINK_ALIAS) else [name.key]
             for start in range(len(parts)):
-                fitting.setdefault("/".join(parts[start:]), []).append(name)
-        return fitting
+                candidates.setdefault("/".join(parts[start:]), []).append(name)
+        return candidates
 
-    def _nearest_to(self, folder: str, key: str) -> Name | None:
-        """Of the best rank, the name that shares the most folders with `folder`, and then is the least deep."""
-        fitting = self._fitting.get(key, [])
-        if len(fitting) < 2:
-            return fitting[0] if fitting else None
+    def _find_nearest(self, folder: str, key: str) -> Name | None:
+        """Choose a name for `key`: by best rank, then most folders shared with `folder`, then least depth."""
+        candidates = self._candidates.get(key, [])
+        if len(candidates) < 2:
+            return candidates[0] if candidates else None
         if key not in self._nearest:
-            self._nearest[key] = _shallowest_below(fitting)
-        return next(self._nearest[key][above] for above in _lineage(folder) if above in self._nearest[key])
+            self._nearest[key] = _index_shallowest(candidates)
+        return next(self._nearest[key][above] for above in _list_ancestors(folder) if above in self._nearest[key])
 
 
-def _lineage(folder: str) -> list[tuple[str, ...]]:
-    """The folder and each one above it, each as its parts. The last is empty."""
+def _list_ancestors(folder: str) -> list[tuple[str, ...]]:
+    """List the folder and each one above it, as tuples of their parts. The last is empty."""
     parts = tuple(folder.split("/"))
     return [parts[:depth] for depth in range(len(parts), -1, -1)]
 
 
-def _shallowest_below(names: list[Name]) -> dict[tuple[str, ...], Name]:
-    """For each folder, the least deep of the names of the best rank that lie in or below it."""
+def _index_shallowest(names: list[Name]) -> dict[tuple[str, ...], Name]:
+    """Map each folder to the least deep name in or below it, among the names of the best rank."""
     best_rank = min(name.rank for name in names)
     shallowest: dict[tuple[str, ...], Name] = {}
     for name in sorted(names, key=lambda name: folder_of(name.path).count("/")):
         if name.rank == best_rank:
-            for folder in _lineage(fold(folder_of(name.path))):
+            for folder in _list_ancestors(fold(folder_of(name.path))):
                 shallowest.setdefault(folder, name)
     return shallowest
 

@@ -26,10 +26,10 @@ NamesEnding = Callable[[str], Sequence[Name]]  # gives every name that has this 
 
 
 class Retargeting:
-    """Mends links for one set of moves.
+    """Computes the new targets of links after one set of moves.
 
-    `moved` maps old paths to new ones. `is_private` is asked of a new path, `with_id` gives the old paths of the notes
-    that have an id, and `exists` says whether some file is at a path.
+    `moved` maps old paths to new ones. `is_private` takes a new path. `with_id` returns the old paths of the notes that
+    have an id, and `exists` checks whether any file is at a path.
     """
 
     def __init__(
@@ -47,12 +47,12 @@ class Retargeting:
         self._is_private = is_private
         self._with_id = with_id
         self._exists = exists
-        self._stand_ins: dict[tuple[str, str], str] = {}
-        # What each private note, by its new path, must be given with `with_link_aliases` once all is mended.
+        self._random_aliases: dict[tuple[str, str], str] = {}
+        # The aliases that each private note needs, by its new path. The caller adds them with `with_link_aliases`.
         self.link_aliases: dict[str, list[str]] = {}
 
     def mended(self, document: Document, was_at: str, only: Callable[[NoteLink], bool] = lambda link: True) -> Document:
-        """Mend the links of a note that was at `was_at`, or just those that `only` chooses."""
+        """Rewrite the links of a note that was at `was_at`, or just those that `only` chooses."""
         if any(islice(each_link(document.body, document.prose), limits.INDEXED_OF_A_KIND, None)):
             raise LimitError(f"The note has over the limit of {limits.INDEXED_OF_A_KIND:,} links. Split it first.")
         is_public = not document.is_private
@@ -61,47 +61,52 @@ class Retargeting:
         )
 
     def meant(self, link: NoteLink, source: str) -> Name | None:
-        """The name that a link in the file `source` meant before the moves."""
+        """Return the name that a link in the file `source` meant before the moves."""
         key = link_key(link.target)
         return self._before(name_of(key)).match(key, link.form != WIKI, source)
 
     def target(self, link: NoteLink, was_at: str, source: str, *, is_public: bool) -> str | None:
-        """The new target of a link whose file was at `was_at` and is now at `source`. None leaves it as it is."""
+        """Return the new target of a link whose file moved from `was_at` to `source`, or None to leave it as it is."""
         by_id = self._with_id(link.id) if link.id else ()
         if by_id and link.target == link.id:
             return None
         name = self.meant(link, was_at)
         meant = next(iter(by_id)) if len(by_id) == 1 else name and name.path
         if not meant:
-            return self._file_target(link, was_at, source)
+            return self._retarget_file_link(link, was_at, source)
         wanted = self._moved.get(meant, meant)
         is_secret = is_public and self._is_private(wanted)
         if is_secret and by_id and meant in self._moved:
             return link.id
-        will_mean = self._will_mean(link.target, link, source)
-        if will_mean == wanted and not _path_broke(link, (was_at, meant), (source, wanted)):
+        resolved_after = self._resolve_after_moves(link.target, link, source)
+        if resolved_after == wanted and not _is_path_broken(link, (was_at, meant), (source, wanted)):
             return None
-        spellings = _spellings(link, source, wanted, is_path=not name or name.rank in (BY_PATH, BY_LINK_ALIAS))
-        target = next((text for text in spellings if self._will_mean(text, link, source) == wanted), spellings[-1])
-        if not (is_secret and (meant in self._moved or _tells_more(target, link, was_at))):
+        spellings = _list_spellings(link, source, wanted, is_path=not name or name.rank in (BY_PATH, BY_LINK_ALIAS))
+        target = next(
+            (text for text in spellings if self._resolve_after_moves(text, link, source) == wanted), spellings[-1]
+        )
+        reveals_name = is_secret and (meant in self._moved or _has_new_name(target, link, was_at))
+        if not reveals_name:
             return target
         if by_id:
             return link.id
-        return None if will_mean == wanted else self._aliased(link, source, wanted, is_taken=will_mean is not None)
+        if resolved_after == wanted:
+            return None
+        return self._add_alias(link, source, wanted, is_taken=resolved_after is not None)
 
-    def _will_mean(self, target: str, link: NoteLink, source: str) -> str | None:
+    def _resolve_after_moves(self, target: str, link: NoteLink, source: str) -> str | None:
         key = link_key(target)
         return self._after(name_of(key)).resolve(key, link.form != WIKI, source)
 
-    def _aliased(self, link: NoteLink, source: str, path: str, *, is_taken: bool) -> str | None:
-        """Keep a public link leading to the private note at `path`, by a link alias that tells nothing new.
+    def _add_alias(self, link: NoteLink, source: str, path: str, *, is_taken: bool) -> str | None:
+        """Keep a public link leading to the private note at `path`, by a link alias that reveals nothing new.
 
         If another note now has the link's name, the link gets that name with a random ending.
         """
         stem = without_suffix(link.target)
         if is_taken:
             key = path, link_key(link.target)
-            alias = self._stand_ins.setdefault(key, f"{name_of(stem)}-{os.urandom(4).hex()}")
+            alias = self._random_aliases.setdefault(key, f"{name_of(stem)}-{os.urandom(4).hex()}")
         elif stem.startswith(("./", "../")) or (link.form != WIKI and ".." in stem.split("/")):
             alias = posixpath.normpath(posixpath.join(folder_of(source), stem))
         else:
@@ -109,15 +114,15 @@ class Retargeting:
         self.link_aliases.setdefault(path, []).append(alias)
         return alias + link.target[len(stem) :] if is_taken else None
 
-    def _file_target(self, link: NoteLink, was_at: str, source: str) -> str | None:
-        """A relative link to a picture, or to a note not written yet, must still lead to the same place."""
+    def _retarget_file_link(self, link: NoteLink, was_at: str, source: str) -> str | None:
+        """Adjust a relative link to a picture, or to a note not written yet, so that it leads to the same place."""
         if folder_of(was_at) == folder_of(source) or link.target.startswith("/"):
             return None
         place = posixpath.normpath(posixpath.join(folder_of(was_at), link.target))
         is_explicit = link.target.startswith(("./", "../"))
         if not (is_explicit or (link.form == MARKDOWN and self._exists(place))):
             return None
-        target = _relative(place, source, dotted=is_explicit)
+        target = _make_relative(place, source, dotted=is_explicit)
         return f"{target}/" if link.target.endswith("/") else target
 
 
@@ -129,39 +134,42 @@ def with_link_aliases(note: Document, aliases: Iterable[str]) -> Document:
     return edit.with_fields(note, {LINK_ALIASES: list(distinct.values()) or None})
 
 
-def _path_broke(link: NoteLink, before: tuple[str, str], after: tuple[str, str]) -> bool:
-    """We would still find the note by its name or title, but Obsidian or a Markdown viewer would not."""
+def _is_path_broken(link: NoteLink, before: tuple[str, str], after: tuple[str, str]) -> bool:
+    """Check whether a link no longer works as a path. `before` and `after` each hold its source and destination.
 
-    def leads(source: str, path: str) -> bool:
+    We would still find the note by its name or title, but Obsidian or a Markdown viewer would not.
+    """
+
+    def is_path_to(source: str, path: str) -> bool:
         key = link_key(link.target)
         if link.form == WIKI:
             return f"/{link_key(path)}".endswith(f"/{key}")
         return link_key(path) == posixpath.normpath(posixpath.join(fold(folder_of(source)), key))
 
-    return leads(*before) and not leads(*after)
+    return is_path_to(*before) and not is_path_to(*after)
 
 
-def _tells_more(target: str, link: NoteLink, was_at: str) -> bool:
-    """Whether `target` has a name that neither the link nor the folders of its note had."""
+def _has_new_name(target: str, link: NoteLink, was_at: str) -> bool:
+    """Check whether `target` reveals a name that neither the link nor the folders of its note had."""
     known = {"", ".", "..", *link_key(link.target).split("/"), *fold(folder_of(was_at)).split("/")}
     return not known.issuperset(link_key(target).split("/"))
 
 
-def _relative(path: str, source: str, *, dotted: bool) -> str:
+def _make_relative(path: str, source: str, *, dotted: bool) -> str:
     here, there = source.split("/")[:-1], path.split("/")
     shared = len(posixpath.commonprefix([here, there[:-1]]))
-    text = "/".join([*[".."] * (len(here) - shared), *there[shared:]])
+    text = "../" * (len(here) - shared) + "/".join(there[shared:])
     return f"./{text}" if dotted and not text.startswith("../") else text
 
 
-def _spellings(link: NoteLink, source: str, path: str, *, is_path: bool) -> list[str]:
-    """Ways to name `path`, the closest to how the link was written first. The last is the least easily misread."""
+def _list_spellings(link: NoteLink, source: str, path: str, *, is_path: bool) -> list[str]:
+    """List ways to write `path`, starting with the closest to the link's style. The last is the least ambiguous."""
     if not link.target.lower().endswith(NOTE_SUFFIXES):
         path = without_suffix(path)
     if link.target.startswith("/"):
         spellings = [f"/{path}"]
     elif link.target.startswith(("./", "../")) or link.form == MARKDOWN:
-        spellings = [_relative(path, source, dotted=link.target.startswith("./") or link.form == WIKI), f"/{path}"]
+        spellings = [_make_relative(path, source, dotted=link.target.startswith("./") or link.form == WIKI), f"/{path}"]
     elif is_path and "/" in link.target:  # a title may hold a slash too
         spellings = [path, f"/{path}"]
     else:

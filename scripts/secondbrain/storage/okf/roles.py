@@ -1,4 +1,4 @@
-"""What a note is for, where that changes how it is treated: tools, workflows, open tasks and what is learned again."""
+"""Recognise notes that get special treatment: tools, workflows, open tasks and lessons that were learned again."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ LEARNED_AGAIN = "- Learned again on "
 
 
 def role_of(document: Document) -> str | None:
-    """TOOL or WORKFLOW, for a note that an agent works with and does not recall.
+    """Return TOOL or WORKFLOW for a note that an agent works with and does not recall, or else None.
 
     The type alone is not enough: a vault may well have a Tool that is a chisel, or a Workflow that describes a release.
     """
@@ -30,7 +30,10 @@ def role_of(document: Document) -> str | None:
 
 
 def due_of(document: Document) -> str:
-    """As it is written. Vaults link a date to its daily note, and YAML takes `[[2026-12-25]]` for a list."""
+    """Return the note's due date as written, or "".
+
+    Vaults link a date to its daily note, and YAML takes `[[2026-12-25]]` for a list, so lists are searched too.
+    """
     return next((text for key in DUE_KEYS if key in document.fields for text in texts_in(document.fields[key])), "")
 
 
@@ -40,5 +43,8 @@ def has_open_task(document: Document) -> bool:
 
 
 def times_learned(document: Document) -> int:
-    """Counted from lines, not kept as a number, so that two devices' additions both survive a merge."""
-    return 1 + document.prose.count(f"\n{LEARNED_AGAIN}") + document.prose.startswith(LEARNED_AGAIN)
+    """Count how often a lesson was learned.
+
+    Each repeat is a line, not a counter, so that additions on two devices both survive a merge.
+    """
+    return 1 + f"\n{document.prose}".count(f"\n{LEARNED_AGAIN}")

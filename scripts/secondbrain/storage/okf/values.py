@@ -1,4 +1,4 @@
-"""Frontmatter values. Scalars stay as they were written until someone asks for a type."""
+"""Read frontmatter values. Scalars are kept as they were written until a caller asks for their type."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class Plain(str):
 
 
 def typed(value: Value) -> Any:
-    """The value with JSON's types. Dates stay text."""
+    """Convert a value to JSON's types. Dates stay text."""
     if isinstance(value, list):
         return [typed(item) for item in value]
     if isinstance(value, dict):
@@ -35,36 +35,41 @@ def typed(value: Value) -> Any:
     return _BOOLEANS.get(value, str(value))
 
 
-def hashable(value: Any) -> Hashable:
-    """A stand-in for a value in a set. Those of two values are equal if the values are."""
+def to_hashable(value: Any) -> Hashable:
+    """Convert a value to a form that a set can hold. Equal values give equal results."""
     if isinstance(value, dict):
-        return frozenset((key, hashable(item)) for key, item in value.items())
-    return tuple(map(hashable, value)) if isinstance(value, (list, tuple)) else value
+        return frozenset((key, to_hashable(item)) for key, item in value.items())
+    return tuple(map(to_hashable, value)) if isinstance(value, (list, tuple)) else value
 
 
 def text_of(value: Value | None) -> str:
-    """A scalar as it was written; nothing for a collection or a null."""
-    return "" if not isinstance(value, str) or (value in NULLS and isinstance(value, Plain)) else value.strip()
+    """Return a scalar as it was written, or "" for a collection or a null."""
+    if not isinstance(value, str) or (value in NULLS and isinstance(value, Plain)):
+        return ""
+    return value.strip()
 
 
 def items_of(value: Value | None) -> list[Value]:
-    """A list as it is, and anything else as a list of one."""
-    return (
-        value if isinstance(value, list) else [value] if isinstance(value, dict) or (value and text_of(value)) else []
-    )
+    """Return a list as it is, a null or empty scalar as no items, and any other value as a list of one."""
+    if isinstance(value, list):
+        return value
+    if isinstance(value, dict) or (value and text_of(value)):
+        return [value]
+    return []
 
 
 def field_of(value: Value | None, key: str) -> str:
+    """Return the text under `key` in a mapping, or "" if there is none."""
     return text_of(value.get(key)) if isinstance(value, dict) else ""
 
 
 def is_set(value: Value | None) -> bool:
-    """Whether a mark is on. Anything but a clear no counts, such as `yes` or a date."""
+    """Check whether a flag is on. Anything but a clear no counts, such as `yes` or a date."""
     return any(text.lower() not in ("false", "no", "off", "0") for text in texts_in(value))
 
 
 def texts_in(value: Value | None) -> Iterator[str]:
-    """Every scalar in a value, however deep."""
+    """Yield every scalar in a value, however deeply nested."""
     if isinstance(value, (list, dict)):
         for item in value.values() if isinstance(value, dict) else value:
             yield from texts_in(item)

@@ -16,7 +16,7 @@ from secondbrain.core.paths import name_of
 
 from . import links, markdown
 from .links import NoteLink
-from .relink import Retarget, link_splices
+from .relink import Retarget, plan_link_edits
 from .text import Splice, Text
 
 SETTINGS_FOLDER = ".obsidian"
@@ -43,44 +43,48 @@ _BASE_ARGUMENT = (
 
 
 class Repointing(NamedTuple):
-    """Each gives the new target, or None to leave the reference alone."""
+    """Two callbacks that each return a reference's new target, or None to leave it alone."""
 
     link: Retarget
     path: Callable[[str], str | None]  # from the vault's root
 
 
 def repointed(path: str, data: bytes, repointing: Repointing) -> bytes:
-    """Mend the file at `path`. Raises InvalidError or RefusedError, with the cause alone."""
+    """Return the file's bytes with its references updated.
+
+    Raises InvalidError or RefusedError, with the cause alone.
+    """
     text, name = Text(data), name_of(path).lower()
     if name.endswith(".base"):
-        splices = list(_base_splices(text.plain, repointing))
+        splices = list(_plan_base_edits(text.plain, repointing))
     else:
         path_key, markdown_key = _SETTINGS_KEYS.get(name) or _DOCUMENT_KEYS[name[name.rindex(".") :]]
-        splices = list(_json_splices(text.plain, path_key, markdown_key, repointing))
+        splices = list(_plan_json_edits(text.plain, path_key, markdown_key, repointing))
     return text.splice(splices) if splices else data
 
 
-def _json_splices(
+def _plan_json_edits(
     text: str, path_key: str | None, markdown_key: str | None, repointing: Repointing
 ) -> Iterator[Splice]:
     if not any(re.search(rf'"{key}"\s*:\s*"', text) for key in (path_key, markdown_key) if key):
         return  # a drawing with no links may be megabytes of pictures
-    for key, string in _json_values(text):
+    for key, string in _iter_json_strings(text):
         if key not in (path_key, markdown_key):
             continue
         value = json.loads(string[0], strict=False)
         if key == markdown_key:
-            splices = link_splices(value, links.links_in(value, markdown.without_code(value)), repointing.link)
+            splices = plan_link_edits(value, links.links_in(value, markdown.without_code(value)), repointing.link)
         else:
-            splices = [Splice(0, len(value), new)] if (new := repointing.path(value)) else []
+            new = repointing.path(value)
+            splices = [Splice(0, len(value), new)] if new else []
         if splices:
             offsets = list(accumulate(map(len, re.findall(_JSON_CHARACTER, string[1])), initial=string.start(1)))
             for start, end, target in splices:
                 yield Splice(offsets[start], offsets[end], json.dumps(target, ensure_ascii=False)[1:-1])
 
 
-def _json_values(text: str) -> Iterator[tuple[str, re.Match[str]]]:
-    """Each string that is the value of a key, with that key."""
+def _iter_json_strings(text: str) -> Iterator[tuple[str, re.Match[str]]]:
+    """Yield each string that is the value of a key, with that key."""
     try:
         json.loads(text.strip() or "{}", strict=False)
     except (ValueError, RecursionError):
@@ -92,12 +96,12 @@ def _json_values(text: str) -> Iterator[tuple[str, re.Match[str]]]:
         previous = string
 
 
-def _base_splices(text: str, repointing: Repointing) -> Iterator[Splice]:
+def _plan_base_edits(text: str, repointing: Repointing) -> Iterator[Splice]:
     start = 0
     for line in text.split("\n"):
         is_single_quoted = bool(re.match(r"\s*(?:- |[^:'\"(]+: ) *'", line))
         wikilinks = [link for link in links.links_in(line, line) if link.form == links.WIKI]
-        splices = [*link_splices(line, wikilinks, repointing.link), *_argument_splices(line, repointing)]
+        splices = [*plan_link_edits(line, wikilinks, repointing.link), *_plan_argument_edits(line, repointing)]
         for first, last, target in splices:
             if set(target) & set('"\\') or ("'" in target and '"' not in line):
                 raise RefusedError("the new name does not fit between its quotes")
@@ -105,9 +109,10 @@ def _base_splices(text: str, repointing: Repointing) -> Iterator[Splice]:
         start += len(line) + 1
 
 
-def _argument_splices(line: str, repointing: Repointing) -> Iterator[Splice]:
+def _plan_argument_edits(line: str, repointing: Repointing) -> Iterator[Splice]:
     for match in re.finditer(_BASE_ARGUMENT, line):
-        old, (start, end) = match["target"].replace("''", "'"), match.span("target")
+        old = match["target"].replace("''", "'")
+        start, end = match.span("target")
         new = repointing.path(old) if match["path"] else repointing.link(NoteLink(old, links.WIKI, "link", start, end))
         if new:
             yield Splice(start, end, new)

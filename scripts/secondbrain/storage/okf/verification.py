@@ -19,8 +19,24 @@ VERIFIED, TEXT_HASH = "verified", "sb_text"
 # These keys, and all that start with `sb_`, name, file or date a note. Any other is part of what the note says.
 _FILING_KEYS = frozenset(
     [
-        *("title", "aliases", "alias", "type", "tags", "tag", "private", "status", "stale_after", "cssclasses"),
-        *(VERIFIED, "generated", "timestamp", "created", "updated", "modified", "date created", "date modified"),
+        "title",
+        "aliases",
+        "alias",
+        "type",
+        "tags",
+        "tag",
+        "private",
+        "status",
+        "stale_after",
+        "cssclasses",
+        VERIFIED,
+        "generated",
+        "timestamp",
+        "created",
+        "updated",
+        "modified",
+        "date created",
+        "date modified",
     ]
 )
 
@@ -35,19 +51,19 @@ def text_hash(note: Document) -> str:
     return content_hash(json.dumps([properties, note.body.strip("\n")], sort_keys=True).encode())[:16]
 
 
-def verifiers(note: Document) -> list[str]:
+def list_verifiers(note: Document) -> list[str]:
     """List those who have verified the note as it now stands."""
-    events = _events(note)
+    events = _list_events(note)
     current = text_hash(note) if events else ""
-    return [actor for event in events if (actor := field_of(event, "by")) and _counts(event, note, current)]
+    return [actor for event in events if (actor := field_of(event, "by")) and _is_current(event, note, current)]
 
 
 def keep_verifications(before: Document, after: Document) -> Document:
-    """Make the verifications that counted still count, after an edit such as a rename, which says nothing new."""
+    """Keep the valid verifications valid after an edit that does not change the meaning, such as a rename."""
     if VERIFIED not in before.fields:
         return after
     old, new = text_hash(before), text_hash(after)
-    return _with_hash(after, new, lambda event: _counts(event, before, old) and not _counts(event, after, new))
+    return _set_hash(after, new, lambda event: _is_current(event, before, old) and not _is_current(event, after, new))
 
 
 def pin_verifications(before: Document, after: Document) -> Document:
@@ -57,19 +73,23 @@ def pin_verifications(before: Document, after: Document) -> Document:
     old, new = text_hash(before), text_hash(after)
     if old == new:
         return after
-    return _with_hash(after, old, lambda event: not field_of(event, TEXT_HASH) and _counts(event, after, new))
+    return _set_hash(after, old, lambda event: not field_of(event, TEXT_HASH) and _is_current(event, after, new))
 
 
-def _events(note: Document) -> list[Value]:
+def _list_events(note: Document) -> list[Value]:
     return items_of(note.fields.get(VERIFIED))
 
 
-def _counts(event: Value, note: Document, current_hash: str) -> bool:
-    """One with no hash, as other programs write it, counts unless the note says that it was changed later."""
+def _is_current(event: Value, note: Document, current_hash: str) -> bool:
+    """Check whether a verification covers the note's current text.
+
+    Other programs record no hash. Their verifications count unless the note says that it was changed later.
+    """
     if recorded := field_of(event, TEXT_HASH):
         return recorded == current_hash
     written = field_of(event, "at")
-    verified, changed = clock.read_time(written), note.time("generated") or note.time("timestamp")
+    verified = clock.read_time(written)
+    changed = note.edit_time
     if not (verified and changed):
         return True
     if ":" not in written:  # a day, which may mean any time of it
@@ -77,10 +97,10 @@ def _counts(event: Value, note: Document, current_hash: str) -> bool:
     return clock.local(changed) <= clock.local(verified)
 
 
-def _with_hash(note: Document, digest: str, is_chosen: Callable[[Value], bool]) -> Document:
+def _set_hash(note: Document, digest: str, is_chosen: Callable[[Value], bool]) -> Document:
     from .edit import with_fields
 
-    old = _events(note)
+    old = _list_events(note)
     new = [event | {TEXT_HASH: digest} if isinstance(event, dict) and is_chosen(event) else event for event in old]
     if new == old:
         return note

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from secondbrain.core.named_tuple import NamedTuple
 
 from . import markdown
+from .markdown import CODE_BLANK
 
-_CODE = "\x1a"  # what stands for code in a document's prose
 _INDENT = r"(?m)^[ \t]*(?:- )?"
 _LOGSEQ_KEYS = (
     r"collapsed|heading|background-color|ls-type|hl-(?:page|color|stamp|type)|card-[a-z-]+|query-[a-z-]+"
@@ -31,7 +31,7 @@ _ASIDES = (
 _QUERY_BLOCK = r"(?:```|~~~)[ \t]*(?:dataview|dataviewjs|tasks|query|base)[ \t]*\n"
 _PLUGIN_COMMENTS = ("%% kanban:settings", "<!--SR:")
 _UNCLOSED_COMMENT = r"(?m)^[ \t]*(?:%%|<!--)(?!\S)"
-_OF_A_DRAWING = (
+_DRAWING_DATA = (
     r"(?m)^==⚠ +Switch to EXCALIDRAW VIEW.*"
     r"|^(?:%%\n+)?#+ (?:Excalidraw Data|Text Elements)$"
     r"|^(?:%%\n+)?#+ Drawing\n+```(?:compressed-)?json\n(?s:.*?)(?:^```(?:\n+%%)?|\Z)"
@@ -39,6 +39,8 @@ _OF_A_DRAWING = (
 
 
 class Readable(NamedTuple):
+    """A body split into the `text` that a reader sees and its `asides`: comments and queries, which stay searchable."""
+
     text: str
     asides: str
 
@@ -52,47 +54,48 @@ class _Cut(NamedTuple):
 def readable(body: str, prose: str, *, is_drawing: bool = False) -> Readable:
     """Split a note's body, given the same text `without_code`. A drawing is a note of the Excalidraw plugin."""
     if is_drawing or ("⚠" in prose and "EXCALIDRAW VIEW" in prose):
-        body = re.sub(_OF_A_DRAWING, "", body)
+        body = re.sub(_DRAWING_DATA, "", body)
         prose = markdown.without_code(body)
-    cuts = _comments(body, prose) if "%" in prose or "<" in prose else []
-    if _CODE in prose:
-        cuts += _query_blocks(body, prose)
+    cuts = _find_comments(body, prose) if "%" in prose or "<" in prose else []
+    if CODE_BLANK in prose:
+        cuts += _find_query_blocks(body, prose)
     for cue, pattern in _DATA:
         if cue[0] in prose and cue in prose:  # one character is found many times faster than several
             cuts += [_Cut(*found.span()) for found in re.finditer(pattern, prose)]
     for cue, pattern in _ASIDES:
         if cue[0] in prose and cue in prose:
-            cuts += [_Cut(*found.span(), body[slice(*found.span())]) for found in re.finditer(pattern, prose)]
+            cuts += [_Cut(*found.span(), body[found.start() : found.end()]) for found in re.finditer(pattern, prose)]
     if not cuts:
         return Readable(body, "")
-    return Readable(_without(body, sorted(cuts)), "\n".join(cut.aside for cut in cuts if cut.aside))
+    return Readable(_apply_cuts(body, sorted(cuts)), "\n".join(cut.aside for cut in cuts if cut.aside))
 
 
-def _comments(body: str, prose: str) -> list[_Cut]:
+def _find_comments(body: str, prose: str) -> list[_Cut]:
     cuts = [
         _Cut(start, end, "" if body.startswith(_PLUGIN_COMMENTS, start) else body[start:end])
-        for start, end in markdown.comment_spans(prose)
+        for start, end in markdown.find_comments(prose)
     ]
-    # One that opens a line and is never closed runs to the end of the note.
+    # A comment that opens a line and is never closed runs to the end of the note.
     after = cuts[-1].end if cuts else 0
     if ("%%" in prose or "<!--" in prose) and (unclosed := re.compile(_UNCLOSED_COMMENT).search(prose, after)):
         cuts.append(_Cut(unclosed.start(), len(body), body[unclosed.start() :]))
     return cuts
 
 
-def _query_blocks(body: str, prose: str) -> Iterator[_Cut]:
-    """Obsidian shows the results of these blocks in their place."""
+def _find_query_blocks(body: str, prose: str) -> Iterator[_Cut]:
+    """Find the code blocks that hold queries. Obsidian shows their results in their place."""
     if re.search(_QUERY_BLOCK, body):
-        for code in re.finditer(f"{_CODE}+", prose):
-            if re.match(_QUERY_BLOCK, block := body[code.start() : code.end()]):
+        for code in re.finditer(f"{CODE_BLANK}+", prose):
+            block = body[code.start() : code.end()]
+            if re.match(_QUERY_BLOCK, block):
                 yield _Cut(*code.span(), block)
 
 
-def _without(body: str, cuts: list[_Cut]) -> str:
-    """The body without these cuts, which are in order and may overlap. A line that is cut whole leaves no gap."""
+def _apply_cuts(body: str, cuts: list[_Cut]) -> str:
+    """Remove the cuts, which are in order and may overlap. A line that is cut whole leaves no gap."""
     pieces, done = [], 0
     for start, end, _ in cuts:
         pieces.append(body[done:start])
         is_whole_line = body[start - 1 : start] in ("", "\n") and body.startswith("\n", end)
-        done = max(done, end + is_whole_line)
+        done = max(done, end + 1 if is_whole_line else end)
     return "".join([*pieces, body[done:]])

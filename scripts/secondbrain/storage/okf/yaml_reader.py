@@ -1,4 +1,4 @@
-"""A reader for the YAML that frontmatter uses: block and flow collections, quoting, block scalars and comments."""
+"""Read the YAML that frontmatter uses: block and flow collections, quoting, block scalars and comments."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ class TooDeepError(Exception):
 
 
 class YamlReader:
-    """Reads `text`, which ends in a line end. After each value, `at` is just past its last character."""
+    """A cursor over `text`, which must end in a line end. After each value, `at` is just past its last character."""
 
     def __init__(self, text: str, at: int = 0) -> None:
         self.text = text
@@ -45,15 +45,18 @@ class YamlReader:
         match = pattern.match(self.text, start)
         return match.end() if match else start
 
-    def _column(self, position: int) -> int:
+    def _get_column(self, position: int) -> int:
         return position - self.text.rfind("\n", 0, position) - 1
 
-    def upcoming(self) -> tuple[int, int]:
-        """The position and column of the next content, which must be on a later line. At the end the column is -1."""
+    def peek(self) -> tuple[int, int]:
+        """Return the position and column of the next content, which must be on a later line.
+
+        At the end, the column is -1.
+        """
         position = self._skip(_GAP, self.at)
         if position == len(self.text):
             return position, -1
-        column = self._column(position)
+        column = self._get_column(position)
         if position - column < self.at:
             raise NotYamlError
         return position, column
@@ -63,19 +66,22 @@ class YamlReader:
         match = _KEY.match(self.text, self.at)
         if not match:
             return None
-        key = self._quoted() if match[1][0] in "\"'" else match[1].rstrip(" \t")
+        key = self._read_quoted() if match[1][0] in "\"'" else match[1].rstrip(" \t")
         self.at = match.end()
         return key
 
-    def oddly_spaced_key(self) -> str:
-        """Text pasted from a web page has no-break spaces. With one after it a key is not YAML, but is still clear."""
+    def read_oddly_spaced_key(self) -> str:
+        """Read a key that is followed by a no-break space, as in text pasted from a web page.
+
+        That is not YAML, but its meaning is clear.
+        """
         match = re.compile(ODDLY_SPACED_KEY).match(self.text, self.at)
         if not match:
-            raise self._no_key()
+            raise self._make_key_error()
         self.at = match.end()
         return match[1]
 
-    def _no_key(self) -> Exception:
+    def _make_key_error(self) -> Exception:
         return OpaqueError() if self.text[self.at] in "?&*!" else NotYamlError()
 
     def value(self, indent: int, depth: int = 0, *, of_key: bool = True) -> Value:
@@ -83,78 +89,82 @@ class YamlReader:
         start = self._skip(_SPACES, self.at)
         if self.text[start] not in "#\n":
             self.at = start
-            return self._inline(indent, depth) if of_key else self._block(indent, depth)
-        position, column = self.upcoming()
+            return self._read_inline(indent, depth) if of_key else self._read_block(indent, depth)
+        position, column = self.peek()
         if column > indent or (column == indent and of_key and self._is_dash(position)):
             self.at = position
-            return self._block(indent, depth)
+            return self._read_block(indent, depth)
         return Plain("")
 
     def _is_dash(self, position: int) -> bool:
         return self.text.startswith(("- ", "-\n", "-\t"), position)
 
-    def _block(self, indent: int, depth: int) -> Value:
+    def _read_block(self, indent: int, depth: int) -> Value:
         if self._is_dash(self.at):
-            return self._sequence(self._column(self.at), _deeper(depth))
+            return self._read_sequence(self._get_column(self.at), _descend(depth))
         if _KEY.match(self.text, self.at):
-            return self._mapping(self._column(self.at), _deeper(depth))
-        return self._inline(indent, depth)
+            return self._read_mapping(self._get_column(self.at), _descend(depth))
+        return self._read_inline(indent, depth)
 
-    def _sequence(self, indent: int, depth: int) -> list[Value]:
+    def _read_sequence(self, indent: int, depth: int) -> list[Value]:
         items = []
         while True:
             self.at += 1
             items.append(self.value(indent, depth, of_key=False))
-            position, column = self.upcoming()
+            position, column = self.peek()
             if column != indent or not self._is_dash(position):
                 return items
             self.at = position
 
-    def _mapping(self, indent: int, depth: int) -> dict[str, Value]:
+    def _read_mapping(self, indent: int, depth: int) -> dict[str, Value]:
         pairs = {}
         while (key := self.key()) is not None:
             pairs[key] = self.value(indent, depth)
-            position, column = self.upcoming()
+            position, column = self.peek()
             if column != indent:
                 return pairs
             self.at = position
-        raise self._no_key()
+        raise self._make_key_error()
 
-    def _inline(self, indent: int, depth: int) -> Value:
+    def _read_inline(self, indent: int, depth: int) -> Value:
         first = self.text[self.at]
         if first in "|>":
-            return self._block_scalar(indent)
-        return self.flow(depth) if first in "[{\"'" else self._plain(_BLOCK_PLAIN, indent)
+            return self._read_block_scalar(indent)
+        return self.flow(depth) if first in "[{\"'" else self._read_plain(_BLOCK_PLAIN, indent)
 
-    def _plain(self, pattern: re.Pattern[str], indent: int) -> Plain:
+    def _read_plain(self, pattern: re.Pattern[str], indent: int) -> Plain:
         text, start = self.text, self.at
         if text[start] in "&*!" or text.startswith(("? ", "<%"), start):
             raise OpaqueError
         if text[start] in "%@`,]}|>" or self._is_dash(start):
             raise NotYamlError
         pieces: list[str] = []
-        while line := text[start : (end := self._skip(pattern, start))].rstrip(" \t"):
+        while True:
+            end = self._skip(pattern, start)
+            line = text[start:end].rstrip(" \t")
+            if not line:
+                break
             if pieces:
-                pieces.append("\n" * (text.count("\n", self.at, start) - 1) or " ")
+                pieces.append(_fold_line_ends(text.count("\n", self.at, start)))
             pieces.append(line)
             self.at = start + len(line)
             start = self._skip(_GAP, end)
-            if text[end] != "\n" or start == len(text) or self._column(start) <= indent or "#" in text[end:start]:
+            if text[end] != "\n" or start == len(text) or self._get_column(start) <= indent or "#" in text[end:start]:
                 break
         if not pieces:
             raise NotYamlError
         return Plain("".join(pieces))
 
-    def _quoted(self) -> str:
-        double = self.text[self.at] == '"'
-        match = re.compile(_DOUBLE if double else _SINGLE).match(self.text, self.at)
+    def _read_quoted(self) -> str:
+        is_double = self.text[self.at] == '"'
+        match = re.compile(_DOUBLE if is_double else _SINGLE).match(self.text, self.at)
         if not match:
             raise NotYamlError
         self.at = match.end()
         inner = match[0][1:-1]
-        if "\n" not in inner and ("\\" if double else "'") not in inner:
+        if "\n" not in inner and ("\\" if is_double else "'") not in inner:
             return inner
-        escape = r"\\(?:\n[ \t\n]*|x..|u....|U........|.)" if double else "''"
+        escape = r"\\(?:\n[ \t\n]*|x..|u....|U........|.)" if is_double else "''"
         text = re.sub(escape + r"|[ \t\n]+", _unescape, inner)
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # JSON writes an emoji as two halves
 
@@ -162,44 +172,46 @@ class YamlReader:
         """Read a value in flow style."""
         first = self.text[self.at]
         if first in "\"'":
-            return self._quoted()
+            return self._read_quoted()
         if first not in "[{":
-            return self._plain(_FLOW_PLAIN, -1)
+            return self._read_plain(_FLOW_PLAIN, -1)
         self.at += 1
-        closer, depth = "]" if first == "[" else "}", _deeper(depth)
+        closer = "]" if first == "[" else "}"
+        depth = _descend(depth)
         items: list[Value] = []
         pairs: dict[str, Value] = {}
-        while self._flow_next() != closer:
+        while self._peek_in_flow() != closer:
             item = self.flow(depth)
-            if self._flow_next() == ":" or first == "{":
-                item = self._flow_pair(item, depth)
+            if self._peek_in_flow() == ":" or first == "{":
+                item = self._read_flow_pair(item, depth)
                 pairs.update(item)
             items.append(item)
-            if self._flow_next() == ",":
+            if self._peek_in_flow() == ",":
                 self.at += 1
-            elif self._flow_next() != closer:
+            elif self._peek_in_flow() != closer:
                 raise NotYamlError
         self.at += 1
         return items if first == "[" else pairs
 
-    def _flow_pair(self, key: Value, depth: int) -> dict[str, Value]:
+    def _read_flow_pair(self, key: Value, depth: int) -> dict[str, Value]:
         if not isinstance(key, str):
             raise OpaqueError
-        if self._flow_next() == ":":
+        if self._peek_in_flow() == ":":
             self.at += 1
-        return {str(key): Plain("") if self._flow_next() in ",]}" else self.flow(depth)}
+        return {str(key): Plain("") if self._peek_in_flow() in ",]}" else self.flow(depth)}
 
-    def _flow_next(self) -> str:
+    def _peek_in_flow(self) -> str:
         self.at = self._skip(_GAP, self.at)
         if self.at == len(self.text):
             raise NotYamlError
         return self.text[self.at]
 
-    def _block_scalar(self, indent: int) -> str:
+    def _read_block_scalar(self, indent: int) -> str:
         header = re.compile(r"([|>])([-+]?)([1-9]?)([-+]?)(?:[ \t]+#.*|[ \t]*)(?=\n)").match(self.text, self.at)
         if not header:
             raise NotYamlError
-        chomping, margin = header[2] or header[4], indent + int(header[3]) if header[3] else None
+        chomping = header[2] or header[4]
+        margin = indent + int(header[3]) if header[3] else None
         lines: list[str] = []
         self.at = end = header.end()
         while end + 1 < len(self.text):
@@ -215,19 +227,26 @@ class YamlReader:
                 self.at = end
         whole = "".join(line + "\n" for line in lines)
         body = whole.rstrip("\n")
-        ending = whole[len(body) :] if chomping == "+" else "\n" if body and chomping != "-" else ""
-        return (body if header[1] == "|" else _folded(body)) + ending
+        value = body if header[1] == "|" else _fold_block(body)
+        if chomping == "+":
+            return value + whole[len(body) :]
+        return value + "\n" if body and chomping != "-" else value
 
 
-def _deeper(depth: int) -> int:
+def _descend(depth: int) -> int:
     if depth >= limits.FRONTMATTER_DEPTH:
         raise TooDeepError
     return depth + 1
 
 
-def _folded(body: str) -> str:
+def _fold_block(body: str) -> str:
     """Join the lines of a `>` scalar. The line ends around an indented line are kept."""
     return re.sub(r"(?m)^([^ \t\n].*)\n(\n*)(?=[^ \t\n])", lambda match: match[1] + (match[2] or " "), body)
+
+
+def _fold_line_ends(count: int) -> str:
+    """Return what a run of line ends in a scalar stands for: a space for one, or else one line end fewer."""
+    return "\n" * (count - 1) if count > 1 else " "
 
 
 def _unescape(match: re.Match[str]) -> str:
@@ -235,7 +254,7 @@ def _unescape(match: re.Match[str]) -> str:
     if found == "''":
         return "'"
     if found[0] != "\\":
-        return found if "\n" not in found else "\n" * (found.count("\n") - 1) or " "
+        return _fold_line_ends(found.count("\n")) if "\n" in found else found
     if found[1] == "\n":
         return "\n" * (found.count("\n") - 1)
     try:

@@ -1,4 +1,4 @@
-"""What reading and writing may touch."""
+"""Reads leave a Bundle as it was, and writes stay inside it."""
 
 import os
 import sys
@@ -68,7 +68,8 @@ def test_a_rename_by_case_alone_leaves_one_file(brain, vault):
 
 @pytest.mark.parametrize("collection", ["..", "../outside", "Shop/../../outside", "..\\outside", ".git", "{outside}"])
 def test_no_collection_leads_out_of_the_bundle(brain, vault, outside, collection):
-    before, collection = tree(vault), collection.format(outside=outside)
+    before = tree(vault)
+    collection = collection.format(outside=outside)
     for call in (lambda: brain.add("Fig", collection=collection), lambda: brain.update("Kiwi", collection=collection)):
         with pytest.raises(BrainError):
             call()

@@ -184,7 +184,7 @@ def test_a_reserved_name_is_a_listing_only_in_okf_shape(path, text, listing):
 
 
 @pytest.mark.parametrize(
-    ("make", "most", "named"),
+    ("make", "maximum", "named"),
     [
         (lambda size: "x" * size, limits.NOTE_BYTES, "10 MB"),
         (lambda size: f"---\na: {'x' * (size - 4)}\n---\n", limits.FRONTMATTER_BYTES, "256 kB"),
@@ -192,10 +192,10 @@ def test_a_reserved_name_is_a_listing_only_in_okf_shape(path, text, listing):
         (lambda size: f"---\na:\n{'- ' * size}x\n---\n", limits.FRONTMATTER_DEPTH, "32 deep"),
     ],
 )
-def test_a_limit_can_be_reached_but_not_passed(make, most, named):
-    assert not note(make(most)).problem
+def test_a_limit_can_be_reached_but_not_passed(make, maximum, named):
+    assert not note(make(maximum)).problem
     with pytest.raises(LimitError, match=named):
-        note(make(most + 1))
+        note(make(maximum + 1))
 
 
 @pytest.mark.parametrize("space", ["\xa0", "\u202f", "\u3000 "])

@@ -1,0 +1,52 @@
+"""Tell text files from binary ones, and read a text file of any size in pieces."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Iterator
+from typing import BinaryIO
+
+_BINARY = (b"%PDF", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"RIFF")
+_CONTROL_BYTES = bytes([*range(1, 7), *range(14, 26), *range(28, 32)])
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_PIECE = 2**20
+_OVERLAP = 2**14  # characters: more than the largest private key
+
+
+def is_text(head: bytes) -> bool:
+    """Check whether a file that begins with `head` is text.
+
+    Compressed data has a control byte in about every eleven.
+    """
+    if head.startswith(_UTF16_MARKS):
+        return True
+    controls = len(head) - len(head.translate(None, _CONTROL_BYTES))
+    return controls * 50 <= len(head) and not head.startswith(_BINARY)
+
+
+def get_encoding(head: bytes) -> str:
+    """Return the encoding that a byte-order mark declares, or else UTF-8."""
+    return "utf-16" if head.startswith(_UTF16_MARKS) else "utf-8-sig"
+
+
+def read_pieces(stream: BinaryIO) -> Iterator[str]:
+    """Read a text file of any size in pieces that overlap, and that begin and end between words."""
+    stream.seek(0)
+    data = stream.read(_PIECE)
+    decoder = codecs.getincrementaldecoder(get_encoding(data))("replace")
+    text = ""
+    while data:
+        text += decoder.decode(data).replace("\0", "")
+        if not (data := stream.read(_PIECE)):
+            yield text
+            return
+        end = _find_break_before(text, len(text))
+        yield text[:end]
+        text = text[_find_break_before(text, max(end - _OVERLAP, 0)) :]
+
+
+def _find_break_before(text: str, place: int) -> int:
+    for separator in "\n, ":
+        if (found := text.rfind(separator, max(place - _OVERLAP, 0), place)) >= 0:
+            return found + 1
+    return place
