@@ -1,4 +1,4 @@
-"""The paths that people give."""
+"""Resolve and compare the paths that a user gives."""
 
 from __future__ import annotations
 
@@ -9,12 +9,14 @@ from secondbrain.core.config import real_path
 from secondbrain.core.errors import InvalidError
 
 
-def given(path: str | os.PathLike[str]) -> str:
+def resolve_path(path: str | os.PathLike[str]) -> str:
+    """Return the real, absolute form of a path, or raise InvalidError if it cannot be one."""
     try:
         return real_path(os.fspath(path))
     except ValueError:
         raise InvalidError("The path is empty or holds a NUL. Name a file or a folder.") from None
 
 
-def overlap(one: str, other: str) -> bool:
-    return files.is_inside(one, other) or files.is_inside(other, one)
+def is_overlapping(first: str, second: str) -> bool:
+    """Tell whether two paths are the same, or one lies inside the other."""
+    return files.is_inside(first, second) or files.is_inside(second, first)

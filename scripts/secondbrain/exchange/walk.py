@@ -1,4 +1,4 @@
-"""Every file below a folder that is not ours. No link is followed."""
+"""List and hash the files below a folder that a user names. Symbolic links are never followed."""
 
 from __future__ import annotations
 
@@ -16,15 +16,17 @@ from secondbrain.storage.bundle.folder import is_link
 from secondbrain.storage.bundle.secret_files import is_secret_file
 
 NOTE, OTHER = "note", "other"
-# For anything else, its kind is the reason to leave it.
+# Every other kind is worded as the reason to skip the file.
 LINK = "it is a symbolic link, which is not followed"
 HIDDEN = "it is hidden, or in a hidden folder"
 TRASHED = "it is in the source's trash"
 LOCAL = "it is a program's own working file"
-_PIECE = 2**20
+_CHUNK_BYTES = 2**20
 
 
 class WalkedFile(NamedTuple):
+    """A file that `walk` found. `kind` is NOTE, OTHER, or the reason to skip the file."""
+
     path: str
     kind: str
     size: int = 0
@@ -32,7 +34,7 @@ class WalkedFile(NamedTuple):
 
 
 def walk(root: str, folder: str = "") -> Iterator[WalkedFile]:
-    """In order. A `.git` folder is one entry, and our own state is none."""
+    """Yield the files below `root`, sorted by name. A `.git` folder is one entry, and our state folder is left out."""
     try:
         with os.scandir(os.path.join(root, folder)) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
@@ -44,7 +46,7 @@ def walk(root: str, folder: str = "") -> Iterator[WalkedFile]:
     for entry in entries:
         path = join(folder, entry.name)
         if not entry.is_dir(follow_symlinks=False) or is_link(entry.path):
-            yield _found(path, entry)
+            yield _classify(path, entry)
         elif entry.name == ".git":
             yield WalkedFile(f"{path}/", HIDDEN)
         elif layout.is_too_deep(path):
@@ -53,7 +55,7 @@ def walk(root: str, folder: str = "") -> Iterator[WalkedFile]:
             yield from walk(root, path)
 
 
-def _found(path: str, entry: os.DirEntry[str]) -> WalkedFile:
+def _classify(path: str, entry: os.DirEntry[str]) -> WalkedFile:
     if path[0] == "." or "/." in path:
         return WalkedFile(path, TRASHED if layout.is_trashed(path) else HIDDEN)
     if not entry.is_file(follow_symlinks=False):
@@ -64,24 +66,30 @@ def _found(path: str, entry: os.DirEntry[str]) -> WalkedFile:
         status = entry.stat(follow_symlinks=False)
     except OSError as error:
         return WalkedFile(path, f"it cannot be read: {error.strerror}")
-    kind = NOTE if path.lower().endswith(NOTE_SUFFIXES) else LOCAL if is_local(path) else OTHER
+    if path.lower().endswith(NOTE_SUFFIXES):
+        kind = NOTE
+    elif is_local(path):
+        kind = LOCAL
+    else:
+        kind = OTHER
     return WalkedFile(path, kind, status.st_size, status.st_mtime)
 
 
-def file_hash(file: str) -> str:
+def hash_file(file: str) -> str:
+    """Return a file's SHA-256, without holding the whole file in memory."""
     digest = hashlib.sha256()
     with open(file, "rb") as stream:
-        while piece := stream.read(_PIECE):
-            digest.update(piece)
+        while chunk := stream.read(_CHUNK_BYTES):
+            digest.update(chunk)
     return digest.hexdigest()
 
 
-def regular_hash(file: str) -> str:
-    """Empty for a folder, a link or anything else that is not a regular file."""
-    return file_hash(file) if os.path.isfile(file) and not is_link(file) else ""
+def hash_if_regular(file: str) -> str:
+    """Hash a regular file. Return "" for a folder, a link or anything else."""
+    return hash_file(file) if os.path.isfile(file) and not is_link(file) else ""
 
 
-def holds_secret(root: str, found: WalkedFile) -> bool:
+def has_secret(root: str, found: WalkedFile) -> bool:
     """Tell whether an attachment is really a key, an environment file, a database or a copy of a private note."""
     if is_secret_file(file := os.path.join(root, found.path)):
         return True

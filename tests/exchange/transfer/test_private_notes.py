@@ -9,8 +9,8 @@ from support import holds, paths, tree, write
 FORMS = ("markdown", "okf", "json", "csv")
 
 
-def leave(brain, form, out, **options):
-    """Everything lands in the folder `out`."""
+def export_as(brain, form, out, **options):
+    """Export or distill, so that everything lands in the folder `out`."""
     if form == "distill":
         return brain.distill(out, depth=3, **options)
     return brain.export(out / "file" if form in ("json", "csv") else out, form, **options)
@@ -37,7 +37,7 @@ def test_a_private_note_that_was_not_asked_for_leaves_no_trace(brain, vault, out
         brain.crypto_init()
         brain.crypto_seal()
     write(vault, "Zebra.md.bak", "#private zebra")
-    report = leave(brain, form, out, **{"attachments_from": vault} if form in FORMS[:2] else {})
+    report = export_as(brain, form, out, **{"attachments_from": vault} if form in FORMS[:2] else {})
     assert (report.notes, holds(out, "zebra"), "zebra" in str(report).lower()) == (2, False, False)
     assert any("2 private notes" in warning for warning in report.warnings)
     assert (out / "shared.png").exists() == (form not in ("json", "csv"))
@@ -61,7 +61,7 @@ def test_when_asked_for_it_goes_in_the_clear_and_is_still_private_when_it_comes_
     write(vault, "Zebra.md", "---\ntype: [Episode]\n---\nstripes\n")
     brain.crypto_init()
     brain.crypto_seal()
-    assert any("in the clear" in warning for warning in leave(brain, form, out, private=True).warnings)
+    assert any("in the clear" in warning for warning in export_as(brain, form, out, private=True).warnings)
     assert holds(out, "stripes")
     other.import_(out / "file" if form in ("json", "csv") else out)
     assert paths(other.search("stripes", private=True)) == ["Zebra.md"]
@@ -81,7 +81,7 @@ def test_strict_mode_lets_no_private_note_out_in_the_clear(vault, out, monkeypat
     write(vault, "Zebra.md", "#private")
     monkeypatch.setenv("SECONDBRAIN_REQUIRE_ENCRYPTION", "1")
     with Brain(vault) as brain, pytest.raises(RefusedError, match="Strict"):
-        leave(brain, form, out, private=True)
+        export_as(brain, form, out, private=True)
     assert not out.exists()
 
 
@@ -220,7 +220,8 @@ def test_exporting_again_without_private_notes_removes_them(brain, out):
 
 def test_a_public_link_does_not_gain_the_path_of_a_private_note_that_okf_renames(brain, vault, tmp_path):
     write(vault, "Zebra/Zebra.markdown", "---\naliases: [that]\ntags: [private]\n---\n")
-    write(vault, "By alias.md", "[[that]]\n"), write(vault, "By file.md", "[x](Zebra/Zebra.markdown)\n")
+    write(vault, "By alias.md", "[[that]]\n")
+    write(vault, "By file.md", "[x](Zebra/Zebra.markdown)\n")
     brain.export(tmp_path / "out", "okf", private=True)
     exported = tree(tmp_path / "out")
     assert exported["By alias.md"].endswith(b"[[that]]\n")

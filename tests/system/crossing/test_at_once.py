@@ -7,12 +7,15 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
 
+import pytest
+
 from agents.history.samples import ClaudeCode, repository
 from devices import every_object, settle
 from secondbrain import Brain
 from support import ROOT, holds
 from system.faults.checks import assert_index_equals_a_rebuilt_one, temporary_files
 
+pytestmark = pytest.mark.slow
 ROUNDS = 2 * int(os.environ.get("TEST_SEEDS", "1"))
 
 
@@ -63,7 +66,7 @@ def commands(device, *lines):
 
 
 def assert_no_commit_is_half_there(brain):
-    """Returns the number of the agent's last rename."""
+    """Check that no commit is partly applied, and return the number of the agent's last rename."""
     titles = [hit.title for hit in brain.list(private=True, limit=10_000).results]
     [name] = [title for title in titles if title.startswith("Name")]
     assert [brain.show(ref).content for ref in ("Open link", "Sealed link")] == [f"[[{name}]]"] * 2

@@ -11,12 +11,13 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the path is too
 LIMIT = "over the limit of 200 folders"
 
 
-@pytest.fixture
-def deep(devices):
+@pytest.fixture(params=[201, pytest.param(1200, marks=pytest.mark.slow)])
+def deep(devices, request):
     a, _ = devices
     a.add("Plan", "Text.")
     a.write("d/" * 200 + "Last.md", "quince\n")
-    subprocess.run(["mkdir", "-p", folder := a.vault / ("d/" * 1200)], check=True)
+    folder = a.vault / ("d/" * request.param)
+    subprocess.run(["mkdir", "-p", folder], check=True)
     (folder / "Deep.md").write_text("quince [[Plan]]\n")
     yield a
     subprocess.run(["rm", "-rf", a.vault / "d"], check=True)
@@ -30,13 +31,10 @@ def test_a_note_that_is_too_deep_is_one_warning_and_stops_nothing(deep):
     assert "Deep.md was not sent" in str(deep.sync().warnings)
 
 
-@pytest.mark.parametrize("form", ["markdown", "okf", "json"])
-def test_an_export_leaves_it_out_and_says_so(deep, tmp_path, form):
-    report = deep.export(tmp_path / "out", form)
-    assert (report.notes, LIMIT in str(report.warnings)) == (2, True)
-
-
-def test_an_import_skips_it(deep, tmp_path):
+def test_an_export_and_an_import_leave_it_out_and_say_so(deep, tmp_path):
+    for form in ("markdown", "okf", "json"):
+        report = deep.export(tmp_path / form, form)
+        assert (report.notes, LIMIT in str(report.warnings)) == (2, True), form
     with Brain(tmp_path / "other") as other:
         report = other.import_(deep.vault)
     assert (report.added, [LIMIT in reason for _, reason in report.skipped_files]) == (2, [True])

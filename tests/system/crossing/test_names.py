@@ -25,18 +25,22 @@ def test_a_rename_reaches_encrypted_notes_on_every_device_and_sends_none_of_thei
     assert not holds(a.vault, "zzsecret")
 
 
+@pytest.mark.slow
 def test_a_link_by_name_in_an_encrypted_note_outlasts_renames_without_the_key(keyed):
     a, b = keyed
     b.key.unlink()
-    a.add("Fees: 2026", "Ten.", collection="Work", set={"aliases": ["Rates"]}), a.add("Plan", "[[Fees: 2026]]")
+    a.add("Fees: 2026", "Ten.", collection="Work", set={"aliases": ["Rates"]})
+    a.add("Plan", "[[Fees: 2026]]")
     stem = a.show("Rates").path.removeprefix("Work/").removesuffix(".md")
     a.add("Diary", f"[[Fees: 2026]] [[{stem}|fees]] [[Rates]]", tags=["private"])
     settle(a, b)
     assert "kept as an alias" in b.rename("Rates", "Costs").warnings[-1]
-    b.rename("Costs", "Prices"), settle(b, a)
+    b.rename("Costs", "Prices")
+    settle(b, a)
     assert {link.status for link in a.links("Diary").results} == {"note"}
     assert a.show("Plan").content == "[[Prices]]"
-    b.add("Zzname", tags=["private"]), b.update("Zzname", title="Harmless", remove_tags="private")
+    b.add("Zzname", tags=["private"])
+    b.update("Zzname", title="Harmless", remove_tags="private")
     assert "Zzname" not in b.read("Harmless.md")
 
 
@@ -68,9 +72,12 @@ def test_a_note_in_the_trash_comes_back_with_links_that_followed_a_rename(keyed,
 def test_a_private_notes_new_name_is_not_written_into_the_public_trash(keyed):
     a, _ = keyed
     a.add("Diary", "Text.", tags=["private"])
-    a.add("Public", "[[Diary]]"), a.add("Secret", "[[Diary]]", tags=["private"])
-    a.delete("Public"), a.delete("Secret")
-    a.rename("Diary", "Zzdiagnosis"), a.sync()
+    a.add("Public", "[[Diary]]")
+    a.add("Secret", "[[Diary]]", tags=["private"])
+    a.delete("Public")
+    a.delete("Secret")
+    a.rename("Diary", "Zzdiagnosis")
+    a.sync()
     assert b"zzdiagnosis" not in every_object(a.remote).lower()
     assert a.restore("Secret").content == "[[Zzdiagnosis]]"
 
@@ -78,7 +85,9 @@ def test_a_private_notes_new_name_is_not_written_into_the_public_trash(keyed):
 def test_a_rename_that_takes_a_private_notes_name_gives_its_folder_to_no_public_note(keyed):
     a, _ = keyed
     a.add("Diary", "Text.", collection="Zzhealth", tags=["private"])
-    a.add("Public", "[[Diary]]"), a.add("Secret", "[[Diary]]", tags=["private"]), a.add("Draft", "Text.")
+    a.add("Public", "[[Diary]]")
+    a.add("Secret", "[[Diary]]", tags=["private"])
+    a.add("Draft", "Text.")
     a.rename("Draft", "Diary")
     assert "Zzhealth" not in a.show("Public").content
     assert [link.path for link in a.links("Public", private=True).results] == ["Zzhealth/Diary.md"]
@@ -104,19 +113,22 @@ def test_a_public_note_that_moves_keeps_its_link_to_a_private_one_beside_it(brai
 
 @pytest.mark.skipif(os.name == "nt", reason="a name has no colon on Windows")
 def test_a_mended_link_to_a_name_with_a_colon_does_not_become_an_address(brain, vault):
-    write(vault, "Mail/Re: hello.md", "Text.\n"), write(vault, "Note.md", "[x](Mail/Re:%20hello.md)\n")
+    write(vault, "Mail/Re: hello.md", "Text.\n")
+    write(vault, "Note.md", "[x](Mail/Re:%20hello.md)\n")
     brain.update("Note", collection="Mail")
     assert [link.path for link in brain.links("Note").results] == ["Mail/Re: hello.md"]
 
 
 def test_a_mended_path_in_frontmatter_is_quoted_if_yaml_needs_that(brain, vault):
-    brain.add("Plan", "Text."), write(vault, "Note.md", "---\nresource: Plan.md\n---\n")
+    brain.add("Plan", "Text.")
+    write(vault, "Note.md", "---\nresource: Plan.md\n---\n")
     brain.rename("Plan", "@home")
     assert (vault / "Note.md").read_text(encoding="utf-8") == '---\nresource: "@home.md"\n---\n'
 
 
 def test_a_deleted_notes_link_to_itself_does_not_follow_a_namesake(brain):
-    brain.add("Plan", "[[Plan#Goals]] [[Work/Plan]]", collection="Home"), brain.add("Plan", "Other.", collection="Work")
+    brain.add("Plan", "[[Plan#Goals]] [[Work/Plan]]", collection="Home")
+    brain.add("Plan", "Other.", collection="Work")
     brain.delete("Home/Plan")
     brain.rename("Work/Plan", "Budget")
     assert brain.restore(".trash/Home/Plan.md").content == "[[Plan#Goals]] [[Work/Budget]]"
@@ -149,7 +161,8 @@ def test_an_envelope_is_never_named_by_an_id_that_was_derived_from_a_path(keyed)
 
 def test_a_relation_in_the_trash_stops_naming_a_note_that_turns_private(keyed):
     a, _ = keyed
-    a.add("Zzdiagnosis", "Text."), a.add("Thrown away", "Text.")
+    a.add("Zzdiagnosis", "Text.")
+    a.add("Thrown away", "Text.")
     a.relate("Thrown away", "Zzdiagnosis")
     a.delete("Thrown away")
     a.update("Zzdiagnosis", add_tags=["private"])
@@ -164,7 +177,8 @@ def test_a_new_key_that_could_confirm_a_private_name_comes_with_a_warning(device
     a.add("Diary", "Text.", tags=["private"])
     assert "confirm a guess" in a.keys_add().warnings[-1]
     assert "confirm a guess" not in str([a.keys_add(read_only=True), a.keys_add(private=True)])
-    a.crypto_init(), a.crypto_seal()
+    a.crypto_init()
+    a.crypto_seal()
     assert "confirm a guess" not in str(a.keys_add())
 
 

@@ -100,7 +100,7 @@ def test_each_surface_gives_just_the_notes_that_the_filters_ask_for(name, termin
     command, given = READS[name], required(READS[name])
     tools = [tool.name for tool in TOOLS.values() if name in tool.commands]
     for filters, lifted in FILTERS:
-        wanted = kinds(*lifted, *["private"] * (name in IMPLY_PRIVATE))
+        wanted = kinds(*lifted, "private") if name in IMPLY_PRIVATE else kinds(*lifted)
         shown = {
             "text": seen(terminal(name, *given.values(), **filters)),
             "json": seen(terminal(name, *given.values(), json=True, **filters)),
@@ -109,8 +109,9 @@ def test_each_surface_gives_just_the_notes_that_the_filters_ask_for(name, termin
         for tool in tools:
             arguments = {argument_name(command, p): given[p.name] for p in command.params if p.required}
             shown[tool] = seen(owner.tool(tool, **arguments, **filters, depth=2 if name == "traverse" else None))
-        for diagram in ("mermaid", "dot") * (name == "traverse"):
-            shown[diagram] = seen(terminal(name, HUB, format=diagram, **filters))
+        if name == "traverse":
+            for diagram in ("mermaid", "dot"):
+                shown[diagram] = seen(terminal(name, HUB, format=diagram, **filters))
         assert shown == dict.fromkeys(shown, wanted), filters
         assert seen(answered(guest.get(f"/api/{name}", **given, **filters))) == wanted & PUBLIC, filters
 
@@ -184,9 +185,9 @@ def test_a_hook_offers_only_ordinary_notes(event, tmp_path):
 
 
 def test_chat_recalls_private_notes_only_on_request_and_only_for_this_machine(owner, guest, monkeypatch):
-    def recalled(client, **wishes):
+    def recalled(client, **options):
         model.requests.clear()
-        headers = {f"X-Second-Brain-{name}": value for name, value in wishes.items()}
+        headers = {f"X-Second-Brain-{name}": value for name, value in options.items()}
         client.send("POST", "/v1/chat/completions", {"messages": [{"role": "user", "content": WORD}]}, headers)
         return seen([request.body for request in model.requests])
 

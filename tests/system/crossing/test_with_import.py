@@ -44,7 +44,8 @@ def test_an_edit_to_a_private_fact_that_was_superseded_twice_goes_to_that_fact(k
     a, _ = keyed
     write(source := tmp_path / "source", "Job.md", text := "---\ndate: 2020-01-01\ntags: [private]\n---\nAcme.\n")
     a.import_(source)
-    a.supersede("Job", "Initech.", valid_from="2022-01-01"), a.supersede("Job", "Hooli.", valid_from="2023-01-01")
+    a.supersede("Job", "Initech.", valid_from="2022-01-01")
+    a.supersede("Job", "Hooli.", valid_from="2023-01-01")
     write(source, "Job.md", f"{text}zzaddition\n")
     a.import_(source, merge=True)
     versions = ("Job (until 2022-01-01).md", "Job (until 2023-01-01).md", "Job.md")
@@ -54,7 +55,9 @@ def test_an_edit_to_a_private_fact_that_was_superseded_twice_goes_to_that_fact(k
 @pytest.mark.parametrize("merge", [False, True])
 def test_a_note_is_not_taken_for_another_that_once_had_its_path(brain, vault, tmp_path, merge):
     write(vault, "Inbox.md", "Receipts.\n")
-    brain.add("Hub", "Links."), brain.relate("Hub", "Inbox"), brain.rename("Inbox", "Tax")
+    brain.add("Hub", "Links.")
+    brain.relate("Hub", "Inbox")
+    brain.rename("Inbox", "Tax")
     write(tmp_path / "source", "Inbox.md", "Recipes.\n")
     assert brain.import_(tmp_path / "source", merge=merge).added == 1
     assert (brain.show("Tax").content, brain.show("Inbox").content) == ("Receipts.", "Recipes.")

@@ -1,4 +1,4 @@
-"""One brain with a note of each kind that some surface must hide, and the means to tell which an answer gives away."""
+"""Build a brain with a note of each kind that some surface must hide, and tell which an answer gives away."""
 
 import re
 
@@ -23,12 +23,12 @@ KINDS = {
 
 
 def kinds(*reasons):
-    """Those that are hidden for no reason but these."""
+    """Return the kinds of note that are hidden for no reason but these."""
     return {kind for kind, hidden in KINDS.items() if hidden <= set(reasons)}
 
 
 def seen(answer, parts=PARTS):
-    """The kinds of note that have a marker word anywhere in `answer`."""
+    """Return the kinds of note that have a marker word anywhere in `answer`."""
     return set(re.findall(rf"zz([a-z]+?)(?:{'|'.join(parts)})", str(answer).lower()))
 
 
@@ -37,7 +37,7 @@ def title(kind):
 
 
 def build(vault):
-    """Every note has WORD, an open task and a feeling, and is a preference, so that each way of gathering finds it."""
+    """Add the notes. Each has WORD, an open task, a feeling and a standing tag, so that every command finds it."""
     with Brain(vault) as brain:
         # By aliases, so that the hub's own text has no marker.
         doors = {kind: f"door{number}" for number, kind in enumerate(KINDS)}

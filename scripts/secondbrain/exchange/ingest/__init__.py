@@ -1,1 +1,1 @@
-"""Documents, pictures, recordings and web pages, as notes that cite their source."""
+"""Turn documents, pictures, recordings and web pages into notes that cite their source."""

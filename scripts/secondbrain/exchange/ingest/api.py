@@ -20,6 +20,8 @@ Path = str | os.PathLike[str]
 
 
 class IngestApi(BaseApi):
+    """Ingest sources, list their status, and copy out attachments."""
+
     def ingest(
         self,
         paths: Path | Sequence[Path] = (),
@@ -40,29 +42,34 @@ class IngestApi(BaseApi):
         from .planning import IngestRequest
         from .run import ingest
 
-        fields: Fields = {"description": description, "collection": collection, "tags": tags, "type": type}
-        fields["project"], fields["subject"] = project, subject
-        return ingest(
-            self._store, self.actor, _names(paths), IngestRequest(fields, title, private, force, encoding, dry_run)
-        )
+        fields: Fields = {
+            "description": description,
+            "collection": collection,
+            "tags": tags,
+            "type": type,
+            "project": project,
+            "subject": subject,
+        }
+        request = IngestRequest(fields, title, private, force, encoding, dry_run)
+        return ingest(self._store, self.actor, _list_paths(paths), request)
 
     def ingest_status(self, paths: Path | Sequence[Path] = (), *, private: bool = False) -> Page[Ingested]:
-        """How these sources stand to their notes, or with no `paths` all that were ingested."""
-        from .status import listing
+        """List how each source compares with its note. With no `paths`, list every ingested source."""
+        from .status import list_status
 
-        return listing(self._store, _names(paths), private=private)
+        return list_status(self._store, _list_paths(paths), private=private)
 
     def attachment(self, ref: str, output: Path) -> Attachment:
         """Copy out the files that a note uses, or one encrypted file by its name, decrypted.
 
         `output` is a new file, or a folder.
         """
-        from secondbrain.exchange.given_paths import given
+        from secondbrain.exchange.given_paths import resolve_path
 
         from .attachment import copy_out
 
-        return copy_out(self._store, ref, given(output))
+        return copy_out(self._store, ref, resolve_path(output))
 
 
-def _names(paths: Path | Sequence[Path]) -> list[str]:
+def _list_paths(paths: Path | Sequence[Path]) -> list[str]:
     return [os.fspath(path) for path in ([paths] if isinstance(paths, (str, os.PathLike)) else paths)]

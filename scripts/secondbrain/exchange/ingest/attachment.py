@@ -18,7 +18,7 @@ from secondbrain.storage.bundle.sealed_files import SealedFiles
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.okf.document import Document
 
-from .kinds import suffix_of
+from .kinds import get_suffix
 from .results import Attachment
 
 
@@ -28,32 +28,33 @@ class _File(NamedTuple):
 
 
 def copy_out(store: Coordinator, ref: str, output: str) -> Attachment:
-    """`ref` names a note, or one encrypted file by the name or path that it had."""
+    """Write decrypted copies to `output`. `ref` names a note, or one encrypted file by its former name or path."""
     bundle = store.bundle
     try:
         sealed = SealedFiles(bundle).meant("", FileLink(ref, False))
-        found, is_private = [_File(name_of(one.contents.path), one.contents.data) for one in sealed], True
+        found = [_File(name_of(one.contents.path), one.contents.data) for one in sealed]
+        is_private = True
         if not found:
             note = store.read(lambda: view.load(store, ref))
-            found, is_private = _files_of(bundle, note), note.is_private
+            found, is_private = _read_attachments(bundle, note), note.is_private
         if is_private and files.is_inside(output, bundle.root):
             raise RefusedError(
                 f"{output} is in the Bundle, where a private file would lie in the clear. Choose another place."
             )
-        places = _places(found, output)
-        if taken := next(filter(os.path.lexists, places), None):
+        destinations = _choose_destinations(found, output)
+        if taken := next(filter(os.path.lexists, destinations), None):
             raise ExistsError(f"{taken} exists, and was kept. Choose another {option('output')}.")
-        for place, file in zip(places, found, strict=True):
-            files.write_new(place, file.data, mode=0o600 if is_private else 0o666)
+        for destination, file in zip(destinations, found, strict=True):
+            files.write_new(destination, file.data, mode=0o600 if is_private else 0o666)
     except OSError as error:
         raise storage_error(error, f"use {error.filename or output}") from error
     size = sum(len(file.data) for file in found)
-    return Attachment(places[0] if len(places) == 1 else output, size, list(store.warnings))
+    return Attachment(destinations[0] if len(destinations) == 1 else output, size, list(store.warnings))
 
 
-def _files_of(bundle: Bundle, note: Document) -> list[_File]:
+def _read_attachments(bundle: Bundle, note: Document) -> list[_File]:
     if path := attachments.claim_of(note):
-        return [_File(portable(note.title) + suffix_of(path), _ingested_file(bundle, path))]
+        return [_File(portable(note.title) + get_suffix(path), _read_ingested_file(bundle, path))]
     sealed = SealedFiles(bundle).used_by(note.path, targets_of(note)) if note.is_private else ()
     contents = [(one.contents.path, one.contents.data) for one in sealed]
     for path in sorted(Attachments(Inventory(bundle).other_files).used_by(note) - {path for path, _ in contents}):
@@ -64,7 +65,7 @@ def _files_of(bundle: Bundle, note: Document) -> list[_File]:
     return [_File(name_of(path), data) for path, data in contents]
 
 
-def _ingested_file(bundle: Bundle, path: str) -> bytes:
+def _read_ingested_file(bundle: Bundle, path: str) -> bytes:
     if (data := attachments.read(bundle, path)) is not None:
         return data
     if (sealed := attachments.read(bundle, attachments.sealed_path(path))) is None:
@@ -72,7 +73,8 @@ def _ingested_file(bundle: Bundle, path: str) -> bytes:
     return attachments.opened(bundle, sealed)
 
 
-def _places(found: list[_File], output: str) -> list[str]:
+def _choose_destinations(found: list[_File], output: str) -> list[str]:
+    """Return the path to write each file to. In a folder, files that share a name are numbered."""
     if not os.path.isdir(output):
         if len(found) > 1:
             raise UsageError(f"There are {len(found):,} files. Give {option('output')} a folder that exists.")

@@ -12,7 +12,7 @@ from secondbrain.core.commands.params import DRY_RUN, REF, named
 from secondbrain.core.formatting import counted
 from secondbrain.core.records import Page
 from secondbrain.core.results import Imported
-from secondbrain.exchange.transfer.commands import import_status, imported
+from secondbrain.exchange.transfer.commands import choose_import_status, render_import
 from secondbrain.notes.params import FIELDS
 
 from .api import IngestApi
@@ -24,28 +24,33 @@ _COLOURS = {"current": "green", "fetched": "green", "new": "cyan", "changed": "y
 def ingest(
     brain: IngestApi, paths: Sequence[str] = (), status: bool = False, **options: Any
 ) -> Imported | Page[Ingested]:
+    """Run `brain ingest`, which only lists the sources when given `--status`."""
     if status:
         return brain.ingest_status(paths, private=options.get("private", False))
     return brain.ingest(paths, **options)
 
 
-def _exit_status(report: Imported | Page[Ingested]) -> int:
-    return 0 if isinstance(report, Page) else import_status(report)
+def _choose_exit_status(report: Imported | Page[Ingested]) -> int:
+    return 0 if isinstance(report, Page) else choose_import_status(report)
 
 
-def _ingested(call: Call, report: Imported | Page[Ingested]) -> Iterator[str]:
+def _render_ingest(call: Call, report: Imported | Page[Ingested]) -> Iterator[str]:
     if not isinstance(report, Page):
-        yield from imported(call, report, "Ingested")
+        yield from render_import(call, report, "Ingested")
         return
     for row in report.results:
-        about = (row.path or row.reason or "a private note" * (row.state != "new")) + " (edited)" * row.edited
+        about = row.path or row.reason or ""
+        if not about and row.state != "new":
+            about = "a private note"
+        if row.edited:
+            about += " (edited)"
         state = call.style(row.state.ljust(10), _COLOURS.get(row.state, "dim"))
         yield f"{state} {call.style(row.source)}  {call.style(about, 'dim')}".rstrip()
     if not report.results:
         yield call.nothing(f"Nothing has been ingested. Start with: {advise('ingest', 'report.pdf')}")
 
 
-def _attachment(call: Call, report: Attachment) -> Iterator[str]:
+def _render_attachment(call: Call, report: Attachment) -> Iterator[str]:
     yield f"{call.style('Saved', 'green')} {counted(report.size, 'byte')} to {call.style(report.output)}"
 
 
@@ -76,9 +81,9 @@ COMMANDS: tuple[Command, ...] = (
             "ingest --status",
         ),
         local=True,
-        status=_exit_status,
+        status=_choose_exit_status,
         progress="Ingesting {:,} of {:,} files",
-        render=_ingested,
+        render=_render_ingest,
     ),
     Command(
         "attachment",
@@ -89,6 +94,6 @@ COMMANDS: tuple[Command, ...] = (
         read_only=True,
         examples=("attachment whiteboard --output ~/Desktop",),
         local=True,
-        render=_attachment,
+        render=_render_attachment,
     ),
 )

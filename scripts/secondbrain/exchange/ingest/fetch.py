@@ -19,14 +19,16 @@ from secondbrain.core.network import explain_failure
 
 from .addresses import cite
 
-BYTES = 64 * 2**20
-SECONDS = 60.0
-REDIRECTS = 5
-_INWARD = "it redirects to this machine or its network; if that is meant, give that address"
+MAX_BYTES = 64 * 2**20
+TIMEOUT_SECONDS = 60.0
+MAX_REDIRECTS = 5
+_INTERNAL_REDIRECT = "it redirects to this machine or its network; if that is meant, give that address"
 _HEADERS = {"User-Agent": "second-brain", "Accept": "*/*", "Accept-Encoding": "gzip"}
 
 
 class Download(NamedTuple):
+    """A response's body, with the file name and type that the server gave it."""
+
     data: bytes
     name: str
     media_type: str
@@ -35,7 +37,7 @@ class Download(NamedTuple):
 
 
 def checked(url: str) -> str:
-    """The address as it is fetched: without its fragment, which no server sees."""
+    """Refuse anything but a plain http or https address. Return it without its fragment, which no server sees."""
     try:
         parts = urlsplit(url.strip())
         is_web = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable()
@@ -49,66 +51,74 @@ def checked(url: str) -> str:
 
 
 def fetch(url: str) -> Download:
-    """In a thread, as no socket timeout bounds a name lookup, or headers that come a byte at a time."""
+    """Download an address, or raise an error whose message is the reason to skip it.
+
+    The work runs in a thread, because a socket timeout limits neither a DNS lookup nor headers that arrive a byte at a
+    time.
+    """
     outcome: queue.SimpleQueue[Download | BrainError] = queue.SimpleQueue()
 
     def work() -> None:
         try:
-            outcome.put(_follow(url, time.monotonic() + SECONDS))
+            outcome.put(_follow_redirects(url, time.monotonic() + TIMEOUT_SECONDS))
         except BrainError as error:
             outcome.put(error)
         except (OSError, HTTPException, ValueError, zlib.error) as error:
             cause = getattr(error, "reason", error)
-            said, advice = explain_failure(cause if isinstance(cause, BaseException) else error)
-            failure = RemoteError(f"it cannot be fetched: {said}. {advice or 'Check the address, and try again.'}")
-            outcome.put(_too_slow() if isinstance(cause, TimeoutError) else failure)
+            explanation, advice = explain_failure(cause if isinstance(cause, BaseException) else error)
+            failure = RemoteError(
+                f"it cannot be fetched: {explanation}. {advice or 'Check the address, and try again.'}"
+            )
+            outcome.put(_make_timeout_error() if isinstance(cause, TimeoutError) else failure)
 
     try:
         threading.Thread(target=work, daemon=True).start()
     except RuntimeError:  # the system allows no more threads, so the sockets' timeouts must do
         work()
     try:
-        result = outcome.get(timeout=SECONDS)
+        result = outcome.get(timeout=TIMEOUT_SECONDS)
     except queue.Empty:
-        raise _too_slow() from None
+        raise _make_timeout_error() from None
     if isinstance(result, BrainError):
         raise result
     return result
 
 
-def _too_slow() -> LimitError:
-    return LimitError(f"it did not arrive in {SECONDS:g} seconds; download it, and ingest the file")
+def _make_timeout_error() -> LimitError:
+    return LimitError(f"it did not arrive in {TIMEOUT_SECONDS:g} seconds; download it, and ingest the file")
 
 
-def _follow(url: str, deadline: float) -> Download:
+def _follow_redirects(url: str, deadline: float) -> Download:
     secrets: list[str] = []
     handler = _PeerCheckingHandler()
-    for _ in range(REDIRECTS + 1):
+    for _ in range(MAX_REDIRECTS + 1):
         cited = cite(url)
         secrets += cited.secrets
         with _open(url, handler) as reply:
             if reply.status == 200:
                 name = reply.headers.get_filename() or unquote(urlsplit(cited.address).path.rstrip("/"))
                 kind, charset = reply.headers.get_content_type(), reply.headers.get_content_charset("")
-                return Download(_body(reply, deadline), name.rpartition("/")[2], kind, charset, secrets)
+                return Download(_read_body(reply, deadline), name.rpartition("/")[2], kind, charset, secrets)
             if reply.status not in (301, 302, 303, 307, 308) or not (location := reply.headers.get("Location")):
                 raise RemoteError(f"the server answered {reply.status}; if a browser can open it, save it from there")
-        url = _next(url, quote(location, string.punctuation, "latin-1"))
-    raise LimitError(f"it redirects more than {REDIRECTS} times; give the address that it ends at")
+        url = _resolve_redirect(url, quote(location, string.punctuation, "latin-1"))
+    raise LimitError(f"it redirects more than {MAX_REDIRECTS} times; give the address that it ends at")
 
 
-def _next(url: str, location: str) -> str:
+def _resolve_redirect(url: str, location: str) -> str:
+    """Resolve a redirect, and refuse one that leads from the internet to this machine or its network."""
     try:
         target = checked(urljoin(url, location))
     except InvalidError:
         raise InvalidError("it redirects to what is not a plain http or https address") from None
     here, there = urlsplit(url).hostname or "", urlsplit(target).hostname or ""
-    if here != there and is_inner(there) and not is_inner(here):
-        raise InvalidError(_INWARD)
+    if here != there and is_internal(there) and not is_internal(here):
+        raise InvalidError(_INTERNAL_REDIRECT)
     return target
 
 
-def is_inner(host: str) -> bool:
+def is_internal(host: str) -> bool:
+    """Tell whether a host name resolves to any address that is not public."""
     try:
         found = socket.getaddrinfo(host, None)
     except socket.gaierror:  # only a proxy may know the name
@@ -121,12 +131,12 @@ def is_public(address: str) -> bool:
 
 
 class _PeerCheckingHandler(request.HTTPHandler, request.HTTPSHandler):
-    """Once one connection has gone to a public address, refuse to ask anything of an inner one.
+    """Refuse a connection to an internal address once one has gone to a public address.
 
-    A name server may give `is_inner` one answer and the connection another, so the connection itself is looked at.
+    DNS may give `is_internal` one answer and the connection another (DNS rebinding), so this checks the socket's peer.
     """
 
-    has_been_outside = False
+    has_reached_public = False
 
     def do_open(self, http_class: Any, req: request.Request, **options: Any) -> HTTPResponse:
         def connect(host: str, **given: Any) -> HTTPConnection:
@@ -140,42 +150,45 @@ class _PeerCheckingHandler(request.HTTPHandler, request.HTTPSHandler):
 
     def _check(self, connection: HTTPConnection) -> None:
         if is_public(connection.sock.getpeername()[0]):
-            self.has_been_outside = True
-        elif self.has_been_outside:
+            self.has_reached_public = True
+        elif self.has_reached_public:
             connection.close()
-            raise InvalidError(_INWARD)
+            raise InvalidError(_INTERNAL_REDIRECT)
 
 
 def _open(url: str, handler: request.BaseHandler) -> HTTPResponse:
-    """The usual opener would follow redirects by itself, and also speaks ftp and file."""
+    """Send one request. The default opener is not used, as it follows redirects and also speaks ftp and file."""
     parts, opener = urlsplit(url), request.OpenerDirector()
     opener.add_handler(handler)
     if parts.hostname not in ("localhost", "127.0.0.1", "::1"):
         opener.add_handler(request.ProxyHandler())
     address = urlunsplit(parts._replace(netloc=parts.netloc.encode("idna").decode()))
-    reply = opener.open(request.Request(quote(address, string.punctuation), headers=_HEADERS), timeout=SECONDS)
+    reply = opener.open(request.Request(quote(address, string.punctuation), headers=_HEADERS), timeout=TIMEOUT_SECONDS)
     if not isinstance(reply, HTTPResponse):
         raise RemoteError("the proxy is of a kind that is not supported; download it, and ingest the file")
     return reply
 
 
-def _body(reply: HTTPResponse, deadline: float) -> bytes:
-    too_large = LimitError(f"it is over {BYTES // 2**20} MB; download it, and ingest the file")
+def _read_body(reply: HTTPResponse, deadline: float) -> bytes:
+    """Read and decompress a response's body, within the limits of size and time."""
+    too_large = LimitError(f"it is over {MAX_BYTES // 2**20} MB; download it, and ingest the file")
     data = bytearray()
-    while len(data) + (reply.length or 0) <= BYTES and (piece := reply.read1(2**16)):
+    while len(data) + (reply.length or 0) <= MAX_BYTES and (piece := reply.read1(2**16)):
         data += piece
         if time.monotonic() > deadline:
-            raise _too_slow()
-    if len(data) + (reply.length or 0) > BYTES:
+            raise _make_timeout_error()
+    if len(data) + (reply.length or 0) > MAX_BYTES:
         raise too_large
-    is_whole, packing = not reply.length, reply.headers.get("Content-Encoding", "identity").strip().lower()
-    if packing in ("gzip", "x-gzip", "deflate"):
-        unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)
-        if len(data := bytearray(unpacker.decompress(data, BYTES + 1))) > BYTES:
+    is_whole = not reply.length
+    compression = reply.headers.get("Content-Encoding", "identity").strip().lower()
+    if compression in ("gzip", "x-gzip", "deflate"):
+        decompressor = zlib.decompressobj(zlib.MAX_WBITS | 32)
+        data = bytearray(decompressor.decompress(data, MAX_BYTES + 1))
+        if len(data) > MAX_BYTES:
             raise too_large
-        is_whole = unpacker.eof
-    elif packing in ("br", "zstd", "compress"):
-        raise RemoteError(f"the server packed it with {packing}, unasked; download it, and ingest the file")
+        is_whole = decompressor.eof
+    elif compression in ("br", "zstd", "compress"):
+        raise RemoteError(f"the server packed it with {compression}, unasked; download it, and ingest the file")
     if not is_whole:
         raise RemoteError("the download broke off; try again")
     return bytes(data)

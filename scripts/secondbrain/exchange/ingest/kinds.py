@@ -1,4 +1,4 @@
-"""Which format a source is in, and its text."""
+"""Detect a source's format, and hand it to the reader for that format."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from .readers.prose import Extract
 TEXT, MARKDOWN, MDX, HTML, DOCX, PDF, SUBTITLES = "text", "markdown", "mdx", "html", "docx", "pdf", "subtitles"
 PICTURE, RECORDING = "picture", "recording"
 MEDIA = (PICTURE, RECORDING)
-_SAMPLE = 2**16  # characters that are looked at to tell a binary file
+_SAMPLE_CHARACTERS = 2**16  # characters that are looked at to tell a binary file
 _SUFFIXES = {
     TEXT: ".txt .text .rst .adoc .asciidoc .org .tex",
     MARKDOWN: ".md .markdown",
@@ -48,17 +48,17 @@ MEDIA_TYPES = {
 }
 
 
-def suffix_of(name: str) -> str:
+def get_suffix(name: str) -> str:
     return os.path.splitext(name)[1].lower()
 
 
-def suffix_for(media_type: str, name: str) -> str:
-    """A server's word counts over the address, but many call everything plain text or bytes."""
-    return next((suffix for suffix, known in MEDIA_TYPES.items() if known == media_type), suffix_of(name))
+def choose_suffix(media_type: str, name: str) -> str:
+    """Choose a download's suffix by its media type, or else by its name: many servers give only a generic type."""
+    return next((suffix for suffix, known in MEDIA_TYPES.items() if known == media_type), get_suffix(name))
 
 
-def kind_of(suffix: str, data: bytes) -> str:
-    """What has no known ending is told by its first bytes, or else tried as text."""
+def detect_kind(suffix: str, data: bytes) -> str:
+    """Detect a format by the suffix, or else by the first bytes. Anything unknown is tried as text."""
     if data.startswith(b"%PDF-"):
         return PDF
     if suffix in KINDS:
@@ -69,14 +69,16 @@ def kind_of(suffix: str, data: bytes) -> str:
 
 
 def extract(kind: str, data: bytes, encoding: str, declared: str) -> Extract:
-    """Raises a BrainError whose message is the reason to skip the source."""
-    if kind in (PDF, DOCX):
-        return pdf.read(data) if kind == PDF else docx.read(data)
+    """Extract a source's text, or raise a BrainError whose message is the reason to skip the source."""
+    if kind == PDF:
+        return pdf.read(data)
+    if kind == DOCX:
+        return docx.read(data)
     if len(data) > prose.TEXT_BYTES:
         raise LimitError(prose.TOO_MUCH)
     if kind == HTML and not find_codec(declared):
-        declared = webpage.declared_encoding(data)
-    text = _decoded(data, encoding, find_codec(declared) or "")
+        declared = webpage.find_declared_encoding(data)
+    text = _decode_text(data, encoding, find_codec(declared) or "")
     extract = _read(kind, text)
     if encoding == "utf-8" and text.count("\ufffd") > data.count("\ufffd".encode()):
         return extract._replace(warnings=["has bytes that are not UTF-8, which its note shows as \ufffd"])
@@ -89,20 +91,22 @@ def _read(kind: str, text: str) -> Extract:
     if kind == SUBTITLES:
         return subtitles.read(text)
     if kind == TEXT:
-        return Extract(prose.literal(text).rstrip().lstrip("\n"), private=markup.has_private_mark(text))
+        return Extract(prose.escape_markdown(text).rstrip().lstrip("\n"), private=markup.has_private_mark(text))
     return markup.read(text, is_mdx=kind == MDX)
 
 
-def _decoded(data: bytes, chosen: str, declared: str) -> str:
-    """`chosen` is the user's codec, which counts over the one that the server or the page has `declared`."""
+def _decode_text(data: bytes, chosen: str, declared: str) -> str:
+    """Decode text, and refuse a binary file. The user's `chosen` codec overrides the one that was `declared`."""
     try:
         if chosen == "utf-8":  # the way to take a page that has a few broken bytes
             text = decode(data, errors="replace")
+        elif chosen:
+            text = decode(to_utf8(data, chosen))
         else:
-            text = decode(to_utf8(data, chosen)) if chosen else decode(data, declared)
+            text = decode(data, declared)
     except EncodingError as error:
         raise EncodingError(f"it {error}; if it is text, {ask_for_encoding()}") from None
-    sample = text.rstrip("\0")[:_SAMPLE]
+    sample = text.rstrip("\0")[:_SAMPLE_CHARACTERS]
     if len(re.findall(r"[\0-\x08\x0e-\x19\x1c-\x1f]", sample)) * 50 > len(sample):
         raise InvalidError(f"it is binary; if it is text after all, {ask_for_encoding()}")
     return text

@@ -1,4 +1,4 @@
-"""The words for a picture or a recording, from an endpoint that the user has set."""
+"""Describe a picture or transcribe a recording, through an endpoint that the user has set."""
 
 from __future__ import annotations
 
@@ -13,14 +13,14 @@ from secondbrain.core.errors import InvalidError, LimitError, RefusedError, Remo
 from secondbrain.core.model_client import Endpoint, StatusError, endpoint, may_send, reply_to
 
 from . import kinds
-from .readers.prose import literal
-from .readers.subtitles import timeline
-from .sources import LARGEST, SourceData
+from .readers.prose import escape_markdown
+from .readers.subtitles import format_timeline
+from .sources import MAX_SOURCE_BYTES, SourceData
 
 _ENDPOINTS = {kinds.PICTURE: "chat", kinds.RECORDING: "transcription"}
-_SEEN = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+_MODEL_PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 _PICTURE_BYTES = 20 * 2**20
-_FORM_BYTES = 1024  # around a recording in its request, which is what an endpoint limits
+_FORM_BYTES = 1024  # the multipart form around a recording, which counts towards an endpoint's limit
 _VISION_SECONDS, _TRANSCRIPTION_SECONDS = 300, 1800
 _PROMPT = (
     "Describe this picture so that someone can find it again by searching. Say what it shows, in a few plain "
@@ -29,13 +29,15 @@ _PROMPT = (
 _DESCRIBE = "say what it holds with --description"
 
 
-class Models:
+class MediaDescriber:
+    """Turn media into text for one run, and remember which endpoints have failed."""
+
     def __init__(self, config: Config) -> None:
         self._config = config
         self._failed: dict[str, RemoteError] = {}
 
-    def chosen(self, kind: str, material: SourceData, *, private: bool) -> Endpoint:
-        """The endpoint that may be sent this. Raises with the reason if there is none."""
+    def choose_endpoint(self, kind: str, loaded: SourceData, *, private: bool) -> Endpoint:
+        """Return the endpoint that may be sent this file, or raise an error that says why there is none."""
         name = _ENDPOINTS[kind]
         if (found := endpoint(self._config, name)) is None:
             raise InvalidError(f"a {kind} needs words to be found by; {_DESCRIBE}, or set {name}_url and {name}_model")
@@ -44,12 +46,12 @@ class Models:
                 f"its note is private, and {found.host} is not this machine; {_DESCRIBE}, or allow it with: "
                 + advise("config", "send_private", "on")
             )
-        if kind == kinds.PICTURE and material.suffix not in _SEEN:
-            raise InvalidError(f"models do not take {material.suffix} pictures; convert it to PNG, or {_DESCRIBE}")
-        size = LARGEST + 1 if material.data is None else len(material.data)
+        if kind == kinds.PICTURE and loaded.suffix not in _MODEL_PICTURE_SUFFIXES:
+            raise InvalidError(f"models do not take {loaded.suffix} pictures; convert it to PNG, or {_DESCRIBE}")
+        size = MAX_SOURCE_BYTES + 1 if loaded.data is None else len(loaded.data)
         if kind == kinds.PICTURE and size > _PICTURE_BYTES:
             raise LimitError(f"it is over the {_PICTURE_BYTES // 2**20} MB that is sent to a model; {_DESCRIBE}")
-        megabytes = min(float(self._config.get("transcription_megabytes") or 0), LARGEST / 2**20)
+        megabytes = min(float(self._config.get("transcription_megabytes") or 0), MAX_SOURCE_BYTES / 2**20)
         if kind == kinds.RECORDING and size > megabytes * 2**20 - _FORM_BYTES:
             raise LimitError(
                 f"it is over the {megabytes:g} MB that is sent for transcription; split or compress it, {_DESCRIBE}, "
@@ -57,14 +59,13 @@ class Models:
             )
         return found
 
-    def words(self, server: Endpoint, material: SourceData) -> str:
-        """A server that is down or slow is not asked again for each file of a folder."""
+    def describe(self, server: Endpoint, loaded: SourceData) -> str:
+        """Return the model's text for a file. An endpoint that is down or slow is not asked again in this run."""
         if server.kind in self._failed:
             raise self._failed[server.kind]
+        convert = _describe_picture if server.kind == "chat" else _transcribe
         try:
-            text = (_described if server.kind == "chat" else _transcribed)(
-                server, material.data or b"", material.suffix
-            )
+            text = convert(server, loaded.data or b"", loaded.suffix)
         except RemoteError as error:
             if not isinstance(error, StatusError) or error.status in (401, 403, 404, 429):
                 self._failed[server.kind] = error
@@ -74,14 +75,14 @@ class Models:
         return text
 
 
-def _described(chat: Endpoint, data: bytes, suffix: str) -> str:
+def _describe_picture(chat: Endpoint, data: bytes, suffix: str) -> str:
     address = f"data:{kinds.MEDIA_TYPES[suffix]};base64,{base64.b64encode(data).decode()}"
     content = [{"type": "text", "text": _PROMPT}, {"type": "image_url", "image_url": {"url": address}}]
     reply = reply_to(chat, [{"role": "user", "content": content}], _VISION_SECONDS)
-    return literal(re.sub(r"(?s)\A\s*<think>.*?</think>", "", reply)).strip()
+    return escape_markdown(re.sub(r"(?s)\A\s*<think>.*?</think>", "", reply)).strip()
 
 
-def _transcribed(server: Endpoint, data: bytes, suffix: str) -> str:
+def _transcribe(server: Endpoint, data: bytes, suffix: str) -> str:
     try:
         reply = _upload(server, data, suffix, "verbose_json")
     except StatusError as error:
@@ -89,21 +90,22 @@ def _transcribed(server: Endpoint, data: bytes, suffix: str) -> str:
             raise
         reply = _upload(server, data, suffix, "json")  # not every model gives times
     try:
-        if timed := timeline((float(part["start"]), str(part["text"])) for part in reply["segments"]):
+        if timed := format_timeline((float(part["start"]), str(part["text"])) for part in reply["segments"]):
             return timed
     except (KeyError, TypeError, ValueError, OverflowError):
         pass
     if not (isinstance(reply, dict) and isinstance(reply.get("text"), str)):
         raise server.error("answered with no text", "Check transcription_url and transcription_model.")
-    return literal(reply["text"]).strip()
+    return escape_markdown(reply["text"]).strip()
 
 
-def _upload(server: Endpoint, data: bytes, suffix: str, form: str) -> Any:
-    """Servers tell the format by the name's ending. The rest of the name is not theirs to know."""
-    boundary, media_type = os.urandom(16).hex(), kinds.MEDIA_TYPES.get(suffix, "application/octet-stream")
+def _upload(server: Endpoint, data: bytes, suffix: str, response_format: str) -> Any:
+    """Post a recording under a generic name. The server needs the suffix to tell the format, but not the real name."""
+    boundary = os.urandom(16).hex()
+    media_type = kinds.MEDIA_TYPES.get(suffix, "application/octet-stream")
     part = f"--{boundary}\r\nContent-Disposition: form-data; name="
     head = (
-        f'{part}"model"\r\n\r\n{server.model}\r\n{part}"response_format"\r\n\r\n{form}\r\n'
+        f'{part}"model"\r\n\r\n{server.model}\r\n{part}"response_format"\r\n\r\n{response_format}\r\n'
         f'{part}"file"; filename="recording{suffix}"\r\nContent-Type: {media_type}\r\n\r\n'
     )
     body = b"".join([head.encode(), data, f"\r\n--{boundary}--\r\n".encode()])

@@ -28,9 +28,9 @@ from secondbrain.storage.okf.values import typed
 
 from . import provenance
 from .provenance import IngestedNotes, IngestedPart
-from .readers.prose import Extract, paragraphs
+from .readers.prose import Extract, join_paragraphs
 from .sources import IngestSource
-from .standing_tags import as_note, is_standing, promotes_itself, unpinned
+from .standing_tags import as_note, escape_standing_tags, is_self_promoting, is_standing
 
 if TYPE_CHECKING:
     from secondbrain.core.keyword_types import Fields
@@ -40,6 +40,8 @@ PART_BYTES = NOTE_BYTES * 4 // 5  # leaves room for frontmatter, and for what th
 
 
 class IngestRequest(NamedTuple):
+    """The options of one run of `ingest`."""
+
     fields: Fields
     title: str | None
     private: bool
@@ -49,6 +51,8 @@ class IngestRequest(NamedTuple):
 
 
 class IngestItem(NamedTuple):
+    """A source that has been read, and is ready to be planned."""
+
     source: IngestSource
     hash: str
     extract: Extract | None  # None if the notes have this version's text, and only fields may change
@@ -58,23 +62,25 @@ class IngestItem(NamedTuple):
 
 
 class Decision(NamedTuple):
+    """The changes that one source leads to."""
+
     outcome: str  # added, updated or unchanged
     changes: list[Change]
     warnings: list[str]
 
 
-def refuse_overwriting(held: IngestedNotes, *, force: bool, has_changed: bool) -> None:
-    """Each message is the reason to skip the source."""
-    if held.parts and not held.live:
-        if held.parts[0].is_superseded:
+def refuse_overwriting(existing: IngestedNotes, *, force: bool, has_changed: bool) -> None:
+    """Raise if a source's notes are deleted, superseded or edited. The message is the reason to skip it."""
+    if existing.parts and not existing.live:
+        if existing.parts[0].is_superseded:
             raise RefusedError("its note has been superseded; delete that with --hard to ingest it anew")
         raise RefusedError("its note is in the trash; restore that, or delete it with --hard")
-    if has_changed and held.is_edited and not force:
+    if has_changed and existing.is_edited and not force:
         raise ChangedError("it has changed, but so has its note's text; to replace your edits, add --force")
 
 
-def split(text: str) -> Iterator[str]:
-    """Pieces that each fit in a note, cut at a heading, a paragraph or a word if one is near."""
+def split_into_parts(text: str) -> Iterator[str]:
+    """Cut text into pieces that each fit in a note: at a heading, a paragraph or a word, if one is near."""
     data = text.encode()
     while len(data) > PART_BYTES:
         cuts = (data.rfind(mark, PART_BYTES // 2, PART_BYTES) for mark in (b"\n## ", b"\n\n", b"\n", b" "))
@@ -87,15 +93,15 @@ def split(text: str) -> Iterator[str]:
 def as_parts(text: str) -> tuple[list[str], bool]:
     """Return the text of each of a source's notes, and whether any has a private mark."""
     texts, is_marked = [], False
-    for piece in split(text):
+    for piece in split_into_parts(text):
         note = as_note(piece)
         is_marked |= note.is_private
-        texts.append(unpinned(piece) if promotes_itself(note) else piece)
+        texts.append(escape_standing_tags(piece) if is_self_promoting(note) else piece)
     return texts, is_marked
 
 
 class IngestPlanner:
-    """For one commit."""
+    """Plan the changes of one commit. It remembers the paths that it has given to new notes."""
 
     def __init__(self, store: Coordinator, actor: str, request: IngestRequest) -> None:
         self._store = store
@@ -104,88 +110,101 @@ class IngestPlanner:
         self._taken: set[str] = set()
 
     def decide(self, item: IngestItem) -> Decision:
-        held = provenance.held(self._store, item.earlier_citation or item.source.resource)
-        refuse_overwriting(held, force=self._request.force, has_changed=item.extract is not None)
+        """Plan the changes to one source's notes and attachment."""
+        existing = provenance.find_notes(self._store, item.earlier_citation or item.source.resource)
+        refuse_overwriting(existing, force=self._request.force, has_changed=item.extract is not None)
         if item.extract is None:
-            pairs = [(part.note, _marked(self._with_fields(part.note), held.is_private)) for part in held.live]
-            files: list[Change] = []
+            pairs = [
+                (part.note, _mark_private(self._apply_fields(part.note), existing.is_private)) for part in existing.live
+            ]
+            file_changes: list[Change] = []
             created: list[Document] = []
         else:
-            pairs, created, files = self._versions(item, item.extract, held)
+            pairs, created, file_changes = self._plan_new_text(item, item.extract, existing)
         if old := item.earlier_citation:
-            pairs = [(before, provenance.cite_anew(after, old, item.source.resource)) for before, after in pairs]
+            pairs = [(before, provenance.replace_citation(after, old, item.source.resource)) for before, after in pairs]
         written = [*created, *(after for _, after in pairs)]
         is_private = any(note.is_private for note in written)
         if is_private and self._store.config.get("require_encryption") and not self._store.bundle.keys.exist:
             raise RefusedError(
                 f"its note is private, which strict mode refuses with no key; run: {advise('crypto init')}"
             )
-        changes = [*map(Change.create, created), *(change._replace(private=is_private) for change in files)]
+        changes = [*map(Change.create, created), *(change._replace(private=is_private) for change in file_changes)]
         warnings: list[str] = []
         for before, after in pairs:
             if (before.path, before.data) != (after.path, after.data):
                 check_validity(after)
-                changes += rewrite(before, after := stamped(before, after, self._actor))
+                after = stamped(before, after, self._actor)
+                changes += rewrite(before, after)
             if after.is_private and not before.is_private:
                 changes += plan_move_parked_versions(self._store, before, after)
-                unnamed, advice = plan_hide_link_titles(self._store, [before], {one.path for one in changes})
-                changes, warnings = changes + unnamed, warnings + advice
+                link_changes, advice = plan_hide_link_titles(self._store, [before], {one.path for one in changes})
+                changes += link_changes
+                warnings += advice
         if changes and is_private and not self._store.bundle.keys.exist:
             warnings.append(
                 "Private notes and their attachments are never synced, but not encrypted either. "
                 f"Run: {advise('crypto init')}"
             )
-        if created and is_private and not held.parts and not is_private_request(self._request):
+        if created and is_private and not existing.parts and not is_private_request(self._request):
             warnings.append(f"{item.source.label} is marked private, and so is its note.")
-        return Decision("added" if not held.parts else "updated" if changes else "unchanged", changes, warnings)
+        outcome = "updated" if changes else "unchanged"
+        return Decision(outcome if existing.parts else "added", changes, warnings)
 
-    def _versions(
-        self, item: IngestItem, extract: Extract, held: IngestedNotes
+    def _plan_new_text(
+        self, item: IngestItem, extract: Extract, existing: IngestedNotes
     ) -> tuple[list[tuple[Document, Document]], list[Document], list[Change]]:
-        """The notes that change, each before and after; the new notes; and the changes to attachments."""
-        path, files = self._attachment(item, held)
-        texts, is_marked = as_parts(paragraphs([f"![[{name_of(path)}]]" if path else "", extract.text]))
+        """Return the notes that change (each before and after), the new notes, and the attachment changes."""
+        path, file_changes = self._plan_attachment(item, existing)
+        texts, is_marked = as_parts(join_paragraphs([f"![[{name_of(path)}]]" if path else "", extract.text]))
         # Privacy belongs to the whole source, and a later version that lacks the mark does not take it away.
-        private = extract.private or held.is_private or is_marked
-        parts, pairs, created = {part.number: part for part in held.parts}, [], list[Document]()
+        private = extract.private or existing.is_private or is_marked
+        parts = {part.number: part for part in existing.parts}
+        pairs = []
+        created: list[Document] = []
         for number, text in enumerate(texts, 1):
             keys = {
-                provenance.KEY: provenance.entry(item.source.resource, item.hash, text, number),
+                provenance.KEY: provenance.make_entry(item.source.resource, item.hash, text, number),
                 attachments.KEY: path,
             }
             if (part := parts.pop(number, None)) is None:
-                first = held.live[0].note if held.live else created[0] if created else None
-                created.append(self._new(item, extract, text, keys, number, first, private))
+                first = existing.live[0].note if existing.live else next(iter(created), None)
+                created.append(self._create_part(item, extract, text, keys, number, first, private))
             elif part.is_live:
-                pairs.append((part.note, self._rewritten(part, text, keys, private)))
+                pairs.append((part.note, self._rewrite_part(part, text, keys, private)))
         for part in filter(lambda part: part.is_live, parts.values()):  # the source has become shorter
-            emptied = {provenance.KEY: provenance.entry(item.source.resource, item.hash, "", part.number)}
-            pairs.append((part.note, self._rewritten(part, "", emptied, private)))
-        return pairs, created, files
+            emptied = {provenance.KEY: provenance.make_entry(item.source.resource, item.hash, "", part.number)}
+            pairs.append((part.note, self._rewrite_part(part, "", emptied, private)))
+        return pairs, created, file_changes
 
-    def _attachment(self, item: IngestItem, held: IngestedNotes) -> tuple[str | None, list[Change]]:
-        """New bytes get a new name, so that two devices never hold two versions of one attachment."""
-        bundle, old = self._store.bundle, attachments.claim_of(held.live[0].note) if held.live else None
-        if attachments.size_of(bundle, old) and held.is_from(item.hash):
+    def _plan_attachment(self, item: IngestItem, existing: IngestedNotes) -> tuple[str | None, list[Change]]:
+        """Return the attachment's path, and the changes that store it.
+
+        New bytes get a new name, so that two devices never hold two versions of one attachment.
+        """
+        old = attachments.claim_of(existing.live[0].note) if existing.live else None
+        if attachments.size_of(self._store.bundle, old) and existing.is_from(item.hash):
             return old, []
-        changes = (attachment_removal(self._store, held.live[0].note) if old else None) or []
+        changes = (attachment_removal(self._store, existing.live[0].note) if old else None) or []
         if item.attachment is None:
             return None, changes
-        return (path := attachments.new_path(item.suffix)), [*changes, Change(path, None, item.attachment)]
+        path = attachments.new_path(item.suffix)
+        return path, [*changes, Change(path, None, item.attachment)]
 
-    def _rewritten(self, part: IngestedPart, text: str, keys: dict[str, Any], private: bool) -> Document:
+    def _rewrite_part(self, part: IngestedPart, text: str, keys: dict[str, Any], private: bool) -> Document:
+        """Replace a part's text, and keep what the user has added below it."""
         addition = "" if part.is_edited else part.addition
         note = edit.with_content(part.note, text + addition) if text + addition != part.content else part.note
-        return _marked(self._with_fields(edit.with_fields(note, keys)), private)
+        return _mark_private(self._apply_fields(edit.with_fields(note, keys)), private)
 
-    def _with_fields(self, note: Document) -> Document:
+    def _apply_fields(self, note: Document) -> Document:
         fields = self._request.fields.copy()
         if given := fields.pop("tags", None):
             present = set(map(fold, note.own_tags))
             fields["tags"] = [*note.own_tags, *(tag for tag in split_tags(given) if fold(tag) not in present)]
-        return _marked(edit.with_fields(note, frontmatter_for(fields, note)), self._request.private)
+        return _mark_private(edit.with_fields(note, frontmatter_for(fields, note)), self._request.private)
 
-    def _new(
+    def _create_part(
         self,
         item: IngestItem,
         extract: Extract,
@@ -195,6 +214,7 @@ class IngestPlanner:
         first: Document | None,
         private: bool,
     ) -> Document:
+        """Make the note for one part. A later part takes its folder, title and tags from the `first`."""
         head: dict[str, Any] = {
             "type": "Reference",
             "tags": [tag for tag in extract.tags if not is_standing(tag)] or None,
@@ -208,19 +228,19 @@ class IngestPlanner:
                 self._store, join(COLLECTION if collection is None else collection, item.source.folder)
             )
             title = self._request.title or extract.title
-        path, title = self._place(folder, title)
+        path, title = self._choose_path(folder, title)
         head["description"] = self._request.fields.get("description") or None  # first, as snippets show keys in order
         head |= {"sources": [{"resource": item.source.resource}]} | keys
         if item.source.file and is_inside(item.source.file, self._store.bundle.root):  # it shares the note's privacy
             head["sb_original"] = "/" + os.path.relpath(item.source.file, self._store.bundle.root).replace(os.sep, "/")
-        draft = _marked(self._with_fields(new_note(path, self._actor, title, text, head)), private)
+        draft = _mark_private(self._apply_fields(new_note(path, self._actor, title, text, head)), private)
         check_validity(draft)
         return draft
 
-    def _place(self, folder: str, title: str) -> tuple[str, str]:
-        """A title that is taken gets a number, so that each note can be named."""
+    def _choose_path(self, folder: str, title: str) -> tuple[str, str]:
+        """Return a free path and title. A title that is taken gets a number, so that each note can be named."""
         for copy in count(1):
-            ending = f" ({copy})" * (copy > 1)
+            ending = f" ({copy})" if copy > 1 else ""
             path = join(folder, f"{file_stem(title)}{ending}.md")
             is_free = fold(path) not in self._taken and note_paths.is_free(self._store, path)
             if is_free and not lookup.titled(self._store.db, folder, title + ending):
@@ -230,9 +250,9 @@ class IngestPlanner:
 
 
 def is_private_request(request: IngestRequest) -> bool:
-    """Also refuses fields that no note could have."""
+    """Tell whether the options make the notes private. Also raise for fields that no note could have."""
     return request.private | new_note("a.md", "", "a", "", frontmatter_for(request.fields)).is_private
 
 
-def _marked(note: Document, private: bool) -> Document:
+def _mark_private(note: Document, private: bool) -> Document:
     return edit.with_fields(note, {"sb_private": True}) if private and not note.is_private else note

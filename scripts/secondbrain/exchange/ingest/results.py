@@ -1,10 +1,10 @@
-"""The records that are returned for ingesting documents."""
+"""The results of the commands for ingesting documents."""
 
 from typing import NamedTuple
 
 
 class Ingested(NamedTuple):
-    """A source, and how it stands to its note."""
+    """A source, and how it compares with its note."""
 
     source: str
     state: str  # new, current, changed, missing, fetched, deleted, superseded or skipped
@@ -14,6 +14,8 @@ class Ingested(NamedTuple):
 
 
 class Attachment(NamedTuple):
+    """The place that attachments were copied to, and their total size in bytes."""
+
     output: str
     size: int
     warnings: list[str]

@@ -1,4 +1,4 @@
-"""Read each source outside the lock, and commit a batch at a time, so that a run which is cut short can go on."""
+"""Run an ingest: read each source outside the lock, and commit in batches, so that an interrupted run can resume."""
 
 from __future__ import annotations
 
@@ -18,20 +18,21 @@ from secondbrain.storage.index.counts import locked
 from secondbrain.storage.okf.conversion import checked_codec
 
 from . import sources
-from .intake import Intake
 from .planning import Decision, IngestItem, IngestPlanner, IngestRequest, is_private_request
 from .provenance import read_if_bundle_exists
+from .source_reader import SourceReader
 from .sources import IngestSource
 
 _BATCH_BYTES, _BATCH_SECONDS = 32 * 2**20, 10
-_NAMED = 5
-_BLIND = (
+_MAX_NAMED_SKIPS = 5
+_LOCKED_WARNING = (
     "Some encrypted notes cannot be read here. If one was ingested from the same source, its new note is a public "
     "copy. Check that before you sync."
 )
 
 
 def ingest(store: Coordinator, actor: str, named: Sequence[str], request: IngestRequest) -> Imported:
+    """Check the request, then make or update the notes of each named file, folder or address."""
     if not named:
         raise UsageError(f"Name a file, a folder or an address, as in: {advise('ingest', 'report.pdf')}")
     request = request._replace(encoding=checked_codec(request.encoding))
@@ -43,10 +44,17 @@ def ingest(store: Coordinator, actor: str, named: Sequence[str], request: Ingest
     found = sources.gather(store, named)
     if (request.title or request.fields.get("description")) and sum(not source.problem for source in found) > 1:
         raise UsageError("A title or a description fits one file. Ingest the files one at a time.")
-    return _Run(store, actor, request._replace(title=request.title and clean_title(request.title))).over(found)
+    return _Run(store, actor, request._replace(title=request.title and clean_title(request.title))).ingest_all(found)
+
+
+def _describe_skip(skipped: Skipped) -> str:
+    ending = "" if ": brain" in skipped.reason else "."  # a full stop would be copied with a command
+    return f"Skipped {skipped.path}: {skipped.reason}{ending}"
 
 
 class _Run:
+    """The counts, warnings and skipped sources of one ingest."""
+
     def __init__(self, store: Coordinator, actor: str, request: IngestRequest) -> None:
         self._store = store
         self._actor = actor
@@ -55,27 +63,28 @@ class _Run:
         self._skipped: list[Skipped] = []
         self._warnings: list[str] = []
 
-    def over(self, found: list[IngestSource]) -> Imported:
+    def ingest_all(self, found: list[IngestSource]) -> Imported:
         wanted = [source for source in found if not source.problem]
-        # This is also the sweep that `Intake` relies on.
-        is_blind = read_if_bundle_exists(self._store, lambda: bool(locked(self._store.db)), False)
-        intake = Intake(self._store, self._request, self._warnings)
-        batch, size, since = [], 0, time.monotonic()
+        # This read also brings the index up to date, which `SourceReader` relies on.
+        has_locked_notes = read_if_bundle_exists(self._store, lambda: bool(locked(self._store.db)), False)
+        reader = SourceReader(self._store, self._request, self._warnings)
+        batch, size, batch_started = [], 0, time.monotonic()
         for done, source in enumerate(wanted):
             self._store.index_updater.progress(done, len(wanted))
             try:
-                batch.append(item := intake.read(source))
+                item = reader.read(source)
+                batch.append(item)
                 size += len(item.attachment or b"") + len(item.extract.text if item.extract else "")
             except (BrainError, OSError) as error:
                 self._skip(source, error)
-            if size > _BATCH_BYTES or time.monotonic() - since > _BATCH_SECONDS:
+            if size > _BATCH_BYTES or time.monotonic() - batch_started > _BATCH_SECONDS:
                 self._commit(batch)
-                batch, size, since = [], 0, time.monotonic()
+                batch, size, batch_started = [], 0, time.monotonic()
         self._commit(batch)
-        if is_blind and self._counts["added"] and not is_private_request(self._request):
-            self._warnings.append(_BLIND)
+        if has_locked_notes and self._counts["added"] and not is_private_request(self._request):
+            self._warnings.append(_LOCKED_WARNING)
         skipped = self._skipped + [Skipped(source.label, source.problem) for source in found if source.problem]
-        named = [f"Skipped {one.path}: {one.reason}" + "." * (": brain" not in one.reason) for one in skipped[:_NAMED]]
+        named = [_describe_skip(one) for one in skipped[:_MAX_NAMED_SKIPS]]
         return Imported(
             added=self._counts["added"],
             updated=self._counts["updated"],
@@ -89,8 +98,10 @@ class _Run:
         )
 
     def _skip(self, source: IngestSource, error: BrainError | OSError) -> None:
-        self._counts["conflicts"] += isinstance(error, ChangedError)
-        self._counts["unreadable"] += isinstance(error, (EncodingError, OSError))
+        if isinstance(error, ChangedError):
+            self._counts["conflicts"] += 1
+        if isinstance(error, (EncodingError, OSError)):
+            self._counts["unreadable"] += 1
         reason = f"it cannot be read: {error.strerror}" if isinstance(error, OSError) else str(error).rstrip(".")
         self._skipped.append(Skipped(source.label, reason))
 
@@ -98,11 +109,13 @@ class _Run:
         decided: list[Decision | BrainError] = []
 
         def decide() -> Plan:
-            planner, changes = IngestPlanner(self._store, self._actor, self._request), dict[tuple[str, bool], Change]()
+            planner = IngestPlanner(self._store, self._actor, self._request)
+            changes: dict[tuple[str, bool], Change] = {}
             decided.clear()
             for item in batch:
                 try:
-                    decided.append(decision := planner.decide(item))
+                    decision = planner.decide(item)
+                    decided.append(decision)
                     changes |= {(change.path, change.new is None): change for change in decision.changes}
                 except BrainError as error:
                     decided.append(error)

@@ -1,4 +1,4 @@
-"""What the user named, as single sources, and their bytes."""
+"""Expand the files, folders and addresses that the user named into single sources, and load their bytes."""
 
 from __future__ import annotations
 
@@ -21,12 +21,14 @@ from secondbrain.storage.commits.coordinator import Coordinator
 
 from . import kinds
 
-LARGEST = 256 * 2**20  # to hold in memory
+MAX_SOURCE_BYTES = 256 * 2**20  # to hold in memory
 _FILE = "file://"
 _UNKNOWN = "it is not a known kind of file; if it is text, name it by itself"
 
 
 class IngestSource(NamedTuple):
+    """A file or a web address to ingest."""
+
     label: str  # for messages
     resource: str  # what its note cites
     file: str | None  # None for an address
@@ -36,6 +38,8 @@ class IngestSource(NamedTuple):
 
 
 class SourceData(NamedTuple):
+    """The bytes of a source, and the hints to their format."""
+
     data: bytes | None  # None for a picture or recording that is too large to hold
     hash: str
     name: str
@@ -44,13 +48,14 @@ class SourceData(NamedTuple):
     secrets: Sequence[str] = ()  # of its address
 
 
-def resource_of(file: str) -> str:
-    """A file URL that keeps its letters, so that `--source` finds it by name."""
+def make_file_url(file: str) -> str:
+    """Return a file's `file://` URL. Letters are not escaped, so that `--source` finds the file by name."""
     path = "/" + file.replace(os.sep, "/").removeprefix("/")
     return _FILE + "".join(c if c.isprintable() and c not in " %#?" else quote(os.fsencode(c)) for c in path)
 
 
-def file_of(resource: str) -> str | None:
+def parse_file_url(resource: str) -> str | None:
+    """Return the path in a `file://` URL, or None for any other resource."""
     if not resource.startswith(_FILE):
         return None
     path = unquote(resource.removeprefix(_FILE), errors="surrogateescape")
@@ -58,50 +63,56 @@ def file_of(resource: str) -> str | None:
 
 
 def gather(store: Coordinator, named: Sequence[str]) -> list[IngestSource]:
-    """Raises for a name that means nothing, before any work is done."""
+    """List each source once. Raise for a name that does not exist, before any work is done."""
     found: dict[str, IngestSource] = {}
     for name in named:
-        for source in _sources(store, name):
+        for source in _expand(store, name):
             if source.resource not in found or found[source.resource].problem:
                 found[source.resource] = source._replace(label=printable(source.label))
     return list(found.values())
 
 
-def _sources(store: Coordinator, name: str) -> Iterator[IngestSource]:
+def _expand(store: Coordinator, name: str) -> Iterator[IngestSource]:
     if re.match(r"\s*[A-Za-z][A-Za-z0-9+.-]+://", name):
         from .addresses import cite
         from .fetch import checked
 
-        cited = cite(url := checked(name)).address
+        url = checked(name)
+        cited = cite(url).address
         yield IngestSource(cited, cited, None, url=url)
-    elif os.path.isdir(root := given_paths.given(name)):
+    elif os.path.isdir(root := given_paths.resolve_path(name)):
         for found in walk.walk(root):
             file = os.path.join(root, *found.path.rstrip("/").split("/"))
             below = join(printable(os.path.basename(root)), folder_of(printable(found.path)))
             folder = "/".join(portable(part) for part in below.split("/") if part)
-            problem = _unwanted(found) or _ours(store, file)
-            yield IngestSource(os.path.join(name, found.path), resource_of(file), file, folder, problem)
+            problem = _explain_unwanted(found) or _explain_own_file(store, file)
+            yield IngestSource(os.path.join(name, found.path), make_file_url(file), file, folder, problem)
     elif os.path.exists(root):
         is_working_file = is_local(os.path.basename(root)) or is_local(os.path.basename(name))
-        problem = walk.LOCAL if is_working_file else _ours(store, root)
-        yield IngestSource(
-            name, resource_of(root), root, "", problem if os.path.isfile(root) else "it is not a regular file"
-        )
+        if not os.path.isfile(root):
+            problem = "it is not a regular file"
+        elif is_working_file:
+            problem = walk.LOCAL
+        else:
+            problem = _explain_own_file(store, root)
+        yield IngestSource(name, make_file_url(root), root, "", problem)
     else:
         raise NotFoundError(f"There is no file or folder {name}. Check the path; an address starts with https://.")
 
 
-def _unwanted(found: walk.WalkedFile) -> str:
+def _explain_unwanted(found: walk.WalkedFile) -> str:
+    """Return the reason to skip a file that was found in a folder, or ""."""
     if found.kind not in (walk.NOTE, walk.OTHER):
         return found.kind
     if is_local(found.path) or name_of(found.path).startswith("~$"):  # Word's mark that a document is open
         return walk.LOCAL
     if "node_modules" in found.path.split("/"):
         return "it is in node_modules"
-    return "" if kinds.suffix_of(found.path) in kinds.KINDS else _UNKNOWN
+    return "" if kinds.get_suffix(found.path) in kinds.KINDS else _UNKNOWN
 
 
-def _ours(store: Coordinator, file: str) -> str:
+def _explain_own_file(store: Coordinator, file: str) -> str:
+    """Return the reason to skip a file that belongs to this brain, or ""."""
     if files.is_inside(file, store.bundle.root):
         is_note = file.lower().endswith(NOTE_SUFFIXES) or attachments.name_in(os.path.basename(file))
         if is_note or files.is_inside(file, store.state.folder):
@@ -112,21 +123,22 @@ def _ours(store: Coordinator, file: str) -> str:
 
 
 def load(store: Coordinator, source: IngestSource) -> SourceData:
+    """Read or download a source. Refuse a file that holds a key, or is too large."""
     if source.file is None:
         from .fetch import fetch
 
         data, name, media_type, charset, secrets = fetch(source.url)
-        suffix = kinds.suffix_for(media_type, name)
+        suffix = kinds.choose_suffix(media_type, name)
         return SourceData(data, content_hash(data), name or urlsplit(source.resource).netloc, suffix, charset, secrets)
     name = printable(os.path.basename(source.file))
     if is_secret_file(source.file):
         raise InvalidError("it is a key, an environment file or a database")
-    if os.path.getsize(source.file) > LARGEST:
-        if kinds.KINDS.get(kinds.suffix_of(name)) not in kinds.MEDIA:  # before hashing, which may take minutes
-            raise LimitError(f"it is over {LARGEST // 2**20} MB; split it")
-        return SourceData(None, walk.file_hash(source.file), name, kinds.suffix_of(name))
+    if os.path.getsize(source.file) > MAX_SOURCE_BYTES:
+        if kinds.KINDS.get(kinds.get_suffix(name)) not in kinds.MEDIA:  # before hashing, which may take minutes
+            raise LimitError(f"it is over {MAX_SOURCE_BYTES // 2**20} MB; split it")
+        return SourceData(None, walk.hash_file(source.file), name, kinds.get_suffix(name))
     with open(source.file, "rb") as file:
         data = file.read()
     if store.bundle.keys.are_in(data):
         raise InvalidError("it holds a key")
-    return SourceData(data, content_hash(data), name, kinds.suffix_of(name))
+    return SourceData(data, content_hash(data), name, kinds.get_suffix(name))

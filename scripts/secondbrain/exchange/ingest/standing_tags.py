@@ -1,4 +1,7 @@
-"""Keep a stranger's text from tagging itself into every conversation. Only the user can do that, with `--tags`."""
+"""Stop ingested text from giving itself a standing tag, such as `#pinned`, which puts a note into every conversation.
+
+Only the user may do that, with `--tags`.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,7 @@ from secondbrain.storage.okf import edit, markdown
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.roles import STANDING_TAGS
 
-from .readers.prose import fenced
+from .readers.prose import fence_code
 
 
 def is_standing(tag: str) -> bool:
@@ -19,23 +22,25 @@ def is_standing(tag: str) -> bool:
 
 
 def as_note(text: str) -> Document:
+    """Parse text as the body of a scratch note, to see which tags and aliases it would have."""
     return edit.new_document("a.md", {"type": "Note"}, text, 0)
 
 
-def promotes_itself(note: Document) -> bool:
+def is_self_promoting(note: Document) -> bool:
     """Tell whether a text puts its note into every conversation, or gives it a name that another note may have."""
     return any(map(is_standing, note.inline_tags)) or bool(note.aliases)
 
 
-def unpinned(text: str) -> str:
-    """Escape each standing tag and alias. Should one be left all the same, show the whole text as code."""
+def escape_standing_tags(text: str) -> str:
+    """Escape each standing tag and alias. If one survives that, show the whole text as code."""
     tags = re.finditer(r"(?<![^\s*(])(?<!\]\()#[^\s#]+", markdown.without_code(text))
-    text = _escaped(text, (tag.start() for tag in tags if any(map(is_standing, markdown.inline_tags(tag[0])))))
-    if promotes_itself(as_note(text)):  # in Logseq's forms: `tags:: pinned`, `#[[pinned]]` and `alias:: Atlas`
+    text = _escape_at(text, (tag.start() for tag in tags if any(map(is_standing, markdown.inline_tags(tag[0])))))
+    if is_self_promoting(as_note(text)):  # in Logseq's forms: `tags:: pinned`, `#[[pinned]]` and `alias:: Atlas`
         forms = re.finditer(r"(?<=:)(?=:)|(?<=#)(?=\[\[)", markdown.without_code(text))
-        text = _escaped(text, (found.start() for found in forms))
-    return fenced(text) if promotes_itself(as_note(text)) else text
+        text = _escape_at(text, (found.start() for found in forms))
+    return fence_code(text) if is_self_promoting(as_note(text)) else text
 
 
-def _escaped(text: str, offsets: Iterable[int]) -> str:
+def _escape_at(text: str, offsets: Iterable[int]) -> str:
+    """Insert a backslash at each offset."""
     return "\\".join(text[start:end] for start, end in pairwise([0, *offsets, len(text)]))

@@ -1,1 +1,1 @@
-"""Moving notes in and out: import, export, distill and merge-brain."""
+"""Move notes in and out: import, export, distill, merge-brain and convert."""

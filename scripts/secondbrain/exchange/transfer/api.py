@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 
 class TransferApi(BaseApi):
+    """Import, export, merge and convert notes."""
+
     def import_(
         self,
         path: str | os.PathLike[str],
@@ -37,7 +39,7 @@ class TransferApi(BaseApi):
 
         from .imports.run import import_path
 
-        source = given_paths.given(path)
+        source = given_paths.resolve_path(path)
         return import_path(
             self._store,
             "import",
@@ -55,7 +57,8 @@ class TransferApi(BaseApi):
 
         from .imports.run import import_path
 
-        if os.path.isfile(source := given_paths.given(from_)):
+        source = given_paths.resolve_path(from_)
+        if os.path.isfile(source):
             raise InvalidError(
                 f"{source} is a file. Name the other brain's folder, or use: {advise('import', merge=True)}"
             )
@@ -64,7 +67,7 @@ class TransferApi(BaseApi):
         )
 
     def convert(self, path: str | os.PathLike[str], encoding: str, *, dry_run: bool = False) -> Converted:
-        """Turn a note, or those in a folder of the Bundle, from `encoding` into UTF-8. What is UTF-8 stays as it is."""
+        """Convert a note, or a folder of the Bundle, from `encoding` to UTF-8. A UTF-8 note stays as it is."""
         from .convert import convert
 
         return convert(self._store, self.actor, os.fspath(path), encoding, dry_run=dry_run)
@@ -85,8 +88,8 @@ class TransferApi(BaseApi):
 
         from .exports.run import export
 
-        vault = None if attachments_from is None else given_paths.given(attachments_from)
-        return export(self._store, given_paths.given(output), format, query_of(filters), vault)
+        vault = None if attachments_from is None else given_paths.resolve_path(attachments_from)
+        return export(self._store, given_paths.resolve_path(output), format, query_of(filters), vault)
 
     def distill(self, output: str | os.PathLike[str], *, depth: int = 0, **filters: Unpack[Filters]) -> Exported:
         """Copy the notes that `list` would give, and those within `depth` links of them, to a Bundle of their own."""
@@ -95,4 +98,4 @@ class TransferApi(BaseApi):
         from .exports.run import distill
 
         check_range("depth", depth, 0, 100)
-        return distill(self._store, given_paths.given(output), query_of(filters), depth)
+        return distill(self._store, given_paths.resolve_path(output), query_of(filters), depth)

@@ -18,7 +18,8 @@ _IMPORTING = "Importing {:,} of {:,} files"
 _EXPORTING = "Exporting {:,} of {:,} files"
 
 
-def import_status(report: Imported) -> int:
+def choose_import_status(report: Imported) -> int:
+    """Return the exit status: 3 for conflicts or a partial import, and 1 if everything was skipped."""
     if report.dry_run:
         return 0
     if report.conflicts:
@@ -28,20 +29,21 @@ def import_status(report: Imported) -> int:
     return 3 if report.unreadable else 0
 
 
-def imported(call: Call, report: Imported, done: str) -> Iterator[str]:
+def render_import(call: Call, report: Imported, done: str) -> Iterator[str]:
+    """Show the counts of an import, an ingest or a merge. `done` is the verb, such as "Imported"."""
     verb = "Nothing was written. It would be" if report.dry_run else done
     yield f"{call.style(verb, 'yellow' if report.conflicts or report.skipped else 'green')}: {outcomes(report)}."
     if report.skipped > 5:
         yield call.hint("To see every skipped file with its reason, add --json.")
 
 
-def _conversion_status(report: Converted) -> int:
+def _choose_convert_status(report: Converted) -> int:
     if not report.skipped_files:
         return 0
     return 3 if report.converted else 1
 
 
-def _converted(call: Call, report: Converted) -> Iterator[str]:
+def _render_convert(call: Call, report: Converted) -> Iterator[str]:
     if not report.converted:
         yield "Nothing was converted." if report.skipped_files else "Nothing needs converting."
         return
@@ -51,7 +53,7 @@ def _converted(call: Call, report: Converted) -> Iterator[str]:
         yield call.hint(f"If the letters look wrong, the encoding was another. Take it back with: {advise('undo')}")
 
 
-def _exported(call: Call, report: Exported) -> Iterator[str]:
+def _render_export(call: Call, report: Exported) -> Iterator[str]:
     verb = call.style("Exported" if call.name == "export" else "Distilled", "green")
     attachments = f" and {counted(report.attachments, 'attachment')}" if report.attachments else ""
     yield f"{verb} {counted(report.notes, 'note')}{attachments} to {call.style(report.output)}"
@@ -75,9 +77,9 @@ COMMANDS: tuple[Command, ...] = (
         read_only=False,
         examples=("import ~/MyVault", "import memory.jsonl --dry-run", "import notes.csv --merge"),
         local=True,
-        status=import_status,
+        status=choose_import_status,
         progress=_IMPORTING,
-        render=lambda call, report: imported(call, report, "Imported"),
+        render=lambda call, report: render_import(call, report, "Imported"),
     ),
     Command(
         "convert",
@@ -92,8 +94,8 @@ COMMANDS: tuple[Command, ...] = (
         read_only=False,
         examples=("convert . --encoding cp1252",),
         local=True,
-        status=_conversion_status,
-        render=_converted,
+        status=_choose_convert_status,
+        render=_render_convert,
     ),
     Command(
         "export",
@@ -119,7 +121,7 @@ COMMANDS: tuple[Command, ...] = (
         ),
         local=True,
         progress=_EXPORTING,
-        render=_exported,
+        render=_render_export,
     ),
     Command(
         "distill",
@@ -135,7 +137,7 @@ COMMANDS: tuple[Command, ...] = (
         examples=("distill --output ~/Atlas --tag atlas --depth 1",),
         local=True,
         progress=_EXPORTING,
-        render=_exported,
+        render=_render_export,
     ),
     Command(
         "merge-brain",
@@ -146,8 +148,8 @@ COMMANDS: tuple[Command, ...] = (
         read_only=False,
         examples=("merge-brain --from ~/Atlas",),
         local=True,
-        status=import_status,
+        status=choose_import_status,
         progress=_IMPORTING,
-        render=lambda call, report: imported(call, report, "Merged"),
+        render=lambda call, report: render_import(call, report, "Merged"),
     ),
 )

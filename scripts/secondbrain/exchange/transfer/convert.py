@@ -8,23 +8,23 @@ import posixpath
 from secondbrain.core.advice import option
 from secondbrain.core.decoding import NOT_UTF8
 from secondbrain.core.errors import InvalidError, LimitError, NotFoundError, UsageError
-from secondbrain.core.paths import join
 from secondbrain.core.results import Skipped
 from secondbrain.notes import view
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.plan import Change, Plan, dated, keeping_time
+from secondbrain.storage.index import exchange_queries
 from secondbrain.storage.okf import merge
 from secondbrain.storage.okf.conversion import checked_codec, to_utf8
 from secondbrain.storage.okf.document import Document
 
 from .results import Converted
 
-_FILES = "SELECT folder, name, path, problem, private OR unnamed FROM files LEFT JOIN notes ON id = note ORDER BY 1, 2"
-
 
 def convert(store: Coordinator, actor: str, path: str, encoding: str, *, dry_run: bool) -> Converted:
-    if not (codec := checked_codec(encoding)):
+    """Convert the note or folder at `path` in one commit, which can be undone."""
+    codec = checked_codec(encoding)
+    if not codec:
         raise UsageError(f"Give the encoding that the notes are in now, such as cp1252, with {option('encoding')}.")
     job = _Conversion(store, path, codec)
     plan = store.read(job.plan) if dry_run else store.write("convert", actor, job.plan)
@@ -33,6 +33,8 @@ def convert(store: Coordinator, actor: str, path: str, encoding: str, *, dry_run
 
 
 class _Conversion:
+    """Plan a conversion, and count what it converts, skips and leaves."""
+
     def __init__(self, store: Coordinator, named: str, codec: str) -> None:
         self._store = store
         self._named = named
@@ -46,7 +48,7 @@ class _Conversion:
         place = posixpath.normpath(view.within_bundle(self._store, self._named).replace(os.sep, "/"))
         if place == "." or (os.path.isabs(place) and os.path.realpath(place) == self._store.bundle.root):
             return Plan(self._convert_folder(""))
-        rows = [(join(folder, name), path) for folder, name, path, *_ in self._store.db.execute(_FILES)]
+        rows = [(row.file, row.note_path) for row in exchange_queries.list_files(self._store.db)]
         if any((path or file).startswith(f"{place}/") for file, path in rows):
             return Plan(self._convert_folder(f"{place}/"))
         skipped = (file for file, path in rows if path is None and file in (place, f"{place}.md"))
@@ -58,8 +60,7 @@ class _Conversion:
 
     def _convert_folder(self, prefix: str) -> list[Change]:
         changes = []
-        for folder, file_name, path, problem, is_private in self._store.db.execute(_FILES).fetchall():
-            file = join(folder, file_name)
+        for file, path, problem, is_private in exchange_queries.list_files(self._store.db):
             if not (path or file).startswith(prefix) or layout.is_trashed(path or file):
                 continue
             name = "a private note" if is_private else path or file
@@ -73,22 +74,22 @@ class _Conversion:
         return changes
 
     def _convert_file(self, file: str, name: str) -> list[Change]:
-        """Raises with a cause that reads on from the file's name."""
+        """Plan one file's conversion. An error's message completes a sentence that starts with its name."""
         bundle = self._store.bundle
-        if (reading := bundle.reading(file)) is None:
+        if (parsed := bundle.reading(file)) is None:
             raise NotFoundError(f"{name} is no longer there. Try again.")
-        if before := reading.document:
+        if before := parsed.document:
             after = Document(before.path, to_utf8(before.data, self._codec), before.modified)
             if after.data == before.data:
                 self.unchanged += 1
                 return []
             changes = keeping_time(before, merge.as_private(after) if before.is_private else after)
-        elif reading.problem.startswith(NOT_UTF8):  # the index takes it for a binary file
+        elif parsed.problem.startswith(NOT_UTF8):  # the index takes it for a binary file
             old = bundle.bytes_at(file) or b""
             after = Document(file, to_utf8(old, self._codec), 0)
-            after = merge.as_private(after) if reading.unnamed else after
+            after = merge.as_private(after) if parsed.unnamed else after
             changes = [Change(file, old, dated(after.data, bundle.modified(file)), after.is_private)]
         else:
-            raise InvalidError(reading.problem)
+            raise InvalidError(parsed.problem)
         self.converted.append(name)
         return changes

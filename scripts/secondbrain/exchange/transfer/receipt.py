@@ -1,4 +1,4 @@
-"""What one Bundle has exported to one place. It lies in the brain's home, and holds only hashes."""
+"""Record which files a Bundle has exported to one place. The record is in the brain's home, and holds only hashes."""
 
 from __future__ import annotations
 
@@ -11,7 +11,10 @@ from secondbrain.core.hashing import content_hash
 
 
 class Receipt:
-    """`id` tells the latest export from the others, and `request` is the hash of what it was asked to hold."""
+    """The files that the latest export to a place wrote.
+
+    `id` identifies that export, `request` is the hash of its options, and `marks` has a hash for each file.
+    """
 
     def __init__(self, config: Config, bundle: str, place: str) -> None:
         self._config = config
@@ -26,16 +29,22 @@ class Receipt:
             self.id, self.request, self.marks = "", "", set()
 
     @staticmethod
-    def mark(path: str, digest: str) -> str:
+    def make_mark(path: str, digest: str) -> str:
+        """Hash a file's path together with the hash of its content."""
         return content_hash(os.fsencode(f"{path}\0{digest}"))[:32]
 
     def has(self, path: str, digest: str) -> bool:
-        return bool(self.marks) and self.mark(path, digest) in self.marks
+        """Tell whether an export wrote this version of this file."""
+        return bool(self.marks) and self.make_mark(path, digest) in self.marks
 
     def save(self, marks: set[str], request: str | None = None) -> None:
-        """With no `request`, the export is still under way and the one before it is the latest."""
+        """Write the receipt.
+
+        With no `request`, the export is unfinished, and the previous one still counts as latest.
+        """
         self._config.make_home()
         files.make_private_folder(os.path.dirname(self._file))
-        latest = (self.id, self.request) if request is None else (os.urandom(4).hex(), request)
-        saved = {"id": latest[0], "request": latest[1], "marks": sorted(marks)}
+        saved = {"id": self.id, "request": self.request, "marks": sorted(marks)}
+        if request is not None:
+            saved |= {"id": os.urandom(4).hex(), "request": request}
         files.write_private(self._file, json.dumps(saved).encode())

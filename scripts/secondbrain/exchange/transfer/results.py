@@ -1,4 +1,4 @@
-"""The records that are returned for import and export."""
+"""The results of the commands for import and export."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,8 @@ from secondbrain.core.results import Skipped
 
 
 class Converted(NamedTuple):
+    """The notes that `convert` changed, left or skipped."""
+
     converted: list[str]
     unchanged: int  # they were UTF-8 already, or said what they are by a byte-order mark
     skipped_files: list[Skipped]
@@ -15,6 +17,8 @@ class Converted(NamedTuple):
 
 
 class Exported(NamedTuple):
+    """The number of notes and attachments that `export` or `distill` wrote, and where."""
+
     notes: int
     attachments: int
     output: str

@@ -1,4 +1,4 @@
-"""What an import is offered, whatever form it came in."""
+"""Hold the files that an import has read, in one form for every format."""
 
 from __future__ import annotations
 
@@ -35,22 +35,27 @@ class ImportItem(NamedTuple):
 
     @property
     def name(self) -> str:
+        """Return a name for messages, which hides a private note's path."""
         return "a private note" if self.private else self.path
 
     @property
     def is_index(self) -> bool:
-        """An index.md is generated, so there is nothing in one to merge. A log is merged like any note."""
+        """Tell whether this is an index.md, which is generated and so never merged. A log is merged like any note."""
         return self.is_listing and self.path.lower().endswith("index.md")
 
 
-def item_of(note: Document, modified: float | None) -> ImportItem:
-    data, note_id = note.data, "" if layout.conflict_of(note.path) else note.field("sb_id")
+def make_item(note: Document, modified: float | None) -> ImportItem:
+    """Make the item for a note. A parked version gets no id, as that is the id of the note that it lost to."""
+    data = note.data
+    note_id = "" if layout.conflict_of(note.path) else note.field("sb_id")
     return ImportItem(
         note.path, note.hash, len(data), lambda: data, modified, True, note_id, note.is_private, note.is_listing
     )
 
 
 class ImportSource:
+    """The items read from one file or folder, and those that were skipped."""
+
     def __init__(self, path: str) -> None:
         self.path = path
         self.items: list[ImportItem] = []
@@ -69,8 +74,8 @@ class ImportSource:
         self.skip(place, reason)
 
     @contextmanager
-    def skipping(self, place: str) -> Iterator[None]:
-        """One bad record costs that record."""
+    def skip_on_error(self, place: str) -> Iterator[None]:
+        """Turn an error in one record into a skip of that record, so that the import goes on."""
         try:
             yield
         except (InvalidError, LimitError, RefusedError) as error:
@@ -78,7 +83,7 @@ class ImportSource:
             self.skip_unreadable(place, cause[0].lower() + cause[1:])
 
     def claim(self, path: str) -> str:
-        """`path`, or its like if an earlier record has it."""
+        """Reserve `path` and return it, or a numbered form of it if an earlier record has it."""
         candidates = self._candidates.setdefault(path, numbered(path))  # each search goes on where the last ended
         path = next(other for other in candidates if fold(other) not in self._taken)
         self._taken.add(fold(path))
@@ -86,10 +91,10 @@ class ImportSource:
 
 
 def check_note_path(path: str) -> None:
+    """Raise InvalidError unless a note may be written at this path in a Bundle."""
     parts = path.split("/")
     fits = all(0 < len(part.encode(errors="replace")) <= layout.NAME_BYTES for part in parts)
     is_text = not _NO_TEXT.search(path)
-    if not (fits and is_text and is_safe(path.replace("\\", "-")) and layout.is_note_file(path)) or layout.is_trashed(
-        path
-    ):
+    is_valid = fits and is_text and is_safe(path.replace("\\", "-")) and layout.is_note_file(path)
+    if not is_valid or layout.is_trashed(path):
         raise InvalidError(f"its path {path[:200]!r} is not that of a note in a Bundle; write it like Work/Atlas.md")

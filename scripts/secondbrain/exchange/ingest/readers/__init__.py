@@ -1,1 +1,1 @@
-"""Each format as Markdown: bytes in, text out."""
+"""Convert each format of source to Markdown."""

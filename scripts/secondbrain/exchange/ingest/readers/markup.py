@@ -1,4 +1,4 @@
-"""Markdown, which is kept as it is, and MDX, which loses its code for components."""
+"""Read Markdown, which is kept as it is, and MDX, which loses its imports and JSX tags."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from secondbrain.core.limits import NOTE_BYTES
 from secondbrain.storage.okf import envelope, markdown, privacy
 from secondbrain.storage.okf.document import Document
 
-from .prose import Extract, fenced, paragraphs, tidy
+from .prose import Extract, fence_code, join_paragraphs, tidy
 
 _ATTRIBUTES = r"""(?:[^<>"'{}]|"[^"]{0,500}"|'[^']{0,500}'|\{(?:[^{}]|\{[^{}]{0,500}\}){0,500}\}){0,500}"""
 _JSX = (
@@ -22,17 +22,20 @@ _LABEL = r"""\b(?:title|label|caption|alt)=(?:"([^"]*)"|'([^']*)')"""
 
 
 def read(text: str, *, is_mdx: bool) -> Extract:
-    """The frontmatter is shown as code: a source does not get to set a note's id, trust or relations."""
+    """Return a file's text. Its frontmatter is shown as code: a source may not set a note's id, trust or relations."""
     text = tidy(text)
     head = Document("source.md", text[: NOTE_BYTES // 4].encode(), 0)
     if envelope.KEY in head.fields:
         raise InvalidError(f"it is an encrypted note; bring it in with: {advise('import')}")
     start = head.frontmatter.body_start
-    body = (_without_jsx(text[start:].lstrip("\n")) if is_mdx else text[start:]).strip("\n")
+    body = text[start:]
+    if is_mdx:
+        body = _remove_jsx(body.lstrip("\n"))
+    body = body.strip("\n")
     keys = "\n".join(text[:start].strip().split("\n")[1:-1])
     first = [found.title for found in markdown.headings(head.body, head.prose)[:1] if found.level == 1]
     return Extract(
-        paragraphs([fenced(keys, "yaml") if keys.strip() else "", body]),
+        join_paragraphs([fence_code(keys, "yaml") if keys.strip() else "", body]),
         head.field("title") or "".join(first),
         tags=head.own_tags,
         private=head.is_private,
@@ -48,7 +51,7 @@ def has_private_mark(text: str) -> bool:
         return privacy.looks_private(head.encode())
 
 
-def _without_jsx(body: str) -> str:
+def _remove_jsx(body: str) -> str:
     # Components indent what they hold, and in MDX that is not code.
     prose = markdown.without_code(re.sub(r"(?m)^ {4}|^\t", lambda margin: ">" * len(margin[0]), body))
     prose = "".join(old if new == ">" else new for old, new in zip(body, prose, strict=True))

@@ -1,4 +1,4 @@
-"""A PDF's text through `pdftotext`, under a heading for each page."""
+"""Read a PDF through `pdftotext`."""
 
 from __future__ import annotations
 
@@ -12,45 +12,51 @@ from contextlib import suppress
 from secondbrain.core.errors import InvalidError, LimitError
 from secondbrain.core.formatting import some_of
 
-from .prose import TEXT_BYTES, TOO_MUCH, Extract, literal, one_line, paragraphs
+from .prose import TEXT_BYTES, TOO_MUCH, Extract, collapse_spaces, escape_markdown, join_paragraphs
 
 INSTALL = "install Poppler: apt install poppler-utils, brew install poppler, or scoop install poppler"
-SECONDS = 300
+TIMEOUT_SECONDS = 300
 
 
 def read(data: bytes) -> Extract:
-    pages = [literal(page).strip() for page in _converted(data).removesuffix("\f").split("\f")]
-    text = paragraphs(f"## Page {number}\n\n{page}" for number, page in enumerate(pages, 1) if page)
+    """Return a PDF's text under a heading for each page, and warn of pages that have none."""
+    pages = [escape_markdown(page).strip() for page in _run_pdftotext(data).removesuffix("\f").split("\f")]
+    text = join_paragraphs(f"## Page {number}\n\n{page}" for number, page in enumerate(pages, 1) if page)
     empty = [str(number) for number, page in enumerate(pages, 1) if not page]
-    warning = f"has no text on page{'s' * (len(empty) > 1)} {some_of(empty)}, which may be blank or scanned"
-    return Extract(text, warnings=[warning] * bool(text and empty))
+    warnings = []
+    if text and empty:
+        noun = "pages" if len(empty) > 1 else "page"
+        warnings.append(f"has no text on {noun} {some_of(empty)}, which may be blank or scanned")
+    return Extract(text, warnings=warnings)
 
 
-def _converted(data: bytes) -> str:
+def _run_pdftotext(data: bytes) -> str:
     if not (program := shutil.which("pdftotext")):
         raise InvalidError(f"reading a PDF needs the program pdftotext; {INSTALL}")
     # A copy, so that the text is that of the bytes which were hashed, and no name is taken for an option.
-    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as complaints:
-        with open(copy := os.path.join(folder, "source.pdf"), "wb") as file:
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as stderr:
+        copy = os.path.join(folder, "source.pdf")
+        with open(copy, "wb") as file:
             file.write(data)
         command = [program, "-enc", "UTF-8", "-eol", "unix", copy, "-"]
-        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=complaints) as process:
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=stderr) as process:
             assert process.stdout, "it is a pipe"
-            timer = threading.Timer(SECONDS, process.kill)
+            timer = threading.Timer(TIMEOUT_SECONDS, process.kill)
             with suppress(RuntimeError):  # where the system allows no more threads, there is no time limit
                 timer.start()
             try:
-                if len(output := process.stdout.read(TEXT_BYTES + 1)) > TEXT_BYTES:
+                output = process.stdout.read(TEXT_BYTES + 1)
+                if len(output) > TEXT_BYTES:
                     raise LimitError(TOO_MUCH)
                 if process.wait() and timer.finished.wait(0.1):
-                    raise LimitError(f"pdftotext did not finish in {SECONDS} seconds; split the PDF")
+                    raise LimitError(f"pdftotext did not finish in {TIMEOUT_SECONDS} seconds; split the PDF")
             finally:
                 timer.cancel()
                 process.kill()
         if process.returncode:
-            complaints.seek(0)
-            said = one_line(complaints.readline(200).decode(errors="replace"))
-            if "password" in said.lower():
+            stderr.seek(0)
+            cause = collapse_spaces(stderr.readline(200).decode(errors="replace"))
+            if "password" in cause.lower():
                 raise InvalidError("it needs a password; save a copy without one")
-            raise InvalidError(f"pdftotext cannot read it ({said or 'it gave no cause'}); get a whole copy")
+            raise InvalidError(f"pdftotext cannot read it ({cause or 'it gave no cause'}); get a whole copy")
     return output.decode(errors="replace")

@@ -1,4 +1,4 @@
-"""The notes as a Bundle that conforms to OKF 0.2, for readers that know nothing of Obsidian or of us."""
+"""Convert notes to a Bundle that conforms to OKF 0.2, for programs that know neither Obsidian nor second-brain."""
 
 from __future__ import annotations
 
@@ -15,86 +15,96 @@ from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.links import NoteLink
 
 from . import wikilinks
-from .conformance import conformant, is_log
-from .listings import as_text, as_url, listings
+from .conformance import is_log, make_conformant
+from .listings import escape_text, make_listings, quote_path
 from .selection import ExportSelection
 from .wikilinks import Wikilink
 
 
-class Conformed(NamedTuple):
+class OkfExport(NamedTuple):
+    """The files of an OKF export, and the repairs that were made to each note."""
+
     notes: list[Document]
     listings: dict[str, bytes]
     repairs: dict[str, list[str]]  # by the path in the Bundle
 
 
-def conformed(selection: ExportSelection, attachments: Collection[str]) -> Conformed:
+def convert_to_okf(selection: ExportSelection, attachments: Collection[str]) -> OkfExport:
+    """Repair, rename and relink the selected notes as OKF requires, and list each folder."""
     logs = [listing for listing in selection.listings if name_of(listing.path).lower() == "log.md"]
     originals = [*selection.notes, *logs]
-    places = _places(originals)
-    linker = _Linker(selection, places, Attachments(attachments))
+    new_paths = _choose_paths(originals)
+    linker = _Linker(selection, new_paths, Attachments(attachments))
     notes, repairs = [], {}
     for original in originals:
         if problem := original.text.problem:  # to save it as UTF-8 would lose the letters that could not be read
             raise RefusedError(describe_problem(original.path, problem, original.path))
         try:
-            note, done = _repaired(original)
-            note = edit.moved(linker.relinked(note), places[original.path])
+            note, fixes = _repair(original)
+            note = edit.moved(linker.relink_note(note), new_paths[original.path])
         except BrainError as error:
             raise InvalidError(f"{original.path} cannot be made to conform: {error}. Mend it by hand.") from None
         if note.path != original.path:
-            done.append(f"named it {note.path}")
+            fixes.append(f"named it {note.path}")
         notes.append(note)
-        if done:
-            repairs[original.path] = done
-    return Conformed(notes, listings(note for note in notes if not is_log(note)), repairs)
+        if fixes:
+            repairs[original.path] = fixes
+    return OkfExport(notes, make_listings(note for note in notes if not is_log(note)), repairs)
 
 
-def _repaired(note: Document) -> tuple[Document, list[str]]:
+def _repair(note: Document) -> tuple[Document, list[str]]:
     is_bare_log = is_log(note) and not note.frontmatter.body_start
-    return (note, []) if is_bare_log else conformant(note)
+    return (note, []) if is_bare_log else make_conformant(note)
 
 
-def _places(notes: list[Document]) -> dict[str, str]:
-    """OKF knows only `.md`, and reserves two names."""
+def _choose_paths(notes: list[Document]) -> dict[str, str]:
+    """Map each note's path to the one it is exported at. OKF knows only `.md`, and reserves two names."""
     taken = {fold(note.path) for note in notes if note.path.endswith(".md")}
-    places = {}
+    new_paths = {}
     for note in notes:
         is_reserved = note.stem.lower() in RESERVED_STEMS and not is_log(note)
-        path = f"{without_suffix(note.path)}{'_' * is_reserved}.md"
+        path = without_suffix(note.path) + ("_.md" if is_reserved else ".md")
         if path != note.path:
             path = next(other for other in numbered(path) if fold(other) not in taken)
             taken.add(fold(path))
-        places[note.path] = path
-    return places
+        new_paths[note.path] = path
+    return new_paths
 
 
 class _Linker:
-    def __init__(self, selection: ExportSelection, places: dict[str, str], attachments: Attachments) -> None:
+    """Rewrite links for an OKF export."""
+
+    def __init__(self, selection: ExportSelection, new_paths: dict[str, str], attachments: Attachments) -> None:
         self._selection = selection
-        self._places = places
+        self._new_paths = new_paths
         self._attachments = attachments
-        self._moved = {old: new for old, new in places.items() if old != new}
+        self._moved = {old: new for old, new in new_paths.items() if old != new}
 
-    def relinked(self, note: Document) -> Document:
-        """A wikilink in the text becomes a Markdown link, and any link follows a note that is renamed."""
-        spelt = wikilinks.rewritten(note, lambda link: self._as_markdown(note.path, link))
-        return relink.relinked(spelt, lambda link: self._followed(note.path, link)) if self._moved else spelt
+    def relink_note(self, note: Document) -> Document:
+        """Turn a note's wikilinks into Markdown links, and repoint its links to notes that were renamed."""
+        converted = wikilinks.rewrite(note, lambda link: self._format_as_markdown(note.path, link))
+        return relink.relinked(converted, lambda link: self._repoint(note.path, link)) if self._moved else converted
 
-    def _followed(self, source: str, link: NoteLink) -> str | None:
-        # A link that spells the file's name has nothing left to give away.
+    def _repoint(self, source: str, link: NoteLink) -> str | None:
+        # A link that already has the file's name cannot reveal more of a private note.
         spells_file = link.form != links.WIKI and link.target.lower().endswith(NOTE_SUFFIXES)
-        meant = self._selection.target(source, link) if spells_file else self._selection.nameable(source, link)
+        meant = (
+            self._selection.resolve(source, link) if spells_file else self._selection.resolve_if_nameable(source, link)
+        )
         path = self._moved.get(meant or "")
         if not path or link.target == link.id:
             return None
         return without_suffix(path) if link.form == links.WIKI else posixpath.relpath(path, folder_of(source) or ".")
 
-    def _as_markdown(self, source: str, wikilink: Wikilink) -> str | None:
+    def _format_as_markdown(self, source: str, wikilink: Wikilink) -> str | None:
         link, is_embed, part, label, _ = wikilink
-        if path := self._places.get(self._selection.nameable(source, link) or ""):
-            anchor = f"#{as_url(part[1:])}" if part[1:2] not in ("", "^") else ""
-            return f"[{label or as_text(link.target)}](/{as_url(path)}{anchor})"
+        if path := self._new_paths.get(self._selection.resolve_if_nameable(source, link) or ""):
+            anchor = f"#{quote_path(part[1:])}" if part[1:2] not in ("", "^") else ""
+            return f"[{label or escape_text(link.target)}](/{quote_path(path)}{anchor})"
         if path := self._attachments.meant(source, link.target, relative=False):
             is_size = label.replace("x", "").isdigit()
-            return f"{'!' * is_embed}[{as_text(link.target) if is_size or not label else label}](/{as_url(path)})"
+            if is_size or not label:
+                label = escape_text(link.target)
+            prefix = "!" if is_embed else ""
+            return f"{prefix}[{label}](/{quote_path(path)})"
         return None

@@ -33,7 +33,7 @@ _NO_VALUE = re.compile(r"(?s)=|<<|[-+]?0[xb]_+|[-+]?\._+|[-?:](?:\s.*)?")  # lef
 
 
 def is_log(note: Document) -> bool:
-    """Whether this is a log.md as OKF shapes one: entries under days, the newest first."""
+    """Tell whether a note is a log.md in OKF's form: entries under days, the newest first."""
     if name_of(note.path) != "log.md":
         return False
     days = [heading.title for heading in markdown.headings(note.body, note.prose) if heading.level == 2]
@@ -41,10 +41,11 @@ def is_log(note: Document) -> bool:
     return bool(days) and is_dated and days == sorted(days, reverse=True)
 
 
-def conformant(note: Document) -> tuple[Document, list[str]]:
-    """The note, and what had to be done to it. One that needs nothing keeps its bytes."""
-    text, block, repairs = note.text.plain, note.frontmatter, []
-    head, rewritten = _head(note)
+def make_conformant(note: Document) -> tuple[Document, list[str]]:
+    """Return the repaired note, and a description of each repair. A note that needs none keeps its bytes."""
+    text, block = note.text.plain, note.frontmatter
+    repairs = []
+    head, rewritten = _repair_frontmatter(note)
     if rewritten:
         repairs.append(f"rewrote {', '.join(rewritten)} as valid YAML")
     if not note.field("type") or "type" in rewritten or not _is_text(note.fields["type"]):
@@ -62,8 +63,11 @@ def conformant(note: Document) -> tuple[Document, list[str]]:
     return merge.as_private(repaired) if note.is_private else repaired, repairs
 
 
-def _head(note: Document) -> tuple[dict[str | int, str], list[str]]:
-    """Each key's lines and, under their offsets, the comments between them. Then what had to be written again."""
+def _repair_frontmatter(note: Document) -> tuple[dict[str | int, str], list[str]]:
+    """Return the frontmatter as valid YAML, and the names of the entries that had to be rewritten.
+
+    The YAML maps each key to its lines, and the offset of each gap between entries to the comments there.
+    """
     text, block = note.text.plain, note.frontmatter
     head: dict[str | int, str] = {} if "type" in note.fields else {"type": ""}  # a new type goes first
     rewritten, at = [], block.start
@@ -72,16 +76,17 @@ def _head(note: Document) -> tuple[dict[str | int, str], list[str]]:
     for entry in [*block.entries, FrontmatterEntry("", "", block.end, block.end)]:
         gap = text[at : entry.start].split("\n")[:-1]
         comments = [line if _is_comment(line) else f"# {_DOUBTFUL.sub(' ', ' ' + line).strip()}" for line in gap]
-        rewritten += ["a stray line"] * (comments != gap)
+        if comments != gap:
+            rewritten.append("a stray line")
         head[at] = head.get(at, "") + "".join(f"{line}\n" for line in comments)
         lines, at = text[entry.start : entry.end], entry.end
         if not lines:
             continue
         if entry.key in head:  # the last one counts
             rewritten.append(f"the repeated {entry.key}")
-        if is_one_mapping or not _is_sound(entry, lines):
+        if is_one_mapping or not _is_portable(entry, lines):
             rewritten.append(entry.key[:40])
-            lines = yaml_writer.entry(entry.key[:900], _readable(entry.value))
+            lines = yaml_writer.entry(entry.key[:900], _quote_unreadable(entry.value))
         head[entry.key] = lines
     return head, list(dict.fromkeys(rewritten))
 
@@ -90,21 +95,22 @@ def _is_comment(line: str) -> bool:
     return line.lstrip(" ")[:1] in ("", "#") and not _DOUBTFUL.search(line)
 
 
-def _is_sound(entry: FrontmatterEntry, lines: str) -> bool:
+def _is_portable(entry: FrontmatterEntry, lines: str) -> bool:
+    """Tell whether every YAML parser can read an entry as it is written."""
     if entry.opaque or _DOUBTFUL.search(lines) or not _is_readable(entry.key) or not _is_all_readable(entry.value):
         return False
     if re.search(r"(?s)[|>].*\n +\n", lines):  # a line of spaces sets the margin of a block of text, at any depth
         return False
     if isinstance(entry.value, str):  # a block of text with odd margins, or a line that goes on in the first column
         return lines.count("\n") == 1 or not re.search(r"\n(?: +\n|[^ \n])", lines)
-    bracketed = _bracketed(re.sub(r" #.*", "", _QUOTED.sub("q", lines)))
-    return not any(map(_DOUBTFUL_IN_BRACKETS.search, bracketed)) and _Wary(lines).accepts()
+    bracketed = _find_bracketed(re.sub(r" #.*", "", _QUOTED.sub("q", lines)))
+    return not any(map(_DOUBTFUL_IN_BRACKETS.search, bracketed)) and _StrictReader(lines).is_valid()
 
 
-class _Wary(YamlReader):
-    """Sees each value of an entry, even one that a repeated key hides from us, but not from a parser."""
+class _StrictReader(YamlReader):
+    """Check each value of an entry, even one that a repeated key hides from our reader but not from other parsers."""
 
-    def accepts(self) -> bool:
+    def is_valid(self) -> bool:
         try:
             self.key()
             self.value(0)
@@ -113,32 +119,36 @@ class _Wary(YamlReader):
         return True
 
     def value(self, indent: int, depth: int = 0, *, of_key: bool = True) -> Value:
-        return self._checked(super().value(indent, depth, of_key=of_key))
+        return self._check(super().value(indent, depth, of_key=of_key))
 
     def flow(self, depth: int = 0) -> Value:
-        return self._checked(super().flow(depth))
+        return self._check(super().flow(depth))
 
     @staticmethod
-    def _checked(value: Value) -> Value:
+    def _check(value: Value) -> Value:
         if not _is_all_readable(value):
             raise NotYamlError
         return value
 
 
-def _bracketed(text: str) -> Iterator[str]:
-    """Each outermost `[...]` and `{...}`, with the character that follows it."""
+def _find_bracketed(text: str) -> Iterator[str]:
+    """Yield each outermost `[...]` and `{...}`, with the character that follows it."""
     depth = start = 0
     for bracket in re.finditer(r"[\[\]{}]", text):
         if bracket[0] in "[{":
-            start, depth = start if depth else bracket.start(), depth + 1
-        elif depth and not (depth := depth - 1):
-            yield text[start : bracket.end() + 1].rstrip("\n")
+            if not depth:
+                start = bracket.start()
+            depth += 1
+        elif depth:
+            depth -= 1
+            if not depth:
+                yield text[start : bracket.end() + 1].rstrip("\n")
     if depth:
         yield text[start:]
 
 
 def _is_readable(word: str) -> bool:
-    """A parser stops at a bare `2026-13-45`, which looks like a date and is none."""
+    """Tell whether parsers accept a word without quotes. They fail on `2026-13-45`, which only looks like a date."""
     if date := _DATE.fullmatch(word):
         year, month, day, hour, minute, second, zone_hours, zone_minutes = map(int, date.groups("0"))
         try:
@@ -157,26 +167,30 @@ def _is_all_readable(value: Value) -> bool:
     return not isinstance(value, Plain) or _is_readable(value)
 
 
-def _readable(value: Value) -> Value:
+def _quote_unreadable(value: Value) -> Value:
+    """Turn each bare word that a parser would fail on into an ordinary string, which is written with quotes."""
     if isinstance(value, dict):
-        return {key: _readable(item) for key, item in value.items()}
+        return {key: _quote_unreadable(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_readable(item) for item in value]
+        return [_quote_unreadable(item) for item in value]
     return value if _is_all_readable(value) and value not in ("...", "-.", ".") else "".join(value)
 
 
 def _is_text(value: Value) -> bool:
-    """Whether every parser takes it for text, as none does a bare `7`, and some do not a bare `yes`."""
+    """Tell whether every parser reads a value as text. None does for a bare `7`, and some do not for a bare `yes`."""
     looks_typed = r"(?i)yes|no|on|off|true|false|[-+.\d][-+\w.: ]*(?<![g-su-y])|[-+]?\.(?:inf|nan)"
     return isinstance(value, str) and not (isinstance(value, Plain) and re.fullmatch(looks_typed, value))
 
 
 def _set_type(note: Document, head: dict[str | int, str]) -> str:
+    """Give `head` a type that is one string, and return a description of the repair."""
     old = note.fields.get("type")
     line = f"type: {yaml_writer.quoted(note.type) if text_of(old) else DEFAULT_TYPE}\n"
     if isinstance(old, (list, dict)) and typed(old):  # OKF has room for one word
-        key = next(name for count in range(len(head) + 1) if (name := "sb_type" + "_" * count) not in head)
-        head["type"] = line + yaml_writer.entry(key, _readable(old))
+        key = "sb_type"
+        while key in head:
+            key += "_"
+        head["type"] = line + yaml_writer.entry(key, _quote_unreadable(old))
         return f"set its type to {DEFAULT_TYPE}, and kept the old value in {key}"
     head["type"] = line
     return "quoted its type" if text_of(old) else f"gave it the type {DEFAULT_TYPE}"

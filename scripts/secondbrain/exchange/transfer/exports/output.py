@@ -24,44 +24,53 @@ from secondbrain.storage.bundle.folder import is_link
 
 
 class Data(NamedTuple):
+    """Bytes to write to an exported file."""
+
     data: bytes
     modified: float | None = None
     private: bool = False
 
 
 class Copy(NamedTuple):
+    """A file to copy into the export."""
+
     file: str
 
 
 class Mirror(NamedTuple):
-    """Only the same request, made again, removes a file of which the folder may hold the last copy."""
+    """The rule for removing files that an earlier export wrote and this one does not have.
+
+    If the Bundle has no copy of such a file, it is removed only when the same request is repeated.
+    """
 
     request: str  # empty if it never counts as the same
     has_copy: Callable[[str], bool]
 
 
 class Output:
-    """`root` is the folder that the paths of `contents` start from."""
+    """Write `contents`, whose paths are relative to the folder `root`."""
 
     def __init__(self, root: str, contents: Mapping[str, Data | Copy], receipt: Receipt) -> None:
         self._root = root
         self._contents = contents
         self._receipt = receipt
-        self._marks = {path: Receipt.mark(path, _digest(content)) for path, content in contents.items()}
+        self._marks = {path: Receipt.make_mark(path, _hash_content(content)) for path, content in contents.items()}
 
     def _full(self, path: str) -> str:
         return os.path.join(self._root, path)
 
-    def _found(self, path: str) -> str | None:
-        """The mark of what is there. Anything but a plain file has one that no receipt holds."""
-        if not os.path.lexists(full := self._full(path)):
+    def _read_mark(self, path: str) -> str | None:
+        """Return the mark of the file at `path`: None if nothing is there, and "" if it is not a regular file."""
+        full = self._full(path)
+        if not os.path.lexists(full):
             return None
-        return Receipt.mark(path, digest) if (digest := walk.regular_hash(full)) else ""
+        digest = walk.hash_if_regular(full)
+        return Receipt.make_mark(path, digest) if digest else ""
 
     def write(self, progress: Progress, mirror: Mirror | None) -> list[str]:
-        """Returns warnings. A `mirror` also loses what an earlier export wrote and this one does not."""
+        """Write the files and return warnings. With a `mirror`, also remove an earlier export's leftover files."""
         request = mirror.request if mirror else ""
-        stale, kept = self._stale(mirror) if mirror else ([], [])
+        stale, kept = self._find_stale(mirror) if mirror else ([], [])
         pending, owned = self._check(stale)
         if any(isinstance(content, Data) and content.private for content in self._contents.values()):
             files.make_private_folder(self._root)
@@ -84,19 +93,19 @@ class Output:
             )
         return warnings
 
-    def _stale(self, mirror: Mirror) -> tuple[list[str], list[str]]:
-        """Of the earlier export's files that this one lacks, those to remove and those to leave to the user."""
+    def _find_stale(self, mirror: Mirror) -> tuple[list[str], list[str]]:
+        """Divide an earlier export's leftover files into those to remove and those to leave to the user."""
         if not (self._receipt.marks and os.path.isdir(self._root)):
             return [], []
         paths = (found.path for found in walk.walk(self._root) if found.kind in (walk.NOTE, walk.OTHER))
-        stale = [path for path in paths if path not in self._contents and self._found(path) in self._receipt.marks]
+        stale = [path for path in paths if path not in self._contents and self._read_mark(path) in self._receipt.marks]
         if mirror.request and mirror.request == self._receipt.request:
             return stale, []
         kept = {path for path in stale if not mirror.has_copy(path)}
         return [path for path in stale if path not in kept], sorted(kept)
 
     def _check(self, stale: list[str]) -> tuple[list[str], set[str]]:
-        """The paths to write, and the marks of the files that will then be ours."""
+        """Return the paths to write, and the marks of the files that will be ours. Raise if a file is in the way."""
         folders = {folder for path in self._contents for folder in folders_above(path)}
         if clashing := sorted({fold(folder) for folder in folders} & {fold(path) for path in self._contents}):
             raise RefusedError(f"{some_of(clashing)} would be both a file and a folder. Rename one of them.")
@@ -105,42 +114,44 @@ class Output:
             for folder in sorted(folders - set(stale))
             if is_link(full := self._full(folder)) or (os.path.lexists(full) and not os.path.isdir(full))
         ]
-        pending, owned, leaving = [], set(), {fold(path): path for path in stale}
+        leaving = {fold(path): path for path in stale}
+        pending, owned = [], set()
         for path, mark in self._marks.items():
-            found, twin = self._found(path), leaving.get(fold(path))
+            found, twin = self._read_mark(path), leaving.get(fold(path))
             if found and twin and os.path.samefile(self._full(path), self._full(twin)):  # only its case changes
                 found = None
             if found is None or found in self._receipt.marks:
                 owned.add(mark)
-                pending += [path] * (found != mark)
+                if found != mark:
+                    pending.append(path)
             elif found != mark:
                 foreign.append(path)
-        self._refuse(foreign)
+        self._refuse_foreign(foreign)
         return pending, owned
 
-    def _refuse(self, foreign: list[str]) -> None:
+    def _refuse_foreign(self, foreign: list[str]) -> None:
         if foreign:
             raise ExistsError(
                 f"{self._root} has {some_of(foreign)}, which no export from this brain wrote, or someone has changed "
                 "since. Nothing was written. Choose another --output, or move what is in the way."
             )
 
-    def _refuse_twins(self) -> None:
-        """Where the disk finds the staging folder in capitals too, one of two such files would replace the other."""
+    def _refuse_case_clashes(self) -> None:
+        """Refuse paths that differ only in case, if the disk ignores case. The staging folder is the probe."""
         if os.path.exists(self._full(self._receipt.staging.upper())):
             spellings = Counter(map(fold, self._contents))
             if twins := [path for path in self._contents if spellings[fold(path)] > 1]:
                 raise RefusedError(f"{some_of(twins)} differ only in case, which that disk ignores. Rename one.")
 
     def _replace(self, pending: list[str], stale: list[str], progress: Progress) -> None:
-        """Everything is on the disk before the first name changes, so that a full disk leaves the old export whole."""
+        """Stage every file, then move them all into place, so that a full disk leaves the old export whole."""
         staging = self._full(self._receipt.staging)
         shutil.rmtree(staging, ignore_errors=True)  # of an export that was killed
         if not (pending or stale):
             return
         os.mkdir(staging)
         try:
-            self._refuse_twins()
+            self._refuse_case_clashes()
             staged = [os.path.join(staging, str(number)) for number in range(len(pending))]
             for done, (path, file) in enumerate(zip(pending, staged, strict=True), 1):
                 _stage(self._contents[path], file)
@@ -151,7 +162,7 @@ class Output:
             ours = {None, *self._receipt.marks}
             twins = {fold(path) for path in stale}
             looked_at = [*stale, *(path for path in pending if fold(path) not in twins)]
-            self._refuse([path for path in looked_at if self._found(path) not in ours])
+            self._refuse_foreign([path for path in looked_at if self._read_mark(path) not in ours])
             self._remove(stale)
             for folder in {folder_of(path) for path in pending}:
                 os.makedirs(self._full(folder), exist_ok=True)
@@ -170,8 +181,8 @@ class Output:
                 os.rmdir(self._full(folder))
 
 
-def _digest(content: Data | Copy) -> str:
-    return content_hash(content.data) if isinstance(content, Data) else walk.file_hash(content.file)
+def _hash_content(content: Data | Copy) -> str:
+    return content_hash(content.data) if isinstance(content, Data) else walk.hash_file(content.file)
 
 
 def _stage(content: Data | Copy, file: str) -> None:

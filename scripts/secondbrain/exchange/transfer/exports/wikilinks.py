@@ -1,4 +1,4 @@
-"""The whole of a wikilink in a note's body, for the exports that write it another way."""
+"""Rewrite whole wikilinks in a note's body, for the exports that write links another way."""
 
 from __future__ import annotations
 
@@ -13,16 +13,19 @@ from secondbrain.storage.okf.verification import keep_verifications
 
 
 class Wikilink(NamedTuple):
+    """The parts of a wikilink."""
+
     link: NoteLink
     is_embed: bool
     part: str  # the heading or block, with its `#`
     label: str
-    bar: str  # escaped in a table
+    bar: str  # the `|` before a label, which is escaped in a table
 
 
-def rewritten(note: Document, spell: Callable[[Wikilink], str | None]) -> Document:
-    """`spell` gives what replaces a link from its `!` or first bracket on, or None to leave it."""
-    splices, body, offset = [], note.body, note.frontmatter.body_start
+def rewrite(note: Document, spell: Callable[[Wikilink], str | None]) -> Document:
+    """Replace each wikilink, with any `!` before it, by what `spell` returns for it. None leaves the link as it is."""
+    body, offset = note.body, note.frontmatter.body_start
+    splices = []
     for link in links.links_in(body, note.prose):
         if link.form != links.WIKI:
             continue
@@ -32,5 +35,7 @@ def rewritten(note: Document, spell: Callable[[Wikilink], str | None]) -> Docume
         is_embed = link.relation == "embed"
         new = spell(Wikilink(link, is_embed, part.rstrip("\\").strip(), label.strip(), "\\|" if in_table else "|"))
         if new is not None:
-            splices.append(Splice(offset + start - is_embed, offset + end + 2, new))
+            if is_embed:
+                start -= len("!")
+            splices.append(Splice(offset + start, offset + end + len("]]"), new))
     return keep_verifications(note, edit.spliced(note, splices)) if splices else note

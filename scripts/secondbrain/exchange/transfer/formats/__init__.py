@@ -1,1 +1,1 @@
-"""Notes as JSON and CSV, and other memory tools' files as notes."""
+"""Write notes as JSON and CSV, and read those formats and other memory tools' files."""

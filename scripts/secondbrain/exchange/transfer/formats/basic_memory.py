@@ -1,4 +1,4 @@
-"""basic-memory writes a typed relation as a list item in the text: `- works_at [[Acme]]`."""
+"""Read the typed relations of basic-memory, which writes each as a list item: `- works_at [[Acme]]`."""
 
 from __future__ import annotations
 
@@ -16,28 +16,32 @@ from secondbrain.storage.okf.values import items_of
 _RELATION = r"""(?m)^[ \t]*[-*+][ \t]+("[^"\n]+"|'[^'\n]+'|\w[\w -]{0,80}?)[ \t]+\[\[([^\[\]\n]+)\]\](.*)"""
 
 
-def is_theirs(note: Document) -> bool:
-    """It gives every note these three keys. Obsidian Publish has a `permalink` too, but not the others."""
+def is_basic_memory_note(note: Document) -> bool:
+    """Tell whether basic-memory wrote a note. Obsidian Publish uses `permalink` too, but not the other two keys."""
     return all(map(note.field, ("permalink", "title", "type")))
 
 
-def with_relations(note: Document, by_permalink: Mapping[str, str]) -> Document:
-    """The note with its typed relations in `sb_relations` as well. Its text stays as it is."""
+def add_relations(note: Document, by_permalink: Mapping[str, str]) -> Document:
+    """Copy a note's typed relations into `sb_relations`. Its text stays as it is."""
     items: list[object] = [*items_of(note.fields.get(links.RELATIONS))]
     known = {(link.relation, link_key(link.target)) for link in note.links}
-    for kind, target, context in _relations(note):
+    for kind, target, context in _parse_relations(note):
         if path := by_permalink.get(target.removeprefix("memory://")):
             target = without_suffix(path)
         if (kind, link_key(target)) not in known:
             known.add((kind, link_key(target)))
-            items.append({"to": f"[[{target}]]", "type": kind} | ({"context": context} if context else {}))
+            relation = {"to": f"[[{target}]]", "type": kind}
+            if context:
+                relation["context"] = context
+            items.append(relation)
     try:
         return edit.with_fields(note, {links.RELATIONS: items}) if items else note
     except BrainError:  # its links still work, without their types
         return note
 
 
-def _relations(note: Document) -> Iterator[tuple[str, str, str]]:
+def _parse_relations(note: Document) -> Iterator[tuple[str, str, str]]:
+    """Yield the type, target and context of each relation in a note's text."""
     if note.field("bm_parse_semantics").lower() == "false":
         return
     headings = markdown.headings(note.body, note.prose)

@@ -1,4 +1,4 @@
-"""The fields of a record that we have no name for. None is dropped, and those that hold its text become the body."""
+"""Keep the fields of a record that we have no name for. Those that hold its text become the note's body."""
 
 from __future__ import annotations
 
@@ -11,10 +11,11 @@ PROPERTIES = ("description", "aliases", "status", "due", "stale_after")  # front
 TEXT_NAMES = ("text", "body", "markdown", "md", "note", "notes", "contents", "textcontent", "text_content", "message")
 _NEVER_TEXT = ("aliases", "status", "due", "stale_after", "private", "visibility", "created", "updated", "date")
 _LONGEST_PROPERTY = 200  # characters
-_DEEPEST = 32
+_MAX_DEPTH = 32
 
 
 def is_given(value: object) -> bool:
+    """Tell whether a value is neither null nor empty."""
     return value not in (None, "", [], {})
 
 
@@ -23,12 +24,12 @@ def split_text(fields: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
 
     The body is the field with a usual name for text. Failing that, it shows every field that holds words.
     """
-    keys = [key for key, value in fields.items() if key.lower() in TEXT_NAMES and _words_in(value)]
+    keys = [key for key, value in fields.items() if key.lower() in TEXT_NAMES and _collect_words(value)]
     is_named = bool(keys)
     if not is_named:
         candidates = (key for key in fields if key.lower() not in _NEVER_TEXT and not key.startswith("sb_"))
-        keys = [key for key in candidates if _words_in(fields[key])]
-    texts = {key: _words_in(fields[key]) for key in keys}
+        keys = [key for key in candidates if _collect_words(fields[key])]
+    texts = {key: _collect_words(fields[key]) for key in keys}
     moved = {key for key, text in texts.items() if isinstance(fields[key], str) and (is_named or _is_long(text))}
     if len(texts) == 1:
         [body] = texts.values()
@@ -38,7 +39,7 @@ def split_text(fields: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
     return body, {key: value for key, value in fields.items() if key not in moved}
 
 
-def combined(*groups: Mapping[str, Any]) -> dict[str, Any]:
+def combine_fields(*groups: Mapping[str, Any]) -> dict[str, Any]:
     """Join groups of frontmatter keys. Raises if two give one key different values, as one would be lost."""
     fields: dict[str, Any] = {}
     for group in groups:
@@ -54,13 +55,14 @@ def _is_long(text: str) -> bool:
     return "\n" in text or len(text) > _LONGEST_PROPERTY
 
 
-def _words_in(value: object) -> str:
-    return "\n\n".join(text for text in _texts(value, _DEEPEST) if any(map(str.isalpha, text)))
+def _collect_words(value: object) -> str:
+    """Join the strings in a value, at any depth, that have a letter in them."""
+    return "\n\n".join(text for text in _walk_strings(value, _MAX_DEPTH) if any(map(str.isalpha, text)))
 
 
-def _texts(value: object, depth: int) -> Iterator[str]:
+def _walk_strings(value: object, depth: int) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, (dict, list)) and depth:  # what lies deeper is refused as frontmatter
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts(item, depth - 1)
+            yield from _walk_strings(item, depth - 1)

@@ -1,4 +1,4 @@
-"""The earlier versions of notes, as far as the undo records still hold them."""
+"""Find earlier versions of notes in the undo records, to serve as the base of a merge."""
 
 from __future__ import annotations
 
@@ -20,32 +20,36 @@ _IMPORTS = ("import", "merge-brain")
 
 
 class EarlierVersions:
-    """Nothing is read until it is asked for."""
+    """The versions and moves in the undo records, which are read on first use."""
 
     def __init__(self, state: State) -> None:
         self._state = state
 
-    def _changes(self) -> Iterator[Change]:
-        """An import that was undone brought nothing: its versions must not pass for earlier ones of the notes here."""
+    def _read_changes(self) -> Iterator[Change]:
+        """Yield the recorded changes to notes.
+
+        An import that was undone is left out: its versions must not pass for earlier ones of the notes here.
+        """
         commits = undo.log(self._state, private=None)
-        void = {commit.id for commit in commits if commit.undone and commit.action in _IMPORTS}
+        undone_imports = {commit.id for commit in commits if commit.undone and commit.action in _IMPORTS}
         for name in self._state.record_names():
             record = records.load(os.path.join(self._state.records, name), self._state.keys)
-            if record and void.isdisjoint((record.id, record.undoes)):
+            if record and undone_imports.isdisjoint((record.id, record.undoes)):
                 yield from (change for change in record.changes if change.path.lower().endswith(NOTE_SUFFIXES))
 
     @cached_property
-    def _read(self) -> tuple[dict[str, tuple[str, bytes]], dict[str, str]]:
+    def _versions_and_moves(self) -> tuple[dict[str, tuple[str, bytes]], dict[str, str]]:
+        """Return the path and bytes of each version by its hash, and the new path of each moved file by its old one."""
         texts, moves = {}, {}
-        for change in self._changes():
+        for change in self._read_changes():
             if change.origin:
                 moves[change.origin] = change.path
             for data in (change.old, change.new):
-                if data is not None and (version := self._opened(change.path, data)):
+                if data is not None and (version := self._decrypt(change.path, data)):
                     texts[content_hash(version[1])] = version
         return texts, moves
 
-    def _opened(self, file: str, data: bytes) -> tuple[str, bytes] | None:
+    def _decrypt(self, file: str, data: bytes) -> tuple[str, bytes] | None:
         if not envelope.parse(data):
             return file, data
         try:
@@ -54,24 +58,24 @@ class EarlierVersions:
             return None
         return note.path, note.data
 
-    def version(self, digest: str) -> tuple[str, bytes] | None:
-        """The path and bytes that had this hash."""
-        return self._read[0].get(digest)
+    def find_version(self, digest: str) -> tuple[str, bytes] | None:
+        """Return the path and bytes of the version that had this hash."""
+        return self._versions_and_moves[0].get(digest)
 
     @cached_property
     def _by_path(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for digest, (path, _) in self._read[0].items():
+        for digest, (path, _) in self._versions_and_moves[0].items():
             found.setdefault(path, []).append(digest)
         return found
 
-    def digests(self, path: str) -> list[str]:
-        """Those of the versions that were last at `path`."""
+    def list_digests(self, path: str) -> list[str]:
+        """Return the hashes of the versions that were last at `path`."""
         return self._by_path.get(path, [])
 
-    def moves(self, file: str) -> list[str]:
-        """Where the note that was at `file` went, one move after another."""
-        trail, moves = [file], self._read[1]
+    def trace_moves(self, file: str) -> list[str]:
+        """Return each path that the note at `file` was moved to, in order."""
+        trail, moves = [file], self._versions_and_moves[1]
         while (after := moves.get(trail[-1])) and after not in trail:
             trail.append(after)
         return trail[1:]

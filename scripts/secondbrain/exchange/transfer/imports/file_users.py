@@ -9,7 +9,10 @@ from secondbrain.storage.okf.document import Document
 
 
 class FileUsers:
-    """`read` gives the bytes of one of the files at `paths`. A note uses what its canvases show, too."""
+    """Track whether public or private notes use each file at `paths`. A note also uses what its canvases show.
+
+    `read` returns the bytes of one of those files.
+    """
 
     def __init__(self, paths: Iterable[str], read: Callable[[str], bytes]) -> None:
         self._paths = list(paths)
@@ -25,7 +28,7 @@ class FileUsers:
         used = self._files.reached(note.path, targets_of(note), generously=note.is_private)
         waiting = list(filter(is_canvas, used))
         while waiting:
-            new = self._shown_by(waiting.pop()) - used
+            new = self._find_shown(waiting.pop()) - used
             used |= new
             waiting += filter(is_canvas, new)
         if note.is_private:
@@ -38,7 +41,7 @@ class FileUsers:
         """Return the paths of the private notes that use a file, unless a public note does too."""
         return () if path in self.public else tuple(self._private.get(path, ()))
 
-    def _shown_by(self, canvas: str) -> set[str]:
+    def _find_shown(self, canvas: str) -> set[str]:
         if canvas not in self._shown:
             try:
                 self._shown[canvas] = self._files.reached(canvas, canvas_targets(self._read(canvas)))

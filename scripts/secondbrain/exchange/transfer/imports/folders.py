@@ -12,10 +12,10 @@ from secondbrain.core.decoding import NOT_UTF8, EncodingError
 from secondbrain.core.errors import InvalidError, LimitError
 from secondbrain.core.hashing import content_hash
 from secondbrain.core.paths import fold, folder_of, join
-from secondbrain.core.progress import Progress
+from secondbrain.core.progress import Progress, ignore_progress
 from secondbrain.exchange import walk
 from secondbrain.exchange.transfer.formats import basic_memory
-from secondbrain.exchange.transfer.source import ImportItem, ImportSource, check_note_path, item_of
+from secondbrain.exchange.transfer.source import ImportItem, ImportSource, check_note_path, make_item
 from secondbrain.exchange.walk import WalkedFile
 from secondbrain.storage.bundle import attachments, layout
 from secondbrain.storage.bundle.folder import Bundle, ParsedFile
@@ -32,19 +32,23 @@ _LARGEST_ATTACHMENT = 256 * 2**20  # a commit is held in memory
 
 
 def read_folder(root: str, keys: Keys, progress: Progress, codec: str | None, *, all_files: bool) -> ImportSource:
+    """Read the notes below `root`, and the attachments that they use, or with `all_files` every attachment."""
     return _Reader(root, Bundle(root, keys), list(walk.walk(root)), codec).read(progress, all_files=all_files)
 
 
 def read_note(file: str, keys: Keys, codec: str | None) -> ImportSource:
+    """Read one Markdown file. Raise if its encoding is not the expected one."""
     folder, name = os.path.split(file)
     reader = _Reader(file, Bundle(folder, keys), [WalkedFile(name, walk.NOTE)], codec)
-    source = reader.read(lambda *_: None, all_files=False)
+    source = reader.read(ignore_progress, all_files=False)
     if reader.misread:
         raise InvalidError(f"{file} was not imported: {source.skipped[0].reason}.")
     return source
 
 
 class _Reader:
+    """Turn the files found in a folder into the items of an import."""
+
     def __init__(self, path: str, folder: Bundle, found: Sequence[WalkedFile], codec: str | None) -> None:
         self.misread = 0  # notes that were skipped for their encoding
         self._codec = codec
@@ -62,68 +66,71 @@ class _Reader:
     def read(self, progress: Progress, *, all_files: bool) -> ImportSource:
         for done, found in enumerate(self._found, 1):
             if found.kind == walk.NOTE:
-                with self._source.skipping(found.path):
-                    self._note(found.path)
+                with self._source.skip_on_error(found.path):
+                    self._read_note(found.path)
             progress(done, len(self._found))
         for note in self._from_basic_memory:
-            self._source.items.append(item_of(basic_memory.with_relations(note, self._permalinks), note.modified))
+            self._source.items.append(make_item(basic_memory.add_relations(note, self._permalinks), note.modified))
         self._add_listings()
         for found in self._found:
             if found.kind == walk.OTHER:
-                self._attachment(found, all_files)
+                self._add_attachment(found, all_files)
             elif found.kind != walk.NOTE:
                 self._source.skip(found.path, found.kind)
         if self._claims:
-            self._source.items.sort(key=self._order)
+            self._source.items.sort(key=self._make_sort_key)
         return self._source
 
-    def _order(self, item: ImportItem) -> tuple[bool, str]:
-        """An ingested file follows its note, with which it is encrypted. Any other private file follows all notes."""
+    def _make_sort_key(self, item: ImportItem) -> tuple[bool, str]:
+        """Sort an ingested file after its note, with which it is encrypted, and other private files after all notes."""
         owner = self._claims.get(attachments.name_in(item.path))
         return bool(item.private_users) and not owner, owner or item.path
 
-    def _note(self, file: str) -> None:
+    def _read_note(self, file: str) -> None:
         check_note_path(file)
-        reading = self._folder.reading(file)
-        if reading and reading.problem.startswith(layout.LOCKED):
+        parsed = self._folder.reading(file)
+        if parsed and parsed.problem.startswith(layout.LOCKED):
             data = self._folder.bytes_at(file) or b""
             self._source.items.append(ImportItem(file, content_hash(data), len(data), lambda: data, None, private=True))
-        elif reading and reading.problem.startswith(NOT_UTF8) and self._codec is not None:
-            self._convert(reading, self._codec)
-        elif not reading or not reading.document:
-            self._source.skip_unreadable(file, f"it {reading.problem if reading else 'is no longer there'}")
-        elif layout.is_trashed(reading.document.path):
+        elif parsed and parsed.problem.startswith(NOT_UTF8) and self._codec is not None:
+            self._convert(parsed, self._codec)
+        elif not parsed or not parsed.document:
+            self._source.skip_unreadable(file, f"it {parsed.problem if parsed else 'is no longer there'}")
+        elif layout.is_trashed(parsed.document.path):
             self._source.skip(file, walk.TRASHED)
         else:
-            self._document(reading.document)
+            self._add_note(parsed.document)
 
-    def _convert(self, reading: ParsedFile, codec: str) -> None:
+    def _convert(self, parsed: ParsedFile, codec: str) -> None:
         """Take a note that is not UTF-8, if the user has said what it is."""
-        note = reading.document
+        note = parsed.document
         if note and layout.is_trashed(note.path):
-            return self._source.skip(reading.path, walk.TRASHED)
-        path, data = (note.path, note.data) if note else (reading.path, _read(self._folder, reading.path))
+            self._source.skip(parsed.path, walk.TRASHED)
+            return
+        path, data = (note.path, note.data) if note else (parsed.path, _read(self._folder, parsed.path))
         modified = note.modified if note else self._folder.modified(path) or 0
         try:
             if not codec:
-                raise EncodingError(note.text.problem if note else reading.problem)
+                raise EncodingError(note.text.problem if note else parsed.problem)
             converted = Document(path, to_utf8(data, codec), modified, note.envelope if note else None)
         except (InvalidError, LimitError) as error:
             self.misread += 1
             if note and note.is_private:  # so that its pictures stay behind with it
                 self._users.add(note)
-            return self._source.skip_unreadable(reading.path, f"it {error}; {ask_for_encoding()}")
-        is_private = note.is_private if note else reading.unnamed
-        return self._document(merge.as_private(converted) if is_private else converted, is_converted=True)
+            self._source.skip_unreadable(parsed.path, f"it {error}; {ask_for_encoding()}")
+            return
+        is_private = note.is_private if note else parsed.unnamed
+        self._add_note(merge.as_private(converted) if is_private else converted, is_converted=True)
 
-    def _document(self, note: Document, *, is_converted: bool = False) -> None:
+    def _add_note(self, note: Document, *, is_converted: bool = False) -> None:
         file = note.stored.path
         if note.envelope:  # its real path is whatever the envelope says
             check_note_path(note.path)
             note = merge.as_private(Document(note.path, note.data, note.modified))
-        item = item_of(note, note.modified)
+        item = make_item(note, note.modified)
         if note.path in self._paths:
-            return self._source.skip(file, "it has the same path as another note, one of them encrypted")
+            self._source.skip(file, "it has the same path as another note, one of them encrypted")
+            return
         self._paths.add(note.path)
         self._users.add(note)
         self._size += item.size
@@ -131,7 +138,7 @@ class _Reader:
             self._claims[attachments.name_in(claim)] = note.path
         if note.problem:
             self._source.warnings.append(f"{item.name} {note.problem}.")
-        if "permalink" in note.fields and basic_memory.is_theirs(note):
+        if "permalink" in note.fields and basic_memory.is_basic_memory_note(note):
             self._permalinks.setdefault(note.field("permalink"), note.path)
             self._from_basic_memory.append(note)
         elif item.is_index:
@@ -139,20 +146,19 @@ class _Reader:
         else:
             is_kept = self._size < _KEPT_BYTES or file != note.path or is_converted
             self._source.items.append(item if is_kept else item._replace(load=partial(_read, self._folder, file)))
-        return None
 
     def _add_listings(self) -> None:
-        """A listing is public, and would be synced with the title and description of each note in it."""
+        """Add each index.md that names no private note. A listing is public, and would sync their titles."""
         private = {link_key(item.path) for item in self._source.items if item.private}
         for note in self._listings:
             folder = fold(folder_of(note.path))
             keys = [link_key(link.target) for link in note.links]
-            if private.isdisjoint(posixpath.normpath(k[1:] if k[:1] == "/" else join(folder, k)) for k in keys):
-                self._source.items.append(item_of(note, note.modified))
+            if private.isdisjoint(posixpath.normpath(key[1:] if key[:1] == "/" else join(folder, key)) for key in keys):
+                self._source.items.append(make_item(note, note.modified))
             else:
                 self._source.skip(note.path, "it is a listing that names a private note")
 
-    def _attachment(self, found: WalkedFile, all_files: bool) -> None:
+    def _add_attachment(self, found: WalkedFile, all_files: bool) -> None:
         path, reason = found.path, ""
         name = attachments.name_in(path)
         is_protected = name in self._claims or attachments.is_sealed(path)  # it shares its note's privacy
@@ -162,10 +168,11 @@ class _Reader:
                 reason = f"it is not a note, and no note uses it; {option('all_files')} takes it"
             elif found.size > _LARGEST_ATTACHMENT:
                 reason = f"it is over {_LARGEST_ATTACHMENT // 2**20} MB; copy it into the Bundle yourself"
-            elif walk.holds_secret(self._folder.root, found):
+            elif walk.has_secret(self._folder.root, found):
                 reason = "it is a key, an environment file, a database, or a copy of a private note"
             else:
-                digest, load = walk.file_hash(self._folder.full(path)), partial(_read, self._folder, path)
+                digest = walk.hash_file(self._folder.full(path))
+                load = partial(_read, self._folder, path)
                 self._source.items.append(
                     ImportItem(path, digest, found.size, load, found.modified, private_users=users)
                 )

@@ -1,4 +1,4 @@
-"""Tell what a path holds, and read it."""
+"""Detect the format of a file or folder to import, and read it."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from secondbrain.core.decoding import EncodingError, decode
 from secondbrain.core.errors import InvalidError, NotFoundError, RefusedError, storage_error
 from secondbrain.core.paths import NOTE_SUFFIXES
 from secondbrain.core.progress import Progress
-from secondbrain.exchange.given_paths import overlap
+from secondbrain.exchange.given_paths import is_overlapping
 from secondbrain.exchange.transfer.source import ImportSource
 from secondbrain.storage.bundle.folder import Bundle
 from secondbrain.storage.okf.conversion import ask_for_encoding, to_utf8
@@ -24,11 +24,12 @@ _PACKED = {
 
 
 def read(bundle: Bundle, path: str, progress: Progress, codec: str | None, *, all_files: bool) -> ImportSource:
+    """Read a folder of notes, one note, or a JSON or CSV file. The Bundle is needed only for its path and keys."""
     if not os.path.exists(path):
         raise NotFoundError(f"There is nothing at {path}. Check the path.")
     try:
         if os.path.isdir(path):
-            if overlap(path, bundle.root):
+            if is_overlapping(path, bundle.root):
                 raise RefusedError(
                     f"{path} and the Bundle {bundle.root} are one folder, or one is in the other. "
                     "Notes in the Bundle need no import; name a folder apart from it."
@@ -43,6 +44,7 @@ def read(bundle: Bundle, path: str, progress: Progress, codec: str | None, *, al
 
 
 def read_data(path: str, data: bytes, codec: str | None) -> ImportSource:
+    """Read the bytes of a JSON, JSON Lines or CSV file. An unknown suffix is judged by the first character."""
     from secondbrain.exchange.transfer.formats import csv_file, json_file
 
     for start, advice in _PACKED.items():
@@ -57,5 +59,8 @@ def read_data(path: str, data: bytes, codec: str | None) -> ImportSource:
     source = ImportSource(path)
     suffix = os.path.splitext(path)[1].lower()
     is_json = suffix in (".json", ".jsonl", ".ndjson") or (suffix != ".csv" and text.lstrip()[0] in "[{")
-    (json_file if is_json else csv_file).read(source, text)
+    if is_json:
+        json_file.read(source, text)
+    else:
+        csv_file.read(source, text)
     return source

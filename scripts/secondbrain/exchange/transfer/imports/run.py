@@ -1,4 +1,4 @@
-"""Carry out an import: look at all of it first, then commit it a batch at a time."""
+"""Run an import: check all of it first, then commit it a batch at a time."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ from .planning import ADDED, CLASH, SKIPPED, UNCHANGED, UPDATED, ImportPlanner, 
 
 BATCH_FILES = 20_000
 BATCH_BYTES = 32 * 2**20
-_READING = 0.25  # of the time, roughly
+_READING_SHARE = 0.25  # of the time, roughly
 
 
 def import_path(
@@ -40,40 +40,48 @@ def import_path(
     all_files: bool,
     encoding: str | None,
 ) -> Imported:
-    """With None as the `encoding`, a note that is not UTF-8 is taken as it is, as sync would take it."""
+    """Import a file or a folder. With None as `encoding`, a note that is not UTF-8 is taken as it is, as in sync."""
     codec = encoding and checked_codec(encoding)
-    meter = _Meter(progress := store.index_updater.progress)
-    job = _Import(store, reading.read(store.bundle, path, meter.reading, codec, all_files=all_files), merging=merge)
+    progress = store.index_updater.progress
+    meter = _Meter(progress)
+    source = reading.read(store.bundle, path, meter.report_reading, codec, all_files=all_files)
+    job = _Import(store, source, merging=merge)
     meter.files = job.files
     try:
-        store.index_updater.progress = meter.indexing(0, 0, 0)
-        steps = job.look()
+        store.index_updater.progress = meter.track_indexing(0, 0, 0)
+        steps = job.plan()
         if not dry_run:
-            steps = job.carry_out(steps, action, actor, meter)
+            steps = job.commit_all(steps, action, actor, meter)
     finally:
         store.index_updater.progress = progress
-    meter.writing(1)
+    meter.report_writing(1)
     return job.report(steps, dry_run=dry_run)
 
 
 class _Meter:
-    """One count of files that never goes back, though each file is read, then written, then indexed."""
+    """Report progress as one count of files that never goes back, though each is read, written and indexed."""
 
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
         self._done = 0
         self.files = 0
 
-    def reading(self, done: int, total: int) -> None:
+    def report_reading(self, done: int, total: int) -> None:
         self.files = total
-        self._show(_READING * done / total)
+        self._show(_READING_SHARE * done / total)
 
-    def writing(self, share: float) -> None:
-        self._show(_READING + (1 - _READING) * share)
+    def report_writing(self, share: float) -> None:
+        self._show(_READING_SHARE + (1 - _READING_SHARE) * share)
 
-    def indexing(self, start: float, length: float, notes: int) -> Progress:
-        """For one batch of `notes`. The index also reports the few files that it catches up with before that."""
-        return lambda done, total: self.writing(start + length * done / total * (total >= notes > 0))
+    def track_indexing(self, start: float, length: float, notes: int) -> Progress:
+        """Return the callback for indexing a batch of `notes`, which spans `length` of the writing from `start`."""
+
+        def report(done: int, total: int) -> None:
+            # The index first catches up with a few other files. Those do not move the count.
+            is_this_batch = total >= notes > 0
+            self.report_writing(start + length * done / total if is_this_batch else start)
+
+        return report
 
     def _show(self, share: float) -> None:
         self._done = max(self._done, round(share * self.files))
@@ -81,20 +89,22 @@ class _Meter:
 
 
 class _Import:
+    """Plan, commit and report the import of one source."""
+
     def __init__(self, store: Coordinator, source: ImportSource, *, merging: bool) -> None:
         self._store = store
         self._source = source
         self._merging = merging
         self._exported = Receipt(store.config, store.bundle.root, source.path)
-        self._ledger = ImportState(store.state, source.path, self._exported.id)
+        self._import_state = ImportState(store.state, source.path, self._exported.id)
         self._warnings = list(source.warnings)
         self.files = len(source.items) + len(source.skipped)
 
-    def _steps(self, items: Sequence[ImportItem], *, is_indexed: bool = True) -> list[ImportStep]:
+    def _plan_steps(self, items: Sequence[ImportItem], *, is_indexed: bool = True) -> list[ImportStep]:
         planner = ImportPlanner(
-            self._store, self._source, self._ledger, self._exported, merging=self._merging, is_indexed=is_indexed
+            self._store, self._source, self._import_state, self._exported, merging=self._merging, is_indexed=is_indexed
         )
-        steps = planner.steps(items)
+        steps = planner.plan_steps(items)
         if clashes := [step.item.name for step in steps if step.result == CLASH]:
             raise ExistsError(
                 f"The Bundle has another version of {counted(len(clashes), 'file')}: {some_of(clashes)}. "
@@ -102,16 +112,16 @@ class _Import:
             )
         return steps
 
-    def look(self) -> list[ImportStep]:
-        """Whatever can be refused is refused here, before the first batch."""
+    def plan(self) -> list[ImportStep]:
+        """Plan every step, and raise for anything that would be refused, before the first batch is written."""
         store, items = self._store, self._source.items
         if os.path.isdir(store.bundle.root):
-            steps = store.reindex(lambda: self._steps(items), full=False)
+            steps = store.reindex(lambda: self._plan_steps(items), full=False)
             self._warnings += store.warnings
         else:
-            steps = self._steps(items, is_indexed=False)
-        steps = _without_orphans(steps)
-        private = sum(step.item.private and step.item.is_note for step in steps if _writes(step))
+            steps = self._plan_steps(items, is_indexed=False)
+        steps = _skip_orphans(steps)
+        private = sum(step.item.private and step.item.is_note for step in steps if _is_write(step))
         if private and store.bundle.keys.exist:
             store.bundle.keys.encrypt(b"")  # the key file may be damaged, or its package missing
         elif private and store.config.get("require_encryption"):
@@ -126,14 +136,15 @@ class _Import:
             )
         return steps
 
-    def carry_out(self, steps: list[ImportStep], action: str, actor: str, meter: _Meter) -> list[ImportStep]:
-        done = [step for step in steps if not _writes(step)]
-        waiting = [step for step in steps if _writes(step)]
+    def commit_all(self, steps: list[ImportStep], action: str, actor: str, meter: _Meter) -> list[ImportStep]:
+        """Commit the steps in batches, and return them as they were really taken."""
+        done = [step for step in steps if not _is_write(step)]
+        waiting = [step for step in steps if _is_write(step)]
         self._remember(done, "")
         written = 0
-        for batch in _batches(waiting):
+        for batch in _split_into_batches(waiting):
             notes = sum(step.item.is_note for step in batch)
-            self._store.index_updater.progress = meter.indexing(
+            self._store.index_updater.progress = meter.track_indexing(
                 written / len(waiting), len(batch) / len(waiting), notes
             )
             try:
@@ -143,33 +154,34 @@ class _Import:
                     raise
                 raise type(error)(f"{error} The first {written:,} files are in; import again for the rest.") from error
             written += len(batch)
-            meter.writing(written / len(waiting))
-        self._save_ledger()
+            meter.report_writing(written / len(waiting))
+        self._save_state()
         return done
 
     def _commit(self, batch: list[ImportStep], action: str, actor: str) -> list[ImportStep]:
         steps = list(batch)
 
         def decide() -> Plan:
-            if self._store.state.exists:  # or else this is a rehearsal, for which the first look will do
-                steps[:] = self._steps([step.item for step in batch])
+            if self._store.state.exists:  # otherwise there is no index yet, and the first plan still holds
+                steps[:] = self._plan_steps([step.item for step in batch])
             changes = [change for step in steps for change in step.changes()]
-            return Plan(changes, emptied=sorted({up for c in changes if c.new is None for up in folders_above(c.path)}))
+            removed = [change.path for change in changes if change.new is None]
+            return Plan(changes, emptied=sorted({folder for path in removed for folder in folders_above(path)}))
 
         plan = self._store.write(action, actor, decide)
         self._warnings += self._store.warnings
         self._remember(steps, undo.log(self._store.state, private=None)[0].id if plan.changes else "")
-        self._save_ledger()
+        self._save_state()
         return steps
 
     def _remember(self, steps: list[ImportStep], commit: str) -> None:
         for step in steps:
             if step.result != SKIPPED:
-                self._ledger.remember(step.item, commit, merged=step.merged)
+                self._import_state.remember(step.item, commit, merged=step.merged)
 
-    def _save_ledger(self) -> None:
+    def _save_state(self) -> None:
         try:
-            self._ledger.save()
+            self._import_state.save()
         except OSError as error:  # the notes are in, and must not be reported as failed
             self._warnings.append(
                 f"What was imported could not be recorded ({error.strerror}), so a later merge may park more versions."
@@ -187,9 +199,11 @@ class _Import:
             by_reason.setdefault(reason, []).append(path)
         self._warnings += [f"Skipped {some_of(paths)}: {reason}." for reason, paths in by_reason.items()]
         if conflicts := sum(step.conflicts for step in steps):
-            are = "would be" if dry_run else "is" if conflicts == 1 else "are"
+            verb = "is" if conflicts == 1 else "are"
+            if dry_run:
+                verb = "would be"
             self._warnings.append(
-                f"{counted(conflicts, 'version')} that could not be merged {are} parked. See: {advise('conflicts')}"
+                f"{counted(conflicts, 'version')} that could not be merged {verb} parked. See: {advise('conflicts')}"
             )
         return Imported(
             added=counts[ADDED],
@@ -204,23 +218,23 @@ class _Import:
         )
 
 
-def _without_orphans(steps: list[ImportStep]) -> list[ImportStep]:
+def _skip_orphans(steps: list[ImportStep]) -> list[ImportStep]:
     """Skip a private note's attachment with that note. Alone, nothing here would show that it is private."""
     arriving = {step.item.path for step in steps if step.result != SKIPPED}
     return [
         ImportStep(step.item, SKIPPED, remark="only private notes use it, and they are skipped")
-        if _writes(step) and step.item.private_users and arriving.isdisjoint(step.item.private_users)
+        if _is_write(step) and step.item.private_users and arriving.isdisjoint(step.item.private_users)
         else step
         for step in steps
     ]
 
 
-def _writes(step: ImportStep) -> bool:
+def _is_write(step: ImportStep) -> bool:
     return step.result in (ADDED, UPDATED)
 
 
-def _batches(steps: Sequence[ImportStep]) -> Iterator[list[ImportStep]]:
-    """A commit is held in memory. An ingested file stays in that of its note, or it would not be encrypted."""
+def _split_into_batches(steps: Sequence[ImportStep]) -> Iterator[list[ImportStep]]:
+    """Group steps into commits that fit in memory. An ingested file stays with its note, to be encrypted with it."""
     batch: list[ImportStep] = []
     size = 0
     for step in steps:

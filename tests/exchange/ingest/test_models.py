@@ -7,7 +7,7 @@ from exchange.ingest.documents import PICTURE
 from fake_models import Reply, chat_reply, fake_models
 from secondbrain import ExistsError
 from secondbrain.core.model_client import Endpoint
-from secondbrain.exchange.ingest import intake
+from secondbrain.exchange.ingest import sources
 from support import paths, tree
 
 
@@ -15,7 +15,8 @@ from support import paths, tree
 def server(brain):
     with fake_models(lambda request: chat_reply("A heron on a weir.")) as running:
         for kind in ("chat", "transcription"):
-            brain.config(f"{kind}_url", running.url), brain.config(f"{kind}_model", "small")
+            brain.config(f"{kind}_url", running.url)
+            brain.config(f"{kind}_model", "small")
         yield running
 
 
@@ -38,7 +39,8 @@ def test_a_described_picture_is_kept_replaced_and_never_sent(brain, vault, save,
 def test_a_picture_is_described_once_by_the_chat_endpoint(brain, save, server):
     source = save("a.png", PICTURE)
     assert (brain.ingest(source, dry_run=True).added, server.requests) == (1, [])
-    brain.ingest(source), brain.ingest(source)
+    brain.ingest(source)
+    brain.ingest(source)
     [request] = server.requests
     address = request.json["messages"][0]["content"][1]["image_url"]["url"]
     assert address == "data:image/png;base64," + base64.b64encode(PICTURE).decode()
@@ -82,23 +84,25 @@ def test_a_private_picture_goes_only_to_this_machine_unless_allowed(brain, save,
 
 
 def test_a_large_file_is_cited_and_not_copied(brain, vault, save, monkeypatch):
-    monkeypatch.setattr(intake.sources, "LARGEST", 5)
+    monkeypatch.setattr(sources, "MAX_SOURCE_BYTES", 5)
     assert "keeps no copy" in brain.ingest(save("a.mov", b"a long film"), description="Herons").warnings[0]
     assert list(tree(vault)) == ["Sources/a.md"]
 
 
 def test_a_large_document_is_skipped_unread(brain, save, monkeypatch):
-    monkeypatch.setattr(intake.sources, "LARGEST", 5)
-    monkeypatch.setattr(intake.sources.walk, "file_hash", lambda file: pytest.fail("it was read"))
+    monkeypatch.setattr(sources, "MAX_SOURCE_BYTES", 5)
+    monkeypatch.setattr(sources.walk, "hash_file", lambda file: pytest.fail("it was read"))
     assert "split it" in str(brain.ingest(save("long.txt", b"many words")))
 
 
 def test_a_recording_past_the_limit_is_refused_before_anything_is_sent(brain, save, server, refusal):
     server.answer = lambda request: Reply({"text": "Hello."})
-    recording = save("talk.mp3", bytes(25 * 2**20))
-    assert "over the 25 MB" in refusal(recording)
+    assert "over the 25 MB" in refusal(save("long.mp3", bytes(25 * 2**20)))
+    recording = save("talk.mp3", bytes(2**20))
+    brain.config("transcription_megabytes", "1")
+    assert "over the 1 MB" in refusal(recording)
     assert server.requests == []
-    brain.config("transcription_megabytes", "26")
+    brain.config("transcription_megabytes", "2")
     assert brain.ingest(recording).added == 1
 
 

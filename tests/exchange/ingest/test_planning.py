@@ -5,7 +5,7 @@ import pytest
 from secondbrain import Brain, NotFoundError
 from secondbrain.core.errors import UsageError
 from secondbrain.exchange.ingest import kinds, planning, run
-from support import cli, holds, paths, tree, write
+from support import holds, paths, tree, write
 
 
 def test_an_unchanged_source_changes_nothing(brain, vault, save):
@@ -26,7 +26,7 @@ def test_a_changed_source_replaces_only_its_own_text(brain, save):
 
 
 @pytest.mark.parametrize("edited", ["Won", "One more", "Before One", ""])
-def test_edited_text_is_replaced_only_by_force(save, edited):
+def test_edited_text_is_replaced_only_by_force(cli, save, edited):
     with Brain() as brain:
         brain.ingest(source := save("a.txt", "One"))
         brain.update("a", content=edited)
@@ -54,7 +54,8 @@ def test_other_line_ends_are_no_edit(brain, vault, save):
 
 def test_a_deleted_or_superseded_note_is_not_brought_back(brain, save):
     brain.ingest([save("a.txt", "One"), save("b.txt", "One")])
-    brain.delete("a"), brain.supersede("b", "Mine")
+    brain.delete("a")
+    brain.supersede("b", "Mine")
     report = brain.ingest([save("a.txt", "Two"), save("b.txt", "Two")])
     assert [("trash" in one.reason, "superseded" in one.reason) for one in report.skipped_files] == [(1, 0), (0, 1)]
     assert paths(brain.search("two")) == []
@@ -86,9 +87,11 @@ def test_a_folder_keeps_its_shape_and_gives_up_no_secret(brain, vault, save, tmp
     save("prod.key/b.md", "Only its folder is named like a key.")
     for name in (".env", "prod.env", "id_rsa", ".git/a.txt", "~$a.docx", "a.py", "node_modules/a.md"):
         save(name, "zebra")
-    save("key.txt", "zebra" + "a" * 38 + "="), save("pem.txt", "-----BEGIN RSA PRIVATE KEY-----\nzebra")
+    save("key.txt", "zebra" + "a" * 38 + "=")
+    save("pem.txt", "-----BEGIN RSA PRIVATE KEY-----\nzebra")
     outside = write(tmp_path, "outside/a.txt", "zebra")
-    os.symlink(outside, folder / "link.txt"), os.symlink(outside.parent, folder / "linked")
+    os.symlink(outside, folder / "link.txt")
+    os.symlink(outside.parent, folder / "linked")
     assert brain.ingest(folder)[:4] == (3, 0, 0, 11)
     assert sorted(paths(brain.list())) == [f"Sources/papers/{name}.md" for name in ("Sub/deep", "prod.key/b", "top")]
     os.symlink(folder / "id_rsa", folder / "harmless.txt")
@@ -120,11 +123,14 @@ def test_an_interrupted_run_goes_on(vault, save, monkeypatch):
         assert brain.ingest(sources)[:3] == (1, 0, 2)
 
 
-def test_status_says_how_each_source_stands(brain, save):
+def test_status_says_how_each_source_stands(cli, brain, save):
     folder = save("a.txt", "A").parent
     brain.ingest([folder, save("b.txt", "B"), gone := save("c é.txt", "C"), save("d.txt", "D")])
-    save("b.txt", "Changed"), gone.unlink(), save("e.txt", "E")
-    brain.update("a", content="Mine"), brain.update("d", add_tags="private")
+    save("b.txt", "Changed")
+    gone.unlink()
+    save("e.txt", "E")
+    brain.update("a", content="Mine")
+    brain.update("d", add_tags="private")
     page = brain.ingest_status()
     assert [(row.state, row.edited) for row in page.results] == [("current", 1), ("changed", 0), ("missing", 0)]
     assert "1 private" in page.warnings[0]

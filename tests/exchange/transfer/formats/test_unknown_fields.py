@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+import support
 from secondbrain import InvalidError
-from support import cli, paths, tree, write
+from support import paths, tree, write
 
 WORDS = "Herons nest early"
 
@@ -33,6 +34,15 @@ def imported(brain, source):
 def test_text_under_any_key_becomes_the_body(brain, imported, record):
     assert imported(record)[:4] == (1, 0, 0, 0)
     assert brain.show("A").content == WORDS
+
+
+@pytest.mark.parametrize("content", ["", "  "])
+@pytest.mark.parametrize("key", ["description", "summary", "body", "status"])
+def test_text_beside_an_empty_content_is_kept_and_found(brain, vault, imported, content, key):
+    long_text = "Filler words.\n" * 500 + WORDS
+    assert imported({"title": "A", "content": content, key: long_text}).added == 1
+    assert WORDS in (vault / "A.md").read_text(encoding="utf-8")
+    assert paths(brain.search("herons")) == ["A.md"]
 
 
 def test_a_table_with_no_content_column_shows_each_column_of_words(brain, source):
@@ -102,9 +112,9 @@ def test_a_private_mark_counts_wherever_the_record_has_it(brain, imported, recor
 
 def test_each_process_makes_the_same_note_of_a_record(vault, source):
     file = write(source, "a.json", json.dumps({"title": "A", "content": "x", "a": 1, "b": 2, "c": 3, "d": 4}))
-    outputs = [cli("--bundle", vault, "import", file, env={"PYTHONHASHSEED": seed}).stdout for seed in "12"]
+    outputs = [support.cli("--bundle", vault, "import", file, env={"PYTHONHASHSEED": seed}).stdout for seed in "12"]
     assert "1 unchanged" in outputs[1]
 
 
-def test_an_import_that_skips_everything_fails(vault, source):
+def test_an_import_that_skips_everything_fails(cli, vault, source):
     assert cli("--bundle", vault, "import", write(source, "a.json", '{"title": "A", "content": []}')).returncode == 1

@@ -50,10 +50,19 @@ TURNS = {
 }
 
 
-@pytest.mark.parametrize("turn", TURNS)
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "by update",
+        pytest.param("from the start", marks=pytest.mark.slow),
+        pytest.param("by append", marks=pytest.mark.slow),
+        pytest.param("by ingesting again", marks=pytest.mark.slow),
+    ],
+)
 def test_with_a_key_it_is_nowhere_in_the_clear_and_another_device_can_open_it(devices, ingest, tmp_path, turn):
     a, b = devices
-    a.crypto_init(), b.take_key_of(a)
+    a.crypto_init()
+    b.take_key_of(a)
     TURNS[turn](a, ingest)
     settle(a, b)
     assert [in_git(a), holds(a.vault, "zebra"), holds(b.vault, "zebra")] == [False] * 3
@@ -62,11 +71,13 @@ def test_with_a_key_it_is_nowhere_in_the_clear_and_another_device_can_open_it(de
 
 def test_with_no_key_it_stays_behind_until_its_note_is_public(devices, ingest):
     a, b = devices
-    ingest(a), mark_by_hand(a)
+    ingest(a)
+    mark_by_hand(a)
     assert "no public note claims" in " ".join(a.sync().warnings)
     assert not in_git(a)
     assert not any("attachments" in path for path in files_at(a.remote))
-    a.update("zebra", remove_tags="private"), settle(a, b)
+    a.update("zebra", remove_tags="private")
+    settle(a, b)
     assert list(tree(b.vault / "attachments").values()) == [PICTURE]
 
 
@@ -75,30 +86,43 @@ def test_a_public_copy_of_the_claim_does_not_send_it_nor_decrypt_it(devices, ing
     ingest(a, private=True)
     a.add("Copy", set={"sb_attachment": a.show("zebra").metadata["sb_attachment"]})
     a.sync()
-    a.crypto_init(), a.crypto_seal(), a.update("Copy", add_tags="private"), a.sync()
+    a.crypto_init()
+    a.crypto_seal()
+    a.update("Copy", add_tags="private")
+    a.sync()
     assert [in_git(a), holds(a.vault, "zebra")] == [False] * 2
 
 
 def test_a_commit_by_hand_that_holds_it_is_not_pushed(devices, ingest):
     a, _ = devices
-    a.sync(), ingest(a, private=True)
-    a.git("add", "attachments"), a.git("commit", "-m", "Pictures")
+    a.sync()
+    ingest(a, private=True)
+    a.git("add", "attachments")
+    a.git("commit", "-m", "Pictures")
     with pytest.raises(RefusedError, match="private file"):
         a.sync()
     assert b"zebra" not in every_object(a.remote)
 
 
+@pytest.mark.slow
 def test_one_that_was_synced_while_public_is_encrypted_on_every_device(devices, ingest, tmp_path):
     a, b = devices
-    a.crypto_init(), b.take_key_of(a), ingest(a), settle(a, b)
-    mark_by_hand(a), a.crypto_seal(), settle(a, b)
+    a.crypto_init()
+    b.take_key_of(a)
+    ingest(a)
+    settle(a, b)
+    mark_by_hand(a)
+    a.crypto_seal()
+    settle(a, b)
     assert [name.rpartition(".")[2] for name in tree(b.vault / "attachments")] == ["sealed"]
     assert picture_from(b, tmp_path) == PICTURE
 
 
 def test_a_remote_cannot_have_it_decrypted_by_forging_a_public_note(devices, ingest):
     a, b = devices
-    a.crypto_init(), ingest(a, private=True), settle(a, b)
+    a.crypto_init()
+    ingest(a, private=True)
+    settle(a, b)
     [envelope], [sealed] = (b.vault / "private").iterdir(), (b.vault / "attachments").iterdir()
     envelope.unlink()
     b.write("Forged.md", f"---\nsb_id: {envelope.stem}\nsb_attachment: attachments/{sealed.stem}.png\n---\n")
@@ -107,10 +131,15 @@ def test_a_remote_cannot_have_it_decrypted_by_forging_a_public_note(devices, ing
     assert not in_git(a)
 
 
+@pytest.mark.slow
 def test_a_new_version_that_meets_a_turn_to_private_in_a_merge_is_encrypted(devices, ingest, save, tmp_path):
     a, b = devices
-    a.crypto_init(), b.take_key_of(a), ingest(a), settle(a, b)
-    a.update("zebra", add_tags="private"), b.ingest(save("zebra.png", b"okapi"))
+    a.crypto_init()
+    b.take_key_of(a)
+    ingest(a)
+    settle(a, b)
+    a.update("zebra", add_tags="private")
+    b.ingest(save("zebra.png", b"okapi"))
     settle(a, b)
     assert b"okapi" not in every_object(a.remote)
     assert not holds(b.vault / "attachments", "okapi")
@@ -118,10 +147,14 @@ def test_a_new_version_that_meets_a_turn_to_private_in_a_merge_is_encrypted(devi
 
 
 def test_it_follows_its_note_through_changes_of_source_key_and_privacy(brain, vault, ingest, save, home, tmp_path):
-    ingest(brain, private=True), brain.crypto_init()
+    ingest(brain, private=True)
+    brain.crypto_init()
     assert brain.crypto_seal().changed == 1
     assert not holds(vault, "zebra")
-    brain.ingest(save("zebra.png", PICTURE * 2)), brain.delete("zebra"), brain.crypto_rotate(), brain.restore("zebra")
+    brain.ingest(save("zebra.png", PICTURE * 2))
+    brain.delete("zebra")
+    brain.crypto_rotate()
+    brain.restore("zebra")
     assert not holds(vault, "zebra")
     key = home / ".secondbrain" / "secret.key"
     key.write_text(key.read_text().split()[0])
@@ -135,7 +168,8 @@ def test_it_follows_its_note_through_changes_of_source_key_and_privacy(brain, va
 
 
 def test_seal_encrypts_one_whose_note_is_gone(brain, vault, ingest):
-    ingest(brain, private=True), (vault / "Sources/zebra.md").unlink()
+    ingest(brain, private=True)
+    (vault / "Sources/zebra.md").unlink()
     assert "1 private file is in the clear" in " ".join(brain.crypto_init().warnings)
     brain.crypto_seal()
     assert not holds(vault, "zebra")
@@ -171,11 +205,16 @@ def test_a_hard_delete_takes_every_version_of_it(brain, vault, ingest, save, pri
     assert [commit.action for commit in brain.log(private=True).results] == ["delete --hard", "add"]
 
 
+@pytest.mark.slow
 def test_a_hard_delete_reaches_other_devices(devices, ingest):
     a, b = devices
-    ingest(a), settle(a, b), a.delete("zebra"), settle(a, b)
+    ingest(a)
+    settle(a, b)
+    a.delete("zebra")
+    settle(a, b)
     assert list(tree(b.vault / "attachments").values()) == [PICTURE]
-    a.delete("zebra", hard=True), settle(a, b)
+    a.delete("zebra", hard=True)
+    settle(a, b)
     assert not any("attachments" in path for path in [*tree(b.vault), *files_at(a.remote)])
 
 
@@ -184,29 +223,39 @@ def copy_claim(brain, **fields):
 
 
 def test_it_stays_while_another_note_claims_it(brain, vault, ingest, save):
-    ingest(brain), copy_claim(brain), brain.delete("Copy")
+    ingest(brain)
+    copy_claim(brain)
+    brain.delete("Copy")
     brain.ingest(save("zebra.png", PICTURE * 2))
     assert sorted(tree(vault / "attachments").values()) == [PICTURE, PICTURE * 2]
-    brain.delete("Copy", hard=True), copy_claim(brain)
+    brain.delete("Copy", hard=True)
+    copy_claim(brain)
     assert "another note claims it" in " ".join(brain.delete("zebra", hard=True).warnings)
     assert list(tree(vault / "attachments").values()) == [PICTURE * 2]
 
 
 def test_a_private_one_is_not_left_to_a_public_note(brain, vault, ingest):
-    ingest(brain, private=True), copy_claim(brain), brain.delete("zebra", hard=True)
+    ingest(brain, private=True)
+    copy_claim(brain)
+    brain.delete("zebra", hard=True)
     assert not holds(vault, "zebra")
 
 
 def test_a_public_note_cannot_take_away_one_whose_note_is_locked(brain, vault, ingest, home):
-    brain.crypto_init(), ingest(brain, private=True), copy_claim(brain)
+    brain.crypto_init()
+    ingest(brain, private=True)
+    copy_claim(brain)
     (home / ".secondbrain" / "secret.key").unlink()
     brain.delete("Copy", hard=True)
     assert len(tree(vault / "attachments")) == 1
 
 
 def test_an_encrypted_one_goes_with_its_note_into_an_export_or_another_brain(brain, vault, ingest, tmp_path):
-    brain.crypto_init(), ingest(brain, private=True), brain.add("Public", "text")
-    brain.export(output=tmp_path / "public"), brain.export(output=tmp_path / "all", private=True)
+    brain.crypto_init()
+    ingest(brain, private=True)
+    brain.add("Public", "text")
+    brain.export(output=tmp_path / "public")
+    brain.export(output=tmp_path / "all", private=True)
     assert not holds(tmp_path / "public", "sb-")
     assert list(tree(tmp_path / "all/attachments").values()) == [PICTURE]
     brain.distill(output=tmp_path / "distilled", private=True)

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -6,7 +7,7 @@ import pytest
 
 from secondbrain import Brain, ExistsError, InvalidError, NotFoundError, RefusedError
 from secondbrain.exchange.transfer.imports import folders, run
-from support import ROOT, cli, cli_json, paths, tree, write
+from support import ROOT, paths, tree, write
 
 
 def counts(report):
@@ -166,7 +167,15 @@ Brain(vault).import_(source)
 """
 
 
-@pytest.mark.parametrize(("event", "step"), [("os.utime", 30), ("os.link", 30), ("os.link", 73), ("os.link", 90)])
+@pytest.mark.parametrize(
+    ("event", "step"),
+    [
+        ("os.link", 73),
+        pytest.param("os.utime", 30, marks=pytest.mark.slow),
+        pytest.param("os.link", 30, marks=pytest.mark.slow),
+        pytest.param("os.link", 90, marks=pytest.mark.slow),
+    ],
+)
 def test_a_killed_import_is_finished_by_running_it_again(brain, vault, source, event, step):
     for number in range(100):
         os.utime(write(source, f"Note {number}.md", f"word{number}"), (10**9, 10**9))
@@ -195,11 +204,11 @@ def test_every_file_of_a_large_commit_is_flushed_before_its_journal_is_published
     assert len({path.stat().st_ino for path in vault.glob("*.md")} & flushed) == files.MANY
 
 
-def test_the_terminal_reports_counts_and_asks_for_a_person_after_a_conflict(source, out):
+def test_the_terminal_reports_counts_and_asks_for_a_person_after_a_conflict(cli, source, out):
     write(source, "Kiwi.md", "green\n")
-    report = cli_json("import", source)
+    report = json.loads(cli("--json", "import", source).stdout)
     assert [report[name] for name in ("added", "updated", "unchanged", "skipped", "warnings")] == [1, 0, 0, 0, []]
-    assert cli_json("export", "--format", "okf", "--output", out)["notes"] == 1
+    assert json.loads(cli("--json", "export", "--format", "okf", "--output", out).stdout)["notes"] == 1
     write(out, "Kiwi.md", "---\ntype: Note\n---\nbrown\n")
     assert cli("import", out).returncode == 1
     merged = cli("merge-brain", "--from", out)

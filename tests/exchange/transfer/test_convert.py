@@ -5,7 +5,7 @@ import os
 import pytest
 
 from secondbrain import InvalidError, RefusedError
-from support import cli, holds, paths, tree, write
+from support import holds, paths, tree, write
 
 SAMPLES = [
     ("cp1252", "Groß“ ist’s im café\xa0»"),
@@ -92,13 +92,13 @@ def test_a_line_that_is_valid_utf8_too_is_read_in_the_encoding_that_was_named(br
     assert tree(vault) == {"A.md": text.encode()}
 
 
-def test_a_file_with_a_broken_record_does_not_pass_for_complete(vault, source):
+def test_a_file_with_a_broken_record_does_not_pass_for_complete(cli, vault, source):
     file = write(source, "a.jsonl", '{"title": "A", "content": "whole"}\n{"title": "B", "cont')
     assert cli("--bundle", vault, "import", file).returncode == 3
 
 
 @pytest.mark.parametrize("command", ["import", "ingest"])
-def test_a_folder_with_such_a_note_does_not_pass_for_complete(vault, source, command):
+def test_a_folder_with_such_a_note_does_not_pass_for_complete(cli, vault, source, command):
     write(source, "New.md", "café")
     write(source, "Tool.exe", b"MZ\x90\0\3\0\0\0")
     write(source, "Old.md", b"caf\xe9")
@@ -130,7 +130,7 @@ def test_an_encrypted_note_is_converted_in_its_envelope(brain, vault):
     assert not holds(vault, "zebra")
 
 
-def test_the_command_line_converts_by_title(vault):
+def test_the_command_line_converts_by_title(cli, vault):
     write(vault, "Old/Menu.md", b"caf\xe9\n")
     assert "Converted 1 note" in cli("--bundle", vault, "convert", "Menu", "--encoding", "windows-1252").stdout
     assert "café" in cli("--bundle", vault, "show", "Menu").stdout

@@ -1,3 +1,4 @@
+import json
 import zipfile
 
 import pytest
@@ -6,19 +7,19 @@ from exchange.ingest.documents import docx, paragraph, pdf
 from secondbrain import InvalidError, NotFoundError
 from secondbrain.exchange.ingest.readers import docx as docx_reader
 from secondbrain.exchange.ingest.readers import pdf as pdf_reader
-from support import cli, cli_json, holds
+from support import holds
 
 
-def test_a_pdf_and_a_docx_are_found_by_a_sentence_inside_them(save, poppler):
+def test_a_pdf_and_a_docx_are_found_by_a_sentence_inside_them(cli, save, poppler):
     report = save("-report.pdf", pdf(["Opening remarks."], [], ["The café keeps its herons", "beside the weir."]))
     letter = save("letter.docx", docx(paragraph("The ferry lea", "ves at dawn on Tuesdays.")))
     done = cli("ingest", report, letter)
     assert (done.returncode, done.stdout) == (0, "Ingested: 2 added, 0 updated, 0 unchanged, 0 skipped.\n")
     assert "no text on page 2" in done.stderr
-    [hit] = cli_json("search", '"keeps its herons beside the weir"')["results"]
+    [hit] = json.loads(cli("--json", "search", '"keeps its herons beside the weir"').stdout)["results"]
     assert (hit["path"], hit["heading"]) == ("Sources/report.md", "Page 3")
-    [hit] = cli_json("search", '"the ferry leaves at dawn"')["results"]
-    assert cli_json("show", hit["id"])["sources"] == [{"resource": letter.as_uri()}]
+    [hit] = json.loads(cli("--json", "search", '"the ferry leaves at dawn"').stdout)["results"]
+    assert json.loads(cli("--json", "show", hit["id"]).stdout)["sources"] == [{"resource": letter.as_uri()}]
 
 
 def test_a_scan_is_named_and_kept_only_with_a_description(brain, vault, save, refusal, poppler):
@@ -51,7 +52,13 @@ def test_a_docx_keeps_its_structure_and_drops_what_word_does_not_show(text_of):
     ]
     styles = '<w:style w:styleId="berschrift2"><w:name w:val="heading 2"/></w:style>'
     assert text_of("a.docx", docx("".join(body), styles=styles, footnotes=paragraph("Aside"))).split("\n\n") == [
-        *("## Plan", "- One", "Boxed", "New A & B", "| a | b |\n| --- | --- |\n| 1 | 2\\|3 |", "## Footnotes", "Aside")
+        "## Plan",
+        "- One",
+        "Boxed",
+        "New A & B",
+        "| a | b |\n| --- | --- |\n| 1 | 2\\|3 |",
+        "## Footnotes",
+        "Aside",
     ]
 
 
@@ -80,7 +87,11 @@ def test_a_page_gives_its_words_and_none_of_its_machinery(text_of):
     <H2 title="a>b">Otters &amp; <b>be</b>avers<a>¶</a></h2><ul><li><p>One<li>Two<br>lines</ul>
     <pre>#include &lt;a&gt;\n  x</pre><img alt='A dam'> 1 < 2<table><tr><th>a<th>b<tr><td>1<td>2</table><p class="x"""
     assert text_of("page.html", page).split("\n\n") == [
-        *("## Otters & beavers", "- One", "- Two\nlines", "```\n#include <a>\n  x\n```", "A dam 1 < 2"),
+        "## Otters & beavers",
+        "- One",
+        "- Two\nlines",
+        "```\n#include <a>\n  x\n```",
+        "A dam 1 < 2",
         "| a | b |\n| --- | --- |\n| 1 | 2 |",
     ]
     assert text_of("open.html", "<nav>Menu<p>The rest") == "Menu\n\nThe rest"
@@ -217,7 +228,8 @@ def test_a_source_cannot_put_itself_into_every_conversation(brain, save):
 
 def test_powers_and_fractions_do_not_run_together_into_other_numbers(text_of):
     def run(text, raised=False):
-        return "<w:r>" + '<w:rPr><w:vertAlign w:val="superscript"/></w:rPr>' * raised + f"<w:t>{text}</w:t></w:r>"
+        properties = '<w:rPr><w:vertAlign w:val="superscript"/></w:rPr>' if raised else ""
+        return f"<w:r>{properties}<w:t>{text}</w:t></w:r>"
 
     words = run("10") + run("1", True) + run("2", True) + run(" on the 1") + run("st", True) + run(" is ")
     fraction = f"<m:f><m:num>{run(1)}</m:num><m:den>{run(2)}</m:den></m:f>"

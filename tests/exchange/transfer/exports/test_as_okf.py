@@ -4,7 +4,7 @@ import pytest
 
 from exchange.transfer.okf_rules import concept_problem, problems, split
 from secondbrain import Brain, RefusedError
-from secondbrain.exchange.transfer.exports.conformance import conformant
+from secondbrain.exchange.transfer.exports.conformance import make_conformant
 from secondbrain.storage.okf.document import Document
 from support import tree, write
 
@@ -77,7 +77,7 @@ def test_a_log_in_okfs_shape_is_kept_as_it_is(brain, vault, out, head):
 )
 def test_frontmatter_that_is_sound_keeps_its_bytes(entry):
     note = Document("a.md", f"---\ntype: Note\n{entry}\n---\n".encode(), 0)
-    assert conformant(note) == (note, [])
+    assert make_conformant(note) == (note, [])
 
 
 @pytest.mark.parametrize(
@@ -86,34 +86,67 @@ def test_frontmatter_that_is_sound_keeps_its_bytes(entry):
 def test_a_wrong_margin_or_a_hidden_value_deep_in_an_entry_is_repaired(entry):
     note = Document("a.md", f"---\ntype: Note\n{entry}\n---\n".encode(), 0)
     assert concept_problem(note.data)
-    assert concept_problem(conformant(note)[0].data) is None
+    assert concept_problem(make_conformant(note)[0].data) is None
 
 
-PIECES = [
-    *("a", "b c", "7", "no", "2026-13-45", "2026-01-02", "1:30", "=", "<<", "~", "0x_", "é", "\x85", "\x07", "\u2028"),
-    *(": ", ":", " ", "  ", "\t", "\n", "\n  ", "\n- ", "\n  - ", "\n  k: ", "- ", "? ", "?", ", ", ",", "#", " #"),
-    *(
-        "[",
-        "]",
-        "{",
-        "}",
-        "[[a]]",
-        "{{a}}",
-        '"',
-        "'",
-        '"a"',
-        "\\",
-        "|",
-        ">",
-        "|-\n  ",
-        "&a ",
-        "*a",
-        "!a ",
-        "%",
-        "@",
-        ".",
-    ),
+WORDS = [
+    "a",
+    "b c",
+    "7",
+    "no",
+    "2026-13-45",
+    "2026-01-02",
+    "1:30",
+    "=",
+    "<<",
+    "~",
+    "0x_",
+    "é",
+    "\x85",
+    "\x07",
+    "\u2028",
 ]
+SEPARATORS = [
+    ": ",
+    ":",
+    " ",
+    "  ",
+    "\t",
+    "\n",
+    "\n  ",
+    "\n- ",
+    "\n  - ",
+    "\n  k: ",
+    "- ",
+    "? ",
+    "?",
+    ", ",
+    ",",
+    "#",
+    " #",
+]
+MARKS = [
+    "[",
+    "]",
+    "{",
+    "}",
+    "[[a]]",
+    "{{a}}",
+    '"',
+    "'",
+    '"a"',
+    "\\",
+    "|",
+    ">",
+    "|-\n  ",
+    "&a ",
+    "*a",
+    "!a ",
+    "%",
+    "@",
+    ".",
+]
+PIECES = WORDS + SEPARATORS + MARKS
 
 
 def frontmatter(chance):
@@ -121,10 +154,11 @@ def frontmatter(chance):
     return "".join(f"{key}: {''.join(chance.choices(PIECES, k=chance.randint(0, 6)))}\n" for key in keys)
 
 
-def test_any_frontmatter_is_repaired_to_what_a_real_parser_reads():
+@pytest.mark.parametrize("rounds", [400, pytest.param(4000, marks=pytest.mark.slow)])
+def test_any_frontmatter_is_repaired_to_what_a_real_parser_reads(rounds):
     chance = random.Random(1)
-    for _ in range(4000):
+    for _ in range(rounds):
         note = Document("a.md", f"---\n{frontmatter(chance)}---\nBody\n".encode(), 0)
-        repaired, repairs = conformant(note)
+        repaired, repairs = make_conformant(note)
         assert concept_problem(repaired.data) is None, note.data
         assert (repaired.body, bool(repairs)) == (note.body, repaired.data != note.data), note.data
