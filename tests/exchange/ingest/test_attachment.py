@@ -81,6 +81,7 @@ def test_with_no_key_it_stays_behind_until_its_note_is_public(devices, ingest):
     assert list(tree(b.vault / "attachments").values()) == [PICTURE]
 
 
+@pytest.mark.slow
 def test_a_public_copy_of_the_claim_does_not_send_it_nor_decrypt_it(devices, ingest):
     a, _ = devices
     ingest(a, private=True)

@@ -44,6 +44,7 @@ def test_a_link_by_name_in_an_encrypted_note_outlasts_renames_without_the_key(ke
     assert "Zzname" not in b.read("Harmless.md")
 
 
+@pytest.mark.slow
 def test_a_rename_without_the_key_breaks_no_link_in_an_encrypted_note(keyed):
     a, b = keyed
     b.key.unlink()
@@ -94,6 +95,7 @@ def test_a_rename_that_takes_a_private_notes_name_gives_its_folder_to_no_public_
     assert a.show("Secret").content == "[[Zzhealth/Diary]]"
 
 
+@pytest.mark.slow
 def test_a_public_link_reaches_a_renamed_private_note_on_every_device_and_the_remote_learns_no_name(keyed):
     a, b = keyed
     a.add("Fee table", "Ten.", collection="Work", tags=["private"])

@@ -44,6 +44,7 @@ def test_an_edit_that_is_undone_after_a_sync_goes_everywhere_and_can_come_back(k
     assert (a.files(), a.show("Scheme").content, a.show("Scheme").flags) == (b.files(), "New.", tags)
 
 
+@pytest.mark.slow
 def test_an_undo_warns_just_when_it_makes_a_note_public(keyed, brain):
     def warns(device):
         return "no longer private" in " ".join(device.undo().warnings)
@@ -63,6 +64,7 @@ def test_an_undo_warns_just_when_it_makes_a_note_public(keyed, brain):
     assert "no longer private" in " ".join(b.undo(b.log().results[0].id).warnings)
 
 
+@pytest.mark.slow
 def test_a_conflict_is_settled_and_a_note_verified_only_as_it_was_read(keyed):
     a, b = keyed
     a.add("Plan", "Old.\n", tags=["private"])

@@ -1,4 +1,4 @@
-"""The methods of `Brain` for ingesting documents."""
+"""Give `Brain` its methods for ingesting documents."""
 
 from __future__ import annotations
 

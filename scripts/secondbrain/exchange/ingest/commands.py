@@ -1,4 +1,4 @@
-"""The commands for ingesting documents, and how a terminal shows their results."""
+"""Define the commands for ingesting documents, and render their results for a terminal."""
 
 from __future__ import annotations
 

@@ -49,6 +49,7 @@ MEDIA_TYPES = {
 
 
 def get_suffix(name: str) -> str:
+    """Return a file name's suffix in lower case, with its dot."""
     return os.path.splitext(name)[1].lower()
 
 

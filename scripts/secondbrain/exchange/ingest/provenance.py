@@ -55,6 +55,7 @@ class IngestedPart(NamedTuple):
 
     @property
     def number(self) -> int:
+        """Return the part's position in the source, counted from 1."""
         return self._read_number("part")
 
     @property
@@ -73,10 +74,12 @@ class IngestedPart(NamedTuple):
 
     @property
     def is_edited(self) -> bool:
+        """Tell whether the user has changed the ingested text. Lines added below it do not count."""
         return _hash_short(self.text) != self.field("text") or self.addition[:1] not in ("", "\n")
 
     @property
     def is_live(self) -> bool:
+        """Tell whether the note is neither superseded nor in the trash."""
         return not (self.is_superseded or layout.is_trashed(self.note.path))
 
     @property

@@ -18,6 +18,7 @@ from .readers.prose import fence_code
 
 
 def is_standing(tag: str) -> bool:
+    """Tell whether a tag puts its note into every conversation."""
     return fold(tag) in STANDING_TAGS
 
 

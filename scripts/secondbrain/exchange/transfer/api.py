@@ -1,4 +1,4 @@
-"""The methods of `Brain` for import and export."""
+"""Give `Brain` its methods for import and export."""
 
 from __future__ import annotations
 

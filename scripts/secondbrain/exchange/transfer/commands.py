@@ -1,4 +1,4 @@
-"""The commands for import and export, and how a terminal shows their results."""
+"""Define the commands for import and export, and render their results for a terminal."""
 
 from __future__ import annotations
 

@@ -45,6 +45,14 @@ def test_text_beside_an_empty_content_is_kept_and_found(brain, vault, imported, 
     assert paths(brain.search("herons")) == ["A.md"]
 
 
+@pytest.mark.parametrize(
+    ("status", "body"), [("in progress", ""), ("Saw two herons at the weir", "Saw two herons at the weir")]
+)
+def test_a_status_becomes_the_body_only_if_it_is_a_sentence(brain, imported, status, body):
+    imported({"title": "A", "status": status})
+    assert brain.show("A").content == body
+
+
 def test_a_table_with_no_content_column_shows_each_column_of_words(brain, source):
     brain.import_(write(source, "a.csv", 'Title,Author,Year,Review\nDune,Herbert,1965,"Long.\nGood."\n'))
     note = brain.show("Dune")

@@ -114,6 +114,7 @@ class _Export:
         self._warnings.append(f"{self._output} holds {private} in the clear.")
 
     def write_file(self, form: str) -> Exported:
+        """Write the notes as one JSON or CSV file."""
         notes = self._selection.notes
         data, warnings = (json_file.encode(notes), []) if form == "json" else csv_file.encode(notes)
         self._warnings += warnings
@@ -130,6 +131,7 @@ class _Export:
         return self._report(0)
 
     def write_folder(self, form: str, vault: str | None) -> Exported:
+        """Write the notes and attachments as a Markdown or OKF folder, with the other files of `vault`."""
         bundle, repaired = self._store.bundle, []
         copies: _Contents = {**self._choose_attachments(vault)}
         for path, _, data in other_files.find_sealed_attachments(bundle, self._selection.notes):
@@ -150,6 +152,7 @@ class _Export:
         return self._report(len(copies), repaired)
 
     def write_bundle(self) -> Exported:
+        """Write the notes as a Bundle, in which private notes are encrypted if there is a key."""
         bundle, keys, notes = self._store.bundle, self._store.bundle.keys, self._selection.notes
         # An attachment in the clear does not follow a note that is encrypted.
         in_the_clear = [note for note in notes if not (note.is_private and keys.exist)]

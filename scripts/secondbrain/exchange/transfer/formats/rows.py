@@ -24,7 +24,7 @@ from secondbrain.storage.okf.document import DEFAULT_TYPE, Document
 from secondbrain.storage.okf.text import check_text, plain_line_ends
 from secondbrain.storage.okf.values import Plain
 
-from .unknown_fields import PROPERTIES, TEXT_NAMES, combine_fields, is_given, split_text
+from .unknown_fields import PROPERTIES, TEXT_NAMES, combine_fields, find_prose_status, is_given, split_text
 
 Row = Mapping[str, Any]
 FIELDS = (
@@ -164,6 +164,8 @@ def _make_note(row: Row, path: str) -> Document:
         content, others = split_text(others)
     if row.get("content") is None and not content:
         content = split_text({key: value for key, value in metadata.items() if key != "tags"})[0]
+    if not content.strip():
+        content = find_prose_status(metadata | others) or content
     fields = {
         "type": _read_text(row, "type").strip() or None,
         "title": " ".join(_read_text(row, "title").split()) or None,

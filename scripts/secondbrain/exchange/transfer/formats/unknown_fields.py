@@ -11,6 +11,7 @@ PROPERTIES = ("description", "aliases", "status", "due", "stale_after")  # front
 TEXT_NAMES = ("text", "body", "markdown", "md", "note", "notes", "contents", "textcontent", "text_content", "message")
 _NEVER_TEXT = ("aliases", "status", "due", "stale_after", "private", "visibility", "created", "updated", "date")
 _LONGEST_PROPERTY = 200  # characters
+_LONGEST_STATUS = 4  # words, as in "waiting for a reply"
 _MAX_DEPTH = 32
 
 
@@ -37,6 +38,12 @@ def split_text(fields: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
         lines = [f"{key}: {text}" for key, text in texts.items() if not _is_long(text)]
         body = "\n\n".join(lines + [f"## {key}\n\n{text}" for key, text in texts.items() if _is_long(text)])
     return body, {key: value for key, value in fields.items() if key not in moved}
+
+
+def find_prose_status(fields: Mapping[str, Any]) -> str:
+    """Return a `status` that is a sentence, as in a social media post, or "". Search does not read that key."""
+    status = fields.get("status")
+    return status if isinstance(status, str) and len(status.split()) > _LONGEST_STATUS else ""
 
 
 def combine_fields(*groups: Mapping[str, Any]) -> dict[str, Any]:

@@ -109,6 +109,7 @@ class ExistingNotes:
         ]
 
     def is_taken(self, path: str) -> bool:
+        """Tell whether a note or any other file has this path."""
         if (folder := folder_of(path)) not in self._folders:
             self._folders[folder] = os.path.lexists(self._bundle.full(folder))
         return bool(self.find_at(path)) or (self._folders[folder] and os.path.lexists(self._bundle.full(path)))

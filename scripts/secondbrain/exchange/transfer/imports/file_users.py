@@ -23,6 +23,7 @@ class FileUsers:
         self._private: dict[str, list[str]] = {}
 
     def add(self, note: Document) -> None:
+        """Record which files a note uses."""
         if not self._paths:
             return
         used = self._files.reached(note.path, targets_of(note), generously=note.is_private)
