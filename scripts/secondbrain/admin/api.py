@@ -1,4 +1,4 @@
-"""The methods of `Brain` for the brain as a whole: figures, undo, settings and health."""
+"""The methods of `Brain` for the brain as a whole: statistics, undo, settings and health."""
 
 from __future__ import annotations
 
@@ -19,48 +19,51 @@ if TYPE_CHECKING:
 
 
 class AdminApi(BaseApi):
+    """Report on the whole brain, undo writes, and change settings."""
+
     def stats(self) -> Stats:
-        """How much the brain holds, where it is, and every file that needs attention."""
+        """Count the notes and links, say where they are kept, and name every file that needs attention."""
         from . import overview
 
-        return self._report(self._store.read(lambda: overview.stats(self._store)))
+        return self._report(self._store.read(lambda: overview.build_stats(self._store)))
 
     def summary(self, **filters: Unpack[Filters]) -> Summary:
-        """An outline of the brain: its main collections, tags and hubs, and its latest notes."""
+        """Outline the brain: its main collections, tags and hubs, and its latest notes."""
         from . import overview
 
-        store, query = self._store, query_of(filters)
-        return self._report(store.read(lambda: overview.summary(store, query)))
+        store = self._store
+        query = query_of(filters)
+        return self._report(store.read(lambda: overview.build_summary(store, query)))
 
     def reindex(self, *, full: bool = False) -> Reindexed:
         """Check every file against the index. With `full`, build the index again from nothing."""
         from . import overview
 
-        return self._report(self._store.reindex(lambda: overview.reindexed(self._store), full=full))
+        return self._report(self._store.reindex(lambda: overview.report_reindex(self._store), full=full))
 
     def log(self, *, private: bool = False, limit: int | None = None, offset: int = 0) -> Page[Commit]:
-        """The recent commits, the latest first."""
+        """List the recent commits, the latest first."""
         from . import overview
 
         query = checked(Query(private=private, limit=limit, offset=offset))
-        return self._page(lambda: overview.log(self._store, query), query)
+        return self._page(lambda: overview.list_commits(self._store, query), query)
 
     def undo(self, commit: str | None = None) -> Commit:
         """Reverse a commit, by default the caller's own last write, and return it. Refused if its files have changed.
 
-        That is the last write in this Brain's `session`. If it was given none and has not written, it is the last of
-        its `actor`. A sync, or someone else's write, is undone only by its `commit`.
+        The caller's last write is the last in this Brain's `session`. A Brain that was given no session, and has not
+        written, takes the last write of its `actor`. A sync, or someone else's write, is undone only by its `commit`.
         """
         from secondbrain.storage.commits import undo
 
-        store, chosen = self._store, []
+        store = self._store
 
         def decide() -> Plan:
-            chosen.append(undo.choose(store.state, commit, self._owner))
-            return undo.plan_undo(store.bundle, chosen[-1])
+            chosen = undo.choose(store.state, commit, self._owner)
+            return undo.plan_undo(store.bundle, chosen)._replace(result=chosen)
 
         plan = store.write("undo", self.actor, decide)
-        undone = undo.describe(chosen[-1], undone=True, private=False)
+        undone = undo.describe(plan.result, undone=True, private=False)
         return self._report(undone._replace(warnings=[*undone.warnings, *plan.warnings]))
 
     def doctor(self, *, strict: bool = False) -> Diagnosis:
@@ -74,7 +77,7 @@ class AdminApi(BaseApi):
     def config(
         self, key: str | None = None, value: str | None = None, *, unset: bool = False, project: str | None = None
     ) -> dict[str, Any]:
-        """All settings or one, as they hold now. With a `value`, or `unset`, change config.json first."""
+        """Return all current settings, or the one named `key`. With a `value`, or `unset`, change config.json first."""
         from .settings import configure
 
         if key == "capture" and (unset or value is not None):

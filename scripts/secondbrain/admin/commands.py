@@ -1,7 +1,8 @@
-"""The commands for the brain as a whole: figures, undo, settings and health, and how a terminal shows their results."""
+"""The commands for the brain as a whole (statistics, undo, settings and health), and their terminal output."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 from secondbrain.core import clock
@@ -17,73 +18,95 @@ from .api import AdminApi
 from .results import Diagnosis, Reindexed, Summary
 
 _COLOURS = {"ok": "green", "skip": "dim", "warn": "yellow", "fail": "red"}
+_BAR_WIDTH = 30
+_PATHS_SHOWN = 3
 
 
-def _totals(report: Summary | Reindexed) -> str:
+def _format_totals(report: Summary | Reindexed) -> str:
     return f"{counted(report.notes, 'note')}, {counted(report.links, 'link')}, {report.pending_links:,} pending"
 
 
-def _summary(call: Call, summary: Summary) -> Iterator[str]:
-    yield call.style(_totals(summary), "bold")
+def _render_summary(call: Call, summary: Summary) -> Iterator[str]:
+    yield call.style(_format_totals(summary), "bold")
     parts = {
         "Collections": count_lines(call.style, summary.collections),
         "Tags": count_lines(call.style, summary.tags),
         "Types": count_lines(call.style, summary.types),
-        "New by month": _bars(call.style, summary.growth),
+        "New by month": _draw_bars(call.style, summary.growth),
         "Latest": listing_lines(call, Page(summary.recent)),
-        "Most linked": _advised(call, summary, "hubs", count_lines(call.style, summary.hubs)),
-        "Linked to, but not written yet": _advised(call, summary, "pending", count_lines(call.style, summary.pending)),
-        "Orphans": _advised(call, summary, "orphans", map(call.style, summary.orphans)),
-        "Stale": _advised(call, summary, "stale", map(call.style, summary.stale)),
-        "Likely duplicates": _advised(
+        "Most linked": _add_advice(call, summary, "hubs", count_lines(call.style, summary.hubs)),
+        "Linked to, but not written yet": _add_advice(
+            call, summary, "pending", count_lines(call.style, summary.pending)
+        ),
+        "Orphans": _add_advice(call, summary, "orphans", map(call.style, summary.orphans)),
+        "Stale": _add_advice(call, summary, "stale", map(call.style, summary.stale)),
+        "Likely duplicates": _add_advice(
             call, summary, "duplicates", (call.style(" ≈ ".join(p)) for p in summary.duplicates)
         ),
     }
     for title, part in parts.items():
         if lines := [f"  {line}" for line in part]:
-            yield from ("", call.style(title, "bold"), *lines)
+            yield ""
+            yield call.style(title, "bold")
+            yield from lines
 
 
-def _advised(call: Call, summary: Summary, name: str, lines: Iterator[str]) -> Iterator[str]:
+def _add_advice(call: Call, summary: Summary, name: str, lines: Iterator[str]) -> Iterator[str]:
     yield from lines
     if name in summary.advice:
         yield call.hint(summary.advice[name])
 
 
-def _bars(style: Style, months: list[Count]) -> Iterator[str]:
-    most = max((month.count for month in months), default=1)
-    return (f"{month.name}  {style('▇' * -(-30 * month.count // most), 'cyan')} {month.count:,}" for month in months)
+def _draw_bars(style: Style, months: list[Count]) -> Iterator[str]:
+    maximum = max((month.count for month in months), default=1)
+    for month in months:
+        bar = "▇" * math.ceil(_BAR_WIDTH * month.count / maximum)
+        yield f"{month.name}  {style(bar, 'cyan')} {month.count:,}"
 
 
-def _commit(style: Style, commit: Commit) -> str:
-    paths = commit.paths[:3] + [f"and {len(commit.paths) - 3:,} more"] * (len(commit.paths) > 3)
-    return f"{style(commit.action, 'bold')}  {style(', '.join(paths + ['(private)'] * bool(commit.warnings)))}".rstrip()
+def _format_commit(style: Style, commit: Commit) -> str:
+    paths = commit.paths[:_PATHS_SHOWN]
+    if len(commit.paths) > _PATHS_SHOWN:
+        paths.append(f"and {len(commit.paths) - _PATHS_SHOWN:,} more")
+    if commit.warnings:
+        paths.append("(private)")
+    return f"{style(commit.action, 'bold')}  {style(', '.join(paths))}".rstrip()
 
 
-def _log(call: Call, page: Page[Commit]) -> Iterator[str]:
+def _render_undo(call: Call, commit: Commit) -> Iterator[str]:
+    yield f"{call.style('Undid', 'green')} {_format_commit(call.style, commit)}"
+
+
+def _render_log(call: Call, page: Page[Commit]) -> Iterator[str]:
     style = call.style
     for commit in page.results:
         when = clock.local(commit.at).strftime("%Y-%m-%d %H:%M")
         ending = f"{commit.by}{', undone' if commit.undone else ''}"
-        yield f"{style(commit.id, 'yellow')}  {style(when, 'cyan')}  {_commit(style, commit)}  {style(ending, 'dim')}"
+        change = _format_commit(style, commit)
+        yield f"{style(commit.id, 'yellow')}  {style(when, 'cyan')}  {change}  {style(ending, 'dim')}"
     if not page.results:
         yield call.nothing("Nothing has been written yet.")
 
 
-def _reindex(call: Call, report: Reindexed) -> Iterator[str]:
-    yield f"{_totals(report)}. Read {counted(report.updated, 'changed file')} and dropped {report.removed:,}."
+def _render_reindex(call: Call, report: Reindexed) -> Iterator[str]:
+    yield f"{_format_totals(report)}. Read {counted(report.updated, 'changed file')} and dropped {report.removed:,}."
 
 
-def _doctor(call: Call, diagnosis: Diagnosis) -> Iterator[str]:
-    style, width = call.style, max(len(check.id) for check in diagnosis.checks)
+def _render_doctor(call: Call, diagnosis: Diagnosis) -> Iterator[str]:
+    style = call.style
+    width = max(len(check.id) for check in diagnosis.checks)
     for check in diagnosis.checks:
         status = style(f"{check.status:4}", _COLOURS[check.status])
         first, *others = (style(line) for line in check.detail.split("\n"))
         yield f"{status}  {check.id:{width}}  {first}"
         yield from (" " * (width + 8) + line for line in others)
-    failed, warned = (sum(check.status == status for check in diagnosis.checks) for status in ("fail", "warn"))
+    failed = sum(check.status == "fail" for check in diagnosis.checks)
+    warned = sum(check.status == "warn" for check in diagnosis.checks)
     verdict = f"{counted(failed, 'check')} failed" if failed else "No check failed"
-    yield from ("", style(f"{verdict}, with {counted(warned, 'warning')}." if warned else f"{verdict}.", "bold"))
+    if warned:
+        verdict += f", with {counted(warned, 'warning')}"
+    yield ""
+    yield style(f"{verdict}.", "bold")
 
 
 COMMANDS: tuple[Command, ...] = (
@@ -95,7 +118,7 @@ COMMANDS: tuple[Command, ...] = (
         AdminApi.summary,
         read_only=True,
         examples=("summary",),
-        render=_summary,
+        render=_render_summary,
     ),
     Command(
         "stats",
@@ -114,7 +137,7 @@ COMMANDS: tuple[Command, ...] = (
         AdminApi.log,
         read_only=True,
         examples=("log --limit 5",),
-        render=_log,
+        render=_render_log,
     ),
     Command(
         "undo",
@@ -128,7 +151,7 @@ COMMANDS: tuple[Command, ...] = (
         AdminApi.undo,
         read_only=False,
         examples=("undo",),
-        render=lambda call, commit: iter([f"{call.style('Undid', 'green')} {_commit(call.style, commit)}"]),
+        render=_render_undo,
     ),
     Command(
         "reindex",
@@ -138,7 +161,7 @@ COMMANDS: tuple[Command, ...] = (
         AdminApi.reindex,
         read_only=True,
         examples=("reindex --full",),
-        render=_reindex,
+        render=_render_reindex,
     ),
     Command(
         "config",
@@ -166,6 +189,6 @@ COMMANDS: tuple[Command, ...] = (
         local=True,
         status=lambda diagnosis: 0 if diagnosis.ok else 1,
         progress="Reading {:,} of {:,} files",
-        render=_doctor,
+        render=_render_doctor,
     ),
 )

@@ -1,4 +1,4 @@
-"""The brain as a whole: its figures, its outline and its recent commits."""
+"""Build the reports on the brain as a whole: its statistics, its outline and its recent commits."""
 
 from __future__ import annotations
 
@@ -7,13 +7,13 @@ from secondbrain.core.query import Query
 from secondbrain.core.records import Page
 from secondbrain.core.results import Commit
 from secondbrain.storage.commits.coordinator import Coordinator
-from secondbrain.storage.index import chains, counts, schema, select
+from secondbrain.storage.index import chains, counts, private_notes, schema, select
 
 from .results import Reindexed, Stats, Summary
 
 
-def _advice(name: str, size: int) -> str:
-    """What to do about one of the summary's lists, which has `size` items in all."""
+def _word_advice(name: str, size: int) -> str:
+    """Say what to do about the summary's list `name`, which has `size` items in all."""
     return {
         "hubs": f"Much leads to these, so keep them true. See what does with: {advise('related', 'REF')}",
         "pending": f"Write these notes, or mend the links. Start one with: {advise('add', 'TITLE')}",
@@ -26,39 +26,48 @@ def _advice(name: str, size: int) -> str:
     }[name]
 
 
-def _all_warnings(store: Coordinator) -> list[str]:
-    parked = counts.of_kind(store.db, schema.PARKED)
-    conflicts = [f"{parked:,} parked *.conflict.md to look at. See: {advise('conflicts')}"]
-    forks = chains.fork_warnings(chains.forks(store.db, private=False))
-    return [*select.file_warnings(store.db, None), *counts.duplicate_id_warnings(store.db), *conflicts[:parked], *forks]
+def _collect_warnings(store: Coordinator) -> list[str]:
+    warnings = [*select.file_warnings(store.db, None), *counts.duplicate_id_warnings(store.db)]
+    if parked := counts.of_kind(store.db, schema.PARKED):
+        warnings.append(f"{parked:,} parked *.conflict.md to look at. See: {advise('conflicts')}")
+    return warnings + chains.fork_warnings(chains.forks(store.db, private=False))
 
 
-def stats(store: Coordinator) -> Stats:
+def build_stats(store: Coordinator) -> Stats:
     db = store.db
     return Stats(
         *counts.totals(db),
         collections=counts.distinct_collections(db),
         tags=counts.distinct_tags(db),
-        private=counts.of_kind(db, schema.NOTE, "private = 1"),
+        private=private_notes.count_private(db),
         archived=counts.archived(db),
         deleted=counts.of_kind(db, schema.TRASHED),
         conflicts=counts.of_kind(db, schema.PARKED),
         bundle=store.bundle.root,
         db=store.index.path,
-        warnings=_all_warnings(store),
+        warnings=_collect_warnings(store),
     )
 
 
-def summary(store: Coordinator, query: Query) -> Summary:
-    from secondbrain.storage.index import duplicates as likeness
+def build_summary(store: Coordinator, query: Query) -> Summary:
+    from secondbrain.storage.index import duplicates
 
-    db, top = store.db, query._replace(limit=query.limit or 8)
+    db = store.db
+    top = query._replace(limit=query.limit or 8)
     recent = select.listing(db, top, "updated", deleted=False)
     totals = counts.totals_of(db, query) if query.is_narrowed else counts.totals(db)
-    hubs, pending = counts.hubs(db, top).results, counts.pending(db, top).results
-    orphans, stale, duplicates = counts.orphans(db, query), counts.stale(db, query), likeness.duplicates(db, query)
-    sizes = {"hubs": len(hubs), "pending": len(pending), "orphans": len(orphans), "stale": len(stale)}
-    sizes["duplicates"] = len(duplicates)
+    hubs = counts.hubs(db, top).results
+    pending = counts.pending(db, top).results
+    orphans = counts.orphans(db, query)
+    stale = counts.stale(db, query)
+    pairs = duplicates.duplicates(db, query)
+    sizes = {
+        "hubs": len(hubs),
+        "pending": len(pending),
+        "orphans": len(orphans),
+        "stale": len(stale),
+        "duplicates": len(pairs),
+    }
     return Summary(
         *totals,
         collections=counts.collections(db, top).results,
@@ -70,26 +79,32 @@ def summary(store: Coordinator, query: Query) -> Summary:
         growth=counts.growth(db, query),
         orphans=orphans[top.window(0)],
         stale=stale[top.window(0)],
-        duplicates=duplicates[top.window(0)],
-        advice={name: _advice(name, size) for name, size in sizes.items() if size},
-        warnings=recent.warnings + _all_warnings(store),
+        duplicates=pairs[top.window(0)],
+        advice={name: _word_advice(name, size) for name, size in sizes.items() if size},
+        warnings=recent.warnings + _collect_warnings(store),
     )
 
 
-def reindexed(store: Coordinator) -> Reindexed:
+def report_reindex(store: Coordinator) -> Reindexed:
+    """Report the totals, and how many files the last update of the index read or dropped."""
     return Reindexed(
-        *counts.totals(store.db), len(store.index_updater.updated), store.index_updater.removed, _all_warnings(store)
+        *counts.totals(store.db),
+        len(store.index_updater.updated),
+        store.index_updater.removed,
+        _collect_warnings(store),
     )
 
 
-def log(store: Coordinator, query: Query) -> Page[Commit]:
+def list_commits(store: Coordinator, query: Query) -> Page[Commit]:
+    """Return a page of recent commits, with encrypted notes shown by their own paths."""
     from secondbrain.storage.commits import undo
 
-    private = {path for (path,) in store.db.execute("SELECT path FROM notes WHERE private")}
-    commits, window = undo.log(store.state, private=None if query.private else private), query.window(20)
-    inside = dict(store.db.execute("SELECT envelope, path FROM notes WHERE envelope IS NOT NULL"))
+    hidden = None if query.private else private_notes.list_private_paths(store.db)
+    commits = undo.log(store.state, private=hidden)
+    window = query.window(20)
+    note_paths = private_notes.map_envelopes_to_paths(store.db)
     shown = [
-        commit._replace(paths=[*dict.fromkeys(inside.get(path, path) for path in commit.paths)])
+        commit._replace(paths=[*dict.fromkeys(note_paths.get(path, path) for path in commit.paths)])
         for commit in commits[window]
     ]
     return Page(shown, window.stop if window.stop < len(commits) else None)

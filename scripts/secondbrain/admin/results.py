@@ -1,4 +1,4 @@
-"""The records that are returned for the brain as a whole: figures, undo, settings and health."""
+"""The result records for the brain as a whole: statistics and health."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,8 @@ from secondbrain.core.records import Count, Hit
 
 
 class Stats(NamedTuple):
+    """The brain's totals, and the paths of its Bundle and index."""
+
     notes: int
     links: int
     pending_links: int
@@ -21,6 +23,8 @@ class Stats(NamedTuple):
 
 
 class Summary(NamedTuple):
+    """An outline of the brain, with the first items of each list."""
+
     notes: int
     links: int
     pending_links: int
@@ -34,11 +38,13 @@ class Summary(NamedTuple):
     orphans: list[str]
     stale: list[str]
     duplicates: list[list[str]]
-    advice: dict[str, str]  # for each list above that has something: how many in all, and what to do
+    advice: dict[str, str]  # by the name of a list that is not empty: its full length, and what to do
     warnings: list[str]
 
 
 class Reindexed(NamedTuple):
+    """The totals after `reindex`, and how many files it read again or dropped."""
+
     notes: int
     links: int
     pending_links: int
@@ -48,12 +54,16 @@ class Reindexed(NamedTuple):
 
 
 class Check(NamedTuple):
+    """The result of one of the doctor's checks."""
+
     id: str
     status: str  # ok, skip, warn or fail
     detail: str
 
 
 class Diagnosis(NamedTuple):
+    """The results of all the doctor's checks."""
+
     ok: bool  # no check failed
     checks: list[Check]
     warnings: list[str]

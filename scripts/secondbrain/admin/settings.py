@@ -12,6 +12,7 @@ from secondbrain.storage.index.database import paired_bundle
 
 
 def configure(config: Config, key: str | None, value: str | None, unset: bool, project: str | None) -> dict[str, Any]:
+    """Save or unset `key` if that is asked for, then return that setting or all of them. Secrets are masked."""
     warnings = config.warnings() + allow_new(project)
     if key is not None:
         check_key(key)
@@ -29,4 +30,6 @@ def configure(config: Config, key: str | None, value: str | None, unset: bool, p
     settings = {name: config.get(name, project) for name in SETTINGS}
     settings |= {name: "(set)" for name, setting in SETTINGS.items() if setting.is_secret and settings[name]}
     settings |= {"bundle": location.bundle, "db": location.db, "key_file": config.key_file}
-    return ({"home": config.home, **settings} if key is None else {key: settings[key]}) | {"warnings": warnings}
+    if key is not None:
+        return {key: settings[key], "warnings": warnings}
+    return {"home": config.home, **settings, "warnings": warnings}

@@ -1,4 +1,4 @@
-"""For a WSGI server: `gunicorn secondbrain.server.wsgi:application`."""
+"""The entry point for a WSGI server: `gunicorn secondbrain.server.wsgi:application`."""
 
 from .http.app import Application
 

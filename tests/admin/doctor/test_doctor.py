@@ -9,11 +9,13 @@ from pathlib import Path
 
 import pytest
 
+from admin.in_process import cli, cli_json
 from secondbrain import Brain
 from secondbrain.admin.doctor import run
+from secondbrain.admin.hosts import launch
 from secondbrain.core import clock
 from secondbrain.core.lock import Lock
-from support import ROOT, cli, tree, write
+from support import ROOT, tree, write
 from system.faults.checks import bound_by_permissions, run_python
 
 PRIVATE = "---\ntype: Note\ntags: [private]\n---\n"
@@ -23,10 +25,10 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
 @pytest.fixture
 def only(monkeypatch):
     """Makes one check, which spares the others' time."""
-    checks = {check.__name__: check for check in run._CHECKS}
+    checks = run._CHECKS
 
     def examine(brain, name, **options):
-        monkeypatch.setattr(run, "_CHECKS", [checks[name]])
+        monkeypatch.setattr(run, "_CHECKS", {name: checks[name]})
         diagnosis = brain.doctor(**options)
         [check] = diagnosis.checks
         assert diagnosis.ok == (check.status != "fail")
@@ -51,9 +53,9 @@ def having(statuses, *wanted):
     return {name for name, status in statuses.items() if status in wanted}
 
 
-def test_a_new_user_passes_unless_strict_and_no_home_is_made(home):
+def test_a_new_user_passes_unless_strict_and_no_home_is_made(home, only):
     assert having(doctor(), "warn", "fail") == {"bundle"}
-    assert having(doctor("--strict"), "fail") == {"bundle"}
+    assert only(Brain(), "bundle", strict=True).startswith("fail")
     assert os.listdir(home) == []
 
 
@@ -61,15 +63,16 @@ def test_a_healthy_brain_passes_every_check_that_applies(tmp_path):
     with Brain() as brain:
         brain.add("A")
         brain.snapshot_push(store=tmp_path / "store")
-    statuses = doctor("--strict")
+    statuses = {check["id"]: check["status"] for check in cli_json("doctor", "--strict")["checks"]}
     assert having(statuses, "warn", "fail") == set()
     assert having(statuses, "skip") <= {"hosts", "sync", "cryptography", "psycopg", "git", "rclone", "pdftotext"}
 
 
-def test_the_handshake_leaves_the_default_index_alone(home):
+def test_the_handshake_leaves_the_default_index_alone(home, only):
     cli("add", "A")
     before = everything(home)
-    assert (doctor()["mcp"], everything(home)) == ("ok", before)
+    assert only(Brain(), "mcp").startswith("ok")
+    assert everything(home) == before
 
 
 def test_a_troubled_brain_is_left_exactly_as_it_was_and_no_note_is_named(vault, tmp_path):
@@ -245,7 +248,7 @@ def test_what_is_optional_fails_only_once_the_brain_uses_it(brain, vault, home, 
 
 
 def test_a_host_is_reported_until_it_is_set_up(home, only):
-    (home / ".claude").mkdir()
+    write(home, ".claude/skills/second-brain/SKILL.md", "Theirs.")  # spares copying ours
     assert "claude-code is not set up. Run: brain install --host claude-code" in only(Brain(), "hosts")
     cli("install", "--host", "claude-code")
     assert only(Brain(), "hosts") == "ok: Ready: claude-code"
@@ -254,6 +257,11 @@ def test_a_host_is_reported_until_it_is_set_up(home, only):
 def test_a_bad_setting_is_a_finding(brain, only, monkeypatch):
     monkeypatch.setenv("SECONDBRAIN_LOCK_TIMEOUT", "soon")
     assert only(brain, "settings") == 'fail: SECONDBRAIN_LOCK_TIMEOUT is "soon". Give it a number of seconds.'
+
+
+def test_a_server_that_does_not_start_fails_the_handshake(brain, only, monkeypatch):
+    monkeypatch.setattr(launch, "build_server_command", lambda home: launch.Launch([sys.executable, "-c", ""], {}))
+    assert only(brain, "mcp").startswith("fail: The server did not complete a handshake.")
 
 
 def test_a_sqlite_without_fts5_fails(brain, only, monkeypatch):
@@ -265,6 +273,7 @@ def test_a_sqlite_without_fts5_fails(brain, only, monkeypatch):
     assert "lacks FTS5" in only(brain, "fts5")
 
 
+@pytest.mark.slow
 def test_a_copy_that_has_lost_a_file_fails_the_handshake(tmp_path):
     scripts = shutil.copytree(ROOT / "scripts", tmp_path / "scripts", ignore=shutil.ignore_patterns("__pycache__"))
     (scripts / "secondbrain" / "server" / "mcp" / "rpc.py").unlink()

@@ -7,7 +7,13 @@ import sys
 import pytest
 
 from admin.hosts.machine import HOOKS, posix, succeed
-from support import CLI, cli
+from support import CLI, cli, write
+
+
+@pytest.fixture(autouse=True)
+def _skill_already_there(home):
+    """The installer leaves another's skill alone, which spares these tests the time to copy ours."""
+    write(home, ".agents/skills/second-brain/SKILL.md", "Theirs.")
 
 
 def at_a_terminal(typed, *options):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from admin.hosts import machine
 from admin.hosts.machine import (
     FIVE,
     HOOKS,
@@ -20,13 +21,14 @@ from admin.hosts.machine import (
     posix,
     run,
     server_entry,
-    succeed,
 )
-from secondbrain.admin.hosts.launch import Launch, runs_more
+from admin.in_process import cli, succeed
+from secondbrain.admin.hosts import skill
+from secondbrain.admin.hosts.launch import Launch, has_several_commands
 from secondbrain.admin.hosts.plan import InstallPlan
 from secondbrain.core.config import Config
 from secondbrain.core.errors import ChangedError, StorageError
-from support import cli, tree, write
+from support import tree, write
 
 THEIR_HOOK = {"hooks": [{"type": "command", "command": "other-brain hook capture"}]}
 LIVED_IN = {
@@ -39,6 +41,15 @@ LIVED_IN = {
     ".cline/hooks/PreToolUse": "#!/bin/sh\necho theirs\n",
     ".cursor/mcp.json": "{}",
 }
+
+
+@pytest.fixture(autouse=True)
+def _small_skill(monkeypatch):
+    """Ship one module and not hundreds, since copying them is most of an install. A real process ships them all."""
+    shipped = skill._read_shipped_files()
+    kept = ("brain_cli.py", "SKILL.md", "commands.md", "start.py")
+    small = {name: data for name, data in shipped.items() if name.endswith(kept)}
+    monkeypatch.setattr(skill, "_read_shipped_files", lambda: small)
 
 
 def row(host):
@@ -273,8 +284,12 @@ def test_a_line_that_runs_our_hook_and_the_users_own_command_is_kept(home, actio
 
 def test_no_line_that_we_write_is_taken_for_several_commands():
     ours = Launch(["/a; b/python", "/it's & more/$x.py", "--host", "codex"], {"SECONDBRAIN_HOME": "/it's|;"})
-    lines = [f"{ours.for_sh()}; exit 0", f"{ours.for_powershell()}; exit 0", "brain hook recall 2>&1 || true"]
-    assert [line for line in lines if runs_more(line)] == []
+    lines = [
+        f"{ours.format_for_sh()}; exit 0",
+        f"{ours.format_for_powershell()}; exit 0",
+        "brain hook recall 2>&1 || true",
+    ]
+    assert [line for line in lines if has_several_commands(line)] == []
 
 
 def test_settings_in_one_line_stay_in_one_line(home):
@@ -304,7 +319,9 @@ def test_an_outdated_skill_is_one_warning_that_names_only_hosts_which_are_there(
     assert succeed("hosts")["warnings"] == []
 
 
-def test_the_installed_skill_does_not_ask_for_the_hosts_to_be_pointed_at_itself(home):
-    succeed("install", "--host", "claude-code", "--hooks")
+def test_the_installed_skill_does_not_ask_for_the_hosts_to_be_pointed_at_itself_and_is_removed_whole(home):
+    machine.succeed("install", "--host", "claude-code", "--hooks")
     copy = home / ".claude/skills/second-brain/scripts/brain_cli.py"
     assert json.loads(run(home, sys.executable, copy, "hosts", "--json"))["warnings"] == []
+    machine.succeed("uninstall")
+    assert outside_the_brain(home) == {}

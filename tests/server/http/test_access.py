@@ -7,13 +7,14 @@ from http.client import HTTPConnection
 
 import pytest
 
+from admin.in_process import cli, cli_json
 from http_client import Client, running, served
 from secondbrain import AccessKey, Brain, InvalidError, RefusedError
 from secondbrain.server.http import rest
 from secondbrain.server.http.app import Application
-from secondbrain.server.http.guard import Limiter
+from secondbrain.server.http.guard import RateLimiter
 from secondbrain.server.http.messages import HttpError
-from support import cli, cli_json, holds, tree, write
+from support import holds, tree, write
 
 KEYED = [*rest.routes(), "/api/me", "/api/image", "/mcp", "/sse", "/messages", "/v1/models", "/v1/chat/completions"]
 
@@ -89,7 +90,7 @@ def test_a_key_over_its_rate_waits_and_no_other_does(monkeypatch):
 
 def test_the_default_rate_leaves_room_for_typing_but_not_for_a_flood():
     now, key = [0.0], AccessKey("1", "sam", "", False, False, "")
-    limiter = Limiter(Brain().config("serve_rate")["serve_rate"], lambda: now[0])
+    limiter = RateLimiter(Brain().config("serve_rate")["serve_rate"], lambda: now[0])
     for _ in range(600):  # a minute of ten keystrokes a second, with two requests for each
         now[0] += 0.1
         limiter.spend(key, 2)

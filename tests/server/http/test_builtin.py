@@ -11,11 +11,12 @@ from http.client import HTTPConnection
 
 import pytest
 
+from admin.in_process import cli
 from http_client import Client, served
 from secondbrain.core import limits
 from secondbrain.server.http import static
 from secondbrain.server.http.builtin import Server
-from support import CLI, cli
+from support import CLI
 
 
 @contextmanager
@@ -40,6 +41,7 @@ def test_the_first_run_prints_a_link_whose_key_lasts():
         assert key not in third["login"]
 
 
+@pytest.mark.slow
 def test_an_installed_skill_folder_serves_the_whole_page(home):
     cli("install", "--host", "claude-code", "--yes")
     with brain_serve(launcher=home / ".claude/skills/second-brain/scripts/brain_cli.py") as started:
@@ -117,6 +119,6 @@ def test_a_client_that_drips_its_headers_is_cut_off(server):
 
 
 def test_past_the_most_connections_one_more_is_turned_away(monkeypatch):
-    monkeypatch.setattr(Server, "most_connections", 1)
+    monkeypatch.setattr(Server, "max_connections", 1)
     with served(None) as server, connected(server):
         assert status_after(server, b"") == 503

@@ -1,4 +1,4 @@
-"""Which files /api/image gives, and to whom."""
+"""The files that /api/image serves, and to whom."""
 
 import os
 import sys

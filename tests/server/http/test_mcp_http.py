@@ -126,9 +126,11 @@ def test_a_conformance_scenario_passes(conformance, brain, vault, tmp_path, scen
     with running(lambda environ, start: application(environ | {"HTTP_X_API_KEY": key}, start)) as server:
         url = f"http://127.0.0.1:{server.server_address[1]}/mcp"
         command = [conformance[is_stateless], "server", "--url", url, "--scenario", scenario]
-        command += ["--spec-version", STATELESS] * is_stateless
+        if is_stateless:
+            command += ["--spec-version", STATELESS]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8", timeout=120)
     # Four checks of server-stateless call tools that only the suite's own sample server has.
-    output, excused = done.stdout + done.stderr, 4 * (scenario == "server-stateless")
+    excused = 4 if scenario == "server-stateless" else 0
+    output = done.stdout + done.stderr
     assert output.count("Error: Not testable: server does not list the diagnostic tool") == excused
     assert re.search(rf"Passed: [1-9]\d*/\d+, {excused} failed", output), output

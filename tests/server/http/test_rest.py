@@ -6,10 +6,11 @@ from urllib.parse import quote
 
 import pytest
 
+from admin.in_process import cli_json
 from secondbrain import Brain
 from secondbrain.registry import COMMANDS
 from secondbrain.server.http import static
-from support import cli_json, tree, write
+from support import tree, write
 
 
 def test_a_result_and_an_error_are_the_command_lines_json(owner, vault):

@@ -1,4 +1,4 @@
-"""A real server process and a bare client for it.
+"""A bare MCP client, for a session in this process or for a real server process.
 
 This folder must have no __init__.py, or it would take the place of the official `mcp` package.
 """
@@ -12,26 +12,24 @@ import threading
 
 import pytest
 
+from secondbrain.server.mcp import protocol, rpc
 from support import ROOT
 
 LAUNCHER = ROOT / "scripts" / "brain_mcp.py"
 STATELESS = "2026-07-28"
-PATIENCE = 120  # seconds, only so that a hang ends as a failure
+TIMEOUT_SECONDS = 120  # only so that a hang ends as a failure
 
 
 def _not_json(word):
     raise AssertionError(f"{word} is not JSON")
 
 
-class Server:
-    def __init__(self, command, cwd, env, log):
-        self.log, self.meta, self._ids = log, None, itertools.count(1)
-        with open(log, "wb") as errors:
-            self.process = subprocess.Popen(
-                command, cwd=cwd, env=os.environ | env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors
-            )
-        self._watch = threading.Timer(PATIENCE, self.process.kill)
-        self._watch.start()
+class Client:
+    """Requests and tool calls. A subclass moves the lines, in `write_line` and `read_line`."""
+
+    def __init__(self):
+        self.meta = None
+        self._ids = itertools.count(1)
 
     def greet(self, revision, name="tester", version="1.2"):
         info = {"name": name, "version": version}
@@ -44,11 +42,10 @@ class Server:
         return result
 
     def send(self, message):
-        self.process.stdin.write((message if isinstance(message, bytes) else json.dumps(message).encode()) + b"\n")
-        self.process.stdin.flush()
+        self.write_line(message if isinstance(message, bytes) else json.dumps(message).encode())
 
     def receive(self):
-        [line] = self.process.stdout.readline().decode().splitlines()
+        [line] = self.read_line().decode().splitlines()
         reply = json.loads(line, parse_constant=_not_json)
         for one in reply if isinstance(reply, list) else [reply]:
             assert one["jsonrpc"] == "2.0"
@@ -88,6 +85,43 @@ class Server:
         assert result["isError"] == ("error" in value)
         return value
 
+
+class InProcess(Client):
+    """A session without the stdio transport, which spares a test the start of a process."""
+
+    def __init__(self, vault, folder):
+        super().__init__()
+        self._session = protocol.Session(str(vault), None, str(folder))
+        self._replies = []
+
+    def write_line(self, line):
+        if reply := self._session.handle(rpc.decode(line)):
+            self._replies.append(rpc.encode(reply))
+
+    def read_line(self):
+        return self._replies.pop(0)
+
+
+class Process(Client):
+    """A real server process, whose standard error goes to the file `log`."""
+
+    def __init__(self, command, cwd, env, log):
+        super().__init__()
+        self.log = log
+        with open(log, "wb") as errors:
+            self.process = subprocess.Popen(
+                command, cwd=cwd, env=os.environ | env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors
+            )
+        self._watch = threading.Timer(TIMEOUT_SECONDS, self.process.kill)
+        self._watch.start()
+
+    def write_line(self, line):
+        self.process.stdin.write(line + b"\n")
+        self.process.stdin.flush()
+
+    def read_line(self):
+        return self.process.stdout.readline()
+
     def stop(self):
         self._watch.cancel()
         self.process.kill()
@@ -103,10 +137,11 @@ def command(vault):
 
 @pytest.fixture
 def start(command, tmp_path):
+    """Start real server processes."""
     started = []
 
     def start(revision=None, *, command=command, cwd=tmp_path, env=None):
-        started.append(Server(command, cwd, env or {}, tmp_path / f"server-{len(started)}.log"))
+        started.append(Process(command, cwd, env or {}, tmp_path / f"server-{len(started)}.log"))
         if revision:
             started[-1].greet(revision)
         return started[-1]
@@ -117,7 +152,26 @@ def start(command, tmp_path):
 
 
 @pytest.fixture
-def server(start):
+def connect(vault, tmp_path, capsys):
+    """Open sessions in this process. None may log a fault."""
+
+    def connect(revision=None):
+        client = InProcess(vault, tmp_path)
+        if revision:
+            client.greet(revision)
+        return client
+
+    yield connect
+    assert capsys.readouterr().err == ""
+
+
+@pytest.fixture
+def server(connect):
+    return connect("2025-11-25")
+
+
+@pytest.fixture
+def real_server(start):
     server = start("2025-11-25")
     yield server
     assert server.log.read_text() == ""

@@ -26,12 +26,12 @@ def has_discovery(server):
 
 
 @pytest.mark.parametrize("revision", [*HANDSHAKE_REVISIONS, *STATELESS_REVISIONS])
-def test_each_workflow_is_a_prompt_in_every_revision(start, brain, revision):
+def test_each_workflow_is_a_prompt_in_every_revision(connect, brain, revision):
     brain.add("Storage", "Invoices are in Postgres.")
     brain.add("Diary", "Invoices keep me awake.", tags="private")
     brain.add("Secret", "Go.", type="Workflow", tags="private", set={"gather": "tasks"})
     brain.add("My standup", "Write it.", type="Workflow", set={"gather": "tasks"})
-    server = start(revision)
+    server = connect(revision)
     listed = server.result("prompts/list")
     needs = {prompt["name"]: prompt["arguments"][0]["required"] for prompt in listed["prompts"]}
     assert list(needs) == [workflow.name for workflow in brain.workflows().results]
@@ -43,15 +43,15 @@ def test_each_workflow_is_a_prompt_in_every_revision(start, brain, revision):
         assert server.request("prompts/get", name=name, arguments={"input": given})["error"]["code"] == -32602
 
 
-def test_prompts_are_listed_with_no_index_and_with_broken_settings(start, home):
-    assert len(start("2025-11-25").result("prompts/list")["prompts"]) == 13
+def test_prompts_are_listed_with_no_index_and_with_broken_settings(connect, home):
+    assert len(connect("2025-11-25").result("prompts/list")["prompts"]) == 13
     assert list(home.iterdir()) == []
     write(home, ".secondbrain/config.json", "{")
-    assert len(start("2025-11-25").result("prompts/list")["prompts"]) == 13
+    assert len(connect("2025-11-25").result("prompts/list")["prompts"]) == 13
 
 
-def test_discovery_is_listed_only_while_there_are_tools(start, brain, vault, home, tmp_path):
-    server = start("2026-07-28")
+def test_discovery_is_listed_only_while_there_are_tools(connect, brain, vault, home, tmp_path):
+    server = connect("2026-07-28")
     brain.add("Spade", "Mine.", type="Tool", collection="Toolshed")
     assert not has_discovery(server)
     stock(brain, tmp_path, [{"name": "fetch"}])

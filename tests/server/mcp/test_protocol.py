@@ -14,8 +14,8 @@ META = "io.modelcontextprotocol/"
 
 
 @pytest.mark.parametrize("revision", HANDSHAKES)
-def test_a_handshake_revision_gets_what_it_knows_and_no_more(start, revision):
-    server = start()
+def test_a_handshake_revision_gets_what_it_knows_and_no_more(connect, revision):
+    server = connect()
     greeting = server.greet(revision)
     assert (greeting["protocolVersion"], greeting["serverInfo"]["name"]) == (revision, "second-brain")
     assert greeting["capabilities"] == {"tools": {}, "resources": {}, "prompts": {}}
@@ -33,18 +33,18 @@ def test_a_handshake_revision_gets_what_it_knows_and_no_more(start, revision):
     ("client", "host"),
     [("codex-mcp-client", "codex"), ("gemini-cli-mcp-client", "gemini-cli"), ("cline-core", "cline")],
 )
-def test_a_host_is_recorded_under_the_name_that_the_installer_uses(start, client, host):
-    server = start()
+def test_a_host_is_recorded_under_the_name_that_the_installer_uses(connect, client, host):
+    server = connect()
     server.greet("2025-11-25", name=client, version="1")
     assert server.call("add", title="Kiwi")["metadata"]["generated"]["by"] == f"{host}/1"
 
 
-def test_an_unknown_handshake_revision_is_offered_the_latest(start):
-    assert start().greet("2031-01-01")["protocolVersion"] == "2025-11-25"
+def test_an_unknown_handshake_revision_is_offered_the_latest(connect):
+    assert connect().greet("2031-01-01")["protocolVersion"] == "2025-11-25"
 
 
-def test_a_stateless_client_gets_complete_results_and_cache_hints(start):
-    server = start()
+def test_a_stateless_client_gets_complete_results_and_cache_hints(connect):
+    server = connect()
     discovered = server.greet(STATELESS)
     assert STATELESS in discovered["supportedVersions"]
     assert "brain_search" in discovered["instructions"]
@@ -58,8 +58,8 @@ def test_a_stateless_client_gets_complete_results_and_cache_hints(start):
     assert server.request("resources/read", uri="brain://note/Ghost")["error"]["code"] == -32602
 
 
-def test_a_stateless_request_stands_alone(start):
-    server = start()
+def test_a_stateless_request_stands_alone(connect):
+    server = connect()
     meta = {f"{META}protocolVersion": STATELESS, f"{META}clientCapabilities": {}}
     server.meta = meta | {f"{META}clientInfo": {"name": "first", "version": "1"}}
     assert server.call("add", title="Kiwi")["metadata"]["generated"]["by"] == "first/1"
@@ -71,7 +71,7 @@ def test_a_stateless_request_stands_alone(start):
     assert (error["code"], error["data"]) == (-32022, {"supported": [STATELESS], "requested": "2031-01-01"})
 
 
-def test_each_kind_of_bad_message_gets_its_code(server):
+def test_each_kind_of_bad_message_gets_its_code(real_server):
     def request(method, params):
         return {"jsonrpc": "2.0", "id": 7, "method": method, "params": params}
 
@@ -95,19 +95,19 @@ def test_each_kind_of_bad_message_gets_its_code(server):
         (request("tools/call", {"name": "brain_config"}), (7, -32602)),
         (request("tools/call", {"name": "brain_stats", "arguments": "x"}), (7, -32602)),
     ]:
-        server.send(message)
-        reply = server.receive()
+        real_server.send(message)
+        reply = real_server.receive()
         assert (reply["id"], reply["error"]["code"]) == expected, str(message)[:80]
 
 
-def test_notifications_responses_and_blank_lines_get_no_reply(server, vault):
+def test_notifications_responses_and_blank_lines_get_no_reply(real_server, vault):
     add = {"name": "brain_add", "arguments": {"title": "Kiwi"}}
-    server.send({"jsonrpc": "2.0", "method": "tools/call", "params": add})
-    server.send({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 99}})
-    server.send([{"jsonrpc": "2.0", "method": "notifications/unheard-of"}])
-    server.send({"jsonrpc": "2.0", "id": 1, "result": {}})
-    server.send(b" \r")
-    assert server.call("stats")["notes"] == 0
+    real_server.send({"jsonrpc": "2.0", "method": "tools/call", "params": add})
+    real_server.send({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 99}})
+    real_server.send([{"jsonrpc": "2.0", "method": "notifications/unheard-of"}])
+    real_server.send({"jsonrpc": "2.0", "id": 1, "result": {}})
+    real_server.send(b" \r")
+    assert real_server.call("stats")["notes"] == 0
 
 
 def test_a_batch_is_answered_in_one_line(start):
@@ -119,45 +119,46 @@ def test_a_batch_is_answered_in_one_line(start):
     assert [resource["name"] for resource in listed["result"]["resources"]] == ["Kiwi"]
 
 
-def test_a_message_over_the_limit_is_refused_under_its_id(server):
+def test_a_message_over_the_limit_is_refused_under_its_id(real_server):
     params = {"name": "brain_add", "arguments": {"id": 3, "title": "Big", "content": "x" * limits.MESSAGE_BYTES}}
     envelope, rest = {"jsonrpc": "2.0", "id": "big"}, {"method": "tools/call", "params": params}
     for message in (envelope | rest, rest | envelope):
-        server.send(message)
-        reply = server.receive()
+        real_server.send(message)
+        reply = real_server.receive()
         assert reply["id"] == "big"
         assert "16 MB" in reply["error"]["message"]
-    assert server.call("stats")["notes"] == 0
+    assert real_server.call("stats")["notes"] == 0
 
 
-def test_seeded_damage_to_lines_never_stops_the_server(server):
+def test_seeded_damage_to_lines_never_stops_the_server(real_server):
     chance = random.Random(4)
-    good = json.dumps(server.message("tools/call", name="brain_search", arguments={"query": "kiwi", "limit": 3}))
+    good = json.dumps(real_server.message("tools/call", name="brain_search", arguments={"query": "kiwi", "limit": 3}))
     for _ in range(600):
         line = bytearray(good.encode())
         for _ in range(chance.randint(1, 3)):
             at = chance.randrange(len(line) + 1)
             filler = chance.choice([b"", b'"', b"[", b"{}", b"\\ud800", b"\0", b"e999", chance.randbytes(2)])
             line[at : at + chance.randint(0, 6)] = filler
-        server.send(bytes(line))
-    server.send(json.loads(good) | {"id": "last"})
+        real_server.send(bytes(line))
+    real_server.send(json.loads(good) | {"id": "last"})
     codes = set()
-    while (reply := server.receive())["id"] != "last":
+    while (reply := real_server.receive())["id"] != "last":
         codes.add(reply.get("error", {}).get("code"))
     assert codes == {None, -32700, -32600, -32601, -32602}
 
 
-def test_seeded_odd_arguments_are_used_or_refused_with_a_reason(server, vault):
+@pytest.mark.parametrize("rounds", [5, pytest.param(40, marks=pytest.mark.slow)])
+def test_seeded_odd_arguments_are_used_or_refused_with_a_reason(real_server, vault, rounds):
     write(vault, "Kiwi.md", "# Costs\n[[Lime]]\n")
     chance, nested = random.Random(4), json.loads("[" * 400 + "]" * 400)
     odd = [None, True, -1, 0, 1.5, 10**40, "", "Kiwi", ".", "\0", "\ud800", "\u2028", "x" * 20_000, [], [[]], {}]
     odd += [{"a": nested}, {"": 1}, nested]
-    tools = server.result("tools/list")["tools"]
-    for tool in tools * 40:
+    tools = real_server.result("tools/list")["tools"]
+    for tool in tools * rounds:
         schema = tool["inputSchema"]
         names = [*schema["properties"], "set", "affect", "max_chars", "min_score", "commit", "strength"]
         arguments = dict.fromkeys(schema.get("required", ()), "Kiwi")
         arguments |= {name: chance.choice(odd) for name in chance.sample(names, 2)}
-        [block] = server.result("tools/call", name=tool["name"], arguments=arguments)["content"]
+        [block] = real_server.result("tools/call", name=tool["name"], arguments=arguments)["content"]
         assert len(block["text"]) < 8000
-        assert json.loads(block["text"]).get("error", {}).get("code") != "failed", server.log.read_text()
+        assert json.loads(block["text"]).get("error", {}).get("code") != "failed", real_server.log.read_text()

@@ -5,18 +5,19 @@ import subprocess
 
 import pytest
 
+from admin.in_process import cli_json
 from agents.history.samples import Codex
 from secondbrain.registry import COMMANDS
 from secondbrain.server.mcp.tools import TOOLS
-from support import ROOT, cli_json, tree, write
+from support import ROOT, tree, write
 
 
 def titles(page):
     return [hit["title"] for hit in page["results"]]
 
 
-def test_the_list_is_one_small_page_of_portable_schemas(start):
-    reply = start("2026-07-28").request("tools/list")
+def test_the_list_is_one_small_page_of_portable_schemas(connect):
+    reply = connect("2026-07-28").request("tools/list")
     assert len(json.dumps(reply)) < 10_000
     assert "nextCursor" not in reply["result"]
     for tool in reply["result"]["tools"]:
@@ -42,7 +43,7 @@ def test_no_tool_runs_a_command_that_is_for_the_terminal_alone():
 
 
 def test_the_manual_names_every_tool_and_offered_argument():
-    rows = (ROOT / "docs" / "mcp.md").read_text(encoding="utf-8").splitlines()
+    rows = (ROOT / "docs" / "reference" / "mcp.md").read_text(encoding="utf-8").splitlines()
     for tool in TOOLS.values():
         row = next(row for row in rows if row.startswith(f"| `{tool.name}`"))
         assert [name for name in tool.offered.split() if f"`{name}`" not in row] == []

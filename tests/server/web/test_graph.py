@@ -3,6 +3,8 @@ from playwright.sync_api import expect
 
 from server.web.conftest import go, settled
 
+pytestmark = pytest.mark.slow
+
 
 def dot(page, title):
     return page.locator(".drawing").get_by_role("link", name=title, exact=True).locator("circle")

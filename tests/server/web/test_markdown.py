@@ -1,9 +1,12 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from server.web.conftest import go, opened
 from support import ROOT, write
+
+pytestmark = pytest.mark.slow
 
 SHAPES = {
     "*a* **b** ***c***": "<p><em>a</em> <strong>b</strong> <em><strong>c</strong></em></p>",

@@ -1,10 +1,13 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from server.web.conftest import go, stored
 from server.web.harbour import DECISION_TITLE
 from support import cli_json, write
+
+pytestmark = pytest.mark.slow
 
 # A request counts as answered a task after its body has been read, by when the page has acted on it.
 COUNT_ANSWERS = """() => {

@@ -1,7 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from server.web.conftest import another_tab, go, opened, stored
 from support import write
+
+pytestmark = pytest.mark.slow
 
 
 def edit(page, text):

@@ -2,10 +2,13 @@
 
 import itertools
 
+import pytest
 from playwright.sync_api import expect
 
 from server.web.conftest import go, settled
 from support import write
+
+pytestmark = pytest.mark.slow
 
 
 def test_an_empty_brain_says_how_to_begin(visit, own_site):

@@ -1,1 +1,1 @@
-"""Who may use the server, and whose brain each key opens."""
+"""Manage the server's API keys, and the users whose brains they open."""

@@ -1,4 +1,4 @@
-"""The server's keys. Only their hashes are kept, in `keys.json` in the home."""
+"""Store the server's API keys. Only their hashes are kept, in `keys.json` in the home."""
 
 from __future__ import annotations
 
@@ -20,27 +20,31 @@ from secondbrain.core.lock import Lock
 from .results import AccessKey
 
 _FORMAT = 1
-_USER = r"[a-z0-9][a-z0-9_-]{0,39}"  # it names a folder, also where case is ignored
+_USER_NAME = r"[a-z0-9][a-z0-9_-]{0,39}"  # a folder's name, so lower case only: some file systems ignore case
 
 
-def user_name(text: str) -> str:
-    if not re.fullmatch(_USER, name := text.strip().lower()):
+def parse_user_name(text: str) -> str:
+    """Return the user's name in lower case. Raises InvalidError if it could not name a folder."""
+    if not re.fullmatch(_USER_NAME, name := text.strip().lower()):
         raise InvalidError(f'"{text[:60]}" cannot name a user. Use up to 40 letters a to z, digits, - and _.')
     return name
 
 
-def _login_name() -> str:
+def _get_login_name() -> str:
     name = (os.environ.get("USER") or os.environ.get("USERNAME") or "").lower()
     return re.sub("[^a-z0-9_]+", "-", name).strip("-_")[:40] or "owner"
 
 
 def _hash(secret: str) -> str:
-    """A key is 256 random bits, so a slow hash would add nothing."""
+    """Hash an API key. A key is 256 random bits, so a slow hash would add nothing."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
 class Keyring:
-    """The file as it was when this was made. `owner` is the user whose brain is the server's own."""
+    """The API keys, as `keys.json` held them when this object was made.
+
+    `owner` is the user whose brain is the server's own.
+    """
 
     def __init__(self, config: Config) -> None:
         self._config = config
@@ -53,12 +57,15 @@ class Keyring:
                 saved = json.load(file)
             if saved.get("format", _FORMAT) > _FORMAT:
                 raise later_format_error(self.path)
-            self.owner, self.exists = user_name(saved["owner"]), True
+            self.owner = parse_user_name(saved["owner"])
+            self.exists = True
             self._by_hash = {digest: AccessKey(**fields) for digest, fields in saved["keys"].items()}
-            if not all(_is_sound(digest, key) for digest, key in self._by_hash.items()):
+            if not all(_is_valid_entry(digest, key) for digest, key in self._by_hash.items()):
                 raise ValueError
         except FileNotFoundError:
-            self.owner, self.exists, self._by_hash = _login_name(), False, {}
+            self.owner = _get_login_name()
+            self.exists = False
+            self._by_hash = {}
         except OSError as error:
             raise storage_error(error, f"read {self.path}") from error
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError, InvalidError):
@@ -69,11 +76,13 @@ class Keyring:
         return list(self._by_hash.values())
 
     def find(self, secret: str) -> AccessKey | None:
+        """Return the entry for an API key, or None if the key is unknown."""
         wanted = _hash(secret)
         return next((key for digest, key in self._by_hash.items() if hmac.compare_digest(digest, wanted)), None)
 
     @contextmanager
-    def _editing(self) -> Iterator[None]:
+    def _edit(self) -> Iterator[None]:
+        """Lock and reload the file, and save it when the block ends."""
         try:
             self._config.make_home()
             with Lock(f"{self.path}.lock", wait=10):
@@ -86,23 +95,23 @@ class Keyring:
             raise storage_error(error, f"write {self.path}") from error
 
     def add(self, user: str, label: str, *, read_only: bool, private: bool) -> tuple[str, AccessKey]:
-        """The new secret, which cannot be had again, and its entry."""
+        """Make an API key. Returns its secret, which cannot be recovered later, and its entry."""
         secret = f"sbk_{secrets.token_hex(32)}"
         key = AccessKey(secrets.token_hex(4), user, " ".join(label.split()), read_only, private, clock.now())
-        with self._editing():
+        with self._edit():
             self._by_hash[_hash(secret)] = key
         return secret, key
 
     def revoke(self, name: str) -> AccessKey:
-        """`name` is a key's id, or the key itself."""
-        with self._editing():
+        """Remove an API key and return its entry. `name` is the key's id, or the key itself."""
+        with self._edit():
             for digest, key in self._by_hash.items():
                 if name == key.id or _hash(name) == digest:
                     return self._by_hash.pop(digest)
             raise NotFoundError(f"There is no such key. Give an id from: {advise('keys list')}")
 
 
-def _is_sound(digest: str, key: AccessKey) -> bool:
-    """The text "false" in a file edited by hand must not grant anything."""
+def _is_valid_entry(digest: str, key: AccessKey) -> bool:
+    """Check the types in an entry. The text "false" in a file edited by hand must not grant anything."""
     kinds = [type(value) for value in key]
-    return digest.isascii() and kinds == [str, str, str, bool, bool, str] and user_name(key.user) == key.user
+    return digest.isascii() and kinds == [str, str, str, bool, bool, str] and parse_user_name(key.user) == key.user

@@ -13,20 +13,21 @@ from .api import AccessApi
 from .results import AccessKey, NewKey
 
 
-def _rights(key: AccessKey | NewKey) -> str:
+def _describe_rights(key: AccessKey | NewKey) -> str:
     return f"{'read-only' if key.read_only else 'read and write'}, {'with' if key.private else 'no'} private notes"
 
 
-def _added(call: Call, key: NewKey) -> Iterator[str]:
+def _render_new_key(call: Call, key: NewKey) -> Iterator[str]:
     yield call.style(key.key, "bold")
-    yield call.style(f"Key {key.id} of {key.user}: {_rights(key)}, in {key.bundle}", "dim")
+    yield call.style(f"Key {key.id} of {key.user}: {_describe_rights(key)}, in {key.bundle}", "dim")
     yield call.style("It is not shown again. Send it as a Bearer token, or add /#key=KEY to the page's address.", "dim")
 
 
-def _listed(call: Call, page: Page[AccessKey]) -> Iterator[str]:
+def _render_keys(call: Call, page: Page[AccessKey]) -> Iterator[str]:
+    prefix = "Revoked " if call.name == "keys revoke" else ""
     for key in page.results:
-        about = call.style(f"{key.user}  {_rights(key)}  {day(key.created_at)}  {key.label}".rstrip())
-        yield f"{'Revoked ' * (call.name == 'keys revoke')}{call.style(key.id, 'bold')}  {about}"
+        about = call.style(f"{key.user}  {_describe_rights(key)}  {day(key.created_at)}  {key.label}".rstrip())
+        yield f"{prefix}{call.style(key.id, 'bold')}  {about}"
     if not page.results:
         yield call.hint(f"No keys. Make one with: {advise('keys add')}")
 
@@ -46,7 +47,7 @@ COMMANDS: tuple[Command, ...] = (
         read_only=False,
         examples=("keys add --read-only --label dashboard", "keys add ada --private --bundle /srv/notes/ada"),
         local=True,
-        render=_added,
+        render=_render_new_key,
     ),
     Command(
         "keys list",
@@ -57,7 +58,7 @@ COMMANDS: tuple[Command, ...] = (
         read_only=True,
         examples=("keys list",),
         local=True,
-        render=_listed,
+        render=_render_keys,
     ),
     Command(
         "keys revoke",
@@ -68,6 +69,6 @@ COMMANDS: tuple[Command, ...] = (
         read_only=False,
         examples=("keys revoke 3f9a01bc",),
         local=True,
-        render=_listed,
+        render=_render_keys,
     ),
 )

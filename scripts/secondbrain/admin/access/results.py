@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class AccessKey(NamedTuple):
-    """A key of the HTTP server, without its secret."""
+    """An API key of the HTTP server, without its secret."""
 
     id: str
     user: str
@@ -15,6 +15,8 @@ class AccessKey(NamedTuple):
 
 
 class NewKey(NamedTuple):
+    """An API key that was just made, with its secret in `key`."""
+
     key: str
     id: str
     user: str

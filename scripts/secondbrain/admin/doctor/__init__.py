@@ -1,1 +1,1 @@
-"""The doctor. It writes nothing, and its report names no note, so that it can be pasted anywhere."""
+"""The checks of `brain doctor`. They write nothing and name no note, so the report can be pasted anywhere."""

@@ -1,14 +1,13 @@
-"""The brain under examination. The coordinator is not used, as it makes and mends what it opens."""
+"""Read-only access to the Bundle and index for `brain doctor`.
+
+The doctor avoids `Coordinator`, which would create or repair the files being checked.
+"""
 
 from __future__ import annotations
 
 import os
-import sqlite3
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from functools import cached_property
-from pathlib import Path
 
 from secondbrain.core.config import Config, Location
 from secondbrain.core.paths import join
@@ -18,61 +17,54 @@ from secondbrain.storage.bundle.folder import Bundle, ParsedFile
 from secondbrain.storage.bundle.key_file import Keys
 from secondbrain.storage.commits.state import State
 from secondbrain.storage.index import schema
-from secondbrain.storage.index.database import bundle_named_in
+from secondbrain.storage.index.inspection import read_paired_bundle
 from secondbrain.storage.index.rows import kind_of
 
 
-@contextmanager
-def peek(path: str) -> Iterator[sqlite3.Connection]:
-    """An index, read with no trace. Even a read-only connection would make the log's files, if it were let."""
-    mode = "mode=ro&readonly_shm=1" if os.path.exists(f"{path}-wal") else "immutable=1"
-    with closing(sqlite3.connect(f"{Path(path).as_uri()}?{mode}", uri=True)) as db:
-        yield db
-
-
-def paired_bundle(path: str) -> str | None:
-    if not os.path.isfile(path):
-        return None
-    try:
-        with peek(path) as db:
-            return bundle_named_in(db)
-    except sqlite3.DatabaseError:
-        return None
-
-
 class FileCounts:
-    """What one reading of every file found."""
+    """Counts from one pass over every file of the Bundle."""
 
     def __init__(self) -> None:
         self.hashes: dict[str, str] = {}  # of each note, by its file
         self.ids: Counter[str] = Counter()
-        self.notes = self.untyped = self.flawed = self.parked = self.closed_folders = 0
-        self.sealed = self.unsealed = self.locked = 0
-        self.says_okf = False
+        self.notes = 0
+        self.untyped = 0
+        self.malformed = 0
+        self.parked = 0
+        self.unreadable_folders = 0
+        self.sealed = 0  # encrypted notes that can be read
+        self.unsealed = 0  # private files that are not encrypted
+        self.locked = 0  # encrypted notes that this device cannot read
+        self.declares_okf = False
 
-    def count(self, reading: ParsedFile) -> None:
-        if (document := reading.document) is None:
-            is_locked = reading.problem.startswith(layout.LOCKED)
-            self.locked += is_locked
-            self.unsealed += reading.unnamed and not is_locked
-            self.flawed += not is_locked and not layout.is_trashed(reading.path)
+    def count(self, parsed: ParsedFile) -> None:
+        """Add one file to the counts."""
+        if (document := parsed.document) is None:
+            if parsed.problem.startswith(layout.LOCKED):
+                self.locked += 1
+            else:
+                self.unsealed += parsed.unnamed
+                self.malformed += not layout.is_trashed(parsed.path)
             return
         kind = kind_of(document)
-        self.hashes[reading.path] = document.hash
+        self.hashes[parsed.path] = document.hash
         self.sealed += bool(document.envelope)
         self.unsealed += document.is_private and not document.envelope
         self.parked += kind == schema.PARKED
-        self.says_okf |= reading.path == "index.md" and "okf_version" in document.fields
+        self.declares_okf |= parsed.path == "index.md" and "okf_version" in document.fields
         if kind == schema.NOTE:
             self.notes += 1
-            self.flawed += bool(reading.problem)
-            self.untyped += not (reading.problem or document.field("type"))
+            self.malformed += bool(parsed.problem)
+            self.untyped += not (parsed.problem or document.field("type"))
             if own_id := document.field("sb_id"):
                 self.ids[own_id] += 1
 
 
 class CheckContext:
-    """Each part is found when first asked for, so that a bad setting fails only the checks that need it."""
+    """The settings, Bundle and file counts that the checks share.
+
+    Each is loaded on first use, so that a bad setting fails only the checks that need it.
+    """
 
     def __init__(self, config: Config, progress: Progress, strict: bool) -> None:
         self.config = config
@@ -81,7 +73,7 @@ class CheckContext:
 
     @cached_property
     def location(self) -> Location:
-        return self.config.locate(paired_bundle)
+        return self.config.locate(read_paired_bundle)
 
     @cached_property
     def bundle(self) -> Bundle:
@@ -96,20 +88,24 @@ class CheckContext:
         return os.path.isdir(self.bundle.root)
 
     @cached_property
-    def census(self) -> FileCounts:
-        census, paths, waiting = FileCounts(), [], [""] * self.exists
+    def file_counts(self) -> FileCounts:
+        """Read and count every file of the Bundle."""
+        counts = FileCounts()
+        paths = []
+        waiting = [""] if self.exists else []
         while waiting:
+            folder = waiting.pop()
             try:
-                stamps, below = self.bundle.list(folder := waiting.pop())
+                stamps, subfolders = self.bundle.list(folder)
             except OSError:
-                census.closed_folders += 1
+                counts.unreadable_folders += 1
                 continue
             paths += [join(folder, name) for name in stamps]
-            waiting += below
+            waiting += subfolders
         for done, path in enumerate(paths, 1):
             if path.encode(errors="replace").decode() != path:  # the index skips a name that is not UTF-8
-                census.flawed += 1
-            elif reading := self.bundle.reading(path):
-                census.count(reading)
+                counts.malformed += 1
+            elif parsed := self.bundle.reading(path):
+                counts.count(parsed)
             self._progress(done, len(paths))
-        return census
+        return counts

@@ -1,4 +1,4 @@
-"""What a check returns. Whatever is not `ok` says what to do about it."""
+"""The outcome of a check."""
 
 from typing import NamedTuple
 
@@ -6,12 +6,14 @@ OK, SKIP, WARN, FAIL = "ok", "skip", "warn", "fail"
 
 
 class CheckOutcome(NamedTuple):
+    """A status and its explanation. Unless the status is `ok`, the explanation says what to do."""
+
     status: str
     detail: str
 
 
-def worst(findings: list[CheckOutcome], otherwise: str) -> CheckOutcome:
-    """All of `findings` as one, a line to each, or if there are none, the good news."""
+def merge_findings(findings: list[CheckOutcome], otherwise: str) -> CheckOutcome:
+    """Merge `findings` into one outcome with the worst status, a line to each. With none, return `otherwise` as ok."""
     if not findings:
         return CheckOutcome(OK, otherwise)
     status = FAIL if any(finding.status == FAIL for finding in findings) else WARN

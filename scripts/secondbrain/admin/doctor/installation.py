@@ -1,4 +1,4 @@
-"""Checks of the program, of what it runs on, and of the hosts that run it."""
+"""Check the program, the Python and SQLite that it runs on, and the agent hosts that run it."""
 
 from __future__ import annotations
 
@@ -7,18 +7,18 @@ import os
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 from pathlib import Path
 
 from secondbrain.admin.hosts import launch
-from secondbrain.admin.hosts.readiness import faults, readiness
+from secondbrain.admin.hosts.readiness import check_readiness, list_problems
 from secondbrain.core.advice import advise
 from secondbrain.core.config import SETTINGS, Config
 from secondbrain.core.errors import NotFoundError
 from secondbrain.core.install_paths import PACKAGE, pages_folder
+from secondbrain.storage.index.inspection import has_fts5
 
 from .context import CheckContext
-from .findings import FAIL, OK, SKIP, WARN, CheckOutcome, worst
+from .findings import FAIL, OK, SKIP, WARN, CheckOutcome, merge_findings
 
 _REINSTALL = "Install second-brain again, or copy the whole skill folder."
 _HANDSHAKE_SECONDS = 30
@@ -30,7 +30,8 @@ _HANDSHAKE = (
 )
 
 
-def package(context: CheckContext) -> CheckOutcome:
+def check_package(context: CheckContext) -> CheckOutcome:
+    """Check that the skill's pages were installed with the code."""
     folder = Path(PACKAGE)
     try:
         pages_folder()
@@ -39,33 +40,31 @@ def package(context: CheckContext) -> CheckOutcome:
     return CheckOutcome(OK, f"{len(list(folder.rglob('*.py')))} modules in {folder}")
 
 
-def python(context: CheckContext) -> CheckOutcome:
-    """One that is too old never gets this far."""
+def check_python(context: CheckContext) -> CheckOutcome:
+    """Report the Python in use. This cannot fail, as a Python that is too old never gets this far."""
     return CheckOutcome(OK, f"{sys.version.split()[0]} at {sys.executable}")
 
 
-def fts5(context: CheckContext) -> CheckOutcome:
-    with closing(sqlite3.connect(":memory:")) as db:
-        try:
-            db.execute("CREATE VIRTUAL TABLE words USING fts5 (text, tokenize='porter ascii')")
-        except sqlite3.OperationalError:
-            advice = "Use a Python from python.org, Homebrew, uv or your system's packages."
-            return CheckOutcome(FAIL, f"SQLite {sqlite3.sqlite_version} lacks FTS5, which search needs. {advice}")
+def check_fts5(context: CheckContext) -> CheckOutcome:
+    if not has_fts5():
+        advice = "Use a Python from python.org, Homebrew, uv or your system's packages."
+        return CheckOutcome(FAIL, f"SQLite {sqlite3.sqlite_version} lacks FTS5, which search needs. {advice}")
     return CheckOutcome(OK, f"SQLite {sqlite3.sqlite_version} has full-text search")
 
 
 def settings(context: CheckContext) -> CheckOutcome:
+    """Check that every setting is known, and has a usable value."""
     for key in SETTINGS:
         context.config.get(key)  # raises, with the remedy, for a value that cannot be used
     unknown = [CheckOutcome(WARN, warning) for warning in context.config.warnings()]
-    return worst(unknown, f"The home is {context.config.home}")
+    return merge_findings(unknown, f"The home is {context.config.home}")
 
 
-def mcp(context: CheckContext) -> CheckOutcome:
-    """The server is started as a host would start it."""
-    words, variables = launch.server(context.config.home)
+def check_mcp(context: CheckContext) -> CheckOutcome:
+    """Start the MCP server as a host would, and check that it completes a handshake."""
+    words, variables = launch.build_server_command(context.config.home)
     requests = "".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in _HANDSHAKE)
-    # To list its tools it looks into the index, and SQLite would write there. So it is given one that is not there.
+    # Listing the tools opens the index, and SQLite would write beside it. So name an index that does not exist.
     no_index = os.path.join(context.config.home, f"{os.urandom(8).hex()}.db")
     environment = os.environ | variables | {"PYTHONDONTWRITEBYTECODE": "1", "SECONDBRAIN_DB": no_index}
     try:
@@ -79,14 +78,15 @@ def mcp(context: CheckContext) -> CheckOutcome:
         return CheckOutcome(FAIL, f"The server did not complete a handshake. See what it says with: {advise('mcp')}")
 
 
-def hosts(context: CheckContext) -> CheckOutcome:
-    # With both named, the index is not opened to learn its Bundle.
-    report = readiness(Config(bundle=context.location.bundle, db=context.location.db))
-    findings = [CheckOutcome(WARN, fault) for fault in faults(report.hosts)]
+def check_hosts(context: CheckContext) -> CheckOutcome:
+    """Check that every agent host on this machine is set up."""
+    # Naming both paths keeps the index from being opened to find its Bundle.
+    report = check_readiness(Config(bundle=context.location.bundle, db=context.location.db))
+    findings = [CheckOutcome(WARN, fault) for fault in list_problems(report.hosts)]
     for host in report.hosts:
         if host.present and not host.ready and not host.problems:
             findings.append(CheckOutcome(WARN, f"{host.name} is not set up. Run: {advise('install', host=host.name)}"))
     ready = [host.name for host in report.hosts if host.ready]
     if not ready and not findings:
         return CheckOutcome(SKIP, f"No agent was found. Once one is installed, run: {advise('install')}")
-    return worst(findings, f"Ready: {', '.join(ready)}")
+    return merge_findings(findings, f"Ready: {', '.join(ready)}")

@@ -1,4 +1,4 @@
-"""Checks of the packages and programs that only some features need."""
+"""Check the packages and programs that only some features need."""
 
 import os
 import shutil
@@ -11,7 +11,8 @@ from .context import CheckContext
 from .findings import FAIL, OK, SKIP, CheckOutcome
 
 
-def _finding(version: str | None, is_used: bool, use: str, remedy: str) -> CheckOutcome:
+def _judge_dependency(version: str | None, is_used: bool, use: str, remedy: str) -> CheckOutcome:
+    """Judge an optional dependency. A missing one is a failure only if this brain uses it."""
     if version:
         return CheckOutcome(OK, version)
     if is_used:
@@ -19,37 +20,45 @@ def _finding(version: str | None, is_used: bool, use: str, remedy: str) -> Check
     return CheckOutcome(SKIP, f"Not installed, and needed only for {use}. {remedy}")
 
 
-def _version(name: str) -> str | None:
+def _get_version(name: str) -> str | None:
     try:
         return str(import_module(name).__version__)
     except ImportError:
         return None
 
 
-def _pushes_to(context: CheckContext, backend: str) -> bool:
+def _has_pushed_to(context: CheckContext, backend: str) -> bool:
     last = last_push(context.config, context.bundle.root)
     return last is not None and last.backend == backend
 
 
-def cryptography(context: CheckContext) -> CheckOutcome:
+def check_cryptography(context: CheckContext) -> CheckOutcome:
     remedy = f"Run: {pip_install('cryptography')}"
-    return _finding(_version("cryptography"), context.bundle.keys.exist, "encryption", remedy)
+    return _judge_dependency(_get_version("cryptography"), context.bundle.keys.exist, "encryption", remedy)
 
 
-def psycopg(context: CheckContext) -> CheckOutcome:
+def check_psycopg(context: CheckContext) -> CheckOutcome:
     remedy = f"Run: {pip_install('psycopg[binary]')}"
-    return _finding(_version("psycopg"), _pushes_to(context, "postgres"), "snapshots in PostgreSQL", remedy)
+    return _judge_dependency(
+        _get_version("psycopg"), _has_pushed_to(context, "postgres"), "snapshots in PostgreSQL", remedy
+    )
 
 
-def git(context: CheckContext) -> CheckOutcome:
-    return _finding(shutil.which("git"), os.path.exists(context.state.last_sync), "sync", "Get it from git-scm.com.")
+def check_git(context: CheckContext) -> CheckOutcome:
+    return _judge_dependency(
+        shutil.which("git"), os.path.exists(context.state.last_sync), "sync", "Get it from git-scm.com."
+    )
 
 
-def pdftotext(context: CheckContext) -> CheckOutcome:
-    """Notes that were made from PDFs do not need it, so its absence is never a failure."""
-    return _finding(shutil.which("pdftotext"), False, "ingesting PDFs", "It comes with Poppler, or poppler-utils.")
+def check_pdftotext(context: CheckContext) -> CheckOutcome:
+    """Look for pdftotext. Notes that were made from PDFs no longer need it, so its absence is never a failure."""
+    return _judge_dependency(
+        shutil.which("pdftotext"), False, "ingesting PDFs", "It comes with Poppler, or poppler-utils."
+    )
 
 
-def rclone(context: CheckContext) -> CheckOutcome:
+def check_rclone(context: CheckContext) -> CheckOutcome:
     remedy = "Get it from rclone.org/install."
-    return _finding(shutil.which("rclone"), _pushes_to(context, "rclone"), "snapshots in the cloud", remedy)
+    return _judge_dependency(
+        shutil.which("rclone"), _has_pushed_to(context, "rclone"), "snapshots in the cloud", remedy
+    )

@@ -1,4 +1,4 @@
-"""Run every check. One that cannot be made is a finding too, and the rest go on."""
+"""Run the doctor's checks."""
 
 from __future__ import annotations
 
@@ -13,27 +13,43 @@ from . import contents, installation, optional, storage
 from .context import CheckContext
 from .findings import FAIL, CheckOutcome
 
-# A function's name is its check's id, which scripts rely on.
-_CHECKS: tuple[Callable[[CheckContext], CheckOutcome], ...] = (
-    *(installation.package, installation.python, installation.fts5, installation.settings),
-    *(installation.mcp, installation.hosts),
-    *(optional.cryptography, optional.psycopg, optional.git, optional.rclone, optional.pdftotext),
-    *(storage.bundle, storage.permissions, storage.journal, storage.index),
-    *(contents.okf, contents.ids, contents.conflicts, contents.privacy),
-    *(storage.sync, storage.snapshot),
-)
+# By id. Users' scripts rely on the ids, so they must not change.
+_CHECKS: dict[str, Callable[[CheckContext], CheckOutcome]] = {
+    "package": installation.check_package,
+    "python": installation.check_python,
+    "fts5": installation.check_fts5,
+    "settings": installation.settings,
+    "mcp": installation.check_mcp,
+    "hosts": installation.check_hosts,
+    "cryptography": optional.check_cryptography,
+    "psycopg": optional.check_psycopg,
+    "git": optional.check_git,
+    "rclone": optional.check_rclone,
+    "pdftotext": optional.check_pdftotext,
+    "bundle": storage.check_bundle,
+    "permissions": storage.check_permissions,
+    "journal": storage.check_journal,
+    "index": storage.check_index,
+    "okf": contents.check_okf,
+    "ids": contents.check_ids,
+    "conflicts": contents.check_conflicts,
+    "privacy": contents.check_privacy,
+    "sync": storage.check_sync,
+    "snapshot": storage.check_snapshot,
+}
 
 
 def diagnose(config: Config, progress: Progress, *, strict: bool) -> Diagnosis:
+    """Run every check. A check that raises an error counts as failed, and the others still run."""
     context = CheckContext(config, progress, strict)
-    checks = [Check(check.__name__, *_finding(check, context)) for check in _CHECKS]
+    checks = [Check(name, *_run_check(check, context)) for name, check in _CHECKS.items()]
     return Diagnosis(all(check.status != FAIL for check in checks), checks, [])
 
 
-def _finding(check: Callable[[CheckContext], CheckOutcome], context: CheckContext) -> CheckOutcome:
+def _run_check(check: Callable[[CheckContext], CheckOutcome], context: CheckContext) -> CheckOutcome:
     try:
         return check(context)
     except BrainError as error:
         return CheckOutcome(FAIL, str(error))
-    except OSError as error:  # its file may be a note, so it is not named
+    except OSError as error:  # the file may be a note, so the message does not name it
         return CheckOutcome(FAIL, str(storage_error(error, "read a file that this check needs")))

@@ -1,4 +1,4 @@
-"""Checks of the Bundle's folder, its journal and its index, and of when it was last copied elsewhere."""
+"""Check the Bundle's folder, its journal and its index, and when it was last copied elsewhere."""
 
 from __future__ import annotations
 
@@ -9,26 +9,29 @@ import time
 from contextlib import suppress
 
 from secondbrain.core import clock, files
-from secondbrain.core.advice import advise, shell_word
+from secondbrain.core.advice import advise
 from secondbrain.core.errors import BusyError
 from secondbrain.core.lock import Lock
+from secondbrain.core.quoting import shell_word
 from secondbrain.exchange.snapshots.targets import last_push
-from secondbrain.storage.index import schema
+from secondbrain.storage.index import inspection
 from secondbrain.storage.index.database import is_damage
+from secondbrain.storage.index.receipt import read_receipt
 
-from .context import CheckContext, paired_bundle, peek
-from .findings import FAIL, OK, SKIP, WARN, CheckOutcome, worst
+from .context import CheckContext
+from .findings import FAIL, OK, SKIP, WARN, CheckOutcome, merge_findings
 
 _OLD_DAYS = 7
 
 
-def bundle(context: CheckContext) -> CheckOutcome:
+def check_bundle(context: CheckContext) -> CheckOutcome:
+    """Check that the Bundle's folder exists. A default Bundle that was never made is only a warning."""
     root = context.bundle.root
     if context.exists:
-        return CheckOutcome(OK, f"{root}, notes: {context.census.notes:,}")
+        return CheckOutcome(OK, f"{root}, notes: {context.file_counts.notes:,}")
     if os.path.lexists(root):
         return CheckOutcome(FAIL, f"{root} is a file. Name the folder that holds your notes with --bundle.")
-    if paired_bundle(context.location.db) == root or last_push(context.config, root):
+    if inspection.read_paired_bundle(context.location.db) == root or last_push(context.config, root):
         return CheckOutcome(FAIL, f"{root} is gone. Reconnect its disk, or restore it with: {advise('snapshot pull')}")
     is_new = root == context.config.default_bundle and not context.strict
     return CheckOutcome(
@@ -36,28 +39,33 @@ def bundle(context: CheckContext) -> CheckOutcome:
     )
 
 
-def permissions(context: CheckContext) -> CheckOutcome:
-    root, key, findings = context.bundle.root, context.bundle.keys.path, []
+def check_permissions(context: CheckContext) -> CheckOutcome:
+    """Check that the user can use the home, index, key file and Bundle, and that others cannot read the first three."""
+    root = context.bundle.root
+    key = context.bundle.keys.path
+    findings = []
     private = ((context.config.home, "700", WARN), (context.location.db, "600", WARN), (key, "600", FAIL))
     for path, mode, status in private:
         if not os.path.exists(path):
             continue
-        mend = f"Run: chmod {mode} {shell_word(path)}"
+        remedy = f"Run: chmod {mode} {shell_word(path)}"
         if not os.access(path, os.R_OK if path == key else os.R_OK | os.W_OK):
-            findings.append(CheckOutcome(FAIL, f"You cannot use {path}. Check its owner. {mend}"))
+            findings.append(CheckOutcome(FAIL, f"You cannot use {path}. Check its owner. {remedy}"))
         elif os.name == "posix" and os.stat(path).st_mode & 0o077:
-            findings.append(CheckOutcome(status, f"{path} is open to other users. {mend}"))
+            findings.append(CheckOutcome(status, f"{path} is open to other users. {remedy}"))
     if context.bundle.keys.exist and files.is_inside(key, root):
         findings.append(CheckOutcome(FAIL, "The key lies in the Bundle. Move it out, and name its place in key_file."))
     if context.exists and not os.access(root, os.W_OK):
         findings.append(
             CheckOutcome(WARN, f"The Bundle is read-only. To write to it, run: chmod u+w {shell_word(root)}")
         )
-    if closed := context.census.closed_folders:
+    if unreadable := context.file_counts.unreadable_folders:
         findings.append(
-            CheckOutcome(FAIL, f"Folders that cannot be read: {closed:,}. Name them with: {advise('stats')}")
+            CheckOutcome(FAIL, f"Folders that cannot be read: {unreadable:,}. Name them with: {advise('stats')}")
         )
-    return worst(findings, "Nothing of ours is open to other users" if os.name == "posix" else "All can be read")
+    return merge_findings(
+        findings, "Nothing of ours is open to other users" if os.name == "posix" else "All can be read"
+    )
 
 
 def _is_held(lock: Lock) -> bool:
@@ -68,8 +76,10 @@ def _is_held(lock: Lock) -> bool:
         return True
 
 
-def journal(context: CheckContext) -> CheckOutcome:
-    state, findings = context.state, []
+def check_journal(context: CheckContext) -> CheckOutcome:
+    """Check that no write or sync was interrupted. One whose lock is held is still running."""
+    state = context.state
+    findings = []
     if state.leftovers() and not _is_held(state.lock_if_there(0)):
         findings.append(
             CheckOutcome(WARN, f"A write was interrupted. Any command will finish it, such as: {advise('reindex')}")
@@ -80,10 +90,11 @@ def journal(context: CheckContext) -> CheckOutcome:
     if os.path.isdir(state.folder) and any(name.endswith(".unusable") for name in os.listdir(state.folder)):
         advice = f"Look in {os.path.join(state.folder, '*.unusable')} for text that you miss, then delete it."
         findings.append(CheckOutcome(WARN, f"A damaged journal was set aside. {advice}"))
-    return worst(findings, "No write or sync was left unfinished")
+    return merge_findings(findings, "No write or sync was left unfinished")
 
 
-def index(context: CheckContext) -> CheckOutcome:
+def check_index(context: CheckContext) -> CheckOutcome:
+    """Check that the index exists, is ours, is undamaged and matches the Bundle."""
     path = context.location.db
     if not os.path.exists(path):
         if not context.exists:
@@ -93,12 +104,10 @@ def index(context: CheckContext) -> CheckOutcome:
     if not os.path.isfile(path):
         return foreign
     try:
-        with peek(path) as db:
-            db.execute("BEGIN")
-            is_ours = db.execute("PRAGMA application_id").fetchone()[0] == schema.APPLICATION_ID
-            if not is_ours and db.execute("SELECT 1 FROM sqlite_master").fetchone():
+        with inspection.open_read_only(path) as db:
+            if inspection.is_foreign(db):
                 return foreign
-            return _receipt(context, db)
+            return _compare_index(context, db)
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
             return CheckOutcome(WARN, f"{path} cannot be read just now. Try again after: {advise('reindex')}")
@@ -107,13 +116,14 @@ def index(context: CheckContext) -> CheckOutcome:
         )
 
 
-def _receipt(context: CheckContext, db: sqlite3.Connection) -> CheckOutcome:
+def _compare_index(context: CheckContext, db: sqlite3.Connection) -> CheckOutcome:
+    """Compare an open index, and its receipt, with the Bundle."""
     path, root = context.location.db, context.bundle.root
-    if db.execute("PRAGMA user_version").fetchone()[0] != schema.VERSION:
+    if not inspection.has_current_schema(db):
         return CheckOutcome(WARN, f"{path} is empty, or of another version. Build it again with: {advise('reindex')}")
-    if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+    if not inspection.is_intact(db):
         raise sqlite3.DatabaseError
-    receipt = dict(db.execute("SELECT key, value FROM receipt"))
+    receipt = read_receipt(db)
     paired = os.fsdecode(receipt.get("bundle", root))
     if paired != root and not (os.path.exists(paired) and context.exists and os.path.samefile(paired, root)):
         is_refused = context.location.db_is_named or os.path.exists(paired)
@@ -122,8 +132,8 @@ def _receipt(context: CheckContext, db: sqlite3.Connection) -> CheckOutcome:
         )
     if not context.exists:
         return CheckOutcome(SKIP, "There is no Bundle to compare it with.")
-    indexed = dict(db.execute("SELECT coalesce(envelope, path), hash FROM notes"))
-    if differing := {file for file, _ in indexed.items() ^ context.census.hashes.items()}:
+    indexed = inspection.read_file_hashes(db)
+    if differing := {file for file, _ in indexed.items() ^ context.file_counts.hashes.items()}:
         usual = "That is usual after an edit by hand"
         return CheckOutcome(
             WARN, f"Files that differ from the index: {len(differing):,}. {usual}. Run: {advise('reindex', full=True)}"
@@ -136,7 +146,8 @@ def _receipt(context: CheckContext, db: sqlite3.Connection) -> CheckOutcome:
     return CheckOutcome(OK, f"Its receipt is current, and it has the Bundle's digest, {digest[:12]}")
 
 
-def _age(at: str | None, what: str, command: str) -> CheckOutcome:
+def _check_age(at: str | None, what: str, command: str) -> CheckOutcome:
+    """Warn if the last sync or push, made `at` that time, is old."""
     if not (at := clock.read_time(at or "")):
         return CheckOutcome(WARN, f"The time of the last {what} is not known. Run: {command}")
     days = int(max(time.time() - clock.local(at).timestamp(), 0) // 86_400)
@@ -145,14 +156,16 @@ def _age(at: str | None, what: str, command: str) -> CheckOutcome:
     return CheckOutcome(OK, f"The last {what} was at {clock.local(at):%Y-%m-%d %H:%M}")
 
 
-def sync(context: CheckContext) -> CheckOutcome:
+def check_sync(context: CheckContext) -> CheckOutcome:
+    """Check that the last sync is recent."""
     with suppress(FileNotFoundError, NotADirectoryError), open(context.state.last_sync, "rb") as file:
-        return _age(file.read(40).decode(errors="replace").strip(), "sync", advise("sync"))
+        return _check_age(file.read(40).decode(errors="replace").strip(), "sync", advise("sync"))
     return CheckOutcome(SKIP, f"Never synced. To use several devices, see: {advise('sync', help=True)}")
 
 
-def snapshot(context: CheckContext) -> CheckOutcome:
+def check_snapshot(context: CheckContext) -> CheckOutcome:
+    """Check that the last snapshot is recent."""
     if last := last_push(context.config, context.bundle.root):
-        return _age(last.at, f"push ({last.backend})", advise("snapshot push"))
+        return _check_age(last.at, f"push ({last.backend})", advise("snapshot push"))
     advice = f"No snapshot was pushed from this device. Make one with: {advise('snapshot push', store='DIR')}"
-    return CheckOutcome(WARN if context.census.notes else SKIP, advice)
+    return CheckOutcome(WARN if context.file_counts.notes else SKIP, advice)

@@ -16,19 +16,23 @@ from .results import Allowed
 
 
 def allow(store: Coordinator, given: str, *, revoke: bool) -> Allowed:
-    """The decision covers what the file holds now, at this path and on this device."""
-    path, gate = _path_in(store.bundle, given), Gate(store.bundle, store.config)
+    """Let a file that is held back leave the device, or with `revoke` hold it back again.
+
+    The decision covers only what the file holds now, at this path and on this device.
+    """
+    path = _resolve_path(store.bundle, given)
+    gate = Gate(store.bundle, store.config)
     try:
         holds = gate.holds(path)
         if not holds:
             raise InvalidError(f"Nothing holds {path} back, so there is nothing to decide.")
-        if firm := next((hold for hold in holds if not hold.marks), None):
+        if permanent := next((hold for hold in holds if not hold.marks), None):
             step = "Move it out of the Bundle to copy it yourself."
-            if firm.reason in (Reason.PRIVATE_NOTE, Reason.PRIVATE_FILE):
+            if permanent.reason in (Reason.PRIVATE_NOTE, Reason.PRIVATE_FILE):
                 step = f"Make it public, or encrypt it with: {advise('crypto seal')}"
-            elif firm.reason is Reason.OUR_KEY:
+            elif permanent.reason is Reason.OUR_KEY:
                 step = "Take the key out."
-            raise RefusedError(f"{path} never leaves as it is: it {firm.cause}. {step}")
+            raise RefusedError(f"{path} never leaves as it is: it {permanent.cause}. {step}")
         marks = {mark for hold in holds for mark in hold.marks}
         if revoke:
             gate.allowed.remove(marks)
@@ -40,8 +44,11 @@ def allow(store: Coordinator, given: str, *, revoke: bool) -> Allowed:
     return Allowed(path, " and ".join(hold.cause for hold in holds), not revoke, warnings)
 
 
-def _path_in(bundle: Bundle, given: str) -> str:
-    """Read a path from the Bundle's root, or else as the shell means it."""
+def _resolve_path(bundle: Bundle, given: str) -> str:
+    """Find a file's path inside the Bundle.
+
+    `given` is tried from the Bundle's root first, then as the shell means it.
+    """
     if "\0" not in given:
         for file in (os.path.join(bundle.root, given), os.path.abspath(os.path.expanduser(given))):
             folder, name = os.path.split(file)

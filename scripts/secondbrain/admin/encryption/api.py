@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 
 class EncryptionApi(BaseApi):
+    """Manage the encryption key, and decide which held-back files may leave the device."""
+
     def crypto_init(self, *, force: bool = False) -> Encryption:
         """Make a key. From then on, each private note that is written is encrypted.
 
@@ -22,10 +24,13 @@ class EncryptionApi(BaseApi):
         return operations.init(self._store, force=force)
 
     def crypto_status(self, *, private: bool = False) -> Encryption:
-        """The keys, and how many private notes are encrypted. With `private`, warnings name those that are not."""
-        from .status import status
+        """Report the keys, and how many private notes are encrypted.
 
-        return status(self._store, naming=private)
+        With `private`, warnings name those that are not.
+        """
+        from .status import read_status
+
+        return read_status(self._store, name_files=private)
 
     def crypto_seal(self) -> Encryption:
         """Encrypt each private note that is in the clear, or under a retired key."""

@@ -13,24 +13,24 @@ from .api import EncryptionApi
 from .results import Allowed, Encryption
 
 
-def _made(call: Call, report: Encryption) -> Iterator[str]:
+def _render_new_key(call: Call, report: Encryption) -> Iterator[str]:
     yield f"{call.style('Made the key', 'green')} {report.key} in {call.style(report.key_file)}"
 
 
-def _status(call: Call, report: Encryption) -> Iterator[str]:
+def _render_status(call: Call, report: Encryption) -> Iterator[str]:
     return fields(call, {name: value for name, value in report._asdict().items() if name != "changed"})
 
 
-def _sealed(call: Call, report: Encryption) -> Iterator[str]:
+def _render_seal(call: Call, report: Encryption) -> Iterator[str]:
     yield f"Encrypted {counted(report.changed, 'note')}. That makes {report.sealed:,} in all."
 
 
-def _rotated(call: Call, report: Encryption) -> Iterator[str]:
-    yield from _made(call, report)
-    yield from _sealed(call, report)
+def _render_rotation(call: Call, report: Encryption) -> Iterator[str]:
+    yield from _render_new_key(call, report)
+    yield from _render_seal(call, report)
 
 
-def _allowed(call: Call, report: Allowed) -> Iterator[str]:
+def _render_allowed(call: Call, report: Allowed) -> Iterator[str]:
     if report.allowed:
         yield f"{call.style('Allowed', 'green')} {call.style(report.path)}, which {report.holds}."
         yield call.hint("It may now leave this device. If it gains another such secret, it is held back again.")
@@ -48,7 +48,7 @@ COMMANDS: tuple[Command, ...] = (
         read_only=False,
         examples=("crypto init",),
         local=True,
-        render=_made,
+        render=_render_new_key,
     ),
     Command(
         "crypto status",
@@ -59,7 +59,7 @@ COMMANDS: tuple[Command, ...] = (
         read_only=True,
         examples=("crypto status",),
         local=True,
-        render=_status,
+        render=_render_status,
     ),
     Command(
         "crypto seal",
@@ -70,7 +70,7 @@ COMMANDS: tuple[Command, ...] = (
         read_only=False,
         examples=("crypto seal",),
         local=True,
-        render=_sealed,
+        render=_render_seal,
     ),
     Command(
         "crypto rotate",
@@ -81,7 +81,7 @@ COMMANDS: tuple[Command, ...] = (
         read_only=False,
         examples=("crypto rotate",),
         local=True,
-        render=_rotated,
+        render=_render_rotation,
     ),
     Command(
         "allow",
@@ -95,6 +95,6 @@ COMMANDS: tuple[Command, ...] = (
         read_only=False,
         examples=("allow .obsidian/plugins/maps/data.json",),
         local=True,
-        render=_allowed,
+        render=_render_allowed,
     ),
 )

@@ -13,20 +13,21 @@ from secondbrain.core.advice import advise
 from secondbrain.core.errors import ExistsError, NotFoundError, RefusedError, storage_error
 from secondbrain.core.lock import Lock
 from secondbrain.notes.sealing import seal_all
-from secondbrain.storage.bundle import key_file as key_files
+from secondbrain.storage.bundle import key_file
 from secondbrain.storage.commits import scrubbing
 from secondbrain.storage.commits.coordinator import Coordinator
 
 from .results import Encryption
-from .status import status
+from .status import read_status
 
 
 def init(store: Coordinator, *, force: bool) -> Encryption:
+    """Make the first key. Without `force`, this is refused if the Bundle has notes under a key that is missing here."""
     path = store.bundle.keys.path
     if files.is_inside(path, store.bundle.root):
         raise RefusedError(f"The key {path} would lie in the Bundle, beside what it protects. Choose another key_file.")
-    # A wrong --bundle is refused here too. A second key is easily lost, when the first is at last copied over it.
-    if status(store).unreadable and not store.bundle.keys.exist and not force:
+    # Reading the status also refuses a wrong --bundle. A second key would be lost once the first is copied over it.
+    if read_status(store).unreadable and not store.bundle.keys.exist and not force:
         raise RefusedError(
             "This brain has encrypted notes, so it has a key already. Copy that file from the other device, or from "
             f"your backup, to {path}. If it is lost for good, make another with: {advise('crypto init', force=True)}"
@@ -36,32 +37,37 @@ def init(store: Coordinator, *, force: bool) -> Encryption:
         f"Back up {path} now, in a password manager for one: without it, no encrypted note can be read. "
         "Copy it to your other devices, and do not make another there."
     )
-    return _advising(advice, status(store))
+    return _prepend_advice(advice, read_status(store))
 
 
 def rotate(store: Coordinator, actor: str) -> Encryption:
-    """The new key is saved beside the old before any note changes, so every note is readable at every moment."""
-    _need_key(store)
-    status(store)
+    """Make a new key, and encrypt every private note with it.
+
+    The new key is saved beside the old ones before any note changes, so every note is readable at every moment.
+    """
+    _require_key(store)
+    read_status(store)  # refuses a wrong --bundle before the key file changes
     store.state.check_format()
     _add_key(store, first=False)
     advice = (
         f"Back up {store.bundle.keys.path} again, and copy it to your other devices: they cannot read the notes yet."
     )
-    return _advising(advice, seal(store, actor))
+    return _prepend_advice(advice, seal(store, actor))
 
 
-def _advising(advice: str, report: Encryption) -> Encryption:
+def _prepend_advice(advice: str, report: Encryption) -> Encryption:
     return report._replace(warnings=[advice, *report.warnings])
 
 
-def _need_key(store: Coordinator) -> None:
+def _require_key(store: Coordinator) -> None:
     if not store.bundle.keys.by_id():
         raise NotFoundError(f"There is no key at {store.bundle.keys.path}. Make one with: {advise('crypto init')}")
 
 
 def _add_key(store: Coordinator, *, first: bool) -> None:
-    keys, key = store.bundle.keys, key_files.new_key()
+    """Put a new key at the top of the key file. With `first`, refuse if that file exists."""
+    keys = store.bundle.keys
+    key = key_file.new_key()
     try:
         if files.is_inside(keys.path, store.config.home):
             store.config.make_home()
@@ -71,15 +77,17 @@ def _add_key(store: Coordinator, *, first: bool) -> None:
                 raise ExistsError(
                     f"There is a key at {keys.path}, and it was kept. For a new one: {advise('crypto rotate')}"
                 )
-            text = f"{key}\n".encode() + (_key_text(keys.path) if keys.by_id() else b"")
-            files.write_private(os.path.realpath(keys.path), text)  # a link may lead to the copy that is kept
+            text = f"{key}\n".encode()
+            if keys.by_id():
+                text += _read_key_file(keys.path)
+            files.write_private(os.path.realpath(keys.path), text)  # through a link, to the copy that the user keeps
     except OSError as error:
         raise storage_error(error, f"write {keys.path}") from error
     _remove_drafts(keys)
 
 
-def _key_text(path: str) -> bytes:
-    """The key file with its comments, in a form that can follow a line of ASCII."""
+def _read_key_file(path: str) -> bytes:
+    """Read the key file with its comments, in an encoding that can follow a line of ASCII."""
     with open(path, "rb") as file:
         data = file.read()
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -87,22 +95,26 @@ def _key_text(path: str) -> bytes:
     return data.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"").rstrip() + b"\n"
 
 
-def _remove_drafts(keys: key_files.Keys) -> None:
-    """Those that a killed `_add_key` left. A draft's first key was never used; the rest may be last copies."""
+def _remove_drafts(keys: key_file.Keys) -> None:
+    """Remove the temporary key files that a killed `_add_key` left.
+
+    A draft's first key was never used. Its other keys may be the last copies, so it goes only if the key file has them.
+    """
     folder, name = os.path.split(os.path.realpath(keys.path))
     with suppress(OSError), Lock(f"{keys.path}.lock", 10):  # a folder that cannot be written must not stop `seal`
         for draft in os.listdir(folder):
             if re.fullmatch(re.escape(name) + files.DRAFT, draft):
                 path = os.path.join(folder, draft)
-                if set(key_files.keys_in(_key_text(path))[1:]) <= set(keys.by_id().values()):
+                if set(key_file.keys_in(_read_key_file(path))[1:]) <= set(keys.by_id().values()):
                     files.remove(path)
 
 
 def seal(store: Coordinator, actor: str) -> Encryption:
-    _need_key(store)
+    """Encrypt the private notes and files, and their copies in the undo records, with the current key."""
+    _require_key(store)
     _remove_drafts(store.bundle.keys)
     changed, warnings = seal_all(store, actor)
-    if key_files.has_package():
+    if key_file.has_package():
         store.between_writes(partial(scrubbing.seal_remains, store.state))
-    report = status(store)
+    report = read_status(store)
     return report._replace(changed=changed, warnings=[*dict.fromkeys(warnings + report.warnings)])

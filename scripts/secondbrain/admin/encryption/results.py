@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 
 class Encryption(NamedTuple):
-    """`key` is the id of the key that encrypts, or None. The counts are of private notes, in the trash too."""
+    """The state of encryption.
+
+    `key` is the id of the key that encrypts, or None. The counts are of private notes, those in the trash included.
+    """
 
     key_file: str
     key: str | None

@@ -1,4 +1,4 @@
-"""Which private notes are encrypted, which are not, and what to do about it."""
+"""Report which private notes are encrypted, and what to do about those that are not."""
 
 from __future__ import annotations
 
@@ -8,20 +8,20 @@ from collections import Counter
 from secondbrain.core.advice import advise, pip_install
 from secondbrain.core.formatting import counted, printable
 from secondbrain.notes.sealing import private_files
-from secondbrain.storage.bundle import attachments, layout
-from secondbrain.storage.bundle import key_file as key_files
+from secondbrain.storage.bundle import attachments, key_file, layout
 from secondbrain.storage.bundle.gate import Gate
 from secondbrain.storage.bundle.inventory import Inventory
 from secondbrain.storage.bundle.sealed import is_altered
 from secondbrain.storage.bundle.sealed_files import SealedFiles
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.private_files import LARGEST
+from secondbrain.storage.index.private_notes import list_skipped_files
 
 from .results import Encryption
 
 
-def _file_warnings(store: Coordinator, *, naming: bool) -> list[str]:
-    """Tell of the private files, other than notes, that are in the clear."""
+def _warn_of_unencrypted_files(store: Coordinator, *, name_files: bool) -> list[str]:
+    """Warn of private files, other than notes, that are not encrypted."""
     paths = sorted(Gate(store.bundle, store.config).private_files())
     if not paths:
         return []
@@ -29,17 +29,20 @@ def _file_warnings(store: Coordinator, *, naming: bool) -> list[str]:
     warnings = [f"{counted(len(paths), 'private file is', 'private files are')} in the clear. Run: {step}"]
     if any(os.path.getsize(store.bundle.full(path)) > LARGEST for path in paths):
         warnings.append(f"A file over {LARGEST // 2**20} MB is not encrypted, and stays on this device.")
-    if naming:
+    if name_files:
         warnings += [f"{printable(path)} is private, and in the clear." for path in paths]
     return warnings
 
 
-def _encrypted_files(store: Coordinator) -> list[str]:
+def _warn_of_unused_files(store: Coordinator) -> list[str]:
     """Name the encrypted files that no note uses, as nothing else leads to them."""
     files = SealedFiles(store.bundle)
-    notes = filter(None, Inventory(store.bundle).private_notes.values()) if files.files else ()
-    used = {one.file for note in notes for one in files.used_by(note.path, note.targets)}
-    paths = {one.contents.path for file in files.files if file not in used and (one := files.open(file))}
+    if not files.files:
+        return []
+    notes = filter(None, Inventory(store.bundle).private_notes.values())
+    used = {sealed.file for note in notes for sealed in files.used_by(note.path, note.targets)}
+    unused = [files.open(file) for file in files.files if file not in used]
+    paths = {sealed.contents.path for sealed in unused if sealed}
     return [
         f"{path} is encrypted, and no note uses it. Copy it out with: {advise('attachment', path, output='.')}"
         for path in sorted(map(printable, paths))
@@ -47,41 +50,39 @@ def _encrypted_files(store: Coordinator) -> list[str]:
     ]
 
 
-def status(store: Coordinator, *, naming: bool = False) -> Encryption:
-    def look() -> tuple[dict[str, str | None], list[tuple[str, int]]]:
-        sql = "SELECT problem, unnamed FROM files WHERE problem != '' AND note = 0"
-        return private_files(store), store.db.execute(sql).fetchall()
-
-    private, skipped = store.read(look)
+def read_status(store: Coordinator, *, name_files: bool = False) -> Encryption:
+    """Count the private notes by their state of encryption. Warnings name files only with `name_files`."""
+    private, skipped = store.read(lambda: (private_files(store), list_skipped_files(store.db)))
     current, *retired = [*store.bundle.keys.by_id()] or [""]
     locked = Counter(problem for problem, _ in skipped if problem.startswith(layout.LOCKED))
     broken = sum(is_private for problem, is_private in skipped if problem not in locked)
     unsealed = [file for file, key in private.items() if key is None]
-    old = sum(key in retired for key in private.values())
+    on_retired_keys = sum(key in retired for key in private.values())
     warnings = list(store.warnings)
     warnings += [
         f"{counted(count, 'private note')} cannot be read: {'it' if count == 1 else 'each'} {problem}."
         for problem, count in locked.items()
     ]
-    if unsealed or old:
-        what = f"{len(unsealed):,} in the clear" if unsealed else f"{old:,} under a retired key"
+    if unsealed or on_retired_keys:
+        what = f"{len(unsealed):,} in the clear" if unsealed else f"{on_retired_keys:,} under a retired key"
         step = "seal" if current else "init"
         warnings.append(f"Not all private notes are protected: {what}. Run: {advise(f'crypto {step}')}")
-        warnings += [f"{path} is private, and in the clear." for path in unsealed if naming]
+        if name_files:
+            warnings += [f"{path} is private, and in the clear." for path in unsealed]
     warnings += [
         f"{file} is an encrypted note that another program has written in. Take out what was added, to read it again."
         for file in unsealed
         if file.startswith(f"{layout.ENVELOPES}/") and is_altered(store.bundle.document(file))
     ]
-    warnings += _file_warnings(store, naming=naming)
-    if naming:
-        warnings += _encrypted_files(store)
+    warnings += _warn_of_unencrypted_files(store, name_files=name_files)
+    if name_files:
+        warnings += _warn_of_unused_files(store)
     if broken:
         warnings.append(
             f"{broken:,} private files cannot be read as notes, nor encrypted. See: {advise('list', private=True)}"
         )
-    if current and not key_files.has_package():
-        warnings.append(f"There is a key, but {key_files.NO_PACKAGE}. Run: {pip_install('cryptography')}")
+    if current and not key_file.has_package():
+        warnings.append(f"There is a key, but {key_file.NO_PACKAGE}. Run: {pip_install('cryptography')}")
     return Encryption(
         key_file=store.bundle.keys.path,
         key=current or None,
@@ -90,7 +91,7 @@ def status(store: Coordinator, *, naming: bool = False) -> Encryption:
         sealed=len(private) - len(unsealed),
         unsealed=len(unsealed) + broken,
         unreadable=sum(locked.values()),
-        on_retired_keys=old,
+        on_retired_keys=on_retired_keys,
         changed=0,
         warnings=warnings,
     )

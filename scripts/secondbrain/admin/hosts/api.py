@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 
 class HostsApi(AdminApi):
+    """Set up agent hosts, remove that set-up, and report on it."""
+
     def install(self, *, host: str | Sequence[str] = (), hooks: bool = False, dry_run: bool = False) -> Installed:
         """Set up these hosts, or all that are found. `hooks` save what is said, so ask the user before you add them."""
         from .install import install
@@ -23,7 +25,7 @@ class HostsApi(AdminApi):
             if report.bundle != self._config.default_bundle:
                 report.warnings.append(f"There is no folder {report.bundle} yet. The first note will make it.")
         elif not dry_run:
-            try:  # now, since a hook never holds up a prompt to index
+            try:  # Index now, because a hook never delays a prompt to do so.
                 return report._replace(notes=self.reindex().notes)
             except BrainError as error:
                 report.warnings.append(f"The notes could not be indexed. {error}")
@@ -38,7 +40,7 @@ class HostsApi(AdminApi):
         return uninstall(self._config, host, hooks_only, dry_run)
 
     def hosts(self) -> Readiness:
-        """Which hosts are ready to use this brain."""
-        from .readiness import readiness
+        """Report which hosts are ready to use this brain."""
+        from .readiness import check_readiness
 
-        return readiness(self._config)
+        return check_readiness(self._config)

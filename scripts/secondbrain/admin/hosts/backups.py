@@ -1,6 +1,6 @@
-"""Copies of the files that the installer is about to change.
+"""Back up the files that the installer is about to change.
 
-They lie in our home, since settings hold keys, and a host's folder may be in a dotfiles repository.
+The copies go in our home, since settings hold API keys, and a host's folder may be in a dotfiles repository.
 """
 
 import os
@@ -10,8 +10,8 @@ import time
 
 from secondbrain.core import files
 
-_KEPT = 10
-_RUN = re.compile(r"\d{8}-\d{6}-[0-9a-f]{4}")
+_RUNS_KEPT = 10
+_RUN_FOLDER = re.compile(r"\d{8}-\d{6}-[0-9a-f]{4}")
 
 
 def back_up(home: str, contents: dict[str, bytes]) -> dict[str, str]:
@@ -26,8 +26,11 @@ def back_up(home: str, contents: dict[str, bytes]) -> dict[str, str]:
 
 
 def prune(newest: str) -> None:
-    """Remove the folders of old runs, beside that of the copy `newest`, which stays whatever the clock has said."""
+    """Keep only the last few runs' backups.
+
+    The folder of the copy `newest` always stays, even if the clock was wrong.
+    """
     parent, own = os.path.split(os.path.dirname(newest))
-    earlier = sorted((name for name in os.listdir(parent) if _RUN.fullmatch(name) and name != own), reverse=True)
-    for name in earlier[_KEPT - 1 :]:
+    earlier = sorted((name for name in os.listdir(parent) if _RUN_FOLDER.fullmatch(name) and name != own), reverse=True)
+    for name in earlier[_RUNS_KEPT - 1 :]:
         shutil.rmtree(os.path.join(parent, name), ignore_errors=True)

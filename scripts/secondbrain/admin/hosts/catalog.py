@@ -18,13 +18,15 @@ _CLINE_EVENTS = {"PreToolUse": "recall", "TaskComplete": "capture"}
 
 
 class Host(NamedTuple):
+    """An agent host, and the paths of its settings on this machine."""
+
     name: str
     program: str
-    folder: str  # there once the host has been run
+    folder: str  # exists once the host has been run
     servers: str  # the file that lists its MCP servers
     skills: Sequence[str] = ()  # each place where it would find our skill, the preferred one first
     hooks: str = ""  # a settings file, a plugin, or a folder of programs
-    events: dict[str, str] | None = None  # which of our two hooks each runs
+    events: dict[str, str] | None = None  # our hook (recall or capture) for each of the host's events
     comments: bool = False  # whether it reads JSON with comments
 
     @property
@@ -32,23 +34,31 @@ class Host(NamedTuple):
         return os.path.isdir(self.folder) or os.path.isfile(self.servers) or bool(shutil.which(self.program))
 
 
-def _place(variable: str, *default: str) -> str:
+def _resolve_path(variable: str, *default: str) -> str:
+    """Return the path in an environment variable, or else the one that the parts in `default` make."""
     return os.path.abspath(os.path.expanduser(os.environ.get(variable) or os.path.join(*default)))
 
 
 def known_hosts() -> list[Host]:
-    """OpenCode follows the hosts whose skill folders it also reads, so that it can use a copy made for them."""
-    join, home = os.path.join, os.path.expanduser("~")
-    claude, codex = _place("CLAUDE_CONFIG_DIR", home, ".claude"), _place("CODEX_HOME", home, ".codex")
-    gemini, cline = join(_place("GEMINI_CLI_HOME", home), ".gemini"), _place("CLINE_DIR", home, ".cline")
-    settings = _place("XDG_CONFIG_HOME", home, ".config")
-    opencode, agents = join(settings, "opencode"), join(home, ".agents")
+    """List every supported host, whether or not it is installed.
+
+    OpenCode comes after the hosts whose skill folders it also reads, so that it can use a copy made for them.
+    """
+    join = os.path.join
+    home = os.path.expanduser("~")
+    settings = _resolve_path("XDG_CONFIG_HOME", home, ".config")
+    claude = _resolve_path("CLAUDE_CONFIG_DIR", home, ".claude")
+    codex = _resolve_path("CODEX_HOME", home, ".codex")
+    gemini = join(_resolve_path("GEMINI_CLI_HOME", home), ".gemini")
+    cline = _resolve_path("CLINE_DIR", home, ".cline")
+    opencode = join(settings, "opencode")
+    agents = join(home, ".agents")
     applications = {
         "darwin": join(home, "Library", "Application Support"),
-        "win32": _place("APPDATA", home, "AppData", "Roaming"),
+        "win32": _resolve_path("APPDATA", home, "AppData", "Roaming"),
     }
     desktop = join(applications.get(sys.platform, settings), "Claude")
-    cline_settings = join(_place("CLINE_DATA_DIR", cline, "data"), "settings")
+    cline_settings = join(_resolve_path("CLINE_DATA_DIR", cline, "data"), "settings")
 
     def skills(*folders: str) -> list[str]:
         return [join(folder, "skills", NAME) for folder in folders]
@@ -58,7 +68,7 @@ def known_hosts() -> list[Host]:
             "claude-code",
             "claude",
             claude,
-            join(_place("CLAUDE_CONFIG_DIR", home), ".claude.json"),
+            join(_resolve_path("CLAUDE_CONFIG_DIR", home), ".claude.json"),
             skills(claude),
             join(claude, "settings.json"),
             _EVENTS,
@@ -86,7 +96,7 @@ def known_hosts() -> list[Host]:
             "cline",
             "cline",
             cline,
-            _place("CLINE_MCP_SETTINGS_PATH", cline_settings, "cline_mcp_settings.json"),
+            _resolve_path("CLINE_MCP_SETTINGS_PATH", cline_settings, "cline_mcp_settings.json"),
             skills(agents, cline),
             join(cline, "hooks"),
             _CLINE_EVENTS,
@@ -95,7 +105,7 @@ def known_hosts() -> list[Host]:
             "opencode",
             "opencode",
             opencode,
-            _opencode_settings(opencode),
+            _choose_opencode_settings(opencode),
             skills(agents, join(home, ".claude"), opencode, join(home, ".opencode")),
             join(opencode, "plugins", f"{NAME}.js"),
             comments=True,
@@ -105,8 +115,11 @@ def known_hosts() -> list[Host]:
     ]
 
 
-def _opencode_settings(folder: str) -> str:
-    """It merges both files, so the first that exists will do, unless our entry is already in the second."""
+def _choose_opencode_settings(folder: str) -> str:
+    """Choose between opencode.json and opencode.jsonc.
+
+    OpenCode merges both, so the first that exists will do, unless our entry is already in the second.
+    """
     plain, commented = (os.path.join(folder, name) for name in ("opencode.json", "opencode.jsonc"))
     try:
         with open(commented, "rb") as file:
@@ -115,10 +128,12 @@ def _opencode_settings(folder: str) -> str:
         return plain
 
 
-def hosts_named(names: Sequence[str]) -> list[Host]:
+def find_hosts(names: Sequence[str]) -> list[Host]:
+    """Return the hosts with these names, which may be joined by commas. Raises UsageError for an unknown name."""
     hosts = known_hosts()
     listed = names if isinstance(names, str) else ",".join(names)
-    known, wanted = [host.name for host in hosts], [name.strip() for name in listed.split(",")]
+    known = [host.name for host in hosts]
+    wanted = [name.strip() for name in listed.split(",")]
     for name in wanted:
         if name not in known:
             raise UsageError(f'There is no host "{name}".{did_you_mean(name, known)} Choose from: {", ".join(known)}')

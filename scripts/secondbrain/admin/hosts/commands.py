@@ -13,7 +13,7 @@ from secondbrain.core.commands.terminal import Style, short_path
 from secondbrain.core.formatting import counted
 
 from .api import HostsApi
-from .results import Installed, Readiness, Uninstalled
+from .results import HostState, Installed, Readiness, Uninstalled
 
 _HOST = Param(
     "host",
@@ -26,32 +26,33 @@ _DONE = {"create": "Created", "update": "Updated", "remove": "Removed"}
 _COLOURS = {"installed": "green", "outdated": "yellow", "broken": "red"}
 
 
-def _exit_status(report: Installed | Uninstalled) -> int:
+def _choose_exit_status(report: Installed | Uninstalled) -> int:
     return 3 if any(host.status == "refused" for host in report.hosts) else 0
 
 
-def _changes(call: Call, report: Installed | Uninstalled) -> Iterator[str]:
+def _render_changes(call: Call, report: Installed | Uninstalled) -> Iterator[str]:
     style, dry_run = call.style, report.dry_run
     for change in report.changes:
         verb = f"Would {change.action}" if dry_run else _DONE[change.action]
         yield f"{style(verb, 'green')} {style(short_path(change.path))}"
-    for key, value in report.settings.items() if isinstance(report, Installed) else ():
-        setting = f"{key} = {short_path(value) if value else 'its default'}"
-        yield f"{style('Would save' if dry_run else 'Saved', 'green')} {style(setting)}"
+    if isinstance(report, Installed):
+        for key, value in report.settings.items():
+            setting = f"{key} = {short_path(value) if value else 'its default'}"
+            yield f"{style('Would save' if dry_run else 'Saved', 'green')} {style(setting)}"
     if backups := [change.backup for change in report.changes if change.backup]:
         yield style(f"The files as they were are in {short_path(os.path.dirname(backups[0]))}", "dim")
     for host in report.hosts:
         if host.status == "refused":
             yield f"{style('Skipped ' + host.name + ':', 'red')} {style(str(host.detail))}"
     if isinstance(report, Installed):
-        yield from _installed(style, report)
+        yield from _render_install_summary(style, report)
     elif not report.changes:
         yield "There is nothing to remove."
     elif not dry_run:
         yield "Your notes and history were not touched."
 
 
-def _installed(style: Style, report: Installed) -> Iterator[str]:
+def _render_install_summary(style: Style, report: Installed) -> Iterator[str]:
     names = ", ".join(host.name for host in report.hosts if host.status != "refused")
     notes = "" if report.notes is None else f" ({counted(report.notes, 'note')})"
     brain = f"the brain in {short_path(report.bundle)}{notes}"
@@ -63,16 +64,23 @@ def _installed(style: Style, report: Installed) -> Iterator[str]:
         yield style(f"Set up {names}, with {brain}. Restart any that are running.")
 
 
-def _readiness(call: Call, report: Readiness) -> Iterator[str]:
+def _format_host_row(style: Style, host: HostState) -> str:
+    status = "not ready" if host.present else "not found"
+    if host.ready:
+        status = "ready"
+    line = f"{host.name:16}{style(f'{status:12}', 'green' if host.ready else 'dim')}"
+    if host.present:
+        for state in (host.skill, host.mcp, host.hooks):
+            cell = state.replace("unsupported", "-")
+            line += style(cell, _COLOURS.get(cell, "dim")) + " " * (12 - len(cell))
+    return line.rstrip()
+
+
+def _render_readiness(call: Call, report: Readiness) -> Iterator[str]:
     style = call.style
     yield style(f"{'Host':16}{'Status':12}{'Skill':12}{'MCP':12}Hooks", "bold")
     for host in report.hosts:
-        status = "ready" if host.ready else "not ready" if host.present else "not found"
-        line = f"{host.name:16}{style(f'{status:12}', 'green' if host.ready else 'dim')}"
-        for state in (host.skill, host.mcp, host.hooks) if host.present else ():
-            cell = state.replace("unsupported", "-")
-            line += style(cell, _COLOURS.get(cell, "dim")) + " " * (12 - len(cell))
-        yield line.rstrip()
+        yield _format_host_row(style, host)
     yield style(f"Notes: {short_path(report.bundle)}{'' if report.bundle_exists else ' (not made yet)'}")
     if any(host.present and not host.ready for host in report.hosts):
         yield call.hint(f"Set up the rest with: {advise('install')}")
@@ -92,8 +100,8 @@ COMMANDS: tuple[Command, ...] = (
         read_only=False,
         examples=("install --dry-run", "install --host claude-code --host codex --hooks --bundle ~/MyVault"),
         local=True,
-        status=_exit_status,
-        render=_changes,
+        status=_choose_exit_status,
+        render=_render_changes,
     ),
     Command(
         "uninstall",
@@ -108,8 +116,8 @@ COMMANDS: tuple[Command, ...] = (
         read_only=False,
         examples=("uninstall --dry-run", "uninstall --host codex --hooks-only"),
         local=True,
-        status=_exit_status,
-        render=_changes,
+        status=_choose_exit_status,
+        render=_render_changes,
     ),
     Command(
         "hosts",
@@ -120,6 +128,6 @@ COMMANDS: tuple[Command, ...] = (
         read_only=True,
         examples=("hosts",),
         local=True,
-        render=_readiness,
+        render=_render_readiness,
     ),
 )

@@ -1,4 +1,4 @@
-"""Install and uninstall: which hosts, which parts, and what to tell the user."""
+"""Install and uninstall: choose the hosts and the parts, run the plan, and report to the user."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -11,32 +11,38 @@ from secondbrain.core.errors import BrainError, NotFoundError, RefusedError
 from secondbrain.storage.index.database import paired_bundle
 
 from . import hooks, server, skill
-from .catalog import NAME, Host, hosts_named, known_hosts
+from .catalog import NAME, Host, find_hosts, known_hosts
 from .plan import InstallPlan
 from .results import FileChange, HostOutcome, Installed, Uninstalled
 
 
-def _chosen(names: Sequence[str]) -> list[Host]:
-    if hosts := hosts_named(names) if names else [host for host in known_hosts() if host.is_present]:
+def _choose_hosts(names: Sequence[str]) -> list[Host]:
+    """Return the named hosts, or with no names, all that are found on this machine."""
+    if names:
+        return find_hosts(names)
+    if hosts := [host for host in known_hosts() if host.is_present]:
         return hosts
     known = ", ".join(host.name for host in known_hosts())
     raise NotFoundError(f"No agent host was found. Name one with --host: {known}")
 
 
 def lacking_hooks(config: Config, names: Sequence[str]) -> list[str]:
-    """The hosts for which hooks would need consent."""
+    """Name the hosts that do not have our hooks yet, and so need the user's consent."""
     plan = InstallPlan(config)
-    return [host.name for host in _chosen(names) if host.hooks and not _has_hooks(plan, host)]
+    return [host.name for host in _choose_hosts(names) if host.hooks and not _has_hooks(plan, host)]
 
 
 def install(config: Config, names: Sequence[str], with_hooks: bool, dry_run: bool) -> Installed:
-    plan, hosts, settings = InstallPlan(config), _chosen(names), _settings_to_save(config)
+    """Give each host the skill and the MCP server, and the hooks if they are asked for or already there."""
+    plan = InstallPlan(config)
+    hosts = _choose_hosts(names)
+    settings = _find_settings_to_save(config)
     unhooked = []
 
     def set_up(host: Host) -> list[str]:
         warnings = skill.install(plan, host) if host.skills else []
         server.install(plan, host)
-        # Hooks that are there were agreed to, and must follow the server if the code has moved.
+        # The user has agreed to hooks that are already installed. They need updating too if the code has moved.
         if host.hooks and (with_hooks or _has_hooks(plan, host)):
             before = plan.changes
             hooks.install(plan, host)
@@ -47,9 +53,9 @@ def install(config: Config, names: Sequence[str], with_hooks: bool, dry_run: boo
         return warnings
 
     outcomes, changes, warnings = _run(plan, hosts, set_up, dry_run)
-    for key, text in settings.items() if not dry_run else ():
-        config.save(key, text)
     if not dry_run:
+        for key, text in settings.items():
+            config.save(key, text)
         done = InstallPlan(config)
         warnings += note_hooks(config, installed=[host.name for host in hosts if _has_hooks(done, host)])
     if unhooked:
@@ -66,17 +72,18 @@ def install(config: Config, names: Sequence[str], with_hooks: bool, dry_run: boo
 
 
 def _has_notes(bundle: str) -> bool:
-    """Of a Bundle that we made, and so gave an index.md."""
+    """Tell whether a Bundle that we made holds anything beyond the index.md that we gave it."""
     return os.path.isdir(bundle) and any(name != "index.md" and name[0] != "." for name in os.listdir(bundle))
 
 
 def uninstall(config: Config, names: Sequence[str], hooks_only: bool, dry_run: bool) -> Uninstalled:
+    """Remove what `install` added to the named hosts, or to all."""
     plan = InstallPlan(config)
-    hosts = hosts_named(names) if names else known_hosts()
+    hosts = find_hosts(names) if names else known_hosts()
     staying = [host for host in known_hosts() if host not in hosts and _has_server(plan, host)]
 
     def take_away(host: Host) -> list[str]:
-        # In the reverse of the order they were added, which gives the same bytes back.
+        # Remove the parts in the reverse of the order they were added in, which restores the same bytes.
         if _has_hooks(plan, host):
             hooks.uninstall(plan, host)
         if hooks_only:
@@ -92,17 +99,20 @@ def uninstall(config: Config, names: Sequence[str], hooks_only: bool, dry_run: b
 
 
 def _has_server(plan: InstallPlan, host: Host) -> bool:
-    return _holds(server.is_installed, plan, host, host.servers, NAME)
+    return _is_part_installed(server.is_installed, plan, host, host.servers, NAME)
 
 
 def _has_hooks(plan: InstallPlan, host: Host) -> bool:
-    return _holds(hooks.is_installed, plan, host, host.hooks, f"--host {host.name}")
+    return _is_part_installed(hooks.is_installed, plan, host, host.hooks, f"--host {host.name}")
 
 
-def _holds(
+def _is_part_installed(
     is_installed: Callable[[InstallPlan, Host], bool], plan: InstallPlan, host: Host, file: str, sign: str
 ) -> bool:
-    """A file that does not parse counts only if it shows a sign of us. Otherwise it is no reason to refuse."""
+    """Tell whether a part is installed, even if its settings file does not parse.
+
+    Such a file counts only if it contains `sign`. Otherwise it is no reason to refuse.
+    """
     try:
         return is_installed(plan, host)
     except BrainError:
@@ -111,8 +121,8 @@ def _holds(
     return False
 
 
-def _settings_to_save(config: Config) -> dict[str, str | None]:
-    """What was chosen by a flag or a variable, which a host would not pass on."""
+def _find_settings_to_save(config: Config) -> dict[str, str | None]:
+    """Return the settings that came from a flag or a variable. They must be saved, as a host would not pass them on."""
     keys = ("bundle", "db", "key_file", "require_encryption")
     given = {key for key in keys if config.source(key) in ("flag", "environment")}
     settings: dict[str, str | None] = {}
@@ -133,13 +143,16 @@ def _settings_to_save(config: Config) -> dict[str, str | None]:
 def _run(
     plan: InstallPlan, hosts: list[Host], decide: Callable[[Host], list[str]], dry_run: bool
 ) -> tuple[list[HostOutcome], list[FileChange], list[str]]:
-    """A host with a file that is refused is left wholly as it is, and does not hold up the others."""
+    """Plan each host with `decide`, then carry out the plan. Returns the outcomes, the changed files and warnings.
+
+    If one of a host's files is refused, that host is left wholly as it is, and the others go on.
+    """
     results: list[HostOutcome] = []
     warnings: list[str] = []
     for host in hosts:
         before = plan.changes
         try:
-            with plan.whole():
+            with plan.all_or_nothing():
                 warnings += decide(host)
         except BrainError as error:
             results.append(HostOutcome(host.name, "refused", str(error)))
@@ -149,12 +162,15 @@ def _run(
     if refusals and not plan.changes:
         raise RefusedError("\n".join(refusals))
     backups = {} if dry_run else plan.carry_out()
+    return results, _summarize_changes(plan, backups), list(dict.fromkeys(warnings))
+
+
+def _summarize_changes(plan: InstallPlan, backups: dict[str, str]) -> list[FileChange]:
+    """List what changed for the user. All the files of a skill folder count as one change."""
     actions: dict[str, set[str]] = {}
     for change in plan.changes:
-        action = "create" if change.old is None else "remove" if change.new is None else "update"
-        actions.setdefault(change.part_of, set()).add(action)
-    changes = [
+        actions.setdefault(change.part_of, set()).add(change.action)
+    return [
         FileChange(path, kinds.pop() if len(kinds) == 1 else "update", backups.get(path))
         for path, kinds in actions.items()
     ]
-    return results, changes, list(dict.fromkeys(warnings))

@@ -1,4 +1,4 @@
-"""The commands by which a host starts our server and hooks, and how we know them again."""
+"""Build the commands that start our server and hooks, and recognise them in a host's settings."""
 
 import os
 import re
@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from secondbrain.core.install_paths import PACKAGE, ROOT
+from secondbrain.core.quoting import quote_for_powershell, quote_for_sh
 
 HOME_VARIABLE = "SECONDBRAIN_HOME"
 
@@ -19,8 +20,8 @@ _OUR_SERVER = re.compile(rf"\bbrain_mcp\.py|(?<![\w-])brain-mcp(\.exe)?( |$)|{_B
 _OUR_HOOK = re.compile(
     rf"""({"|".join(map(re.escape, _HOOKS.values()))})['"]? --host |{_BRAIN} hook (recall|capture)\b"""
 )
-# Quoted text, and the shell's marks that stand around one command: ours on either system, and redirections.
-_AROUND_ONE = re.compile(
+# Text that holds ; & or | and yet starts no second command: quotes, our own prefix and suffix, and redirections.
+_NOT_A_SEPARATOR = re.compile(
     r"""'[^']*'|"[^"]*"|^(?:\$env:\w+ = (?:'[^']*')+; )*& |>&|&>|(?:;|\|\|) *(?:exit 0|true)\s*$"""
 )
 # Hosts fill in $NAME, ${NAME} and {env:NAME} in their settings, and have no way to escape them.
@@ -28,28 +29,32 @@ _PLACEHOLDER = re.compile(r"(?<=[${])")
 
 
 class Launch(NamedTuple):
+    """A command's arguments, and the environment variables that it needs."""
+
     words: list[str]
     env: dict[str, str]
 
-    def for_sh(self, before: str = "") -> str:
-        variables = [f"{name}={_sh_word(value)}" for name, value in self.env.items()]
-        return " ".join([*variables, *before.split(), *map(_sh_word, self.words)])
+    def format_for_sh(self, before: str = "") -> str:
+        """Format the command for a POSIX shell. `before` goes in front of the program, as `exec` does."""
+        variables = [f"{name}={_quote_sh_word(value)}" for name, value in self.env.items()]
+        return " ".join([*variables, *before.split(), *map(_quote_sh_word, self.words)])
 
-    def for_powershell(self) -> str:
-        variables = [f"$env:{name} = {_powershell_word(value)};" for name, value in self.env.items()]
-        return " ".join([*variables, "&", *map(_powershell_word, self.words)])
-
-
-def _sh_word(word: str) -> str:
-    """Quoted in pieces, so that no host sees a placeholder in it."""
-    return "".join(shlex.quote(piece) for piece in _PLACEHOLDER.split(word) if piece)
+    def format_for_powershell(self) -> str:
+        variables = [f"$env:{name} = {_quote_powershell_word(value)};" for name, value in self.env.items()]
+        return " ".join([*variables, "&", *map(_quote_powershell_word, self.words)])
 
 
-def _powershell_word(word: str) -> str:
-    return word if re.fullmatch(r"[a-z-]+", word) else "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
+def _quote_sh_word(word: str) -> str:
+    """Quote a word in pieces, so that no host sees a placeholder in it."""
+    return "".join(quote_for_sh(piece) for piece in _PLACEHOLDER.split(word) if piece)
 
 
-def _launch(home: str, launcher: str, command: list[str], *options: str) -> Launch:
+def _quote_powershell_word(word: str) -> str:
+    return word if re.fullmatch(r"[a-z-]+", word) else quote_for_powershell(word)
+
+
+def _build_command(home: str, launcher: str, command: list[str], *options: str) -> Launch:
+    """Build a command that runs `launcher` in a clone, or else start.py with `command`."""
     path = os.path.join(ROOT, launcher)
     in_clone = os.path.basename(os.path.dirname(PACKAGE)) == "scripts" and os.path.isfile(path)
     program = [path] if in_clone else [os.path.join(PACKAGE, "start.py"), *command]
@@ -57,26 +62,30 @@ def _launch(home: str, launcher: str, command: list[str], *options: str) -> Laun
     return Launch([sys.executable, *program, *options], {} if is_default else {HOME_VARIABLE: home})
 
 
-def server(home: str) -> Launch:
-    launch = _launch(home, os.path.join("scripts", "brain_mcp.py"), ["mcp"])
+def build_server_command(home: str) -> Launch:
+    """Build the command for the MCP server. It goes through a shell if a path looks like a placeholder."""
+    launch = _build_command(home, os.path.join("scripts", "brain_mcp.py"), ["mcp"])
     if os.name == "posix" and _PLACEHOLDER.search(" ".join([*launch.words, *launch.env.values()])):
-        return Launch([*_SHELL, launch.for_sh("exec")], {})
+        return Launch([*_SHELL, launch.format_for_sh("exec")], {})
     return launch
 
 
-def hook(home: str, kind: str, host: str) -> Launch:
-    return _launch(home, os.path.join("hooks", _HOOKS[kind]), ["hook", kind], "--host", host)
+def build_hook_command(home: str, kind: str, host: str) -> Launch:
+    return _build_command(home, os.path.join("hooks", _HOOKS[kind]), ["hook", kind], "--host", host)
 
 
-def hook_line(home: str, kind: str, host: str) -> str:
-    """For the host's shell. Python exits 2 if its script has gone, which a host takes as an order to block."""
-    launch = hook(home, kind, host)
-    uses_sh = os.name == "posix" or host == "claude-code"  # on Windows it brings Git Bash
-    return f"{launch.for_sh() if uses_sh else launch.for_powershell()}; exit 0"
+def build_hook_line(home: str, kind: str, host: str) -> str:
+    """Build a hook's command as a line for the host's shell.
+
+    The line always exits 0. Python exits 2 if its script has gone, which a host takes as an order to block the prompt.
+    """
+    launch = build_hook_command(home, kind, host)
+    uses_sh = os.name == "posix" or host == "claude-code"  # on Windows, Claude Code runs hooks in Git Bash
+    return f"{launch.format_for_sh() if uses_sh else launch.format_for_powershell()}; exit 0"
 
 
-def unwrapped(words: list[str]) -> list[str]:
-    """The words of a command, without the shell that `server` may have put around them."""
+def strip_shell(words: list[str]) -> list[str]:
+    """Return a command's words without the shell that `build_server_command` may have put around them."""
     with suppress(ValueError):
         if words[:2] == _SHELL:
             return shlex.split(" ".join(words[2:]))
@@ -84,13 +93,13 @@ def unwrapped(words: list[str]) -> list[str]:
 
 
 def is_our_server(words: list[str]) -> bool:
-    return bool(_OUR_SERVER.search(" ".join(unwrapped(words))))
+    return bool(_OUR_SERVER.search(" ".join(strip_shell(words))))
 
 
 def is_our_hook(command: object) -> bool:
     return isinstance(command, str) and bool(_OUR_HOOK.search(command))
 
 
-def runs_more(command: str) -> bool:
-    """Whether a shell line holds several commands."""
-    return bool(re.search(r"[;&|\n]", _AROUND_ONE.sub("", command.strip())))
+def has_several_commands(command: str) -> bool:
+    """Tell whether a shell line holds more than one command."""
+    return bool(re.search(r"[;&|\n]", _NOT_A_SEPARATOR.sub("", command.strip())))

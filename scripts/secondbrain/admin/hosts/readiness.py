@@ -1,4 +1,4 @@
-"""Whether each host is ready to use the brain. It reads settings only, never a note."""
+"""Check whether each host is ready to use the brain. Only settings are read, never a note."""
 
 import os
 from collections.abc import Callable
@@ -16,17 +16,20 @@ from .results import HostState, Readiness
 Step = Callable[[InstallPlan, Host], object]
 
 
-def readiness(config: Config) -> Readiness:
-    hosts = [_host(config, host) for host in known_hosts()]
-    warnings = faults(hosts)
+def check_readiness(config: Config) -> Readiness:
+    hosts = [_check_host(config, host) for host in known_hosts()]
+    warnings = list_problems(hosts)
     if any(host.name == "codex" and host.hooks == "installed" for host in hosts):
         warnings.append("Codex runs its hooks only once you have trusted them in /hooks, which is not checked here.")
     bundle = config.locate(paired_bundle).bundle
     return Readiness(bundle, os.path.isdir(bundle), hosts, warnings)
 
 
-def faults(hosts: list[HostState]) -> list[str]:
-    """What is wrong with those that were set up. One that is absent may share a skill folder, and needs no mending."""
+def list_problems(hosts: list[HostState]) -> list[str]:
+    """Describe what is broken or outdated in the hosts that were set up.
+
+    A host that is not on this machine is never called outdated: it may merely share a skill folder with another.
+    """
     lines = [problem for host in hosts for problem in host.problems]
     working = [host for host in hosts if host.present and not host.problems]
     if outdated := [host.name for host in working if "outdated" in (host.skill, host.mcp, host.hooks)]:
@@ -37,29 +40,29 @@ def faults(hosts: list[HostState]) -> list[str]:
     return lines
 
 
-def _host(config: Config, host: Host) -> HostState:
+def _check_host(config: Config, host: Host) -> HostState:
     problems: list[str] = []
 
-    def state(is_installed: Step, install: Step, fault: Step = lambda plan, host: "") -> str:
-        """A part is up to date if installing it would change nothing."""
+    def check_part(is_installed: Step, install: Step, find_problem: Step = lambda plan, host: "") -> str:
+        """Return the state of one part. A part is up to date if installing it would change nothing."""
         try:
             plan = InstallPlan(config)
             if not is_installed(plan, host):
                 return "missing"
-            if problem := fault(plan, host):
+            if problem := find_problem(plan, host):
                 problems.append(str(problem))
                 return "broken"
             install(plan, host)
         except BrainError as error:
             problems.append(str(error))
             return "broken"
-        # The hosts run the original of such a copy, and would miss its upgrades if they were pointed here.
-        return "outdated" if plan.changes and not skill.runs_from_copy(InstallPlan(config)) else "installed"
+        # When we run from an installed skill copy, the hosts rightly point at the original, which gets the upgrades.
+        return "outdated" if plan.changes and not skill.is_running_from_copy(InstallPlan(config)) else "installed"
 
     parts = {
-        "skill": state(skill.found_by, skill.install) if host.skills else "unsupported",
-        "mcp": state(server.is_installed, server.install, server.fault),
-        "hooks": state(hooks.is_installed, hooks.install, hooks.fault) if host.hooks else "unsupported",
+        "skill": check_part(skill.find_folder, skill.install) if host.skills else "unsupported",
+        "mcp": check_part(server.is_installed, server.install, server.find_problem),
+        "hooks": check_part(hooks.is_installed, hooks.install, hooks.find_problem) if host.hooks else "unsupported",
     }
     ready = not problems and "missing" not in (parts["skill"], parts["mcp"])  # hooks are a choice
     return HostState(

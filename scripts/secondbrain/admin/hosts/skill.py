@@ -1,4 +1,4 @@
-"""The skill folder: SKILL.md, its references, and the code that it runs."""
+"""Install and remove the skill folder: SKILL.md, its references, and the code that it runs."""
 
 import os
 import sys
@@ -10,7 +10,7 @@ from secondbrain.core.install_paths import PACKAGE, ROOT, pages_folder
 from .catalog import Host
 from .plan import InstallPlan
 
-# Its docstring is how we tell our copy from a clone, or from one that `npx skills add` made.
+# The launcher's docstring is how we tell our copy from a clone, or from one that `npx skills add` made.
 _MARK = b'"""Run `brain`. This folder was written by `brain install`, and is removed by `brain uninstall`."""'
 _LAUNCHER = """#!/usr/bin/env python3
 {mark}
@@ -39,18 +39,18 @@ _CODE = os.path.join("scripts", "secondbrain")
 _WEB_PAGE = os.path.join("server", "web", "")
 
 
-def _below(folder: str) -> Iterator[str]:
+def _list_files(folder: str) -> Iterator[str]:
     for parent, _, names in sorted(os.walk(folder)):
         yield from (os.path.relpath(os.path.join(parent, name), folder) for name in sorted(names))
 
 
 @cache
-def _contents() -> dict[str, bytes]:
-    """The launcher comes first, so that a copy which was cut short is still known as ours."""
+def _read_shipped_files() -> dict[str, bytes]:
+    """Return the skill's files by path. The launcher is first, so that an interrupted copy is still known as ours."""
     pages = pages_folder()
-    references = (os.path.join("references", name) for name in _below(os.path.join(pages, "references")))
+    references = (os.path.join("references", name) for name in _list_files(os.path.join(pages, "references")))
     sources = {name: os.path.join(pages, name) for name in ("SKILL.md", *references) if name.endswith(".md")}
-    for name in _below(PACKAGE):
+    for name in _list_files(PACKAGE):
         if name.endswith((".py", ".js")) or name.startswith(_WEB_PAGE):
             sources[os.path.join(_CODE, name)] = os.path.join(PACKAGE, name)
     contents = {_LAUNCHER_PATH: _LAUNCHER.format(mark=_MARK.decode(), python=sys.executable).encode()}
@@ -65,50 +65,57 @@ def _is_ours(plan: InstallPlan, folder: str) -> bool:
     return _MARK in (plan.read(os.path.join(folder, _LAUNCHER_PATH)) or b"")
 
 
-def runs_from_copy(plan: InstallPlan) -> bool:
-    """Whether this program is a skill folder that the installer wrote, as when an agent runs it."""
+def is_running_from_copy(plan: InstallPlan) -> bool:
+    """Tell whether this program runs from a skill folder that the installer wrote, as when an agent runs it."""
     return _is_ours(plan, ROOT)
 
 
-def found_by(plan: InstallPlan, host: Host) -> str | None:
-    """The folder in which the host finds the skill, whoever put it there."""
+def find_folder(plan: InstallPlan, host: Host) -> str | None:
+    """Return the folder in which the host finds the skill, whoever put it there."""
     has_skill = (folder for folder in host.skills if plan.read(os.path.join(folder, "SKILL.md")) is not None)
     return next(has_skill, None)
 
 
 def install(plan: InstallPlan, host: Host) -> list[str]:
-    """Returns warnings. A skill that the host already finds is not given to it again in another folder."""
-    folder = found_by(plan, host) or host.skills[0]
+    """Plan to copy the skill, and return warnings. If the host already finds the skill, no second copy is made."""
+    folder = find_folder(plan, host) or host.skills[0]
     if os.path.realpath(folder) == ROOT:
         return []
     is_taken = any(plan.read(os.path.join(folder, name)) is not None for name in ("SKILL.md", _LAUNCHER_PATH))
     if is_taken and not _is_ours(plan, folder):
         return [f"The skill in {folder} was not put there by this command, so it is left as it is."]
-    _fill(plan, folder, _contents())
+    _replace_files(plan, folder, _read_shipped_files())
     return []
 
 
 def uninstall(plan: InstallPlan, host: Host, staying: Sequence[Host]) -> list[str]:
-    """Returns warnings. A folder stays while a host in `staying` needs it, as its skill or as the code that it runs."""
-    needed = {os.path.realpath(folder) for other in staying for folder in (found_by(plan, other), ROOT) if folder}
+    """Plan to remove the skill, and return warnings.
+
+    A folder stays while a host in `staying` needs it, as its skill or as the code that it runs.
+    """
+    needed = {os.path.realpath(folder) for other in staying for folder in (find_folder(plan, other), ROOT) if folder}
     warnings = []
     for folder in host.skills:
         if os.path.realpath(folder) in needed:
             continue
         if _is_ours(plan, folder):
-            _fill(plan, folder, {})
+            _replace_files(plan, folder, {})
         elif plan.read(os.path.join(folder, "SKILL.md")) is not None:
             warnings.append(f"The skill in {folder} was not put there by brain install. Remove it as you added it.")
     return warnings
 
 
-def _fill(plan: InstallPlan, folder: str, contents: dict[str, bytes]) -> None:
-    """Make our files in `folder` just these. What the user added stays, and a page that differs is backed up."""
-    shipped, real = _contents(), os.path.realpath(folder)
-    present = [name for name in _below(folder) if not os.path.islink(os.path.join(folder, name))]
+def _replace_files(plan: InstallPlan, folder: str, contents: dict[str, bytes]) -> None:
+    """Plan to make our files in `folder` exactly `contents`.
+
+    The user's own files stay, and an edited page is backed up.
+    """
+    shipped = _read_shipped_files()
+    real = os.path.realpath(folder)
+    present = [name for name in _list_files(folder) if not os.path.islink(os.path.join(folder, name))]
     ours = [name for name in present if name in shipped or os.path.join(real, name) in plan.made]
     stale = [name for name in ours if name not in contents]
-    if not contents:  # the caches that running it left, too
+    if not contents:  # uninstalling: also remove the bytecode caches that running the skill left
         stale += [name for name in present if name.startswith(_CODE + os.sep) and name not in ours]
         plan.made.update(parent for parent, _, _ in os.walk(real))
     for name in [*contents, *stale]:

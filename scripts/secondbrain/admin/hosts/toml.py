@@ -17,6 +17,8 @@ _ESCAPED = dict(zip('btnfre"\\', '\b\t\n\f\r\x1b"\\', strict=True))
 
 
 class _Statement(NamedTuple):
+    """A table header or a key with its value, and the offsets of its lines."""
+
     table: Path
     key: Path  # empty for the table's header
     value: Any  # for a header, whether it has double brackets
@@ -29,91 +31,97 @@ class _Statement(NamedTuple):
 
 
 class _Reader:
-    """Numbers, dates and switches are kept as the bytes that spell them, as we only ever write them back."""
+    """Parse TOML into statements. Numbers, dates and booleans stay as their bytes, as we only ever write them back."""
 
     def __init__(self, text: str) -> None:
-        self._text, self._at = text, 0
+        self._text = text
+        self._at = 0
 
-    def statements(self) -> list[_Statement]:
+    def read_statements(self) -> list[_Statement]:
         found: list[_Statement] = []
         table: Path = ()
         defined: set[Path] = set()
-        while self._need(_BLANK).end() < len(self._text):
+        while self._expect(_BLANK).end() < len(self._text):
             start = self._text.rfind("\n", 0, self._at) + 1
             key: Path = ()
-            if self._take("["):
-                value = self._take("[")
-                table = self._key("]]" if value else "]")
+            if self._accept("["):
+                value = self._accept("[")
+                table = self._read_key("]]" if value else "]")
                 if value:
                     defined = {path for path in defined if path[: len(table)] != table}
             else:
-                key, value = self._key("="), self._value()
+                key = self._read_key("=")
+                value = self._read_value()
             if table + key in defined:
-                raise self._error(f"{'.'.join(table + key)} is defined twice")
+                raise self._make_error(f"{'.'.join(table + key)} is defined twice")
             defined.add(table + key)
-            found.append(_Statement(table, key, value, start, self._need(_LINE_END).end()))
+            found.append(_Statement(table, key, value, start, self._expect(_LINE_END).end()))
         return found
 
-    def _error(self, cause: str = "it is not valid TOML") -> ValueError:
+    def _make_error(self, cause: str = "it is not valid TOML") -> ValueError:
         line = self._text.count("\n", 0, self._at) + 1
         column = self._at - self._text.rfind("\n", 0, self._at)
         return ValueError(f"{cause} at line {line}, column {column}")
 
-    def _need(self, pattern: re.Pattern[str]) -> re.Match[str]:
+    def _expect(self, pattern: re.Pattern[str]) -> re.Match[str]:
+        """Consume a match of `pattern`, or raise ValueError."""
         if not (found := pattern.match(self._text, self._at)):
-            raise self._error()
+            raise self._make_error()
         self._at = found.end()
         return found
 
-    def _take(self, mark: str) -> bool:
+    def _accept(self, mark: str) -> bool:
+        """Consume `mark` if it comes next, and tell whether it did."""
         found = self._text.startswith(mark, self._at)
-        self._at += len(mark) * found
+        if found:
+            self._at += len(mark)
         return found
 
-    def _key(self, closing: str) -> Path:
-        parts = [self._need(_KEY)[1]]
-        while self._take("."):
-            parts.append(self._need(_KEY)[1])
-        if not self._take(closing):
-            raise self._error()
-        return tuple(self._string(part) if part[0] in "\"'" else part for part in parts)
+    def _read_key(self, closing: str) -> Path:
+        parts = [self._expect(_KEY)[1]]
+        while self._accept("."):
+            parts.append(self._expect(_KEY)[1])
+        if not self._accept(closing):
+            raise self._make_error()
+        return tuple(self._unquote(part) if part[0] in "\"'" else part for part in parts)
 
-    def _value(self) -> Any:
-        while self._take(" ") or self._take("\t"):
+    def _read_value(self) -> Any:
+        while self._accept(" ") or self._accept("\t"):
             pass
-        if self._take("["):
+        if self._accept("["):
             items: list[Any] = []
             while self._has_more("]", bool(items)):
-                items.append(self._value())
+                items.append(self._read_value())
             return items
-        if self._take("{"):
+        if self._accept("{"):
             table: dict[str, Any] = {}
             while self._has_more("}", bool(table)):
-                _put(table, self._key("="), self._value())
+                _set_nested(table, self._read_key("="), self._read_value())
             return table
         if self._text.startswith(('"', "'"), self._at):
-            return self._string(self._need(_STRING)[0])
-        return self._need(_SCALAR)[0].encode()
+            return self._unquote(self._expect(_STRING)[0])
+        return self._expect(_SCALAR)[0].encode()
 
     def _has_more(self, closing: str, after_item: bool) -> bool:
-        self._need(_BLANK)
-        if after_item and not self._take(",") and not self._text.startswith(closing, self._at):
-            raise self._error()
-        self._need(_BLANK)
-        return not self._take(closing)
+        """Move to the next item of an array or inline table, or past its end. Returns False at the end."""
+        self._expect(_BLANK)
+        if after_item and not self._accept(",") and not self._text.startswith(closing, self._at):
+            raise self._make_error()
+        self._expect(_BLANK)
+        return not self._accept(closing)
 
-    def _string(self, quoted: str) -> str:
+    def _unquote(self, quoted: str) -> str:
         text = re.sub(r"\A\r?\n", "", quoted[3:-3]) if quoted[:3] == quoted[0] * 3 else quoted[1:-1]
-        return text if quoted[0] == "'" else _ESCAPE.sub(self._unescaped, text)
+        return text if quoted[0] == "'" else _ESCAPE.sub(self._unescape, text)
 
-    def _unescaped(self, found: re.Match[str]) -> str:
+    def _unescape(self, found: re.Match[str]) -> str:
         code = int(found[1] or found[2] or found[3] or "-1", 16)
         if code > 0x10FFFF or (found[4] and found[4] not in _ESCAPED):
-            raise self._error()
+            raise self._make_error()
         return chr(code) if code >= 0 else _ESCAPED.get(found[4], "")
 
 
-def _put(table: dict[str, Any], path: Path, value: Any) -> None:
+def _set_nested(table: dict[str, Any], path: Path, value: Any) -> None:
     for key in path[:-1]:
         table = table.setdefault(key, {})
         if not isinstance(table, dict):
@@ -121,22 +129,25 @@ def _put(table: dict[str, Any], path: Path, value: Any) -> None:
     table[path[-1]] = value
 
 
-def _written(value: Any) -> str:
+def _format_value(value: Any) -> str:
     if isinstance(value, dict):
-        return "{ " + ", ".join(_pair(key, item) for key, item in value.items()) + " }"
+        return "{ " + ", ".join(_format_pair(key, item) for key, item in value.items()) + " }"
     if isinstance(value, list):
-        return "[" + ", ".join(map(_written, value)) + "]"
+        return "[" + ", ".join(map(_format_value, value)) + "]"
     if isinstance(value, bytes):
         return value.decode()
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
-def _pair(key: str, value: Any) -> str:
-    return f"{key if re.fullmatch(r'[A-Za-z0-9_-]+', key) else _written(key)} = {_written(value)}"
+def _format_pair(key: str, value: Any) -> str:
+    return f"{key if re.fullmatch(r'[A-Za-z0-9_-]+', key) else _format_value(key)} = {_format_value(value)}"
 
 
 class Toml:
-    """Raises ValueError, with a clause that gives the cause, for text that it cannot edit safely."""
+    """A TOML document whose tables can be edited in place.
+
+    For text that cannot be edited safely, methods raise ValueError with a clause that gives the cause.
+    """
 
     def __init__(self, text: str) -> None:
         self._newline = "\r\n" if "\r\n" in text else "\n"
@@ -144,19 +155,20 @@ class Toml:
 
     def _load(self, text: str) -> None:
         try:
-            self.text, self._statements = text, _Reader(text).statements()
+            self._statements = _Reader(text).read_statements()
         except RecursionError:
             raise ValueError("it is nested too deeply") from None
+        self.text = text
 
-    def _within(self, path: Path) -> list[_Statement]:
+    def _find_within(self, path: Path) -> list[_Statement]:
         return [statement for statement in self._statements if statement.path[: len(path)] == path]
 
     def get(self, table: Path) -> Any:
-        """A table with all that is below it, however it is spelled, or None."""
+        """Return a table with all that is below it, however it is spelled, or None."""
         found: Any = {}
         for statement in self._statements:
             if statement.key and statement.path[: len(table)] == table[: len(statement.path)]:
-                _put(found, statement.path, statement.value)
+                _set_nested(found, statement.path, statement.value)
         for key in table:
             found = found.get(key) if isinstance(found, dict) else None
         return found
@@ -164,28 +176,31 @@ class Toml:
     def update(self, table: Path, values: dict[str, Any]) -> None:
         """Set these keys of a table, or remove those that are None. A new table goes at the end."""
         self._check_editable(table)
-        newline, old = self._newline, self.get(table) or {}
+        newline = self._newline
+        old = self.get(table) or {}
         changed = {key: value for key, value in values.items() if old.get(key) != value}
         if not changed:
             return
-        is_open = bool(self.text) and not self.text.endswith("\n")
-        text = self.text + newline * is_open
+        added_newline = newline if self.text and not self.text.endswith("\n") else ""
+        text = self.text + added_newline
         self._load(text)
         if not any(statement.path == table for statement in self._statements):
-            self._load(f"{text}{newline * bool(text)}[{'.'.join(table)}]{newline}")
+            blank_line = newline if text else ""
+            self._load(f"{text}{blank_line}[{'.'.join(table)}]{newline}")
         for key, value in reversed(changed.items()):
-            self._cut(self._within((*table, key)))
+            self._cut(self._find_within((*table, key)))
             if value is not None:
                 at = next(statement.end for statement in self._statements if statement.path == table)
-                self._load(self.text[:at] + _pair(key, value) + newline + self.text[at:])
-        self._load(self.text.removesuffix(newline * is_open))
+                self._load(self.text[:at] + _format_pair(key, value) + newline + self.text[at:])
+        self._load(self.text.removesuffix(added_newline))
 
     def remove(self, table: Path) -> None:
+        """Remove a table and its subtables."""
         self._check_editable(table)
-        is_open = not self.text.endswith("\n")
-        self._load(self.text + self._newline * is_open)
-        self._cut(self._within(table))
-        self._load(self.text.removesuffix(self._newline * is_open))
+        added_newline = "" if self.text.endswith("\n") else self._newline
+        self._load(self.text + added_newline)
+        self._cut(self._find_within(table))
+        self._load(self.text.removesuffix(added_newline))
 
     def _cut(self, statements: list[_Statement]) -> None:
         text = self.text
@@ -197,6 +212,7 @@ class Toml:
         self._load(text)
 
     def _check_editable(self, table: Path) -> None:
+        """Refuse a table that is written inline, with dotted keys, or as an array of tables."""
         for statement in self._statements:
             if statement.path[: len(table)] != table[: len(statement.path)]:
                 continue

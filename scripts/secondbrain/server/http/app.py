@@ -29,16 +29,18 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-_HEADERS_OF = {"busy": {"Retry-After": "1"}, "unauthorized": {"WWW-Authenticate": "Bearer"}}
+_ERROR_HEADERS = {"busy": {"Retry-After": "1"}, "unauthorized": {"WWW-Authenticate": "Bearer"}}
 _METHODS = ("GET", "HEAD", "POST", "PATCH", "PUT", "DELETE", "OPTIONS")
-_STATIC, _UNKNOWN = "/static/{name}", "(unknown)"
+_STATIC = "/static/{name}"
+_UNKNOWN = "(unknown)"  # logged in place of a route or method that we do not have
 Handler = Callable[[Request, Caller], Response]
 
 
 class Application:
-    """`bundle` and `db` are the owner's. `hosts` are names that it goes by, beside those in the settings.
+    """The WSGI application.
 
-    With `is_alone`, no other process serves the same address, so the legacy MCP transport can be offered.
+    `bundle` and `db` are the owner's. `hosts` are names that the server answers to, beside those in the settings. With
+    `is_alone`, no other process serves the same address, so the legacy MCP transport can be offered.
     """
 
     def __init__(
@@ -46,35 +48,37 @@ class Application:
     ) -> None:
         self._flags = {"bundle": bundle, "db": db}
         config = Config(**self._flags)
-        users.check_apart(users.places(config, Keyring(config)))
+        users.check_no_overlap(users.locate_all_folders(config, Keyring(config)))
         named = str(config.get("serve_hosts") or "").replace(",", " ").split()
-        self._sites = {guard.host_name(name) for name in named} - {""}
-        self._hosts = self._sites | {guard.host_name(name) for name in hosts} - {""}
-        self._limiter = guard.Limiter(float(config.get("serve_rate") or 0))
+        self._sites = {guard.parse_host_name(name) for name in named} - {""}
+        self._hosts = self._sites | {guard.parse_host_name(name) for name in hosts} - {""}
+        self._limiter = guard.RateLimiter(float(config.get("serve_rate") or 0))
         self._meter = meter.RequestMeter()
-        self._lines: dict[str, UserRequestQueue] = {}
+        self._queues: dict[str, UserRequestQueue] = {}
         self._rest = rest.routes()
+        # The routes that need no API key, and then those that need one.
         self._open: dict[str, Callable[[Request], Response]] = {
-            "/": lambda _: static.page_file("index.html"),
-            _STATIC: lambda request: static.page_file(request.path.removeprefix("/static/")),
+            "/": lambda _: static.serve_file("index.html"),
+            _STATIC: lambda request: static.serve_file(request.path.removeprefix("/static/")),
             "/health": lambda _: json_response({"status": "ok", "version": __version__}),
             "/api/openapi.json": lambda _: json_response(openapi.document(self._rest.values())),
         }
         self._keyed: dict[str, Handler] = {
-            **dict.fromkeys(self._rest, self._command),
-            "/api/me": _me,
-            "/api/image": images.image,
+            **dict.fromkeys(self._rest, self._run_command),
+            "/api/me": _describe_caller,
+            "/api/image": images.serve_image,
             "/mcp": lambda request, caller: mcp_http.post(request, caller, self._limiter),
-            "/v1/models": chat.models,
-            "/v1/chat/completions": chat.completions,
+            "/v1/models": chat.list_models,
+            "/v1/chat/completions": chat.complete_chat,
         }
         if is_alone:
             streams = Streams(self._limiter)
             self._keyed |= {"/sse": streams.listen, "/messages": streams.post}
 
     def __call__(self, environ: dict[str, Any], start_response: Callable[..., object]) -> Iterable[bytes]:
-        started, request = time.monotonic(), Request(environ)
-        route = _STATIC if request.path.startswith("/static/") else rest.template_of(request.path)
+        started = time.monotonic()
+        request = Request(environ)
+        route = _STATIC if request.path.startswith("/static/") else rest.match_route(request.path)
         route = route if route in self._open or route in self._keyed else _UNKNOWN
         method = request.method if request.method in _METHODS else _UNKNOWN
         facts: dict[str, object] = {}
@@ -85,14 +89,14 @@ class Application:
                 request.allow("GET")
                 response = self._open[route](request)
             else:
-                caller = self._caller(request)
+                caller = self._authenticate(request)
                 self._limiter.spend(caller.key)
                 with working_in(None):
-                    response = self._keyed.get(route, _no_route)(request, caller)
+                    response = self._keyed.get(route, _refuse_unknown_route)(request, caller)
         except Exception as error:
-            response = _failure(error, request, caller)
+            response = _build_error_response(error, request, caller)
             if response.status == 500:
-                facts["fault"] = log.trace(error)
+                facts["fault"] = log.summarize_traceback(error)
         milliseconds = round((time.monotonic() - started) * 1000, 1)
         if caller:
             self._meter.count(caller.key, f"{method} {route}", response.status, milliseconds)
@@ -106,38 +110,43 @@ class Application:
             return []
         return [response.body] if isinstance(response.body, bytes) else response.body
 
-    def _caller(self, request: Request) -> Caller:
-        """Keys and settings are read each time, so that a revoked key ends at once in every worker."""
+    def _authenticate(self, request: Request) -> Caller:
+        """Authenticate a request.
+
+        Keys and settings are read each time, so a revoked key stops at once in every worker.
+        """
         try:
             config = Config(**self._flags)
-            key = guard.key_of(request, ring := Keyring(config))
-            return Caller(
-                key, users.config_for(config, ring, key), self._lines.setdefault(key.user, UserRequestQueue()), config
-            )
+            keyring = Keyring(config)
+            key = guard.find_key(request, keyring)
+            queue = self._queues.setdefault(key.user, UserRequestQueue())
+            return Caller(key, users.load_key_config(config, keyring, key), queue, config)
         except UnauthorizedError:
             raise
-        except BrainError as error:  # it names files, and no one is known yet who may see them
+        except BrainError as error:  # Its message names files on the server, and the caller is not authenticated.
             log.write(problem=str(error))
             raise HttpError(503, "storage", "The server's keys or settings cannot be read. Its log says why.") from None
 
-    def _command(self, request: Request, caller: Caller) -> Response:
-        result = rest.run(self._rest[route := rest.template_of(request.path)], request, caller)
+    def _run_command(self, request: Request, caller: Caller) -> Response:
+        route = rest.match_route(request.path)
+        result = rest.run(self._rest[route], request, caller)
         if route == "/api/stats":
-            result["requests"] = self._meter.figures(caller.key)
+            result["requests"] = self._meter.report(caller.key)
         return json_response(result, headers={"ETag": f'"{result["hash"]}"'} if route == rest.NOTE else None)
 
 
-def _me(request: Request, caller: Caller) -> Response:
+def _describe_caller(request: Request, caller: Caller) -> Response:
     request.allow("GET")
     return json_response({"user": caller.key.user, "read_only": caller.key.read_only, "private": caller.key.private})
 
 
-def _no_route(request: Request, caller: Caller) -> Response:
+def _refuse_unknown_route(request: Request, caller: Caller) -> Response:
     raise NotFoundError("There is no such route. See /api/openapi.json")
 
 
-def _failure(fault: Exception, request: Request, caller: Caller | None) -> Response:
-    if getattr(fault.__cause__, "errno", None) == errno.ENAMETOOLONG:  # the caller's doing, and not the disk's
+def _build_error_response(fault: Exception, request: Request, caller: Caller | None) -> Response:
+    """Turn any exception into a JSON error response that names no path on the server."""
+    if getattr(fault.__cause__, "errno", None) == errno.ENAMETOOLONG:  # the caller's mistake, not a disk fault
         error: BrainError | HttpError = InvalidError("The note's path would be too long. Use a shorter collection.")
     elif isinstance(fault, BrainError | HttpError):
         error = fault
@@ -148,7 +157,7 @@ def _failure(fault: Exception, request: Request, caller: Caller | None) -> Respo
     if isinstance(error, HttpError):
         status, headers = error.status, error.headers
     else:
-        status, headers = STATUS_OF.get(error.code, 500), _HEADERS_OF.get(error.code, {})
+        status, headers = STATUS_OF.get(error.code, 500), _ERROR_HEADERS.get(error.code, {})
     body = {"code": error.code, "message": caller.redact_server_paths(str(error)) if caller else str(error)}
     if request.path.startswith("/v1/"):
         body["type"] = "invalid_request_error" if status < 500 else "server_error"

@@ -1,4 +1,4 @@
-"""Who is asking: their brain, with their key's rights, and answers that name no place on the server."""
+"""The authenticated caller of a request: open their brain with their key's rights, and hide the server's paths."""
 
 from __future__ import annotations
 
@@ -11,9 +11,9 @@ from typing import NamedTuple
 from secondbrain.admin.access.api_keys import Keyring
 from secondbrain.admin.access.results import AccessKey
 from secondbrain.brain import Brain
-from secondbrain.core.advice import shell_word
 from secondbrain.core.config import Config
 from secondbrain.core.errors import BrainError
+from secondbrain.core.quoting import shell_word
 from secondbrain.notes.base import open_api
 from secondbrain.server.mcp.rpc import Json
 from secondbrain.storage.index.database import paired_bundle
@@ -21,29 +21,31 @@ from secondbrain.storage.index.database import paired_bundle
 from .messages import UnauthorizedError
 from .request_queue import UserRequestQueue
 
-PLACES = ("bundle", "db")  # the fields of a result that are paths on the server
+PATH_FIELDS = ("bundle", "db")  # the fields of a result that are paths on the server
 
 
 class Caller(NamedTuple):
+    """An accepted API key, with its user's settings and request queue."""
+
     key: AccessKey
     config: Config
-    line: UserRequestQueue
-    server: Config  # its own settings, beside which the keys lie
+    queue: UserRequestQueue
+    server: Config  # the server's own settings, whose home holds keys.json
 
     def check_key(self) -> None:
-        """A body, a batch or a stream can outlast the key that it began with."""
+        """Raise UnauthorizedError if the key has been revoked, as it may be during a long body, batch or stream."""
         with suppress(BrainError):
             if self.key in Keyring(self.server).keys:
                 return
         raise UnauthorizedError
 
-    def brain(self, actor: str, session: str = "") -> Brain:
-        """A new one for each request, as a Brain serves one thread. No two keys share a session."""
+    def open_brain(self, actor: str, session: str = "") -> Brain:
+        """Open a new Brain for one request, as a Brain serves one thread. No two keys share a session."""
         self.check_key()
         return open_api(Brain, self.config, actor=actor, session=f"{self.key.id}/{session}")
 
     def redact_server_paths(self, text: str) -> str:
-        """An error or a warning, with each path on the server cut down to what lies inside the Bundle."""
+        """Replace the server's folders in an error or a warning with placeholders, such as `(bundle)`."""
         if os.sep not in text:
             return text
         names = {self.config.home: "(home)"}
@@ -51,14 +53,14 @@ class Caller(NamedTuple):
             location = self.config.locate(paired_bundle)
             names |= {os.path.splitext(location.db)[0]: "(index)", self.config.key_file: "(key file)"}
             names[location.bundle] = "(bundle)"
-        above = {folder: "(server)" for path in names for folder in _folders_above(path)}
+        above = {folder: "(server)" for path in names for folder in _list_folders_above(path)}
         names = above | names | {shell_word(sys.executable): "(python)"}
         longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         return re.sub(rf"(?<![^\s(])(?:{longest_first})(?![\w-])", lambda found: names[found[0]], text)
 
-    def shown(self, result: Json) -> Json:
-        """A command's JSON, or an error's."""
-        result = {name: value for name, value in result.items() if name not in PLACES}
+    def redact_result(self, result: Json) -> Json:
+        """Remove the server's paths from a command's JSON result, or from an error."""
+        result = {name: value for name, value in result.items() if name not in PATH_FIELDS}
         if "warnings" in result:
             result["warnings"] = [self.redact_server_paths(warning) for warning in result["warnings"]]
         if isinstance(error := result.get("error"), dict):
@@ -66,7 +68,7 @@ class Caller(NamedTuple):
         return result
 
 
-def _folders_above(path: str) -> list[str]:
-    """All but the root, which is in every path."""
+def _list_folders_above(path: str) -> list[str]:
+    """List the folders above `path`, except the root, which is in every path."""
     parent = os.path.dirname(path)
-    return [] if parent == os.path.dirname(parent) else [parent, *_folders_above(parent)]
+    return [] if parent == os.path.dirname(parent) else [parent, *_list_folders_above(parent)]

@@ -1,4 +1,4 @@
-"""What a chat model is told from the caller's brain, and what of the exchange is kept."""
+"""Recall notes from the caller's brain for a chat model, and record the exchange in the work history."""
 
 from __future__ import annotations
 
@@ -25,21 +25,23 @@ from secondbrain.search.citing import citations
 from secondbrain.search.engine import Search
 from secondbrain.search.semantic.query import SemanticQuery
 from secondbrain.search.semantic.scorer import SimilarityScorer
+from secondbrain.server.bundles import open_bundle
 from secondbrain.server.mcp.rpc import Json
-from secondbrain.storage.mounts import MountName, Mounts
+from secondbrain.storage.mounts import MountName
 
 from .caller import Caller
 
 _HOST = "chat"
-_NOTES, _CONVERSATIONS = 5, 2
+_MAX_NOTES = 5
+_MAX_CONVERSATIONS = 2
 
 
-def text_of(message: Json) -> str:
+def _read_text(message: Json) -> str:
     return "\n".join(text_at(part, "text") for part in objects_in(message.get("content")))
 
 
 class ChatOptions(NamedTuple):
-    """What a client may ask for in headers."""
+    """The options that a client sets in `X-Second-Brain-*` headers."""
 
     project: str
     conversation: str
@@ -49,91 +51,99 @@ class ChatOptions(NamedTuple):
 class Exchange:
     """The user's last message, and its answer once that has come."""
 
-    def __init__(self, caller: Caller, messages: list[Json], wishes: ChatOptions) -> None:
-        self._caller, self._wishes, self._asked_at = caller, wishes, clock.now()
+    def __init__(self, caller: Caller, messages: list[Json], options: ChatOptions) -> None:
+        self._caller = caller
+        self._options = options
+        self._asked_at = clock.now()
         asked = [at for at, message in enumerate(messages) if message.get("role") == "user"]
-        self._prompt = text_of(messages[asked[-1]]) if asked else ""
+        self._prompt = _read_text(messages[asked[-1]]) if asked else ""
         self._earlier = messages[: asked[-1]] if asked else []
-        self._since = messages[asked[-1] + 1 :] if asked else []
+        self._after_prompt = messages[asked[-1] + 1 :] if asked else []
         # The protocol has no id for a conversation, but each of its requests begins with the same message.
-        opening = kept_words(text_of(messages[asked[0]])) if asked else ""
-        self._conversation = wishes.conversation or f"chat-{content_hash(opening.encode())[:16]}"
+        opening = kept_words(_read_text(messages[asked[0]])) if asked else ""
+        self._conversation = options.conversation or f"chat-{content_hash(opening.encode())[:16]}"
 
     @cached_property
     def _project(self) -> str:
-        store = Mounts(self._caller.config).open("notes")
-        try:
-            return resolve_project(store, self._wishes.project)
-        finally:
-            store.index.close()
+        with open_bundle(self._caller.config, "notes") as store:
+            return resolve_project(store, self._options.project)
 
-    def recalled(self, chat: Endpoint) -> str:
-        config, prompt = self._caller.config, own_words(self._prompt)
+    def recall(self, chat: Endpoint) -> str:
+        """Return the notes and earlier conversations that bear on the prompt, as far as `chat` may be sent them."""
+        config = self._caller.config
+        prompt = own_words(self._prompt)
         query = checked(Query(prompt))._replace(project=self._project or None)
         if not (prompt.strip() and config.get("recall", query.project)):
             return ""
-        private = self._wishes.private and may_send(config, chat, "send_private")
+        private = self._options.private and may_send(config, chat, "send_private")
         sent = own_words(kept_prompt(self._prompt)) if config.get("embedding_url") else ""
-        asker = SemanticQuery(config, sent, prompt=True, private=private) if sent else None
-        parts = self._passages("Notes:", "notes", asker, query._replace(private=private), _NOTES)
+        semantic_query = SemanticQuery(config, sent, prompt=True, private=private) if sent else None
+        parts = self._find_passages("Notes:", "notes", semantic_query, query._replace(private=private), _MAX_NOTES)
         if may_send(config, chat, "send_history") and os.path.isdir(config.history.bundle):
             scrub_private(config, refresh=not config.rights.private)  # such a caller has an index of its own
-            parts += self._passages("Said in earlier conversations:", "history", asker, query, _CONVERSATIONS)
+            parts += self._find_passages(
+                "Said in earlier conversations:", "history", semantic_query, query, _MAX_CONVERSATIONS
+            )
         return memory_block([redacted(part) for part in parts])
 
-    def _passages(
-        self, title: str, mount: MountName, asker: SemanticQuery | None, query: Query, most: int
+    def _find_passages(
+        self, title: str, mount: MountName, semantic_query: SemanticQuery | None, query: Query, limit: int
     ) -> list[str]:
-        # A stale index could offer a note that has just turned private.
-        store = Mounts(self._caller.config).open(mount, must_be_current=True)
-        own = conversation_key(self._conversation)
+        """Search one Bundle, and return its best passages with citations, under `title`."""
+        this_conversation = conversation_key(self._conversation)
 
-        def choose(meaning: SimilarityScorer | None) -> dict[str, str]:
-            search = Search(store.db, query, as_prose=True, meaning=meaning)
-            best = [match for match in search.matches(slice(0, 20), RELEVANT)[0] if own not in match.path][:most]
+        def choose(scorer: SimilarityScorer | None) -> dict[str, str]:
+            search = Search(store.db, query, as_prose=True, meaning=scorer)
+            matches = search.matches(slice(0, 20), RELEVANT)[0]
+            best = [match for match in matches if this_conversation not in match.path][:limit]
             cited = zip(best, citations(search, best), strict=True)
             return {match.path: mask_credentials(store.db, match.path, text) for match, text in cited}
 
-        def read(meaning: SimilarityScorer | None) -> dict[str, str]:
-            return store.read(lambda: choose(meaning))
+        def read(scorer: SimilarityScorer | None) -> dict[str, str]:
+            return store.read(lambda: choose(scorer))
 
-        try:
-            found = asker.answer(store, read) if asker else read(None)
-        finally:
-            store.index.close()
+        # A stale index could offer a note that has just turned private.
+        with open_bundle(self._caller.config, mount, must_be_current=True) as store:
+            found = semantic_query.answer(store, read) if semantic_query else read(None)
         outdated = find_outdated(self._caller.config, self._project, found) if mount == "history" else set()
         passages = [passage for path, passage in found.items() if path not in outdated]
         return [f"{title}\n", *passages] if passages else []
 
     def record(self, answer: str) -> None:
-        caller, project = self._caller, self._project
+        """Save the prompt and its answer in the work history, if the key and the settings allow that."""
+        caller = self._caller
+        project = self._project
         if caller.key.read_only or not caller.config.get("capture", project):
             return
-        # A tool may have read a private note. To look would tell this key, by what is kept, which names are private.
-        has_tools = any(said.get("role") == "tool" for said in self._earlier)
-        if (self._since or has_tools) and not caller.key.private:
+        # A tool may have read a private note. For a key without private notes, record no such turn at all:
+        # recording only the harmless ones would reveal which names are private.
+        has_tools = any(message.get("role") == "tool" for message in self._earlier)
+        if (self._after_prompt or has_tools) and not caller.key.private:
             return
         entries = [
             TranscriptEntry(USER, self._prompt, os.urandom(8).hex(), self._asked_at, _HOST, typed=self._prompt),
-            *map(_tool_entry, self._since),
+            *map(_make_tool_entry, self._after_prompt),
             TranscriptEntry(AGENT, answer, os.urandom(8).hex(), clock.now(), _HOST),
         ]
         recorder = Recorder(caller.config)
         with recorder.batch("capture", "process:chat"):
-            earlier = [entry for said in self._earlier for entry in _earlier_entries(said)]
-            recorder.add_turn(self._conversation, project, entries, earlier, is_private=self._wishes.private)
+            earlier = [entry for message in self._earlier for entry in _make_earlier_entries(message)]
+            recorder.add_turn(self._conversation, project, entries, earlier, is_private=self._options.private)
 
 
-def _tool_entry(message: Json) -> TranscriptEntry:
+def _make_tool_entry(message: Json) -> TranscriptEntry:
     return TranscriptEntry(RESULT if message.get("role") == "tool" else CALL, flat(message))
 
 
-def _earlier_entries(message: Json) -> Iterator[TranscriptEntry]:
-    """A client sends the whole conversation each time, so any private text in it is in view."""
-    role, text = message.get("role"), text_of(message)
+def _make_earlier_entries(message: Json) -> Iterator[TranscriptEntry]:
+    """Turn an earlier message into entries.
+
+    A client resends the whole conversation, so any private text in it can be detected.
+    """
+    role, text = message.get("role"), _read_text(message)
     if role == "user":
         yield TranscriptEntry(USER, text, typed=text)
     elif role == "assistant":
         yield TranscriptEntry(AGENT, text)
     if role == "tool" or message.get("tool_calls"):
-        yield _tool_entry(message)
+        yield _make_tool_entry(message)

@@ -1,4 +1,4 @@
-"""What a request must pass before it reaches a brain: its Host and Origin, its key, and that key's rate."""
+"""Check a request before it reaches a brain: its Host and Origin, its API key, and that key's rate limit."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ from .messages import HttpError, Request, UnauthorizedError
 _BURST_SECONDS = 10  # a key may spend this many seconds' requests at once, as a page does when it opens
 
 
-def host_name(address: str) -> str:
-    """The name in a Host header or a URL, or nothing if it is malformed."""
+def parse_host_name(address: str) -> str:
+    """Return the name in a Host header or a URL, or "" if it is malformed."""
     try:
         parts = urlsplit(address if "://" in address else f"//{address}")
         return "" if "@" in parts.netloc else (parts.hostname or "").rstrip(".")
@@ -26,7 +26,7 @@ def host_name(address: str) -> str:
         return ""
 
 
-def _is_number(name: str) -> bool:
+def _is_ip_address(name: str) -> bool:
     try:
         return bool(ip_address(name).version)
     except ValueError:
@@ -34,37 +34,45 @@ def _is_number(name: str) -> bool:
 
 
 def check_site(request: Request, names: Collection[str], sites: Collection[str]) -> None:
-    """Another site can point a name of its own at us, but never a bare address.
+    """Refuse a request whose Host or Origin is not ours.
 
-    Only `sites` pass as an Origin at any port: at our own address, another port is another program.
+    The Host may be localhost, one of `names`, or an IP address: another site can point its own name at us, but never a
+    bare address. Only `sites` pass as an Origin at any port, since at our own address another port is another program.
     """
-    host, origin = request.header("Host"), request.header("Origin")
-    if not ((name := host_name(host)) == "localhost" or name in names or _is_number(name)):
+    host = request.header("Host")
+    origin = request.header("Origin")
+    name = parse_host_name(host)
+    if not (name == "localhost" or name in names or _is_ip_address(name)):
         raise HttpError(403, "forbidden", "This server does not go by that name. Add it to its setting serve_hosts.")
     is_same = origin.lower() in (f"http://{host.lower()}", f"https://{host.lower()}")
-    if origin and not is_same and host_name(origin) not in sites:
+    if origin and not is_same and parse_host_name(origin) not in sites:
         raise HttpError(403, "forbidden", "A page from another origin may not call this server. Use its own page.")
 
 
-def key_of(request: Request, ring: Keyring) -> AccessKey:
+def find_key(request: Request, keyring: Keyring) -> AccessKey:
+    """Return the entry of the request's API key, or raise UnauthorizedError."""
     scheme, _, token = request.header("Authorization").partition(" ")
     secret = request.header("X-API-Key") or (token.strip() if scheme.lower() == "bearer" else "")
-    if key := ring.find(secret):
+    if key := keyring.find(secret):
         return key
     raise UnauthorizedError() if secret else UnauthorizedError("Send a key, as a Bearer token or in X-API-Key.")
 
 
-class Limiter:
-    """A bucket for each key, which fills at `rate` requests a second. With a rate of 0 there is no limit."""
+class RateLimiter:
+    """A token bucket for each API key, which refills at `rate` requests a second. A rate of 0 means no limit."""
 
     def __init__(self, rate: float, now: Callable[[], float] = time.monotonic) -> None:
-        self._rate, self._now = rate, now
+        self._rate = rate
+        self._now = now
         self._size = max(1.0, rate * _BURST_SECONDS)
         self._buckets: dict[str, tuple[float, float]] = {}
         self._lock = threading.Lock()
 
     def spend(self, key: AccessKey, requests: int = 1) -> None:
-        """A batch may overdraw the bucket, which the next request then waits for."""
+        """Take tokens, or raise a 429 error if there are none.
+
+        A batch may overdraw, and the next request then waits.
+        """
         if not (self._rate and requests):
             return
         with self._lock:

@@ -1,4 +1,4 @@
-"""The pictures that notes embed, for the web page."""
+"""Serve the pictures that notes embed, for the web page."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import re
 
 from secondbrain.core import files, limits
 from secondbrain.core.errors import ForbiddenError, InvalidError, LimitError, NotFoundError, UsageError
+from secondbrain.server.bundles import open_bundle
 from secondbrain.storage.bundle import attachments
 from secondbrain.storage.bundle.file_finder import finder_for
 from secondbrain.storage.bundle.file_links import FileLink
@@ -16,7 +17,7 @@ from secondbrain.storage.okf.links import WIKI
 from .caller import Caller
 from .messages import Request, Response
 
-# Told by their bytes, so no other file gets out under a picture's name. Not SVG, which can hold a script.
+# Types are detected by content, so no other file is served under a picture's name. Not SVG, which can hold scripts.
 TYPES = {
     "image/png": rb"\x89PNG\r\n\x1a\n",
     "image/jpeg": rb"\xff\xd8\xff",
@@ -31,16 +32,19 @@ PARAMETERS = {
 }
 
 
-def image(request: Request, caller: Caller) -> Response:
+def serve_image(request: Request, caller: Caller) -> Response:
+    """Answer GET /api/image with the picture that a link in a note names."""
     request.allow("GET")
     if not caller.key.private:
         raise ForbiddenError("A picture bears no mark of privacy, so only a key that reaches private notes gets one.")
     query = request.query()
-    target, note, form = given = [query.get(name, "") for name in PARAMETERS]
+    given = [query.get(name, "") for name in PARAMETERS]
+    target, note, form = given
     if not target or not all(isinstance(value, str) for value in given):
         raise UsageError("Give one target, and at most one note and form. See /api/openapi.json")
-    with caller.brain("web") as brain:
-        data = _read(brain._store.bundle, note, FileLink(target, form != WIKI))
+    caller.check_key()
+    with open_bundle(caller.config, "notes") as store:
+        data = _read(store.bundle, note, FileLink(target, form != WIKI))
     if len(data) > limits.MESSAGE_BYTES:
         raise LimitError(f"A picture may be {limits.MESSAGE_BYTES // 2**20} MB. Open this one from its folder.")
     for kind, start in TYPES.items():
@@ -50,7 +54,10 @@ def image(request: Request, caller: Caller) -> Response:
 
 
 def _read(bundle: Bundle, note: str, target: FileLink) -> bytes:
-    """`target` only picks from a listing, and is never made into a path."""
+    """Read the linked picture, decrypting it if need be.
+
+    `target` only picks from a listing, and is never made into a path.
+    """
     if attachments.name_in(target.text) and (stored := attachments.read(bundle, attachments.sealed_path(target.text))):
         return attachments.opened(bundle, stored)
     finder = finder_for(bundle)

@@ -8,19 +8,23 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from secondbrain.admin.access.api_keys import Keyring
-from secondbrain.brain import Brain
 from secondbrain.core.config import Config
 from secondbrain.core.errors import InvalidError
 from secondbrain.core.query import check_range
+from secondbrain.server.bundles import open_bundle
 
 from .app import Application
 from .builtin import Server
 
-HOST, PORT = "127.0.0.1", 8765
-_EVERYWHERE = {"0.0.0.0": HOST, "::": "::1"}
+HOST = "127.0.0.1"
+PORT = 8765
+_LOOPBACK_FOR_WILDCARD = {"0.0.0.0": HOST, "::": "::1"}
+_EXPOSED = "Other machines can reach this, and plain HTTP shows them keys and notes. Put a TLS proxy in front."
 
 
 class Started(NamedTuple):
+    """The address and Bundle of a server that has just started."""
+
     url: str
     login: str | None  # a link with a key that was made just now
     bundle: str
@@ -35,12 +39,16 @@ def serve(
     port: int = PORT,
     login: bool = False,
 ) -> None:
+    """Run the built-in server until it is interrupted. `announce` is called once it is listening.
+
+    On the first run, or with `login`, this makes an API key for the owner's browser.
+    """
     check_range("port", port, 0, 65535)
     host = host.strip("[] ") or HOST
     application = Application(bundle, db, hosts=[host], is_alone=True)
-    with Brain(bundle, db) as brain:
-        brain._store.check_place()
-        folder = brain.bundle
+    with open_bundle(Config(bundle=bundle, db=db), "notes") as store:
+        store.check_place()
+        folder = store.bundle.root
     try:
         server = Server(host, port, application)
     except (OSError, TypeError, UnicodeError) as error:
@@ -48,13 +56,22 @@ def serve(
         raise InvalidError(f"Could not listen on {host}, port {port}: {cause}. Try another --port or --host.") from None
     with server:
         address, port = server.socket.getsockname()[:2]
-        shown = _EVERYWHERE.get(host, host)
-        url, link = f"http://{f'[{shown}]' if ':' in shown else shown}:{port}/", None
-        ring = Keyring(Config())
-        if login or not ring.exists:
-            link = f"{url}#key={ring.add(ring.owner, 'browser', read_only=False, private=True)[0]}"
-        exposed = "Other machines can reach this, and plain HTTP shows them keys and notes. Put a TLS proxy in front."
+        url = _format_url(host, port)
+        link = None
+        keyring = Keyring(Config())
+        if login or not keyring.exists:
+            secret, _ = keyring.add(keyring.owner, "browser", read_only=False, private=True)
+            link = f"{url}#key={secret}"
+        is_loopback = address.startswith("127.") or address == "::1"
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
-            announce(Started(url, link, folder, [] if address.startswith("127.") or address == "::1" else [exposed]))
+            announce(Started(url, link, folder, [] if is_loopback else [_EXPOSED]))
             server.serve_forever()
+
+
+def _format_url(host: str, port: int) -> str:
+    """Return an address that a browser on this machine can open."""
+    host = _LOOPBACK_FOR_WILDCARD.get(host, host)
+    if ":" in host:
+        host = f"[{host}]"
+    return f"http://{host}:{port}/"

@@ -11,13 +11,14 @@ from secondbrain.core import clock
 
 
 def write(**facts: object) -> None:
+    """Write one line of the log to standard error."""
     with suppress(OSError, ValueError):  # a log that has gone away must not fail a request
         sys.stderr.write(json.dumps({"time": clock.now(), **facts}) + "\n")
         sys.stderr.flush()
 
 
-def trace(error: BaseException) -> list[str]:
-    """Where a fault of ours arose. Its message is left out, as that may quote a note."""
+def summarize_traceback(error: BaseException) -> list[str]:
+    """Return the last frames of an exception, and its type. Its message is left out, as that may quote a note."""
     from traceback import extract_tb
 
     frames = extract_tb(error.__traceback__)[-8:]

@@ -1,4 +1,7 @@
-"""MCP's legacy HTTP+SSE transport. A stream and its messages must meet in one process, so no WSGI server offers it."""
+"""MCP's legacy HTTP+SSE transport.
+
+A stream and its messages must reach the same process, so only the built-in server offers it.
+"""
 
 from __future__ import annotations
 
@@ -14,12 +17,12 @@ from secondbrain.server.mcp.rpc import Json
 
 from . import mcp_http
 from .caller import Caller
-from .guard import Limiter
+from .guard import RateLimiter
 from .messages import EVENTS, HttpError, Request, Response, UnauthorizedError, json_response
 
-QUIET_SECONDS = 5.0  # only a write finds out that the client has gone
-_STREAMS_OF_A_KEY = 16
-_UNSENT_REPLIES = 32
+QUIET_SECONDS = 5.0  # between keep-alive comments, since only a write shows that the client has gone
+_MAX_STREAMS_PER_KEY = 16
+_MAX_UNSENT_REPLIES = 32
 
 
 class _Stream:
@@ -30,18 +33,23 @@ class _Stream:
 
 
 class Streams:
-    def __init__(self, limiter: Limiter) -> None:
+    """The open event streams, by session id."""
+
+    def __init__(self, limiter: RateLimiter) -> None:
         self._limiter = limiter
         self._open: dict[str, _Stream] = {}
 
     def listen(self, request: Request, caller: Caller) -> Response:
+        """Answer GET /sse with a stream, whose first event names the address to post messages to."""
         request.allow("GET")
-        if sum(stream.key == caller.key for stream in self._open.copy().values()) >= _STREAMS_OF_A_KEY:
-            raise _crowded(f"This key has {_STREAMS_OF_A_KEY} streams open. Close one.")
-        return Response(200, self._events(caller), EVENTS)
+        if sum(stream.key == caller.key for stream in self._open.copy().values()) >= _MAX_STREAMS_PER_KEY:
+            raise _rate_limit_error(f"This key has {_MAX_STREAMS_PER_KEY} streams open. Close one.")
+        return Response(200, self._stream_events(caller), EVENTS)
 
-    def _events(self, caller: Caller) -> Iterator[bytes]:
-        self._open[name := secrets.token_hex(16)] = stream = _Stream(caller.key)
+    def _stream_events(self, caller: Caller) -> Iterator[bytes]:
+        name = secrets.token_hex(16)
+        stream = _Stream(caller.key)
+        self._open[name] = stream
         try:
             yield f"event: endpoint\ndata: /messages?session_id={name}\n\n".encode()
             while True:
@@ -56,21 +64,22 @@ class Streams:
             del self._open[name]
 
     def post(self, request: Request, caller: Caller) -> Response:
+        """Answer POST /messages. The reply goes out on the caller's stream."""
         request.allow("POST")
         stream = self._open.get(str(request.query().get("session_id")))
         if not stream or stream.key != caller.key:
             raise NotFoundError("This key has no such stream. Open one at /sse")
-        if stream.replies.qsize() >= _UNSENT_REPLIES:
-            raise _crowded("The stream's replies are not being read. Read them first.")
+        if stream.replies.qsize() >= _MAX_UNSENT_REPLIES:
+            raise _rate_limit_error("The stream's replies are not being read. Read them first.")
         try:
             message = rpc.decode(request.body())
         except rpc.RpcError as error:
             return json_response(error.reply(), 400)
-        stream.handshake = mcp_http.handshake_in(message) or stream.handshake
+        stream.handshake = mcp_http.extract_handshake(message) or stream.handshake
         if reply := mcp_http.answer(message, stream.handshake, caller, self._limiter):
             stream.replies.put(rpc.encode(reply))
         return Response(202)
 
 
-def _crowded(message: str) -> HttpError:
+def _rate_limit_error(message: str) -> HttpError:
     return HttpError(429, "rate_limited", message, {"Retry-After": f"{QUIET_SECONDS:.0f}"})

@@ -1,4 +1,4 @@
-"""Request counts and timings. A request is known by its route alone, never by what it asked."""
+"""Count and time requests. Only a request's route is kept, never what it asked."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ class _Tally:
         self.statuses: Counter[str] = Counter()
         self.timings: deque[float] = deque(maxlen=_TIMINGS_KEPT)
 
-    def figures(self) -> Json:
+    def report(self) -> Json:
         timings = sorted(self.timings)
         return {
             "count": self.statuses.total(),
@@ -29,7 +29,7 @@ class _Tally:
 
 
 class RequestMeter:
-    """Kept for each key apart, so that none learns what another does."""
+    """Request statistics, kept separately for each API key so that no caller learns what another does."""
 
     def __init__(self) -> None:
         self._since = clock.now()
@@ -42,7 +42,8 @@ class RequestMeter:
             tally.statuses[str(status)] += 1
             tally.timings.append(milliseconds)
 
-    def figures(self, key: AccessKey) -> Json:
+    def report(self, key: AccessKey) -> Json:
+        """Return the counts and timings of this key's requests, by route."""
         with self._lock:
-            routes = {route: tally.figures() for route, tally in sorted(self._tallies.get(key.id, {}).items())}
+            routes = {route: tally.report() for route, tally in sorted(self._tallies.get(key.id, {}).items())}
         return {"since": self._since, "count": sum(route["count"] for route in routes.values()), "routes": routes}

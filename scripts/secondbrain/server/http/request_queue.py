@@ -1,7 +1,7 @@
-"""One user's requests take turns in a worker.
+"""Run each user's requests one at a time within a worker, in the order they came.
 
-Threads that all read folders at once mostly hand Python's lock back and forth, and the Bundle's lock serves its waiters
-in no order, so under load some would wait until they were refused.
+Threads that all read folders at once mostly hand the GIL back and forth. The Bundle's lock also serves its waiters in
+no order, so under load some would time out.
 """
 
 from __future__ import annotations
@@ -13,26 +13,33 @@ from contextlib import contextmanager
 
 class _Turn:
     def __init__(self) -> None:
-        self.begun, self.ended = threading.Event(), threading.Event()
+        self.begun = threading.Event()
+        self.ended = threading.Event()
 
 
 class UserRequestQueue:
-    """After `patience` seconds the next goes ahead anyway: the one before may be waiting for a model, or indexing."""
+    """A first-in, first-out queue of one user's requests.
 
-    def __init__(self, patience: float = 1.0) -> None:
-        self._patience = patience
+    After `max_wait` seconds the next request goes ahead anyway, as the one before may be indexing or waiting for a
+    model.
+    """
+
+    def __init__(self, max_wait: float = 1.0) -> None:
+        self._max_wait = max_wait
         self._last: _Turn | None = None
         self._lock = threading.Lock()
 
     @contextmanager
-    def turn(self) -> Iterator[None]:
+    def take_turn(self) -> Iterator[None]:
+        """Wait for the request before this one, then run the block."""
         own = _Turn()
         with self._lock:
-            before, self._last = self._last, own
+            before = self._last
+            self._last = own
         try:
             if before:
                 before.begun.wait()
-                before.ended.wait(self._patience)
+                before.ended.wait(self._max_wait)
             own.begun.set()
             yield
         finally:

@@ -1,4 +1,4 @@
-"""The registry's commands as routes under /api, and resource routes that stand for some of them."""
+"""Offer the registry's commands as routes under /api, with REST resource routes for some of them."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from secondbrain.core.commands.model import Command
 from secondbrain.core.errors import ForbiddenError, UsageError, did_you_mean
 from secondbrain.core.records import to_json
 from secondbrain.registry import COMMANDS
-from secondbrain.server.mcp.actors import sets_verified, word_in
+from secondbrain.server.mcp.actors import is_setting_verified, sanitize_word
 from secondbrain.server.mcp.rpc import Json
 
 from .caller import Caller
@@ -24,11 +24,14 @@ WITH_BODY = ("POST", "PATCH")
 
 
 class Route(NamedTuple):
+    """A path under /api, and the command that each HTTP method runs there."""
+
     path: str
     commands: dict[str, Command]  # by method
 
 
 def routes() -> dict[str, Route]:
+    """Return the routes by path. Commands that are only for the terminal get none."""
     by_path = {
         f"/api/{name.replace(' ', '/')}": {"GET" if command.read_only else "POST": command}
         for name, command in COMMANDS.items()
@@ -39,11 +42,13 @@ def routes() -> dict[str, Route]:
     return {path: Route(path, commands) for path, commands in by_path.items()}
 
 
-def template_of(path: str) -> str:
+def match_route(path: str) -> str:
+    """Return the route that a path belongs to, which for a note is `/api/notes/{ref}`."""
     return NOTE if path.startswith("/api/notes/") else path
 
 
 def run(route: Route, request: Request, caller: Caller) -> Json:
+    """Run the request's command with the caller's rights, and return its result as JSON."""
     request.allow(*route.commands)
     command = route.commands.get(request.method) or route.commands["GET"]
     arguments = request.query() | (request.json() if request.method in WITH_BODY else {})
@@ -51,16 +56,20 @@ def run(route: Route, request: Request, caller: Caller) -> Json:
         arguments["ref"] = request.path.removeprefix("/api/notes/")
         if request.method == "PATCH" and (seen := request.header("If-Match")) not in ("", "*"):
             arguments["if_match"] = seen.removeprefix("W/").strip('"')
-    given = _checked(command, arguments, is_query=request.method not in WITH_BODY)
+    given = _read_arguments(command, arguments, is_query=request.method not in WITH_BODY)
     _check_rights(command, given, caller)
-    with caller.line.turn(), caller.brain(_actor(request, caller)) as brain:
+    with caller.queue.take_turn(), caller.open_brain(_choose_actor(request, caller)) as brain:
         result: Json = to_json(command.run(brain, given))
-    return caller.shown(result)
+    return caller.redact_result(result)
 
 
-def _checked(command: Command, arguments: Json, *, is_query: bool) -> Json:
-    """A misspelt `if_match` or `dry_run` must not be passed over. In a query, a form's empty field is left out."""
-    params, given = {param.name: param for param in command.params}, {}
+def _read_arguments(command: Command, arguments: Json, *, is_query: bool) -> Json:
+    """Convert the arguments, and refuse unknown ones: a misspelt `if_match` or `dry_run` must not be ignored.
+
+    In a query string, a form's empty optional fields are left out.
+    """
+    params = {param.name: param for param in command.params}
+    given = {}
     for name, value in arguments.items():
         if (param := params.get(name.replace("-", "_"))) is None:
             advice = did_you_mean(name[:80], list(params)) or " See /api/openapi.json"
@@ -71,15 +80,17 @@ def _checked(command: Command, arguments: Json, *, is_query: bool) -> Json:
 
 
 def _check_rights(command: Command, given: Json, caller: Caller) -> None:
-    """The coordinator holds every write to the key's rights. These are what it cannot see."""
-    may_run = any(param.name == "run" for param in command.params)  # and until it is run, it only gathers
-    if caller.key.read_only and (given.get("run") if may_run else not command.read_only):
+    """Refuse what the caller may not do and the coordinator cannot see. The coordinator checks each write itself."""
+    has_run_switch = any(param.name == "run" for param in command.params)
+    # Without its `run` switch, such a command only gathers notes.
+    writes = given.get("run") if has_run_switch else not command.read_only
+    if caller.key.read_only and writes:
         raise ForbiddenError.read_only()
-    if sets_verified(given):
+    if is_setting_verified(given):
         raise ForbiddenError("verified says who has checked the note, so it cannot be set. Use /api/verify.")
 
 
-def _actor(request: Request, caller: Caller) -> str:
-    """Only the page writes as a person."""
-    client = word_in(request.header("X-Second-Brain-Client"))
+def _choose_actor(request: Request, caller: Caller) -> str:
+    """Name the author of a write. Only the web page writes as a person."""
+    client = sanitize_word(request.header("X-Second-Brain-Client"))
     return f"human:{caller.key.user}" if client == "web" else f"{client or 'api'}/rest"

@@ -1,4 +1,4 @@
-"""The type that a handler returns, for what describes a command: the reference and the OpenAPI document."""
+"""Find the type that a command's handler returns, for the reference and the OpenAPI document."""
 
 import sys
 from collections.abc import Callable
@@ -9,7 +9,7 @@ import secondbrain
 
 
 def result_type(handler: Callable[..., Any]) -> Any:
-    """Only that one annotation is looked up, as the others may name what only a type checker imports."""
+    """Resolve only the return annotation, as the others may name types that only a type checker imports."""
     names = {name: getattr(secondbrain, name) for name in secondbrain.__all__} | vars(sys.modules[handler.__module__])
     holder = SimpleNamespace(__annotations__={"return": handler.__annotations__["return"]})
     return get_type_hints(holder, names)["return"]

@@ -1,4 +1,4 @@
-"""The files of the web page, which hold no data and so need no key."""
+"""Serve the files of the web page. They hold no data, and so need no API key."""
 
 from __future__ import annotations
 
@@ -19,8 +19,8 @@ _TYPES = {
 }
 
 
-def page_file(name: str) -> Response:
-    """`name` must be in the folder's listing, so it cannot lead out of it."""
+def serve_file(name: str) -> Response:
+    """Return one file of the page. `name` must be in the folder's listing, so it cannot lead out of the folder."""
     if name in os.listdir(FOLDER) and (kind := _TYPES.get(os.path.splitext(name)[1])):
         with open(os.path.join(FOLDER, name), "rb") as file:
             return Response(200, file.read(), kind)

@@ -15,6 +15,8 @@ _TERMINAL_OPTIONS = {"hard"}
 
 
 class ToolCalls(Terminal):
+    """Word advice as a tool call, or as a command line where no tool does the job."""
+
     def word_command(self, advice: Advice) -> str:
         if advice.command not in _TOOL_OF or not _TERMINAL_OPTIONS.isdisjoint(advice.options):
             return f"{super().word_command(advice)} (in a terminal)"

@@ -1,4 +1,4 @@
-"""Read a tool's arguments as models really send them. One that is not understood never changes what a write does."""
+"""Read a tool's arguments as models really send them. An argument that is not understood never changes a write."""
 
 from __future__ import annotations
 
@@ -20,16 +20,19 @@ _FREE_TEXT = ("title", "content", "append", "query", "ref", "section")
 
 
 class Arguments(NamedTuple):
+    """A tool's checked arguments, and warnings about those that were ignored."""
+
     values: Json
     warnings: list[str]
 
 
 def read_arguments(tool: McpTool, sent: Json) -> Arguments:
-    """Check the arguments under the names that the caller used."""
+    """Check and convert the arguments. Errors name them as the tool does, not as the command does."""
     params = tool.params
-    given, unknown = {}, {}
+    given = {}
+    unknown = {}
     for sent_name, value in sent.items():
-        name = _known_name(tool, sent_name, sent)
+        name = _resolve_name(tool, sent_name, sent)
         if name is None:
             unknown[sent_name[:80]] = value
         elif value is not None and (name in _FREE_TEXT or value not in _NOTHING_AS_TEXT):
@@ -38,10 +41,11 @@ def read_arguments(tool: McpTool, sent: Json) -> Arguments:
     for param in tool.command.params:
         if param.required and (name := argument_name(tool.command, param)) not in given:
             raise UsageError(f"{tool.name} needs {name}. {param.help}.")
-    return Arguments(_without_fillers(tool, given), warnings)
+    return Arguments(_drop_empty_values(tool, given), warnings)
 
 
-def _known_name(tool: McpTool, name: str, sent: Json) -> str | None:
+def _resolve_name(tool: McpTool, name: str, sent: Json) -> str | None:
+    """Return the argument that `name` means, allowing for synonyms, camelCase and dashes, or None."""
     params = tool.params
     if name in params:
         return name
@@ -64,13 +68,13 @@ def _check_unknown(tool: McpTool, unknown: Json, given: Json) -> list[str]:
     raise UsageError(f"{problem}{offer} Nothing was changed. {takes}")
 
 
-def _without_fillers(tool: McpTool, given: Json) -> Json:
+def _drop_empty_values(tool: McpTool, given: Json) -> Json:
     """Drop empty values. Some models fill in every argument, and their empty `content` must not wipe a note.
 
-    So an empty value clears something only if it is the one change that is asked for.
+    An empty value therefore clears something only if it is the one change that is asked for.
     """
     given = {name: value for name, value in given.items() if value is not False}
     changes = given.keys() - {"ref", "section", "if_match"}
-    meant = changes - {"append"} if tool.command.name == "update" and len(changes) == 1 else set()
-    meant |= {argument_name(tool.command, param) for param in tool.command.params if param.required}
-    return {name: value for name, value in given.items() if name in meant or value not in _EMPTY}
+    may_be_empty = changes - {"append"} if tool.command.name == "update" and len(changes) == 1 else set()
+    may_be_empty |= {argument_name(tool.command, param) for param in tool.command.params if param.required}
+    return {name: value for name, value in given.items() if name in may_be_empty or value not in _EMPTY}

@@ -1,4 +1,4 @@
-"""A tool's arguments become one command's, less what only a person may ask for."""
+"""Run a tool call as a command, leaving out what only a person may ask for."""
 
 from __future__ import annotations
 
@@ -11,12 +11,12 @@ from secondbrain.core.records import Context, Note, Page, to_json
 from secondbrain.registry import COMMANDS
 
 from . import results
-from .actors import sets_verified
+from .actors import is_setting_verified
 from .arguments import read_arguments
 from .rpc import Json
 from .tools import McpTool, argument_name
 
-_MOST_HITS = 100  # more never fit in a result
+_MAX_HITS = 100  # more never fit in a result
 _CONTEXT_CHARACTERS = 6000
 
 
@@ -27,8 +27,9 @@ def call(tool: McpTool, arguments: Json, brain: Brain, folder: str) -> Json:
 
 
 def _call(tool: McpTool, arguments: Json, brain: Brain) -> Json:
+    """Run the tool's command. If `show` finds no note and the ref names a conversation, show that instead."""
     asked, warnings = read_arguments(tool, arguments)
-    command = _command_for(tool, asked)
+    command = _choose_command(tool, asked)
     try:
         return _run(command, asked, brain, warnings)
     except NotFoundError:
@@ -40,57 +41,68 @@ def _call(tool: McpTool, arguments: Json, brain: Brain) -> Json:
 
 
 def _run(command: Command, asked: Json, brain: Brain, warnings: list[str]) -> Json:
-    given = {p.name: asked[name] for p in command.params if (name := argument_name(command, p)) in asked}
+    """Run a command with the arguments that it takes, and fit its result to the size limit."""
+    names = {argument_name(command, param): param.name for param in command.params}
+    given = {param_name: asked[name] for name, param_name in names.items() if name in asked}
     wants_purge = given.pop("hard", False)
-    if sets_verified(given):
+    if is_setting_verified(given):
         raise RefusedError("verified cannot be set by a tool, as it says who has checked the note. Leave it out.")
     if given.get("project") == "." and not command.read_only:
         _require_repository()
     if "limit" in given:
-        given["limit"] = min(given["limit"], _MOST_HITS)
+        given["limit"] = min(given["limit"], _MAX_HITS)
     if command.name == "context":
-        return _context(command, brain, given, warnings)
+        return _run_context(command, brain, given, warnings)
     result = command.run(brain, given)
     result.warnings[:0] = warnings
-    value, offset = to_json(result), given.get("offset", 0)
+    value = to_json(result)
+    offset = given.get("offset", 0)
     if wants_purge:
         purge = advise("delete", value["path"], hard=True)
         value["warnings"].insert(0, f"The note is in the trash. Only the user can remove it for good, with: {purge}")
     if command.name == "toolshed find":
-        return results.tools(value, offset)
+        return results.fit_tools(value, offset)
     if isinstance(result, Page):
-        return results.page(value, offset)
+        return results.fit_page(value, offset)
     if isinstance(result, Note):
-        return results.note(value, offset) if command.read_only else results.written(value)
-    return results.report(value)
+        return results.fit_note(value, offset) if command.read_only else results.fit_written_note(value)
+    return results.fit_report(value)
 
 
-def _command_for(tool: McpTool, asked: Json) -> Command:
+def _choose_command(tool: McpTool, asked: Json) -> Command:
+    """Choose among a tool's commands by its arguments."""
     if asked.get("depth", 1) != 1:
         return COMMANDS["traverse"]
     if not asked.get("append"):
         return tool.command
-    # Two commits could land by halves.
+    # An append and another change would be two commits, and the second could fail after the first.
     if others := [name for name in asked if name not in ("ref", "append", "section")]:
         raise UsageError(f"append cannot go with {', '.join(others)}. Nothing was changed: make two calls.")
     return COMMANDS["append"]
 
 
 def _require_repository() -> None:
-    """A desktop host starts us in any folder, and a note that was tied to that folder would never be recalled."""
+    """Refuse the project `.` outside a git repository.
+
+    A desktop host starts us in any folder, and a note that was tied to that folder would never be recalled.
+    """
     from secondbrain.notes.projects.repository import repository_around
 
-    if not repository_around(folder := working_folder()):
+    folder = working_folder()
+    if not repository_around(folder):
         raise InvalidError(f"{folder} is in no git repository. Give project a name, or leave it out.")
 
 
-def _context(command: Command, brain: Brain, given: Json, warnings: list[str]) -> Json:
-    """Ask for less until it fits. Cutting the text instead would part a passage from its citation and its flags."""
-    most = min(given.get("max_chars", _CONTEXT_CHARACTERS), results.ROOM)
+def _run_context(command: Command, brain: Brain, given: Json, warnings: list[str]) -> Json:
+    """Run `context`, asking for less until the result fits.
+
+    Cutting the text would part a passage from its citation and flags.
+    """
+    max_chars = min(given.get("max_chars", _CONTEXT_CHARACTERS), results.MAX_BYTES)
     while True:
-        found: Context = command.run(brain, given | {"max_chars": most})
+        found: Context = command.run(brain, given | {"max_chars": max_chars})
         found.warnings[:0] = warnings
-        value = results.context(to_json(found))
-        if (size := results.size(value)) <= results.ROOM:
+        value = results.trim_context(to_json(found))
+        if (size := results.count_bytes(value)) <= results.MAX_BYTES:
             return value
-        most = max(1, min(most, len(found.text)) * results.ROOM // size * 9 // 10)
+        max_chars = max(1, min(max_chars, len(found.text)) * results.MAX_BYTES // size * 9 // 10)

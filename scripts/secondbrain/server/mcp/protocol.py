@@ -1,4 +1,4 @@
-"""One client's conversation, in any revision: a message in, its reply out. A transport moves the bytes."""
+"""Answer MCP messages, in every supported revision. The transports only move the bytes."""
 
 from __future__ import annotations
 
@@ -10,27 +10,33 @@ from typing import Any, NamedTuple
 
 from secondbrain import __version__
 from secondbrain.brain import Brain
+from secondbrain.core.config import Config
 from secondbrain.core.errors import BrainError, LimitError, NotFoundError, did_you_mean
 
 from . import calls, resources, results, rpc
-from .actors import actor_of
+from .actors import make_actor
 from .advice import ToolCalls
 from .rpc import Json, RpcError
 from .tools import DISCOVER, INSTRUCTIONS, TOOLS
 
 HANDSHAKE_REVISIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 STATELESS_REVISIONS = ("2026-07-28",)
-_ANNOTATED_FROM, _STRUCTURED_FROM = "2025-03-26", "2025-06-18"
-META_REVISION, _META_CAPABILITIES, _META_CLIENT, _META_SERVER = (
-    f"io.modelcontextprotocol/{name}" for name in ("protocolVersion", "clientCapabilities", "clientInfo", "serverInfo")
-)
+_ANNOTATED_FROM = "2025-03-26"  # the first revision with tool annotations
+_STRUCTURED_FROM = "2025-06-18"  # the first with structured results
+META_REVISION = "io.modelcontextprotocol/protocolVersion"
+_META_CAPABILITIES = "io.modelcontextprotocol/clientCapabilities"
+_META_CLIENT = "io.modelcontextprotocol/clientInfo"
+_META_SERVER = "io.modelcontextprotocol/serverInfo"
 _SERVER_INFO = {"name": "second-brain", "version": __version__}
 _OFFER = {"capabilities": {"tools": {}, "resources": {}, "prompts": {}}, "instructions": INSTRUCTIONS}
-_MINUTE_MS, _HOUR_MS = 60_000, 3_600_000
-LARGEST_BATCH = 1000
+_MINUTE_MS = 60_000
+_HOUR_MS = 3_600_000
+MAX_BATCH = 1000
 
 
 class Client(NamedTuple):
+    """The sender of a request: its protocol revision, and the actor that its writes are recorded under."""
+
     revision: str
     actor: str
 
@@ -40,6 +46,8 @@ class Client(NamedTuple):
 
 
 class Method(NamedTuple):
+    """An MCP method: the function that answers it, and the revisions that have it."""
+
     answer: Callable[[Session, Client, Json], Json]
     revisions: tuple[str, ...] = (*HANDSHAKE_REVISIONS, *STATELESS_REVISIONS)
     ttl_ms: int | None = None  # how long a stateless client may keep the result
@@ -47,19 +55,21 @@ class Method(NamedTuple):
 
 
 class Session:
-    """`folder` is where the client works, and so what the project `.` means."""
+    """One client's connection. `folder` is where the client works, and so what the project `.` means."""
 
     def __init__(self, bundle: str | None, db: str | None, folder: str) -> None:
-        self._bundle, self._db, self._folder = bundle, db, folder
-        self._client = Client(HANDSHAKE_REVISIONS[-1], actor_of(None))
-        self._id = os.urandom(8).hex()  # what the client's writes belong to; empty if it keeps no session
+        self._bundle = bundle
+        self._db = db
+        self._folder = folder
+        self._client = Client(HANDSHAKE_REVISIONS[-1], make_actor(None))
+        self._id = os.urandom(8).hex()  # the session of the client's writes, for undo; empty if it keeps none
 
     def handle(self, message: object) -> Json | list[Json] | None:
-        """The reply to a decoded message or batch, if one is due. It never raises."""
+        """Return the reply to a decoded message or batch, or None if none is due. Never raises."""
         if not isinstance(message, list):
             return self._reply(message)
-        if not 0 < len(message) <= LARGEST_BATCH:
-            return RpcError(rpc.INVALID_REQUEST, f"A batch holds from 1 to {LARGEST_BATCH:,} messages.").reply()
+        if not 0 < len(message) <= MAX_BATCH:
+            return RpcError(rpc.INVALID_REQUEST, f"A batch holds from 1 to {MAX_BATCH:,} messages.").reply()
         return [reply for reply in map(self._reply, message) if reply] or None
 
     def _reply(self, message: object) -> Json | None:
@@ -73,14 +83,14 @@ class Session:
         except RpcError as error:
             return error.reply(request_id)
         except Exception as error:
-            return RpcError(rpc.INTERNAL_ERROR, results.explained(self._as_brain_error(error))).reply(request_id)
+            return RpcError(rpc.INTERNAL_ERROR, results.format_error(self._as_brain_error(error))).reply(request_id)
 
     def _answer(self, request: Json) -> Json:
         name = request.get("method")
         if not isinstance(name, str):
             raise RpcError(rpc.INVALID_REQUEST, "The request names no method.")
-        params = _object(request, "params")
-        client = self._client if name == "initialize" else self._sender(name, _object(params, "_meta"))
+        params = _read_object(request, "params")
+        client = self._client if name == "initialize" else self._identify_client(name, _read_object(params, "_meta"))
         method = _METHODS.get(name)
         if not method or client.revision not in method.revisions:
             raise RpcError(rpc.UNKNOWN_METHOD, f'There is no method "{name[:80]}" here, in {client.revision}.')
@@ -92,24 +102,41 @@ class Session:
                 result |= {"ttlMs": method.ttl_ms, "cacheScope": "private"}
         return result
 
-    def _sender(self, method: str, meta: Json) -> Client:
-        """A stateless request says who sends it. Any other comes from whoever shook hands."""
+    def _identify_client(self, method: str, meta: Json) -> Client:
+        """Identify the client.
+
+        A stateless request names it in `_meta`; any other comes from the client of the handshake.
+        """
         if method != "server/discover" and not meta.keys() & {META_REVISION, _META_CAPABILITIES}:
             return self._client
-        revision = _text(meta, META_REVISION)
+        revision = _read_text(meta, META_REVISION)
         if revision not in STATELESS_REVISIONS:
             data = {"supported": list(STATELESS_REVISIONS), "requested": revision[:80]}
             raise RpcError(rpc.UNKNOWN_REVISION, "Unsupported protocol version. Older ones use initialize.", data)
         if not isinstance(meta.get(_META_CAPABILITIES), dict):
             raise RpcError(rpc.INVALID_PARAMS, f"_meta needs {_META_CAPABILITIES}, an object.")
-        return Client(revision, actor_of(meta.get(_META_CLIENT)))
+        return Client(revision, make_actor(meta.get(_META_CLIENT)))
 
-    def _brain(self, client: Client) -> Brain:
-        """A new one for each request, so that it follows config.json and no file stays open in between."""
+    def _open_brain(self, client: Client) -> Brain:
+        """Open a new Brain for each request, so that it follows config.json and no file stays open in between."""
         return Brain(self._bundle, self._db, actor=client.actor, session=self._id)
 
+    def _load_config(self) -> Config:
+        return Config(bundle=self._bundle, db=self._db)
+
+    def _has_toolshed(self) -> bool:
+        """Tell whether the Toolshed holds any tool. Broken settings count as no: they are reported on a tool call."""
+        from secondbrain.agents.toolshed.finding import is_stocked
+        from secondbrain.server.bundles import open_bundle
+
+        try:
+            with open_bundle(self._load_config(), "notes") as store:
+                return is_stocked(store)
+        except (BrainError, OSError):
+            return False
+
     def _as_brain_error(self, error: Exception) -> BrainError:
-        """Any other exception is a fault of ours."""
+        """Convert an exception to an error for the client. An unexpected one is our bug, and is logged."""
         if isinstance(error, BrainError):
             return error
         if isinstance(error, RecursionError):
@@ -119,7 +146,7 @@ class Session:
         return BrainError(f"second-brain failed with {kind}; its log has more. A write may have been made.")
 
     def _log_fault(self, error: Exception) -> None:
-        """Standard error is the host's log."""
+        """Print a traceback to standard error, which the host keeps as its log."""
         import traceback
 
         with suppress(OSError):
@@ -128,57 +155,57 @@ class Session:
     def _initialize(self, _: Client, params: Json) -> Json:
         asked = params.get("protocolVersion")
         revision = asked if asked in HANDSHAKE_REVISIONS else HANDSHAKE_REVISIONS[-1]
-        self._client = Client(revision, actor_of(params.get("clientInfo")))
+        self._client = Client(revision, make_actor(params.get("clientInfo")))
         return {"protocolVersion": revision, "serverInfo": _SERVER_INFO, **_OFFER}
 
     def _list_tools(self, client: Client, params: Json) -> Json:
-        is_stocked = False
-        with suppress(BrainError), self._brain(client) as brain:  # broken settings show when a tool is called
-            is_stocked = brain._has_tools()
-        tools = [tool for tool in TOOLS.values() if is_stocked or tool.name != DISCOVER]
+        has_toolshed = self._has_toolshed()
+        tools = [tool for tool in TOOLS.values() if has_toolshed or tool.name != DISCOVER]
         annotated = client.revision >= _ANNOTATED_FROM
-        return _only_page(params, tools=[tool.described(annotated, bool(self._id)) for tool in tools])
+        return _make_single_page(params, tools=[tool.described(annotated, bool(self._id)) for tool in tools])
 
     def _call_tool(self, client: Client, params: Json) -> Json:
-        name, arguments = _text(params, "name"), _object(params, "arguments")
+        name, arguments = _read_text(params, "name"), _read_object(params, "arguments")
         if name not in TOOLS:
             raise RpcError(rpc.INVALID_PARAMS, f'There is no tool "{name[:80]}".{did_you_mean(name[:80], [*TOOLS])}')
         try:
-            with self._brain(client) as brain:
+            with self._open_brain(client) as brain:
                 value = calls.call(TOOLS[name], arguments, brain, self._folder)
         except Exception as error:
-            value = results.failure(self._as_brain_error(error))
+            value = results.make_failure(self._as_brain_error(error))
         result = {"content": [{"type": "text", "text": rpc.encode(value).decode()}], "isError": "error" in value}
         # Some hosts show a model only the text and some only the structure, so each is complete.
-        return result | ({"structuredContent": value} if client.revision >= _STRUCTURED_FROM else {})
+        if client.revision >= _STRUCTURED_FROM:
+            result["structuredContent"] = value
+        return result
 
     def _list_prompts(self, client: Client, params: Json) -> Json:
         from . import prompts
 
-        return _only_page(params, prompts=prompts.listing(lambda: self._brain(client)))
+        return _make_single_page(params, prompts=prompts.list_prompts(self._load_config))
 
     def _get_prompt(self, client: Client, params: Json) -> Json:
         from . import prompts
 
-        name, arguments = _text(params, "name"), _object(params, "arguments")
-        with self._brain(client) as brain:
-            return prompts.get(brain, name, arguments, self._folder)
+        name, arguments = _read_text(params, "name"), _read_object(params, "arguments")
+        with self._open_brain(client) as brain:
+            return prompts.get_prompt(brain, name, arguments, self._folder)
 
     def _list_resources(self, client: Client, params: Json) -> Json:
-        with self._brain(client) as brain:
-            return resources.listing(brain, params.get("cursor"))
+        with self._open_brain(client) as brain:
+            return resources.list_resources(brain, params.get("cursor"))
 
     def _read_resource(self, client: Client, params: Json) -> Json:
-        uri = _text(params, "uri")
+        uri = _read_text(params, "uri")
         try:
-            with self._brain(client) as brain:
-                return resources.read(brain, uri)
+            with self._open_brain(client) as brain:
+                return resources.read_resource(brain, uri)
         except BrainError as error:
             if error.code not in ("not_found", "ambiguous", "invalid"):
                 raise
             is_missing = isinstance(error, NotFoundError) and not client.is_stateless
             code = rpc.UNKNOWN_RESOURCE if is_missing else rpc.INVALID_PARAMS
-            raise RpcError(code, results.explained(error), {"uri": uri[:1000]}) from None
+            raise RpcError(code, results.format_error(error), {"uri": uri[:1000]}) from None
 
 
 _METHODS = {
@@ -194,19 +221,19 @@ _METHODS = {
     "resources/list": Method(Session._list_resources, ttl_ms=0, opens_brain=True),
     "resources/read": Method(Session._read_resource, ttl_ms=0, opens_brain=True),
     "resources/templates/list": Method(
-        lambda _, __, params: _only_page(params, resourceTemplates=[resources.TEMPLATE]), ttl_ms=_HOUR_MS
+        lambda _, __, params: _make_single_page(params, resourceTemplates=[resources.TEMPLATE]), ttl_ms=_HOUR_MS
     ),
 }
 
 
 def may_take_long(message: object) -> bool:
-    """Whether handling it may mean indexing, or waiting for a lock."""
+    """Tell whether handling a message may mean indexing, or waiting for a lock."""
     name = message.get("method") if isinstance(message, dict) else None
     return isinstance(message, list) or (isinstance(name, str) and name in _METHODS and _METHODS[name].opens_brain)
 
 
 def cancelled_by(message: object) -> str | int | None:
-    """The id of the request that this message calls off, if it does."""
+    """Return the id of the request that this message cancels, or None."""
     if isinstance(message, dict) and message.get("method") == "notifications/cancelled":
         params = message.get("params")
         return rpc.id_of({"id": params.get("requestId")}) if isinstance(params, dict) else None
@@ -214,7 +241,10 @@ def cancelled_by(message: object) -> str | int | None:
 
 
 def _needs_no_reply(message: object) -> bool:
-    """A notification, or a response: answering one of those could start an endless exchange of errors."""
+    """Tell whether a message is a notification or a response.
+
+    Answering one could start an endless exchange of errors.
+    """
     if not isinstance(message, dict):
         return False
     if "method" in message:
@@ -222,21 +252,22 @@ def _needs_no_reply(message: object) -> bool:
     return "result" in message or "error" in message
 
 
-def _object(holder: Json, key: str) -> Json:
+def _read_object(holder: Json, key: str) -> Json:
     value = holder.get(key)
     if not isinstance(value, dict | None):
         raise RpcError(rpc.INVALID_PARAMS, f"{key} must be an object.")
     return value or {}
 
 
-def _text(holder: Json, key: str) -> str:
+def _read_text(holder: Json, key: str) -> str:
     value = holder.get(key)
     if not isinstance(value, str):
         raise RpcError(rpc.INVALID_PARAMS, f"The request needs {key}, a string.")
     return value
 
 
-def _only_page(params: Json, **result: Any) -> Json:
+def _make_single_page(params: Json, **result: Any) -> Json:
+    """Return a list that has only one page, refusing any cursor."""
     if params.get("cursor"):
         raise RpcError(rpc.INVALID_PARAMS, "This list has one page. Leave out the cursor.")
     return result

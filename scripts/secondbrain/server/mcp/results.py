@@ -1,4 +1,4 @@
-"""Results that every host shows whole. Past its limit a host cuts the text anywhere, and the JSON with it.
+"""Fit results to a size that every host shows whole. Past its limit a host cuts the text anywhere, breaking the JSON.
 
 Sizes are bytes of UTF-8, which are never fewer than the characters, however a host counts those.
 """
@@ -17,12 +17,13 @@ from .rpc import Json
 
 Part = TypeVar("Part", str, list[Any])
 
-ROOM = 7800
-_NOTICE_ROOM = 300  # kept back for saying what was cut
-_ECHO_ROOM = 600
-_WARNING_ROOM, _WARNINGS_ROOM = 600, 1300
-# The fields of a note or of a hit add up to well under ROOM, so that each result gets some way forward.
-_FIELD_ROOM = {
+MAX_BYTES = 7800
+_NOTICE_BYTES = 300  # kept back for saying what was cut
+_ECHO_BYTES = 600
+_ONE_WARNING_BYTES = 600
+_ALL_WARNINGS_BYTES = 1300
+# The fields of a note or of a hit add up to well under MAX_BYTES, so that every page holds something new.
+_FIELD_BYTES = {
     "id": 600,
     "path": 1000,
     "via": 600,
@@ -38,52 +39,58 @@ _FIELD_ROOM = {
     "bundle": 1500,
     "db": 1500,
 }
-_OTHER_FIELD_ROOM = 200
-_NEVER_CUT = ("flags", "content", "warnings")  # capture looks for `private` in the first; the others have own rules
+_OTHER_FIELD_BYTES = 200
+# Capture looks for `private` in the flags. Content and warnings are cut by rules of their own.
+_NEVER_CUT = ("flags", "content", "warnings")
 
 
-def size(value: object) -> int:
+def count_bytes(value: object) -> int:
+    """Return the size of a value as JSON, in bytes."""
     return len(rpc.encode(value))
 
 
-def start_of(whole: Part, room: int) -> Part:
-    """The longest start of a text or a list that fits."""
-    lengths: Sequence[int] = range(1, min(len(whole), room) + 1)
-    return whole[: bisect_right(lengths, room, key=lambda length: size(whole[:length]))]
+def truncate(whole: Part, max_bytes: int) -> Part:
+    """Return the longest start of a text or a list that fits in `max_bytes`."""
+    lengths: Sequence[int] = range(1, min(len(whole), max_bytes) + 1)
+    return whole[: bisect_right(lengths, max_bytes, key=lambda length: count_bytes(whole[:length]))]
 
 
-def explained(error: BrainError) -> str:
-    return _shortened(str(error), 3000)
+def format_error(error: BrainError) -> str:
+    """Return an error's message, shortened if it is very long."""
+    return _shorten(str(error), 3000)
 
 
-def failure(error: BrainError) -> Json:
-    return {"error": {"code": error.code, "message": explained(error)}}
+def make_failure(error: BrainError) -> Json:
+    """Return an error as a tool's result."""
+    return {"error": {"code": error.code, "message": format_error(error)}}
 
 
-def report(value: Json) -> Json:
-    """A flat result. What it has no room for is named in a warning."""
-    if size(value) <= ROOM:
+def fit_report(value: Json) -> Json:
+    """Fit a flat result by cutting its long fields, which a warning then names."""
+    if count_bytes(value) <= MAX_BYTES:
         return value
-    trimmed = _trimmed(value)
+    trimmed = _trim_fields(value)
     has_content = "content" in value
-    room = _WARNINGS_ROOM if has_content else ROOM - 2 * _NOTICE_ROOM - size(trimmed | {"warnings": []})
+    max_bytes = (
+        _ALL_WARNINGS_BYTES if has_content else MAX_BYTES - 2 * _NOTICE_BYTES - count_bytes(trimmed | {"warnings": []})
+    )
     cut = [name for name in value if trimmed[name] != value[name]]
     notices = [f"Too long to show whole here: {', '.join(cut)}."] if cut else []
-    return trimmed | {"warnings": _warnings(value["warnings"], room) + notices}
+    return trimmed | {"warnings": _fit_warnings(value["warnings"], max_bytes) + notices}
 
 
-def note(value: Json, offset: int) -> Json:
-    """A note whose content starts at `offset`."""
-    value = report(value)
-    if size(value) <= ROOM:
+def fit_note(value: Json, offset: int) -> Json:
+    """Fit a note whose content starts at `offset`, and say where to read on."""
+    value = fit_report(value)
+    if count_bytes(value) <= MAX_BYTES:
         return value
-    content = start_of(value["content"], ROOM - _NOTICE_ROOM - size(value | {"content": ""}))
-    return _continued(value, "content", content, offset)
+    content = truncate(value["content"], MAX_BYTES - _NOTICE_BYTES - count_bytes(value | {"content": ""}))
+    return _keep_first_part(value, "content", content, offset)
 
 
-def written(value: Json) -> Json:
-    """The writer knows what it wrote, so the start is enough."""
-    content = start_of(value["content"], _ECHO_ROOM)
+def fit_written_note(value: Json) -> Json:
+    """Fit the result of a write. The writer knows what it wrote, so the start of the content is enough."""
+    content = truncate(value["content"], _ECHO_BYTES)
     if similar := [{name: hit[name] for name in ("path", "title", "snippet", "score")} for hit in value["similar"]]:
         value = value | {"similar": similar}
         if value["commit"]:
@@ -93,40 +100,42 @@ def written(value: Json) -> Json:
     if content != value["content"]:
         notice = "content shows only the start of the note. brain_show reads it all."
         value = value | {"content": content, "next_offset": len(content), "warnings": [*value["warnings"], notice]}
-    return report(value)
+    return fit_report(value)
 
 
-def page(value: Json, offset: int) -> Json:
-    """A page of hits that starts at `offset`."""
-    if size(value) <= ROOM:
+def fit_page(value: Json, offset: int) -> Json:
+    """Fit a page of hits that starts at `offset`, and say where to read on."""
+    if count_bytes(value) <= MAX_BYTES:
         return value
-    value = _with_trimmed_hits(value)
-    hits = start_of(value["results"], ROOM - _NOTICE_ROOM - size(value | {"results": []}))
-    return _continued(value, "results", hits, offset)
+    value = _trim_hits(value)
+    hits = truncate(value["results"], MAX_BYTES - _NOTICE_BYTES - count_bytes(value | {"results": []}))
+    return _keep_first_part(value, "results", hits, offset)
 
 
-def tools(value: Json, offset: int) -> Json:
-    """A page of tools. Part of a schema would be a wrong schema, so one that cannot fit is left out whole."""
-    if size(value) <= ROOM:
+def fit_tools(value: Json, offset: int) -> Json:
+    """Fit a page of tools. Part of a schema would be a wrong schema, so one that cannot fit is left out whole."""
+    if count_bytes(value) <= MAX_BYTES:
         return value
-    value = value | {"warnings": _warnings(value["warnings"], _WARNING_ROOM)}
-    room = ROOM - 2 * _NOTICE_ROOM - size(value | {"results": []})
-    if not (shown := start_of(value["results"], room)) and value["results"]:
+    value = value | {"warnings": _fit_warnings(value["warnings"], _ONE_WARNING_BYTES)}
+    max_bytes = MAX_BYTES - 2 * _NOTICE_BYTES - count_bytes(value | {"results": []})
+    shown = truncate(value["results"], max_bytes)
+    if value["results"] and not shown:
         first, *rest = value["results"]
-        shown = [_trimmed(first | {"input_schema": None}) | {"input_schema": first["input_schema"]}]
-        if size(shown) > room:
+        shown = [_trim_fields(first | {"input_schema": None}) | {"input_schema": first["input_schema"]}]
+        if count_bytes(shown) > max_bytes:
             shown[0]["input_schema"] = None
         notice = "This tool is too long to show whole here. Read its definition with brain_show, by its path."
         value |= {"results": [*shown, *rest], "warnings": [*value["warnings"], notice]}
-    return _continued(value, "results", shown, offset)
+    return _keep_first_part(value, "results", shown, offset)
 
 
-def context(value: Json) -> Json:
-    """Its text already holds the passages, so the hits go without their snippets."""
-    return _with_trimmed_hits(value | {"results": [hit | {"snippet": ""} for hit in value["results"]]})
+def trim_context(value: Json) -> Json:
+    """Trim the result of `context`. Its text already holds the passages, so the hits lose their snippets."""
+    return _trim_hits(value | {"results": [hit | {"snippet": ""} for hit in value["results"]]})
 
 
-def _continued(value: Json, key: str, part: Part, offset: int) -> Json:
+def _keep_first_part(value: Json, key: str, part: Part, offset: int) -> Json:
+    """Replace `value[key]` with its first `part`, and add the offset of the rest if there is any."""
     if len(part) == len(value[key]):
         return value
     end = offset + len(part)
@@ -134,39 +143,42 @@ def _continued(value: Json, key: str, part: Part, offset: int) -> Json:
     return value | {key: part, "next_offset": end, "warnings": [*value["warnings"], notice]}
 
 
-def _with_trimmed_hits(value: Json) -> Json:
-    hits = [_trimmed(hit) for hit in value["results"]]
+def _trim_hits(value: Json) -> Json:
+    hits = [_trim_fields(hit) for hit in value["results"]]
     notices = ["Some very long fields are shortened."] if hits != value["results"] else []
-    return value | {"results": hits, "warnings": _warnings(value["warnings"], _WARNINGS_ROOM) + notices}
+    return value | {"results": hits, "warnings": _fit_warnings(value["warnings"], _ALL_WARNINGS_BYTES) + notices}
 
 
-def _trimmed(record: Json) -> Json:
+def _trim_fields(record: Json) -> Json:
     return {
-        name: value if name in _NEVER_CUT else _cut(value, _FIELD_ROOM.get(name, _OTHER_FIELD_ROOM))
+        name: value if name in _NEVER_CUT else _cut(value, _FIELD_BYTES.get(name, _OTHER_FIELD_BYTES))
         for name, value in record.items()
     }
 
 
-def _cut(value: Any, room: int) -> Any:
-    if size(value) <= room:
+def _cut(value: Any, max_bytes: int) -> Any:
+    if count_bytes(value) <= max_bytes:
         return value
     if isinstance(value, str):
-        return _shortened(value, room)
-    if isinstance(value, dict):  # the short keys say the most for their room
-        kept = dict(start_of(sorted(value.items(), key=size), room))
+        return _shorten(value, max_bytes)
+    if isinstance(value, dict):  # keep the smallest entries, so that as many as possible fit
+        kept = dict(truncate(sorted(value.items(), key=count_bytes), max_bytes))
         return {key: item for key, item in value.items() if key in kept}
-    return start_of(value, room) if isinstance(value, list) else value
+    return truncate(value, max_bytes) if isinstance(value, list) else value
 
 
-def _shortened(text: str, room: int) -> str:
-    """The middle goes, as advice stands at the end."""
-    if size(text) <= room:
+def _shorten(text: str, max_bytes: int) -> str:
+    """Cut the middle out of a long text, since a message's advice stands at its end."""
+    if count_bytes(text) <= max_bytes:
         return text
-    half = (room - size("…")) // 2
-    return f"{start_of(text, half)}…{start_of(text[-half:][::-1], half)[::-1]}"
+    half = (max_bytes - count_bytes("…")) // 2
+    return f"{truncate(text, half)}…{truncate(text[-half:][::-1], half)[::-1]}"
 
 
-def _warnings(warnings: list[str], room: int) -> list[str]:
-    kept = start_of([_shortened(warning, _WARNING_ROOM) for warning in warnings[:room]], room)
+def _fit_warnings(warnings: list[str], max_bytes: int) -> list[str]:
+    """Keep the warnings that fit, and count the others."""
+    kept = truncate([_shorten(warning, _ONE_WARNING_BYTES) for warning in warnings[:max_bytes]], max_bytes)
     left_out = len(warnings) - len(kept)
-    return kept + [f"{left_out:,} more warnings are left out. The command line shows them all."] * bool(left_out)
+    if left_out:
+        kept.append(f"{left_out:,} more warnings are left out. The command line shows them all.")
+    return kept

@@ -27,18 +27,18 @@ def serve(bundle: str | None, db: str | None) -> int:
     session = protocol.Session(bundle, db, os.environ.get("CLAUDE_PROJECT_DIR") or os.curdir)
     with open(os.dup(0), "rb") as source:
         output = os.dup(1)
-        _shield_pipes()
+        _detach_standard_streams()
         server = _Server(session, output)
         _start_thread(lambda: _exit_when_unread(output))
         with suppress(ConnectionError):  # a host may give us sockets, which end with a reset
             for message in _messages(source, server):
-                server.take(message)
+                server.receive(message)
     server.finish()
     return 0
 
 
 def _start_thread(work: Callable[[], None]) -> bool:
-    """Returns False if the system allows no more threads. The main thread then answers everything, in order."""
+    """Start a daemon thread. Returns False if the system allows no more; the main thread then answers everything."""
     try:
         threading.Thread(target=work, daemon=True).start()
     except RuntimeError:
@@ -46,58 +46,67 @@ def _start_thread(work: Callable[[], None]) -> bool:
     return True
 
 
-def _shield_pipes() -> None:
-    """From here on, nothing that we or a child process print or read can touch the client's pipes."""
+def _detach_standard_streams() -> None:
+    """Redirect standard input and output, so that no stray read or print, ours or a child's, touches the client's
+    pipes.
+    """
     nothing = os.open(os.devnull, os.O_RDONLY)
     os.dup2(nothing, 0)
     os.dup2(2, 1)
     os.close(nothing)
 
 
-def _leave() -> None:
+def _exit_now() -> None:
     """Stop at once. That is as safe as a crash: the journal finishes a write, and the index keeps whole batches."""
     os._exit(0)
 
 
 def _exit_when_unread(output: int) -> None:
+    """Wait until the client closes our output, and then exit."""
     if sys.platform != "win32" and hasattr(select, "poll"):  # elsewhere the next write finds out
         watch = select.poll()
         watch.register(output, 0)
         if any(events & (select.POLLERR | select.POLLHUP) for _, events in watch.poll()):
-            _leave()
+            _exit_now()
 
 
 def _messages(source: BinaryIO, server: _Server) -> Iterator[object]:
-    """Each line, decoded. One that cannot be is answered here, and a huge one is never held whole."""
+    """Yield each line, decoded. A line that cannot be decoded is answered here, and a huge one is never held whole."""
     while line := source.readline(limits.MESSAGE_BYTES + 1):
-        tail = line[-rpc.ENDS :]
+        tail = line[-rpc.ID_SEARCH_BYTES :]
         try:
             if len(line) > limits.MESSAGE_BYTES and not line.endswith(b"\n"):
                 while not tail.endswith(b"\n") and (more := source.readline(1 << 20)):
-                    tail = tail[-rpc.ENDS :] + more
-                raise rpc.too_large()
+                    tail = tail[-rpc.ID_SEARCH_BYTES :] + more
+                raise rpc.too_large_error()
             if not line.isspace():
                 yield rpc.decode(line)
         except rpc.RpcError as error:
-            server.send(error.reply(rpc.id_at_ends(line, tail)))
+            server.send(error.reply(rpc.find_id_at_ends(line, tail)))
 
 
 class _Job:
+    """A request that waits for the worker thread."""
+
     def __init__(self, message: object) -> None:
-        self.message, self.id = message, rpc.id_of(message)
+        self.message = message
+        self.id = rpc.id_of(message)
         self.is_cancelled = False
         self.done = threading.Event()
 
 
 class _Server:
+    """Answer quick messages at once, and pass slow ones to a worker thread."""
+
     def __init__(self, session: protocol.Session, output: int) -> None:
-        self._session, self._output = session, output
+        self._session = session
+        self._output = output
         self._writing = threading.Lock()
         self._waiting: SimpleQueue[_Job] = SimpleQueue()
         self._open: dict[_Job, None] = {}  # a set that keeps its order
         self._has_worker = _start_thread(self._work)
 
-    def take(self, message: object) -> None:
+    def receive(self, message: object) -> None:
         if (cancelled := protocol.cancelled_by(message)) is not None:
             for job in self._open.copy():
                 job.is_cancelled |= job.id == cancelled
@@ -109,10 +118,13 @@ class _Server:
             self.send(self._session.handle(message))
 
     def finish(self) -> None:
-        """A script that pipes requests in still wants the replies, but a long index must not outlive its client."""
+        """Wait briefly for open requests.
+
+        A script that pipes them in wants the replies, but a long index must not outlive its client.
+        """
         for job in self._open.copy():
             if not job.done.wait(_GRACE_SECONDS):
-                _leave()
+                _exit_now()
 
     def send(self, reply: object) -> None:
         if reply is None:
@@ -123,12 +135,12 @@ class _Server:
                 while rest:
                     rest = rest[os.write(self._output, rest) :]
             except OSError:
-                _leave()
+                _exit_now()
 
     def _work(self) -> None:
         while True:
             job = self._waiting.get()
-            # One that has begun runs on: the next request would need the same indexing.
+            # A job that is cancelled after it began runs on: the next request would need the same indexing.
             reply = None if job.is_cancelled else self._session.handle(job.message)
             self.send(None if job.is_cancelled else reply)
             del self._open[job]

@@ -1,4 +1,7 @@
-"""Which commands are tools, and what a model is told of them. Their parameters come from the registry."""
+"""Define the MCP tools: the commands behind each, and its description for a model.
+
+Parameters come from the registry.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +24,7 @@ INSTRUCTIONS = (
 DISCOVER = "brain_discover_tools"  # listed only while the Toolshed has something
 
 _FILTERS = "project tag type collection since until private limit offset"
-# Where the registry's help speaks of the command line, is too long for a list of 10 kB, or lacks a hint.
+# Used where the registry's help speaks of the command line, lacks a hint, or is too long for a 10 kB list.
 _HELP = {
     "private": "Only if the user asks about a private matter",
     "tags": "All its tags",
@@ -42,7 +45,7 @@ _WRITING_HELP = {"private": "Keep it out of ordinary results"}
 
 
 class McpTool(NamedTuple):
-    """`offered` names the arguments in the schema. Every other one that its commands have is accepted too."""
+    """A tool. `offered` names the arguments in its schema; the other parameters of its commands are accepted too."""
 
     name: str
     commands: tuple[str, ...]  # the usual one first
@@ -56,12 +59,15 @@ class McpTool(NamedTuple):
 
     @property
     def params(self) -> dict[str, Param]:
-        """By the names of the tool's arguments."""
+        """The parameters of all the tool's commands, by the names of the tool's arguments."""
         commands = [COMMANDS[name] for name in reversed(self.commands)]
         return {argument_name(command, param): param for command in commands for param in command.params}
 
     def described(self, annotated: bool, has_session: bool = True) -> Json:
-        """The tool as listed. Only a session tells two conversations apart, so with none `commit` is asked for."""
+        """Describe the tool for `tools/list`.
+
+        Only a session tells two conversations' writes apart, so without one `commit` is required.
+        """
         helps = _HELP if self.command.read_only else _HELP | _WRITING_HELP
         params = {name: param._replace(help=helps.get(name, param.help)) for name, param in self.params.items()}
         schema: Json = {"type": "object", "properties": {name: params[name].schema for name in self.offered.split()}}
@@ -70,8 +76,10 @@ class McpTool(NamedTuple):
             required.append("commit")
         if required:
             schema["required"] = required
-        described = {"name": self.name, "description": self.description, "inputSchema": schema}
-        return described | ({"annotations": self._annotations()} if annotated else {})
+        described: Json = {"name": self.name, "description": self.description, "inputSchema": schema}
+        if annotated:
+            described["annotations"] = self._annotations()
+        return described
 
     def _annotations(self) -> Mapping[str, bool]:
         if self.command.read_only:
@@ -81,6 +89,7 @@ class McpTool(NamedTuple):
 
 
 def argument_name(command: Command, param: Param) -> str:
+    """Return the name that a command's parameter has as a tool's argument."""
     if (command.name, param.name) == ("append", "content"):
         return "append"
     return "query" if param.name == "text" else param.name

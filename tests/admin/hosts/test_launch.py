@@ -71,6 +71,7 @@ def test_no_path_looks_like_a_placeholder_to_a_host(user):
 
 
 def test_a_clone_that_has_gone_blocks_no_prompt_and_installing_again_mends_it(home, tmp_path):
+    write(home, ".claude/skills/second-brain/SKILL.md", "Theirs.")  # spares copying ours
     source = clone(tmp_path / "clone")
     install(source, home, "--host", "claude-code")
     moved = source.rename(tmp_path / "moved")
@@ -82,6 +83,7 @@ def test_a_clone_that_has_gone_blocks_no_prompt_and_installing_again_mends_it(ho
     assert str(moved) in command
 
 
+@pytest.mark.slow
 def test_the_skill_runs_with_the_python_that_installed_it_while_that_is_there(home, tmp_path):
     pytest.importorskip("cryptography")
     run(home, sys.executable, "-m", "venv", "--without-pip", tmp_path / "bare")
@@ -124,6 +126,7 @@ def test_the_opencode_plugin_injects_recall_as_a_synthetic_part(user):
 @needs_node
 def test_the_opencode_plugin_sends_each_event_waits_for_capture_and_outlives_its_hooks(home, tmp_path):
     source = clone(tmp_path / "clone")
+    write(home, ".agents/skills/second-brain/SKILL.md", "Theirs.")  # spares copying ours
     install(source, home, "--host", "opencode")
     for launcher in (source / "hooks").glob("*.py"):
         launcher.write_text("print(input(), file=open('events', 'a'))")

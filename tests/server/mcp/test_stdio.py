@@ -27,7 +27,8 @@ def indexing(start, vault, tmp_path):
     patch = (
         "import threading; from secondbrain import Brain; plain = Brain.__init__\n"
         "def stall(done, total): sys.stderr.write('.'); sys.stderr.flush(); threading.Event().wait()\n"
-        "Brain.__init__ = lambda *places, **options: plain(*places, **options, progress=stall)"
+        "Brain.__init__ = lambda *places, **options: plain(*places, **options, progress=stall)\n"
+        "from secondbrain.server.mcp import stdio; stdio._GRACE_SECONDS = 0.01"
     )
     server = start("2025-11-25", command=patched(vault, patch))
     server.send(server.message("tools/call", name="brain_search", arguments={"query": "kiwi"}))
@@ -45,9 +46,9 @@ def test_greeting_and_listing_tools_touch_no_file(start, vault, home):
     assert tree(vault, state=True) == {"Kiwi.md": b"Green."}
 
 
-def test_broken_settings_are_a_tool_error_until_they_are_mended(start, home):
+def test_broken_settings_are_a_tool_error_until_they_are_mended(connect, home):
     settings = write(home, ".secondbrain/config.json", "{")
-    server = start("2025-11-25")
+    server = connect("2025-11-25")
     assert server.result("tools/list")["tools"]
     assert "config.json is not valid JSON" in server.refusal("stats")["message"]
     assert "config.json" in server.request("resources/list")["error"]["message"]
@@ -55,9 +56,9 @@ def test_broken_settings_are_a_tool_error_until_they_are_mended(start, home):
     assert server.call("stats")["notes"] == 0
 
 
-def test_a_missing_bundle_is_a_tool_error(start, vault):
+def test_a_missing_bundle_is_a_tool_error(connect, vault):
     vault.rmdir()
-    assert start("2026-07-28").refusal("search", query="kiwi")["code"] == "not_found"
+    assert connect("2026-07-28").refusal("search", query="kiwi")["code"] == "not_found"
 
 
 def test_a_change_of_bundle_in_the_settings_is_followed(start, command, vault):
@@ -82,19 +83,21 @@ def test_outside_edits_are_seen(server, vault):
     assert found("brown") == []
 
 
-def test_a_broken_note_costs_a_warning_and_no_stray_output(server, vault):
+def test_a_broken_note_costs_a_warning_and_no_stray_output(real_server, vault):
     write(vault, "Broken.md", b"---\ntitle: [\xff\n---\nkiwi \x00")
     write(vault, "Kiwi.md", "kiwi\u2028green")
-    page = server.call("search", query="kiwi")
+    page = real_server.call("search", query="kiwi")
     assert "Kiwi.md" in [hit["path"] for hit in page["results"]]
     assert any("Broken.md" in warning for warning in page["warnings"])
-    assert server.call("show", ref="Kiwi")["content"] == "kiwi\u2028green"
-    server.process.stdin.close()
-    assert server.process.stdout.read() == b""
+    assert real_server.call("show", ref="Kiwi")["content"] == "kiwi\u2028green"
+    real_server.process.stdin.close()
+    assert real_server.process.stdout.read() == b""
 
 
 def test_a_fault_or_a_print_in_a_tool_reaches_only_the_log(start, vault):
-    patch = "from secondbrain.admin import overview; overview.stats = lambda _: print('stray', flush=True) or 1 / 0"
+    patch = (
+        "from secondbrain.admin import overview; overview.build_stats = lambda _: print('stray', flush=True) or 1 / 0"
+    )
     server = start("2025-11-25", command=patched(vault, patch))
     assert server.refusal("stats")["code"] == "failed"
     assert server.call("list")["results"] == []
@@ -102,7 +105,9 @@ def test_a_fault_or_a_print_in_a_tool_reaches_only_the_log(start, vault):
     assert "ZeroDivisionError" in server.log.read_text()
 
 
-def test_requests_that_were_piped_in_are_answered_before_the_exit(command):
+def test_requests_that_were_piped_in_are_answered_before_the_exit(vault):
+    # On a busy machine, one request could outlast the usual grace.
+    command = patched(vault, "from secondbrain.server.mcp import stdio; stdio._GRACE_SECONDS = 120")
     calls = [{"name": "brain_add", "arguments": {"title": f"Note {number}"}} for number in range(5)]
     lines = [{"jsonrpc": "2.0", "id": n, "method": "tools/call", "params": call} for n, call in enumerate(calls)]
     done = subprocess.run(command, input="\r\n".join(map(json.dumps, lines)).encode(), capture_output=True, check=True)

@@ -25,6 +25,7 @@ values = ["Atlas", "Storage", "Diary"]
 """
 
 
+@pytest.mark.slow
 def test_no_generated_request_is_a_fault_of_the_server(owner, brain, tmp_path, monkeypatch):
     pytest.importorskip("schemathesis")
     brain.add("Atlas", "A ledger. See [[Storage]].\n\n## Tasks\n- Ship it", tags=["work"], subject="Ada")

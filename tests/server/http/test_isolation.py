@@ -69,7 +69,9 @@ def fill(brain, **marks):
     brain.delete("Purged", hard=True)
 
 
-@pytest.mark.parametrize("encrypted", [False, True], ids=["in the clear", "encrypted"])
+@pytest.mark.parametrize(
+    "encrypted", [False, pytest.param(True, marks=pytest.mark.slow)], ids=["in the clear", "encrypted"]
+)
 def test_a_key_without_private_notes_learns_nothing_of_them(client_for, brain, vault, home, encrypted):
     if encrypted:
         pytest.importorskip("cryptography")
