@@ -18,9 +18,9 @@ def back_up(home: str, contents: dict[str, bytes]) -> dict[str, str]:
     """Save these files in a new folder. Returns where each one is."""
     folder = os.path.join(home, "backups", f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}")
     copies = {}
-    for number, (path, data) in enumerate(contents.items(), 1):
+    for position, (path, data) in enumerate(contents.items(), 1):
         files.make_private_folder(folder)
-        copies[path] = os.path.join(folder, "-".join([str(number), *path.split(os.sep)[1:][-2:]]))
+        copies[path] = os.path.join(folder, "-".join([str(position), *path.split(os.sep)[1:][-2:]]))
         files.write_new(copies[path], data, mode=0o600)
     return copies
 

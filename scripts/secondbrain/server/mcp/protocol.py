@@ -55,7 +55,7 @@ class Method(NamedTuple):
 
 
 class Session:
-    """One client's connection. `folder` is where the client works, and so what the project `.` means."""
+    """A client's connection. `folder` is where the client works, and so what the project `.` means."""
 
     def __init__(self, bundle: str | None, db: str | None, folder: str) -> None:
         self._bundle = bundle
