@@ -76,6 +76,14 @@ def test_a_cell_that_a_spreadsheet_would_compute_stays_text(brain, other, out, t
     assert brain.show("Note").content == text
 
 
+@pytest.mark.parametrize("text", [b"\r\nText\n", b"'\r\nText\n", b"\r=1\n"])
+def test_a_cell_that_starts_with_a_line_end_comes_back(brain, vault, other, awkward, out, text):
+    (awkward / "Odd.md").write_bytes(b"---\ntype: Note\n---\n\n" + text)
+    other.export(out, "csv")
+    brain.import_(out)
+    assert tree(vault)["Odd.md"] == tree(awkward)["Odd.md"]
+
+
 def test_a_cell_that_excel_would_cut_is_named_and_still_comes_back(brain, other, out):
     other.add("Long", "word " * 40_000)
     assert ["Long.md" in warning for warning in other.export(out, "csv").warnings] == [True]

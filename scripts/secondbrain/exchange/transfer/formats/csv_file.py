@@ -13,6 +13,7 @@ from secondbrain.core.errors import InvalidError
 from secondbrain.core.formatting import some_of
 from secondbrain.exchange.transfer.source import ImportSource
 from secondbrain.storage.okf.document import Document
+from secondbrain.storage.okf.text import plain_line_ends
 
 from . import rows
 
@@ -47,6 +48,7 @@ def encode(notes: Iterable[Document]) -> tuple[bytes, list[str]]:
 
 def _escape_cell(cell: str) -> str:
     """Put an apostrophe before a cell that a spreadsheet would not keep as text."""
+    cell = plain_line_ends(cell)  # as it will be read back; `layout` restores the note's own line ends
     return f"'{cell}" if _NOT_TEXT.match(cell) else cell
 
 
