@@ -77,8 +77,10 @@ def test_undo_does_not_age_the_file_of_a_note_that_states_its_time(brain, vault)
 def test_a_mere_mark_leaves_the_date_of_a_note_even_in_an_envelope(brain, vault):
     write(vault, "Diary.md", "#private")
     backdate(vault)
-    brain.crypto_init(), brain.crypto_seal()
-    brain.archive("Diary"), brain.relate("Salad", "Kiwi")
+    brain.crypto_init()
+    brain.crypto_seal()
+    brain.archive("Diary")
+    brain.relate("Salad", "Kiwi")
     assert dates(brain)["Diary.md"] == dates(brain)["Kiwi.md"] == "2001-09-09T01:46:40Z"
 
 

@@ -1,4 +1,4 @@
-"""How outside edits are noticed, above all in a Bundle so large that `add` and the hook do not sweep it."""
+"""How outside edits are noticed, above all in a Bundle so large that `add` and the hook do not scan it all."""
 
 import os
 import shutil
@@ -53,9 +53,21 @@ def large(brain, vault, monkeypatch):
 
 @pytest.fixture
 def listed(monkeypatch):
-    folders, real = [], folder.Bundle.list
-    monkeypatch.setattr(folder.Bundle, "list", lambda bundle, name: folders.append(name) or real(bundle, name))
+    """Record the folders that are listed."""
+    folders = []
+    real_list = folder.Bundle.list
+
+    def record_and_list(bundle, name):
+        folders.append(name)
+        return real_list(bundle, name)
+
+    monkeypatch.setattr(folder.Bundle, "list", record_and_list)
     return folders
+
+
+def replace_by_file(vault):
+    shutil.rmtree(vault / "Small")
+    write(vault, "Small", "")
 
 
 def replace_by_link(vault):
@@ -71,20 +83,22 @@ CHANGES = {
     "new folders": lambda vault: write(vault, "Small/Deep/New/Newer/Note.md", "new"),
     "removed folder": lambda vault: shutil.rmtree(vault / "Small"),
     "moved folder": lambda vault: (vault / "Small").rename(vault / "Big/Small"),
-    "folder turned file": lambda vault: (shutil.rmtree(vault / "Small"), write(vault, "Small", "")),
+    "folder turned file": replace_by_file,
     "folder turned link": replace_by_link,
     "recent note edited in place": lambda vault: write(vault, "Small/Recent.md", "edited again"),
 }
 
 
 def read_quickly(brain, text="nothing", limit=10):
-    """The paths that a search finds when it is made as the hook makes it."""
+    """Search as the recall hook does, and return the paths."""
     store = brain._store
     return store.read_quickly(lambda: paths(search(store.db, Query(text, limit=limit))), shows=list)
 
 
 @pytest.mark.parametrize("look", [Brain.stats, read_quickly])
-@pytest.mark.parametrize("change", [pytest.param(name, marks=[posix_only] * ("link" in name)) for name in CHANGES])
+@pytest.mark.parametrize(
+    "change", [pytest.param(name, marks=posix_only) if "link" in name else name for name in CHANGES]
+)
 def test_a_large_bundle_sees_at_once(large, vault, change, look):
     CHANGES[change](vault)
     look(large)
@@ -126,7 +140,8 @@ def test_add_checks_its_own_folder_and_no_other(large, vault, listed, collection
 
 
 def test_add_does_not_name_a_similar_note_that_turned_private_in_place(large, vault):
-    write(vault, "Big/Old 20.md", fact := "The quince tree fruits in late October")
+    fact = "The quince tree fruits in late October"
+    write(vault, "Big/Old 20.md", fact)
     age(vault)
     large.stats()
     assert paths_of(large.add("One", fact).similar) == ["Big/Old 20.md"]
@@ -134,20 +149,20 @@ def test_add_does_not_name_a_similar_note_that_turned_private_in_place(large, va
     assert paths_of(large.add("Two", fact).similar) == ["One.md"]
 
 
-def test_a_glance_lists_no_folder_that_is_unchanged(large, listed):
+def test_a_quick_scan_lists_no_folder_that_is_unchanged(large, listed):
     assert read_quickly(large, "nut") == ["Small/Deep/Nut.md"]
     assert listed == []
 
 
 @pytest.mark.parametrize("turned", [1, OLD])
-def test_a_glance_does_not_show_hits_that_turned_private_in_place(large, vault, turned):
+def test_a_quick_scan_does_not_show_hits_that_turned_private_in_place(large, vault, turned):
     first = read_quickly(large, "fruit", OLD)[:turned]
     for path in first:
         write(vault, path, "fruit #private")
     assert not set(first) & set(read_quickly(large, "fruit", 2))
 
 
-def test_a_sweep_in_the_background_finds_what_a_glance_misses(large, vault, monkeypatch):
+def test_a_full_scan_in_the_background_finds_what_a_quick_scan_misses(large, vault, monkeypatch):
     sweeps = []
     monkeypatch.setattr(background, "start_detached", lambda module, arguments: sweeps.append([module, *arguments]))
     write(vault, "Big/Old 20.md", "quince")
@@ -160,7 +175,7 @@ def test_a_sweep_in_the_background_finds_what_a_glance_misses(large, vault, monk
         assert db.execute("SELECT count(*) FROM words('quince')").fetchone() == (1,)
 
 
-def test_our_own_writes_do_not_have_a_glance_list_a_large_folder_again(large, listed):
+def test_our_own_writes_do_not_have_a_quick_scan_list_a_large_folder_again(large, listed):
     large.add("New", "quince", collection="Big")
     listed.clear()
     assert read_quickly(large, "quince") == ["Big/New.md"]
@@ -173,7 +188,7 @@ def test_a_folder_that_we_made_is_watched_like_any_other(large, vault):
     assert sorted(read_quickly(large, "quince")) == ["Big/New/Ours.md", "Big/New/Theirs.md"]
 
 
-def test_a_glance_sweeps_a_bundle_that_shrinks_and_not_one_that_grows(large, vault, listed):
+def test_a_quick_scan_becomes_full_in_a_bundle_that_shrinks_and_not_one_that_grows(large, vault, listed):
     for number in range(15):
         (vault / f"Big/Old {number:02}.md").unlink()
     for word in ("quince", "medlar tree"):
@@ -188,7 +203,7 @@ def test_a_glance_sweeps_a_bundle_that_shrinks_and_not_one_that_grows(large, vau
     assert listed == []
 
 
-def test_a_bundle_that_our_own_deletes_make_small_is_swept_again(large, monkeypatch, listed):
+def test_a_bundle_that_our_own_deletes_make_small_is_fully_scanned_again(large, monkeypatch, listed):
     monkeypatch.setattr(freshness, "SWEEP_UP_TO", OLD + 1)
     large.delete("Old 00", hard=True)
     listed.clear()

@@ -1,4 +1,4 @@
-"""What must be true after any fault, and the means to cause some."""
+"""Checks of what must hold after any fault, and helpers that cause faults."""
 
 import os
 import shutil
@@ -16,12 +16,12 @@ from secondbrain import Brain
 from support import ROOT, tree
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
-_NOTE_NUMBERS = ("id", "note", "source", "dest")
+_ROWID_COLUMNS = ("id", "note", "source", "dest")
 _WITHOUT_OVERRIDE = [f"--{kind}=-dac_override,-dac_read_search" for kind in ("bounding-set", "inh-caps")]
 
 
 def rows_of(index):
-    """Every table of an index, with paths for the notes' numbers, and without what depends on when it was made."""
+    """Dump every table of an index, with paths in place of rowids, and without what depends on when it was made."""
     with closing(sqlite3.connect(index)) as db:
         paths = dict(db.execute("SELECT id, path FROM notes"))
         tables = dict(db.execute("SELECT name, sql FROM sqlite_master WHERE type = 'table'"))
@@ -41,14 +41,14 @@ def rows_of(index):
 
 def _portable(columns, row, paths):
     return [
-        paths.get(value, value) if column in _NOTE_NUMBERS else value
+        paths.get(value, value) if column in _ROWID_COLUMNS else value
         for column, value in zip(columns, row, strict=True)
         if column != "stamp"
     ]
 
 
 def assert_index_equals_a_rebuilt_one(brain):
-    """Call it after a read: it does nothing to bring the index up to date."""
+    """Compare the brain's index with a new one. Call this after a read, as it does not refresh the index."""
     with tempfile.TemporaryDirectory() as folder, Brain(brain.bundle, Path(folder, "rebuilt.db")) as rebuilt:
         rebuilt.reindex()
         assert rows_of(brain.db) == rows_of(rebuilt.db)
@@ -64,7 +64,7 @@ def files_holding(marker, *folders):
 
 
 class Snapshot:
-    """Some folders as they are now, to go back to."""
+    """A copy of some folders, to restore them from."""
 
     def __init__(self, store, *folders):
         self._copies = {folder: shutil.copytree(folder, store / f"copy-{n}") for n, folder in enumerate(folders)}
@@ -81,7 +81,7 @@ def _works(*command):
 
 
 def bound_by_permissions():
-    """What to put before a command so that file modes hold for it, as they do not for root."""
+    """Return a command prefix that makes file modes apply, as they do not for root."""
     if os.name != "posix":
         pytest.skip("needs POSIX")
     if os.geteuid():
@@ -92,7 +92,7 @@ def bound_by_permissions():
 
 
 def with_own_mounts():
-    """What to put before a command so that it may mount what no other process sees."""
+    """Return a command prefix that lets the command mount disks which no other process sees."""
     if not _works("unshare", "-rm", "mount", "-t", "tmpfs", "none", tempfile.gettempdir()):
         pytest.skip("needs unshare and user namespaces")
     return ["unshare", "-rm"]

@@ -20,11 +20,13 @@ _OTHER_STEPS = ("os.remove", "os.rmdir", "os.chmod", "os.utime", "sql")
 
 
 class Saboteur:
+    """Runs this file as a server, and asks it to make one sabotaged call at a time."""
+
     def __init__(self):
         self._server = None
 
     def run(self, fault, step, bundle, method, *arguments, **options):
-        """Returns how the child ended.
+        """Call the Brain method with a fault at `step`, and return how the child ended.
 
         `fault` is "crash", "crash once committed" (steps count from then), "full" (from that step on) or "full once".
         """
@@ -45,7 +47,7 @@ class Saboteur:
 
 
 def _sabotage(fault, chosen, bundle):
-    """Returns the list of steps taken, which grows."""
+    """Install the fault in this process, and return a list that grows with each step taken."""
     steps = []
 
     def step(event, arguments=()):
@@ -90,11 +92,13 @@ def _serve(environment, fault, chosen, bundle, method, arguments, options):
 
 def _main():
     sys.path.insert(0, str(Path(__file__).parents[3] / "scripts"))
-    import secondbrain
 
-    for module in pkgutil.walk_packages(secondbrain.__path__, "secondbrain."):
-        if module.name.split(".")[1] in ("okf", "index", "store", "notes"):
+    # Import before forking, or every step would pay for it again.
+    for name in ("core", "storage", "notes"):
+        package = importlib.import_module(f"secondbrain.{name}")
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             importlib.import_module(module.name)
+    importlib.import_module("secondbrain.brain")
     sys.dont_write_bytecode = True
     for line in sys.stdin:
         if hasattr(os, "fork") and (child := os.fork()):

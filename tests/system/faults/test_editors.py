@@ -80,8 +80,13 @@ def test_a_save_while_the_journal_is_written_is_merged(brain, vault, diary, monk
 
 def test_a_note_that_grows_before_every_check_is_still_written(brain, diary, monkeypatch):
     brain.add("Other")
-    real = journal.check
-    monkeypatch.setattr(journal, "check", lambda *given, **options: append(diary) or real(*given, **options))
+    real_check = journal.check
+
+    def append_then_check(*arguments, **options):
+        append(diary)
+        real_check(*arguments, **options)
+
+    monkeypatch.setattr(journal, "check", append_then_check)
     brain.append("Diary", "ours")
     assert diary.read_text().split()[3:] == [MARKER, MARKER, "ours", MARKER]
 

@@ -23,11 +23,19 @@ WRITES = {
 HAND_EDIT = b"\nwritten by hand\n"
 
 
+def slow(*values):
+    """Leave a case to --full. Each case repeats its write once for every step, so one of each kind runs by default."""
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
 class Scene:
     """A note with two referrers and a history, and one write to make on it again and again."""
 
     def __init__(self, saboteur, tmp_path, vault, home, name):
-        self.vault, self.home, self._saboteur, self._write = vault, home, saboteur, WRITES[name]
+        self.vault = vault
+        self.home = home
+        self._saboteur = saboteur
+        self._write = WRITES[name]
         self._answers = {}
         write(vault, "Gooseberry.md", "---\ntitle: Gooseberry\n---\nzq7marker\n")
         write(vault, "Salad.md", "Add [[Gooseberry]].\n")
@@ -35,7 +43,8 @@ class Scene:
         with Brain(vault) as brain:
             brain.append("Salad", "acknowledged")
             brain.rename("Gooseberry", "Kiwi")
-        self.before, self._start = tree(vault), Snapshot(tmp_path / "start", vault, home)
+        self.before = tree(vault)
+        self._start = Snapshot(tmp_path / "start", vault, home)
         assert self.attempt("crash", 10**6) == UNTOUCHED
         self.after = tree(vault)
         assert self.after != self.before
@@ -57,7 +66,7 @@ class Scene:
         assert (self.vault / ".secondbrain/journal").exists()
 
     def recover(self):
-        """What the next command does, and what must hold after it. Returns its warnings."""
+        """Run the next command, check what must hold after it, and return its warnings."""
         with Brain(self.vault) as brain:
             page = brain.list()
             assert temporary_files(self.vault, self.home) == []
@@ -75,7 +84,7 @@ class Scene:
 
 @pytest.fixture
 def tmp_path():
-    """In memory where the system offers that: only a power cut could tell, and these tests flush thousands of files."""
+    """Use a folder in memory if there is one: these tests flush thousands of files, and only a power cut could tell."""
     with tempfile.TemporaryDirectory(dir="/dev/shm" if os.access("/dev/shm", os.W_OK) else None) as folder:
         yield Path(folder).resolve()
 
@@ -85,7 +94,7 @@ def scene(saboteur, tmp_path, vault, home, name):
     return Scene(saboteur, tmp_path, vault, home, name)
 
 
-@pytest.mark.parametrize("name", WRITES)
+@pytest.mark.parametrize("name", [name if name == "rename" else slow(name) for name in WRITES])
 def test_a_crash_at_any_step_leaves_the_write_whole_or_absent(scene, name):
     landed = []
     for status in scene.each_step("crash"):
@@ -102,7 +111,7 @@ def test_a_crash_at_any_step_leaves_the_write_whole_or_absent(scene, name):
     assert set(landed) == {False, True}
 
 
-@pytest.mark.parametrize("name", ["rename", "delete", "hard delete", "undo"])
+@pytest.mark.parametrize("name", [slow("rename"), "delete", slow("hard delete"), slow("undo")])
 def test_hand_edits_between_a_crash_and_its_recovery_are_kept(scene):
     warned = 0
     for _ in scene.each_step("crash"):
@@ -120,7 +129,7 @@ def test_hand_edits_between_a_crash_and_its_recovery_are_kept(scene):
     assert warned
 
 
-@pytest.mark.parametrize(("name", "edit"), [("rename", False), ("rename", True), ("hard delete", False)])
+@pytest.mark.parametrize(("name", "edit"), [slow("rename", False), slow("rename", True), ("hard delete", False)])
 def test_a_crash_during_recovery_is_recovered_too(scene, saboteur, tmp_path, name, edit):
     scene.crash_once_committed()
     if edit:
@@ -128,18 +137,22 @@ def test_a_crash_during_recovery_is_recovered_too(scene, saboteur, tmp_path, nam
     interrupted = Snapshot(tmp_path / "interrupted", scene.vault, scene.home)
     scene.recover()
     wanted = tree(scene.vault)
-    assert wanted["Salad.md"] == HAND_EDIT if edit else wanted == scene.after
+    if edit:
+        assert wanted["Salad.md"] == HAND_EDIT
+    else:
+        assert wanted == scene.after
     for step in count(1):
         interrupted.restore()
         if saboteur.run("crash", step, scene.vault, "list") == UNTOUCHED:
             break
         scene.recover()
         assert tree(scene.vault) == wanted
-        assert name != "hard delete" or files_holding("zq7marker", scene.vault, scene.home) == []
+        if name == "hard delete":
+            assert files_holding("zq7marker", scene.vault, scene.home) == []
     assert step > 5
 
 
-@pytest.mark.parametrize("name", ["rename", "hard delete"])
+@pytest.mark.parametrize("name", ["rename", slow("hard delete")])
 def test_a_write_that_meets_one_error_is_taken_back_or_acknowledged(scene):
     statuses = set()
     for status in scene.each_step("full once"):
@@ -152,14 +165,14 @@ def test_a_write_that_meets_one_error_is_taken_back_or_acknowledged(scene):
     assert statuses == {DONE, REFUSED}
 
 
-@pytest.mark.parametrize("name", ["rename", "delete"])
+@pytest.mark.parametrize("name", [slow("rename"), "delete"])
 def test_a_disk_that_stays_full_leaves_the_write_whole_or_absent_once_there_is_room(scene):
     for status in scene.each_step("full"):
         scene.recover()
         assert tree(scene.vault) in ([scene.after] if status == DONE else [scene.before, scene.after])
 
 
-@pytest.mark.parametrize("fault", ["crash", "full once"])
+@pytest.mark.parametrize("fault", ["crash", slow("full once")])
 def test_the_very_first_add_is_whole_or_absent(saboteur, tmp_path, home, fault):
     empty = Snapshot(tmp_path, home)
     for step in count(1):

@@ -29,8 +29,8 @@ for _ in range(10):
 """
 
 
-def together(programs, *location):
-    """Start them all, then let them go at once."""
+def run_together(programs, *location):
+    """Start a process for each program, let them all go at once, and check that none prints an error."""
     children = [start_python(READY + code, number, *location) for number, code in enumerate(programs)]
     for child in children:
         child.stdout.readline()
@@ -39,29 +39,33 @@ def together(programs, *location):
     assert [child.communicate(timeout=120)[0] for child in children] == [""] * len(children)
 
 
-def test_sixteen_writers_race_to_start_a_brain_while_others_read(home):
-    together([ADD] * 16 + [READ] * 3)
+@pytest.mark.parametrize(("writers", "readers"), [(3, 1), pytest.param(16, 3, marks=pytest.mark.slow)])
+def test_writers_race_to_start_a_brain_while_others_read(home, writers, readers):
+    run_together([ADD] * writers + [READ] * readers)
     with Brain() as brain:
-        assert set(paths(brain.list(limit=50))) == {f"Note {number}.md" for number in range(16)}
-        assert len(brain.log().results) == 16
+        assert set(paths(brain.list(limit=50))) == {f"Note {number}.md" for number in range(writers)}
+        assert len(brain.log().results) == writers
         assert_index_equals_a_rebuilt_one(brain)
     assert (home / ".secondbrain/okf/index.md").exists()
     assert temporary_files(home) == []
 
 
-def test_eight_processes_each_append_a_line_to_one_note(vault):
+@pytest.mark.parametrize("writers", [2, pytest.param(8, marks=pytest.mark.slow)])
+def test_processes_each_append_a_line_to_one_note(vault, writers):
     write(vault, "Diary.md", "")
-    together([APPEND] * 8, vault)
+    run_together([APPEND] * writers, vault)
     lines = [line for line in (vault / "Diary.md").read_text().splitlines() if line]
-    assert sorted(lines) == [f"line {number}" for number in range(8)]
+    assert sorted(lines) == [f"line {number}" for number in range(writers)]
 
 
-def test_writers_go_on_while_the_index_is_rebuilt_under_them(brain, vault):
+@pytest.mark.parametrize(("writers", "readers"), [(1, 1), pytest.param(3, 2, marks=pytest.mark.slow)])
+def test_writers_go_on_while_the_index_is_rebuilt_under_them(brain, vault, writers, readers):
     brain.add("Diary")
     append = "for turn in range(5): brain.append('Diary', f'line {me} {turn}')"
-    together([append] * 3 + ["for _ in range(10): brain.reindex(full=True)", READ, READ], vault)
+    rebuild = "for _ in range(10): brain.reindex(full=True)"
+    run_together([append] * writers + [rebuild] + [READ] * readers, vault)
     lines = [line for line in brain.show("Diary").content.splitlines() if line]
-    assert sorted(lines) == [f"line {number} {turn}" for number in range(3) for turn in range(5)]
+    assert sorted(lines) == [f"line {number} {turn}" for number in range(writers) for turn in range(5)]
     assert_index_equals_a_rebuilt_one(brain)
 
 
@@ -143,5 +147,5 @@ def test_index_damage_met_during_a_write_does_not_repeat_the_write(brain, monkey
         raise sqlite3.DatabaseError("database disk image is malformed")
 
     brain.add("Diary")
-    before_first(monkeypatch, freshness, "large_folders", fail)
+    before_first(monkeypatch, freshness, "find_large_folders", fail)
     assert brain.append("Diary", "once").content.split() == ["once"]

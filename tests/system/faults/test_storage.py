@@ -95,10 +95,12 @@ def chmod():
         path.chmod(mode)
 
 
+@pytest.mark.slow
 def test_a_full_bundle_refuses_a_rename_whole_and_is_still_searched(vault):
     run_python(SMALL_DISK + FULL_BUNDLE, vault, vault, prefix=with_own_mounts())
 
 
+@pytest.mark.slow
 def test_a_full_disk_under_the_index_stops_no_search_and_loses_no_write(vault, tmp_path):
     (disk := tmp_path / "disk").mkdir()
     run_python(SMALL_DISK + FULL_INDEX, vault, disk, prefix=with_own_mounts())

@@ -1,4 +1,4 @@
-"""With a key, an attachment is encrypted in the commit that encrypts its note, and decrypted with it too."""
+"""Encrypt an attachment in the commit that encrypts its note, and decrypt it in the one that decrypts its note."""
 
 from __future__ import annotations
 
@@ -12,16 +12,20 @@ from secondbrain.storage.okf import envelope
 from .plan import Change, Plan
 
 
-def with_attachments(bundle: Bundle, plan: Plan) -> Plan:
-    """`plan` still has its notes in the clear."""
-    claims: dict[str, bool] = {}
+def add_attachment_changes(bundle: Bundle, plan: Plan) -> Plan:
+    """Add to the plan the changes that encrypt or decrypt its notes' attachments.
+
+    The notes in `plan` must still be in the clear.
+    """
+    claims: dict[str, bool] = {}  # by attachment, whether a private note claims it
     for change in plan.changes:
         is_note = change.path.lower().endswith(NOTE_SUFFIXES)
         if is_note and change.new and (path := attachments.claim_in(change.path, change.new)):
             claims[path] = claims.get(path, False) or is_exposed(change.path, change.new)
     if not claims:
         return plan
-    files, warnings = _Files(bundle, plan.changes), list(plan.warnings)
+    files = _PlannedAttachments(bundle, plan.changes)
+    warnings = list(plan.warnings)
     for path, is_private in claims.items():
         try:
             if is_private:
@@ -34,18 +38,22 @@ def with_attachments(bundle: Bundle, plan: Plan) -> Plan:
 
 
 def _turns_public(bundle: Bundle, plan: Plan, path: str) -> bool:
-    """Only the private note itself, by turning public, brings its attachment out. A note that names it does not.
+    """Tell whether the plan makes public the private note that owns the attachment at `path`.
 
-    Nor does a pull: a remote could forge that turn to be sent the file, and an honest one brings the file along.
+    Only that decrypts an attachment. Another note that names it does not, and neither does a pull: a remote could forge
+    the change in order to be sent the file, and an honest remote sends the file along.
     """
     if plan.pulled:
         return False
-    leaving = (change.path for change in plan.changes if change.private and change.new is None)
-    notes = (reading.document for file in leaving if layout.is_note_file(file) and (reading := bundle.reading(file)))
-    return any(note and attachments.claim_of(note) == path for note in notes)
+    for change in plan.changes:
+        if change.private and change.new is None and layout.is_note_file(change.path):
+            parsed = bundle.reading(change.path)
+            if parsed and parsed.document and attachments.claim_of(parsed.document) == path:
+                return True
+    return False
 
 
-class _Files:
+class _PlannedAttachments:
     """The attachments as they will be once the plan is carried out."""
 
     def __init__(self, bundle: Bundle, changes: list[Change]) -> None:
@@ -62,7 +70,7 @@ class _Files:
 
     def _put(self, path: str, new: bytes | None, origin: str | None = None) -> None:
         old = self._planned[path].old if path in self._planned else attachments.read(self._bundle, path)
-        self._planned[path] = Change(path, old, new, True, origin)
+        self._planned[path] = Change(path, old, new, private=True, origin=origin)
 
     def seal(self, path: str) -> None:
         if (data := self._get(path)) is not None:
@@ -71,6 +79,9 @@ class _Files:
             self._put(path, None)
 
     def unseal(self, path: str) -> None:
-        if self._get(path) is None and (stored := self._get(source := attachments.sealed_path(path))):
+        if self._get(path) is not None:
+            return
+        source = attachments.sealed_path(path)
+        if stored := self._get(source):
             self._put(path, attachments.opened(self._bundle, stored), source)
             self._put(source, None)

@@ -1,4 +1,4 @@
-"""Every read and every write passes through here: locks, recovery, a fresh index, and errors that give advice."""
+"""Run every read and write of a Bundle: take the locks, recover from a crash, refresh the index, and explain errors."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from secondbrain.core.config import Config, Location, Rights
+from secondbrain.core.debug import debug
 from secondbrain.core.errors import (
     BrainError,
     BusyError,
@@ -44,14 +45,16 @@ if TYPE_CHECKING:
     from .writer import Writer
 
 Result = TypeVar("Result")
-_TRIES = 3
+_MAX_TRIES = 3
 
 
 class Coordinator:
-    """It holds the caller to `config.rights`. One without private notes gets a Bundle, an index and a log that lack
-    them, so that no use case can give one away.
+    """Reads and writes one Bundle and its index, within the caller's `config.rights`. Get one from `Mounts`.
 
-    With `must_be_current` a read waits for a writer: what a stale index has missed may be that a note turned private.
+    A caller without access to private notes gets a Bundle, an index and a log that lack them, so that no operation can
+    reveal one.
+
+    With `must_be_current`, a read waits for a writer, because a stale index may not know that a note turned private.
     """
 
     def __init__(
@@ -61,7 +64,8 @@ class Coordinator:
         # Forgets hard-deleted notes in the brain's other Bundles, and returns warnings. The API sets it.
         self.forget_elsewhere: Callable[[Sequence[Document]], list[str]] = lambda deleted: []
         self.location = location or config.locate(paired_bundle)
-        self.bundle = whole = Bundle(self.location.bundle, Keys(config.key_file))
+        whole = Bundle(self.location.bundle, Keys(config.key_file))
+        self.bundle = whole
         self.state = State(whole)
         if self.location.db.endswith(PUBLIC_INDEX):
             raise RefusedError(f"An index named *{PUBLIC_INDEX} is kept free of private notes. Name another with --db.")
@@ -70,14 +74,14 @@ class Coordinator:
 
             self.location = self.location._replace(db=public_index(self.location.db))
             self.bundle = PublicBundle(whole.root, whole.keys)
-            self.state.withheld = self._withheld
+            self.state.withheld = self._list_withheld_files
             must_be_current = True
         self.index = Index(self.location)
         self.index_updater = IndexUpdater(self.bundle, self.state, self.index, progress)
         self._refresher = Refresher(config, whole, self.state, self.index, self.index_updater, must_be_current)
         self._scrubs_others = config.rights.private
-        self.owner: Owner | None = None  # of the writes from now on
-        self.last_commit: str | None = None  # the id of the latest that this coordinator has made
+        self.owner: Owner | None = None  # the owner of the writes from now on
+        self.last_commit: str | None = None  # the id of this coordinator's latest commit
 
     @property
     def db(self) -> sqlite3.Connection:
@@ -85,57 +89,60 @@ class Coordinator:
 
     @property
     def warnings(self) -> list[str]:
-        """Those of the latest `read` or `write`."""
+        """Return the warnings of the latest `read` or `write`."""
         return self._refresher.warnings
 
     @property
     def is_stale(self) -> bool:
-        """Whether the latest `read` had to answer from an index that is behind the files."""
+        """Tell whether the latest `read` had to answer from an index that is behind the files."""
         return self._refresher.is_stale
 
     def check_place(self) -> None:
-        """Refuse now a Bundle that every read would."""
+        """Raise now if the Bundle's folder is lost or mistyped, as every read would."""
         if not os.path.isdir(self.bundle.root):
             opening.check_missing_bundle(self.config, self.bundle.root, self.index, may_create=False)
 
     def document(self, path: str) -> Document:
-        """The note at `path`, from its own file or from its envelope."""
+        """Load the note at `path`, from its own file or from its envelope."""
         return self.bundle.document(select.file_of(self.db, path))
 
     def read(self, work: Callable[[], Result]) -> Result:
-        """Run `work` on one state of an index that holds every edit."""
+        """Bring the index up to date, then run `work` on one consistent snapshot of it."""
 
         def attempt() -> Result:
             if self._open():
                 self._refresher.catch_up()
                 self._finish_purge()
-            return self._answer(work)
+            return self._run_in_snapshot(work)
 
-        return self._guarded(attempt)
+        return self._run_guarded(attempt)
 
     def read_quickly(self, work: Callable[[], Result], shows: Callable[[Result], Iterable[str]]) -> Result:
-        """Read without sweeping a large Bundle, for the recall hook. The notes that the result `shows` are checked."""
+        """Read without a full scan of a large Bundle, for the recall hook.
+
+        `shows` gives the paths of the notes in a result. If any of their files has changed, `work` runs again.
+        """
 
         def attempt() -> Result:
             if self._open():
                 self._refresher.catch_up(is_quick=True)
                 self._finish_purge()
-            # If the hits that take the place of changed ones have changed too, many have, so sweep.
-            for sweep in (False, True):
-                result = self._answer(work)
-                if not (freshness.is_large(self.db) and self._refresher.recheck(shows(result), sweep=sweep)):
+            # First index only the changed hits. If the hits that replace them have changed too, scan everything.
+            for full_scan in (False, True):
+                result = self._run_in_snapshot(work)
+                if not (freshness.is_large(self.db) and self._refresher.recheck(shows(result), full_scan=full_scan)):
                     return result
-            return self._answer(work)
+            return self._run_in_snapshot(work)
 
-        return self._guarded(attempt)
+        return self._run_guarded(attempt)
 
-    def _answer(self, work: Callable[[], Result]) -> Result:
+    def _run_in_snapshot(self, work: Callable[[], Result]) -> Result:
         with Transaction(self.db, "DEFERRED"):
             return work()
 
     def reindex(self, work: Callable[[], Result], *, full: bool) -> Result:
-        """Sweep every file, waiting for a writer if need be, then run `work`. With `full`, start from nothing."""
-        if not self.config.rights.writes:  # it holds up every writer while it runs
+        """Scan every file, waiting for a writer if need be, then run `work`. With `full`, start from an empty index."""
+        if not self.config.rights.writes:  # a reindex holds up every writer while it runs
             raise ForbiddenError.read_only()
         wait = self.config.lock_timeout
 
@@ -149,12 +156,12 @@ class Coordinator:
                 self._finish_purge()
             return work()
 
-        return self._guarded(attempt)
+        return self._run_guarded(attempt)
 
     def create_bundle(self, *, as_okf: bool) -> None:
-        """Make the Bundle if there is none, even if one has been lost from that place: it is about to be filled."""
+        """Create the Bundle if there is none, even where one has been lost, since the caller is about to fill it."""
         opening.refuse_file(self.bundle.root)
-        self._writer().create_bundle(as_okf=as_okf)
+        self._make_writer().create_bundle(as_okf=as_okf)
 
     def between_writes(self, work: Callable[[], Result]) -> Result:
         """Run `work` while no write of ours is under way or half done. The index is not opened."""
@@ -167,28 +174,28 @@ class Coordinator:
             raise storage_error(error, f"use {error.filename or self.bundle.root}") from error
 
     def write(self, action: str, actor: str, decide: Callable[[], Plan], *, within: str | None = None) -> Plan:
-        """Commit the plan that `decide` makes from a fresh index, under the lock. It may be asked more than once.
+        """Commit the plan that `decide` makes from a fresh index, under the lock, and return that plan.
 
-        `within` promises that the plan depends on no note outside that folder.
+        `decide` may be called more than once. `within` promises that the plan depends on no note outside that folder.
         """
         if not self.config.rights.writes:
             raise ForbiddenError.read_only()
-        writer, wait = self._writer(), self.config.lock_timeout
+        writer, wait = self._make_writer(), self.config.lock_timeout
 
         def prepare() -> Plan:
-            return writer.prepared(decide(), action, actor)
+            return writer.prepare(decide(), action, actor)
 
         def attempt() -> Plan:
             if not self.state.exists:
-                if idle := self._plan_without_lock(writer, prepare):
-                    return idle
-                self._refresher.forget_warnings()  # those that still hold are given again
+                if idle_plan := self._plan_without_lock(writer, prepare):
+                    return idle_plan
+                self._refresher.forget_warnings()  # any that still apply are given again
                 writer.create_bundle(as_okf=True)
             self._open()
             self.state.create()
             with self.state.lock(wait), self.index.lock(wait):
                 self._refresher.recover(locked=True)
-                for tries_left in reversed(range(_TRIES)):
+                for tries_left in reversed(range(_MAX_TRIES)):
                     self._refresher.refresh(within=within)
                     plan = prepare()
                     try:
@@ -203,9 +210,9 @@ class Coordinator:
             self._finish_purge()
             return plan
 
-        return self._guarded(attempt)
+        return self._run_guarded(attempt)
 
-    def _writer(self) -> Writer:
+    def _make_writer(self) -> Writer:
         from .writer import Writer
 
         return Writer(self.bundle, self.state, self.index_updater, self.index, self.config)
@@ -213,7 +220,8 @@ class Coordinator:
     def _plan_without_lock(self, writer: Writer, prepare: Callable[[], Plan]) -> Plan | None:
         """Plan before the lock file is made, so that a write which is refused or idle leaves no trace in a vault.
 
-        Returns the plan if it has nothing to do. Should another writer begin meanwhile, what we saw proves nothing.
+        Returns the plan if it has nothing to do, and None if the write must go on under the lock. If another writer
+        begins meanwhile, neither the plan nor its error can be trusted.
         """
         if self._open(may_create=True):
             self._refresher.catch_up()
@@ -221,22 +229,24 @@ class Coordinator:
         try:
             plan = prepare()
             writer.check(plan)
-            return None if plan.changes or plan.forgotten or plan.pulled or self.state.exists else plan
+            has_work = plan.changes or plan.forgotten or plan.pulled
+            return None if has_work or self.state.exists else plan
         except BrainError as error:
             if self.state.exists or (plan and isinstance(error, ChangedError)):
                 return None
             raise
 
-    def _guarded(self, attempt: Callable[[], Result]) -> Result:
-        """Try once more on a new index if this one proves damaged, and turn what SQLite or the OS says into advice."""
+    def _run_guarded(self, attempt: Callable[[], Result]) -> Result:
+        """Run `attempt`, retry on a new index if this one is damaged, and add advice to SQLite and OS errors."""
         self._refresher.forget_warnings()
-        self.index_updater.updated, self.index_updater.removed = [], 0
+        self.index_updater.reset_counts()
         try:
             try:
                 return attempt()
             except sqlite3.DatabaseError as error:
                 if not is_damage(error):
                     raise
+            debug("index damaged")
             with self.index.lock(self.config.lock_timeout):
                 self.index.recreate()
             return attempt()
@@ -246,17 +256,18 @@ class Coordinator:
                 "it is also safe to delete."
             ) from error
         except OSError as error:
-            raise storage_error(error, f"use {self._place_of(error)}") from error
+            raise storage_error(error, f"use {self._file_to_name(error)}") from error
 
-    def _place_of(self, error: OSError) -> str:
-        """The file to name. Of the two in a rename, that is the user's and not our staged one."""
+    def _file_to_name(self, error: OSError) -> str:
+        """Choose the file to name in an error. Of the two in a rename, that is the user's and not our staged one."""
         named = [str(path) for path in (error.filename2, error.filename) if path]
-        theirs = [path for path in named if not path.startswith(self.state.folder)]
-        return (theirs or named or [self.bundle.root])[0]
+        users_files = [path for path in named if not path.startswith(self.state.folder)]
+        return (users_files or named or [self.bundle.root])[0]
 
     def _open(self, *, may_create: bool = False) -> bool:
-        """Open the index. False means a brain with no Bundle yet, which reads as empty."""
-        if os.path.isdir(root := self.bundle.root):
+        """Open the index. Returns False if there is no Bundle yet, which then reads as empty."""
+        root = self.bundle.root
+        if os.path.isdir(root):
             self.warnings.extend(opening.open_index(self.config, root, self.index))
             return True
         opening.check_missing_bundle(self.config, root, self.index, may_create=may_create)
@@ -264,14 +275,15 @@ class Coordinator:
         self.index.open_in_memory()
         return False
 
-    def _withheld(self) -> set[str]:
+    def _list_withheld_files(self) -> set[str]:
+        """Return the files that have no note in this index. Those of private notes are among them."""
         return {join(*place) for place in self.db.execute("SELECT folder, name FROM files WHERE note = 0")}
 
     def _finish_purge(self) -> None:
-        """Once the index has been scrubbed, scrub the vectors and the Bundle's other indexes too.
+        """Scrub the vectors and the Bundle's other indexes, once this index has been scrubbed after a hard delete.
 
-        The receipt says when that is done, so after a crash or a failure the next call does it. It never raises, as
-        a write before it stands.
+        The receipt records when that is done, so after a crash or a failure the next call tries again. This never
+        raises, because the write before it has already succeeded.
         """
         try:
             receipt = self.index.receipt()
@@ -282,13 +294,13 @@ class Coordinator:
 
             warnings = derived_files.scrub_vectors(self.index, self.config.lock_timeout)
             if self._scrubs_others and receipt.get("purge"):
-                for location in derived_files.other_indexes(self.config, self.location):
+                for location in derived_files.find_other_indexes(self.config, self.location):
                     warnings += self._scrub_index(location)
             self.warnings.extend(warnings)
             if not warnings:
                 with self.index.lock(0):
                     self.index.record(copies=scrubbed)
-        except BusyError:  # the work is done, and will only be done again
+        except BusyError:  # the scrub is done but not recorded, so the next call only repeats it
             pass
         except (sqlite3.DatabaseError, OSError) as error:
             self.warnings.append(f"Copies of deleted text may remain beside the index: {error}. Mend that.")

@@ -24,40 +24,41 @@ def check(bundle: Bundle, plan: Plan, action: str, actor: str) -> None:
 
     A credential that the plan's files hold already does not count, so such a note can still be edited and moved.
     """
-    for note in _written_notes(bundle, plan, action):
+    for note in _find_written_notes(bundle, plan, action):
         if is_person(actor) and note.is_private:
             continue
-        if found := _credentials_of(note):
-            before = _notes(bundle, ((change.path, change.old) for change in plan.changes))
-            known = {credential.value for old in before for credential in _credentials_of(old)}
+        if found := _find_credentials(note):
+            before = _parse_notes(bundle, ((change.path, change.old) for change in plan.changes))
+            known = {credential.value for old in before for credential in _find_credentials(old)}
             for credential in found:
                 if credential.value not in known:
-                    raise _refusal(credential, actor)
+                    raise _make_refusal(credential, actor)
 
 
-def _written_notes(bundle: Bundle, plan: Plan, action: str) -> Iterable[Document]:
-    """The notes whose words the caller gave. Import, sync, undo and convert only carry text that exists already."""
+def _find_written_notes(bundle: Bundle, plan: Plan, action: str) -> Iterable[Document]:
+    """Return the notes whose text the caller supplied. Import, sync, undo and convert only move existing text."""
     if action == "workflow":
-        return _notes(bundle, ((change.path, change.new) for change in plan.changes))
+        return _parse_notes(bundle, ((change.path, change.new) for change in plan.changes))
     if plan.note and plan.changes and action != "convert":
         return [plan.note]
     return []
 
 
-def _notes(bundle: Bundle, versions: Iterable[tuple[str, bytes | None]]) -> Iterator[Document]:
+def _parse_notes(bundle: Bundle, versions: Iterable[tuple[str, bytes | None]]) -> Iterator[Document]:
+    """Parse each version as a note, skipping any that is missing or cannot be read."""
     for path, data in versions:
         if data is not None:
             with suppress(InvalidError, LimitError):
                 yield opened(bundle.keys, path, data, 0)
 
 
-def _credentials_of(note: Document) -> list[Credential]:
+def _find_credentials(note: Document) -> list[Credential]:
     from secondbrain.core.credentials.detection import credentials_in
 
     return credentials_in(f"{note.path}\n{note.text.plain}")
 
 
-def _refusal(credential: Credential, actor: str) -> RefusedError:
+def _make_refusal(credential: Credential, actor: str) -> RefusedError:
     message = (
         f"Nothing was saved: this holds {credential.kind}, and notes are shown to agents and synced. "
         "Leave the value out, and say where it is kept instead."

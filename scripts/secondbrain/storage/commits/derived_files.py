@@ -1,4 +1,4 @@
-"""Find and scrub what lies beside an index and holds the text of notes too: vectors, and the Bundle's other indexes."""
+"""Find and scrub the files beside an index that hold note text too: vector caches, and the Bundle's other indexes."""
 
 from __future__ import annotations
 
@@ -8,28 +8,28 @@ from collections.abc import Iterator
 from secondbrain.core.config import Config, Location
 from secondbrain.core.errors import StorageError
 from secondbrain.storage.index.database import Index, paired_bundle, public_index
-from secondbrain.storage.vectors import cache as caches
+from secondbrain.storage.vectors import cache
 
 
 def scrub_vectors(index: Index, wait: float) -> list[str]:
     """Drop the titles and vectors of the notes that the index no longer has, for every model. Returns warnings."""
     warnings = []
-    for path in caches.paths_beside(public_index(index.path)):
-        caches.discard(path)  # the next search copies them again, which is cheaper than embedding twice
-    for path in caches.paths_beside(index.path):
+    for path in cache.paths_beside(public_index(index.path)):
+        cache.discard(path)  # the next search copies them again, which is cheaper than embedding twice
+    for path in cache.paths_beside(index.path):
         try:
-            with caches.opened(path, wait) as cache:
-                cache.follow(index.db)
-                cache.leave_no_trace()
-        except caches.DamagedError as error:
+            with cache.opened(path, wait) as vectors:
+                vectors.follow(index.db)
+                vectors.leave_no_trace()
+        except cache.DamagedError as error:
             warnings.append(str(error))
         except StorageError as error:
             warnings.append(f"The note is deleted, but perhaps not its vectors. {error}")
     return warnings
 
 
-def other_indexes(config: Config, location: Location) -> Iterator[Location]:
-    """The other indexes of this Bundle that can be found: the one without private notes, and those in the home."""
+def find_other_indexes(config: Config, location: Location) -> Iterator[Location]:
+    """Yield this Bundle's other indexes: the one without private notes, and any in the home."""
     paths = {public_index(location.db)}
     for folder in (config.home, os.path.join(config.home, "indexes")):
         if os.path.isdir(folder):

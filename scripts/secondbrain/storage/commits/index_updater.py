@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable
 
+from secondbrain.core.debug import debug
 from secondbrain.core.progress import Progress
 from secondbrain.storage.bundle.conventions import read_conventions
 from secondbrain.storage.bundle.folder import Bundle
@@ -15,32 +17,43 @@ from .state import State
 
 
 class IndexUpdater:
+    """Finds the files that differ from the index, and indexes them."""
+
     def __init__(self, bundle: Bundle, state: State, index: Index, progress: Progress) -> None:
         self._bundle = bundle
         self._state = state
         self._index = index
         self.progress = progress
-        self.updated: list[str] = []
+        self.updated: list[str] = []  # the paths that were indexed since `reset_counts`
+        self.removed = 0
+
+    def reset_counts(self) -> None:
+        self.updated = []
         self.removed = 0
 
     def read_conventions(self, exclude: str) -> list[str]:
-        """Take up the vault's settings as they are now, and the `exclude` setting. Returns warnings."""
+        """Load the vault's current settings, and the `exclude` setting, into the Bundle. Returns warnings."""
         self._bundle.conventions, warnings = read_conventions(self._bundle.root, exclude)
         return warnings
 
     def _wanted_receipt(self) -> dict[str, str]:
+        """Return the receipt of an index that is up to date."""
         return self._state.receipt() | {"conventions": ascii(tuple(self._bundle.conventions))}
 
     @property
     def is_behind(self) -> bool:
-        """Whether there are commits or settings that the index has not seen, or an indexer was stopped early."""
+        """Tell whether the index has missed a commit or a change of settings, or its indexer was stopped early."""
         receipt = self._index.receipt()
-        return any(receipt.get(key) != value for key, value in self._wanted_receipt().items()) or bool(
-            self._index.db.execute("SELECT 1 FROM links WHERE dest IS NULL").fetchone()
-        )
+        if any(receipt.get(key) != value for key, value in self._wanted_receipt().items()):
+            return True
+        return bool(self._index.db.execute("SELECT 1 FROM links WHERE dest IS NULL").fetchone())
 
     def scan(self, *, is_quick: bool = False, within: str | None = None) -> ChangeScan:
-        """Sweep every file. In a large Bundle, look only `within` one collection, or `glance`, if asked to."""
+        """Compare every file with the index.
+
+        In a large Bundle the caller may ask for less: a scan `within` one collection, or a quick scan. A full scan
+        still follows if so many files are gone that the Bundle is no longer large.
+        """
         db = self._index.db
         with Transaction(db, "DEFERRED"):
             if (is_quick or within is not None) and freshness.is_large(db) and not self.is_behind:
@@ -49,52 +62,61 @@ class IndexUpdater:
                     scan.quick_scan()
                 else:
                     scan.scan_collection(within)
-                if not (scan.gone and freshness.is_few(db, without=len(scan.gone))):
+                if not (scan.gone and freshness.has_few_files(db, without=len(scan.gone))):
                     return scan
             scan = ChangeScan(db, self._bundle)
             scan.full_scan()
         return scan
 
-    def scan_of(self, paths: Iterable[str]) -> ChangeScan:
+    def scan_paths(self, paths: Iterable[str]) -> ChangeScan:
+        """Compare only these notes with the index."""
         scan = ChangeScan(self._index.db, self._bundle)
-        scan.look_at(paths)
+        scan.compare_paths(paths)
         return scan
 
     def has_changed(self, path: str) -> bool:
-        """Whether the note at `path` is no longer what the index holds."""
-        return bool(self.scan_of([path]).changed)
+        """Tell whether the note at `path` differs from what the index holds."""
+        return bool(self.scan_paths([path]).changed)
 
-    def absorb(self, scan: ChangeScan, *, new_conventions: bool = False) -> None:
+    def index_files(self, scan: ChangeScan, *, new_conventions: bool = False) -> None:
+        """Index the files that the scan found, and any others whose rows depend on them or on new conventions."""
         from secondbrain.storage.index import refresh
 
+        started = time.monotonic()
         db, paths = self._index.db, scan.paths
-        outdated = refresh.copies_of(db, paths)
+        outdated = refresh.find_conflict_copies(db, paths)
         if new_conventions:
-            outdated |= refresh.read_otherwise(db, self._bundle.conventions)
-        absorbed = refresh.absorb(db, self._bundle, sorted({*paths, *outdated}), scan.gone, self.progress, outdated)
-        self.updated += absorbed.updated
-        self.removed += absorbed.removed
+            outdated |= refresh.find_files_affected_by(db, self._bundle.conventions)
+        indexed = refresh.index_files(db, self._bundle, sorted({*paths, *outdated}), scan.gone, self.progress, outdated)
+        self.updated += indexed.updated
+        self.removed += indexed.removed
+        milliseconds = round((time.monotonic() - started) * 1000)
+        debug(
+            "files indexed", checked=len(paths), updated=len(indexed.updated), removed=indexed.removed, ms=milliseconds
+        )
 
     def update(self, scan: ChangeScan) -> None:
-        """Absorb the survey, which holds all that differs, and record that the index now holds every commit."""
+        """Index a scan that holds every difference, and record in the receipt that the index is up to date."""
         db, behind = self._index.db, self.is_behind
-        receipt, wanted = self._index.receipt(), self._wanted_receipt()  # a key that changes from now on is seen later
-        scrubbed = receipt.get("purge")
+        receipt = self._index.receipt()
+        wanted = self._wanted_receipt()  # read first, so that the next call notices a key that changes meanwhile
+        last_scrubbed_purge = receipt.get("purge")
         if receipt.get("key") != wanted["key"]:
             scan.reopen_envelopes()
-        if scrubbed is None and db.execute("SELECT 1 FROM files").fetchone():
-            scrubbed = ""  # an indexer was killed, and its rows may be older than any hard delete
+        if last_scrubbed_purge is None and db.execute("SELECT 1 FROM files").fetchone():
+            last_scrubbed_purge = ""  # an indexer was killed, and its rows may be older than any hard delete
         new_conventions = receipt.get("conventions") != wanted["conventions"]
-        if new_conventions and "conventions" in receipt:  # if we are stopped, the rows follow neither old nor new
+        if new_conventions and "conventions" in receipt:
+            # If we are stopped halfway, the rows will follow neither the old conventions nor the new.
             self._index.record(conventions="")
         if scan.paths or behind:
-            self.absorb(scan, new_conventions=new_conventions)
+            self.index_files(scan, new_conventions=new_conventions)
         if behind or scan.has_stamps:
             key_is_gone = receipt.get("key") not in (None, wanted["key"]) and self.removed
-            if scrubbed not in (None, wanted["purge"]) or key_is_gone:
+            if last_scrubbed_purge not in (None, wanted["purge"]) or key_is_gone:
                 self._index.scrub()
             with Transaction(db):
                 scan.store_stamps(db)
-                if scan.gone and freshness.is_large(db) and freshness.is_few(db):
+                if scan.gone and freshness.is_large(db) and freshness.has_few_files(db):
                     db.execute("DELETE FROM folders")
                 self._index.record(**wanted)

@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from secondbrain.core import files
+from secondbrain.core.debug import debug
 from secondbrain.core.errors import BrainError, ChangedError, StorageError
 from secondbrain.core.paths import fold, folder_of, folders_above
 from secondbrain.storage.bundle import layout
@@ -18,23 +19,25 @@ from secondbrain.storage.bundle.folder import Bundle
 
 from . import retention
 from .applying import Applier
-from .outside_edits import added_lines
-from .plan import Change, Dated, reversed_changes
+from .outside_edits import find_added_lines
+from .plan import Change, Dated, reverse_changes
 from .record import Record, encode, load
 from .state import JOURNAL, UNUSABLE, State
 
 
-def ordered(changes: list[Change]) -> list[Change]:
-    """Creations first and removals last, so that no moment lacks a note. But a file that only changes case must
-    go before its twin arrives, as most systems see one name there."""
+def order_changes(changes: list[Change]) -> list[Change]:
+    """Sort changes into a safe order: creations, then edits, then removals, so that a note is never missing.
+
+    A file whose name changes only in case is removed before all else, as most systems see its two names as one.
+    """
     created = {fold(change.path) for change in changes if change.old is None}
 
-    def turn(change: Change) -> int:
+    def rank(change: Change) -> int:
         if change.new is None:
             return 0 if fold(change.path) in created else 3
         return 1 if change.old is None else 2
 
-    return sorted(changes, key=turn)
+    return sorted(changes, key=rank)
 
 
 def check(bundle: Bundle, changes: list[Change], *, allow_added_lines: bool = False) -> None:
@@ -49,16 +52,17 @@ def check(bundle: Bundle, changes: list[Change], *, allow_added_lines: bool = Fa
             continue
         bundle.check_writable(change.path, replaces=change.old is not None)
         writable.add(folder_of(change.path))
-        found, twin = bundle.bytes_at(change.path), leaving.get(fold(change.path), change.path)
-        if found == change.old or (allow_added_lines and added_lines(change, found)):
+        found = bundle.bytes_at(change.path)
+        if found == change.old or (allow_added_lines and find_added_lines(change, found)):
             continue
-        if not (twin != change.path and _is_one_file(bundle, twin, change.path)):
+        twin = leaving.get(fold(change.path), change.path)  # the old name, in a rename that changes only case
+        if twin == change.path or not _is_same_file(bundle, twin, change.path):
             raise ChangedError(f"{change.path} changed while it was being written. Look at it, then try again.")
 
 
 def _is_plainly_new(bundle: Bundle, change: Change) -> bool:
-    """Whether a note with an ordinary name goes where nothing is, so that only its folder could stand in the way."""
-    if change.old is None and change.path.endswith(".md") and not any(odd in change.path for odd in "\\:\0"):
+    """Tell whether a note with an ordinary name goes to a free path, so that only its folder needs a check."""
+    if change.old is None and change.path.endswith(".md") and not any(char in change.path for char in "\\:\0"):
         try:
             os.lstat(bundle.full(change.path))
         except OSError as error:
@@ -66,11 +70,12 @@ def _is_plainly_new(bundle: Bundle, change: Change) -> bool:
     return False
 
 
-def _is_one_file(bundle: Bundle, first: str, second: str) -> bool:
+def _is_same_file(bundle: Bundle, first: str, second: str) -> bool:
     return os.path.exists(bundle.full(first)) and os.path.samefile(bundle.full(first), bundle.full(second))
 
 
-def missing_folders(bundle: Bundle, changes: list[Change]) -> list[str]:
+def find_missing_folders(bundle: Bundle, changes: list[Change]) -> list[str]:
+    """Return the folders that the changes will create."""
     missing = set()
     for folder in {folder_of(change.path) for change in changes if change.new is not None}:
         while folder and not os.path.isdir(bundle.full(folder)):
@@ -80,6 +85,8 @@ def missing_folders(bundle: Bundle, changes: list[Change]) -> list[str]:
 
 
 class Journal:
+    """Commits changes to the Bundle's files, and finishes a commit that was interrupted."""
+
     def __init__(self, bundle: Bundle, state: State) -> None:
         self._bundle = bundle
         self._state = state
@@ -87,7 +94,10 @@ class Journal:
     def commit(
         self, record: Record, around_renames: Callable[[Callable[[], None]], None], forgotten: Sequence[Change] = ()
     ) -> list[str]:
-        """Returns warnings. `around_renames` is handed the step that touches the notes, and must run it."""
+        """Apply the record's changes, keep it as an undo record, and return warnings.
+
+        `around_renames` is given the step that touches the notes, and must run it.
+        """
         applier = Applier(self._bundle, self._state, record.changes)
         try:
             self._stage(applier, record.changes)
@@ -98,24 +108,26 @@ class Journal:
             self._flush(record)
             applier.settle()
         except OSError as error:
-            self._take_back(applier, record, error)
+            self._roll_back(applier, record, error)
             raise
         warnings = applier.warnings
         try:
             self._close(record, forgotten)
         except OSError as error:  # the notes are safe on disk, and the next call closes the journal
-            what = (
+            problem = (
                 "The note is deleted, but its text is still in the undo records"
                 if record.purge
                 else "The write is saved, but its undo record is not yet"
             )
-            warnings.append(f"{what}: {error.strerror}. The next command will mend that.")
+            warnings.append(f"{problem}: {error.strerror}. The next command will mend that.")
         return warnings
 
     def recover(self) -> list[str]:
         """Finish the commit that a crash interrupted, if there is one. Returns warnings."""
         self._state.check_format()
-        record = load(self._state.journal, self._bundle.keys)  # first, as a later format may need its staged files
+        record = load(
+            self._state.journal, self._bundle.keys
+        )  # before clearing: a later format may need its staged files
         if JOURNAL not in self._state.leftovers():
             self._clear_staged()
             return []
@@ -124,9 +136,10 @@ class Journal:
                 self._bundle.check_writable(change.path, replaces=False)
         except StorageError:
             raise
-        except BrainError:  # it came with a copied folder, or a link has since been put in its way
+        except BrainError:  # the journal came with a copied folder, or a symbolic link is now in its way
             record = None
         if record is None:
+            debug("unusable journal set aside")
             self._clear_staged()
             kept = f"{self._state.journal}.{os.urandom(4).hex()}{UNUSABLE}"
             files.replace(self._state.journal, kept)
@@ -139,48 +152,52 @@ class Journal:
         self._flush(record)
         applier.settle()
         self._close(record)
+        debug("interrupted commit recovered", files=len(record.changes), warnings=len(applier.warnings))
         return list(dict.fromkeys(applier.warnings))
 
     def _stage(self, applier: Applier, changes: list[Change]) -> None:
+        """Write the new bytes of each change into the state folder, with the right time and permissions."""
         moved_bytes = {change.path: change.old for change in changes if change.new is None}
-        together = []
+        unflushed = []
         for change in changes:
             if change.new is not None:
                 staged = applier.staged(change)
-                # Only a file that takes no other's permissions is sure to open again.
-                later = len(changes) >= files.MANY and change.old is None and not change.origin
-                files.write_new(staged, change.new, flush=not later)
+                # Flushing later means opening the file again, which copied permissions might forbid.
+                flush_later = len(changes) >= files.MANY and change.old is None and not change.origin
+                files.write_new(staged, change.new, flush=not flush_later)
                 if isinstance(change.new, Dated):
                     os.utime(staged, (change.new.modified, change.new.modified))
-                if later:
-                    together.append(staged)
+                if flush_later:
+                    unflushed.append(staged)
                     continue
-                model = self._bundle.full(change.origin if change.origin in moved_bytes else change.path)
+                old_file = self._bundle.full(change.origin if change.origin in moved_bytes else change.path)
                 with suppress(FileNotFoundError, NotADirectoryError):  # it is new, or an editor is replacing it
                     if change.origin and moved_bytes.get(change.origin) == change.new:
-                        status = os.stat(model)  # a note with no date of its own is dated by this
+                        status = os.stat(old_file)  # a move keeps the time, which dates a note that has no date
                         os.utime(staged, ns=(status.st_atime_ns, status.st_mtime_ns))
-                    files.copy_access(model, staged)
-        if together:
-            files.flush_all(together)
+                    files.copy_access(old_file, staged)
+        if unflushed:
+            files.flush_all(unflushed)
 
     def _flush(self, record: Record) -> None:
-        for folder in {folder_of(path) for path in (*(change.path for change in record.changes), *record.made)}:
+        """Flush every folder that the commit has changed."""
+        paths = [change.path for change in record.changes] + record.made
+        for folder in set(map(folder_of, paths)):
             if os.path.isdir(self._bundle.full(folder)):
                 files.flush_folder(self._bundle.full(folder))
 
-    def _take_back(self, applier: Applier, record: Record, cause: OSError) -> None:
+    def _roll_back(self, applier: Applier, record: Record, cause: OSError) -> None:
         """Put back what a failed commit has changed. If even that fails, the journal stays to finish it later."""
         try:
             applier.settle()
             self._clear_staged()
             if os.path.exists(self._state.journal):
                 done = [change for change in record.changes if self._bundle.bytes_at(change.path) != change.old]
-                reverse = ordered(reversed_changes(done))
+                reverse = order_changes(reverse_changes(done))
                 self._stage(applier, reverse)
                 applier.apply(reverse, park=False)
                 applier.settle()
-                self._remove_empty(record.made)
+                self._remove_empty_folders(record.made)
                 self._flush(record)
                 files.remove(self._state.journal)
                 self._clear_staged()
@@ -190,19 +207,20 @@ class Journal:
             ) from cause
 
     def _close(self, record: Record, forgotten: Sequence[Change] = ()) -> None:
+        """Tidy up after the files are in place, and turn the journal into an undo record."""
         self._clear_staged()
         trash = [change.path for change in record.changes if layout.is_trashed(change.path)]
-        self._remove_empty([*record.emptied, *(folder for path in trash for folder in folders_above(path))])
+        self._remove_empty_folders([*record.emptied, *(folder for path in trash for folder in folders_above(path))])
         if record.pulled:
-            self._state.note_pulled(record.pulled)
+            self._state.record_pulled(record.pulled)
         retention.keep(self._state, record, forgotten)
 
-    def _remove_empty(self, folders: list[str]) -> None:
+    def _remove_empty_folders(self, folders: list[str]) -> None:
         for folder in sorted(set(folders), reverse=True):
             try:
                 self._bundle.check_writable(f"{folder}/-", replaces=False)
                 os.rmdir(self._bundle.full(folder))
-            except (OSError, BrainError):  # something is in it, which is as it should be
+            except (OSError, BrainError):  # the folder is not empty, so it stays
                 continue
 
     def _clear_staged(self) -> None:

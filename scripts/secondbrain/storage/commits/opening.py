@@ -1,4 +1,4 @@
-"""Whether a Bundle and an index may be used where they lie, and what stands in for one that is missing."""
+"""Check that a Bundle and an index may be used where they are, and fall back to an index in memory."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import sqlite3
 from secondbrain.core import files
 from secondbrain.core.advice import advise
 from secondbrain.core.config import Config
+from secondbrain.core.debug import debug
 from secondbrain.core.errors import InvalidError, NotFoundError, RefusedError
 from secondbrain.storage.index.database import Index, paired_bundle
 
@@ -29,7 +30,8 @@ def open_index(config: Config, root: str, index: Index) -> list[str]:
 
 
 def fall_back_to_memory(index: Index, cause: Exception) -> str:
-    """Returns the warning."""
+    """Open an index in memory in place of the file, and return the warning that says so."""
+    debug("index kept in memory", cause=type(cause).__name__)
     index.open_in_memory()
     return (
         f"The index {index.path} cannot be written ({getattr(cause, 'strerror', cause)}), so every call "
@@ -38,12 +40,13 @@ def fall_back_to_memory(index: Index, cause: Exception) -> str:
 
 
 def refuse_file(root: str) -> None:
+    """Raise if something other than a folder is at the Bundle's path."""
     if os.path.lexists(root) and not os.path.isdir(root):
         raise InvalidError(f"{root} is a file. Name the folder that holds your notes.")
 
 
 def check_missing_bundle(config: Config, root: str, index: Index, *, may_create: bool) -> None:
-    """Refuse a Bundle that is lost or mistyped. Any other is a brain that has no notes yet."""
+    """Raise if a missing Bundle is lost or mistyped. Otherwise it is a brain that has no notes yet."""
     refuse_file(root)
     # Each refusal looks at the folder last, as another process may be making it just now.
     if paired_bundle(index.path) == root and not os.path.isdir(root):

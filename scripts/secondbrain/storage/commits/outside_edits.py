@@ -24,10 +24,11 @@ def parked_path(path: str, digest: str) -> str:
 
 
 def is_plain_note(path: str, data: bytes | None) -> bool:
+    """Tell whether `data` is a note that is not encrypted."""
     return data is not None and layout.is_note_file(path) and not envelope.parse(data)
 
 
-def added_lines(change: Change, saved: bytes | None) -> bytes | None:
+def find_added_lines(change: Change, saved: bytes | None) -> bytes | None:
     """Return what `saved` adds to the end of the old note, if that is all it does and the new note can take it."""
     old, new = change.old or b"", change.new or b""
     if saved and saved.startswith(old) and old.endswith(b"\n") and new.endswith(b"\n") and _can_merge(change):
@@ -35,11 +36,11 @@ def added_lines(change: Change, saved: bytes | None) -> bytes | None:
     return None
 
 
-def merged(change: Change, saved: bytes | None) -> bytes | None:
+def merge_save(change: Change, saved: bytes | None) -> bytes | None:
     """Return the note with both the change and the editor's save, or None if they clash."""
-    if saved is None or not change.old or change.new is None:  # an empty note may have been read halfway through a save
+    if saved is None or not change.old or change.new is None:  # an empty note may have been read during a save
         return None
-    if (lines := added_lines(change, saved)) is not None:
+    if (lines := find_added_lines(change, saved)) is not None:
         return change.new + lines
     if is_cut_short(change, saved) or not _can_merge(change) or envelope.parse(saved):
         return None
@@ -53,12 +54,12 @@ def merged(change: Change, saved: bytes | None) -> bytes | None:
 
 
 def is_cut_short(change: Change, saved: bytes | None) -> bool:
-    """Whether the file looks as it does halfway through a save: an editor empties or moves it, then writes it."""
+    """Tell whether the file looks half saved. An editor first empties or moves a file, and then writes it."""
     return change.old is not None and saved != change.old and change.old.startswith(saved or b"")
 
 
 def _can_merge(change: Change) -> bool:
-    """What was typed into a private note must not follow it into the open."""
+    """Tell whether an editor's save may be merged. Text typed into a private note must not become public with it."""
     if not (is_plain_note(change.path, change.old) and is_plain_note(change.path, change.new)):
         return False
     return not change.private or _is_private(change.path, change.new or b"")
@@ -71,8 +72,11 @@ def _is_private(path: str, data: bytes) -> bool:
         return False
 
 
-def protected(bundle: Bundle, change: Change, plain: Stored, modified: float) -> Stored:
-    """Return the file to park an editor's save in. That of a private note is marked, and with a key encrypted."""
+def protect_save(bundle: Bundle, change: Change, plain: Stored, modified: float) -> Stored:
+    """Return the file in which to park an editor's save.
+
+    A private note's is marked so, and encrypted if there is a key.
+    """
     saved = plain.data
     if not (is_plain_note(change.path, saved) and (change.private or _is_private(change.path, saved))):
         return plain

@@ -1,4 +1,7 @@
-"""Which files were deleted for good since the last sync. Only hashes of their paths, ids and bytes are kept."""
+"""Remember the files that were hard-deleted since the last sync.
+
+Only "marks" are stored: hashes of the files' paths, ids and bytes.
+"""
 
 from __future__ import annotations
 
@@ -13,20 +16,22 @@ from .state import State
 
 
 def mark_of(path: str) -> str:
+    """Return the mark of a path."""
     return content_hash(os.fsencode(path))
 
 
-def ids_in(data: bytes) -> list[bytes]:
-    """Find a note's id without parsing it. A line of its text may look like one too."""
+def find_ids(data: bytes) -> list[bytes]:
+    """Find a note's id without parsing the note. The result may include lines of its text that look like an id."""
     return re.findall(rb"""(?m)^sb_id: *["']?([^\s"']+)""", data) if b"sb_id:" in data else []
 
 
 def marks_of_content(data: bytes) -> set[str]:
-    """Marks by which a file is known under any name: its bytes, and its id if it is a note with one."""
-    return {content_hash(b"\0" + part) for part in (data, *ids_in(data)[:1])} if data.strip() else set()
+    """Return the marks that identify a file under any name: of its bytes, and of its id if it has one."""
+    return {content_hash(b"\0" + part) for part in (data, *find_ids(data)[:1])} if data.strip() else set()
 
 
 def marks(state: State) -> set[str]:
+    """Read the stored marks."""
     try:
         with open(state.purged, "rb") as file:
             return set(file.read().decode("ascii", "ignore").split())
@@ -35,11 +40,13 @@ def marks(state: State) -> set[str]:
 
 
 def add(state: State, paths: Iterable[str], contents: Iterable[bytes]) -> None:
+    """Remember these paths and contents as hard-deleted, if this Bundle has ever synced."""
     if os.path.exists(state.last_sync):
         _save(state, marks(state).union(map(mark_of, paths), *map(marks_of_content, contents)))
 
 
 def forget(state: State, sent: set[str]) -> None:
+    """Drop the marks of the hard deletes that a sync has sent."""
     _save(state, marks(state) - sent)
 
 

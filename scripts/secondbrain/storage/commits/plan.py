@@ -1,4 +1,7 @@
-"""What an operation wants done. It decides here, and the coordinator acts."""
+"""Describe the file changes that an operation wants.
+
+The operation decides, and the coordinator carries the plan out.
+"""
 
 from __future__ import annotations
 
@@ -12,12 +15,16 @@ if TYPE_CHECKING:
 
 
 class Dated(bytes):
-    """The bytes of a file that keeps the time it had elsewhere, as a note with no date of its own is dated by that."""
+    """File contents, with the modification time to set when writing them.
+
+    A note without a date uses that time as its date.
+    """
 
     modified: float
 
 
 def dated(data: bytes, modified: float | None) -> bytes:
+    """Attach a modification time to `data`, if there is one."""
     if modified is None:
         return data
     result = Dated(data)
@@ -26,7 +33,7 @@ def dated(data: bytes, modified: float | None) -> bytes:
 
 
 class Change(NamedTuple):
-    """Turn the file at `path` from exactly `old` into `new`. None is no file."""
+    """A change of the file at `path` from exactly `old` to `new`. None stands for no file."""
 
     path: str
     old: bytes | None
@@ -44,7 +51,7 @@ class Change(NamedTuple):
 
 
 def rewrite(before: Document, after: Document) -> list[Change]:
-    """The changes that turn one version of a note into another: none, an edit or a move."""
+    """Return the changes that turn one version of a note into another: none, an edit or a move."""
     if (before.path, before.data) == (after.path, after.data):
         return []
     if before.stored.path != after.path:
@@ -53,44 +60,57 @@ def rewrite(before: Document, after: Document) -> list[Change]:
 
 
 def keeping_time(before: Document, after: Document) -> list[Change]:
-    """For an edit that only marks, moves or relinks a note. One that is dated by its file must not become today's."""
-    # Tools such as rsync know a change only by size and time, which FAT keeps to two seconds.
+    """Return the changes of `rewrite`, but keep the file's modification time.
+
+    Use this for an edit that only marks, moves or relinks a note. A note that takes its date from its file would
+    otherwise become today's.
+    """
+    # Tools such as rsync detect a change by size and time alone, and FAT stores times in steps of two seconds.
     nudge = 2 if len(before.data) == len(after.data) and before.data != after.data else 0
     modified = None if states_its_time(before) else before.modified + nudge
     return [change._replace(new=change.new and dated(change.new, modified)) for change in rewrite(before, after)]
 
 
 def states_its_time(note: Document) -> bool:
+    """Tell whether the note has its own time in its frontmatter, and so is not dated by its file."""
     return bool(note.time("generated") or note.time("timestamp"))
 
 
 def replacement(before: Document, after: Document) -> list[Change]:
+    """Return the changes that create `after` in a new file, and remove the file of `before`."""
     return [Change.create(after)._replace(origin=before.stored.path), Change.remove(before)]
 
 
-def joined(changes: list[Change]) -> list[Change]:
-    """One change for each file: where one note leaves a file and another comes to it, that is an edit."""
+def join_changes(changes: list[Change]) -> list[Change]:
+    """Merge the changes into one for each file, and drop those that change nothing.
+
+    If one note leaves a file and another moves into it, the two changes become an edit.
+    """
     by_path: dict[str, Change] = {}
     for change in sorted(changes, key=lambda change: change.new is not None):
         if (first := by_path.get(change.path)) and first.new is None and change.old is None:
             origin = None if change.origin == change.path else change.origin
             change = Change(change.path, first.old, change.new, first.private or change.private, origin)
         by_path[change.path] = change
-    return [by_path[path] for path in dict.fromkeys(c.path for c in changes) if by_path[path].old != by_path[path].new]
+    in_order = (by_path[path] for path in dict.fromkeys(change.path for change in changes))
+    return [change for change in in_order if change.old != change.new]
 
 
-def reversed_changes(changes: list[Change]) -> list[Change]:
+def reverse_changes(changes: list[Change]) -> list[Change]:
+    """Return the changes that undo `changes`."""
     went_to = {change.origin: change.path for change in changes}
     return [Change(change.path, change.new, change.old, change.private, went_to.get(change.path)) for change in changes]
 
 
 class Plan(NamedTuple):
+    """The changes that an operation wants in one commit, and what it has to report."""
+
     changes: list[Change]
     note: Document | None = None  # the note that the operation is about, as it will be
     warnings: Sequence[str] = ()
-    purge: bool = False  # leave no trace of what is removed
-    undoes: str | None = None
+    purge: bool = False  # a hard delete: leave no trace of what is removed
+    undoes: str | None = None  # the id of the commit that this one reverses
     emptied: Sequence[str] = ()  # folders to remove if nothing is left in them
-    pulled: str | None = None  # the git commit that the Bundle holds all of, once this is done
+    pulled: str | None = None  # the git commit that is fully merged into the Bundle once this plan is done
     forgotten: Sequence[Change] = ()  # removals that have happened already, and that a purge covers too
     result: Any = None  # the operation's own report; `Coordinator.write` returns the plan, and so this with it

@@ -1,4 +1,4 @@
-"""Make the pictures and other files that a note uses follow it: into encryption, out of it, and to a hard delete."""
+"""Encrypt, decrypt and hard-delete the pictures and other files that a private note uses, along with that note."""
 
 from __future__ import annotations
 
@@ -21,35 +21,35 @@ from secondbrain.storage.okf.privacy import is_in_private_folder
 
 from .plan import Change, Plan, dated
 
-LARGEST = 64 * 2**20  # to encrypt in memory. Its envelope then stays below the 100 MB that git hosts take
+# The most bytes to encrypt in memory for one commit. An envelope then stays below the 100 MB that git hosts accept.
+LARGEST = 64 * 2**20
 
 
-def with_used_files(bundle: Bundle, config: Config, plan: Plan) -> Plan:
-    """Add the changes to the files that the plan's private notes use. `plan` still has its notes in the clear."""
+def add_used_file_changes(bundle: Bundle, config: Config, plan: Plan) -> Plan:
+    """Add the changes to the files that the plan's private notes use. The notes must still be in the clear."""
     changes = [change for change in plan.changes if change.private and layout.is_note_file(change.path)]
-    before = _private_notes(bundle, ((change.path, change.old) for change in changes))
-    after = _private_notes(bundle, ((change.path, change.new) for change in changes))
-    usage, former = Gate(bundle, config).usage, FormerlyPrivate(bundle, config)
+    before = _parse_private_notes(bundle, ((change.path, change.old) for change in changes))
+    after = _parse_private_notes(bundle, ((change.path, change.new) for change in changes))
+    usage = Gate(bundle, config).usage
+    former = FormerlyPrivate(bundle, config)
     former.remember_notes({note.path for note in before} - {note.path for note in after})
     names_files = any(target.has_file_suffix for note in before + after for target in note.targets)
     if names_files:
         former.remember(path for path in usage.used_by(before + after) if not attachments.name_in(path))
-    # A pull brings its files along, and a remote could forge a note's turn in order to be sent them.
+    # A pull brings its own files, and a remote could forge a note turning public in order to be sent ours.
     if plan.pulled or not bundle.keys.exist:
         return plan
     inventory = Inventory(bundle, {change.path: change.new for change in sorted(plan.changes, key=_is_write)})
     if plan.purge and plan.note:
-        added = _removals(bundle, inventory, before)
+        added = _plan_removals(bundle, inventory, before)
     else:
-        added = _unsealing(bundle, plan)
+        added = _plan_unsealing(bundle, plan)
         # A plan for many notes may be one batch of an import, whose public notes are still to come.
-        if (
-            plan.note
-            and names_files
-            and (used := {path for path in usage.used_by(after) if not attachments.name_in(path)})
-        ):
-            gate = Gate(bundle, config, inventory)
-            added += sealing(gate, used & gate.usage.sealable())
+        if plan.note and names_files:
+            used = {path for path in usage.used_by(after) if not attachments.name_in(path)}
+            if used:
+                gate = Gate(bundle, config, inventory)
+                added += sealing(gate, used & gate.usage.sealable())
     planned = {path for change in plan.changes for path in (change.path, change.origin) if path}
     added = [change for change in added if planned.isdisjoint((change.path, change.origin))]
     return plan._replace(changes=[*plan.changes, *added])
@@ -59,7 +59,7 @@ def _is_write(change: Change) -> bool:
     return change.new is not None
 
 
-def _private_notes(bundle: Bundle, versions: Iterable[tuple[str, bytes | None]]) -> list[PrivateNote]:
+def _parse_private_notes(bundle: Bundle, versions: Iterable[tuple[str, bytes | None]]) -> list[PrivateNote]:
     notes = []
     for file, data in versions:
         with suppress(InvalidError, LimitError):
@@ -69,39 +69,50 @@ def _private_notes(bundle: Bundle, versions: Iterable[tuple[str, bytes | None]])
 
 
 def sealing(gate: Gate, paths: Iterable[str]) -> list[Change]:
-    """The changes that encrypt as many of these private files as fit in one commit."""
-    bundle, room, changes = gate.bundle, LARGEST, []
+    """Return the changes that encrypt as many of these private files as fit in one commit."""
+    bundle = gate.bundle
+    bytes_left = LARGEST
+    changes = []
     for path in sorted(paths):
-        if not attachments.is_regular(bundle, path) or os.path.getsize(bundle.full(path)) > room:
+        if not attachments.is_regular(bundle, path) or os.path.getsize(bundle.full(path)) > bytes_left:
             continue
         with suppress(PermissionError):
             data = bundle.bytes_at(path) or b""
-            # The user may have allowed it, or it may be a database that some program has open.
+            # Skip a file that the user has allowed, or that is a database which some program may have open.
             if (hold := gate.check(path, data)) and hold.reason is Reason.PRIVATE_FILE:
                 new = sealed_files.seal(bundle.keys, Contents(path, data, bundle.modified(path) or 0))
                 changes += [
                     Change(new.file, bundle.bytes_at(new.file), new.stored, True, path),
                     Change(path, data, None, True),
                 ]
-                room -= len(data)
+                bytes_left -= len(data)
     return changes
 
 
 def resealing(bundle: Bundle) -> list[Change]:
-    """The changes that put under the current key as many files as fit in one commit."""
-    files, room, changes = SealedFiles(bundle), LARGEST, []
+    """Return the changes that encrypt again, with the current key, as many files as fit in one commit."""
+    files = SealedFiles(bundle)
+    bytes_left = LARGEST
+    changes = []
     for file in files.files:
-        if room > 0 and attachments.is_under_another_key(bundle, file) and (old := files.open(file)):
+        if bytes_left > 0 and attachments.is_under_another_key(bundle, file) and (old := files.open(file)):
             new = sealed_files.seal(bundle.keys, old.contents)
             changes += [Change(file, old.stored, None, True), Change(new.file, None, new.stored, True, file)]
-            room -= len(old.stored)
+            bytes_left -= len(old.stored)
     return changes
 
 
-def _unsealing(bundle: Bundle, plan: Plan) -> list[Change]:
-    """Only an encrypted note, by turning public, brings its files out. A public note that names one does not."""
+def _plan_unsealing(bundle: Bundle, plan: Plan) -> list[Change]:
+    """Return the changes that decrypt the files of each encrypted note that the plan makes public.
+
+    A public note that only names an encrypted file does not decrypt it.
+    """
     files = SealedFiles(bundle)
-    found = {one.file: one for note in _turned_public(plan) for one in files.used_by(note.path, targets_of(note))}
+    found = {
+        sealed_file.file: sealed_file
+        for note in _find_turned_public(plan)
+        for sealed_file in files.used_by(note.path, targets_of(note))
+    }
     changes: list[Change] = []
     written: dict[str, bytes] = {}
     for file, stored, (path, data, modified) in found.values():
@@ -118,7 +129,8 @@ def _unsealing(bundle: Bundle, plan: Plan) -> list[Change]:
     return changes
 
 
-def _turned_public(plan: Plan) -> Iterator[Document]:
+def _find_turned_public(plan: Plan) -> Iterator[Document]:
+    """Yield the notes that the plan takes out of a private file and makes public."""
     leaving = {change.path for change in plan.changes if change.private and change.new is None}
     for change in plan.changes:
         if change.new and change.origin in leaving and layout.is_note_file(change.path):
@@ -127,15 +139,21 @@ def _turned_public(plan: Plan) -> Iterator[Document]:
                     yield note
 
 
-def _removals(bundle: Bundle, inventory: Inventory, purged: list[PrivateNote]) -> list[Change]:
-    """An encrypted file goes with the last note that uses it, as nothing else would ever show it."""
+def _plan_removals(bundle: Bundle, inventory: Inventory, purged: list[PrivateNote]) -> list[Change]:
+    """Return the changes that remove the encrypted files which only the `purged` notes use.
+
+    Nothing would ever show those files again.
+    """
     files = SealedFiles(bundle)
-    found = [one for note in purged for one in files.used_by(note.path, note.targets)]
-    if not found or not all(others := list(inventory.private_notes.values())):  # a locked note may use them
+    found = [sealed_file for note in purged for sealed_file in files.used_by(note.path, note.targets)]
+    if not found:
+        return []
+    others = list(inventory.private_notes.values())
+    if not all(others):  # a note that no key here opens may use them
         return []
     users = [(note.path, note.targets) for note in others if note]
     users += [(note.path, list(targets_of(note))) for note in inventory.public_notes()]
-    needed = {one.file for path, targets in users for one in files.used_by(path, targets)}
+    needed = {sealed_file.file for path, targets in users for sealed_file in files.used_by(path, targets)}
     return [
         Change(file, stored, None, True)
         for file, stored, contents in found

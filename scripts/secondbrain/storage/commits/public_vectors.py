@@ -1,4 +1,7 @@
-"""A server's key without private notes has an index of its own. Its vectors begin as a copy of the owner's."""
+"""Give the index without private notes its own vectors, by copying the public ones from the whole index.
+
+That index serves API keys that have no access to private notes.
+"""
 
 from __future__ import annotations
 
@@ -8,25 +11,29 @@ from secondbrain.core import files
 from secondbrain.core.errors import BusyError
 from secondbrain.core.lock import Lock
 from secondbrain.storage.index.database import public_index, whole_index
-from secondbrain.storage.vectors import cache as caches
+from secondbrain.storage.vectors import cache
 
 from .coordinator import Coordinator
 
-_WAIT = 2.0
+_WAIT_SECONDS = 2.0
 
 
 def copy_public_part(store: Coordinator, model_key: str) -> None:
-    """The copy takes its place only once the private notes are out of it."""
-    source, target = (caches.path_for(index, model_key) for index in (whole_index(store.index.path), store.index.path))
+    """Copy the vectors of public notes for `store`.
+
+    The copy is put in place only after the private ones are removed.
+    """
+    source = cache.path_for(whole_index(store.index.path), model_key)
+    target = cache.path_for(store.index.path, model_key)
     if not os.path.exists(source):
         return
     store.read(lambda: None)
-    staged = caches.path_for(store.index.path, "0" * len(model_key))
-    with caches.opened(source, _WAIT) as whole:
+    staged = cache.path_for(store.index.path, "0" * len(model_key))
+    with cache.opened(source, _WAIT_SECONDS) as whole:
         try:
-            with Lock(f"{staged}.lock", _WAIT):
+            with Lock(f"{staged}.lock", _WAIT_SECONDS):
                 if not os.path.exists(target):
-                    with caches.opened(staged, _WAIT) as copy:
+                    with cache.opened(staged, _WAIT_SECONDS) as copy:
                         whole.db.backup(copy.db)
                         copy.follow(store.db)
                     files.replace(staged, target)
@@ -35,10 +42,13 @@ def copy_public_part(store: Coordinator, model_key: str) -> None:
 
 
 def drop_public_parts(store: Coordinator) -> list[str]:
-    """The next search copies them again, which is cheaper than embedding twice. Returns warnings."""
+    """Delete the copied vectors, and return warnings.
+
+    The next search copies them again, which is cheaper than embedding.
+    """
     try:
-        for path in caches.paths_beside(public_index(store.index.path)):
-            caches.discard(path)
+        for path in cache.paths_beside(public_index(store.index.path)):
+            cache.discard(path)
     except OSError as error:
         return [f"Could not remove {error.filename}, which holds old vectors: {error.strerror}. Delete it."]
     return []

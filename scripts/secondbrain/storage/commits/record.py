@@ -1,7 +1,7 @@
-"""One commit on disk: a line of JSON, then the old and new bytes of each file.
+"""Encode and load the file of one commit: a line of JSON, then the old and new bytes of each changed file.
 
 The same file is the journal while the commit is under way, and its undo record afterwards. A sealed record is a line
-that names no file, then the whole record as a token.
+that names no file, then the whole record as an encrypted token.
 """
 
 import io
@@ -16,10 +16,12 @@ from .plan import Change, Dated, dated
 
 SYNC = "sync"  # the action of every commit that sync makes
 _FORMAT = 1
-_TIMES = {"old": "was_modified", "new": "modified"}
+_TIME_KEYS = {"old": "was_modified", "new": "modified"}
 
 
 class Record(NamedTuple):
+    """A commit: who made it, when, and what it changes. The field names are the keys of the stored JSON."""
+
     id: str
     at: str
     by: str
@@ -36,29 +38,33 @@ class Record(NamedTuple):
 
 
 def encode(record: Record) -> list[bytes]:
-    entries = [
-        change._asdict()
-        | {side: None if data is None else len(data) for side, data in _sides(change)}
-        | {_TIMES[side]: data.modified for side, data in _sides(change) if isinstance(data, Dated)}
-        for change in record.changes
-    ]
+    """Return the chunks of the record's file."""
+    entries = [_encode_change(change) for change in record.changes]
     header = json.dumps({"format": _FORMAT, **record._asdict(), "changes": entries})
-    return [header.encode() + b"\n", *(data for change in record.changes for _, data in _sides(change) if data)]
+    contents = [data for change in record.changes for data in (change.old, change.new) if data]
+    return [header.encode() + b"\n", *contents]
 
 
 def encode_sealed(record: Record, keys: Keys) -> list[bytes]:
+    """Return the chunks of the record's file, encrypted with the current key."""
     key, token = keys.encrypt(b"".join(encode(record._replace(key=None))))
     return [*encode(record._replace(changes=[], made=[], emptied=[], key=key)), token]
 
 
-def _sides(change: Change) -> tuple[tuple[str, bytes | None], ...]:
-    return ("old", change.old), ("new", change.new)
+def _encode_change(change: Change) -> dict[str, Any]:
+    """Return the change's entry in the header, which has sizes in place of bytes."""
+    entry = change._asdict()
+    for side, data in (("old", change.old), ("new", change.new)):
+        entry[side] = None if data is None else len(data)
+        if isinstance(data, Dated):
+            entry[_TIME_KEYS[side]] = data.modified
+    return entry
 
 
 def load(path: str, keys: Keys, *, contents: bool = True) -> Record | None:
-    """The record, or None if the file is damaged or gone. Without `contents`, the files in it read as empty.
+    """Load a record, or return None if the file is damaged or gone. Without `contents`, the files in it read as empty.
 
-    A sealed record that `keys` cannot open has no changes. One of a later format is refused.
+    A sealed record that `keys` cannot open has no changes. A record of a later format raises.
     """
     try:
         with open(path, "rb") as file:
@@ -78,15 +84,15 @@ def _decode(path: str, file: BinaryIO, contents: bool) -> Record:
     header: dict[str, Any] = json.loads(file.readline())
     if header["format"] > _FORMAT:
         raise later_format_error(path)
-    header["changes"] = [_change(entry, file, contents) for entry in header["changes"]]
+    header["changes"] = [_decode_change(entry, file, contents) for entry in header["changes"]]
     record = Record(**{name: header[name] for name in Record._fields if name in header})
     if not _is_well_formed(record):
         raise ValueError("a field is of the wrong type")
     return record
 
 
-def _change(entry: dict[str, Any], file: BinaryIO, contents: bool) -> Change:
-    old, new = (_take(file, entry[side], entry.get(_TIMES[side]), contents) for side in ("old", "new"))
+def _decode_change(entry: dict[str, Any], file: BinaryIO, contents: bool) -> Change:
+    old, new = (_read_side(file, entry[side], entry.get(_TIME_KEYS[side]), contents) for side in ("old", "new"))
     return Change(str(entry["path"]), old, new, entry["private"], entry["origin"])
 
 
@@ -96,7 +102,7 @@ def _is_well_formed(record: Record) -> bool:
     return all(isinstance(text, str) for text in texts)
 
 
-def _take(file: BinaryIO, size: int | None, modified: float | None, contents: bool) -> bytes | None:
+def _read_side(file: BinaryIO, size: int | None, modified: float | None, contents: bool) -> bytes | None:
     if size is None:
         return None
     data = file.read(size if contents else 0)

@@ -1,4 +1,4 @@
-"""What comes before an answer or a plan: finish an interrupted commit, and bring the index up to date."""
+"""Prepare for a read or a write: finish an interrupted commit, and bring the index up to date."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterable
 
 from secondbrain.core.config import Config
+from secondbrain.core.debug import debug
 from secondbrain.core.errors import BusyError, RefusedError, StorageError
 from secondbrain.core.lock import Lock
 from secondbrain.storage.bundle.folder import Bundle
@@ -20,9 +21,10 @@ _STUCK = "The index cannot be updated ({}), so this answer may miss the latest e
 
 
 class Refresher:
-    """`catch_up` and `recheck` take the locks that they need. For the rest, the caller holds them.
+    """Recovers the Bundle and refreshes its index, and collects the warnings of doing so.
 
-    `bundle` has the private notes too, whatever the caller's rights, as a journal may name them.
+    `catch_up` and `recheck` take the locks that they need. For the other methods, the caller holds them. `bundle` has
+    the private notes too, whatever the caller's rights, as a journal may name them.
     """
 
     def __init__(
@@ -44,19 +46,26 @@ class Refresher:
         self.is_stale = False
 
     def forget_warnings(self) -> None:
-        self.warnings, self.is_stale = [], False
+        self.warnings = []
+        self.is_stale = False
 
     def catch_up(self, *, is_quick: bool = False) -> None:
-        """A reader's refresh. It takes the locks only if there is work, and waits only if there is no index yet."""
+        """Refresh the index for a reader.
+
+        The locks are taken only if there is work to do. The reader waits for them only if there is no index yet, or if
+        it must be current.
+        """
         index, index_updater = self._index, self._index_updater
         self._read_conventions()
         receipt = index.receipt()
-        scan = None if self._state.leftovers() or index_updater.is_behind else index_updater.scan(is_quick=is_quick)
-        if scan:
+        scan = None
+        if not (self._state.leftovers() or index_updater.is_behind):
+            scan = index_updater.scan(is_quick=is_quick)
             self._warn_of_files(scan.warnings)
             if not (scan.paths or scan.has_stamps):
                 return
-        wait = 0 if "commit" in receipt and not self._must_be_current else self._config.lock_timeout
+        was_built = "commit" in receipt
+        wait = 0 if was_built and not self._must_be_current else self._config.lock_timeout
         try:
             with self._state.lock_if_there(wait) as locked, index.lock(wait):
                 self.recover_if_able(locked=locked)
@@ -66,32 +75,34 @@ class Refresher:
                 else:
                     self.refresh()
         except BusyError:
+            debug("lock busy", waited_seconds=wait)
             if not scan or scan.changed or scan.gone or self._must_be_current:
                 self._answer_stale(_BUSY)
         except sqlite3.OperationalError as error:
             if is_damage(error) or index.in_memory:
                 raise
-            if "commit" in receipt:
+            if was_built:
                 self._answer_stale(_STUCK.format(error))
             else:  # there is no earlier state to answer from
                 self.warnings.append(fall_back_to_memory(index, error))
                 self.catch_up(is_quick=is_quick)
 
-    def recheck(self, paths: Iterable[str], *, sweep: bool) -> bool:
-        """If any of `paths` has changed, index those that have, or with `sweep` all. Returns whether it did."""
-        scan = self._index_updater.scan_of(paths)
+    def recheck(self, paths: Iterable[str], *, full_scan: bool) -> bool:
+        """Index those of `paths` that have changed, or with `full_scan` every file. Returns whether it indexed any."""
+        scan = self._index_updater.scan_paths(paths)
         if not scan.changed:
             return False
         wait = self._config.lock_timeout if self._must_be_current else 0
         try:
             with self._state.lock_if_there(wait), self._index.lock(wait):
                 self._index.follow_file()
-                if sweep or self._index_updater.is_behind:
+                if full_scan or self._index_updater.is_behind:
                     self.refresh()
                 else:
-                    self._index_updater.absorb(scan)
+                    self._index_updater.index_files(scan)
             return True
         except BusyError:
+            debug("lock busy", waited_seconds=wait)
             self._answer_stale(_BUSY)
         except sqlite3.OperationalError as error:
             if is_damage(error):
@@ -100,12 +111,15 @@ class Refresher:
         return False
 
     def _answer_stale(self, warning: str) -> None:
+        """Let the read go on from the stale index with a warning, or raise if it must be current."""
         if self._must_be_current:
             raise BusyError("The index cannot be brought up to date just now. Try again.")
+        debug("answering from a stale index")
         self.warnings.append(warning)
         self.is_stale = True
 
     def refresh(self, *, within: str | None = None) -> None:
+        """Scan the Bundle, or only the folder `within` if that is enough, and index what differs."""
         self._index.follow_file()
         self._read_conventions()
         # A caller without private notes must not be told of one that has just turned private, wherever it is.
@@ -117,17 +131,20 @@ class Refresher:
         exclude = str(self._config.get("exclude") or "")
         if exclude and self._bundle.root == self._config.history.bundle:
             exclude = ""
-        self._warn_of_files(
-            [line for line in self._index_updater.read_conventions(exclude) if line not in self.warnings]
-        )
+        warnings = self._index_updater.read_conventions(exclude)
+        self._warn_of_files([line for line in warnings if line not in self.warnings])
 
     def _warn_of_files(self, warnings: list[str]) -> None:
-        """These name files and folders that have not been read, and so may be private."""
+        """Pass on warnings only to a caller with private access, as the unread files that they name may be private."""
         if self._config.rights.private:
             self.warnings += warnings
 
     def recover(self, *, locked: bool, wait: float = 0) -> None:
-        """A reader that found no lock file must take the lock now: these may be the files of a first, live write."""
+        """Finish an interrupted commit, if there is one.
+
+        A reader that found no lock file (`locked` is False) takes the lock now, because the leftover files may belong
+        to a first write that is still running.
+        """
         if self._state.leftovers():
             from .journal import Journal
 
@@ -135,6 +152,7 @@ class Refresher:
                 self._warn_of_files(Journal(self._bundle, self._state).recover())
 
     def recover_if_able(self, *, locked: bool) -> None:
+        """Recover, and turn a failure into a warning, so that a read can go on."""
         try:
             self.recover(locked=locked)
         except (OSError, StorageError) as error:

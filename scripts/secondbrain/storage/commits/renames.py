@@ -1,4 +1,4 @@
-"""Renames that never destroy a file, and a test for whether a program is still writing to one."""
+"""Rename files without ever destroying one, and detect a program that is still writing to a file."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def rename_new(source: str, target: str) -> None:
 
 
 def _link(source: str, target: str) -> bool:
-    """Returns False on a file system with no hard links, such as FAT."""
+    """Make a hard link. Returns False on a file system that has none, such as FAT."""
     try:
         os.link(source, target)
     except OSError as error:
@@ -45,13 +45,14 @@ def _link(source: str, target: str) -> bool:
 
 
 def _rename_with(flag: int, source: str, target: str) -> bool:
+    """Rename with a flag of the system's own call. Returns False where the call or the flag is not supported."""
     if (rename := _system_rename()) is None:
         return False
     sys.audit("os.rename", source, target, -1, -1)
-    number = rename(os.fsencode(source), os.fsencode(target), flag)
-    if number and number not in _UNSUPPORTED:
-        raise OSError(number, os.strerror(number), source, None, target)
-    return not number
+    error_code = rename(os.fsencode(source), os.fsencode(target), flag)
+    if error_code and error_code not in _UNSUPPORTED:
+        raise OSError(error_code, os.strerror(error_code), source, None, target)
+    return not error_code
 
 
 @cache
@@ -75,9 +76,9 @@ def _system_rename() -> Callable[[bytes, bytes, int], int] | None:
 
 
 def is_open_for_writing(path: str) -> bool:
-    """Whether some program can still write to this file. Only Linux tells, by refusing a lease on it.
+    """Tell whether some program can still write to this file.
 
-    Its network file systems refuse a lease for other reasons too.
+    Only Linux can tell, by refusing a lease on the file. Its network file systems refuse a lease for other reasons too.
     """
     if sys.platform != "linux":
         return False

@@ -1,4 +1,4 @@
-"""What a caller without private notes may not write."""
+"""Refuse the writes that a caller without access to private notes may not make."""
 
 from __future__ import annotations
 
@@ -15,27 +15,28 @@ from .plan import Plan
 
 
 def check(db: Connection, plan: Plan) -> None:
-    """`db` is the index that lacks private notes, so no refusal depends on them."""
+    """Raise if the plan is forbidden. `db` is the index without private notes, so no refusal reveals one."""
     if any(change.private for change in plan.changes):
         raise ForbiddenError("This key may not make a note private. Use one that has private notes.")
     if plan.purge:  # it removes undo records, which may be those of private notes too
         raise ForbiddenError("This key may not delete for good. Use one that has private notes.")
-    # To name a private note as the one replaced would take it out of its owner's results.
-    if plan.note and (named := _replaced_by([plan.note])):
-        named -= _replaced_by(_notes((change.path, change.old) for change in plan.changes))
-        named -= {note.id for note in _notes((change.path, change.new) for change in plan.changes)}
+    # Superseding a private note would take it out of its owner's results.
+    if plan.note and (named := _find_superseded([plan.note])):
+        named -= _find_superseded(_parse_notes((change.path, change.old) for change in plan.changes))
+        named -= {note.id for note in _parse_notes((change.path, change.new) for change in plan.changes)}
         if not all(_is_known(db, ref) for ref in named):
             raise ForbiddenError("This key may supersede only a note that it can see. Name one with supersedes.")
 
 
-def _notes(versions: Iterable[tuple[str, bytes | None]]) -> Iterator[Document]:
+def _parse_notes(versions: Iterable[tuple[str, bytes | None]]) -> Iterator[Document]:
     for path, data in versions:
         with suppress(InvalidError, LimitError):
             if data:
                 yield Document(path, data, 0)
 
 
-def _replaced_by(notes: Iterable[Document]) -> set[str]:
+def _find_superseded(notes: Iterable[Document]) -> set[str]:
+    """Return the ids or names of the notes that these notes supersede."""
     links = (link for note in notes if SUPERSEDES in note.fields for link in note.links)
     return {link.id or link.target for link in links if link.relation == "supersedes"}
 

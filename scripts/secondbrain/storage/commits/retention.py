@@ -34,12 +34,12 @@ def keep(state: State, record: Record, forgotten: Sequence[Change] = ()) -> None
     else:
         from . import ownership, scrubbing
 
-        with ownership.noting_dropped_records(state):
+        with ownership.track_dropped_records(state):
             scrubbing.scrub(state, [*record.changes, *forgotten], purge=record.purge, pulled=record.action == SYNC)
         if record.purge:
             _remove_unusable_journals(state)
         if not any(record.id in name for name in names):
-            scrubbing.write(state, target + PURGE, record, seal=not record.purge, empty=record.purge)
+            scrubbing.write_record(state, target + PURGE, record, seal=not record.purge, empty=record.purge)
         files.flush_folder(state.records)
         files.remove(state.journal)
     # A journal that came back after a power cut would park this write beside any later edit.
@@ -48,24 +48,28 @@ def keep(state: State, record: Record, forgotten: Sequence[Change] = ()) -> None
 
 
 def _remove_unusable_journals(state: State) -> None:
-    """Nothing tells which notes a damaged journal holds, so a hard delete takes it as it takes a damaged record."""
+    """Remove the damaged journals after a hard delete, since any of them may hold the deleted note."""
     for name in os.listdir(state.folder):
         if name.startswith(f"{JOURNAL}.") and name.endswith(UNUSABLE):
             files.remove(os.path.join(state.folder, name))
 
 
 def _must_seal(state: State, changes: list[Change]) -> bool:
+    """Tell whether the undo records would show text that is encrypted in the Bundle."""
     if not any(change.private for change in changes):
         return False
-    from .sealing import holds_private_text, sealed_away
+    from .sealing import find_sealed_originals, holds_private_text
 
-    return bool(sealed_away(changes)) or (state.keys.exist and holds_private_text(changes))
+    return bool(find_sealed_originals(changes)) or (state.keys.exist and holds_private_text(changes))
 
 
 def _prune(state: State) -> None:
-    names, size = state.record_names(), 0
-    last_purge = state.receipt()["purge"]  # stays, to tell an index that has been away to scrub itself
+    """Drop the oldest undo records past the limits on count and size. The latest always stays."""
+    names = state.record_names()
+    size = 0
+    last_purge = state.receipt()["purge"]  # kept, so that a long-unused index still learns that it must scrub itself
     for age, name in enumerate(reversed(names)):
-        size += os.path.getsize(path := os.path.join(state.records, name))
+        path = os.path.join(state.records, name)
+        size += os.path.getsize(path)
         if age and (age >= KEPT_COMMITS or size > KEPT_BYTES) and name != last_purge:
             files.remove(path)

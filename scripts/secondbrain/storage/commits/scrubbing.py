@@ -18,22 +18,23 @@ from .state import State
 
 
 def scrub(state: State, hidden: list[Change], *, purge: bool, pulled: bool = False) -> None:
-    """Each record that holds a note which `hidden` changes is sealed, or with `purge` dropped.
+    """Encrypt each undo record that holds a version of a note in `hidden`. With `purge`, drop the record instead.
 
-    A purge that was `pulled` from another device takes only that note out, as no one here chose to give up the rest.
+    A purge that was `pulled` from another device takes only that note out of each record, as nobody here chose to give
+    up the rest.
     """
-    holders = list(_holders(state, hidden))
+    holders = list(_find_holders(state, hidden))
     if purge and not pulled:  # git may know the note by an earlier name
-        paths = _paths([*hidden, *(change for _, _, holding in holders for change in holding)])
+        paths = _paths_of(hidden + [change for _, _, holding in holders for change in holding])
         pending_purges.add(state, paths, [change.old for change in hidden if change.old and change.new is None])
-    without = _others_in if pulled else _move_without
-    # The oldest first, so that after a crash the trail of names is still whole.
+    remainder_of = _remainder_after_pulled_purge if pulled else _remainder_after_local_purge
+    # The oldest first, so that after a crash the later records still lead to the note's earlier names.
     for path, record, holding in reversed(holders):
-        rest = without(record, holding) if record and purge else record
+        rest = remainder_of(record, holding) if record and purge else record
         if rest is None:
             files.remove(path)
         elif purge or not rest.key:
-            write(state, path, rest, seal=not purge or bool(rest.key))
+            write_record(state, path, rest, seal=not purge or bool(rest.key))
 
 
 def seal_remains(state: State) -> None:
@@ -44,8 +45,11 @@ def seal_remains(state: State) -> None:
             scrub(state, [change for change in record.changes if change.private], purge=False)
 
 
-def write(state: State, path: str, record: Record, *, seal: bool, empty: bool = False) -> None:
-    """A record that is `empty` says only that the commit was made. So does one that there is no key to `seal`."""
+def write_record(state: State, path: str, record: Record, *, seal: bool, empty: bool = False) -> None:
+    """Write an undo record, encrypted if `seal`.
+
+    An `empty` record says only that the commit was made. So does one that must be sealed when there is no key.
+    """
     chunks = encode(record._replace(changes=[], made=[], emptied=[], purge=True))
     try:
         if not empty:
@@ -56,32 +60,41 @@ def write(state: State, path: str, record: Record, *, seal: bool, empty: bool = 
     files.replace(state.staged("record"), path)
 
 
-def _holders(state: State, hidden: list[Change]) -> Iterator[tuple[str, Record | None, list[Change]]]:
-    """The records, the latest first, that hold a version of these notes under any name, or are damaged and might."""
+def _find_holders(state: State, hidden: list[Change]) -> Iterator[tuple[str, Record | None, list[Change]]]:
+    """Yield each record that holds a version of these notes under any name, the latest first.
+
+    Each comes with its file and the changes that hold the notes. A damaged record might hold them, and is yielded as
+    None.
+    """
     paths = {change.path for change in hidden}
     versions = {change.old for change in hidden if change.old}
-    ids = {found for data in versions for found in pending_purges.ids_in(data)}
+    ids = {found for data in versions for found in pending_purges.find_ids(data)}
     for name in reversed(state.record_names()):
-        record = load(path := os.path.join(state.records, name), state.keys)
+        path = os.path.join(state.records, name)
+        record = load(path, state.keys)
         holding = [
             change
             for change in (record.changes if record else ())
             if change.path in paths
             or not versions.isdisjoint((change.old, change.new))
-            or any(not ids.isdisjoint(pending_purges.ids_in(data)) for data in (change.old, change.new) if data)
+            or any(not ids.isdisjoint(pending_purges.find_ids(data)) for data in (change.old, change.new) if data)
         ]
-        paths.update(_paths(holding))
+        paths.update(_paths_of(holding))
         versions.update(change.old for change in holding if change.old)
         if holding or record is None:
             yield path, record, holding
 
 
-def _paths(changes: list[Change]) -> set[str]:
+def _paths_of(changes: list[Change]) -> set[str]:
     return {path for change in changes for path in (change.path, change.origin) if path}
 
 
-def _move_without(record: Record, holding: list[Change]) -> Record | None:
-    """If the record moved another note and only mended links in this one, the rest stays: it is that note's trail."""
+def _remainder_after_local_purge(record: Record, holding: list[Change]) -> Record | None:
+    """Return what may stay of a record after a hard delete here, or None to drop it.
+
+    If the record moved another note and only mended links in the deleted one, the rest stays, because a later hard
+    delete needs it to find that note's earlier names.
+    """
     rest = [change for change in record.changes if change not in holding]
     only_edits = all(change.old is not None and change.new is not None for change in holding)
     if any(attachments.name_in(change.path) for change in rest):  # it may be an earlier attachment of this note
@@ -89,9 +102,12 @@ def _move_without(record: Record, holding: list[Change]) -> Record | None:
     return record._replace(changes=rest) if only_edits and any(change.origin for change in rest) else None
 
 
-def _others_in(record: Record, holding: list[Change]) -> Record | None:
-    """Both halves of a move go, and parked versions. So do attachments, as one may be an earlier one of this note."""
-    paths = _paths(holding)
+def _remainder_after_pulled_purge(record: Record, holding: list[Change]) -> Record | None:
+    """Return what may stay of a record after a hard delete that was pulled, or None to drop it.
+
+    Both halves of a move go, and parked versions. So do all attachments, as any may be an earlier one of this note.
+    """
+    paths = _paths_of(holding)
     stems = set(map(without_suffix, paths))
     rest = [
         change

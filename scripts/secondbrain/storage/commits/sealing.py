@@ -1,4 +1,4 @@
-"""With a key, turn each private text that a plan would write into an envelope."""
+"""Encrypt the private notes that a plan would write, each into an envelope, if there is a key."""
 
 from __future__ import annotations
 
@@ -15,60 +15,71 @@ from secondbrain.storage.bundle.folder import Bundle
 from secondbrain.storage.okf import envelope
 from secondbrain.storage.okf.document import Document
 
-from .attachment_sealing import with_attachments
+from .attachment_sealing import add_attachment_changes
 from .plan import Change, Dated, Plan
-from .private_files import with_used_files
+from .private_files import add_used_file_changes
 
-_MOVED = (
+_NOW_ENCRYPTED = (
     "This note is private: it is now encrypted, so other programs no longer show it. "
     "What git or a backup already holds of it stays there."
 )
 
 
-def protected_plan(bundle: Bundle, config: Config, plan: Plan) -> Plan:
+def protect_plan(bundle: Bundle, config: Config, plan: Plan) -> Plan:
     """Make a plan that touches private notes safe to carry out. With a key, it leaves nothing private in the clear."""
-    plan = with_used_files(bundle, config, plan)
-    return _sealed_plan(bundle, plan) if bundle.keys.exist else plan
+    plan = add_used_file_changes(bundle, config, plan)
+    return _seal_plan(bundle, plan) if bundle.keys.exist else plan
 
 
-def _sealed_plan(bundle: Bundle, plan: Plan) -> Plan:
-    plan = with_attachments(bundle, plan)
+def _seal_plan(bundle: Bundle, plan: Plan) -> Plan:
+    """Replace each private note that the plan writes in the clear with an envelope."""
+    plan = add_attachment_changes(bundle, plan)
     removed = {change.path: change for change in plan.changes if change.new is None}
-    changes, taken = [], {change.path for change in plan.changes if change.old is None}
+    taken = {change.path for change in plan.changes if change.old is None}
+    changes = []
     for change in plan.changes:
         if not (change.private and change.new is not None and is_exposed(change.path, change.new)):
             changes.append(change)
             continue
         source = removed.get(change.origin or "")
         if change.old is not None:
-            changes.append(source := change._replace(new=None, origin=None))
-        changes.append(_enveloped(bundle, change, source, taken))
-    left = sealed_away(changes)
-    return plan._replace(
-        changes=changes,
-        emptied=[*plan.emptied, *(folder for change in left for folder in folders_above(change.path))],
-        warnings=[*plan.warnings, *[_MOVED] * bool(plan.note and plan.note.path in {change.path for change in left})],
-    )
+            source = change._replace(new=None, origin=None)
+            changes.append(source)
+        changes.append(_put_in_envelope(bundle, change, source, taken))
+    replaced = find_sealed_originals(changes)
+    emptied = [folder for change in replaced for folder in folders_above(change.path)]
+    warnings = list(plan.warnings)
+    if plan.note and plan.note.path in {change.path for change in replaced}:
+        warnings.append(_NOW_ENCRYPTED)
+    return plan._replace(changes=changes, emptied=[*plan.emptied, *emptied], warnings=warnings)
 
 
-def _enveloped(bundle: Bundle, change: Change, source: Change | None, taken: set[str]) -> Change:
-    """A note keeps its envelope for life, so that a rename or a deletion shows only as an edit."""
+def _put_in_envelope(bundle: Bundle, change: Change, source: Change | None, taken: set[str]) -> Change:
+    """Return the change that writes the note into an envelope. `source` removes the file that the note comes from.
+
+    A note keeps its envelope for life, so that a rename or a deletion shows only as an edit.
+    """
     text = change.new or b""
-    was = envelope.parse(source.old) if source and source.old else None
-    if source and was and not layout.conflict_of(source.path) and source.path not in taken:
-        name, file = was.id, source.path
+    old_envelope = envelope.parse(source.old) if source and source.old else None
+    if source and old_envelope and not layout.conflict_of(source.path) and source.path not in taken:
+        name, file = old_envelope.id, source.path
     else:
-        name = _own_id(change.path, text)
+        name = _find_random_id(change.path, text)
         while not name or layout.envelope_path(name) in taken or bundle.stamp(layout.envelope_path(name)):
             name = os.urandom(16).hex()
         file = layout.envelope_path(name)
     taken.add(file)
-    data = sealed.seal(bundle.keys, name, envelope.Contents(change.path, text, _modified(bundle, source, text)))
+    data = sealed.seal(
+        bundle.keys, name, envelope.Contents(change.path, text, _choose_modified_time(bundle, source, text))
+    )
     return Change(file, None, data, True, source.path if source else None)
 
 
-def _own_id(path: str, text: bytes) -> str:
-    """The note's id, if we drew it at random. By that, a device with no key can tell which note was encrypted."""
+def _find_random_id(path: str, text: bytes) -> str:
+    """Return the note's id if we drew it at random, or else "".
+
+    As the envelope's name, that id lets a device with no key tell which note was encrypted.
+    """
     try:
         note = Document(path, text, 0)
     except (InvalidError, LimitError) as error:
@@ -77,15 +88,18 @@ def _own_id(path: str, text: bytes) -> str:
     return note.id if is_random else ""
 
 
-def _modified(bundle: Bundle, source: Change | None, text: bytes) -> float:
+def _choose_modified_time(bundle: Bundle, source: Change | None, text: bytes) -> float:
+    """Choose the modification time to store in the envelope. Unchanged text keeps its time."""
     if isinstance(text, Dated):
         return text.modified
-    reading = bundle.reading(source.path) if source else None
-    return reading.document.modified if reading and reading.document and reading.document.data == text else time.time()
+    parsed = bundle.reading(source.path) if source else None
+    if parsed and parsed.document and parsed.document.data == text:
+        return parsed.document.modified
+    return time.time()
 
 
 def holds_private_text(changes: list[Change]) -> bool:
-    """Whether a record of these changes would show a private note, as it was or as it is."""
+    """Tell whether an undo record of these changes would show private text, old or new."""
     return any(
         data and (is_exposed(change.path, data) if may_be_note(change.path) else not envelope.parse(data))
         for change in changes
@@ -94,7 +108,7 @@ def holds_private_text(changes: list[Change]) -> bool:
     )
 
 
-def sealed_away(changes: list[Change]) -> list[Change]:
-    """The changes that take away a readable file because an envelope takes its place."""
+def find_sealed_originals(changes: list[Change]) -> list[Change]:
+    """Return the changes that remove a readable file because an envelope takes its place."""
     origins = {change.origin for change in changes if change.origin and change.new and envelope.parse(change.new)}
     return [change for change in changes if change.path in origins and change.old and not envelope.parse(change.old)]

@@ -1,4 +1,4 @@
-"""The folder in a Bundle that holds its lock, its journal and its undo records."""
+"""Name and read the files of a Bundle's state folder, which holds its lock, its journal and its undo records."""
 
 from __future__ import annotations
 
@@ -20,22 +20,24 @@ _FORMAT = 1
 
 
 class Owner(NamedTuple):
-    """Whoever asks for a write, and so may undo it without naming it."""
+    """The caller who asks for a write, and who may therefore undo it without naming its commit."""
 
     actor: str
     session: str  # tells apart those who share an actor, such as two conversations in one host
-    inherits: bool  # it takes every session's writes for its own, as `brain undo` does those of `brain add`
+    inherits: bool  # it may undo any session's writes, as `brain undo` does those of `brain add`
 
 
 def is_person(actor: str) -> bool:
-    """Whether an actor is a person or a person's own program, and not an agent."""
+    """Tell whether an actor is a person or a person's own program, and not an agent."""
     return actor.startswith(("human:", "process:"))
 
 
 class State:
+    """The state folder of one Bundle. Only a write creates it."""
+
     def __init__(self, bundle: Bundle) -> None:
         self.keys = bundle.keys
-        # For a caller without private notes: the files that they may not see, whose commits are kept from them too.
+        # Set for a caller without private notes. It lists the files that are hidden from them, as are those commits.
         self.withheld: Callable[[], set[str]] | None = None
         self.folder = bundle.full(layout.STATE)
         self.journal = os.path.join(self.folder, JOURNAL)
@@ -48,7 +50,8 @@ class State:
         self.last_sync = os.path.join(self.folder, "last-sync")
         self.not_last = os.path.join(self.folder, "not-last")
 
-    def _names(self, folder: str) -> list[str]:
+    def _list(self, folder: str) -> list[str]:
+        """List a folder. One that is missing, forbidden or behind a symbolic link counts as empty."""
         try:
             return [] if is_link(self.folder) or is_link(folder) else os.listdir(folder)
         except (FileNotFoundError, NotADirectoryError, PermissionError):
@@ -59,17 +62,20 @@ class State:
         return os.path.exists(self._lock)
 
     def check_format(self) -> None:
-        """A release that keeps here what this one would misread says so with a higher number in the file `format`."""
+        """Raise if a later release has used this folder in a way that this one would misread.
+
+        Such a release writes a higher number into the file `format`.
+        """
         try:
             with open(os.path.join(self.folder, "format"), "rb") as file:
-                number = file.read(20).strip()
+                version = file.read(20).strip()
         except (FileNotFoundError, NotADirectoryError):
             return
-        if number.isdigit() and int(number) > _FORMAT:
+        if version.isdigit() and int(version) > _FORMAT:
             raise later_format_error(self.folder)
 
     def create(self) -> None:
-        """Every write begins here."""
+        """Create the state folder if it is missing. Every write calls this first."""
         self.check_format()
         for folder in (self.folder, self.records):
             if is_link(folder):
@@ -83,25 +89,28 @@ class State:
                 file.write(b"*\n")
 
     def lock(self, wait: float) -> Lock:
+        """Return the Bundle's write lock."""
         return Lock(self._lock, wait)
 
     def lock_if_there(self, wait: float) -> Lock:
-        """The same lock for a reader, who must not create it."""
+        """Return the write lock for a reader, who must not create it. If its file is not usable, nothing is locked."""
         usable = os.access(self._lock, os.W_OK) and not is_link(self.folder) and not is_link(self._lock)
         return Lock(self._lock if usable else None, wait)
 
     def leftovers(self) -> list[str]:
-        """The files of a commit that is under way, or was interrupted."""
-        return [name for name in self._names(self.folder) if name == JOURNAL or name.startswith(STAGED)]
+        """List the files of a commit that is under way, or was interrupted."""
+        return [name for name in self._list(self.folder) if name == JOURNAL or name.startswith(STAGED)]
 
     def staged(self, name: int | str) -> str:
+        """Return the path of a temporary file, which recovery removes if it is left behind."""
         return os.path.join(self.folder, f"{STAGED}{name}.tmp")
 
-    def note_pulled(self, commit: str) -> None:
-        """Tell sync, whatever happens next, that the files now hold all of this git commit."""
+    def record_pulled(self, commit: str) -> None:
+        """Record for sync that this git commit is fully merged into the files, whatever happens next."""
         files.write_private(self.pulled, commit.encode())
 
     def read_pulled(self) -> str | None:
+        """Return the git commit that `record_pulled` stored, if any."""
         try:
             with open(self.pulled, "rb") as file:
                 commit = file.read(64)
@@ -110,11 +119,14 @@ class State:
             return None
 
     def record_names(self) -> list[str]:
-        """The finished commits, the oldest first. Each is `<serial>-<id>`, and PURGE if an index must scrub."""
-        return sorted(name for name in self._names(self.records) if name[:9].isdecimal() and name[9:10] == "-")
+        """List the undo records, the oldest first.
+
+        Each is named `<serial>-<id>`, with PURGE at its end if an index must scrub itself.
+        """
+        return sorted(name for name in self._list(self.records) if name[:9].isdecimal() and name[9:10] == "-")
 
     def receipt(self) -> dict[str, str]:
-        """What an index that has seen every commit records."""
+        """Return the receipt of an index that has seen every commit."""
         names = self.record_names()
         purges = [name for name in names if name.endswith(PURGE)]
         return {"commit": "".join(names[-1:]), "purge": "".join(purges[-1:]), "key": self.keys.stamp}

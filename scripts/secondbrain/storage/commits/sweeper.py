@@ -1,4 +1,4 @@
-"""Sweep a large Bundle in a process of its own, for the recall hook, which has no time to look at every file."""
+"""Scan a large Bundle in a background process, for the recall hook, which has no time to look at every file."""
 
 import os
 import sys
@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 
 from secondbrain.core.config import Config
+from secondbrain.core.debug import debug
 from secondbrain.core.progress import ignore_progress
 from secondbrain.storage.index import freshness
 
@@ -15,11 +16,11 @@ _PAUSE_SECONDS = 5
 
 
 def sweep_in_background(store: Coordinator) -> None:
-    """Start a sweep of a large Bundle, unless one was started a moment ago. The index must be open."""
+    """Start a full scan of a large Bundle, unless one was started a moment ago. The index must be open."""
     if store.index.in_memory or not freshness.is_large(store.db):
         return
     last_start = store.index.path + ".sweep"
-    with suppress(OSError):  # the hook still has its answer, and the next search sweeps anyway
+    with suppress(OSError):  # the hook still has its answer, and the next search scans every file anyway
         if os.path.exists(last_start) and abs(time.time() - os.path.getmtime(last_start)) < _PAUSE_SECONDS:
             return
         from secondbrain.core.background import start_detached
@@ -27,6 +28,7 @@ def sweep_in_background(store: Coordinator) -> None:
         os.close(os.open(last_start, os.O_WRONLY | os.O_CREAT, 0o600))
         os.utime(last_start)
         start_detached("secondbrain.storage.commits.sweeper", [store.bundle.root, store.index.path])
+        debug("background scan started")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The records of finished commits: list them, and reverse one."""
+"""List the finished commits, and plan the reversal of one."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ from secondbrain.storage.okf.document import Document
 
 from . import ownership
 from .journal import check
-from .log import LogEntry, marked, newest_first
-from .plan import Change, Dated, Plan, reversed_changes, states_its_time
+from .log import LogEntry, mark_private, read_log
+from .plan import Change, Dated, Plan, reverse_changes, states_its_time
 from .record import Record, load
 from .state import Owner, State
 
@@ -24,6 +24,7 @@ _MADE_PUBLIC = "A note is no longer private, and sync would send it in the clear
 
 
 def describe(record: Record, *, undone: bool, private: bool) -> Commit:
+    """Describe a commit for the caller. The paths of private notes are left out, unless `private`."""
     hidden = {change.path for change in record.changes if change.private and not private}
     paths = [change.path for change in record.changes if change.path not in hidden]
     warnings = ["It changed a private note, which is not named here."] if hidden else []
@@ -31,17 +32,17 @@ def describe(record: Record, *, undone: bool, private: bool) -> Commit:
 
 
 def log(state: State, *, private: set[str] | None) -> list[Commit]:
-    """`private` are the paths that are private now, or None to show everything."""
+    """Describe every commit, the newest first. `private` holds the paths to hide, or is None to show everything."""
     hidden = set(private or ())
     return [
-        describe(marked(record, hidden), undone=undone, private=private is None)
-        for _, record, undone in newest_first(state)
+        describe(mark_private(record, hidden), undone=undone, private=private is None)
+        for _, record, undone in read_log(state)
     ]
 
 
 def choose(state: State, commit: str | None, owner: Owner) -> Record:
-    """Load the commit with this id or prefix. With none, load the owner's last write that stands."""
-    entry = ownership.next_to_undo(state, owner) if commit is None else _named(state, commit)
+    """Load the commit with this id or prefix, or with None the owner's last write. Raises if it cannot be undone."""
+    entry = ownership.find_next_to_undo(state, owner) if commit is None else _find_by_prefix(state, commit)
     record = load(entry.file, state.keys)
     if record is None:
         raise NotFoundError(f"The record of commit {entry.header.id} is damaged. See the others with: {advise('log')}")
@@ -55,8 +56,8 @@ def choose(state: State, commit: str | None, owner: Owner) -> Record:
         raise RefusedError(
             f"Commit {record.id} is already undone. To bring it back, undo that undo; see: {advise('log')}"
         )
-    # Whoever says only "undo" may mean a later write of someone else's, and a note that sync has sent stays sent.
-    if commit is None and _makes_public(reversed_changes(record.changes)) and ownership.is_overtaken(state, record):
+    # A plain `undo` may be meant for someone else's later write, and a note cannot be recalled once sync sends it.
+    if commit is None and _makes_public(reverse_changes(record.changes)) and ownership.is_overtaken(state, record):
         raise RefusedError(
             "Your last write made a note private, and others have written since. "
             f"To make that note public again, name the commit: {advise('undo', record.id)}"
@@ -64,18 +65,19 @@ def choose(state: State, commit: str | None, owner: Owner) -> Record:
     return record
 
 
-def _named(state: State, commit: str) -> LogEntry:
-    fitting = [entry for entry in newest_first(state) if commit and entry.header.id.startswith(commit.lower())]
-    if not fitting:
+def _find_by_prefix(state: State, commit: str) -> LogEntry:
+    matching = [entry for entry in read_log(state) if commit and entry.header.id.startswith(commit.lower())]
+    if not matching:
         raise NotFoundError(f'There is no recent commit "{commit}". See the recent writes with: {advise("log")}')
-    if len(fitting) > 1:
-        ids = ", ".join(entry.header.id for entry in fitting)
+    if len(matching) > 1:
+        ids = ", ".join(entry.header.id for entry in matching)
         raise AmbiguousError(f'"{commit}" begins {ids}. Give more of the id.')
-    return fitting[0]
+    return matching[0]
 
 
 def plan_undo(bundle: Bundle, record: Record) -> Plan:
-    changes = [_timed(change) for change in reversed_changes(record.changes)]
+    """Plan the reversal of a commit. Raises if any of its files has changed since."""
+    changes = [_keep_time_if_needed(change) for change in reverse_changes(record.changes)]
     try:
         check(bundle, changes)
     except ChangedError:
@@ -94,6 +96,7 @@ def plan_undo(bundle: Bundle, record: Record) -> Plan:
 
 
 def _makes_public(changes: list[Change]) -> bool:
+    """Tell whether the changes turn a private note into a public one."""
     private = {change.path for change in changes if change.private and change.old is not None}
     return any(
         not (envelope.parse(change.new) or is_exposed(change.path, change.new))
@@ -102,8 +105,11 @@ def _makes_public(changes: list[Change]) -> bool:
     )
 
 
-def _timed(change: Change) -> Change:
-    """A file gets its old time back only if its note is dated by that, as some sync tools let the newer file win."""
+def _keep_time_if_needed(change: Change) -> Change:
+    """Keep the change's old modification time only if the note takes its date from its file.
+
+    Other notes get a new time, because some sync tools let the newer file win.
+    """
     if not isinstance(change.new, Dated):
         return change
     try:

@@ -1,4 +1,4 @@
-"""Turn a plan into a commit: check it, journal it, and tell the index."""
+"""Turn a plan into a commit: check the plan, apply it through the journal, and update the index."""
 
 from __future__ import annotations
 
@@ -19,12 +19,14 @@ from secondbrain.storage.index.database import Index
 
 from . import credentials, journal, retention
 from .index_updater import IndexUpdater
-from .plan import Change, Plan, dated, joined
+from .plan import Change, Plan, dated, join_changes
 from .record import Record
 from .state import Owner, State
 
 
 class Writer:
+    """Carries out the steps of a write for the coordinator: `prepare`, then `check`, then `commit`."""
+
     def __init__(self, bundle: Bundle, state: State, index_updater: IndexUpdater, index: Index, config: Config) -> None:
         self._bundle = bundle
         self._state = state
@@ -32,18 +34,21 @@ class Writer:
         self._index = index
         self._config = config
 
-    def prepared(self, plan: Plan, action: str, actor: str) -> Plan:
-        """The plan as it will be carried out: with a key, no private text is left in the clear."""
+    def prepare(self, plan: Plan, action: str, actor: str) -> Plan:
+        """Return the plan as it will be carried out. With an encryption key, it leaves no private text in the clear.
+
+        Raises if the caller lacks the right to make it, or if it adds a credential to a note.
+        """
         if not self._config.rights.private:
             from . import restricted_writes
 
             restricted_writes.check(self._index.db, plan)
         credentials.check(self._bundle, plan, action, actor)
         if any(change.private for change in plan.changes):
-            from .sealing import protected_plan
+            from .sealing import protect_plan
 
-            plan = protected_plan(self._bundle, self._config, plan)
-        return plan._replace(changes=joined(plan.changes))
+            plan = protect_plan(self._bundle, self._config, plan)
+        return plan._replace(changes=join_changes(plan.changes))
 
     def check(self, plan: Plan, *, allow_added_lines: bool = False) -> None:
         """Raise if the plan must not be carried out."""
@@ -66,8 +71,10 @@ class Writer:
         files.flush_folder(os.path.dirname(root))
         self._state.create()
         with self._state.lock(self._config.lock_timeout):
-            if as_okf and not os.path.exists(listing := self._bundle.full("index.md")):
-                files.remove(staged := self._state.staged("listing"))
+            listing = self._bundle.full("index.md")
+            if as_okf and not os.path.exists(listing):
+                staged = self._state.staged("listing")
+                files.remove(staged)
                 try:
                     files.write_new(staged, layout.ROOT_LISTING)
                     files.replace(staged, listing)
@@ -78,19 +85,19 @@ class Writer:
         """Carry out a checked plan, and return the commit's id and warnings. The caller holds both locks."""
         if not (plan.changes or plan.forgotten):
             if plan.pulled:
-                self._state.note_pulled(plan.pulled)
+                self._state.record_pulled(plan.pulled)
             if owner:
                 from . import ownership
 
-                ownership.note_idle_write(self._state, owner, action, plan)
+                ownership.record_idle_write(self._state, owner, action, plan)
             return None, []
         record = Record(
             id=os.urandom(4).hex(),
             at=clock.now(),
             by=actor,
             action=action,
-            changes=journal.ordered([self._with_old_time(change) for change in plan.changes]),
-            made=journal.missing_folders(self._bundle, plan.changes),
+            changes=journal.order_changes([self._attach_old_time(change) for change in plan.changes]),
+            made=journal.find_missing_folders(self._bundle, plan.changes),
             emptied=list(plan.emptied),
             purge=plan.purge,
             undoes=plan.undoes,
@@ -100,27 +107,31 @@ class Writer:
         )
         scan = freshness.ChangeScan(self._index.db, self._bundle)
         for change in record.changes:
-            if layout.is_note_file(change.path) and scan.admits(change.path):
-                (scan.gone if change.new is None else scan.changed).add(change.path)
+            if layout.is_note_file(change.path) and scan.check_name(change.path):
+                if change.new is None:
+                    scan.gone.add(change.path)
+                else:
+                    scan.changed.add(change.path)
 
-        # Asked now: once the journal is out, an error from the index would have the write made a second time.
-        large = freshness.large_folders(self._index.db, scan.paths)
+        # Query the index before the journal is published. After that, an error from it would repeat the write.
+        large = freshness.find_large_folders(self._index.db, scan.paths)
         for folder in record.made:  # only a listing of its parent finds a new folder
             large.pop(folder_of(folder), None)
 
-        def vouch_for_folders(rename: Callable[[], None]) -> None:
+        def rename_and_restamp(rename: Callable[[], None]) -> None:
+            """Renew the stamp of each large folder that only we change, so that it need not be listed again."""
             current = [folder for folder, stamp in large.items() if self._bundle.stamp(folder) == stamp]
             rename()
             scan.folder_stamps.update({folder: self._bundle.stamp(folder) for folder in current})
 
-        warnings = journal.Journal(self._bundle, self._state).commit(record, vouch_for_folders, plan.forgotten)
+        warnings = journal.Journal(self._bundle, self._state).commit(record, rename_and_restamp, plan.forgotten)
         self._remember_public_trash(plan)
         try:
-            # A warning means that the files are not as planned.
+            # After a warning the files may not be as planned, so scan them all.
             self._index_updater.update(self._index_updater.scan() if warnings else scan)
         except (sqlite3.DatabaseError, OSError) as error:  # the write stands, and must not be reported as failed
-            what = "The note is deleted, but its text is still in the index" if plan.purge else "The index is behind"
-            warnings.append(f"{what}: {error}. The next command will mend that.")
+            problem = "The note is deleted, but its text is still in the index" if plan.purge else "The index is behind"
+            warnings.append(f"{problem}: {error}. The next command will mend that.")
         if plan.note and plan.note.is_private and _writes_private_text(plan):
             warnings.append(
                 "This note is private: it is left out of ordinary results and is never synced, but its file is not "
@@ -129,7 +140,11 @@ class Writer:
         return record.id, warnings
 
     def _remember_public_trash(self, plan: Plan) -> None:
-        """What we put in the trash keeps its folder. But it may be made from a file that was there, as by a merge."""
+        """Record which of the files that this plan puts in the trash are public.
+
+        Our own deletes keep a note's folder, so its privacy is known. But a file may be made from one that was in the
+        trash already, as by a merge, and that one may have been private.
+        """
         changes = [change for change in plan.changes if layout.is_trashed(change.path) and not change.private]
         if not changes:
             return
@@ -139,8 +154,8 @@ class Writer:
         if not any(change.old and trash.may_be_private(change.path, BytesIO(change.old)) for change in changes):
             trash.remember_public(change.new for change in changes if change.new is not None)
 
-    def _with_old_time(self, change: Change) -> Change:
-        """So that an undo can give a note back its date."""
+    def _attach_old_time(self, change: Change) -> Change:
+        """Attach the file's modification time to its old bytes, so that an undo can give the note back its date."""
         if change.old is None or not layout.is_note_file(change.path):
             return change
         return change._replace(old=dated(change.old, self._bundle.modified(change.path)))

@@ -1,4 +1,4 @@
-"""Which facts replaced which."""
+"""Follow the links by which one fact supersedes another."""
 
 from __future__ import annotations
 
@@ -11,43 +11,46 @@ from secondbrain.core.records import Fact
 
 from . import schema, select
 
-# Driven from the few notes that supersede, as most links are of other kinds.
+# Pairs of a note and the one that it supersedes. The join starts from `marks`, as most links are of other kinds.
 _STEPS = """SELECT source AS new, dest AS old FROM marks CROSS JOIN links ON source = note
     WHERE marks.key = 'supersedes_from' AND relation = 'supersedes' AND +dest > 0 AND dest != source"""
 
 
-def _walk(db: Connection, number: int, step: str) -> set[int]:
+def _walk(db: Connection, rowid: int, step: str) -> set[int]:
+    """Return the notes that can be reached from one by repeating the SQL `step`, including that note."""
     sql = f"""WITH RECURSIVE steps AS ({_STEPS}), seen (id) AS (SELECT ? UNION {step}) SELECT id FROM seen"""
-    return {found for (found,) in db.execute(sql, (number,))}
+    return {found for (found,) in db.execute(sql, (rowid,))}
 
 
-def later_than(db: Connection, number: int) -> set[int]:
-    return _walk(db, number, "SELECT new FROM steps JOIN seen ON old = id") - {number}
+def later_than(db: Connection, rowid: int) -> set[int]:
+    """Return the notes that supersede this one, directly or through others."""
+    return _walk(db, rowid, "SELECT new FROM steps JOIN seen ON old = id") - {rowid}
 
 
-def replaced(db: Connection, numbers: list[int]) -> set[int]:
-    return {old for (old,) in db.execute(f"SELECT old FROM ({_STEPS}) WHERE old IN ({select.number_list(numbers)})")}
+def replaced(db: Connection, rowids: list[int]) -> set[int]:
+    """Return those of the notes that another supersedes."""
+    return {old for (old,) in db.execute(f"SELECT old FROM ({_STEPS}) WHERE old IN ({select.number_list(rowids)})")}
 
 
-def closed(db: Connection, numbers: list[int]) -> set[int]:
-    """Those that were replaced, or whose end has passed."""
-    sql = f"""SELECT note FROM marks WHERE note IN ({select.number_list(numbers)})
+def find_closed(db: Connection, rowids: list[int]) -> set[int]:
+    """Return those of the notes that are superseded, or whose `valid_to` has passed."""
+    sql = f"""SELECT note FROM marks WHERE note IN ({select.number_list(rowids)})
               AND +key = 'valid_to' AND julianday(value, 'utc') <= julianday(?)"""
-    return replaced(db, numbers) | {note for (note,) in db.execute(sql, (clock.now(),))}
+    return replaced(db, rowids) | {note for (note,) in db.execute(sql, (clock.now(),))}
 
 
-def predecessors(db: Connection, number: int) -> list[str]:
-    """The paths of the notes that this one replaced."""
+def predecessors(db: Connection, rowid: int) -> list[str]:
+    """Return the paths of the notes that this one supersedes directly."""
     sql = f"SELECT DISTINCT path FROM ({_STEPS}) JOIN notes ON id = old WHERE new = ? ORDER BY path"
-    return [path for (path,) in db.execute(sql, (number,))]
+    return [path for (path,) in db.execute(sql, (rowid,))]
 
 
-def chain(db: Connection, number: int, *, private: bool) -> list[Fact]:
-    """All the versions of this note's fact, the oldest first. Empty if there is only the one."""
-    numbers = _walk(db, number, "SELECT new + old - id FROM steps JOIN seen ON id IN (new, old)")
-    if len(numbers) == 1:
+def chain(db: Connection, rowid: int, *, private: bool) -> list[Fact]:
+    """Return all versions of this note's fact, the oldest first. The list is empty if there is only one."""
+    rowids = _walk(db, rowid, "SELECT new + old - id FROM steps JOIN seen ON id IN (new, old)")
+    if len(rowids) == 1:
         return []
-    among = select.number_list(numbers)
+    among = select.number_list(rowids)
     marks = {(note, key): value for note, key, value in db.execute(f"SELECT * FROM marks WHERE note IN ({among})")}
     steps = db.execute(f"SELECT new, old FROM ({_STEPS}) WHERE new IN ({among})").fetchall()
     facts = []
@@ -58,31 +61,39 @@ def chain(db: Connection, number: int, *, private: bool) -> list[Fact]:
         ends = [marks.get((note, "valid_to")), *(marks[new, "supersedes_from"] for new, old in steps if old == note)]
         end = min(filter(None, ends), key=clock.local, default=None)
         if private or not is_private:
-            times = (time and clock.with_offset(time) for time in (start, end))
-            facts.append((-len(later_than(db, note)), Fact(uid or without_suffix(path), path, title, *times)))
-    return [fact for _, fact in sorted(facts, key=lambda pair: (_instant(pair[1].valid_from), pair[0], pair[1].path))]
+            valid_from = start and clock.with_offset(start)
+            valid_to = end and clock.with_offset(end)
+            # Of two versions that start together, the one with more successors is the older.
+            order = (_to_timestamp(valid_from), -len(later_than(db, note)), path)
+            facts.append((order, Fact(uid or without_suffix(path), path, title, valid_from, valid_to)))
+    return [fact for _, fact in sorted(facts, key=lambda pair: pair[0])]
 
 
-def _instant(time: str | None) -> float:
+def _to_timestamp(time: str | None) -> float:
     return clock.local(time).timestamp() if time else float("-inf")
 
 
 def forks(db: Connection, *, private: bool, within: int | None = None) -> list[list[str]]:
-    """For each fact with several successors whose lines still hold: the latest note of each line."""
+    """Find the facts that have several current successors, and return the paths of those successors for each.
+
+    With `within`, only forks in the chain of that note count.
+    """
     found = []
     for (old,) in db.execute(f"SELECT old FROM ({_STEPS}) GROUP BY old HAVING count(DISTINCT new) > 1").fetchall():
         later = later_than(db, old)
         if within is None or within == old or within in later or old in later_than(db, within):
             rows = db.execute(
                 f"""SELECT path, private FROM notes WHERE kind = {schema.NOTE}
-                    AND id IN ({select.number_list(later - closed(db, list(later)))}) ORDER BY path"""
+                    AND id IN ({select.number_list(later - find_closed(db, list(later)))}) ORDER BY path"""
             )
             heads = [path if private or not is_private else "a private note" for path, is_private in rows]
-            found += [heads] * (len(heads) > 1 and heads not in found)
+            if len(heads) > 1 and heads not in found:
+                found.append(heads)
     return found
 
 
 def fork_warnings(heads: list[list[str]]) -> list[str]:
+    """Return a warning for each fork."""
     return [
         f"{' and '.join(paths)} each replace the same fact, which is a fork. "
         f"Close the one that is wrong with: {advise('update', 'REF', valid_to='now')}"

@@ -1,4 +1,4 @@
-"""What the index can count."""
+"""Count notes, links, tags and collections in the index."""
 
 from sqlite3 import Connection
 
@@ -14,31 +14,37 @@ _LISTINGS = f"SELECT id FROM notes WHERE kind = {schema.LISTING}"
 
 
 class Totals(NamedTuple):
+    """The numbers of notes, of links between them, and of links to notes that do not exist yet."""
+
     notes: int
-    links: int
+    count_links: int
     pending_links: int
 
 
-def _one(db: Connection, sql: str) -> int:
+def _fetch_count(db: Connection, sql: str) -> int:
     return int(db.execute(sql).fetchone()[0])
 
 
 def of_kind(db: Connection, kind: int, condition: str = "1") -> int:
-    return _one(db, f"SELECT count(*) FROM notes WHERE kind = {kind} AND {condition}")
+    """Count the files of one kind that meet the SQL `condition`."""
+    return _fetch_count(db, f"SELECT count(*) FROM notes WHERE kind = {kind} AND {condition}")
 
 
 def totals(db: Connection) -> Totals:
-    """All notes, hidden ones too. A listing's links only repeat the folder, so they do not count."""
+    """Count all notes, hidden ones too, and their links.
 
-    def links(test: str) -> int:
-        listed = _one(db, f"SELECT count(*) FROM links WHERE source IN ({_LISTINGS}) AND +dest {test}")
-        return _one(db, f"SELECT count(*) FROM links WHERE dest {test}") - listed
+    A listing's links only repeat its folder, so they are left out.
+    """
 
-    return Totals(of_kind(db, schema.NOTE), links("> 0"), links(f"= {schema.PENDING}"))
+    def count_links(test: str) -> int:
+        listed = _fetch_count(db, f"SELECT count(*) FROM links WHERE source IN ({_LISTINGS}) AND +dest {test}")
+        return _fetch_count(db, f"SELECT count(*) FROM links WHERE dest {test}") - listed
+
+    return Totals(of_kind(db, schema.NOTE), count_links("> 0"), count_links(f"= {schema.PENDING}"))
 
 
 def totals_of(db: Connection, query: Query) -> Totals:
-    """The notes that a query selects, and the links from them."""
+    """Count the notes that a query selects, and the links from them."""
     where = select.filter_for(query)
     row = db.execute(
         f"""WITH shown AS (SELECT id FROM notes n WHERE {where.sql})
@@ -50,33 +56,41 @@ def totals_of(db: Connection, query: Query) -> Totals:
 
 
 def distinct_collections(db: Connection) -> int:
-    return _one(db, f"SELECT count(DISTINCT collection) FROM notes WHERE kind = {schema.NOTE} AND collection != ''")
+    """Count the collections that hold a note."""
+    return _fetch_count(
+        db, f"SELECT count(DISTINCT collection) FROM notes WHERE kind = {schema.NOTE} AND collection != ''"
+    )
 
 
-def _of_notes(key: str) -> str:
+def _marks_sql(key: str) -> str:
+    """Return the SQL, from FROM on, for the marks with this key on live notes."""
     return f"FROM marks WHERE key = '{key}' AND note NOT IN (SELECT id FROM notes WHERE kind > {schema.NOTE})"
 
 
 def distinct_tags(db: Connection) -> int:
-    return _one(db, f"SELECT count(*) FROM (SELECT DISTINCT value {_of_notes('tag')})")
+    """Count the different tags."""
+    return _fetch_count(db, f"SELECT count(*) FROM (SELECT DISTINCT value {_marks_sql('tag')})")
 
 
 def archived(db: Connection) -> int:
-    return _one(db, f"SELECT count(*) {_of_notes('archived')}")
+    """Count the archived notes."""
+    return _fetch_count(db, f"SELECT count(*) {_marks_sql('archived')}")
 
 
 def locked(db: Connection) -> int:
-    """The encrypted notes that no key here opens."""
+    """Count the encrypted notes that no key here opens."""
     sql = "SELECT problem FROM files INDEXED BY files_with_problems WHERE problem != ''"
     return sum(problem.startswith(layout.LOCKED) for (problem,) in db.execute(sql))
 
 
 def copied_ids(db: Connection) -> set[str]:
+    """Return the ids that several notes have, as after a file was copied."""
     sql = f"SELECT uid FROM notes WHERE uid != '' AND +kind = {schema.NOTE} GROUP BY uid HAVING count(*) > 1"
     return {uid for (uid,) in db.execute(sql)}
 
 
 def duplicate_id_warnings(db: Connection) -> list[str]:
+    """Return a warning for each id that several notes have."""
     rows = db.execute(
         f"""SELECT uid, CASE WHEN private THEN 'a private note' ELSE path END FROM notes
             WHERE +kind = {schema.NOTE} AND uid != '' AND uid IN (
@@ -93,7 +107,7 @@ def duplicate_id_warnings(db: Connection) -> list[str]:
     ]
 
 
-def _page(db: Connection, sql: str, query: Query) -> Page[Count]:
+def _fetch_page(db: Connection, sql: str, query: Query) -> Page[Count]:
     """Run `sql`, which selects a name and a count and has a place for the filter, with the largest counts first."""
     where, window = select.filter_for(query), query.window(200)
     rows = db.execute(
@@ -105,19 +119,26 @@ def _page(db: Connection, sql: str, query: Query) -> Page[Count]:
 
 
 def collections(db: Connection, query: Query) -> Page[Count]:
-    page = _page(db, "SELECT collection, count(*) FROM notes n WHERE collection != '' AND {where} GROUP BY 1", query)
+    """Count the selected notes in each collection."""
+    page = _fetch_page(
+        db, "SELECT collection, count(*) FROM notes n WHERE collection != '' AND {where} GROUP BY 1", query
+    )
     page.warnings += select.left_out(db, query, having="collection != ''")
     return page
 
 
 def types(db: Connection, query: Query) -> Page[Count]:
-    return _page(db, "SELECT type, count(*) FROM notes n WHERE {where} GROUP BY 1", query)
+    """Count the selected notes of each type."""
+    return _fetch_page(db, "SELECT type, count(*) FROM notes n WHERE {where} GROUP BY 1", query)
 
 
 def tags(db: Connection, query: Query) -> Page[Count]:
-    """Spellings that differ only in case are one tag, shown as one of its notes spells it."""
-    db.create_function("spelling", 2, lambda tag, lines: next(one for one in lines.split("\n") if fold(one) == tag))
-    page = _page(
+    """Count the selected notes with each tag.
+
+    Spellings that differ only in case are one tag, shown as one of its notes spells it.
+    """
+    db.create_function("spelling", 2, _find_spelling)
+    page = _fetch_page(
         db,
         """SELECT spelling(value, min(tags)), count(*) FROM marks CROSS JOIN notes n ON id = note
            WHERE key = 'tag' AND {where} GROUP BY value""",
@@ -127,9 +148,13 @@ def tags(db: Connection, query: Query) -> Page[Count]:
     return page
 
 
+def _find_spelling(folded_tag: str, tag_lines: str) -> str:
+    return next(tag for tag in tag_lines.split("\n") if fold(tag) == folded_tag)
+
+
 def hubs(db: Connection, query: Query) -> Page[Count]:
-    """Notes by how many others link to them."""
-    return _page(
+    """Count, for each selected note, the others that link to it."""
+    return _fetch_page(
         db,
         """WITH shown AS (SELECT id FROM notes n WHERE {where})
            SELECT path, count(DISTINCT source) FROM links CROSS JOIN notes ON id = dest
@@ -139,22 +164,22 @@ def hubs(db: Connection, query: Query) -> Page[Count]:
 
 
 def growth(db: Connection, query: Query) -> list[Count]:
-    """Notes by the month of their date, for the last twelve months that have any, the oldest first."""
+    """Count the selected notes by month, for the last twelve months that have any, the oldest first."""
     where = select.filter_for(query)
     sql = f"""SELECT strftime('%Y-%m', created, 'utc', 'localtime'), count(*) FROM notes n WHERE {where.sql}
               GROUP BY 1 ORDER BY 1 DESC LIMIT 12"""
     return [Count(month or "", count) for month, count in db.execute(sql, where.values)][::-1]
 
 
-def _paths(db: Connection, query: Query, test: str) -> list[str]:
+def _fetch_paths(db: Connection, query: Query, test: str) -> list[str]:
     where = select.filter_for(query)
     sql = f"SELECT path FROM notes n WHERE {where.sql} AND {test} ORDER BY updated, path"
     return [path for (path,) in db.execute(sql, where.values)]
 
 
 def orphans(db: Connection, query: Query) -> list[str]:
-    """Notes with no link to or from another, the oldest first."""
-    return _paths(
+    """Return the paths of the notes with no link to or from another, the oldest first."""
+    return _fetch_paths(
         db,
         query,
         f"""NOT EXISTS (SELECT 1 FROM links WHERE source = n.id AND +dest > 0 AND +dest != n.id)
@@ -164,13 +189,17 @@ def orphans(db: Connection, query: Query) -> list[str]:
 
 
 def stale(db: Connection, query: Query) -> list[str]:
+    """Return the paths of the notes whose `stale_after` has passed, the oldest first."""
     test = "julianday(value, 'utc') <= julianday(:at)"
-    return _paths(db, query, f"id IN (SELECT note FROM marks WHERE key = 'stale_after' AND {test})")
+    return _fetch_paths(db, query, f"id IN (SELECT note FROM marks WHERE key = 'stale_after' AND {test})")
 
 
 def pending(db: Connection, query: Query) -> Page[Count]:
-    """Notes that do not exist yet, by how many link to them. A bare id names none that could be written."""
-    return _page(
+    """Count the notes that link to each note which does not exist yet.
+
+    A link by id alone is left out, as it gives no name to write a note under.
+    """
+    return _fetch_page(
         db,
         f"""SELECT min(target), count(DISTINCT source) FROM links CROSS JOIN notes n ON id = source
             WHERE dest = {schema.PENDING} AND target != links.uid AND {{where}} GROUP BY key""",

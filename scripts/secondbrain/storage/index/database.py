@@ -1,4 +1,7 @@
-"""Open the index, check its receipt, and start it afresh when it cannot be used."""
+"""Open the index's file, check whose it is, and recreate it when it cannot be used.
+
+The "receipt" is a table in the index that names its Bundle, and the last commit, hard delete and key that it has seen.
+"""
 
 from __future__ import annotations
 
@@ -9,6 +12,7 @@ from typing import Any
 
 from secondbrain.core import files
 from secondbrain.core.config import Location
+from secondbrain.core.debug import debug
 from secondbrain.core.errors import RefusedError, StorageError
 from secondbrain.core.lock import Lock
 from secondbrain.core.paths import fold
@@ -17,23 +21,23 @@ from . import schema
 
 PUBLIC_INDEX = ".public.db"
 _SQLITE_HEADER = b"SQLite format 3\0"
-_PASSING = ("locked", "busy", "disk is full", "readonly", "unable to open", "disk I/O", "locking protocol")
+_TRANSIENT_ERRORS = ("locked", "busy", "disk is full", "readonly", "unable to open", "disk I/O", "locking protocol")
 
 
 def is_damage(error: Exception) -> bool:
-    """Whether a new index would mend this, as opposed to a full disk, a lock or a fault in our own code."""
+    """Tell whether a new index would mend this error, unlike a full disk, a lock or a fault in our own code."""
     if isinstance(error, sqlite3.OperationalError):
-        return not any(cause in str(error) for cause in _PASSING)
+        return not any(cause in str(error) for cause in _TRANSIENT_ERRORS)
     return type(error) in (sqlite3.DatabaseError, sqlite3.IntegrityError)
 
 
 def public_index(path: str) -> str:
-    """Where the index without private notes lies, given the whole one."""
+    """Return the path of the index without private notes, given that of the whole index."""
     return path.removesuffix(".db") + PUBLIC_INDEX
 
 
 def whole_index(path: str) -> str:
-    """The other way round. A whole index is given back as it is."""
+    """Return the path of the whole index, given that of either index."""
     if not path.endswith(PUBLIC_INDEX):
         return path
     stem = path.removesuffix(PUBLIC_INDEX)
@@ -41,7 +45,7 @@ def whole_index(path: str) -> str:
 
 
 def paired_bundle(path: str) -> str | None:
-    """The Bundle that the index at `path` names in its receipt."""
+    """Return the Bundle that the index at `path` names in its receipt, or None if that cannot be read."""
     if not os.path.isfile(path):
         return None
     db = None
@@ -56,6 +60,7 @@ def paired_bundle(path: str) -> str | None:
 
 
 def bundle_named_in(db: sqlite3.Connection) -> str | None:
+    """Return the Bundle that an open index names in its receipt."""
     row = db.execute("SELECT value FROM receipt WHERE key = 'bundle'").fetchone()
     return os.fsdecode(row[0]) if row and isinstance(row[0], bytes) else None
 
@@ -85,12 +90,14 @@ class Transaction:
 
 
 class Index:
+    """The connection to one Bundle's index, in a file or in memory."""
+
     def __init__(self, location: Location) -> None:
         self.path = location.db
         self._location = location
         self._db: sqlite3.Connection | None = None
-        self._identity: tuple[int, int] | None = None
-        self._written: tuple[int, int] | None = None
+        self._identity: tuple[int, int] | None = None  # the device and inode of the open file
+        self._written: tuple[int, int] | None = None  # its size and time when it was opened
         self.in_memory = False
 
     @property
@@ -99,16 +106,18 @@ class Index:
         return self._db
 
     def lock(self, wait: float) -> Lock:
-        """Whoever changes the index holds this. SQLite's own lock would not outlast replacing the file."""
+        """Return the lock that every change to the index needs. SQLite's own would not outlast replacing the file."""
         return Lock(None if self.in_memory else self.path + ".lock", wait)
 
     def close(self) -> None:
         if self._db:
             self._db.close()
-        self._db, self._identity, self.in_memory = None, None, False
+        self._db = None
+        self._identity = None
+        self.in_memory = False
 
     def __del__(self) -> None:
-        """`Brain(path).search(...)` is a fair way to use it, and Python 3.13 would warn of the open connection."""
+        """Close the connection, or Python 3.13 would warn after a fair use such as `Brain(path).search(...)`."""
         self.close()
 
     def _status(self) -> os.stat_result | None:
@@ -118,20 +127,23 @@ class Index:
             return None
 
     def _file_identity(self) -> tuple[int, int] | None:
-        return (status.st_dev, status.st_ino) if (status := self._status()) else None
+        status = self._status()
+        return (status.st_dev, status.st_ino) if status else None
 
     def _last_written(self) -> tuple[int, int] | None:
-        return (status.st_size, status.st_mtime_ns) if (status := self._status()) else None
+        status = self._status()
+        return (status.st_size, status.st_mtime_ns) if status else None
 
     def check_named(self) -> None:
-        """Refuse now what `open` would, without making or mending anything."""
+        """Raise now if `open` would refuse the file that the user named. Nothing is created or repaired."""
         if self._location.db_is_named:
             self._try_existing()
         self.close()
 
     def open(self, wait: float) -> None:
         """Make `db` usable. Safe to call before every operation: it notices a file that was deleted or replaced."""
-        # SQLite trusts its cache over a file that was cut or overwritten. Only a checkpoint writes there otherwise.
+        # Reconnect after any write to the file, as SQLite would trust its cache over one that was cut or overwritten.
+        # That is rare: otherwise only a checkpoint writes to it.
         if self._is_current() and self._written == self._last_written():
             return
         try:
@@ -146,6 +158,7 @@ class Index:
         self._written = self._last_written()
 
     def _is_current(self) -> bool:
+        """Tell whether the connection is to the file that is at the path now."""
         return bool(self._db) and not self.in_memory and self._identity == self._file_identity()
 
     def follow_file(self) -> None:
@@ -156,28 +169,30 @@ class Index:
     def open_in_memory(self) -> None:
         if not self.in_memory:
             self.close()
-            self._db, self.in_memory = _connect(":memory:"), True
+            self._db = _connect(":memory:")
+            self.in_memory = True
             self._create_tables()
 
     def _try_existing(self) -> bool:
+        """Connect to the existing file. Returns False if it must be recreated, and raises if it is not ours."""
         self.close()
         if (status := self._status()) is None:
             return False
         identity = status.st_dev, status.st_ino
         # SQLite would take a file of one byte for an empty database.
         if not stat.S_ISREG(status.st_mode) or (status.st_size == 1 and self._is_foreign()):
-            raise self._not_ours()
+            raise self._not_ours_error()
         db = _connect(self.path)
         try:
             with Transaction(db, "DEFERRED"):  # one view, as another process may be making the tables just now
-                usable = self._check(db) and identity == self._file_identity()
+                usable = self._is_usable(db) and identity == self._file_identity()
             db.execute("PRAGMA synchronous = NORMAL")  # a lost transaction only leaves the index behind
         except BaseException as error:
             db.close()
             if not isinstance(error, Exception) or not is_damage(error):
                 raise
             if self._is_foreign():
-                raise self._not_ours() from None
+                raise self._not_ours_error() from None
             return False
         if usable:
             self._db, self._identity = db, identity
@@ -185,10 +200,11 @@ class Index:
             db.close()
         return usable
 
-    def _check(self, db: sqlite3.Connection) -> bool:
+    def _is_usable(self, db: sqlite3.Connection) -> bool:
+        """Tell whether the database is this Bundle's index in this version. Raises if it must not be replaced."""
         if db.execute("PRAGMA application_id").fetchone()[0] != schema.APPLICATION_ID:
             if db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                raise self._not_ours()
+                raise self._not_ours_error()
             return False
         paired = bundle_named_in(db)
         if paired not in (None, self._location.bundle) and not self._is_same_folder(paired):
@@ -205,7 +221,7 @@ class Index:
         return os.path.exists(paired) and os.path.exists(bundle) and os.path.samefile(paired, bundle)
 
     def _is_foreign(self) -> bool:
-        """Whether a file that SQLite cannot vouch for may be someone else's."""
+        """Tell from its header whether a file that SQLite cannot read may belong to another program."""
         if not self._location.db_is_named:
             return False
         with open(self.path, "rb") as file:
@@ -213,7 +229,7 @@ class Index:
         mark = schema.APPLICATION_ID.to_bytes(4, "big")
         return not (_SQLITE_HEADER.startswith(header[:16]) and mark.startswith(header[68:]))
 
-    def _not_ours(self) -> RefusedError:
+    def _not_ours_error(self) -> RefusedError:
         return RefusedError(f"{self.path} is not a second-brain index, so it was left alone. Name another with --db.")
 
     def recreate(self) -> None:
@@ -221,20 +237,22 @@ class Index:
         in_memory = self.in_memory
         self.close()
         if in_memory:
-            return self.open_in_memory()
+            self.open_in_memory()
+            return
+        debug("index rebuilt from nothing", had_file=os.path.exists(self.path))
         for suffix in ("-wal", "-shm", "-journal", ""):
             files.remove(self.path + suffix)
         os.close(os.open(self.path, os.O_WRONLY | os.O_CREAT, 0o600))  # SQLite gives its other files the same mode
-        os.chmod(self.path, 0o600)  # a reader that connected in the gap has made it first
+        os.chmod(self.path, 0o600)  # a reader that connected meanwhile may have created it first
         self._db, self._identity = _connect(self.path), self._file_identity()
         try:
-            return self._create_tables()
+            self._create_tables()
         except BaseException:
             self.close()
             raise
 
     def _create_tables(self) -> None:
-        # The id goes into the file itself, ahead of the log, so that even a cut file can be told to be ours.
+        # Set the id before WAL mode, so that it is in the main file and even a truncated one is known as ours.
         self.db.executescript(
             f"PRAGMA synchronous = OFF; PRAGMA application_id = {schema.APPLICATION_ID};"
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL"
@@ -250,6 +268,7 @@ class Index:
             ) from None
 
     def receipt(self) -> dict[str, Any]:
+        """Read the receipt."""
         return dict(self.db.execute("SELECT key, value FROM receipt"))
 
     def record(self, **values: object) -> None:

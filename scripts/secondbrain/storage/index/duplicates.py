@@ -1,4 +1,4 @@
-"""Notes that look like the same fact: they share most of their words, less the smallest and the endings."""
+"""Find notes that look like the same fact, because they share most of their word stems."""
 
 from __future__ import annotations
 
@@ -12,88 +12,111 @@ from secondbrain.core.query import Query
 
 from . import select, words
 
-_SAME_FACT, _DUPLICATE = 0.5, 0.7
-_CHARACTERS = 2000  # of a note, from its start
-_STEM = 5
-_SMALL = frozenset(
+_SAME_FACT = 0.5  # the minimum similarity of a note that may state the same fact
+_DUPLICATE = 0.7  # the minimum similarity of a likely duplicate
+_MAX_CHARS = 2000  # compared from the start of each note
+_STEM_LENGTH = 5
+_STOPWORDS = frozenset(
     "a an and are as at be been but by can do does for from had has have he her his i in is it its me my of on or "  # noqa: SIM905
     "our s she so that the their them they this to us was we were will with you your".split()
 )
-_WORDS_ASKED, _RAREST, _COMMON, _READ = 24, 8, 200, 20
-LATEST = 2000  # the notes that are compared with each other
-_CROWD = 30
+_MAX_QUERY_WORDS = 24
+_RAREST = 8  # the number of a note's rarest words that are followed
+_COMMON = 200  # a word in this many notes is common, and no more of them are read
+_MAX_CANDIDATES = 20
+LATEST = 2000  # the number of notes that are compared with each other
+_MAX_PAIRS_PER_STEM = 30  # the number of earlier notes that a note is paired with for each stem
 
 
-def _words(text: str) -> list[str]:
-    tokens = re.findall(r"[^\W_]+", words.searchable(words.tidy(text[:_CHARACTERS])).lower())
-    return [token for token in dict.fromkeys(tokens) if token not in _SMALL]
+def _split_words(text: str) -> list[str]:
+    """Return the distinct words at the start of a text, without stopwords."""
+    tokens = re.findall(r"[^\W_]+", words.searchable(words.tidy(text[:_MAX_CHARS])).lower())
+    return [token for token in dict.fromkeys(tokens) if token not in _STOPWORDS]
 
 
-def _stems(text: str) -> set[str]:
-    return {word.removesuffix("s")[:_STEM] if word.isalpha() else word for word in _words(text)}
+def _find_stems(text: str) -> set[str]:
+    return {word.removesuffix("s")[:_STEM_LENGTH] if word.isalpha() else word for word in _split_words(text)}
 
 
-def _share(one: set[str], other: set[str]) -> float:
-    return 2 * shared / (len(one) + len(other)) if (shared := len(one & other)) > 1 else float(one == other != set())
+def _similarity(one: set[str], other: set[str]) -> float:
+    """Score the overlap of two sets from 0 to 1 (Dice's coefficient). One shared stem counts only if they are equal."""
+    shared = len(one & other)
+    if shared > 1:
+        return 2 * shared / (len(one) + len(other))
+    return 1.0 if one and one == other else 0.0
 
 
-def similar(db: Connection, number: int, title: str, body: str, query: Query) -> list[tuple[int, float]]:
-    """The three notes most like this one, whole or in one paragraph, with how alike they are."""
-    if not (candidates := _candidates(db, _words(f"{title}\n{body}")[:_WORDS_ASKED])):
+def similar(db: Connection, rowid: int, title: str, body: str, query: Query) -> list[tuple[int, float]]:
+    """Return the rowids of the three notes most like this one, whole or in one paragraph, each with its similarity."""
+    candidates = _find_candidates(db, _split_words(f"{title}\n{body}")[:_MAX_QUERY_WORDS])
+    if not candidates:
         return []
-    whole, text, where = _stems(f"{title}\n{body}"), _stems(body), select.filter_for(query)
+    all_stems = _find_stems(f"{title}\n{body}")
+    body_stems = _find_stems(body)
+    where = select.filter_for(query)
     found = []
-    for other, path, name, said in db.execute(
-        f"""SELECT id, path, title, substr(text, body_at + 1, {_CHARACTERS}) FROM notes n JOIN texts USING (id)
+    for other, path, other_title, other_body in db.execute(
+        f"""SELECT id, path, title, substr(text, body_at + 1, {_MAX_CHARS}) FROM notes n JOIN texts USING (id)
             WHERE id IN ({select.number_list(candidates)}) AND id != :own AND {where.sql}""",
-        where.values | {"own": number},
+        where.values | {"own": rowid},
     ):
-        shares = [_share(whole, _stems(f"{name}\n{said}")), float(fold(name) == fold(title)) * _SAME_FACT]
-        shares += [_share(text, _stems(part)) for part in said.split("\n\n") if len(text) > 2]
-        found.append((-max(shares), path, other))
-    return [(other, round(-share, 3)) for share, _, other in sorted(found)[:3] if -share >= _SAME_FACT]
+        scores = [_similarity(all_stems, _find_stems(f"{other_title}\n{other_body}"))]
+        if fold(other_title) == fold(title):
+            scores.append(_SAME_FACT)
+        if len(body_stems) > 2:
+            scores += [_similarity(body_stems, _find_stems(paragraph)) for paragraph in other_body.split("\n\n")]
+        found.append((-max(scores), path, other))
+    return [(other, round(-score, 3)) for score, _, other in sorted(found)[:3] if -score >= _SAME_FACT]
 
 
-def _candidates(db: Connection, asked: list[str]) -> list[int]:
-    """Those with most of the rare words. No word is followed far, so this costs the same in a brain of any size."""
+def _find_candidates(db: Connection, query_words: list[str]) -> list[int]:
+    """Return the notes that have most of the rarest query words.
+
+    Only a limited number of notes is read for each word, so this costs the same in a brain of any size.
+    """
     sql = f"SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT {_COMMON}"
-    holders = {word: [number for (number,) in db.execute(sql, (f'"{word}"',))] for word in asked}
-    rarest = sorted((word for word in asked if len(holders[word]) > 1), key=lambda word: len(holders[word]))[:_RAREST]
-    votes = Counter(number for word in rarest for number in holders[word])
-    if common := [f'"{word}"' for word in rarest if len(holders[word]) == _COMMON][:3]:
-        votes.update({number: len(common) for (number,) in db.execute(sql, (" AND ".join(common),))})
-    return [number for number, _ in votes.most_common()[:_READ]]  # given the count, it would import heapq
+    notes_with = {word: [rowid for (rowid,) in db.execute(sql, (f'"{word}"',))] for word in query_words}
+    rarest = sorted(
+        (word for word in query_words if len(notes_with[word]) > 1), key=lambda word: len(notes_with[word])
+    )[:_RAREST]
+    votes = Counter(rowid for word in rarest for rowid in notes_with[word])
+    if common := [f'"{word}"' for word in rarest if len(notes_with[word]) == _COMMON][:3]:
+        votes.update({rowid: len(common) for (rowid,) in db.execute(sql, (" AND ".join(common),))})
+    return [rowid for rowid, _ in votes.most_common()[:_MAX_CANDIDATES]]  # most_common(n) would import heapq
 
 
 def duplicates(db: Connection, query: Query) -> list[list[str]]:
-    """Pairs among the latest notes, the most alike first."""
+    """Return pairs of likely duplicates among the latest notes, as paths, the most alike first."""
     where = select.filter_for(query)
     rows = db.execute(
-        f"""SELECT path, title, substr(text, body_at + 1, {_CHARACTERS}) FROM texts JOIN (
+        f"""SELECT path, title, substr(text, body_at + 1, {_MAX_CHARS}) FROM texts JOIN (
                 SELECT id, path, title FROM notes n WHERE {where.sql} ORDER BY updated DESC, path LIMIT {LATEST}
             ) USING (id) ORDER BY path""",
         where.values,
     ).fetchall()
     # Headings and embeds come from templates, and make unrelated notes look alike.
-    bodies = [_stems(re.sub(r"(?m)^#+ .*|!\[\[.*?\]\]", "", body)) for _, _, body in rows]
-    stems = [body and body | _stems(title) for body, (_, title, _) in zip(bodies, rows, strict=True)]
+    bodies = [_find_stems(re.sub(r"(?m)^#+ .*|!\[\[.*?\]\]", "", body)) for _, _, body in rows]
+    stems = [body and body | _find_stems(title) for body, (_, title, _) in zip(bodies, rows, strict=True)]
     found = []
-    for one, other in set(_sharing_a_rare_word(stems)):
-        share = max(_share(stems[one], stems[other]), _share(bodies[one], bodies[other]) * (len(bodies[one]) > 2))
-        if share >= _DUPLICATE and not (share < 1 and _are_a_series(rows[one][1], rows[other][1])):
-            found.append((-share, [rows[one][0], rows[other][0]]))
+    for one, other in set(_pair_by_rare_stems(stems)):
+        score = _similarity(stems[one], stems[other])
+        if len(bodies[one]) > 2:
+            score = max(score, _similarity(bodies[one], bodies[other]))
+        if score >= _DUPLICATE and not (score < 1 and _is_series(rows[one][1], rows[other][1])):
+            found.append((-score, [rows[one][0], rows[other][0]]))
     return [paths for _, paths in sorted(found)]
 
 
-def _sharing_a_rare_word(notes: list[set[str]]) -> Iterator[tuple[int, int]]:
+def _pair_by_rare_stems(notes: list[set[str]]) -> Iterator[tuple[int, int]]:
+    """Yield the positions of pairs of notes that share a rare stem."""
     counts = Counter(stem for stems in notes for stem in stems)
-    holders: dict[str, list[int]] = {}
-    for number, stems in enumerate(notes):
+    notes_with: dict[str, list[int]] = {}
+    for position, stems in enumerate(notes):
         for _, stem in sorted((counts[stem], stem) for stem in stems if counts[stem] > 1)[:_RAREST]:
-            yield from ((earlier, number) for earlier in holders.setdefault(stem, [])[-_CROWD:])
-            holders[stem].append(number)
+            yield from ((earlier, position) for earlier in notes_with.setdefault(stem, [])[-_MAX_PAIRS_PER_STEM:])
+            notes_with[stem].append(position)
 
 
-def _are_a_series(title: str, other: str) -> bool:
-    """Such as daily notes, or the minutes of a weekly meeting."""
+def _is_series(title: str, other: str) -> bool:
+    """Tell whether two titles differ only in their numbers, like those of daily notes or weekly minutes."""
     return title != other and re.sub(r"\d+", "0", title) == re.sub(r"\d+", "0", other)

@@ -1,7 +1,10 @@
 """Find the files that differ from the index, without a daemon and without writing to the Bundle.
 
-A sweep compares every file, and comes before every read and write. Two callers that cannot afford one in a large
+A full scan compares every file, and comes before every read and write. Two callers that cannot afford one in a large
 Bundle look at less: `add` at the folder that it writes to, and the recall hook at the folders that have changed.
+
+A "stamp" is a number that changes when its file or folder does. It is stored as a negative number, and called
+"unsettled", if the change was so recent that a second one could have the same stamp.
 """
 
 from __future__ import annotations
@@ -17,25 +20,27 @@ from secondbrain.storage.bundle.layout import ENVELOPES, LOCKED, TOO_DEEP, is_to
 from .select import envelopes_at
 
 SWEEP_UP_TO = 15_000  # files. Past this a Bundle is large
-_RECENT = 100
-_LARGE_FOLDER = 500
+_RECENT = 100  # the number of latest notes that a quick scan compares
+_LARGE_FOLDER = 500  # files
 
 
 def is_large(db: Connection) -> bool:
+    """Tell whether the last full scan found the Bundle large. Only then are the stamps of folders stored."""
     return bool(db.execute("SELECT 1 FROM folders").fetchone())
 
 
-def is_few(db: Connection, *, without: int = 0) -> bool:
-    """Whether the indexed files, less `without` of them, are few enough to sweep on every call."""
+def has_few_files(db: Connection, *, without: int = 0) -> bool:
+    """Tell whether the indexed files, less `without` of them, are few enough to scan on every call."""
     return not db.execute("SELECT 1 FROM files LIMIT 1 OFFSET ?", (SWEEP_UP_TO + without,)).fetchone()
 
 
 def _is_storable(name: str) -> bool:
+    """Tell whether a file name is valid Unicode, as SQLite requires."""
     return name.isascii() or not any("\ud800" <= char <= "\udfff" for char in name)
 
 
 def _digest(stamps: dict[str, int]) -> int | None:
-    """A number for these names and their stamps, in any order. None if a name cannot be stored."""
+    """Hash these names and their stamps, in any order. Returns None if a name cannot be stored."""
     from zlib import crc32
 
     try:
@@ -51,32 +56,35 @@ def _is_within(folder: str, tops: set[str]) -> bool:
 
 
 class ChangeScan:
-    """What one look at the Bundle found."""
+    """Compares files with the index, and holds the differences that it finds."""
 
     def __init__(self, db: Connection, bundle: Bundle) -> None:
         self._db = db
         self._bundle = bundle
-        self._unknown: list[str] = []  # folders that could not be read, and so may still hold their notes
-        self._files = 0
-        self._digests: dict[str, int | None] = {}  # as stored. Only a sweep uses them, and renews them
-        self._has_swept = False
+        self._unreadable: list[str] = []  # folders that could not be read, and so may still hold their notes
+        self._file_count = 0
+        self._digests: dict[str, int | None] = {}  # as stored. Only a full scan uses and renews them
+        self._is_full_scan = False
         self.changed: set[str] = set()
         self.unsettled: set[str] = set()  # skipped last time, and worth another try
         self.settled: dict[str, int] = {}  # unchanged, and now old enough for this stamp to be trusted
-        # Not in their folder's listing. Opening them proves nothing: the name may answer in another case.
+        # Missing from their folder's listing. They may still open, if a file has the same name in another case.
         self.gone: set[str] = set()
         self.folder_stamps: dict[str, int | None] = {}  # to store; None for a folder to forget
         self.warnings: list[str] = []
 
     @property
     def paths(self) -> list[str]:
+        """Return the files whose rows must be looked at again."""
         return sorted(self.changed | self.unsettled | self.gone)
 
     @property
     def has_stamps(self) -> bool:
+        """Tell whether `store_stamps` has anything to write."""
         return bool(self.folder_stamps or self.settled) or None in self._digests.values()
 
     def store_stamps(self, db: Connection) -> None:
+        """Write the stamps and digests that the scan has renewed into the index."""
         stamps = self.folder_stamps.items()
         db.executemany("DELETE FROM folders WHERE path = ?", [(path,) for path, stamp in stamps if stamp is None])
         db.executemany("REPLACE INTO folders VALUES (?, ?, NULL)", [pair for pair in stamps if pair[1] is not None])
@@ -84,7 +92,7 @@ class ChangeScan:
             "UPDATE files SET stamp = ?1 WHERE folder = ?2 AND name = ?3 AND stamp = -?1",
             [(stamp, *split(path)) for path, stamp in self.settled.items()],
         )
-        if self._has_swept:
+        if self._is_full_scan:
             for (folder,) in db.execute("SELECT path FROM folders WHERE digest IS NULL").fetchall():
                 rows = dict(db.execute("SELECT name, stamp FROM files WHERE folder = ?", (folder,)))
                 db.execute("UPDATE folders SET digest = ? WHERE path = ?", (_digest(rows), folder))
@@ -92,11 +100,12 @@ class ChangeScan:
     def full_scan(self) -> None:
         """Compare every file."""
         stored = dict(self._db.execute("SELECT path, stamp FROM folders"))
-        self._digests, self._has_swept = dict(self._db.execute("SELECT path, digest FROM folders")), True
+        self._digests = dict(self._db.execute("SELECT path, digest FROM folders"))
+        self._is_full_scan = True
         known = {folder for (folder,) in self._db.execute("SELECT DISTINCT folder FROM files")}
         seen = self._walk([""], skip={})
         self._forget(known - seen.keys())
-        if self._files > SWEEP_UP_TO or (stored and self._unknown):
+        if self._file_count > SWEEP_UP_TO or (stored and self._unreadable):
             self.folder_stamps |= {folder: stamp for folder, stamp in seen.items() if stored.get(folder) != stamp}
             self._forget(stored.keys() - seen.keys())
         else:
@@ -120,7 +129,7 @@ class ChangeScan:
         # An encrypted note is in any collection. Envelopes are replaced whole, which their folder's stamp shows.
         if self._bundle.stamp(ENVELOPES) != stored.get(ENVELOPES) and self._is_folder(ENVELOPES):
             folders = list({*folders, ENVELOPES})
-        large = large_folders(self._db, (join(folder, "note") for folder in folders))
+        large = find_large_folders(self._db, (join(folder, "note") for folder in folders))
         unchanged = {folder for folder, stamp in large.items() if self._bundle.stamp(folder) == stamp}
         self._list_again([folder for folder in folders if folder not in unchanged], stored)
 
@@ -130,18 +139,21 @@ class ChangeScan:
         stale: list[str] = []
         gone: list[str] = []
         for folder, stamp in stored.items():
-            if self._bundle.stamp(folder) != stamp:
-                (stale if self._is_folder(folder) else gone).append(folder)
-        if gone:  # the folders below one that became a link still answer, through that link
+            if self._bundle.stamp(folder) == stamp:
+                continue
+            if self._is_folder(folder):
+                stale.append(folder)
+            else:
+                gone.append(folder)
+        if gone:  # the folders below one that became a symbolic link can still be reached, but are gone too
             tops = set(gone)
             gone = [folder for folder in stored if _is_within(folder, tops)]
             stale = [folder for folder in stale if not _is_within(folder, tops)]
         self._list_again(stale, stored)
         self._forget(gone)
         self._compare(self._db.execute("SELECT folder, name, stamp FROM files WHERE stamp < 0"))
-        self.look_at(
-            path for (path,) in self._db.execute(f"SELECT path FROM notes ORDER BY updated DESC LIMIT {_RECENT}")
-        )
+        latest = self._db.execute(f"SELECT path FROM notes ORDER BY updated DESC LIMIT {_RECENT}")
+        self.compare_paths(path for (path,) in latest)
 
     def _is_folder(self, folder: str) -> bool:
         full = self._bundle.full(folder)
@@ -151,14 +163,15 @@ class ChangeScan:
         seen = self._walk(folders, skip=stored)
         self.folder_stamps |= {folder: stamp for folder, stamp in seen.items() if stored.get(folder) != stamp}
 
-    def look_at(self, paths: Iterable[str]) -> None:
+    def compare_paths(self, paths: Iterable[str]) -> None:
+        """Compare the files of these notes, whether plain or encrypted."""
         for path in paths:
             for file in (path, *envelopes_at(self._db, path)):
                 sql = "SELECT folder, name, stamp FROM files WHERE folder = ? AND name = ?"
                 self._compare(self._db.execute(sql, split(file)))
 
     def reopen_envelopes(self) -> None:
-        """For when the keys have changed."""
+        """Count every encrypted note as changed. Call this when the encryption keys have changed."""
         sql = """SELECT envelope FROM notes WHERE envelope IS NOT NULL UNION
                  SELECT ltrim(folder || '/' || name, '/') FROM files WHERE problem != '' AND instr(problem, ?) = 1"""
         self.changed.update(file for (file,) in self._db.execute(sql, (LOCKED,)))
@@ -166,14 +179,15 @@ class ChangeScan:
     def _compare(self, rows: Iterable[tuple[str, str, int]]) -> None:
         for folder, name, stamp in rows:
             path = join(folder, name)
-            if (found := self._bundle.stamp(path)) != stamp and not self._is_unknown(folder):
-                self._note_difference(path, stamp, found)
+            if (found := self._bundle.stamp(path)) != stamp and not self._is_unreadable(folder):
+                self._classify_difference(path, stamp, found)
 
     def _walk(self, folders: list[str], skip: dict[str, int]) -> dict[str, int]:
         """List `folders` and those below them that are not in `skip`. Returns the stamp that each had before."""
         seen = {}
         while folders:
-            if is_too_deep(folder := folders.pop()):
+            folder = folders.pop()
+            if is_too_deep(folder):
                 self.warnings.append(f"{folder}/ {TOO_DEEP}.")
                 continue
             try:
@@ -184,58 +198,70 @@ class ChangeScan:
                 continue
             except OSError as error:
                 seen[folder] = 0
-                self._unknown.append(folder)
+                self._unreadable.append(folder)
                 self.warnings.append(f"{folder or '.'}/ cannot be read: {error.strerror}; check its permissions.")
                 continue
-            folders += [path for path in below if path not in skip and self.admits(path)]
-            self._files += len(stamps)
+            folders += [path for path in below if path not in skip and self.check_name(path)]
+            self._file_count += len(stamps)
             if (digest := self._digests.get(folder)) is None or digest != _digest(stamps):
                 self._compare_listing(folder, stamps)
         return seen
 
     def _compare_listing(self, folder: str, stamps: dict[str, int]) -> None:
-        """Empties `stamps` as the rows go by, so that a huge folder is never in memory twice."""
+        """Compare a folder's listing with its rows.
+
+        This empties `stamps`, so that a huge folder is never in memory twice.
+        """
         for name, stored in self._db.execute("SELECT name, stamp FROM files WHERE folder = ?", (folder,)):
             if (found := stamps.pop(name, None)) is None:
                 self.gone.add(join(folder, name))
             elif found != stored:
-                self._note_difference(join(folder, name), stored, found)
-        self.changed.update(filter(self.admits, (join(folder, name) for name in stamps)))
+                self._classify_difference(join(folder, name), stored, found)
+        self.changed.update(filter(self.check_name, (join(folder, name) for name in stamps)))
 
-    def _note_difference(self, path: str, stored: int, found: int | None) -> None:
+    def _classify_difference(self, path: str, stored: int, found: int | None) -> None:
+        """Sort a file whose stamp is not the stored one. If that was only unsettled, the file's hash decides."""
         if found != -stored:
             self.changed.add(path)
             return
         sql = "SELECT hash FROM files JOIN notes ON id = note WHERE folder = ? AND name = ?"
         indexed = self._db.execute(sql, split(path)).fetchone()
-        now = self._bundle.fingerprint(path) if indexed else None
-        if now is None:
+        fingerprint = self._bundle.fingerprint(path) if indexed else None
+        if fingerprint is None:
             self.unsettled.add(path)
-        elif (abs(now[0]), now[1]) != (found, indexed[0]):
+            return
+        stamp, file_hash = fingerprint
+        if abs(stamp) != found or file_hash != indexed[0]:
             self.changed.add(path)
-        elif now[0] > 0:
-            self.settled[path] = now[0]
+        elif stamp > 0:
+            self.settled[path] = stamp
 
-    def admits(self, path: str) -> bool:
+    def check_name(self, path: str) -> bool:
+        """Return whether the index can store this path, and add a warning if it cannot."""
         if not _is_storable(path):
             self.warnings.append(
                 f"{os.fsencode(path).decode(errors='replace')} has a name that is not UTF-8; rename it."
             )
         return _is_storable(path)
 
-    def _is_unknown(self, folder: str) -> bool:
-        return any(not above or f"{folder}/".startswith(f"{above}/") for above in self._unknown)
+    def _is_unreadable(self, folder: str) -> bool:
+        """Tell whether the folder is, or lies below, one that could not be read."""
+        return any(not above or f"{folder}/".startswith(f"{above}/") for above in self._unreadable)
 
     def _forget(self, folders: Iterable[str]) -> None:
+        """Count these folders and their files as gone, unless they only could not be read."""
         for folder in folders:
-            if not self._is_unknown(folder):
+            if not self._is_unreadable(folder):
                 names = self._db.execute("SELECT name FROM files WHERE folder = ?", (folder,))
                 self.gone.update(join(folder, name) for (name,) in names)
                 self.folder_stamps[folder] = None
 
 
-def large_folders(db: Connection, paths: Iterable[str]) -> dict[str, int]:
-    """The stored stamp of each folder of `paths` that is costly to list. While it holds, a write may renew it."""
+def find_large_folders(db: Connection, paths: Iterable[str]) -> dict[str, int]:
+    """Return the stored stamp of each folder of `paths` that is costly to list.
+
+    A write that finds the stamp current may renew it, and so spare the next scan a listing.
+    """
     return {
         folder: stamp
         for folder in {folder_of(path) for path in paths}

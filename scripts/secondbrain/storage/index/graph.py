@@ -13,6 +13,8 @@ from . import schema, select
 
 
 class Edge(NamedTuple):
+    """A link that leads to the note with the rowid `number`, from the note with the rowid `via`."""
+
     number: int
     relation: str
     direction: str
@@ -21,29 +23,32 @@ class Edge(NamedTuple):
     via: int = 0
 
 
-def edges(db: Connection, number: int, where: select.Filter) -> Iterator[Edge]:
-    """The links from a note in their order in it, then those to it by path. A typed link hides a plain one."""
+def edges(db: Connection, rowid: int, where: select.Filter) -> Iterator[Edge]:
+    """Yield the links from a note, then those to it. A typed link hides a plain one between the same notes.
+
+    Stronger links come first. After that, links from the note are in the order of its text, and links to it by path.
+    """
     for direction, near, far, order in (("out", "source", "dest", "l.number"), ("in", "dest", "source", "n.path")):
         found: dict[int, dict[str, float]] = {}
         for other, relation, strength in db.execute(
             f"""SELECT n.id, relation, strength FROM links l CROSS JOIN notes n ON n.id = l.{far}
-                WHERE l.{near} = :number AND n.id != :number AND {where.sql}
+                WHERE l.{near} = :rowid AND n.id != :rowid AND {where.sql}
                 ORDER BY strength DESC, {order}, relation""",
-            where.values | {"number": number},
+            where.values | {"rowid": rowid},
         ):
             found.setdefault(other, {}).setdefault(relation, strength)
         for other, relations in found.items():
             typed = [relation for relation in relations if relation not in schema.PLAIN_RELATIONS]
             for relation in typed or list(relations)[:1]:
-                yield Edge(other, relation, direction, relations[relation], via=number)
+                yield Edge(other, relation, direction, relations[relation], via=rowid)
 
 
-def _breadth_first(db: Connection, start: int, depth: int, where: select.Filter) -> Iterator[Edge]:
+def _walk_breadth_first(db: Connection, start: int, depth: int, where: select.Filter) -> Iterator[Edge]:
     seen, frontier = {start}, [start]
     for level in range(1, depth + 1):
         current, frontier = frontier, []
-        for number in current:
-            for edge in edges(db, number, where):
+        for rowid in current:
+            for edge in edges(db, rowid, where):
                 if edge.number not in seen:
                     seen.add(edge.number)
                     frontier.append(edge.number)
@@ -51,18 +56,18 @@ def _breadth_first(db: Connection, start: int, depth: int, where: select.Filter)
 
 
 def related(db: Connection, start: int, query: Query) -> Page[Hit]:
-    """Each link to or from the note."""
-    page = _page(db, start, 1, edges(db, start, select.filter_for(query)), query)
-    page.warnings += _pending_warning(db, start)
+    """Return a hit for each link to or from the note."""
+    page = _make_page(db, start, 1, edges(db, start, select.filter_for(query)), query)
+    page.warnings += _warn_of_pending_links(db, start)
     return page
 
 
 def traverse(db: Connection, start: int, depth: int, query: Query) -> Page[Hit]:
-    """Each note within `depth` links, once, nearest first. A walk does not pass through a note that is hidden."""
-    return _page(db, start, depth, _breadth_first(db, start, depth, select.filter_for(query)), query)
+    """Return each note within `depth` links once, the nearest first. The walk does not pass through a hidden note."""
+    return _make_page(db, start, depth, _walk_breadth_first(db, start, depth, select.filter_for(query)), query)
 
 
-def _page(db: Connection, start: int, depth: int, walk: Iterator[Edge], query: Query) -> Page[Hit]:
+def _make_page(db: Connection, start: int, depth: int, walk: Iterator[Edge], query: Query) -> Page[Hit]:
     window = query.window(100)
     shown = list(islice(walk, window.start, window.stop))
     parents = select.number_list({edge.via for edge in shown})
@@ -78,12 +83,13 @@ def _page(db: Connection, start: int, depth: int, walk: Iterator[Edge], query: Q
         for edge, hit in zip(shown, select.hits(db, [edge.number for edge in shown]), strict=True)
     ]
     walked_from = [start, *(edge.number for edge in shown if edge.depth < depth)]
-    hidden = 0 if query.private else _private_neighbours(db, walked_from, query)
+    hidden = 0 if query.private else _count_private_neighbours(db, walked_from, query)
     return Page(hits, window.stop if next(walk, None) else None, select.hidden_private(hidden))
 
 
-def _private_neighbours(db: Connection, numbers: list[int], query: Query) -> int:
-    where, among = select.filter_for(query._replace(private=True)), select.number_list(numbers)
+def _count_private_neighbours(db: Connection, rowids: list[int], query: Query) -> int:
+    """Count the private notes that link to or from these notes, and that the query otherwise selects."""
+    where, among = select.filter_for(query._replace(private=True)), select.number_list(rowids)
     (count,) = db.execute(
         f"""SELECT count(*) FROM notes n WHERE +n.private AND n.id NOT IN ({among}) AND {where.sql} AND n.id IN (
                 SELECT source FROM links WHERE dest IN ({among}) UNION SELECT dest FROM links WHERE source IN ({among})
@@ -93,29 +99,35 @@ def _private_neighbours(db: Connection, numbers: list[int], query: Query) -> int
     return int(count)
 
 
-def _pending_warning(db: Connection, number: int) -> list[str]:
+def _warn_of_pending_links(db: Connection, rowid: int) -> list[str]:
+    """Return a warning that lists the note's links to notes which do not exist yet."""
     sql = f"""SELECT target FROM links WHERE source = ? AND +dest = {schema.PENDING} AND target != uid
               GROUP BY key ORDER BY min(number)"""
-    targets = [f'"{target}"' for (target,) in db.execute(sql, (number,))]
+    targets = [f'"{target}"' for (target,) in db.execute(sql, (rowid,))]
+    if not targets:
+        return []
     more = f" and {len(targets) - 10:,} more" if len(targets) > 10 else ""
-    return [f"It also links to {', '.join(targets[:10])}{more}, which no note is called yet."] if targets else []
+    return [f"It also links to {', '.join(targets[:10])}{more}, which no note is called yet."]
 
 
-def referrers(db: Connection, number: int, last_parts: list[str]) -> list[str]:
-    """The files that link to the note, or to some other by a name that ends in one of `last_parts`."""
-    marks = ", ".join("?" * len(last_parts))
+def referrers(db: Connection, rowid: int, last_parts: list[str]) -> list[str]:
+    """Return the files that link to the note, or to some other note by a name that ends in one of `last_parts`."""
+    placeholders = ", ".join("?" * len(last_parts))
     rows = db.execute(
         f"""SELECT path FROM notes WHERE id IN (
                 SELECT source FROM links WHERE dest = ?
-                UNION SELECT source FROM links WHERE last IN ({marks}) AND +dest > 0
+                UNION SELECT source FROM links WHERE last IN ({placeholders}) AND +dest > 0
             ) ORDER BY path""",
-        (number, *last_parts),
+        (rowid, *last_parts),
     )
     return [path for (path,) in rows]
 
 
 def trashed_mentioning(db: Connection, names: list[str]) -> list[str]:
-    """The deleted notes that may link to one of these folded names. Their links have no rows, so text is searched."""
+    """Return the deleted notes that may link to one of these folded names.
+
+    Their links have no rows, so their text is searched.
+    """
     from urllib.parse import unquote
 
     rows = db.execute(f"SELECT path, text FROM notes CROSS JOIN texts USING (id) WHERE kind = {schema.TRASHED}")

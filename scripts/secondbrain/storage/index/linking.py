@@ -17,12 +17,13 @@ _ATTACHMENTS = frozenset(
 
 
 def names_ending(db: Connection, last: str) -> dict[Name, int]:
-    """Every name whose last part is `last`, with the number of its note."""
+    """Return every name whose last part is `last`, with the rowid of its note."""
     rows = db.execute("SELECT path, key, rank, id FROM names JOIN notes ON id = note WHERE last = ?", (last,))
-    return {Name(path, key, rank): number for path, key, rank, number in rows}
+    return {Name(path, key, rank): rowid for path, key, rank, rowid in rows}
 
 
 def notes_with_id(db: Connection, uid: str) -> dict[str, int]:
+    """Return the rowids of the notes that have this `sb_id`, by path."""
     return dict(
         db.execute(
             f"SELECT path, id FROM notes INDEXED BY notes_by_uid WHERE uid = ? AND uid != '' AND kind = {schema.NOTE}",
@@ -38,24 +39,24 @@ class Resolver:
         self._db = db
         self._namesakes: dict[tuple[str, str], Namesakes] = {}
         self._copies: dict[str, dict[str, int]] = {"": {}}
-        self.numbers: dict[str, int] = {}  # of each note that has been met, by its path
+        self.numbers: dict[str, int] = {}  # the rowid of each note that has been read, by its path
 
     def with_id(self, uid: str) -> dict[str, int]:
-        """The notes that have this id, by path and in that order. There are several if a file was copied."""
+        """Return the rowids of the notes with this id, by path and in that order. A copied file gives several."""
         if uid not in self._copies:
             self._copies[uid] = dict(sorted(notes_with_id(self._db, uid).items()))
             self.numbers |= self._copies[uid]
         return self._copies[uid]
 
     def namesakes(self, last: str, uid: str = "") -> Namesakes:
-        """The names whose last part is `last`. With `uid`, only those of the notes that have that id."""
+        """Return the names whose last part is `last`. With `uid`, only those of the notes that have that id."""
         if (last, uid) not in self._namesakes:
             if uid:
                 names = [name for name in self.namesakes(last).names if name.path in self.with_id(uid)]
             else:
-                numbered = names_ending(self._db, last)
-                self.numbers |= {name.path: number for name, number in numbered.items()}
-                names = list(numbered)
+                rowids = names_ending(self._db, last)
+                self.numbers |= {name.path: rowid for name, rowid in rowids.items()}
+                names = list(rowids)
             self._namesakes[last, uid] = Namesakes(names)
         return self._namesakes[last, uid]
 
@@ -77,16 +78,19 @@ def resolve_links(db: Connection) -> None:
            WHERE dest IS NULL AND key = last AND uid = ''
            AND NOT EXISTS (SELECT 1 FROM names WHERE last = links.last LIMIT 1 OFFSET 1)"""
     )
-    resolver, resolved = Resolver(db), []
-    for source, number, key, relative, uid, path in db.execute(
+    resolver = Resolver(db)
+    resolved = []
+    for source, position, key, relative, uid, path in db.execute(
         "SELECT source, number, key, relative, links.uid, path FROM links JOIN notes ON id = source WHERE dest IS NULL"
     ):
         found = resolver.resolve(key, relative, path, uid)
-        resolved.append((resolver.numbers[found] if found else _missing(key, relative), source, number))
+        dest = resolver.numbers[found] if found else _classify_missing(key, relative)
+        resolved.append((dest, source, position))
     db.executemany("UPDATE links SET dest = ? WHERE source = ? AND number = ?", resolved)
 
 
-def _missing(key: str, relative: bool) -> int:
+def _classify_missing(key: str, relative: bool) -> int:
+    """Return the `dest` of a link that leads to no note: PENDING, or NOT_A_NOTE for an attachment or a listing."""
     stem, _, suffix = name_of(key).rpartition(".")
     is_listing = relative and name_of(key) in RESERVED_STEMS
     return schema.NOT_A_NOTE if is_listing or (stem and suffix in _ATTACHMENTS) else schema.PENDING

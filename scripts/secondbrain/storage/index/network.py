@@ -1,4 +1,4 @@
-"""A part of the link graph that is small enough to draw, however large the brain."""
+"""Choose a part of the link graph that is small enough to draw, however large the brain."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -12,73 +12,78 @@ from secondbrain.core.results import Graph, GraphEdge, GraphNode
 from . import schema, select
 
 Item = TypeVar("Item")
-DEFAULT_NODES, MOST_NODES = 300, 2000
-_EDGES_PER_NODE = 4  # on average; more than this draws as a blot
+DEFAULT_NODES = 300
+MOST_NODES = 2000
+_EDGES_PER_NODE = 4  # on average; a drawing with more is unreadable
 
 
-class _Visible:
-    """The notes that a query selects. By default that is nearly all, so whichever side is smaller is listed."""
+class _VisibleNotes:
+    """The notes that a query selects. By default that is nearly all, so then the hidden ones are listed instead."""
 
     def __init__(self, db: Connection, query: Query) -> None:
         where = select.filter_for(query)
-        self._inside = where.narrows
-        test = where.sql if self._inside else f"NOT ({where.sql})"
-        self._listed = {number for (number,) in db.execute(f"SELECT id FROM notes n WHERE {test}", where.values)}
+        self._lists_visible = where.narrows
+        test = where.sql if self._lists_visible else f"NOT ({where.sql})"
+        self._listed = {rowid for (rowid,) in db.execute(f"SELECT id FROM notes n WHERE {test}", where.values)}
         (rows,) = db.execute("SELECT count(*) FROM notes").fetchone()
-        self.count: int = len(self._listed) if self._inside else rows - len(self._listed)
+        self.count: int = len(self._listed) if self._lists_visible else rows - len(self._listed)
 
-    def __contains__(self, number: int) -> bool:
-        return number > 0 and (number in self._listed) == self._inside
+    def __contains__(self, rowid: int) -> bool:
+        return rowid > 0 and (rowid in self._listed) == self._lists_visible
 
     def sql(self, column: str) -> str:
-        return f"+{column} {'IN' if self._inside else 'NOT IN'} ({select.number_list(self._listed)})"
+        """Return an SQL condition that holds if `column` is a visible note."""
+        operator = "IN" if self._lists_visible else "NOT IN"
+        return f"+{column} {operator} ({select.number_list(self._listed)})"
 
 
 def whole(db: Connection, query: Query) -> Graph:
-    """The notes most linked to, then some neighbours of each, then the latest."""
-    visible, window = _Visible(db, query), query.window(DEFAULT_NODES)
+    """Return a graph of the whole brain: the notes most linked to, then some neighbours of each, then the latest."""
+    visible, window = _VisibleNotes(db, query), query.window(DEFAULT_NODES)
     linked = db.execute(
         f"""SELECT dest FROM links INDEXED BY links_by_dest
             WHERE dest > 0 AND dest != source AND {visible.sql("source")}
             GROUP BY dest HAVING {visible.sql("dest")} ORDER BY count(*) DESC, dest LIMIT ?""",
         ((window.stop - window.start + 3) // 4,),
     )
-    hubs = [number for (number,) in linked]
-    latest = (number for (number,) in db.execute("SELECT id FROM notes ORDER BY updated DESC, modified DESC"))
-    order = _unseen(chain(hubs, _in_turn(_neighbours(db, hub) for hub in hubs), latest), visible, set())
+    hubs = [rowid for (rowid,) in linked]
+    latest = (rowid for (rowid,) in db.execute("SELECT id FROM notes ORDER BY updated DESC, modified DESC"))
+    order = _skip_seen(chain(hubs, _round_robin(_find_neighbours(db, hub) for hub in hubs), latest), visible, set())
     chosen = dict.fromkeys(islice(order, window.start, window.stop))
-    graph = _graph(db, chosen, visible, more=window.stop < visible.count)
+    graph = _build_graph(db, chosen, visible, more=window.stop < visible.count)
     graph.warnings.extend(select.left_out(db, query))
     return graph
 
 
 def around(db: Connection, start: int, depth: int, query: Query) -> Graph:
-    """The note and those nearest to it. As in `traverse`, the walk does not pass through a hidden note."""
-    visible, window = _Visible(db, query), query.window(DEFAULT_NODES)
-    walk = _outwards(db, start, depth, visible)
+    """Return a graph of the note and those nearest to it. The walk does not pass through a hidden note."""
+    visible, window = _VisibleNotes(db, query), query.window(DEFAULT_NODES)
+    walk = _walk_outwards(db, start, depth, visible)
     chosen = dict(islice(walk, window.start, window.stop))
-    return _graph(db, chosen, visible, more=next(walk, None) is not None)
+    return _build_graph(db, chosen, visible, more=next(walk, None) is not None)
 
 
-def _outwards(db: Connection, start: int, depth: int, visible: _Visible) -> Iterator[tuple[int, int | None]]:
+def _walk_outwards(db: Connection, start: int, depth: int, visible: _VisibleNotes) -> Iterator[tuple[int, int | None]]:
+    """Yield each note within `depth` links with its distance, the nearest first."""
     yield start, 0
     seen, frontier = {start}, [start]
     for level in range(1, depth + 1):
-        reached, frontier = _in_turn([_neighbours(db, number) for number in frontier]), []
-        for number in _unseen(reached, visible, seen):
-            frontier.append(number)
-            yield number, level
+        reached = _round_robin([_find_neighbours(db, rowid) for rowid in frontier])
+        frontier = []
+        for rowid in _skip_seen(reached, visible, seen):
+            frontier.append(rowid)
+            yield rowid, level
 
 
-def _neighbours(db: Connection, number: int) -> Iterator[int]:
-    """Read only as far as is asked, for a hub may have most of the brain."""
+def _find_neighbours(db: Connection, rowid: int) -> Iterator[int]:
+    """Yield the notes linked to or from this one, lazily, because a hub may be linked to most of the brain."""
     sql = "SELECT dest FROM links WHERE source = ?1 UNION ALL SELECT source FROM links WHERE dest = ?1"
-    for (other,) in db.execute(sql, (number,)):
+    for (other,) in db.execute(sql, (rowid,)):
         yield other
 
 
-def _in_turn(sources: Iterable[Iterator[Item]]) -> Iterator[Item]:
-    """One from each, round and round, so that no hub crowds out the others."""
+def _round_robin(sources: Iterable[Iterator[Item]]) -> Iterator[Item]:
+    """Take one item from each source in turn, so that no hub crowds out the others."""
     waiting = deque(sources)
     while waiting:
         source = waiting.popleft()
@@ -87,14 +92,15 @@ def _in_turn(sources: Iterable[Iterator[Item]]) -> Iterator[Item]:
             waiting.append(source)
 
 
-def _unseen(numbers: Iterable[int], visible: _Visible, seen: set[int]) -> Iterator[int]:
-    for number in numbers:
-        if number not in seen and number in visible:
-            seen.add(number)
-            yield number
+def _skip_seen(rowids: Iterable[int], visible: _VisibleNotes, seen: set[int]) -> Iterator[int]:
+    for rowid in rowids:
+        if rowid not in seen and rowid in visible:
+            seen.add(rowid)
+            yield rowid
 
 
-def _graph(db: Connection, depths: dict[int, int | None], visible: _Visible, *, more: bool) -> Graph:
+def _build_graph(db: Connection, depths: dict[int, int | None], visible: _VisibleNotes, *, more: bool) -> Graph:
+    """Build the graph of the notes in `depths`, with as many of the links between them as can be drawn."""
     among = select.number_list(depths)
     rows = db.execute(
         f"""SELECT id, path, title, type, collection, (
@@ -102,20 +108,22 @@ def _graph(db: Connection, depths: dict[int, int | None], visible: _Visible, *, 
             ) FROM notes WHERE id IN ({among})"""
     )
     nodes = {row[0]: GraphNode._make((*row[1:], depths[row[0]])) for row in rows}
-    relations: dict[int, dict[int, str]] = {number: {} for number in depths}
+    relations: dict[int, dict[int, str]] = {rowid: {} for rowid in depths}
     for source, dest, relation in db.execute(
         f"""SELECT source, dest, relation FROM links WHERE source IN ({among}) AND +dest IN ({among}) AND dest != source
             ORDER BY source, number"""
     ):
         if relations[source].get(dest, "link") in schema.PLAIN_RELATIONS:  # a typed link hides a plain one
             relations[source][dest] = relation
-    place = {number: index for index, number in enumerate(depths)}
+    position = {rowid: index for index, rowid in enumerate(depths)}
 
     def edges_from(source: int) -> Iterator[GraphEdge]:
-        for dest in sorted(relations[source], key=place.__getitem__):
+        for dest in sorted(relations[source], key=position.__getitem__):
             yield GraphEdge(nodes[source].path, nodes[dest].path, relations[source][dest])
 
-    edges = list(islice(_in_turn(map(edges_from, depths)), _EDGES_PER_NODE * max(len(nodes), 25)))
+    edges = list(islice(_round_robin(map(edges_from, depths)), _EDGES_PER_NODE * max(len(nodes), 25)))
     total = sum(map(len, relations.values()))
-    warnings = [f"{len(edges):,} of the {total:,} links between these notes are given."] * (len(edges) < total)
-    return Graph([nodes[number] for number in depths], edges, visible.count, more, warnings)
+    warnings = []
+    if len(edges) < total:
+        warnings.append(f"{len(edges):,} of the {total:,} links between these notes are given.")
+    return Graph([nodes[rowid] for rowid in depths], edges, visible.count, more, warnings)

@@ -1,11 +1,11 @@
-"""The names of projects that notes bear."""
+"""List the project names that notes have."""
 
 from __future__ import annotations
 
 import os
 import sqlite3
 
-# Each name is found by one step in the index of marks, however many notes bear it.
+# Each name is found by one step in the index of marks, however many notes have it.
 _NAMES = """WITH RECURSIVE found (name) AS (
         SELECT '' UNION ALL
         SELECT (SELECT min(value) FROM marks WHERE key = 'project_name' AND value > name) FROM found WHERE name NOT NULL
@@ -16,7 +16,7 @@ _NAMES = """WITH RECURSIVE found (name) AS (
 
 
 def names(db: sqlite3.Connection) -> dict[str, bool]:
-    """Return each name as it is written, with whether a public note bears it."""
+    """Return each project name as it is written, and whether a public note has it."""
     return {name: bool(is_public) for name, is_public in db.execute(_NAMES)}
 
 

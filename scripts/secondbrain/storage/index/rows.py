@@ -1,4 +1,4 @@
-"""One file as the rows that the index keeps for it."""
+"""Turn a note into the rows that the index keeps for it."""
 
 from __future__ import annotations
 
@@ -23,17 +23,17 @@ from . import schema, words
 Row = tuple[Any, ...]
 _CODE = "\x1a"  # what stands for code in a document's prose
 
-# Searched in a column of their own, or not words at all.
-_NOT_TEXT = frozenset(
+# Frontmatter keys left out of the searched text: they have a column of their own, or are not words at all.
+_UNSEARCHED_KEYS = frozenset(
     "type title tags tag aliases alias generated verified timestamp created date status stale_after cssclasses "  # noqa: SIM905
     "sb_id sb_created sb_deleted sb_private sb_archived sb_project sb_valid_from sb_valid_to sb_supersedes "
     "sb_relations sb_affect sb_ingest sb_attachment "
     "sb_link_aliases cssclass kanban-plugin excalidraw-plugin sr-due sr-interval sr-ease".split()
 )
-PLACE_MARKS = ("excluded", "day")  # those that the conventions of a vault decide
+PATH_MARKS = ("excluded", "day")  # the marks that a vault's conventions decide
 _TEXT_MARKS = {"sb_project": "project", "sb_subject": "subject", "status": "status"}
 _TIME_MARKS = {"sb_valid_from": "valid_from", "sb_valid_to": "valid_to", "stale_after": "stale_after"}
-_MARKED = frozenset(
+_MARKED_KEYS = frozenset(
     [
         *_TEXT_MARKS,
         *_TIME_MARKS,
@@ -49,6 +49,7 @@ _MARKED = frozenset(
 
 
 def kind_of(document: Document) -> int:
+    """Classify a file by its path and content as a NOTE, a LISTING, PARKED or TRASHED."""
     if layout.is_trashed(document.path):
         return schema.TRASHED
     if layout.conflict_of(document.path):
@@ -56,21 +57,21 @@ def kind_of(document: Document) -> int:
     return schema.LISTING if document.is_listing else schema.NOTE
 
 
-def place_marks(conventions: Conventions, path: str) -> Iterator[tuple[str, str]]:
-    """The marks that a note has for its path alone."""
+def make_path_marks(conventions: Conventions, path: str) -> Iterator[tuple[str, str]]:
+    """Yield the marks that a note has because of its path alone."""
     if conventions.excluded and conventions.excludes(path):
         yield "excluded", ""
     if conventions.journals and (daily := conventions.daily_note(path))[0]:
         yield "day", f"{daily[0]} {daily[1]}"
 
 
-def word_row(number: int, names: str, labels: str, headings: str, text: str, asides: str) -> Row:
-    """What FTS5 is given for a row of the table `texts`."""
-    return (number, *map(words.searchable, (names, labels, headings, f"{text}\n{asides}" if asides else text)))
+def make_word_row(rowid: int, names: str, labels: str, headings: str, text: str, asides: str) -> Row:
+    """Return the row to give FTS5 for a row of the table `texts`."""
+    return (rowid, *map(words.searchable, (names, labels, headings, f"{text}\n{asides}" if asides else text)))
 
 
 class Rows:
-    """Rows for many files, table by table."""
+    """Collects the rows for many files, table by table."""
 
     def __init__(self, bundle: Bundle) -> None:
         self._bundle = bundle
@@ -81,75 +82,105 @@ class Rows:
         self.texts: list[Row] = []
         self.words: list[Row] = []
 
-    def add(self, number: int, document: Document) -> None:
-        kind, path, title = kind_of(document), document.path, document.title
-        tags, aliases, conventions = document.tags, document.aliases, self._bundle.conventions
+    def add(self, rowid: int, document: Document) -> None:
+        """Add all the rows of one file."""
+        kind = kind_of(document)
+        path, title, tags, aliases = document.path, document.title, document.tags, document.aliases
+        conventions = self._bundle.conventions
         if kind == schema.PARKED and (original := layout.original_of(document.stored.path)):
-            self.marks.append((number, "copy_of", original))
+            self.marks.append((rowid, "copy_of", original))
             if all(self._bundle.stamp(original + suffix) is None for suffix in NOTE_SUFFIXES):
                 kind = schema.NOTE  # it is the only version left
         if any(conventions):
-            self.marks += [(number, *mark) for mark in place_marks(conventions, path)]
+            self.marks += [(rowid, *mark) for mark in make_path_marks(conventions, path)]
             if day_title := conventions.daily_note(path)[1]:
                 aliases = [*aliases, day_title]
         collection = folder_of(layout.path_before_trash(path))
         self.notes.append(
             (
-                *(number, path, kind, int(document.is_private), document.field("sb_id"), title, document.type),
-                *(collection, "\n".join(tags), document.created, document.updated, document.modified, document.hash),
+                rowid,
+                path,
+                kind,
+                int(document.is_private),
+                document.field("sb_id"),
+                title,
+                document.type,
+                collection,
+                "\n".join(tags),
+                document.created,
+                document.updated,
+                document.modified,
+                document.hash,
                 document.envelope and document.envelope.path,
             )
         )
-        self.marks += [(number, "tag", fold(tag)) for tag in tags]
+        self.marks += [(rowid, "tag", fold(tag)) for tag in tags]
         if kind == schema.PARKED:
-            self.marks.append((number, "parked", layout.conflict_of(path)))
-        if not _MARKED.isdisjoint(document.fields) or "Citations" in document.prose:
-            self.marks += [(number, key, value) for key, value in set(_marks(document))]
+            self.marks.append((rowid, "parked", layout.conflict_of(path)))
+        if not _MARKED_KEYS.isdisjoint(document.fields) or "Citations" in document.prose:
+            self.marks += [(rowid, key, value) for key, value in set(_make_field_marks(document))]
         if claim := document.field("sb_attachment"):
-            self.marks.append((number, "attachment", claim))
-        equipment = roles.role_of(document)
-        self.marks += [(number, key, value) for key, value in _roles(document, equipment)]
-        is_tool = equipment == roles.TOOL  # its description is a stranger's, and brackets in it are not links
+            self.marks.append((rowid, "attachment", claim))
+        role = roles.role_of(document)
+        self.marks += [(rowid, key, value) for key, value in _make_role_marks(document, role)]
+        is_tool = role == roles.TOOL  # its description is a stranger's, and brackets in it are not links
         if kind in (schema.NOTE, schema.LISTING) and not is_tool:
-            self.links += _link_rows(number, document)
-        head = _readable_frontmatter(document)
-        names = [title, *aliases] if fold(document.stem) == fold(title) else [title, *aliases, document.stem]
-        # Every schema says "type" and "string". What tells tools apart is in their frontmatter.
-        shown, asides = Readable(document.prose.replace(_CODE, ""), "") if is_tool else _readable_body(document)
-        body = words.tidy(shown)
-        headings = _outline(body, document.prose if body == document.body else markdown.without_code(body))
-        titles = "\n".join([heading.title for heading in headings])
-        texts = [words.tidy("\n".join(names)), words.tidy("\n".join([*tags, collection])), titles, head + body]
-        texts.append(words.tidy(asides))
-        self.texts.append((number, len(head), " ".join([str(heading.start) for heading in headings]), *texts))
+            self.links += _make_link_rows(rowid, document)
+        names = [title, *aliases]
+        if fold(document.stem) != fold(title):
+            names.append(document.stem)
+        body_at, outline, texts = _make_texts(document, names, [*tags, collection], is_tool=is_tool)
+        self.texts.append((rowid, body_at, outline, *texts))
         if kind == schema.NOTE:
             self.names += [
-                (name_of(key), number, rank, key)
+                (name_of(key), rowid, rank, key)
                 for _, key, rank in names_of(path, title, aliases, document.link_aliases)
             ]
-            self.words.append(word_row(number, *texts))
+            self.words.append(make_word_row(rowid, *texts))
 
 
-def _readable_body(document: Document) -> Readable:
+def _make_texts(
+    document: Document, names: list[str], labels: list[str], *, is_tool: bool
+) -> tuple[int, str, list[str]]:
+    """Return the columns of the table `texts`: `body_at`, `outline`, and the five that are searched."""
+    head = _read_frontmatter(document)
+    shown, asides = _read_body(document, is_tool=is_tool)
+    body = words.tidy(shown)
+    headings = _find_headings(body, document.prose if body == document.body else markdown.without_code(body))
+    outline = " ".join([str(heading.start) for heading in headings])
+    searched = [
+        words.tidy("\n".join(names)),
+        words.tidy("\n".join(labels)),
+        "\n".join([heading.title for heading in headings]),
+        head + body,
+        words.tidy(asides),
+    ]
+    return len(head), outline, searched
+
+
+def _read_body(document: Document, *, is_tool: bool) -> Readable:
+    """Split the body into the text that a reader sees, and asides such as comments."""
+    if is_tool:  # leave out the code: every schema says "type" and "string", and the frontmatter tells tools apart
+        return Readable(document.prose.replace(_CODE, ""), "")
     if document.is_ours and document.type == "Conversation":  # all of it was said, and a stray `%%` hides nothing
         return Readable(document.body, "")
     return readable(document.body, document.prose, is_drawing="excalidraw-plugin" in document.fields)
 
 
-def _outline(body: str, prose: str) -> list[markdown.Heading]:
-    """What follows the last heading that is kept lies under one with no title."""
+def _find_headings(body: str, prose: str) -> list[markdown.Heading]:
+    """Return the headings to index. Past the limit, the rest of the text lies under one heading with no title."""
     found = list(islice(markdown.each_heading(body, prose), limits.INDEXED_OF_A_KIND + 1))
     if len(found) > limits.INDEXED_OF_A_KIND:
         found[-1] = found[-1]._replace(title="")
     return found
 
 
-def _readable_frontmatter(document: Document) -> str:
-    """In many vaults a note is nothing but its properties, so they are searched and shown like text."""
+def _read_frontmatter(document: Document) -> str:
+    """Return the properties as text to search and show, since in many vaults a note has nothing else."""
     lines = [
         text if key == "description" else f"{key.removeprefix('sb_')}: {text}"
         for key, value in document.fields.items()
-        if key not in _NOT_TEXT and (text := ", ".join(texts_in(value)))
+        if key not in _UNSEARCHED_KEYS and (text := ", ".join(texts_in(value)))
     ]
     kind = document.fields.get("type")
     if isinstance(kind, list) and kind:
@@ -157,9 +188,9 @@ def _readable_frontmatter(document: Document) -> str:
     return words.tidy("\n".join(lines)) + "\n\n" if lines else ""
 
 
-def _roles(document: Document, equipment: str | None) -> Iterator[tuple[str, str | int]]:
-    if equipment:
-        yield "equipment", equipment
+def _make_role_marks(document: Document, role: str | None) -> Iterator[tuple[str, str | int]]:
+    if role:
+        yield "equipment", role
     if document.has_conflict_markers:
         yield "conflict", ""
     if roles.has_open_task(document):
@@ -168,7 +199,8 @@ def _roles(document: Document, equipment: str | None) -> Iterator[tuple[str, str
         yield "learned", times
 
 
-def _marks(document: Document) -> Iterator[tuple[str, str | float]]:
+def _make_field_marks(document: Document) -> Iterator[tuple[str, str | float]]:
+    """Yield the marks that come from a note's frontmatter and citations."""
     fields = document.fields
     for key, mark in _TEXT_MARKS.items():
         yield from ((mark, fold(text.strip("[]"))) for text in texts_in(fields.get(key)))
@@ -186,7 +218,7 @@ def _marks(document: Document) -> Iterator[tuple[str, str | float]]:
         yield from (("source", fold(str(source[key]))) for key in ("resource", "id", "title") if source.get(key))
     if emotion := field_of(fields.get("sb_affect"), "emotion"):
         yield "emotion", fold(emotion)
-    yield from ((name, number) for name in AFFECT_RANGES if (number := document.affect(name)) is not None)
+    yield from ((name, value) for name in AFFECT_RANGES if (value := document.affect(name)) is not None)
     if text_of(fields.get(links.SUPERSEDES)) or isinstance(fields.get(links.SUPERSEDES), list):
         yield "supersedes_from", document.time("sb_valid_from") or document.created
     flags = {
@@ -198,12 +230,13 @@ def _marks(document: Document) -> Iterator[tuple[str, str | float]]:
     yield from ((flag, "") for flag, is_on in flags.items() if is_on)
 
 
-def _link_rows(number: int, document: Document) -> list[Row]:
+def _make_link_rows(rowid: int, document: Document) -> list[Row]:
+    """Return a row for each distinct link that may lead to a note."""
     distinct: dict[Row, Row] = {}
     for target, form, relation, _, _, note_id, strength in document.links:
         key, relative = link_key(target), int(form != links.WIKI)
         is_file = "." in name_of(target) and not target.lower().endswith(NOTE_SUFFIXES)
         if form != links.MARKDOWN or not (is_file or target.endswith("/")):
-            row = (number, len(distinct), name_of(key), key, target, relative, note_id, relation, strength or 0)
+            row = (rowid, len(distinct), name_of(key), key, target, relative, note_id, relation, strength or 0)
             distinct.setdefault((key, relative, note_id, relation), row)
     return list(distinct.values())

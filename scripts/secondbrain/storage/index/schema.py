@@ -1,12 +1,12 @@
-"""The index's tables. Any change to them, or to how a note becomes rows, needs a new VERSION."""
+"""Define the index's tables. Any change to them, or to how a note becomes rows, needs a new VERSION."""
 
 VERSION = 10
 APPLICATION_ID = 0x32424E44
 
-# What a file is. Only a NOTE is found by search or linked to.
+# The kinds of file. Only a NOTE is found by search or linked to.
 NOTE, LISTING, PARKED, TRASHED = range(4)
 
-# What `links.dest` holds when it is not the id of a note. NULL means not resolved yet.
+# The values of `links.dest` that are not the rowid of a note. NULL means not resolved yet.
 PENDING, NOT_A_NOTE = 0, -1
 
 # The relations of links in a body, which say only that two notes are linked.

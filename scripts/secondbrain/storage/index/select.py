@@ -1,4 +1,4 @@
-"""A Query as SQL, and rows as hits."""
+"""Turn a Query into SQL, and rows of the index into hits."""
 
 from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
@@ -38,26 +38,31 @@ class Filter(NamedTuple):
     narrows: bool = False  # whether it may hide most notes, as the default does not
 
 
-def _marked(key: str, test: str = "1") -> str:
+def _marked_sql(key: str, test: str = "1") -> str:
+    """Return SQL that selects the notes which have a mark with this key, and which pass `test`."""
     return f"SELECT note FROM marks WHERE key = '{key}' AND {test}"
 
 
-def _folded(column: str) -> str:
-    """SQLite folds ASCII by itself, which spares a call into Python for each row."""
+def _folded_sql(column: str) -> str:
+    """Return SQL that folds the case of a column. SQLite folds ASCII itself, which spares a call into Python."""
     return f"(CASE length({column}) WHEN length(CAST({column} AS BLOB)) THEN lower({column}) ELSE fold({column}) END)"
 
 
-def _at_or_below(column: str, name: str) -> str:
-    """Tags and collections nest: `work` holds `work/clients`. The character after `/` is `0`."""
+def _at_or_below_sql(column: str, name: str) -> str:
+    """Return SQL that tests whether a tag or collection is the parameter `name`, or nested in it.
+
+    `work` holds `work/clients`. The range ends at `0`, the character after `/`.
+    """
     return (
         f"{column} >= :{name} AND {column} < :{name} || '0' AND substr({column} || '/', length(:{name}) + 1, 1) = '/'"
     )
 
 
 def filter_for(query: Query, kind: int = schema.NOTE, *, equipment: bool = False, excluded: bool = False) -> Filter:
-    """Tools and workflows pass only if a type is asked for, or with `equipment`.
+    """Build the SQL condition for a query's filters.
 
-    Notes that the vault leaves out pass along with archived ones, or with `excluded`.
+    Tools and workflows pass only if a type is asked for, or with `equipment`. Notes that the vault excludes pass along
+    with archived ones, or with `excluded`.
     """
     values: dict[str, Any] = {"at": query.as_of or clock.now()}
     parts = [f"+n.kind = {kind}"]
@@ -66,74 +71,82 @@ def filter_for(query: Query, kind: int = schema.NOTE, *, equipment: bool = False
     if kind == schema.NOTE:
         hidden = [ENDED, _NOT_BEGUN]
         if not query.archived:
-            hidden.append(_marked("archived"))
+            hidden.append(_marked_sql("archived"))
         if not (query.archived or excluded):
-            hidden.append(_marked("excluded"))
+            hidden.append(_marked_sql("excluded"))
         if not (query.type or equipment):
-            hidden.append(_marked("equipment"))
+            hidden.append(_marked_sql("equipment"))
         parts.append(f"n.id NOT IN ({' UNION ALL '.join(hidden)})")
-    for number, tag in enumerate(split_tags(query.tag or ())):
-        values[f"tag{number}"] = fold(tag).strip("/")
-        parts.append(f"n.id IN ({_marked('tag', _at_or_below('value', f'tag{number}'))})")
+    for position, tag in enumerate(split_tags(query.tag or ())):
+        name = f"tag{position}"
+        values[name] = fold(tag).strip("/")
+        parts.append(f"n.id IN ({_marked_sql('tag', _at_or_below_sql('value', name))})")
     for name, value in query._asdict().items():
-        if name in _TESTS and value is not None and value != "":
+        if name in _FILTER_SQL and value is not None and value != "":
             values[name] = fold(value) if isinstance(value, str) and name not in ("since", "until") else value
-            parts.append(_TESTS[name])
+            parts.append(_FILTER_SQL[name])
     if query.project:
-        parts.append(f"(n.id IN ({_of_project(query.project, values)}) OR n.id NOT IN ({_marked('project')}))")
+        parts.append(f"(n.id IN ({_project_sql(query.project, values)}) OR n.id NOT IN ({_marked_sql('project')}))")
     if "collection" in values:
         values["collection"] = values["collection"].replace("\\", "/").strip("/").removeprefix("./")
     return Filter(" AND ".join(parts), values, narrows=len(values) > 1)
 
 
-def _of_project(project: str, values: dict[str, Any]) -> str:
+def _project_sql(project: str, values: dict[str, Any]) -> str:
     """Select the notes that bear one of the project's names, and add those names to `values`."""
     from secondbrain.core.project import names_of
 
-    names = {f"project{number}": fold(name) for number, name in enumerate(names_of(project))}
+    names = {f"project{position}": fold(name) for position, name in enumerate(names_of(project))}
     values.update(names)
-    return _marked("project", f"value IN ({', '.join(f':{key}' for key in names)})")
+    return _marked_sql("project", f"value IN ({', '.join(f':{key}' for key in names)})")
 
 
-def by_project(db: Connection, numbers: Iterable[int], project: str) -> tuple[set[int], set[int]]:
+def by_project(db: Connection, rowids: Iterable[int], project: str) -> tuple[set[int], set[int]]:
     """Of these notes, return those that belong to the project, and those that belong to none."""
-    among, values = set(numbers), dict[str, Any]()
+    among = set(rowids)
+    values: dict[str, Any] = {}
     within = f" AND note IN ({number_list(among)})"
-    own = db.execute(_of_project(project, values) + within, values) if project else ()
-    return {number for (number,) in own}, among - {number for (number,) in db.execute(_marked("project") + within)}
+    own = db.execute(_project_sql(project, values) + within, values) if project else ()
+    in_project = {rowid for (rowid,) in own}
+    in_any_project = {rowid for (rowid,) in db.execute(_marked_sql("project") + within)}
+    return in_project, among - in_any_project
+
+
+def _bound_sql(name: str) -> str:
+    """Return the SQL for a filter such as `min_valence`, which bounds the mark `valence`."""
+    bound, _, key = name.partition("_")
+    test = f"value >= :{name}" if bound == "min" else f"value <= :{name}"
+    return f"n.id IN ({_marked_sql(key, test)})"
 
 
 _AT_ROOT = "(:collection IN ('', '.') AND n.collection = '')"
-_TESTS = {
-    "collection": f"({_at_or_below(_folded('n.collection'), 'collection')} OR {_AT_ROOT})",
-    "type": f"{_folded('n.type')} = :type",
-    "source": f"n.id IN ({_marked('source', 'instr(value, :source)')})",
-    "subject": f"n.id IN ({_marked('subject', 'value = :subject')})",
-    "status": f"n.id IN ({_marked('status', 'value = :status')})",
+_FILTER_SQL = {
+    "collection": f"({_at_or_below_sql(_folded_sql('n.collection'), 'collection')} OR {_AT_ROOT})",
+    "type": f"{_folded_sql('n.type')} = :type",
+    "source": f"n.id IN ({_marked_sql('source', 'instr(value, :source)')})",
+    "subject": f"n.id IN ({_marked_sql('subject', 'value = :subject')})",
+    "status": f"n.id IN ({_marked_sql('status', 'value = :status')})",
     "since": "julianday(n.created, 'utc') >= julianday(:since)",
     "until": "julianday(n.created, 'utc') <= julianday(:until)",
     "emotion": f"""n.id IN (SELECT note FROM marks WHERE key IN ('emotion', 'valence', 'arousal', 'intensity')
         AND (:emotion = '{ANY_AFFECT}' OR (key = 'emotion' AND value = :emotion)))""",
-    **{
-        name: f"n.id IN ({_marked(name[4:], f'value {sign} :{name}')})"
-        for name in Query._fields
-        if (sign := {"min_": ">=", "max_": "<="}.get(name[:4]))
-    },
+    **{name: _bound_sql(name) for name in Query._fields if name.startswith(("min_", "max_"))},
 }
 
 
-def number_list(numbers: Iterable[int]) -> str:
-    """For `IN (...)`. These are our own row numbers, and there may be more than SQLite takes as parameters."""
-    return ",".join(map("{:d}".format, numbers))
+def number_list(rowids: Iterable[int]) -> str:
+    """Format rowids for `IN (...)`. They are safe to inline, and may be more than SQLite takes as parameters."""
+    return ",".join(map("{:d}".format, rowids))
 
 
-def passing(db: Connection, numbers: Iterable[int], where: Filter) -> dict[int, str]:
-    """Those of `numbers` that pass, with their paths."""
-    sql = f"SELECT id, path FROM notes n WHERE id IN ({number_list(numbers)}) AND {where.sql}"
+def passing(db: Connection, rowids: Iterable[int], where: Filter) -> dict[int, str]:
+    """Return the paths, by rowid, of those notes that pass the filter."""
+    sql = f"SELECT id, path FROM notes n WHERE id IN ({number_list(rowids)}) AND {where.sql}"
     return dict(db.execute(sql, where.values))
 
 
 def listing(db: Connection, query: Query, sort: str, *, deleted: bool) -> Page[Hit]:
+    """Return one page of the notes that a query selects. With `deleted`, list the trash instead."""
     kind = schema.TRASHED if deleted else schema.NOTE
     where, window = filter_for(query, kind), query.window(50)
     narrowed = f"n.kind = {kind} AND " if deleted else ""
@@ -141,13 +154,16 @@ def listing(db: Connection, query: Query, sort: str, *, deleted: bool) -> Page[H
         f"SELECT id FROM notes n WHERE {narrowed}{where.sql} ORDER BY {SORTS[sort]} LIMIT :count OFFSET :offset",
         where.values | {"count": window.stop - window.start + 1, "offset": window.start},
     )
-    numbers = [number for (number,) in rows]
-    shown = numbers[: window.stop - window.start]
-    return Page(hits(db, shown), window.stop if len(numbers) > len(shown) else None, left_out(db, query, kind))
+    rowids = [rowid for (rowid,) in rows]
+    shown = rowids[: window.stop - window.start]
+    return Page(hits(db, shown), window.stop if len(rowids) > len(shown) else None, left_out(db, query, kind))
 
 
 def left_out(db: Connection, query: Query, kind: int = schema.NOTE, having: str = "1") -> list[str]:
-    """The warning of how many notes, of those that pass the test `having`, the query hides only as they are private."""
+    """Return a warning that counts the notes which the query hides only because they are private.
+
+    Only notes that pass the SQL test `having` are counted.
+    """
     if query.private:
         return []
     where = filter_for(query._replace(private=True), kind)
@@ -156,12 +172,16 @@ def left_out(db: Connection, query: Query, kind: int = schema.NOTE, having: str 
 
 
 def hidden_private(count: int) -> list[str]:
+    """Return a warning that `count` private notes matched, if any did."""
+    if not count:
+        return []
     them = "it" if count == 1 else "them"
-    return [f"{counted(count, 'private note')} also matched. Add {option('private')} to see {them}."] if count else []
+    return [f"{counted(count, 'private note')} also matched. Add {option('private')} to see {them}."]
 
 
-def flags(db: Connection, numbers: Sequence[int]) -> dict[int, list[str]]:
-    among = number_list(numbers)
+def flags(db: Connection, rowids: Sequence[int]) -> dict[int, list[str]]:
+    """Return the flags of each note by its rowid, such as stale, superseded, conflict or private."""
+    among = number_list(rowids)
     rows = db.execute(
         f"""WITH ended (note) AS ({ENDED})
         SELECT note, 'stale' FROM marks
@@ -177,84 +197,102 @@ def flags(db: Connection, numbers: Sequence[int]) -> dict[int, list[str]]:
             AND +key IN ('archived', 'conflict', 'excluded', 'deprecated', 'human-reviewed', 'machine-confirmed')""",
         {"at": clock.now()},
     )
-    found: dict[int, list[str]] = {number: [] for number in numbers}
-    for number, flag in dict.fromkeys(rows):
-        found[number].append(flag)
+    found: dict[int, list[str]] = {rowid: [] for rowid in rowids}
+    for rowid, flag in dict.fromkeys(rows):
+        found[rowid].append(flag)
     return found
 
 
-def trust_flags(db: Connection, numbers: Sequence[int], at: str | None) -> list[tuple[int, str]]:
-    """What makes each of these notes more or less to be trusted at that time."""
+def trust_flags(db: Connection, rowids: Sequence[int], at: str | None) -> list[tuple[int, str]]:
+    """Return (rowid, flag) for each flag that makes one of these notes more or less trusted at the time `at`."""
     return db.execute(
-        f"""SELECT note, key FROM marks WHERE note IN ({number_list(numbers)}) AND (
+        f"""SELECT note, key FROM marks WHERE note IN ({number_list(rowids)}) AND (
                 +key IN ('deprecated', 'human-reviewed', 'machine-confirmed')
                 OR (+key = 'stale_after' AND {_VALUE_TIME} <= julianday(?)))""",
         (at or clock.now(),),
     ).fetchall()
 
 
-def hits(db: Connection, numbers: Sequence[int]) -> list[Hit]:
-    """The notes with these numbers, in this order, each with its opening as the snippet."""
-    flagged, found = flags(db, numbers), {}
-    for number, path, uid, title, kind, collection, tags, created, updated, project, head, body in db.execute(
+def hits(db: Connection, rowids: Sequence[int]) -> list[Hit]:
+    """Return a hit for each of these notes, in this order, with the note's opening as its snippet."""
+    flagged = flags(db, rowids)
+    found = {}
+    for rowid, path, uid, title, kind, collection, tags, created, updated, project, head, body in db.execute(
         f"""SELECT id, path, uid, title, type, collection, tags, created, updated,
                    (SELECT min(value) FROM marks WHERE note = id AND key = 'project_name'),
                    substr(text, 1, min(body_at, 1000)), substr(text, body_at + 1, 1000)
-            FROM notes JOIN texts USING (id) WHERE id IN ({number_list(numbers)})"""
+            FROM notes JOIN texts USING (id) WHERE id IN ({number_list(rowids)})"""
     ):
         opening = " ".join(body.split() or head.split())
         if len(opening) > SNIPPET_CHARACTERS:
             opening = opening[:SNIPPET_CHARACTERS].rsplit(" ", 1)[0] + "…"
-        found[number] = Hit(
-            *(uid or without_suffix(path), path, title, kind, collection, tags.split("\n") if tags else []),
-            *(opening, 0.0, clock.with_offset(updated), flagged[number], clock.with_offset(created)),
+        found[rowid] = Hit(
+            id=uid or without_suffix(path),
+            path=path,
+            title=title,
+            type=kind,
+            collection=collection,
+            tags=tags.split("\n") if tags else [],
+            snippet=opening,
+            score=0.0,
+            updated_at=clock.with_offset(updated),
+            flags=flagged[rowid],
+            created_at=clock.with_offset(created),
             project=project,
         )
-    return [found[number] for number in numbers]
+    return [found[rowid] for rowid in rowids]
 
 
 def envelopes_at(db: Connection, path: str) -> list[str]:
-    """The files of the encrypted notes that have this path. A device with no key cannot keep two from sharing one."""
+    """Return the files of the encrypted notes that have this path.
+
+    There may be several, as a device with no key cannot keep two from sharing a path.
+    """
     sql = "SELECT envelope FROM notes WHERE path = ? AND envelope IS NOT NULL ORDER BY envelope"
     return [file for (file,) in db.execute(sql, (path,))]
 
 
-def _number_in(db: Connection, file: str) -> int | None:
+def _find_rowid_in_file(db: Connection, file: str) -> int | None:
     row = db.execute("SELECT note FROM files WHERE folder = ? AND name = ?", split(file)).fetchone()
     return int(row[0]) if row and row[0] else None
 
 
 def file_of(db: Connection, path: str) -> str:
-    """The file that holds the note at `path`."""
-    return path if _number_in(db, path) else next(iter(envelopes_at(db, path)), path)
+    """Return the file that holds the note at `path`: that path itself, or an envelope."""
+    if _find_rowid_in_file(db, path):
+        return path
+    envelopes = envelopes_at(db, path)
+    return envelopes[0] if envelopes else path
 
 
 def number_at(db: Connection, path: str) -> int | None:
-    return _number_in(db, file_of(db, path))
+    """Return the rowid of the note at `path`, or None."""
+    return _find_rowid_in_file(db, file_of(db, path))
 
 
 def file_warnings(db: Connection, about: Iterable[str] | None, *, private: bool = False) -> list[str]:
-    """One line for each file that was skipped, and for each flawed one among `about`, or among all if that is None."""
+    """Return a warning for each file that was skipped, and for each flawed file in `about`. None means all files."""
     paths = None if about is None else set(about)
     lines, locked = [], []
     unconverted: list[str | None] = []
-    for folder, name, inner, problem, number, is_private in db.execute(
+    for folder, name, note_path, problem, rowid, is_private in db.execute(
         """SELECT folder, name, path, problem, note, private OR unnamed FROM files INDEXED BY files_with_problems
            LEFT JOIN notes ON id = note WHERE problem != '' ORDER BY note != 0, folder, name"""
     ):
-        path = inner or join(folder, name)
+        path = note_path or join(folder, name)
+        is_hidden = is_private and not private
         if layout.is_trashed(path):
             continue
-        if problem.startswith(layout.LOCKED) and "restore the file" not in problem:  # the others must be named
+        if problem.startswith(layout.LOCKED) and "restore the file" not in problem:  # a damaged envelope is named below
             locked.append(problem)
-        elif not number and is_private and not private:
+        elif not rowid and is_hidden:
             lines.append(f"A private file was skipped: it {problem}. See which with: {advise('list', private=True)}")
-        elif not number:
+        elif not rowid:
             lines.append(describe_problem(f"{path} was skipped: it", problem, path))
         elif problem.startswith(NOT_UTF8):  # whatever was asked about, since search cannot see all its words
-            unconverted.append(None if is_private and not private else path)
+            unconverted.append(None if is_hidden else path)
         elif paths is None or path in paths:
-            lines.append(f"{'A private note' if is_private and not private else path} {problem}.")
+            lines.append(f"{'A private note' if is_hidden else path} {problem}.")
     if unconverted:
         lines.append(describe_unconverted(unconverted))
     for problem in dict.fromkeys(locked):

@@ -1,4 +1,7 @@
-"""The vectors of one index for one model, in a file beside that index. It holds nothing that cannot be made again."""
+"""Cache the vectors of one index for one embedding model, in an SQLite file beside that index.
+
+The file holds nothing that cannot be made again. Each note is cut into pieces, and each piece has a vector.
+"""
 
 from __future__ import annotations
 
@@ -23,11 +26,13 @@ from . import pieces
 
 _VERSION = 1
 _SUFFIX = ".vectors.db"
-_BLOCK = 256  # notes whose sketches share a row: few rows to read for a scan, and little to write for a change
-# The hash leaves out the file's name, which may give the title, and the rule for what is private, which may widen.
-# Another version of the index may draw another text from the same file.
+_NOTES_PER_BLOCK = (
+    256  # notes whose sketches share a row: few rows to read for a scan, and little to write for a change
+)
+# SQL for a value that changes whenever a note must be cut into pieces again. The file's hash is not enough: the title
+# may come from the file's name, the rule for what is private may widen, and a new schema may give another text.
 _VERSION_OF_NOTE = f"{schema.VERSION} || substr(hash, 1, 16) || private || title"
-DONE, WAITING, REFUSED = range(3)
+DONE, WAITING, REFUSED = range(3)  # the state of a note; REFUSED means that the model would not embed a piece of it
 
 _TABLES = """
 CREATE TABLE IF NOT EXISTS facts (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -50,6 +55,8 @@ _LACKING = "FROM pieces p WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE key = p.
 
 
 class Piece(NamedTuple):
+    """A span of a note's text that gets one vector. `key` is the hash of its text, and `note` is the note's rowid."""
+
     key: bytes
     note: int
     start: int
@@ -57,31 +64,38 @@ class Piece(NamedTuple):
 
 
 class Sketches(NamedTuple):
-    notes: Sequence[int]  # rising
+    """The sketches of all pieces joined together, with the note and start of each in the same order."""
+
+    notes: Sequence[int]  # ascending
     starts: Sequence[int]
     joined: bytes
 
 
 def path_for(index: str, model_key: str) -> str:
+    """Return the path of an index's cache for one model."""
     return f"{index}.{model_key}{_SUFFIX}"
 
 
 def paths_beside(index: str) -> list[str]:
-    """The caches of every model that this index has been embedded with."""
+    """List the caches of every model that this index has been embedded with."""
     folder, name = os.path.split(index)
     names = os.listdir(folder) if os.path.isdir(folder) else []
-    shape = re.compile(rf"{re.escape(name)}\.[0-9a-f]{{8}}{re.escape(_SUFFIX)}")
-    return [os.path.join(folder, found) for found in filter(shape.fullmatch, names)]
+    pattern = re.compile(rf"{re.escape(name)}\.[0-9a-f]{{8}}{re.escape(_SUFFIX)}")
+    return [os.path.join(folder, found) for found in filter(pattern.fullmatch, names)]
 
 
 def discard(path: str) -> None:
+    """Delete a cache's files."""
     for suffix in ("-wal", "-shm", ""):
         files.remove(path + suffix)
 
 
 @contextmanager
 def opened(path: str, wait: float) -> Iterator[Cache]:
-    """A damaged one is discarded."""
+    """Open a cache for a `with` block, creating it if need be.
+
+    A damaged cache is deleted, and DamagedError is raised.
+    """
     try:
         if not os.path.exists(path):  # closing any descriptor of a file drops the locks that SQLite has on it
             discard(path)
@@ -100,7 +114,7 @@ def opened(path: str, wait: float) -> Iterator[Cache]:
 
 
 class FileError(Exception):
-    """Holds SQLite's error about a cache. Bare, that would pass for one about the index, which would be rebuilt."""
+    """Wraps SQLite's error about a cache, which would otherwise be taken for damage to the index and rebuild that."""
 
 
 class DamagedError(StorageError):
@@ -108,181 +122,204 @@ class DamagedError(StorageError):
 
 
 class Cache:
+    """An open vector cache."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
 
     def prepare(self) -> None:
-        self._rows("PRAGMA synchronous = NORMAL")
-        self._rows("PRAGMA secure_delete = ON")
-        if (version := self._rows("PRAGMA user_version")[0][0]) == 0:
+        """Set up the connection, and create the tables of a new file. Raises if another version wrote the file."""
+        self._query("PRAGMA synchronous = NORMAL")
+        self._query("PRAGMA secure_delete = ON")
+        version = self._query("PRAGMA user_version")[0][0]
+        if version == 0:
             self.db.executescript(
                 f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {_TABLES} PRAGMA user_version = {_VERSION}; COMMIT"
             )
         elif version != _VERSION:
             raise FileError(sqlite3.DatabaseError("another version wrote it"))
 
-    def _rows(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
+    def _query(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
         try:
             return self.db.execute(sql, values).fetchall()
         except sqlite3.DatabaseError as error:
             raise FileError(error) from error
 
-    def _for_each(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+    def _execute_each(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         for values in rows:
-            self._rows(sql, values)
+            self._query(sql, values)
 
     def check(self) -> None:
-        if self._rows("PRAGMA quick_check(1)")[0][0] != "ok":
+        """Raise if SQLite finds the file damaged."""
+        if self._query("PRAGMA quick_check(1)")[0][0] != "ok":
             raise FileError(sqlite3.DatabaseError("it is damaged"))
 
     def fact(self, key: str) -> Any:
-        return (self._rows("SELECT value FROM facts WHERE key = ?", (key,)) or [[None]])[0][0]
+        """Return the value that `record` stored under `key`, or None."""
+        rows = self._query("SELECT value FROM facts WHERE key = ?", (key,))
+        return rows[0][0] if rows else None
 
     def record(self, **facts: object) -> None:
-        self._for_each("REPLACE INTO facts VALUES (?, ?)", facts.items())
+        """Store named values beside the vectors."""
+        self._execute_each("REPLACE INTO facts VALUES (?, ?)", facts.items())
 
     def start_afresh(self, **facts: object) -> None:
+        """Drop every vector and fact, so that all notes wait to be embedded again, and store `facts`."""
         with Transaction(self.db):
             for table in ("facts", "vectors", "blocks"):
-                self._rows(f"DELETE FROM {table}")
-            self._rows(f"UPDATE notes SET state = {WAITING}")
+                self._query(f"DELETE FROM {table}")
+            self._query(f"UPDATE notes SET state = {WAITING}")
             self.record(**facts)
 
     def follow(self, index: sqlite3.Connection, most: int | None = None) -> bool:
-        """Hold the pieces of just the notes in `index`, and no other vectors. False if over `most` have changed.
+        """Match the cache to `index`: cut changed notes into pieces, and drop the vectors that no note needs.
 
-        The index is read only once the cache is locked, so that an old view cannot bring back a deleted note.
+        Returns False, having done nothing, if more than `most` notes have changed. The index is read only once the
+        cache is locked, so that an old view cannot bring back a deleted note.
         """
         with Transaction(self.db):
-            gone = dict(self._rows("SELECT id, version FROM notes"))
-            changed = [
-                number
-                for number, version in index.execute(
-                    f"SELECT id, {_VERSION_OF_NOTE} FROM notes WHERE +kind = {schema.NOTE}"
-                )
-                if gone.pop(number, None) != version
-            ]
-            numbers = [*changed, *gone]
-            if most is not None and len(numbers) > most:
+            gone = dict(self._query("SELECT id, version FROM notes"))
+            indexed = index.execute(f"SELECT id, {_VERSION_OF_NOTE} FROM notes WHERE +kind = {schema.NOTE}")
+            # Each note of the index is popped, so only those that it no longer has stay in `gone`.
+            changed = [rowid for rowid, version in indexed if gone.pop(rowid, None) != version]
+            rowids = [*changed, *gone]
+            if most is not None and len(rowids) > most:
                 return False
-            among = number_list(numbers)
-            keys = self._rows(f"SELECT key FROM pieces WHERE note IN ({among})")
-            self._rows(f"DELETE FROM pieces WHERE note IN ({among})")
-            self._rows(f"DELETE FROM notes WHERE id IN ({among})")
-            for number, version, private, title, text in _texts(index, changed):
-                self._rows(f"INSERT INTO notes VALUES (?, ?, ?, {WAITING})", (number, version, private))
-                rows = [(number, *span, _key(pieces.worded(title, text, span))) for span in pieces.spans(text)]
-                self._for_each("INSERT INTO pieces VALUES (?, ?, ?, ?)", rows)
-            self._for_each(
+            among = number_list(rowids)
+            keys = self._query(f"SELECT key FROM pieces WHERE note IN ({among})")
+            self._query(f"DELETE FROM pieces WHERE note IN ({among})")
+            self._query(f"DELETE FROM notes WHERE id IN ({among})")
+            for rowid, version, private, title, text in _select_texts(index, changed):
+                self._query(f"INSERT INTO notes VALUES (?, ?, ?, {WAITING})", (rowid, version, private))
+                rows = [
+                    (rowid, *span, _hash_text(pieces.format_for_model(title, text, span)))
+                    for span in pieces.spans(text)
+                ]
+                self._execute_each("INSERT INTO pieces VALUES (?, ?, ?, ?)", rows)
+            self._execute_each(
                 "DELETE FROM vectors WHERE key = ? AND NOT EXISTS (SELECT 1 FROM pieces WHERE key = vectors.key)", keys
             )
-            self._settle(numbers)
+            self._refresh_notes(rowids)
         return True
 
     def leave_no_trace(self) -> None:
-        """Deleted rows are overwritten in the file, but the log holds them until it is emptied."""
-        if self._rows("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
+        """Empty SQLite's log, which still holds deleted rows after they are overwritten in the file."""
+        if self._query("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
             raise sqlite3.OperationalError("database is busy")
 
     def in_state(self, state: int, *, private: bool) -> list[int]:
+        """Return the rowids of the private, or of the public, notes that are WAITING or REFUSED."""
         sql = "SELECT id FROM notes WHERE state != 0 AND state = ? AND private = ?"
-        return [number for (number,) in self._rows(sql, (state, private))]
+        return [rowid for (rowid,) in self._query(sql, (state, private))]
 
-    def set_state(self, numbers: Iterable[int], state: int) -> None:
-        self._rows(f"UPDATE notes SET state = ? WHERE id IN ({number_list(numbers)})", (state,))
+    def set_state(self, rowids: Iterable[int], state: int) -> None:
+        self._query(f"UPDATE notes SET state = ? WHERE id IN ({number_list(rowids)})", (state,))
 
-    def count_lacking(self, numbers: Iterable[int]) -> int:
-        sql = f"SELECT count(DISTINCT key) {_LACKING} AND note IN ({number_list(numbers)})"
-        return int(self._rows(sql)[0][0])
+    def count_lacking(self, rowids: Iterable[int]) -> int:
+        """Count the distinct pieces of these notes that have no vector."""
+        sql = f"SELECT count(DISTINCT key) {_LACKING} AND note IN ({number_list(rowids)})"
+        return int(self._query(sql)[0][0])
 
     def count_all(self, *, private: bool) -> int:
+        """Count the distinct pieces of public notes, and with `private` those of private notes too."""
         sql = "SELECT count(DISTINCT key) FROM pieces JOIN notes ON id = note WHERE private <= ?"
-        return int(self._rows(sql, (private,))[0][0])
+        return int(self._query(sql, (private,))[0][0])
 
-    def lacking(self, numbers: Iterable[int]) -> list[Piece]:
-        """The pieces of these notes that have no vector, each text once."""
-        rows = self._rows(f"SELECT key, note, start, stop {_LACKING} AND note IN ({number_list(numbers)})")
+    def lacking(self, rowids: Iterable[int]) -> list[Piece]:
+        """Return the pieces of these notes that have no vector, each text once."""
+        rows = self._query(f"SELECT key, note, start, stop {_LACKING} AND note IN ({number_list(rowids)})")
         return list({row[0]: Piece(*row) for row in rows}.values())
 
-    def unchanged(self, index: sqlite3.Connection, numbers: Iterable[int]) -> list[int]:
-        """Those of `numbers` that mean the same version of the same note here as in the index."""
-        among = f"FROM notes WHERE id IN ({number_list(numbers)})"
-        ours = set(self._rows(f"SELECT id, version {among}"))
+    def unchanged(self, index: sqlite3.Connection, rowids: Iterable[int]) -> list[int]:
+        """Return those rowids that mean the same version of the same note here as in the index."""
+        among = f"FROM notes WHERE id IN ({number_list(rowids)})"
+        ours = set(self._query(f"SELECT id, version {among}"))
         theirs = index.execute(f"SELECT id, {_VERSION_OF_NOTE} {among} AND +kind = {schema.NOTE}")
         return [row[0] for row in theirs if row in ours]
 
     def store(self, vectors: Sequence[tuple[bytes, bytes, bytes]], refused: Iterable[bytes] = ()) -> None:
-        """Each is a key, a sketch and a packed vector. One whose note was deleted meanwhile is not kept."""
+        """Store (key, sketch, packed vector) rows, and mark the notes of the `refused` keys as REFUSED.
+
+        A vector whose note was deleted meanwhile is not kept.
+        """
         with Transaction(self.db):
-            owned = [(row, owners) for row in vectors if (owners := self._owners(row[0]))]
-            self._for_each("REPLACE INTO vectors VALUES (?, ?, ?)", [row for row, _ in owned])
-            self.set_state([number for key in refused for number in self._owners(key)], REFUSED)
-            self._settle({number for _, owners in owned for number in owners})
+            owned = [(row, owners) for row in vectors if (owners := self._find_owners(row[0]))]
+            self._execute_each("REPLACE INTO vectors VALUES (?, ?, ?)", [row for row, _ in owned])
+            self.set_state([rowid for key in refused for rowid in self._find_owners(key)], REFUSED)
+            self._refresh_notes({rowid for _, owners in owned for rowid in owners})
 
-    def _owners(self, key: bytes) -> list[int]:
-        return [number for (number,) in self._rows("SELECT note FROM pieces WHERE key = ?", (key,))]
+    def _find_owners(self, key: bytes) -> list[int]:
+        """Return the notes that have a piece with this key."""
+        return [rowid for (rowid,) in self._query("SELECT note FROM pieces WHERE key = ?", (key,))]
 
-    def _settle(self, numbers: Sequence[int] | set[int]) -> None:
-        among = number_list(numbers)
-        self._rows(
+    def _refresh_notes(self, rowids: Sequence[int] | set[int]) -> None:
+        """Mark those notes as DONE whose pieces all have vectors, and rewrite the blocks of sketches that hold them."""
+        among = number_list(rowids)
+        self._query(
             f"UPDATE notes SET state = {DONE} WHERE id IN ({among}) AND NOT EXISTS (SELECT 1 {_LACKING} AND note = id)"
         )
-        for block in {number // _BLOCK for number in numbers}:
-            rows = self._rows(
+        for block in {rowid // _NOTES_PER_BLOCK for rowid in rowids}:
+            rows = self._query(
                 """SELECT note, start, sketch FROM pieces CROSS JOIN vectors USING (key)
                    WHERE note BETWEEN ? AND ? ORDER BY note, start""",
-                (block * _BLOCK, (block + 1) * _BLOCK - 1),
+                (block * _NOTES_PER_BLOCK, (block + 1) * _NOTES_PER_BLOCK - 1),
             )
             notes, starts = (array("I", [row[column] for row in rows]).tobytes() for column in (0, 1))
             sketches = b"".join([row[2] for row in rows])
-            self._rows("REPLACE INTO blocks VALUES (?, ?, ?, ?)", (block, notes, starts, sketches))
+            self._query("REPLACE INTO blocks VALUES (?, ?, ?, ?)", (block, notes, starts, sketches))
 
     def sketches(self) -> Sketches:
-        rows = self._rows("SELECT notes, starts, sketches FROM blocks ORDER BY id")
+        """Load the sketch of every piece that has a vector."""
+        rows = self._query("SELECT notes, starts, sketches FROM blocks ORDER BY id")
         notes, starts, joined = (b"".join([row[column] for row in rows]) for column in range(3))
         return Sketches(array("I", notes), array("I", starts), joined)
 
-    def piece(self, number: int, start: int) -> tuple[int, bytes]:
-        """Where it stops, and its packed vector."""
+    def piece(self, rowid: int, start: int) -> tuple[int, bytes]:
+        """Return the end and the packed vector of the note's piece that begins at `start`."""
         sql = "SELECT stop, packed FROM pieces CROSS JOIN vectors USING (key) WHERE note = ? AND start = ?"
-        stop, packed = self._rows(sql, (number, start))[0]
+        stop, packed = self._query(sql, (rowid, start))[0]
         return stop, packed
 
     def sample(self, count: int) -> bytes:
-        """As good as random, since keys are hashes, yet the same for the same notes."""
-        return b"".join(row[0] for row in self._rows("SELECT packed FROM vectors ORDER BY key LIMIT ?", (count,)))
+        """Return `count` packed vectors, joined.
+
+        Keys are hashes, so the choice is as good as random, yet repeatable.
+        """
+        return b"".join(row[0] for row in self._query("SELECT packed FROM vectors ORDER BY key LIMIT ?", (count,)))
 
     def size(self) -> tuple[int, int]:
-        """The notes that are wholly embedded, and the vectors."""
+        """Count the notes that are wholly embedded, and the vectors."""
         sql = f"SELECT (SELECT count(*) FROM notes WHERE state = {DONE}), (SELECT count(*) FROM vectors)"
-        notes, vectors = self._rows(sql)[0]
+        notes, vectors = self._query(sql)[0]
         return notes, vectors
 
 
 def wording(index: sqlite3.Connection, wanted: Sequence[Piece], *, private: bool) -> dict[bytes, str]:
-    """The text of each piece that the index still holds, by its key; that of a private note only with `private`.
+    """Return the text to embed for each piece that the index still holds, by its key, with credentials blanked.
 
-    The index decides what is private, as another process may have moved the cache on since the pieces were listed.
+    Private notes are included only with `private`. The index decides what is private, as another process may have
+    changed the cache since the pieces were listed.
     """
     from secondbrain.core.credentials.redaction import blanked
 
-    rows = _texts(index, {piece.note for piece in wanted})
-    notes = {number: (title, text) for number, _, is_private, title, text in rows if private or not is_private}
+    rows = _select_texts(index, {piece.note for piece in wanted})
+    notes = {rowid: (title, text) for rowid, _, is_private, title, text in rows if private or not is_private}
     # A whole note is searched for credentials, as a cut between two pieces may fall inside one.
-    safe = {number: (blanked(title), blanked(text)) for number, (title, text) in notes.items()}
+    safe = {rowid: (blanked(title), blanked(text)) for rowid, (title, text) in notes.items()}
     return {
-        key: pieces.worded(*safe[note], (start, stop))
+        key: pieces.format_for_model(*safe[note], (start, stop))
         for key, note, start, stop in wanted
-        if note in notes and _key(pieces.worded(*notes[note], (start, stop))) == key
+        if note in notes and _hash_text(pieces.format_for_model(*notes[note], (start, stop))) == key
     }
 
 
-def _key(text: str) -> bytes:
+def _hash_text(text: str) -> bytes:
     return bytes.fromhex(content_hash(text.encode(errors="replace"))[:32])
 
 
-def _texts(index: sqlite3.Connection, numbers: Iterable[int]) -> sqlite3.Cursor:
+def _select_texts(index: sqlite3.Connection, rowids: Iterable[int]) -> sqlite3.Cursor:
+    """Select the rowid, version, privacy, title and text of these notes from the index."""
     return index.execute(
         f"""SELECT id, {_VERSION_OF_NOTE}, private, title, text FROM notes JOIN texts USING (id)
-            WHERE id IN ({number_list(numbers)}) AND +kind = {schema.NOTE}"""
+            WHERE id IN ({number_list(rowids)}) AND +kind = {schema.NOTE}"""
     )

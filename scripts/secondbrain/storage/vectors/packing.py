@@ -1,6 +1,7 @@
-"""Vectors as bytes, and sums over them that are quick without a numeric library.
+"""Pack vectors into bytes, and compare them quickly without a numeric library.
 
-Each is kept twice: a byte for each dimension, to score it, and a sketch of one bit for each, to scan them all.
+Each vector is kept twice: with a byte for each dimension, to score it, and as a "sketch" with a bit for each dimension,
+to scan all vectors at once.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ from array import array
 from collections.abc import Callable, Iterator, Sequence
 from operator import mul, sub
 
-_SKETCHED = 512  # the leading dimensions, so that a scan costs the same with any model
+_SKETCH_DIMENSIONS = 512  # the leading dimensions, so that a scan costs the same with any model
 _SCALE = struct.Struct("<f")
 
 dot: Callable[[Sequence[float], Sequence[float]], float] = getattr(
@@ -20,37 +21,44 @@ dot: Callable[[Sequence[float], Sequence[float]], float] = getattr(
 
 
 def centred(vector: Sequence[float], centre: Sequence[float]) -> list[float]:
-    """Less what all of a model's vectors share. With that left in, a short, bland note is near every question."""
+    """Subtract `centre`, the part that all of a model's vectors share, and scale the rest to length 1.
+
+    Without this, short, generic notes would match every query.
+    """
     rest = list(map(sub, vector, centre))
     length = math.hypot(*rest)
-    return [number / length for number in rest]
+    return [value / length for value in rest]
 
 
 def pack(vector: Sequence[float]) -> bytes:
+    """Quantize a vector to a scale, followed by one signed byte for each dimension."""
     step = max(map(abs, vector)) / 127
-    return _SCALE.pack(step) + array("b", [round(number / step) for number in vector]).tobytes()
+    return _SCALE.pack(step) + array("b", [round(value / step) for value in vector]).tobytes()
 
 
 def similarity(question: Sequence[float], packed: bytes) -> float:
+    """Return the dot product of a query's vector and a packed one."""
     return float(_SCALE.unpack_from(packed)[0] * dot(question, array("b", packed[_SCALE.size :])))
 
 
 def similarities(question: Sequence[float], joined: bytes) -> list[float]:
+    """Return the similarity to each of the packed vectors in `joined`."""
     size = _SCALE.size + len(question)
     return [similarity(question, joined[start : start + size]) for start in range(0, len(joined), size)]
 
 
 def sketch(vector: Sequence[float]) -> bytes:
-    sides = ["1" if number > 0 else "0" for number in vector[:_SKETCHED]]
-    return int("".join(reversed(sides)), 2).to_bytes((len(sides) + 7) // 8, "little")
+    """Reduce a vector to one bit for the sign of each leading dimension."""
+    bits = ["1" if value > 0 else "0" for value in vector[:_SKETCH_DIMENSIONS]]
+    return int("".join(reversed(bits)), 2).to_bytes((len(bits) + 7) // 8, "little")
 
 
 def rough_scores(question: Sequence[float], sketches: bytes) -> bytes:
-    """A byte for each of the joined sketches: the higher, the likelier that it is near the question.
+    """Score each of the joined sketches with one byte. The higher it is, the likelier the piece is near the query.
 
-    One byte of every sketch is scored at once by `translate`, and those columns are added as big integers.
+    `translate` scores one byte of every sketch at once, and those columns are added as big integers.
     """
-    weights = question[:_SKETCHED]
+    weights = question[:_SKETCH_DIMENSIONS]
     width = (len(weights) + 7) // 8
     scale = (255 - width / 2) / (sum(map(abs, weights)) or 1)  # with every column rounded up, a sum still fits a byte
     total = 0
@@ -65,8 +73,8 @@ def rough_scores(question: Sequence[float], sketches: bytes) -> bytes:
 
 
 def highest_first(scores: bytes) -> Iterator[int]:
-    """The places in `scores`."""
+    """Yield the positions in `scores`, from the highest score to the lowest."""
     for level in reversed(range(256)):
-        place = -1
-        while (place := scores.find(level, place + 1)) >= 0:
-            yield place
+        position = -1
+        while (position := scores.find(level, position + 1)) >= 0:
+            yield position

@@ -1,6 +1,6 @@
 """After any mix of commands and outside edits, the index equals one built from nothing.
 
-REBUILD_SEEDS=500 runs more of them.
+To try more mixes, set REBUILD_SEEDS=500 and pass --full.
 """
 
 import os
@@ -21,8 +21,12 @@ BROKEN = [b"", b"---\ntags: [open\n---\nbody", b"---\nnever closed", b"\xff\xfe\
 
 
 class Walk:
+    """Makes random commands and outside edits in one Bundle."""
+
     def __init__(self, seed, brain, vault):
-        self.random, self.brain, self.vault = random.Random(seed), brain, vault
+        self.random = random.Random(seed)
+        self.brain = brain
+        self.vault = vault
         self.pick = self.random.choice
 
     def text(self):
@@ -76,7 +80,8 @@ class Walk:
             self.pick(commands)()
 
     def edit_unseen(self):
-        status = (path := self.file()).stat()
+        path = self.file()
+        status = path.stat()
         path.write_bytes(path.read_bytes().replace(b"aaaa", b"bbbb").replace(b"Kiwi", b"Lime"))
         os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
 
@@ -99,7 +104,10 @@ class Walk:
         self.pick(edits)()
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("REBUILD_SEEDS", "12"))))
+SEEDS = range(int(os.environ.get("REBUILD_SEEDS", "12")))
+
+
+@pytest.mark.parametrize("seed", [seed if seed < 3 else pytest.param(seed, marks=pytest.mark.slow) for seed in SEEDS])
 def test_the_index_equals_a_rebuilt_one(brain, vault, monkeypatch, seed):
     monkeypatch.setattr(freshness, "SWEEP_UP_TO", [1000, 0, 6][seed % 3])
     monkeypatch.setattr(refresh, "_BATCH_FILES", [1000, 2][seed % 2])

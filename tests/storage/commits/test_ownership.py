@@ -1,9 +1,14 @@
 """With no commit named, each writer undoes only its own last write."""
 
+import json
+import os
+from unittest.mock import patch
+
 import pytest
 
 from devices import Device, bare
 from secondbrain import Brain
+from secondbrain.cli.main import run
 from secondbrain.core.errors import NotFoundError, RefusedError
 from support import cli_json, tree, write
 
@@ -38,12 +43,22 @@ def test_a_program_that_starts_again_undoes_what_it_wrote_unless_it_names_a_new_
         ({"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "a"}, {"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "b"}),
     ],
 )
-def test_two_shells_each_undo_their_own_write(vault, first, second):
-    cli_json("--bundle", vault, "add", "First", "text", env=first)
-    cli_json("--bundle", vault, "add", "Second", "text", env=second)
-    assert cli_json("--bundle", vault, "undo", env=first)["paths"] == ["First.md"]
-    assert cli_json("--bundle", vault, "undo", env=first)["error"]["code"] == "not_found"
+def test_two_shells_each_undo_their_own_write(vault, capfd, first, second):
+    def run_in_shell(environment, *arguments):
+        with patch.dict(os.environ, environment):
+            run(["--json", "--bundle", str(vault), *arguments])
+        return json.loads(capfd.readouterr().out)
+
+    run_in_shell(first, "add", "First", "text")
+    run_in_shell(second, "add", "Second", "text")
+    assert run_in_shell(first, "undo")["paths"] == ["First.md"]
+    assert run_in_shell(first, "undo")["error"]["code"] == "not_found"
     assert list(tree(vault)) == ["Second.md"]
+
+
+def test_a_later_process_undoes_the_write_of_an_earlier_one(vault):
+    cli_json("--bundle", vault, "add", "First", "text")
+    assert cli_json("--bundle", vault, "undo")["paths"] == ["First.md"]
 
 
 def test_every_result_names_its_commit_and_anyone_may_undo_that(brain, vault, tmp_path):

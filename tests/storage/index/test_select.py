@@ -81,13 +81,15 @@ def test_the_cases_cover_every_filter():
 @pytest.mark.parametrize("command", ["list", "related", "traverse", "tags", "collections"])
 def test_pages_join_up_to_the_whole(filled, command):
     def page(**window):
-        return getattr(filled, command)(*["Origin"] * (command in ("related", "traverse")), **window)
+        arguments = ["Origin"] if command in ("related", "traverse") else []
+        return getattr(filled, command)(*arguments, **window)
 
     found, offset = [], 0
     while offset is not None:
         part = page(limit=2, offset=offset)
         assert 1 <= len(part.results) <= 2
-        found, offset = found + part.results, part.next_offset
+        found += part.results
+        offset = part.next_offset
     assert len(found) > 2
     assert found == page().results
     assert page(offset=99).results == []
@@ -116,7 +118,12 @@ def set_zone():
     if not hasattr(time, "tzset"):
         pytest.skip("needs POSIX time zones")
     with pytest.MonkeyPatch.context() as patch:
-        yield lambda zone: (patch.setenv("TZ", zone), time.tzset())
+
+        def change_zone(zone):
+            patch.setenv("TZ", zone)
+            time.tzset()
+
+        yield change_zone
     time.tzset()
 
 

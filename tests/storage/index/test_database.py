@@ -49,8 +49,15 @@ def fruit(brain):
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
-@pytest.mark.parametrize("first", ["read", "write"])
-@pytest.mark.parametrize("kept_open", [False, pytest.param(True, marks=posix_only)])
+@pytest.mark.parametrize(
+    ("first", "kept_open"),
+    [
+        ("read", False),
+        pytest.param("write", True, marks=posix_only),
+        pytest.param("write", False, marks=pytest.mark.slow),
+        pytest.param("read", True, marks=[posix_only, pytest.mark.slow]),
+    ],
+)
 def test_a_damaged_index_is_rebuilt_unasked(notes, brain, damage, first, kept_open):
     brain.reindex()
     brain.close()

@@ -35,7 +35,8 @@ def test_text_under_a_heading_past_the_limit_is_found_under_none(brain, vault):
 
 
 def test_a_rename_that_must_mend_a_note_past_the_limit_is_refused(brain, vault):
-    write(vault, "Fig.md", "text"), write(vault, "Note.md", "[[Fig]] " * 3)
+    write(vault, "Fig.md", "text")
+    write(vault, "Note.md", "[[Fig]] " * 3)
     brain.rename("Fig", "Kiwi")
     write(vault, "Note.md", "[[Kiwi]] " * 4)
     with pytest.raises(LimitError, match="limit of 3 links"):
