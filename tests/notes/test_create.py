@@ -1,16 +1,38 @@
 import os
 import re
 from datetime import date
+from itertools import count
 
 import pytest
 import yaml
 
 from secondbrain import Brain, ExistsError, InvalidError, LimitError
+from secondbrain.core import clock
 from support import paths, tree, write
 
 TITLES = [
-    *("Call: 9/10?", "NUL", "Draft.", "index", "log", "../up", "Привет", "x" * 300, "語" * 300, "com1.txt", "007"),
-    *("no", ".hidden", "-rf", "C#", "[[Boxed]]", "README.md", "???", "a/", "/etc/motd", "C:\\temp", 'It\'s "$5"'),
+    "Call: 9/10?",
+    "NUL",
+    "Draft.",
+    "index",
+    "log",
+    "../up",
+    "Привет",
+    "x" * 300,
+    "語" * 300,
+    "com1.txt",
+    "007",
+    "no",
+    ".hidden",
+    "-rf",
+    "C#",
+    "[[Boxed]]",
+    "README.md",
+    "???",
+    "a/",
+    "/etc/motd",
+    "C:\\temp",
+    'It\'s "$5"',
 ]
 
 
@@ -146,6 +168,13 @@ def test_a_bad_field_is_refused_and_leaves_no_trace(brain, vault, fields):
     assert os.listdir(vault) == []
 
 
+def test_a_new_note_is_created_and_generated_at_one_instant(brain, vault, monkeypatch):
+    seconds = count()
+    monkeypatch.setattr(clock, "now", lambda: f"2026-01-01T00:00:{next(seconds):02}Z")
+    keys = frontmatter(vault, brain.add("Atlas"))
+    assert keys["generated"]["at"] == keys["sb_created"]
+
+
 def test_a_note_past_the_limit_is_refused_by_name(brain):
     with pytest.raises(LimitError, match="10 MB"):
         brain.add("Huge", "x" * (10 * 2**20 + 1))
@@ -187,3 +216,36 @@ def test_a_whole_file_as_content_gives_its_frontmatter_to_the_note(brain):
 def test_a_folder_that_is_never_read_is_no_collection(brain):
     with pytest.raises(InvalidError, match="keeps for itself"):
         brain.add("Lost", collection="app/node_modules")
+
+
+def test_add_answers_with_the_notes_that_look_like_the_same_fact(brain):
+    brain.add("Editor preference", "The user prefers Neovim for editing code.")
+    brain.add(
+        "Setup", "## Shell\n\nFish, with few plugins.\n\nDeploys go out on Tuesdays after review.\n\nLunch is at noon."
+    )
+    brain.add("Atlas storage", "Atlas stores its data in Postgres.", project="atlas")
+    brain.add("Health", "The user takes iron tablets daily.", tags="private")
+    brain.add("预算", "下周一提交预算报告")
+
+    def like(title, text, **fields):
+        found = [hit.title for hit in brain.add(title, text, **fields).similar]
+        brain.undo()
+        return found
+
+    assert like("Preferred editor", "User's preferred code editor is Neovim.") == ["Editor preference"]
+    assert like("Editor", "The user now prefers Helix for editing code.") == ["Editor preference"]
+    assert like("Release day", "Deploys go out on Tuesday, after a review.") == ["Setup"]
+    assert like("报告", "下周一要提交预算报告") == ["预算"]
+    assert like("Coffee", "The user prefers coffee black.") == []
+    assert like("Storage", "Data is stored in Postgres by Atlas.") == ["Atlas storage"]
+    assert like("Storage", "Data is stored in Postgres by Atlas.", project="globe") == []
+    assert like("Iron", "The user takes iron tablets.") == []
+    assert like("Iron", "The user takes iron tablets.", tags="private") == ["Health"]
+
+
+@pytest.mark.slow
+def test_the_same_fact_is_found_among_many_notes_of_the_same_words(brain, vault):
+    write(vault, "A.md", "alpha beta gamma")
+    for number in range(660):
+        write(vault, f"N{number}.md", f"{('alpha', 'beta', 'gamma')[number % 3]} filler{number}")
+    assert [hit.path for hit in brain.add("B", "gamma beta alpha").similar] == ["A.md"]

@@ -199,6 +199,7 @@ def test_a_caller_without_private_notes_breaks_no_link_in_them(brain, vault):
     assert ends_of_links(brain, "Secret") == {"Away/Journal.md"}
 
 
+@pytest.mark.slow
 def test_the_work_for_namesakes_grows_no_faster_than_their_number(tmp_path):
     def steps(folders):
         vault, counted = tmp_path / str(folders), count()

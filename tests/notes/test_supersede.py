@@ -4,9 +4,10 @@ import os
 
 import pytest
 
+from notes.in_process import printed
 from secondbrain import ExistsError, InvalidError, RefusedError
 from secondbrain.registry import COMMANDS
-from support import cli, cli_json, holds, paths, tree, write
+from support import cli_json, holds, paths, tree, write
 
 CHANGES = [
     ("Initech", "2021-03-01T09:00:00+09:00"),
@@ -41,7 +42,7 @@ def employer(request, brain, vault):
         return "Job 3"
     if request.param == "encrypted":
         brain.crypto_init()
-    note = brain.add("Employer", "Ada works at Acme.", tags=["private"] * (request.param == "encrypted"))
+    note = brain.add("Employer", "Ada works at Acme.", tags="private" if request.param == "encrypted" else "")
     for name, start in CHANGES:
         title = f"Job at {name}" if request.param == "new titles" else None
         note = brain.supersede(note.title, f"Ada works at {name}.", title=title, valid_from=start)
@@ -54,7 +55,8 @@ def test_a_fact_that_changed_three_times_answers_rightly_at_each_instant(brain, 
             for text in ("where does Ada work?", ""):
                 assert said(brain.recall(text, as_of=instant, private=True)) == [f"Ada works at {name}."], instant
         assert said(brain.search("Ada", private=True)) == ["Ada works at Hooli."]
-        brain.close(), os.remove(brain.db)
+        brain.close()
+        os.remove(brain.db)
 
 
 def test_show_gives_the_chain_from_any_of_its_notes(brain, employer):
@@ -67,6 +69,11 @@ def test_show_gives_the_chain_from_any_of_its_notes(brain, employer):
     assert (brain.show(chain[1].id).chain, "superseded" in brain.show(chain[1].id).flags) == (chain, True)
 
 
+@pytest.mark.parametrize(
+    "employer",
+    ["in place", *(pytest.param(way, marks=pytest.mark.slow) for way in ("new titles", "encrypted", "by hand"))],
+    indirect=True,
+)
 @pytest.mark.parametrize(("zone", "name"), [("UTC-14", "Globex"), ("UTC+11", "Hooli")])
 def test_a_day_begins_by_the_clock_of_whoever_asks(brain, vault, employer, zone, name):
     page = cli_json("--bundle", vault, "recall", "--as-of", "1 January 2025", "--private", env={"TZ": zone})
@@ -76,7 +83,9 @@ def test_a_day_begins_by_the_clock_of_whoever_asks(brain, vault, employer, zone,
 def test_the_successor_takes_the_name_the_links_and_what_the_note_is_about(brain, vault):
     about = {"type": "Trait", "tags": "job", "subject": "Ada", "project": "atlas", "collection": "People"}
     old = brain.add("Employer", "Acme.", **about, source="cv.pdf", set={"aliases": ["Job"], "rating": 7})
-    brain.add("Ada", "See [[Employer]] and [[Job]]."), brain.add("Team", "text"), brain.relate("Team", "Employer")
+    brain.add("Ada", "See [[Employer]] and [[Job]].")
+    brain.add("Team", "text")
+    brain.relate("Team", "Employer")
     before = tree(vault)
     new = brain.supersede("Employer", "Initech.", valid_from="2026-03-01")
     assert (new.path, new.type, new.tags, new.sources) == (old.path, "Trait", ["job"], [])
@@ -109,12 +118,15 @@ def test_a_foreign_note_keeps_its_text_title_and_date(brain, vault):
 
 
 def test_a_change_that_lies_ahead_does_not_hold_yet(brain):
-    brain.add("Office", "Berlin."), brain.supersede("Office", "Lisbon.", valid_from="in 2 months")
+    brain.add("Office", "Berlin.")
+    brain.supersede("Office", "Lisbon.", valid_from="in 2 months")
     assert (said(brain.list()), said(brain.recall(as_of="in 3 months"))) == (["Berlin."], ["Lisbon."])
 
 
 def test_a_private_fact_has_a_private_successor_and_a_public_chain_hides_private_ones(brain, vault):
-    brain.crypto_init(), brain.add("Zebra", "zebra #private"), brain.add("Public", "text")
+    brain.crypto_init()
+    brain.add("Zebra", "zebra #private")
+    brain.add("Public", "text")
     brain.relate("Public", "Zebra")
     assert "private" in brain.supersede("Zebra", "zebra again").flags
     assert paths(brain.related("Public", private=True)) == ["Zebra.md"]
@@ -138,7 +150,8 @@ def test_two_successors_are_a_fork_until_one_is_closed(brain, vault):
 
 
 def test_what_would_make_history_wrong_is_refused(brain, vault):
-    brain.add("Old", "1", valid_from="2024-01-01"), brain.add("New", "2", supersedes="Old")
+    brain.add("Old", "1", valid_from="2024-01-01")
+    brain.add("New", "2", supersedes="Old")
     before = tree(vault)
     for attempt, message in (
         (lambda: brain.supersede("New", "3", valid_from="2020-01-01"), "before the one that it replaces"),
@@ -160,8 +173,9 @@ def test_a_date_written_by_hand_is_read_or_pointed_out(brain, vault):
 
 
 def test_the_terminal_shows_the_chain():
-    cli("add", "Editor", "Vim."), cli("supersede", "Editor", "Helix.", "--valid-from", "2026-03-01")
-    lines = [" ".join(line.split()) for line in cli("show", "Editor").stdout.splitlines()]
+    printed("add", "Editor", "Vim.")
+    printed("supersede", "Editor", "Helix.", "--valid-from", "2026-03-01")
+    lines = [" ".join(line.split()) for line in printed("show", "Editor").splitlines()]
     assert lines[-4:-2] == ["… to 2026-03-01 Editor (until 2026-03-01).md", "→ 2026-03-01 to … Editor.md"]
 
 
@@ -173,7 +187,8 @@ def test_an_agent_that_names_no_collection_supersedes_a_namesake_where_it_lies(b
 
 
 def test_what_is_added_in_place_of_a_private_fact_is_private(brain, vault):
-    brain.crypto_init(), brain.add("Health", "flu", tags="private")
+    brain.crypto_init()
+    brain.add("Health", "flu", tags="private")
     assert "private" in brain.add("Zebra", "zebra", supersedes="Health").flags
     assert not holds(vault, "zebra")
 
@@ -206,7 +221,8 @@ def test_a_fork_lasts_until_a_line_has_ended_and_then_the_title_means_the_other(
 
 
 def test_correcting_when_a_fact_began_leaves_no_gap(brain):
-    brain.add("City", "Berlin.", valid_from="2020-01-01"), brain.supersede("City", "Lisbon.", valid_from="2024-01-01")
+    brain.add("City", "Berlin.", valid_from="2020-01-01")
+    brain.supersede("City", "Lisbon.", valid_from="2024-01-01")
     brain.update("City", valid_from="2024-06-01")
     assert [said(brain.recall(as_of=day)) for day in ("2024-03-01", "2024-06-01")] == [["Berlin."], ["Lisbon."]]
     with pytest.raises(InvalidError, match="before the one that it replaces"):
@@ -227,7 +243,8 @@ def test_a_successor_written_by_hand_keeps_its_start_when_it_is_replaced(brain, 
 
 
 def test_a_conflict_is_settled_before_its_fact_is_replaced(brain, vault):
-    write(vault, "City.md", "Berlin."), write(vault, "City.12345678.conflict.md", "Bonn.")
+    write(vault, "City.md", "Berlin.")
+    write(vault, "City.12345678.conflict.md", "Bonn.")
     with pytest.raises(RefusedError, match="settled first"):
         brain.supersede("City", "Lisbon.")
 
@@ -235,7 +252,7 @@ def test_a_conflict_is_settled_before_its_fact_is_replaced(brain, vault):
 @pytest.mark.skipif(os.name != "posix", reason="needs TZ")
 def test_a_date_from_before_zones_were_whole_minutes_is_kept():
     env = {"TZ": "AMT-0:19:32"}
-    cli("add", "Home", "Delft.", env=env)
+    printed("add", "Home", "Delft.")
     note = cli_json("supersede", "Home", "Gouda.", "--valid-from", "1930-05-01", env=env)
     assert note["metadata"]["sb_valid_from"] == "1930-04-30T23:40:28Z"
     assert [hit["snippet"] for hit in cli_json("recall", "--as-of", "1929", env=env)["results"]] == ["Delft."]

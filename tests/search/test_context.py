@@ -1,6 +1,6 @@
 import pytest
 
-from support import cli, cli_json
+from notes.in_process import printed, printed_json
 
 NOTES = {
     "Atlas": "# Storage\n\nAtlas keeps its data in Markdown. Ask [[Priya]] or [[Diary]].",
@@ -55,10 +55,10 @@ def test_an_excluded_word_keeps_a_neighbour_out(find, brain):
 def test_the_command_prints_just_the_text(find, vault):
     find(NOTES)
     assert (
-        cli("--bundle", vault, "context", "Markdown").stdout
-        == cli_json("--bundle", vault, "context", "Markdown")["text"] + "\n"
+        printed("--bundle", vault, "context", "Markdown")
+        == printed_json("--bundle", vault, "context", "Markdown")["text"] + "\n"
     )
-    assert cli_json("--bundle", vault, "context", "zebra") == {"text": "", "results": [], "warnings": []}
+    assert printed_json("--bundle", vault, "context", "zebra") == {"text": "", "results": [], "warnings": []}
 
 
 def test_a_neighbour_with_nothing_to_say_is_left_out(find, brain):

@@ -10,14 +10,23 @@ from secondbrain.storage.okf.visible_text import readable
 from support import paths, write
 
 ASIDES = [
-    *["%%zebra%%", "%%\n# zebra\n\n```\nzebra\n```\n%%", "<!-- zebra -->", "<!--\nzebra\n\nzebra\n-->", "%%\nzebra"],
-    *["- #+BEGIN_COMMENT\n  zebra\n  #+END_COMMENT", "[//]: # (zebra)", "```dataview\nLIST FROM zebra\n```"],
+    "%%zebra%%",
+    "%%\n# zebra\n\n```\nzebra\n```\n%%",
+    "<!-- zebra -->",
+    "<!--\nzebra\n\nzebra\n-->",
+    "%%\nzebra",
+    "- #+BEGIN_COMMENT\n  zebra\n  #+END_COMMENT",
+    "[//]: # (zebra)",
+    "```dataview\nLIST FROM zebra\n```",
     "- {{query (and zebra)}}",
 ]
 DATA = [
     '%% kanban:settings\n```\n{"zebra": true}\n```\n%%',
-    *["- a\n  card-last-score:: zebra", "- a\n  :LOGBOOK:\n  CLOCK: [zebra]\n  :END:", "A line ^zebra-1"],
-    *["<!--SR:!zebra,3,250-->", f"![](data:image/png;base64,{'zebra/' * 20})"],
+    "- a\n  card-last-score:: zebra",
+    "- a\n  :LOGBOOK:\n  CLOCK: [zebra]\n  :END:",
+    "A line ^zebra-1",
+    "<!--SR:!zebra,3,250-->",
+    f"![](data:image/png;base64,{'zebra/' * 20})",
     "==⚠  Switch to EXCALIDRAW VIEW in the zebra menu ⚠==\n\n%%\n## Drawing\n```compressed-json\nzebra\n```\n%%",
 ]
 
@@ -26,7 +35,8 @@ DATA = [
 @pytest.mark.parametrize("hidden", ASIDES + DATA)
 def test_what_a_reader_does_not_see_is_not_given_to_a_model(brain, vault, hidden, newline):
     write(vault, "Note.md", f"The quince is ripe.\n\n{hidden}\n".replace("\n", newline))
-    assert "quince is ripe" in (context := brain.context("quince zebra").text)
+    context = brain.context("quince zebra").text
+    assert "quince is ripe" in context
     assert "zebra" not in f"{context}{brain.list()}{brain.search('zebra')}"
     assert paths(brain.search("zebra")) == (["Note.md"] if hidden in ASIDES else [])
     assert paths(brain.search("zebra", min_score=RELEVANT)) == []

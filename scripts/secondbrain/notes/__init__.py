@@ -1,1 +1,1 @@
-"""Use cases on notes. They return data or a plan, and never print or write."""
+"""Add, change, link and show notes. The operations return data or a plan, and never print or write."""

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 
 class NotesApi(BaseApi):
+    """Read, write, delete and archive notes."""
+
     def show(self, ref: str, *, section: str | None = None, offset: int = 0, max_chars: int | None = None) -> Note:
         """Read a note by its id, a unique start of its id, its path, its title or an alias."""
         from .view import show
@@ -31,7 +33,7 @@ class NotesApi(BaseApi):
         return self._report(store.read(lambda: show(store, ref, section, offset, max_chars)))
 
     def list(self, *, sort: str = "updated", deleted: bool = False, **filters: Unpack[Filters]) -> Page[Hit]:
-        """Notes by `updated` or `created`, the latest first, or by `title`. With `deleted`, those in the trash."""
+        """List notes by `updated` or `created`, the latest first, or by `title`. With `deleted`, list the trash."""
         from secondbrain.storage.index import select
 
         if sort not in select.SORTS:
@@ -40,14 +42,14 @@ class NotesApi(BaseApi):
         return self._page(lambda: select.listing(self._store.db, query, sort, deleted=deleted), query)
 
     def collections(self, **filters: Unpack[Filters]) -> Page[Count]:
-        """The folders that hold notes, the fullest first."""
+        """List the folders that hold notes, the fullest first."""
         from secondbrain.storage.index import counts
 
         query = query_of(filters)
         return self._page(lambda: counts.collections(self._store.db, query), query)
 
     def tags(self, **filters: Unpack[Filters]) -> Page[Count]:
-        """The tags in use, the commonest first."""
+        """List the tags in use, the commonest first."""
         from secondbrain.storage.index import counts
 
         query = query_of(filters)
@@ -59,11 +61,17 @@ class NotesApi(BaseApi):
         The result's `similar` are the notes that look like the same fact.
         """
         from .create import plan_add
-        from .view import similar_to
+        from .view import find_similar
 
         within = None if fields.get("supersedes") else fields.get("collection") or ""
         note = self._write("add", lambda: plan_add(self._store, self.actor, title, content, fields), within=within)
-        return note._replace(similar=tuple(similar_to(self._store, note)))
+        return note._replace(similar=tuple(find_similar(self._store, note)))
+
+    def append(self, ref: str, content: str, *, section: str | None = None) -> Note:
+        """Add to the end of a note, or of one section."""
+        from .update import plan_append
+
+        return self._write("append", lambda: plan_append(self._store, self.actor, ref, content, section))
 
     def update(
         self,
@@ -77,30 +85,19 @@ class NotesApi(BaseApi):
         if_match: str | None = None,
         **fields: Unpack[Fields],
     ) -> Note:
-        """Change what is given, and nothing else. With `if_match`, only while the note still has that hash."""
+        """Change the given parts of a note, and nothing else.
+
+        With `if_match`, refuse unless the note still has that hash.
+        """
         from .update import Update
 
-        return self._update("update", ref, Update(title, content, section, add_tags, remove_tags, if_match, fields))
+        return self._update("update", ref, Update(fields, title, content, section, add_tags, remove_tags, if_match))
 
     def rename(self, ref: str, title: str) -> Note:
         """Give a note a new title, move its file and repoint the links to it."""
         from .update import Update
 
-        return self._update("rename", ref, Update(title, None, None, (), (), None, {}))
-
-    def _update(self, action: str, ref: str, update: Update) -> Note:
-        from .update import plan_update
-
-        note = self._write(action, lambda: plan_update(self._store, self.actor, ref, update))
-        if "private" in note.flags:
-            self._scrub_history(marked=note.hash)
-        return note
-
-    def append(self, ref: str, content: str, *, section: str | None = None) -> Note:
-        """Add to the end of a note, or of one section."""
-        from .update import plan_append
-
-        return self._write("append", lambda: plan_append(self._store, self.actor, ref, content, section))
+        return self._update("rename", ref, Update({}, title=title))
 
     def delete(self, ref: str, *, hard: bool = False) -> Note:
         """Move a note to the trash. With `hard`, remove it from the Bundle, undo records, index and work history."""
@@ -108,15 +105,10 @@ class NotesApi(BaseApi):
 
         if not hard:
             return self._write("delete", lambda: trash.plan_delete(self._store, ref))
-        plans = []
-
-        def decide() -> Plan:
-            plans.append(trash.plan_purge(self._store, ref))
-            return plans[-1]
-
-        note = self._write("delete --hard", decide)
-        assert plans[-1].note, "a purge names its note"
-        note.warnings.extend(self._forget_in_history([plans[-1].note]))
+        plan = self._store.write("delete --hard", self.actor, lambda: trash.plan_purge(self._store, ref))
+        note = self._report_written_note(plan)
+        assert plan.note, "a purge names its note"
+        note.warnings.extend(self._forget_in_history([plan.note]))
         return note
 
     def restore(self, ref: str) -> Note:
@@ -126,7 +118,10 @@ class NotesApi(BaseApi):
         return self._write("restore", lambda: plan_restore(self._store, ref))
 
     def supersede(self, ref: str, content: str, *, title: str | None = None, **fields: Unpack[Fields]) -> Note:
-        """Close a fact and write the one that replaces it. With no new `title`, that takes its path and its links."""
+        """Close a fact and write the note that replaces it.
+
+        With no new `title`, the new note takes over the old one's path and links.
+        """
         from .supersede import plan_supersede
 
         if fields.get("supersedes"):
@@ -136,9 +131,15 @@ class NotesApi(BaseApi):
 
     def verify(self, ref: str, *, stale_after: str | None = None, if_match: str | None = None) -> Note:
         """Record that the actor has checked a note and found it true."""
-        from .standing import plan_verify
+        from .verify import plan_verify
 
         return self._write("verify", lambda: plan_verify(self._store, self.actor, ref, stale_after, if_match))
+
+    def reinforce(self, ref: str, content: str = "", *, source: str | None = None) -> Note:
+        """Record that a pattern was learned again, with the new evidence. Each source counts once."""
+        from .reinforce import plan_reinforce
+
+        return self._write("reinforce", lambda: plan_reinforce(self._store, self.actor, ref, content, source or ""))
 
     def archive(
         self,
@@ -148,28 +149,30 @@ class NotesApi(BaseApi):
         dry_run: bool = False,
         **filters: Unpack[Filters],
     ) -> Archived:
-        """Leave a note, or all that fit, out of results that do not ask for `archived`. No file moves."""
+        """Hide a note, or all notes that fit, from results that do not ask for `archived`. No file moves."""
         return self._archive("archive", ref, older_than_days, dry_run, query_of(filters))
 
     def unarchive(self, ref: str | None = None, *, dry_run: bool = False, **filters: Unpack[Filters]) -> Archived:
-        """Bring a note, or all that fit, back from the archive."""
+        """Bring a note, or all notes that fit, back from the archive."""
         return self._archive("unarchive", ref, None, dry_run, query_of(filters))
 
-    def _archive(self, action: str, ref: str | None, days: float | None, dry_run: bool, query: Query) -> Archived:
-        from .results import Archived
-        from .standing import plan_archive
+    def _update(self, action: str, ref: str, update: Update) -> Note:
+        from .update import plan_update
 
-        store, paths = self._store, list[str]()
+        note = self._write(action, lambda: plan_update(self._store, self.actor, ref, update))
+        if "private" in note.flags:
+            self._scrub_history(marked=note.hash)
+        return note
+
+    def _archive(self, action: str, ref: str | None, days: float | None, dry_run: bool, query: Query) -> Archived:
+        from .archive import plan_archive
+        from .results import Archived
+
+        store = self._store
 
         def decide() -> Plan:
-            plan, paths[:] = plan_archive(store, ref, days, query, archiving=action == "archive")
-            return plan
+            return plan_archive(store, ref, days, query, archiving=action == "archive")
 
         plan = store.read(decide) if dry_run else store.write(action, self.actor, decide)
+        paths: list[str] = plan.result
         return Archived(len(paths), paths, dry_run, [*store.warnings, *plan.warnings])
-
-    def reinforce(self, ref: str, content: str = "", *, source: str | None = None) -> Note:
-        """Record that a pattern was learned again, with the new evidence. One source counts once."""
-        from .reinforce import plan_reinforce
-
-        return self._write("reinforce", lambda: plan_reinforce(self._store, self.actor, ref, content, source or ""))

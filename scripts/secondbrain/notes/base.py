@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 Listing = TypeVar("Listing", bound="Page[Any] | Context")
 Report = TypeVar("Report", bound="_HasWarnings")
 Api = TypeVar("Api", bound="BaseApi")
-_FILE_WARNINGS = 5  # on a page; `stats` lists them all
+_MAX_FILE_WARNINGS = 5  # on one page of results; `stats` lists them all
 
 
 class _HasWarnings(Protocol):
@@ -40,6 +40,8 @@ class _HasWarnings(Protocol):
 
 
 class BaseApi:
+    """The base class of each part of `Brain`. It holds the settings, and opens the Bundle on first use."""
+
     def __init__(
         self,
         bundle: str | os.PathLike[str] | None = None,
@@ -51,10 +53,10 @@ class BaseApi:
     ) -> None:
         self.actor = actor
         self._session = session or os.urandom(8).hex()
-        self._inherits = not session
+        self._inherits = not session  # whether `undo` may take back this actor's writes from other sessions
         bundle, db = (None if path is None else os.fspath(path) for path in (bundle, db))
         self._config = Config(bundle=bundle, db=db)
-        self._place = bundle, db
+        self._given_paths = bundle, db
         self._progress = progress or ignore_progress
         self._mount: MountName = "notes"
         self._coordinator: Coordinator | None = None
@@ -77,12 +79,12 @@ class BaseApi:
 
     @property
     def bundle(self) -> str:
-        """The folder of notes."""
+        """Return the path of the folder of notes."""
         return self._store.bundle.root
 
     @property
     def db(self) -> str:
-        """The index file."""
+        """Return the path of the index file."""
         return self._store.index.path
 
     @property
@@ -112,15 +114,22 @@ class BaseApi:
         raise NotImplementedError
 
     def _scrub_history(self, *, marked: str | None = None) -> None:
-        """Take what has turned private out of the work history: all, or quickly the note with the hash `marked`."""
+        """Remove text that has turned private from the work history.
+
+        With `marked`, look only for the note that has this hash, which is quicker.
+        """
         raise NotImplementedError
 
     def _write(self, action: str, decide: Callable[[], Plan], *, within: str | None = None) -> Note:
+        """Commit the plan that `decide` makes, and return the note that it is about."""
+        return self._report_written_note(self._store.write(action, self.actor, decide, within=within))
+
+    def _report_written_note(self, plan: Plan) -> Note:
+        """Return the note of a committed plan, with its flags and all warnings."""
         from . import view
 
-        plan = self._store.write(action, self.actor, decide, within=within)
         assert plan.note, "a write on a note names that note"
-        note = view.as_note(plan.note, view.flags_after_write(self._store, plan.note))
+        note = view.as_note(plan.note, view.read_flags_after_write(self._store, plan.note))
         warnings = [*note.warnings, *plan.warnings]
         if plan.changes and "sb_project" in plan.note.fields:
             from .projects.sharing import share_names
@@ -129,24 +138,27 @@ class BaseApi:
         return self._report(note._replace(warnings=warnings))
 
     def _page(self, select_page: Callable[[], Listing], query: Query) -> Listing:
+        """Read a page of results, and add warnings about the files on it and those that were just indexed."""
         from secondbrain.storage.index.select import file_warnings
 
         store = self._store
 
-        def with_warnings() -> Listing:
+        def select_with_warnings() -> Listing:
             page = select_page()
-            about = file_warnings(
-                store.db, [*paths_of(page.results), *store.index_updater.updated], private=query.private
-            )
-            more = [f"{len(about) - _FILE_WARNINGS:,} more files need attention. List them with: {advise('stats')}"]
-            page.warnings.extend(about[:_FILE_WARNINGS] + more * (len(about) > _FILE_WARNINGS))
+            paths = [*paths_of(page.results), *store.index_updater.updated]
+            warnings = file_warnings(store.db, paths, private=query.private)
+            page.warnings.extend(warnings[:_MAX_FILE_WARNINGS])
+            unshown = len(warnings) - _MAX_FILE_WARNINGS
+            if unshown > 0:
+                page.warnings.append(f"{unshown:,} more files need attention. List them with: {advise('stats')}")
             return page
 
-        page = store.read(with_warnings)
+        page = store.read(select_with_warnings)
         page.warnings[:] = dict.fromkeys(store.warnings + page.warnings)
         return page
 
     def _report(self, report: Report) -> Report:
+        """Add the coordinator's warnings to a result."""
         return report._replace(warnings=[*dict.fromkeys(self._store.warnings + report.warnings)])
 
 
@@ -155,12 +167,13 @@ def open_api(
 ) -> Api:
     """Open `Brain`, or a part of it, on settings that are loaded already, such as those of a server's user."""
     opened = api(actor=actor, session=session)
-    opened._config, opened._mount = config, mount
+    opened._config = config
+    opened._mount = mount
     return opened
 
 
 def _as_public_method(method: Callable[..., Any]) -> Callable[..., Any]:
-    """Check a method's arguments, have its advice act on its own brain, and name in its result the commit it made."""
+    """Wrap a method to check its arguments, aim its advice at its own Bundle, and add the commit id to its result."""
 
     @wraps(method)
     def call(self: BaseApi, /, *arguments: Any, **options: Any) -> Any:
@@ -169,13 +182,15 @@ def _as_public_method(method: Callable[..., Any]) -> Callable[..., Any]:
         if current_surface():
             result = _call_with_project(method, self, arguments, options)
         else:
-            with Terminal(*self._place):
+            with Terminal(*self._given_paths):
                 result = _call_with_project(method, self, arguments, options)
         if self._last_commit in (None, before):
             return result
         if method.__name__ not in ("undo", "sync"):  # from now on, this Brain has writes of its own to undo
             self._inherits = False
-        return result._replace(commit=self._last_commit) if "commit" in getattr(result, "_fields", ()) else result
+        if "commit" in getattr(result, "_fields", ()):
+            return result._replace(commit=self._last_commit)
+        return result
 
     return call
 
@@ -183,7 +198,7 @@ def _as_public_method(method: Callable[..., Any]) -> Callable[..., Any]:
 def _call_with_project(
     method: Callable[..., Any], brain: BaseApi, arguments: Sequence[Any], options: dict[str, Any]
 ) -> Any:
-    """Call a method with its project found, whether that was given as a short name, an address, a path or `.`."""
+    """Call a method after resolving its project, which may be given as a short name, a URL, a path or `.`."""
     if options.get("project") or any(isinstance(value, Query) for value in (*arguments, *options.values())):
         from .projects.caller import resolve_argument
 
@@ -197,6 +212,7 @@ def paths_of(results: Sequence[object]) -> Sequence[str]:
 
 
 def missing_module_error(error: ModuleNotFoundError) -> StorageError:
+    """Explain a failed import: either this copy of second-brain or this Python is incomplete."""
     if str(error.name).startswith("secondbrain."):
         return StorageError(
             f"This copy lacks {error.name}. Install second-brain again, or copy the whole skill folder."

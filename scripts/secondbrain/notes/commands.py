@@ -6,27 +6,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from secondbrain.core.advice import advise
-from secondbrain.core.commands.model import (
-    FIND,
-    MAINTAIN,
-    NUMBER,
-    SWITCH,
-    TEXTS,
-    WRITE,
-    Command,
-    Param,
-)
-from secondbrain.core.commands.output import (
-    Call,
-    count_lines,
-    headline,
-    listing_lines,
-    note_lines,
-    wrote,
-)
+from secondbrain.core.commands.model import FIND, MAINTAIN, NUMBER, SWITCH, TEXTS, WRITE, Command, Param
+from secondbrain.core.commands.output import Call, count_lines, headline, listing_lines, note_lines, wrote
 from secondbrain.core.commands.params import DRY_RUN, FILTERS, IF_MATCH, PART, REF, SECTION, named
 from secondbrain.core.formatting import counted
-from secondbrain.core.records import Hit, Note, Page
+from secondbrain.core.records import Count, Hit, Note, Page
 
 from .api import NotesApi
 from .params import FIELDS
@@ -37,27 +21,33 @@ if TYPE_CHECKING:
 
 _TITLE = Param("title", "The note's title, and so its file name", positional=True, required=True)
 _CONTENT = Param("content", "The text, in Markdown", positional=True)
-_ONE = REF._replace(help="One note; or else choose several with the filters", required=False)
+_OPTIONAL_REF = REF._replace(help="One note; or else choose several with the filters", required=False)
 _DRY_RUN = DRY_RUN._replace(help="Only list the notes")
 
 
-def _list(call: Call, page: Page[Hit]) -> Iterator[str]:
+def _render_list(call: Call, page: Page[Hit]) -> Iterator[str]:
     yield from listing_lines(call, page)
     if not page.results:
         yield call.nothing(f"No notes. Add one with: {advise('add', 'Title', 'Text')}")
 
 
-def _added(call: Call, note: Note) -> Iterator[str]:
+def _render_counts(call: Call, page: Page[Count]) -> Iterator[str]:
+    yield from count_lines(call.style, page.results)
+
+
+def _render_add(call: Call, note: Note) -> Iterator[str]:
     yield from wrote("Saved" if note.commit else "Already saved:")(call, note)
     if "content" not in call.arguments:  # text that was piped in has not been read
         yield call.hint(f"It has no text yet. Add some with: {advise('append', note.path, '...')}")
     if note.similar and note.commit:
-        yield from ("It looks like:", *(f"  {headline(call.style, hit)}" for hit in note.similar))
+        yield "It looks like:"
+        for hit in note.similar:
+            yield f"  {headline(call.style, hit)}"
         undo = advise("undo", note.commit)
         yield call.hint(f"If that is the same fact, update or supersede it instead, after: {undo}")
 
 
-def _deleted(call: Call, note: Note) -> Iterator[str]:
+def _render_delete(call: Call, note: Note) -> Iterator[str]:
     if call.arguments.get("hard"):
         yield from wrote("Deleted for good:")(call, note)
     else:
@@ -65,16 +55,22 @@ def _deleted(call: Call, note: Note) -> Iterator[str]:
         yield call.hint(f"Bring it back with: {advise('restore', note.path)}")
 
 
-def _archived(call: Call, report: Archived) -> Iterator[str]:
+def _render_archive(call: Call, report: Archived) -> Iterator[str]:
     if not report.notes and "ref" in call.arguments:
         yield f"That note is {'archived already' if call.name == 'archive' else 'not archived'}."
         return
     if not report.notes:
         yield f"There is no such note to {call.name}."
         return
-    yield from (call.style(path, "dim") for path in (report.paths if report.dry_run else report.paths[:10]))
-    verb = f"Would {call.name}" if report.dry_run else f"{call.name.capitalize()}d"
-    yield f"{call.style(verb, 'yellow' if report.dry_run else 'green')} {counted(report.notes, 'note')}."
+    if report.dry_run:
+        paths = report.paths
+        verb = call.style(f"Would {call.name}", "yellow")
+    else:
+        paths = report.paths[:10]
+        verb = call.style(f"{call.name.capitalize()}d", "green")
+    for path in paths:
+        yield call.style(path, "dim")
+    yield f"{verb} {counted(report.notes, 'note')}."
 
 
 COMMANDS: tuple[Command, ...] = (
@@ -101,7 +97,7 @@ COMMANDS: tuple[Command, ...] = (
         NotesApi.list,
         read_only=True,
         examples=("list --collection Decisions --sort title", "list --deleted"),
-        render=_list,
+        render=_render_list,
         api=NotesApi,
     ),
     Command(
@@ -112,7 +108,7 @@ COMMANDS: tuple[Command, ...] = (
         NotesApi.collections,
         read_only=True,
         examples=("collections",),
-        render=lambda call, page: count_lines(call.style, page.results),
+        render=_render_counts,
     ),
     Command(
         "tags",
@@ -122,7 +118,7 @@ COMMANDS: tuple[Command, ...] = (
         NotesApi.tags,
         read_only=True,
         examples=("tags --collection Decisions",),
-        render=lambda call, page: count_lines(call.style, page.results),
+        render=_render_counts,
     ),
     Command(
         "add",
@@ -135,7 +131,7 @@ COMMANDS: tuple[Command, ...] = (
             'add "Atlas storage" "Markdown is canonical." --collection Decisions --tags atlas,architecture',
             'add "Meeting notes" --content-file notes.txt',
         ),
-        render=_added,
+        render=_render_add,
         api=NotesApi,
     ),
     Command(
@@ -189,7 +185,7 @@ COMMANDS: tuple[Command, ...] = (
         NotesApi.delete,
         read_only=False,
         examples=('delete "Kickoff meeting"',),
-        render=_deleted,
+        render=_render_delete,
     ),
     Command(
         "restore",
@@ -227,26 +223,6 @@ COMMANDS: tuple[Command, ...] = (
         render=wrote("Verified"),
     ),
     Command(
-        "archive",
-        MAINTAIN,
-        "Leave notes out of ordinary results; their files and links stay",
-        (_ONE, Param("older_than_days", "Those not changed for this many days", NUMBER, "N"), _DRY_RUN, *FILTERS),
-        NotesApi.archive,
-        read_only=False,
-        examples=("archive --older-than-days 365 --collection Meetings --dry-run", "archive Atlas"),
-        render=_archived,
-    ),
-    Command(
-        "unarchive",
-        MAINTAIN,
-        "Bring notes back from the archive",
-        (_ONE, _DRY_RUN, *FILTERS),
-        NotesApi.unarchive,
-        read_only=False,
-        examples=("unarchive Atlas",),
-        render=_archived,
-    ),
-    Command(
         "reinforce",
         WRITE,
         "Record that a pattern was learned again",
@@ -259,5 +235,30 @@ COMMANDS: tuple[Command, ...] = (
         read_only=False,
         examples=('reinforce "Lead with the result" "The May report got answers within the hour."',),
         render=wrote("Reinforced"),
+    ),
+    Command(
+        "archive",
+        MAINTAIN,
+        "Leave notes out of ordinary results; their files and links stay",
+        (
+            _OPTIONAL_REF,
+            Param("older_than_days", "Those not changed for this many days", NUMBER, "N"),
+            _DRY_RUN,
+            *FILTERS,
+        ),
+        NotesApi.archive,
+        read_only=False,
+        examples=("archive --older-than-days 365 --collection Meetings --dry-run", "archive Atlas"),
+        render=_render_archive,
+    ),
+    Command(
+        "unarchive",
+        MAINTAIN,
+        "Bring notes back from the archive",
+        (_OPTIONAL_REF, _DRY_RUN, *FILTERS),
+        NotesApi.unarchive,
+        read_only=False,
+        examples=("unarchive Atlas",),
+        render=_render_archive,
     ),
 )

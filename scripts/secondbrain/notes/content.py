@@ -16,23 +16,25 @@ from secondbrain.storage.okf.values import Value
 # Text between two rules can look like YAML. It is frontmatter only with one of these keys, or one that the note has.
 _USUAL_KEYS = frozenset(["type", "title", "description", "tags", "tag", "aliases", "alias", *privacy.PRIVATE_KEYS])
 # These keys, and any other that starts with `sb_`, are written only by the operations that they record.
-_KEPT_FOR_YOU = ("title", "generated", "timestamp", "verified")
+_MANAGED_KEYS = ("title", "generated", "timestamp", "verified")
 _SETTABLE = ("sb_private", "sb_project", "sb_subject", "sb_affect", "sb_valid_from", "sb_valid_to", "sb_relations")
 
 
 class Content(NamedTuple):
+    """The content that a caller sent, split into text and frontmatter."""
+
     text: str
-    keys: Mapping[str, Value] = {}  # those of its frontmatter that a caller may set
-    is_private: bool = False  # by its frontmatter, even if that is too broken to be taken out of the text
-    is_file: bool = False  # it had frontmatter
+    keys: Mapping[str, Value] = {}  # the frontmatter keys that a caller may set
+    is_private: bool = False  # the frontmatter has a private mark, even if it is too broken to split off
+    is_file: bool = False  # the content had frontmatter
     title: str = ""
 
-    def changed_keys(self, note: Document) -> dict[str, Value]:
-        """The keys that `note` lacks, or has with another value."""
+    def find_changed_keys(self, note: Document) -> dict[str, Value]:
+        """Return the sent keys that `note` lacks, or has with another value."""
         return {key: value for key, value in self.keys.items() if value != note.fields.get(key)}
 
-    def keys_under(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """The keys for a new note. Those `given` win, but they cannot take a private mark away."""
+    def merge_keys(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the keys for a new note. The `given` keys override the sent ones, but cannot remove a private mark."""
         keys = {**self.keys, **given}
         if self.is_private and not edit.new_document("", keys, self.text, 0).is_private:
             keys["sb_private"] = True
@@ -40,7 +42,7 @@ class Content(NamedTuple):
 
 
 def read_content(content: str, note: Document | None = None) -> Content:
-    """Split off any frontmatter. `note` is the one that the content is for, if it exists."""
+    """Split any frontmatter off the content. `note` is the note that the content is for, if that exists."""
     if not content.lstrip("\ufeff \t\r\n").startswith(("---", "+++")):
         return Content(content)
     check_text(content)
@@ -54,26 +56,28 @@ def read_content(content: str, note: Document | None = None) -> Content:
     return Content(file.content, keys, file.is_private, True, file.field("title"))
 
 
-def title_warnings(sent: Content, *versions: Document) -> list[str]:
-    """Warn if the content had a title that none of the note's versions has. The last of those is the current one."""
+def warn_of_ignored_title(sent: Content, *versions: Document) -> list[str]:
+    """Warn if the content had a title that none of the note's versions has. The last version is the current one."""
     if not sent.title or any(sent.title == note.title for note in versions):
         return []
     rename = advise("rename", versions[-1].path, sent.title)
     return [f"The title in the content was not taken. To use it, run: {rename}"]
 
 
-def _head(file: Document) -> str:
+def _get_frontmatter_text(file: Document) -> str:
     return file.text.plain[: file.frontmatter.end]
 
 
 def _has_frontmatter(file: Document, note: Document | None) -> bool:
-    if not file.fields or (note and note.body.lstrip("\n").startswith(_head(file))):  # the note has it as text
+    if not file.fields or (
+        note and note.body.lstrip("\n").startswith(_get_frontmatter_text(file))
+    ):  # the note has it as text
         return False
     if file.frontmatter.problem:  # some line would be lost, unless the note has it already
-        return note is not None and _head(file) == _head(note)
+        return note is not None and _get_frontmatter_text(file) == _get_frontmatter_text(note)
     return any(key in _USUAL_KEYS or key.startswith("sb_") or (note and key in note.fields) for key in file.fields)
 
 
 def _is_settable(key: str) -> bool:
     name = key.strip().lower()
-    return key in _SETTABLE or not (name in _KEPT_FOR_YOU or name.startswith("sb_"))
+    return key in _SETTABLE or not (name in _MANAGED_KEYS or name.startswith("sb_"))

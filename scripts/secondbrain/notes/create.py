@@ -14,7 +14,7 @@ from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.links import SUPERSEDES
 
 from . import note_paths, view
-from .content import read_content, title_warnings
+from .content import read_content, warn_of_ignored_title
 from .fields import check_validity, clean_title, frontmatter_for, new_note
 
 if TYPE_CHECKING:
@@ -22,47 +22,51 @@ if TYPE_CHECKING:
 
 
 def plan_add(store: Coordinator, actor: str, title: str, content: str, fields: Fields) -> Plan:
+    """Plan a new note. With the field `supersedes`, also close the fact that it replaces."""
     title, sent = clean_title(title), read_content(content)
-    keys = sent.keys_under(frontmatter_for(fields))
+    keys = sent.merge_keys(frontmatter_for(fields))
     folder = note_paths.folder_for(store, fields.get("collection") or "")
     old = None
     if ref := fields.get("supersedes"):
-        from .supersede import inherited_from, plan_supersede, with_standing_tags
+        from .supersede import get_inherited_keys, keep_standing_tags, plan_supersede
 
         old = view.load_live(store, ref, fields.get("project"))
         if fields.get("collection") is None:
             folder = folder_of(old.path)
-        keys = with_standing_tags(inherited_from(old) | keys, old)
+        keys = keep_standing_tags(get_inherited_keys(old) | keys, old)
     existing = note_paths.namesake(store, folder, title, keys.get("sb_project"))
     takes_name = old and (folder, fold(title)) == (folder_of(old.path), fold(old.title))
     if old and takes_name and (existing is None or existing.path == old.path):
         return plan_supersede(store, actor, old.path, content, None, fields)
     note = new_note(note_paths.path_for(store, folder, title, keys.get("sb_project")), actor, title, sent.text, keys)
     if existing:
-        return _already_there(store, store.document(existing.path), note, keys, old)
+        return _plan_repeated_add(store, store.document(existing.path), note, keys, old)
     closing: list[Change] = []
     warnings: list[str] = []
     if old:
-        from .supersede import as_successor
+        from .supersede import make_successor
 
-        note, closing, warnings = as_successor(store, note, old)
+        note, closing, warnings = make_successor(store, note, old)
     check_validity(note)
-    return Plan([Change.create(note), *closing], note, warnings + title_warnings(sent, note))
+    return Plan([Change.create(note), *closing], note, warnings + warn_of_ignored_title(sent, note))
 
 
-def _already_there(
+def _plan_repeated_add(
     store: Coordinator, note: Document, wanted: Document, keys: dict[str, object], old: Document | None
 ) -> Plan:
-    """Adding the same thing again is no error, so that a retry is safe. But it must not pass for more than it did."""
+    """Handle an add whose title exists. Adding the same note again succeeds, so that a retry is safe.
+
+    Anything that the call asked for and the note lacks gets an error or a warning.
+    """
     ref = lookup.ref_for(store.db, note.path, note.title)
     if note.content != wanted.content:
-        raise note_paths.exists_error(note.title, note.path, f"Add to it with: {advise('append', ref, '...')}")
+        raise note_paths.build_exists_error(note.title, note.path, f"Add to it with: {advise('append', ref, '...')}")
     if wanted.is_private and not note.is_private:
         advice = f"It is not private. Make it so with: {advise('update', ref, private=True)}"
-        raise note_paths.exists_error(note.title, note.path, advice)
+        raise note_paths.build_exists_error(note.title, note.path, advice)
     if old and note.field(SUPERSEDES) != old.id:
         advice = f"Have it replace the other note with: {advise('update', ref, supersedes=old.id)}"
-        raise note_paths.exists_error(note.title, note.path, advice)
+        raise note_paths.build_exists_error(note.title, note.path, advice)
     others = {key: value for key, value in keys.items() if key not in ("sb_project", "sb_private")}
     if edit.with_fields(note, others).data == note.data:
         return Plan([], note)

@@ -1,4 +1,4 @@
-"""What a caller asks to set, checked and turned into frontmatter keys."""
+"""Check the fields that a caller asks to set, and turn them into frontmatter keys."""
 
 from __future__ import annotations
 
@@ -19,9 +19,9 @@ from secondbrain.storage.okf.values import Plain, field_of, items_of, text_of
 if TYPE_CHECKING:
     from secondbrain.core.keyword_types import Fields
 
-_TEXTS = {"type": "type", "description": "description", "subject": "sb_subject"}
-_TIMES = {"valid_from": "sb_valid_from", "valid_to": "sb_valid_to", "stale_after": "stale_after"}
-_NAMES = [*_TEXTS, *_TIMES, "collection", "tags", "source", "project", "affect", "supersedes", "set", "private"]
+_TEXT_KEYS = {"type": "type", "description": "description", "subject": "sb_subject"}
+_TIME_KEYS = {"valid_from": "sb_valid_from", "valid_to": "sb_valid_to", "stale_after": "stale_after"}
+_NAMES = [*_TEXT_KEYS, *_TIME_KEYS, "collection", "tags", "source", "project", "affect", "supersedes", "set", "private"]
 _NOT_SETTABLE = {
     "title": "Rename the note instead.",
     "sb_id": "",
@@ -32,6 +32,7 @@ _NOT_SETTABLE = {
 
 
 def clean_title(title: str) -> str:
+    """Collapse the white space in a title, and refuse an empty one."""
     check_text(title)
     if not title.strip():
         raise InvalidError("The title is empty. Give the note a name.")
@@ -39,42 +40,43 @@ def clean_title(title: str) -> str:
 
 
 def frontmatter_for(fields: Fields, document: Document | None = None) -> dict[str, Any]:
-    """The keys to set in `document`, or in a new note. None removes a key."""
+    """Return the frontmatter keys to set in `document`, or in a new note. A value of None removes its key."""
     given: dict[str, Any] = {name: value for name, value in fields.items() if value is not None}
     for name in given.keys() - _NAMES:
         raise TypeError(f"{name} is not a field of a note.{did_you_mean(name, _NAMES)}")
-    keys: dict[str, Any] = {key: given[name].strip() or None for name, key in _TEXTS.items() if name in given}
+    keys: dict[str, Any] = {key: given[name].strip() or None for name, key in _TEXT_KEYS.items() if name in given}
     if "type" in keys:
         keys["type"] = keys["type"] or DEFAULT_TYPE
     if "tags" in given:
-        keys |= _tags(split_tags(given["tags"]), document)
+        keys |= _build_tag_keys(split_tags(given["tags"]), document)
     if "source" in given:
-        keys["sources"] = _sources([given["source"]] if isinstance(given["source"], str) else given["source"], document)
+        resources = [given["source"]] if isinstance(given["source"], str) else given["source"]
+        keys["sources"] = _build_sources(resources, document)
     if "project" in given:
         keys["sb_project"] = given["project"].strip() or None
-    if given.get("private"):  # False takes no mark off, as models fill in every argument
+    if given.get("private"):  # False does not remove a mark, because models tend to fill in every argument
         keys["sb_private"] = True
     if "affect" in given:
-        keys["sb_affect"] = _affect(given["affect"])
-    keys |= {key: _time(given[name], name) for name, key in _TIMES.items() if name in given}
-    return keys | _free_keys(given.get("set", {}))
+        keys["sb_affect"] = _check_affect(given["affect"])
+    keys |= {key: _parse_time(given[name], name) for name, key in _TIME_KEYS.items() if name in given}
+    return keys | _check_custom_keys(given.get("set", {}))
 
 
-def _tags(tags: list[str], document: Document | None) -> dict[str, Any]:
+def _build_tag_keys(tags: list[str], document: Document | None) -> dict[str, Any]:
     if document and tags == document.own_tags:
         return {}
     key = "tag" if document and "tag" in document.fields and "tags" not in document.fields else "tags"
     return {key: tags or None}
 
 
-def _sources(resources: list[str], document: Document | None) -> list[Any] | None:
-    """A source that the note already has keeps its id and title."""
+def _build_sources(resources: list[str], document: Document | None) -> list[Any] | None:
+    """Build the value of `sources`. A source that the note already has keeps its id and title."""
     items = items_of(document.fields.get("sources")) if document else []
     known = {field_of(item, "resource") or text_of(item): item for item in items}
     return [known.get(name.strip(), {"resource": name.strip()}) for name in resources if name.strip()] or None
 
 
-def _affect(affect: object) -> dict[str, Any] | None:
+def _check_affect(affect: object) -> dict[str, Any] | None:
     if not isinstance(affect, Mapping):
         raise InvalidError('affect is not an object. Write it like {"valence": 0.5, "emotion": "joy"}.')
     for name, value in affect.items():
@@ -87,7 +89,7 @@ def _affect(affect: object) -> dict[str, Any] | None:
     return {name: value for name, value in affect.items() if value is not None} or None
 
 
-def _time(value: object, name: str) -> Plain | None:
+def _parse_time(value: object, name: str) -> Plain | None:
     from secondbrain.core.date_parsing import typed_time
 
     if not str(value).strip():
@@ -97,7 +99,8 @@ def _time(value: object, name: str) -> Plain | None:
     return Plain(instant[:10] if is_day else instant)
 
 
-def _free_keys(pairs: Mapping[str, Any]) -> dict[str, Any]:
+def _check_custom_keys(pairs: Mapping[str, Any]) -> dict[str, Any]:
+    """Check the keys given with `set`. An empty value removes its key."""
     for key in pairs:
         if not key.strip() or not key.isprintable():
             raise InvalidError(f"{key!r} cannot be a frontmatter key. Give {option('set')} a pair like rating=7.")
@@ -109,21 +112,27 @@ def _free_keys(pairs: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def check_validity(document: Document) -> None:
+    """Refuse a note that would stop being true before it starts."""
     start, end = document.time("sb_valid_from"), document.time("sb_valid_to")
     if start and end and clock.local(end) < clock.local(start):
         raise InvalidError(f"The note would stop being true ({end}) before it starts ({start}). Check the two dates.")
 
 
-def generated(actor: str) -> dict[str, Any]:
-    return {"generated": {"by": actor, "at": Plain(clock.now())}}
+def _build_generated_key(actor: str, now: str) -> dict[str, Any]:
+    """Return the `generated` key, which records who wrote the note and when."""
+    return {"generated": {"by": actor, "at": Plain(now)}}
 
 
 def new_note(path: str, actor: str, title: str, content: str, keys: Mapping[str, Any]) -> Document:
+    """Build a note with a new id. Our `sb_` keys come last in its frontmatter."""
     head = {"type": DEFAULT_TYPE, "title": title} | {key: keys[key] for key in keys if not key.startswith("sb_")}
-    head |= generated(actor) | {"sb_id": os.urandom(16).hex(), "sb_created": Plain(clock.now())} | dict(keys)
+    now = clock.now()
+    head |= _build_generated_key(actor, now) | {"sb_id": os.urandom(16).hex(), "sb_created": Plain(now)} | dict(keys)
     return edit.new_document(path, head, content, time.time())
 
 
 def stamped(before: Document, after: Document, actor: str) -> Document:
-    """Record who made a real change, in a note of our own."""
-    return edit.with_fields(after, generated(actor)) if before.is_ours and after.data != before.data else after
+    """Renew `generated` if the note has really changed. A note that another program made is not stamped."""
+    if not before.is_ours or after.data == before.data:
+        return after
+    return edit.with_fields(after, _build_generated_key(actor, clock.now()))

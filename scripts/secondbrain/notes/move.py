@@ -1,4 +1,4 @@
-"""When a note moves or takes a new title, keep every link meaning the note that it meant."""
+"""Update links when a note moves or takes a new title, so that each still leads to the same note."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from secondbrain.core.paths import name_of, without_suffix
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.plan import Change, keeping_time
-from secondbrain.storage.index import counts, graph, linking, select
+from secondbrain.storage.index import counts, graph, linking, note_queries, select
 from secondbrain.storage.okf import edit
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.links import WIKI, NoteLink
@@ -24,18 +24,21 @@ from .vault_files import follow_in_vault_files
 def follow_move(
     store: Coordinator, before: Document, after: Document, planned: list[Change]
 ) -> tuple[Document, list[Change], list[str]]:
-    """The moved note with its own links mended, the `planned` changes with those to other files, and warnings."""
-    retargeting = _retargeting(store, before, after)
+    """Update the links in and to a note that moves.
+
+    Returns the moved note, the `planned` changes together with those to other files, and warnings.
+    """
+    retargeting = _build_retargeting(store, before, after)
     others = _OtherNotes(store, planned)
-    number = select.number_at(store.db, before.stored.path) or 0
-    for path in graph.referrers(store.db, number, _last_parts(after)):
+    rowid = select.number_at(store.db, before.stored.path) or 0
+    for path in graph.referrers(store.db, rowid, _list_base_names(after)):
         if path != before.path:
             others.mend(path, retargeting)
-    for path in graph.trashed_mentioning(store.db, _last_parts(before) + _last_parts(after)):
-        with suppress(BrainError):  # what has been thrown away must not stop a move
-            trashed = others.current(path)
+    for path in graph.trashed_mentioning(store.db, _list_base_names(before) + _list_base_names(after)):
+        with suppress(BrainError):  # a note in the trash must not stop a move
+            trashed = others.load(path)
             store.bundle.check_writable(trashed.stored.path, replaces=True)
-            others.replace(_mended_as_restored(trashed, retargeting))
+            others.replace(_mend_trashed_note(trashed, retargeting))
     warnings = [f"Links were updated in {counted(others.count, 'other note')}."] if others.count else []
     file_changes, file_warnings = follow_in_vault_files(store.bundle, retargeting, before, after)
     warnings += file_warnings
@@ -49,21 +52,24 @@ def follow_move(
                 "private. Those links still work here, but not in other programs."
             )
         else:
-            others.replace(with_link_aliases(others.current(path), aliases))
-    note, unread = _for_unread_notes(store, before, note)
+            others.replace(with_link_aliases(others.load(path), aliases))
+    note, unread = _keep_names_for_unreadable_notes(store, before, note)
     return note, others.changes + file_changes, warnings + unread
 
 
-def _names(note: Document) -> list[Name]:
+def _list_names(note: Document) -> list[Name]:
     return names_of(note.path, note.title, note.aliases, note.link_aliases)
 
 
-def _last_parts(note: Document) -> list[str]:
-    return [name_of(name.key) for name in _names(note)]
+def _list_base_names(note: Document) -> list[str]:
+    """Return the last path segment of each name that a link can use for the note."""
+    return [name_of(name.key) for name in _list_names(note)]
 
 
-def _retargeting(store: Coordinator, before: Document, after: Document) -> Retargeting:
-    resolver, new_names, turns_out_private = linking.Resolver(store.db), _names(after), after.is_private
+def _build_retargeting(store: Coordinator, before: Document, after: Document) -> Retargeting:
+    resolver = linking.Resolver(store.db)
+    new_names = _list_names(after)
+    will_be_private = after.is_private
 
     def names_before(last: str) -> list[Name]:
         return resolver.namesakes(last).names
@@ -74,9 +80,8 @@ def _retargeting(store: Coordinator, before: Document, after: Document) -> Retar
 
     def is_private(path: str) -> bool:
         if path == after.path:
-            return turns_out_private
-        sql = "SELECT 1 FROM notes WHERE id = ? AND private"
-        return bool(store.db.execute(sql, (resolver.numbers[path],)).fetchone())
+            return will_be_private
+        return note_queries.is_private(store.db, resolver.numbers[path])
 
     def exists(path: str) -> bool:
         return store.bundle.stamp(path) is not None
@@ -103,18 +108,20 @@ class _OtherNotes:
             changes |= {change.path: change for change in keeping_time(self._stored(path), note)}
         return list(changes.values())
 
-    def current(self, path: str) -> Document:
+    def load(self, path: str) -> Document:
         if path in self._edited:
             return self._edited[path]
         stored = self._stored(path)
-        return Document(path, self._planned[path].new or b"", stored.modified) if path in self._planned else stored
+        if path in self._planned:
+            return Document(path, self._planned[path].new or b"", stored.modified)
+        return stored
 
     def replace(self, note: Document) -> None:
-        if note.data != self.current(note.path).data:
+        if note.data != self.load(note.path).data:
             self._edited[note.path] = note
 
     def mend(self, path: str, retargeting: Retargeting) -> None:
-        note = self.current(path)
+        note = self.load(path)
         try:
             self.replace(retargeting.mended(note, path))
         except BrainError as error:
@@ -122,8 +129,10 @@ class _OtherNotes:
             raise type(error)(f"{name} links to this note and cannot be updated, so nothing moved. {error}") from None
 
 
-def _for_unread_notes(store: Coordinator, before: Document, note: Document) -> tuple[Document, list[str]]:
-    """Keep the old names as link aliases, if there may be links in notes that this caller cannot read."""
+def _keep_names_for_unreadable_notes(
+    store: Coordinator, before: Document, note: Document
+) -> tuple[Document, list[str]]:
+    """Keep the old names as link aliases, if notes that this caller cannot read may link to them."""
     locked = counts.locked(store.db)
     # A caller without private notes must not learn whether there are any, so it always keeps the names.
     if store.config.rights.private and not locked:
@@ -140,13 +149,16 @@ def _for_unread_notes(store: Coordinator, before: Document, note: Document) -> t
     return with_link_aliases(note, old_names), warnings if locked else []
 
 
-def _mended_as_restored(trashed: Document, retargeting: Retargeting) -> Document:
+def _mend_trashed_note(trashed: Document, retargeting: Retargeting) -> Document:
     """Mend the links of a deleted note that would be wrong once it is restored."""
     restored = edit.moved(trashed, layout.path_before_trash(trashed.path))
-    own_names = _names(restored)
+    own_names = _list_names(restored)
 
     def leads_to_another(link: NoteLink) -> bool:
-        """The index lacks a deleted note's names, and would take its links to itself for links to a namesake."""
+        """Tell whether the link leads to another note.
+
+        The index lacks a deleted note's names, and would mistake its links to itself for links to a namesake.
+        """
         key = link_key(link.target)
         names = [name for name in own_names if name_of(name.key) == name_of(key)]
         if link.id or not names:

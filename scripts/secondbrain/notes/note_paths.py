@@ -1,4 +1,4 @@
-"""Where a note goes."""
+"""Choose the folder and the file name of a note."""
 
 from __future__ import annotations
 
@@ -14,12 +14,15 @@ from secondbrain.storage.okf.values import Value, texts_in
 
 
 def folder_for(store: Coordinator, collection: str) -> str:
-    """The folder that `collection` names. One that exists is used as it is spelt, so that no two differ by case."""
+    """Return the folder that `collection` names.
+
+    An existing folder keeps its spelling, so that no two differ only by case.
+    """
     check_text(collection)
     folder = ""
     for part in collection_parts(collection):
         try:
-            names = _folders_in(store.bundle.full(folder), part)
+            names = _list_subfolders(store.bundle.full(folder), part)
         except (FileNotFoundError, NotADirectoryError):
             names = []
         matches = (name for wanted in (part, portable(part)) for name in names if fold(name) == fold(wanted))
@@ -31,7 +34,7 @@ def folder_for(store: Coordinator, collection: str) -> str:
     return folder
 
 
-def _folders_in(parent: str, wanted: str) -> list[str]:
+def _list_subfolders(parent: str, wanted: str) -> list[str]:
     # Where the exact name exists and case matters, there is no need to list a folder that may be huge.
     if os.path.isdir(os.path.join(parent, wanted)) and not os.path.exists(os.path.join(parent, wanted.swapcase())):
         return [wanted]
@@ -39,14 +42,19 @@ def _folders_in(parent: str, wanted: str) -> list[str]:
         return sorted(entry.name for entry in entries if entry.is_dir())
 
 
-def free_path(store: Coordinator, folder: str, stem: str, suffix: str = ".md", *, own: str = "") -> str:
-    """A path that no file has but, perhaps, the one at `own`. Different titles can share a file name."""
+def find_free_path(store: Coordinator, folder: str, stem: str, suffix: str = ".md", *, own: str = "") -> str:
+    """Return an unused path, numbered if need be, since different titles can share a file name.
+
+    The path `own` counts as unused.
+    """
     return next(path for path in numbered(join(folder, stem + suffix)) if is_free(store, path, own))
 
 
 def is_free(store: Coordinator, path: str, own: str = "") -> bool:
-    held = fold(path) != fold(own) and (os.path.lexists(store.bundle.full(path)) or select.envelopes_at(store.db, path))
-    return not held and not lookup.is_taken(store.db, path, own)
+    """Tell whether no file or note has this path. The path `own` counts as free."""
+    if fold(path) != fold(own) and (os.path.lexists(store.bundle.full(path)) or select.envelopes_at(store.db, path)):
+        return False
+    return not lookup.is_taken(store.db, path, own)
 
 
 def path_for(store: Coordinator, folder: str, title: str, project: Value | None = None) -> str:
@@ -54,11 +62,11 @@ def path_for(store: Coordinator, folder: str, title: str, project: Value | None 
     stem = file_stem(title)
     if (name := next(texts_in(project), "")) and not is_free(store, join(folder, f"{stem}.md")):
         stem += f" ({portable(name_of(name)[:20])})"
-    return free_path(store, folder, stem)
+    return find_free_path(store, folder, stem)
 
 
 def namesake(store: Coordinator, folder: str, title: str, project: Value | None) -> lookup.FoundNote | None:
-    """Find the note that keeps another from having this title: one of the same folder and the same `sb_project`."""
+    """Find the note that already has this title in the same folder and the same `sb_project`."""
     if lookup.titled(store.db, folder, title) is None:
         return None
     if name := next(texts_in(project), ""):
@@ -68,5 +76,5 @@ def namesake(store: Coordinator, folder: str, title: str, project: Value | None)
     return lookup.titled(store.db, folder, title, name)
 
 
-def exists_error(title: str, path: str, advice: str) -> ExistsError:
+def build_exists_error(title: str, path: str, advice: str) -> ExistsError:
     return ExistsError(f'"{title}" already exists at {path}. {advice}')

@@ -5,7 +5,8 @@ from typing import Any
 from secondbrain.core.commands.model import OBJECT, SWITCH, TEXTS, Kind, Param
 
 
-def _pairs(value: Any) -> dict[str, Any]:
+def _read_pairs(value: Any) -> dict[str, Any]:
+    """Read `KEY=VALUE` texts and JSON objects into one dictionary."""
     from secondbrain.storage.okf.frontmatter import read_value
 
     if isinstance(value, dict):
@@ -20,7 +21,7 @@ def _pairs(value: Any) -> dict[str, Any]:
     return pairs
 
 
-PAIRS = Kind("object", "KEY=VALUE", _pairs, repeats=True)
+PAIRS = Kind("object", "KEY=VALUE", _read_pairs, repeats=True)
 
 FIELDS = (
     Param("collection", "The folder to keep it in", placeholder="FOLDER"),

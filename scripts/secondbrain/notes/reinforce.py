@@ -14,13 +14,23 @@ from .update import plan_append
 
 
 def lesson(note: Document, evidence: str, source: str) -> str | None:
-    """The dated line to add, or None if the note has it or has it from that source, so that a retry counts once."""
+    """Build the dated line that records a lesson.
+
+    Returns None if the note already has this line or cites this source, so that a retry counts once.
+    """
     source = " ".join(source.split())
-    line = f"{roles.LEARNED_AGAIN}{date.today()}" + (f" ({source})" if source else "")
-    line = " ".join((f"{line}: {evidence}" if evidence.strip() else line).split())
+    line = f"{roles.LEARNED_AGAIN}{date.today()}"
+    if source:
+        line += f" ({source})"
+    if evidence.strip():
+        line += f": {evidence}"
+    line = " ".join(line.split())
     lessons = [known for known in note.body.split("\n") if known.startswith(roles.LEARNED_AGAIN)]
-    cited = any(f"({source})" in known for known in lessons) or any(s.get("resource") == source for s in note.sources)
-    return None if line in lessons or (source and cited) else line
+    in_lessons = any(f"({source})" in known for known in lessons)
+    in_sources = any(known.get("resource") == source for known in note.sources)
+    if line in lessons or (source and (in_lessons or in_sources)):
+        return None
+    return line
 
 
 def plan_reinforce(store: Coordinator, actor: str, ref: str, evidence: str, source: str) -> Plan:

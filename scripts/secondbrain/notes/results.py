@@ -4,7 +4,7 @@ from secondbrain.core.named_tuple import NamedTuple
 
 
 class Link(NamedTuple):
-    """A link as it is written, without its heading or label. `path` and `title` are of the note that it leads to."""
+    """A link as it is written, without its heading or label. `path` and `title` belong to the note that it leads to."""
 
     target: str
     form: str  # wiki, markdown or path
@@ -15,6 +15,8 @@ class Link(NamedTuple):
 
 
 class Archived(NamedTuple):
+    """The result of `archive` or `unarchive`: the number of notes changed, and their paths."""
+
     notes: int
     paths: list[str]
     dry_run: bool
@@ -23,7 +25,7 @@ class Archived(NamedTuple):
 
 
 class Conflict(NamedTuple):
-    """A version that lost. `path` is the note that it lost to, or None if that is gone."""
+    """A parked version of a note. `path` is the note that it lost to, or None if that note is gone."""
 
     id: str
     path: str | None

@@ -1,4 +1,4 @@
-"""Put the content that a caller sends into a note that exists."""
+"""Put the content that a caller sends into an existing note."""
 
 from __future__ import annotations
 
@@ -20,21 +20,27 @@ _TAG_KEYS = ("tags", "tag")
 def replace_text(note: Document, sent: Content, section: str | None) -> Document:
     """Replace the whole text, or one section."""
     if section is None:
-        return edit.with_fields(_with_whole_text(note, sent.text), sent.changed_keys(note))
-    return _with_added_keys(edit.with_content(note, sent.text, section), sent)
+        return edit.with_fields(_replace_whole_text(note, sent.text), sent.find_changed_keys(note))
+    return _add_sent_keys(edit.with_content(note, sent.text, section), sent)
 
 
 def append_text(note: Document, sent: Content, section: str | None) -> Document:
-    """Add to the text, or to one section. Of a file that was read, added to and sent back, only the rest is new."""
-    if sent.is_file and section is None and _repeats(sent.text, note):
-        note = _with_whole_text(note, sent.text)
+    """Add to the text, or to one section.
+
+    If the caller sends the whole file back with more text, only that text is added.
+    """
+    if sent.is_file and section is None and _starts_with_note(sent.text, note):
+        note = _replace_whole_text(note, sent.text)
     elif sent.text.strip():
         note = edit.appended(note, sent.text, section)
-    return _with_added_keys(note, sent)
+    return _add_sent_keys(note, sent)
 
 
 def keep_private(note: Document) -> Document:
-    """Tag a note whose private mark went with its old text, or came in frontmatter that could not be taken."""
+    """Tag a note as private, unless it still is.
+
+    Use this when the mark was in text that has been replaced, or in sent frontmatter that could not be applied.
+    """
     if note.is_private:
         return note
     try:
@@ -45,22 +51,22 @@ def keep_private(note: Document) -> Document:
         return as_private(note)
 
 
-def _repeats(text: str, note: Document) -> bool:
-    """Whether `text` starts with all that the note says."""
+def _starts_with_note(text: str, note: Document) -> bool:
+    """Tell whether `text` starts with the note's whole prose."""
     old = plain_line_ends(note.content)
-    said = old[: sections.prose_end(old)].strip()
-    return f"{plain_line_ends(text).strip()}\n".startswith(f"{said}\n")
+    prose = old[: sections.prose_end(old)].strip()
+    return f"{plain_line_ends(text).strip()}\n".startswith(f"{prose}\n")
 
 
-def _with_whole_text(note: Document, text: str) -> Document:
+def _replace_whole_text(note: Document, text: str) -> Document:
     plain = plain_line_ends(text)
     fitted = sections.replacement(plain_line_ends(note.content), plain)
     return edit.with_content(note, text if fitted == plain else fitted)
 
 
-def _with_added_keys(note: Document, sent: Content) -> Document:
-    """Set the keys that came with a part of the text. That says nothing of the rest, so lists only grow."""
-    keys = sent.changed_keys(note)
+def _add_sent_keys(note: Document, sent: Content) -> Document:
+    """Set the keys that were sent with a part of the text. They say nothing about the rest, so lists only grow."""
+    keys = sent.find_changed_keys(note)
     for key, value in keys.items():
         old: Sequence[Value] = note.own_tags if key in _TAG_KEYS else items_of(note.fields.get(key))
         new: Sequence[Value] = split_tags(value) if key in _TAG_KEYS and isinstance(value, str) else items_of(value)

@@ -20,23 +20,27 @@ from secondbrain.storage.okf.document import DEFAULT_TYPE, Document
 from secondbrain.storage.okf.merge import as_private
 from secondbrain.storage.okf.resolve import LINK_ALIASES
 from secondbrain.storage.okf.roles import STANDING_TAGS
-from secondbrain.storage.okf.values import Plain, texts_in
+from secondbrain.storage.okf.values import Plain, Value, texts_in
 
 from . import note_paths, view
-from .content import read_content, title_warnings
+from .content import read_content, warn_of_ignored_title
 from .fields import check_validity, clean_title, frontmatter_for, new_note
-from .links.relations import redirected, with_id
+from .links.relations import ensure_id, plan_redirect_relations
 
 if TYPE_CHECKING:
     from secondbrain.core.keyword_types import Fields
 
-# What a note is about goes on to its successor. What it claims, such as its sources or a rating, does not.
+# A successor inherits the keys that say what a note is about, but not its claims, such as sources or a rating.
 _INHERITED = ("sb_project", "sb_subject", "sb_private")
 _DATED_NAME = r" \(until \d{4}-\d\d-\d\d\)( \(\d+\))?$"
-_WITH_THE_NAME = ("aliases", "alias", LINK_ALIASES, links.RELATIONS)
+_KEYS_THAT_FOLLOW_THE_NAME = ("aliases", "alias", LINK_ALIASES, links.RELATIONS)
 
 
 def plan_supersede(store: Coordinator, actor: str, ref: str, content: str, title: str | None, fields: Fields) -> Plan:
+    """Close the fact `ref`, and write its successor.
+
+    If the successor keeps the title and folder, it takes over the file, and the old fact moves to a dated name.
+    """
     sent = read_content(content)
     if not sent.text.strip():
         raise InvalidError(
@@ -47,57 +51,65 @@ def plan_supersede(store: Coordinator, actor: str, ref: str, content: str, title
     collection = fields.get("collection")
     folder = folder_of(old.path) if collection is None else note_paths.folder_for(store, collection)
     takes_name = (folder, fold(title)) == (folder_of(old.path), fold(old.title)) and not _is_set_aside(old)
-    keys = inherited_from(old)
+    keys = get_inherited_keys(old)
     if takes_name:
-        keys |= {key: old.fields[key] for key in _WITH_THE_NAME if key in old.fields}
-    keys = with_standing_tags(keys | sent.keys_under(frontmatter_for(fields)), old)
+        keys |= {key: old.fields[key] for key in _KEYS_THAT_FOLLOW_THE_NAME if key in old.fields}
+    keys = keep_standing_tags(keys | sent.merge_keys(frontmatter_for(fields)), old)
     project = keys.get("sb_project")
-    if not takes_name and (twin := note_paths.namesake(store, folder, title, project)) and twin.path != old.path:
-        raise note_paths.exists_error(title, twin.path, "Supersede that note, or choose another title.")
+    if (
+        not takes_name
+        and (namesake := note_paths.namesake(store, folder, title, project))
+        and namesake.path != old.path
+    ):
+        raise note_paths.build_exists_error(title, namesake.path, "Supersede that note, or choose another title.")
     path = old.path if takes_name else note_paths.path_for(store, folder, title, project)
     note = new_note(path, actor, title, sent.text, keys)
-    if takes_name and _repeats(note, old) and not fields.get("valid_from"):
+    if takes_name and _is_retry(note, old) and not fields.get("valid_from"):
         return Plan([], old, ["The note already says this, so nothing was changed."])
-    note, closed = _linked(store, note, old)
+    note, closed = _link_to_predecessor(store, note, old)
     check_validity(note)
-    warnings = fork_warnings(store, old) + title_warnings(sent, note)
+    warnings = _warn_of_fork(store, old) + warn_of_ignored_title(sent, note)
     if not takes_name:
         return Plan([Change.create(note), *keeping_time(old, closed)], note, warnings)
-    changes = [*replacement(old, _set_aside(store, closed)), Change.create(note), *_repointed(store, old, note)]
+    changes = [
+        *replacement(old, _set_aside(store, closed)),
+        Change.create(note),
+        *_plan_repoint_relations(store, old, note),
+    ]
     return Plan(changes, note, warnings)
 
 
-def _repeats(note: Document, old: Document) -> bool:
+def _is_retry(note: Document, old: Document) -> bool:
     """Tell whether this is a retry of the call that made `old`."""
     is_same = (note.content, note.field("sb_project")) == (old.content, old.field("sb_project"))
     return is_same and links.SUPERSEDES in old.fields and (old.is_private or not note.is_private)
 
 
-def inherited_from(old: Document) -> dict[str, Any]:
+def get_inherited_keys(old: Document) -> dict[str, Any]:
     """Return the keys that a successor has unless it is given others."""
     keys = {key: old.fields[key] for key in _INHERITED if key in old.fields}
     return {"type": old.type, "tags": old.own_tags or None, **keys}
 
 
-def with_standing_tags(keys: dict[str, Any], old: Document) -> dict[str, Any]:
+def keep_standing_tags(keys: dict[str, Any], old: Document) -> dict[str, Any]:
     """Keep a preference in the brief, though its successor was given other tags. Giving no tags at all drops it."""
     tags = list(texts_in(keys.get("tags")))
     standing = [tag for tag in old.own_tags if fold(tag) in STANDING_TAGS and fold(tag) not in map(fold, tags)]
     return keys | {"tags": [*tags, *standing]} if tags and standing else keys
 
 
-def superseding(
+def supersede_with_existing(
     store: Coordinator, note: Document, ref: str, given: Collection[str] = ()
 ) -> tuple[Document, list[Change], list[str]]:
-    """Make a note that exists the successor of the fact `ref`, or with no ref of none.
+    """Make an existing note the successor of the fact `ref`. An empty `ref` makes it the successor of nothing.
 
-    It inherits what it lacks, but for the keys that the same call has `given`.
+    The note inherits the keys that it lacks, except those that the same call has `given`.
     """
     if not ref:
         return edit.with_fields(note, {links.SUPERSEDES: None}), [], []
     old = view.load_live(store, ref, note.field("sb_project"))
     if note.field(links.SUPERSEDES) != old.id:
-        keys = {key: value for key, value in inherited_from(old).items() if key not in note.fields and value}
+        keys = {key: value for key, value in get_inherited_keys(old).items() if key not in note.fields and value}
         if note.type == DEFAULT_TYPE and old.type != DEFAULT_TYPE:
             keys["type"] = old.type
         own = set(map(fold, note.own_tags))
@@ -105,27 +117,28 @@ def superseding(
         keys.pop("tags", None)
         keys |= frontmatter_for({"tags": tags}, note)
         note = edit.with_fields(note, {key: value for key, value in keys.items() if key not in given})
-    return as_successor(store, note, old)
+    return make_successor(store, note, old)
 
 
-def as_successor(store: Coordinator, note: Document, old: Document) -> tuple[Document, list[Change], list[str]]:
+def make_successor(store: Coordinator, note: Document, old: Document) -> tuple[Document, list[Change], list[str]]:
     """Return `note` as the successor of `old`, the change that closes that fact, and warnings."""
     if old.path == note.path:
         raise InvalidError("A note cannot supersede itself. Name the older note.")
-    number, old_number = (select.number_at(store.db, one.path) for one in (note, old))
-    if number and old_number in chains.later_than(store.db, number):
+    rowid = select.number_at(store.db, note.path)
+    old_rowid = select.number_at(store.db, old.path)
+    if rowid and old_rowid in chains.later_than(store.db, rowid):
         raise InvalidError("That note already supersedes this one. Name an older note.")
     is_repeated = note.field(links.SUPERSEDES) == old.id
-    note, closed = _linked(store, note, old)
-    return note, keeping_time(old, closed), [] if is_repeated else fork_warnings(store, old)
+    note, closed = _link_to_predecessor(store, note, old)
+    return note, keeping_time(old, closed), [] if is_repeated else _warn_of_fork(store, old)
 
 
-def with_private_versions(
+def plan_private_versions(
     store: Coordinator, note: Document, changes: list[Change]
 ) -> tuple[list[Change], list[Document]]:
-    """For a note that turns private: add to `changes` those that make the other versions of its fact private too.
+    """Add to `changes` those that make the other versions of a note private too. Returns those versions as well.
 
-    Lists hide old versions, so whoever marks a fact would overlook them. Returns those versions as well.
+    Lists hide old versions, so a user who marks a fact as private would overlook them.
     """
     from .conflicts import plan_move_parked_versions
 
@@ -140,7 +153,8 @@ def with_private_versions(
     return changes, versions
 
 
-def fork_warnings(store: Coordinator, old: Document) -> list[str]:
+def _warn_of_fork(store: Coordinator, old: Document) -> list[str]:
+    """Warn if `old` already has a successor."""
     if not chains.later_than(store.db, select.number_at(store.db, old.stored.path) or 0):
         return []
     return [
@@ -149,78 +163,94 @@ def fork_warnings(store: Coordinator, old: Document) -> list[str]:
     ]
 
 
-def _linked(store: Coordinator, note: Document, old: Document) -> tuple[Document, Document]:
-    """The new fact and the old, the one starting at the instant when the other ends."""
-    if "conflict" in view.flags_of(store, old):  # to keep the parked version later would reopen the fact
+def _link_to_predecessor(store: Coordinator, note: Document, old: Document) -> tuple[Document, Document]:
+    """Link a successor to the old fact, which ends at the instant when the successor starts. Returns both."""
+    if "conflict" in view.flags_of(store, old):  # keeping the parked version later would reopen the fact
         raise RefusedError(f"That note has a conflict, which must be settled first. See: {advise('conflicts')}")
-    start, began = Plain(instant(note.time("sb_valid_from") or clock.now())), _start_of(old)
-    _check_order(start, began)
-    closed = with_id(store, old)
-    if began and not old.time("sb_valid_from"):  # its date may be its file's, which this very edit changes
-        closed = edit.with_fields(closed, {"sb_valid_from": Plain(instant(began))})
+    start = Plain(instant(note.time("sb_valid_from") or clock.now()))
+    old_start = _get_start(old)
+    _check_order(start, old_start)
+    closed = ensure_id(store, old)
+    if old_start and not old.time("sb_valid_from"):  # it may be dated by its file's time, which this edit changes
+        closed = edit.with_fields(closed, {"sb_valid_from": Plain(instant(old_start))})
     if not (end := old.time("sb_valid_to")) or clock.local(end) > clock.local(start):
         closed = edit.with_fields(closed, {"sb_valid_to": start})
-    keys = {links.SUPERSEDES: closed.id} | ({} if note.time("sb_valid_from") else {"sb_valid_from": start})
+    keys = {links.SUPERSEDES: closed.id}
+    if not note.time("sb_valid_from"):
+        keys["sb_valid_from"] = start
     return edit.with_fields(as_private(note) if old.is_private else note, keys), closed
 
 
-def _start_of(note: Document) -> str | None:
-    """A successor that was written by hand may say nothing of its start, and then takes over at its date."""
-    return note.time("sb_valid_from") or (note.created if any(texts_in(note.fields.get(links.SUPERSEDES))) else None)
+def _get_start(note: Document) -> str | None:
+    """Return when a fact starts.
+
+    A successor that was written by hand may not say, and then starts at its creation date.
+    """
+    if start := note.time("sb_valid_from"):
+        return start
+    is_successor = any(texts_in(note.fields.get(links.SUPERSEDES)))
+    return note.created if is_successor else None
 
 
-def _check_order(start: str, began: str | None) -> None:
-    if began and clock.local(start) < clock.local(began):
+def _check_order(start: str, old_start: str | None) -> None:
+    if old_start and clock.local(start) < clock.local(old_start):
         raise InvalidError(
-            f"The new fact would start ({start}) before the one that it replaces ({began}). "
+            f"The new fact would start ({start}) before the one that it replaces ({old_start}). "
             f"Check {option('valid_from')}."
         )
 
 
-def with_new_start(store: Coordinator, before: Document, after: Document) -> list[Change]:
-    """A fact that ended when `before` began now ends when `after` does, so that no gap opens between them."""
-    was, start = _start_of(before), after.time("sb_valid_from")
-    if not (was and start) or clock.local(was) == clock.local(start):
+def plan_new_start(store: Coordinator, before: Document, after: Document) -> list[Change]:
+    """Move the end of a fact's predecessors along with its start, so that no gap opens between them."""
+    previous_start, start = _get_start(before), after.time("sb_valid_from")
+    if not (previous_start and start) or clock.local(previous_start) == clock.local(start):
         return []
     changes = []
     for old in map(store.document, chains.predecessors(store.db, select.number_at(store.db, before.stored.path) or 0)):
-        _check_order(start, _start_of(old))
-        if (end := old.time("sb_valid_to")) and clock.local(end) == clock.local(was):
+        _check_order(start, _get_start(old))
+        if (end := old.time("sb_valid_to")) and clock.local(end) == clock.local(previous_start):
             changes += rewrite(old, edit.with_fields(old, {"sb_valid_to": Plain(instant(start))}))
     return changes
 
 
 def _is_set_aside(note: Document) -> bool:
-    """Its name is no name for what is true now."""
+    """Tell whether the note has been moved to a dated file name, which a successor must not take over."""
     return bool(re.search(_DATED_NAME, note.stem)) and not re.search(_DATED_NAME, note.title)
 
 
 def path_before_set_aside(path: str) -> str:
+    """Remove the ` (until DATE)` that a superseded note's file name was given."""
     stem = without_suffix(path)
     return re.sub(_DATED_NAME, "", stem) + path[len(stem) :]
 
 
 def _set_aside(store: Coordinator, closed: Document) -> Document:
-    """It keeps its title, so that a question about the past finds it by that. Its aliases go with the name."""
+    """Move a closed fact to a dated file name.
+
+    The fact keeps its title, so that a question about the past finds it. Its aliases go to its successor.
+    """
     day = clock.local(closed.time("sb_valid_to") or clock.now()).date()
     stem = closed.stem.encode()[:200].decode(errors="ignore")
-    path = note_paths.free_path(
-        store, folder_of(closed.path), f"{stem} (until {day})", name_of(closed.path)[len(closed.stem) :]
-    )
+    suffix = name_of(closed.path)[len(closed.stem) :]
+    path = note_paths.find_free_path(store, folder_of(closed.path), f"{stem} (until {day})", suffix)
     moved = edit.moved(closed, path)
     dated = {} if clock.local(moved.created) == clock.local(closed.created) else {"created": Plain(closed.created)}
     names = {"title": closed.title, "aliases": None, "alias": None, LINK_ALIASES: None}
     return edit.with_fields(moved, {**names, **dated})
 
 
-def _repointed(store: Coordinator, old: Document, new: Document) -> list[Change]:
-    """A link follows the name by itself. A relation holds an id too, which would keep it at the old fact."""
+def _plan_repoint_relations(store: Coordinator, old: Document, new: Document) -> list[Change]:
+    """Point relations at the successor.
+
+    A plain link follows the name by itself, but a relation also holds the old fact's id.
+    """
+    new_keys: dict[str, Value] = {"id": new.id}
+    if new.is_private:
+        new_keys["to"] = new.id
     changes = []
     for path in graph.referrers(store.db, select.number_at(store.db, old.stored.path) or 0, []):
         source = store.document(path)
         if path != old.path and links.RELATIONS in source.fields:
             with suppress(RefusedError):
-                changes += redirected(
-                    source, {old.id}, lambda _: {"id": new.id, **({"to": new.id} if new.is_private else {})}
-                )
+                changes += plan_redirect_relations(source, {old.id}, lambda _: new_keys)
     return changes

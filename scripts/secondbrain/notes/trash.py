@@ -1,4 +1,4 @@
-"""Delete a note, softly or for good, and bring one back."""
+"""Move a note to the trash, restore it, or delete it for good."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ from secondbrain.storage.okf.links import SUPERSEDES
 from secondbrain.storage.okf.values import Plain
 
 from . import note_paths, view
-from .projects.caller import own_project
-from .versions import other_versions
+from .projects.caller import make_project_finder
+from .versions import find_other_versions
 
 
 def plan_delete(store: Coordinator, ref: str) -> Plan:
@@ -30,16 +30,19 @@ def plan_delete(store: Coordinator, ref: str) -> Plan:
         )
     paths = (layout.trash_path(note.path, copy) for copy in count(1))
     trashed = edit.moved(note, next(path for path in paths if note_paths.is_free(store, path)))
-    trashed = _marked(trashed, Plain(clock.now()))
-    reopen = advise("update", old, valid_to="") if (old := note.field(SUPERSEDES)) else ""
-    advice = f"The note that this superseded keeps its end date. If it is true again, run: {reopen}"
-    return Plan(rewrite(note, trashed), trashed, [advice] * bool(old))
+    trashed = _set_deleted_time(trashed, Plain(clock.now()))
+    warnings = []
+    if old := note.field(SUPERSEDES):
+        reopen = advise("update", old, valid_to="")
+        warnings.append(f"The note that this superseded keeps its end date. If it is true again, run: {reopen}")
+    return Plan(rewrite(note, trashed), trashed, warnings)
 
 
 def plan_purge(store: Coordinator, ref: str) -> Plan:
-    found = lookup.find_anywhere(store.db, view.within_bundle(store, ref), own_project(store))
+    """Delete a note for good, with its other versions and its attachment."""
+    found = lookup.find_anywhere(store.db, view.within_bundle(store, ref), make_project_finder(store))
     note = store.bundle.document(found.file)
-    others = other_versions(store, note)
+    others = find_other_versions(store, note)
     warnings = [f"{other.path} is another version of this note, and was deleted with it." for other in others]
     files = attachment_removal(store, note)
     if files is None:
@@ -48,31 +51,34 @@ def plan_purge(store: Coordinator, ref: str) -> Plan:
 
 
 def attachment_removal(store: Coordinator, note: Document) -> list[Change] | None:
-    """The changes that take away the file that `note` keeps, or None if another note claims it too."""
+    """Return the changes that remove the note's attachment, or None if another note claims it too."""
     if (path := attachments.claim_of(note)) is None:
         return []
     stored = {file: attachments.read(store.bundle, file) for file in (path, attachments.sealed_path(path))}
     changes = [Change(file, data, None, note.is_private) for file, data in stored.items() if data is not None]
-    # An encrypted file is a private note's, and that note may be one that no key here opens.
-    is_anothers = not note.is_private and stored[attachments.sealed_path(path)] is not None
+    # An encrypted file belongs to a private note, which this device may have no key to read.
+    belongs_to_another = not note.is_private and stored[attachments.sealed_path(path)] is not None
     # A private file is not left to a public note, as sync would then send it.
     others = [private for other, private in role_queries.claiming(store.db, path).items() if other != note.path]
-    is_shared = is_anothers or any(private or not note.is_private for private in others)
+    is_shared = belongs_to_another or any(private or not note.is_private for private in others)
     return None if changes and is_shared else changes
 
 
 def plan_restore(store: Coordinator, ref: str) -> Plan:
-    found = lookup.find_deleted(store.db, view.within_bundle(store, ref), own_project(store))
+    found = lookup.find_deleted(store.db, view.within_bundle(store, ref), make_project_finder(store))
     trashed = store.bundle.document(found.file)
     path = layout.path_before_trash(trashed.path)
     if not note_paths.is_free(store, path):
-        raise note_paths.exists_error(trashed.title, path, "Rename or delete that note, then restore this one.")
-    note = _marked(edit.moved(trashed, path), None)
+        raise note_paths.build_exists_error(trashed.title, path, "Rename or delete that note, then restore this one.")
+    note = _set_deleted_time(edit.moved(trashed, path), None)
     return Plan(rewrite(trashed, note), note)
 
 
-def _marked(note: Document, deleted: Plain | None) -> Document:
-    """Its place is what makes a note deleted. The time is a courtesy, noted only in a note of ours that can take it."""
+def _set_deleted_time(note: Document, deleted: Plain | None) -> Document:
+    """Set or remove `sb_deleted`, if the note is ours and can be edited.
+
+    The time is only informative: a note counts as deleted because it is in the trash folder.
+    """
     try:
         return edit.with_fields(note, {"sb_deleted": deleted}) if note.is_ours else note
     except RefusedError:

@@ -22,7 +22,7 @@ from secondbrain.storage.okf.text import Splice
 from secondbrain.storage.okf.verification import keep_verifications, pin_verifications
 
 from . import note_paths, view
-from .content import read_content, title_warnings
+from .content import read_content, warn_of_ignored_title
 from .fields import check_validity, clean_title, frontmatter_for, stamped
 from .revision import append_text, keep_private, replace_text
 
@@ -31,17 +31,18 @@ if TYPE_CHECKING:
 
 
 class Update(NamedTuple):
-    title: str | None
-    content: str | None
-    section: str | None
-    add_tags: str | Sequence[str]
-    remove_tags: str | Sequence[str]
-    if_match: str | None
+    """The changes that a caller asks for. None leaves that part of the note as it is."""
+
     fields: Fields
+    title: str | None = None
+    content: str | None = None
+    section: str | None = None
+    add_tags: str | Sequence[str] = ()
+    remove_tags: str | Sequence[str] = ()
+    if_match: str | None = None
 
     @property
-    def unmarks(self) -> bool:
-        """Whether the caller asks for a note that is not private."""
+    def removes_private_tag(self) -> bool:
         return any(map(_is_private_tag, split_tags(self.remove_tags)))
 
     @property
@@ -65,15 +66,15 @@ def plan_append(store: Coordinator, actor: str, ref: str, content: str, section:
     if before.is_private or sent.is_private:
         note = keep_private(note)
     note = pin_verifications(before, note)
-    return _plan(store, before, _stamped(before, note, actor), [], title_warnings(sent, note))
+    return _complete_plan(store, before, _stamp(before, note, actor), [], warn_of_ignored_title(sent, note))
 
 
-def _stamped(before: Document, after: Document, actor: str) -> Document:
-    """The new time must not end a verification that has no hash, if the text is the same."""
+def _stamp(before: Document, after: Document, actor: str) -> Document:
+    """Renew `generated`. If the text is the same, the new time must not end a verification that has no hash."""
     return keep_verifications(after, stamped(before, after, actor))
 
 
-def _plan(
+def _complete_plan(
     store: Coordinator,
     before: Document,
     after: Document,
@@ -82,33 +83,36 @@ def _plan(
     *,
     only_moves: bool = False,
 ) -> Plan:
+    """Complete the plan for an edit with what follows from a new name or a new private mark."""
     turns_private = after.is_private and not before.is_private
     if turns_private or (after.path, after.title) != (before.path, before.title):
         from .conflicts import plan_move_parked_versions
 
         others = others + plan_move_parked_versions(store, before, after)
     if turns_private:
-        others, advice = _turning_private(store, before, others)
+        others, advice = _plan_turn_private(store, before, others)
         warnings = warnings + advice
-    return Plan([*(keeping_time if only_moves else rewrite)(before, after), *others], after, warnings)
+    own_changes = keeping_time(before, after) if only_moves else rewrite(before, after)
+    return Plan([*own_changes, *others], after, warnings)
 
 
-def _turning_private(store: Coordinator, note: Document, planned: list[Change]) -> tuple[list[Change], list[str]]:
-    """Add to the `planned` changes: the note's other versions turn private, and relations to them lose the names."""
+def _plan_turn_private(store: Coordinator, note: Document, planned: list[Change]) -> tuple[list[Change], list[str]]:
+    """Add to the `planned` changes: make the note's other versions private, and hide their names in relations."""
     from .links.relations import plan_hide_link_titles
-    from .supersede import with_private_versions
+    from .supersede import plan_private_versions
 
-    planned, versions = with_private_versions(store, note, planned)
-    unnamed, warnings = plan_hide_link_titles(
+    planned, versions = plan_private_versions(store, note, planned)
+    link_changes, warnings = plan_hide_link_titles(
         store, [note, *versions], {note.path, *(change.path for change in planned)}
     )
     if versions:
         paths = some_of([version.path for version in versions])
         warnings.append(f"The other versions of this fact are now private too: {paths}.")
-    return planned + unnamed, warnings
+    return planned + link_changes, warnings
 
 
 def plan_update(store: Coordinator, actor: str, ref: str, update: Update) -> Plan:
+    """Apply an update to a note, and to the notes that link to it or that it supersedes."""
     if update.section is not None and update.content is None:
         raise InvalidError(f"A section was named, but no content for it. Add {option('content')}.")
     if update.is_empty:
@@ -119,65 +123,69 @@ def plan_update(store: Coordinator, actor: str, ref: str, update: Update) -> Pla
     if update.content is not None:
         note = replace_text(note, sent, update.section)
     lost_mark = update.content is not None and (before.is_private or sent.is_private) and not note.is_private
-    fields = _with_tag_edits(note, update)
-    note = edit.with_fields(note, keys := frontmatter_for(fields, note))
-    if lost_mark and not update.unmarks:
+    fields = _apply_tag_edits(note, update)
+    keys = frontmatter_for(fields, note)
+    note = edit.with_fields(note, keys)
+    if lost_mark and not update.removes_private_tag:
         note = keep_private(note)
     note = pin_verifications(before, note)
     others: list[Change] = []
-    forks: list[str] = []
+    fork_warnings: list[str] = []
     if (old := fields.get("supersedes")) is not None:
-        from .supersede import superseding
+        from .supersede import supersede_with_existing
 
-        note, others, forks = superseding(store, note, old, keys)
-    keys |= sent.changed_keys(before)
+        note, others, fork_warnings = supersede_with_existing(store, note, old, keys)
+    keys |= sent.find_changed_keys(before)
     if "sb_valid_from" in keys and SUPERSEDES in before.fields and old is None:
-        from .supersede import with_new_start
+        from .supersede import plan_new_start
 
-        others = with_new_start(store, before, note)
+        others = plan_new_start(store, before, note)
     if keys.keys() & {"sb_valid_from", "sb_valid_to"}:
         check_validity(note)
     only_moves = note.data == before.data
-    note = _placed(store, note, update)
-    if before.is_private and not note.is_private:  # its old names stay secret, and links can now take its own
+    note = _move_and_retitle(store, note, update)
+    if before.is_private and not note.is_private:  # its old names stay secret; links can now use its real name
         note = edit.with_fields(note, {LINK_ALIASES: None})
-    warnings = _warnings(before, note, update) + title_warnings(sent, before, note) + forks
+    warnings = _collect_warnings(before, note, update) + warn_of_ignored_title(sent, before, note) + fork_warnings
     if (note.path, note.title, note.link_aliases) != (before.path, before.title, before.link_aliases):
         from .move import follow_move
 
-        note, others, skipped = follow_move(store, before, note, others)
-        warnings += skipped
-    return _plan(store, before, _stamped(before, note, actor), others, warnings, only_moves=only_moves)
+        note, others, move_warnings = follow_move(store, before, note, others)
+        warnings += move_warnings
+    return _complete_plan(store, before, _stamp(before, note, actor), others, warnings, only_moves=only_moves)
 
 
-def _with_tag_edits(note: Document, update: Update) -> Fields:
+def _apply_tag_edits(note: Document, update: Update) -> Fields:
     fields = update.fields.copy()
     if update.add_tags or update.remove_tags:
         given = fields.get("tags")
         tags = note.own_tags if given is None else split_tags(given)
-        present, unwanted = {fold(tag) for tag in tags}, {fold(tag) for tag in split_tags(update.remove_tags)}
+        present = {fold(tag) for tag in tags}
+        unwanted = {fold(tag) for tag in split_tags(update.remove_tags)}
         tags += [tag for tag in split_tags(update.add_tags) if fold(tag) not in present]
         fields["tags"] = [tag for tag in tags if fold(tag) not in unwanted]
     return fields
 
 
-def _placed(store: Coordinator, note: Document, update: Update) -> Document:
-    """The note at the path, and with the title, that the update asks for."""
+def _move_and_retitle(store: Coordinator, note: Document, update: Update) -> Document:
+    """Give the note the path and the title that the update asks for."""
     collection = update.fields.get("collection")
     folder = folder_of(note.path) if collection is None else note_paths.folder_for(store, collection)
     title = note.title if update.title is None else clean_title(update.title)
     if (folder, title) == (folder_of(note.path), note.title):
         return note
-    if (twin := note_paths.namesake(store, folder, title, note.fields.get("sb_project"))) and twin.path != note.path:
-        raise note_paths.exists_error(title, twin.path, "Choose another title, or rename that note first.")
+    if (
+        namesake := note_paths.namesake(store, folder, title, note.fields.get("sb_project"))
+    ) and namesake.path != note.path:
+        raise note_paths.build_exists_error(title, namesake.path, "Choose another title, or rename that note first.")
     stem = note.stem if title == note.title else file_stem(title)
-    path = note_paths.free_path(store, folder, stem, name_of(note.path)[len(note.stem) :], own=note.path)
+    path = note_paths.find_free_path(store, folder, stem, name_of(note.path)[len(note.stem) :], own=note.path)
     note = edit.moved(note, path)
-    return note if note.title == title else _retitled(note, title)
+    return note if note.title == title else _retitle(note, title)
 
 
-def _retitled(note: Document, title: str) -> Document:
-    """Write the title where the note has it. Logseq goes by the `title::` at the top of a page."""
+def _retitle(note: Document, title: str) -> Document:
+    """Write the new title where the note keeps its title. Logseq uses the `title::` at the top of a page."""
     old = re.search(r"(?im)^[- ]*title:: (.*)", note.body) if note.page_properties.get("title") else None
     if not old or note.field("title"):
         return edit.with_fields(note, {"title": title})
@@ -185,7 +193,7 @@ def _retitled(note: Document, title: str) -> Document:
     return keep_verifications(note, edit.spliced(note, [Splice(start, end, title)]))
 
 
-def _warnings(before: Document, after: Document, update: Update) -> list[str]:
+def _collect_warnings(before: Document, after: Document, update: Update) -> list[str]:
     warnings = []
     unwanted = {fold(tag) for tag in split_tags(update.remove_tags)}
     if update.fields.get("tags") is not None:
@@ -197,8 +205,10 @@ def _warnings(before: Document, after: Document, update: Update) -> list[str]:
         warnings.append(f"The note that this superseded keeps its end date. If it is still true, run: {reopen}")
     if before.is_private and not after.is_private:
         warnings.append(f"This note is no longer private. If that was not meant, run: {advise('undo')}")
-    if update.unmarks and after.is_private:
-        is_placed = privacy.is_in_private_folder(after.path)
-        cause = "it is in the folder private. Move it out first" if is_placed else "it has another private mark"
+    if update.removes_private_tag and after.is_private:
+        is_in_private_folder = privacy.is_in_private_folder(after.path)
+        cause = (
+            "it is in the folder private. Move it out first" if is_in_private_folder else "it has another private mark"
+        )
         warnings.append(f"This note is still private, as {cause}.")
     return warnings

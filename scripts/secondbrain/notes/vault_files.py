@@ -20,13 +20,16 @@ from secondbrain.storage.okf.retarget import Retargeting
 def follow_in_vault_files(
     bundle: Bundle, retargeting: Retargeting, before: Document, after: Document
 ) -> tuple[list[Change], list[str]]:
-    """Plan the changes to those files, and warn of any that cannot be mended. Such a file does not stop the move."""
+    """Plan the changes to canvases, bases and bookmarks.
+
+    A file that cannot be updated gets a warning, and does not stop the move.
+    """
     changes, warnings = [], []
-    for path in sorted(_referring_files(bundle)):
+    for path in sorted(_find_referring_files(bundle)):
         old = None
         try:
             old = bundle.bytes_at(path)
-            new = old and vault_files.repointed(path, old, _repointing(bundle, retargeting, path, before, after))
+            new = old and vault_files.repointed(path, old, _build_repointing(bundle, retargeting, path, before, after))
             if new != old:
                 bundle.check_writable(path, replaces=True)
                 changes.append(Change(path, old, new))
@@ -39,7 +42,7 @@ def follow_in_vault_files(
     return changes, warnings
 
 
-def _referring_files(bundle: Bundle) -> Iterator[str]:
+def _find_referring_files(bundle: Bundle) -> Iterator[str]:
     settings = vault_files.SETTINGS_FOLDER
     for path in bundle.every_file(lambda folder: folder[0] != "." or folder == settings):
         if settings not in path or settings not in path.split("/"):
@@ -50,11 +53,15 @@ def _referring_files(bundle: Bundle) -> Iterator[str]:
             yield path
 
 
-def _repointing(
+def _build_repointing(
     bundle: Bundle, retargeting: Retargeting, file: str, before: Document, after: Document
 ) -> vault_files.Repointing:
-    """These files are all taken to be public, as nothing can mark them private."""
-    root, vault = bundle.root.replace(os.sep, "/"), _vault_of(bundle, file).replace(os.sep, "/")
+    """Build the rules that update one file's references.
+
+    The file counts as public, since nothing can mark it private.
+    """
+    root = bundle.root.replace(os.sep, "/")
+    vault = _find_vault(bundle, file).replace(os.sep, "/")
 
     def link_target(link: NoteLink) -> str | None:
         return retargeting.target(link, file, file, is_public=True)
@@ -76,8 +83,11 @@ def _repointing(
     return vault_files.Repointing(link_target, path_target)
 
 
-def _vault_of(bundle: Bundle, file: str) -> str:
-    """The folder that a path in `file` starts from. A Bundle may hold several vaults, or be one folder of a vault."""
+def _find_vault(bundle: Bundle, file: str) -> str:
+    """Find the vault folder that paths in `file` start from.
+
+    A Bundle may hold several vaults, or be one folder of a vault.
+    """
     inside = (bundle.full(folder) for folder in folders_above(file))
     outside = folders_above(join(bundle.root.replace(os.sep, "/"), "note"))
     vaults = (

@@ -1,4 +1,4 @@
-"""A document as the Note that callers get."""
+"""Load the document that a ref names, and turn it into the `Note` that callers get."""
 
 from __future__ import annotations
 
@@ -18,22 +18,27 @@ from secondbrain.storage.index import lookup, select
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.values import typed
 
-from .projects.caller import own_project
+from .projects.caller import make_project_finder
 
 _OWN_FIELDS = ("title", "tags", "sources", "sb_id")  # a Note has these beside its metadata
 
 
 def within_bundle(store: Coordinator, ref: str) -> str:
-    """Editors and agents know a file by its full path. Any other REF is left as it is."""
+    """Make an absolute path relative to the Bundle, since editors and agents use full paths.
+
+    Any other ref is unchanged.
+    """
     if store.config.rights.paths and os.path.isabs(ref) and ref.isprintable():
-        folder, root = os.path.realpath(os.path.dirname(ref)), os.path.join(store.bundle.root, "")
-        if (full := os.path.join(folder, os.path.basename(ref))).startswith(root):
+        root = os.path.join(store.bundle.root, "")
+        full = os.path.join(os.path.realpath(os.path.dirname(ref)), os.path.basename(ref))
+        if full.startswith(root):
             return full[len(root) :].replace(os.sep, "/")
     return ref
 
 
 def locate(store: Coordinator, ref: str) -> lookup.FoundNote:
-    return lookup.find(store.db, within_bundle(store, ref), own_project(store))
+    """Find the note that a ref names in the index, without reading its file."""
+    return lookup.find(store.db, within_bundle(store, ref), make_project_finder(store))
 
 
 def load(store: Coordinator, ref: str) -> Document:
@@ -41,13 +46,13 @@ def load(store: Coordinator, ref: str) -> Document:
 
 
 def load_to_write(store: Coordinator, ref: str, project: str | None = None) -> Document:
-    """Load a note by the stricter rules of a write. A title means that of `project` first, if one is given."""
-    found = lookup.find(store.db, within_bundle(store, ref), own_project(store, project), to_write=True)
+    """Load a note by the stricter rules of a write. A title is looked up in `project` first, if one is given."""
+    found = lookup.find(store.db, within_bundle(store, ref), make_project_finder(store, project), to_write=True)
     return store.bundle.document(found.file)
 
 
 def load_live(store: Coordinator, ref: str, project: str | None = None) -> Document:
-    """A note to write to. What went into a deleted one would never be found again."""
+    """Load a note to write to, and refuse one in the trash, where the new text would never be found."""
     note = load_to_write(store, ref, project)
     if layout.is_trashed(note.path):
         raise lookup.in_trash_error(note.path)
@@ -55,26 +60,35 @@ def load_live(store: Coordinator, ref: str, project: str | None = None) -> Docum
 
 
 def check_unchanged(note: Document, ref: str, if_match: str | None) -> None:
+    """Refuse if `if_match` is given and is not the note's hash."""
     if if_match is not None and if_match.lower() != note.hash:
         again = advise("show", ref, json=True)
         raise ChangedError(f"{note.path} has changed since you read it. Read it and its hash again with: {again}")
 
 
 def flags_of(store: Coordinator, document: Document) -> list[str]:
-    number = select.number_at(store.db, document.stored.path)
-    return select.flags(store.db, [number])[number] if number else ["private"] * document.is_private
+    """Return a note's flags, such as `private` or `stale`."""
+    rowid = select.number_at(store.db, document.stored.path)
+    return select.flags(store.db, [rowid])[rowid] if rowid else _get_flags_without_index(document)
 
 
-def flags_after_write(store: Coordinator, document: Document) -> list[str]:
-    """A write that stands must not be reported as failed because the index cannot be read."""
+def _get_flags_without_index(document: Document) -> list[str]:
+    return ["private"] if document.is_private else []
+
+
+def read_flags_after_write(store: Coordinator, document: Document) -> list[str]:
+    """Return a note's flags, even if the index cannot be read. A committed write must not be reported as failed."""
     try:
         return flags_of(store, document)
     except sqlite3.DatabaseError:
-        return ["private"] * document.is_private
+        return _get_flags_without_index(document)
 
 
-def similar_to(store: Coordinator, note: Note) -> list[Hit]:
-    """The notes that an agent might better have updated. Like the flags, they must not fail a write that stands."""
+def find_similar(store: Coordinator, note: Note) -> list[Hit]:
+    """Find the notes that an agent might better have updated.
+
+    An error in the index must not fail the committed write.
+    """
     from secondbrain.storage.index.duplicates import similar
 
     project = note.metadata.get("sb_project")
@@ -83,9 +97,9 @@ def similar_to(store: Coordinator, note: Note) -> list[Hit]:
         found = dict(similar(store.db, select.number_at(store.db, note.path) or 0, note.title, note.content, query))
         hits = select.hits(store.db, list(found))
         scored = [hit._replace(score=score) for hit, score in zip(hits, found.values(), strict=True)]
-        # `add` does not sweep a large Bundle, so a hit may have turned private since it was indexed.
+        # `add` does not rescan a large Bundle, so a hit may have turned private since it was indexed.
         return [hit for hit in scored if not store.index_updater.has_changed(hit.path)]
-    except (sqlite3.DatabaseError, KeyError):  # the latter if another process has just removed one
+    except (sqlite3.DatabaseError, KeyError):  # KeyError: another process has just removed a hit
         return []
 
 
@@ -110,15 +124,16 @@ def as_note(document: Document, flags: list[str]) -> Note:
 
 
 def show(store: Coordinator, ref: str, section: str | None, offset: int, max_chars: int | None) -> Note:
+    """Read a note, or part of it, with the chain of facts that it belongs to."""
     from secondbrain.storage.index import chains
 
     check_range("offset", offset, 0, 10**9)
     check_range("max_chars", max_chars, 1, 10**9)
     document = load(store, ref)
     note = as_note(document, flags_of(store, document))
-    number = select.number_at(store.db, document.stored.path) or 0
-    if chain := chains.chain(store.db, number, private=document.is_private):
-        forks = chains.fork_warnings(chains.forks(store.db, private=document.is_private, within=number))
+    rowid = select.number_at(store.db, document.stored.path) or 0
+    if chain := chains.chain(store.db, rowid, private=document.is_private):
+        forks = chains.fork_warnings(chains.forks(store.db, private=document.is_private, within=rowid))
         note = note._replace(chain=chain, warnings=note.warnings + forks)
     content = note.content
     if section is not None:

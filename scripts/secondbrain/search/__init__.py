@@ -1,1 +1,1 @@
-"""Find the notes that answer a question. Reads the index, and nothing else."""
+"""Find and rank the notes that answer a question, by their words and by their meaning."""

@@ -19,15 +19,17 @@ if TYPE_CHECKING:
 
 
 class SearchApi(BaseApi):
+    """Search the notes, and gather passages for a model."""
+
     def search(
         self, text: str | Query, *, min_score: float = 0.0, fresh: bool = False, **filters: Unpack[Filters]
     ) -> Page[Hit]:
-        """The notes that best answer `text`. `fresh` does nothing, as every call sees every edit."""
+        """Find the notes that best answer `text`. `fresh` does nothing, as every call sees every edit."""
         from .engine import search
 
         check_range("min_score", min_score, 0, 1)
         query = query_of(filters, text)
-        return self._ask(lambda meaning: search(self._store.db, query, min_score, meaning), query)
+        return self._ask(lambda scorer: search(self._store.db, query, min_score, scorer), query)
 
     def context(
         self,
@@ -38,29 +40,30 @@ class SearchApi(BaseApi):
         fresh: bool = False,
         **filters: Unpack[Filters],
     ) -> Context:
-        """The best passages for `text` and their linked neighbours, cited by path, in at most `max_chars`."""
-        from .context import context
+        """Gather the best passages for `text` and their linked neighbours, cited by path, in at most `max_chars`."""
+        from .context import build_context
 
         check_range("max_chars", max_chars, 1, 10**9)
         check_range("min_score", min_score, 0, 1)
         query = query_of(filters, text)
-        return self._ask(lambda meaning: context(self._store.db, query, max_chars, min_score, meaning), query)
+        return self._ask(lambda scorer: build_context(self._store.db, query, max_chars, min_score, scorer), query)
 
     def recall(self, text: str = "", **filters: Unpack[Filters]) -> Page[Hit]:
-        """What held at the time `as_of`: the best answers to `text`, or with none all notes, the latest first."""
+        """Find what was true at the time `as_of`: the best answers to `text`, or without it all notes, the latest
+        first.
+        """
         return self._recall(query_of(filters, text))
 
     def recall_subject(self, subject: str, text: str = "", **filters: Any) -> Page[Hit]:
-        """The notes about a person, private ones too."""
+        """Find the notes about a person, including private ones."""
         if not subject.strip():
             raise InvalidError("No one was named. Give the subject, as it was given to --subject.")
         return self._recall(query_of(filters | {"subject": subject.strip().strip("[]"), "private": True}, text))
 
     def recall_affect(self, text: str = "", **filters: Unpack[Filters]) -> Page[Hit]:
-        """The notes that say how something felt, private ones too."""
-        return self._recall(
-            query_of({**filters, "emotion": filters.get("emotion") or ANY_AFFECT, "private": True}, text)
-        )
+        """Find the notes that say how something felt, including private ones."""
+        emotion = filters.get("emotion") or ANY_AFFECT
+        return self._recall(query_of({**filters, "emotion": emotion, "private": True}, text))
 
     def _recall(self, query: Query) -> Page[Hit]:
         from secondbrain.storage.index.select import listing
@@ -69,20 +72,23 @@ class SearchApi(BaseApi):
 
         store = self._store
         if query.text.strip():
-            return self._ask(lambda meaning: search(store.db, query, meaning=meaning), query)
+            return self._ask(lambda scorer: search(store.db, query, 0.0, scorer), query)
         return self._page(lambda: listing(store.db, query, "created", deleted=False), query)
 
     def _ask(self, find: Callable[[SimilarityScorer | None], Listing], query: Query) -> Listing:
-        """A page of answers: by meaning too, if an embedding endpoint is set."""
+        """Run `find` and return its page.
 
-        def page(meaning: SimilarityScorer | None) -> Listing:
-            return self._page(lambda: find(meaning), query)
+        It gets a similarity scorer if an embedding endpoint is set, and else None.
+        """
+
+        def read_page(scorer: SimilarityScorer | None) -> Listing:
+            return self._page(lambda: find(scorer), query)
 
         if self._config.source("embedding_url") == "default":
-            return page(None)
+            return read_page(None)
         from .semantic.query import SemanticQuery
 
-        asker = SemanticQuery(self._config, query.text, private=query.private)
-        found = asker.answer(self._store, page)
-        found.warnings.extend(asker.warnings)
+        semantic_query = SemanticQuery(self._config, query.text, private=query.private)
+        found = semantic_query.answer(self._store, read_page)
+        found.warnings.extend(semantic_query.warnings)
         return found

@@ -1,4 +1,4 @@
-"""Let FTS5 pick the notes that are worth a closer look."""
+"""Use FTS5 to pick the candidates: the notes that are worth scoring in full."""
 
 from __future__ import annotations
 
@@ -12,78 +12,89 @@ from secondbrain.core.paths import fold, name_of, without_suffix
 from secondbrain.storage.index import schema, select
 from secondbrain.storage.index.select import Filter
 
-from .question import Question, any_of
+from .question import Question, match_any
 from .terms import Term
 
 _RANK = "bm25(words, 4, 2, 2, 1)"
-_MOST_TERMS = 24
+_MAX_TERMS = 24
 _SCORED_ROWS = 4000  # with more matches than this, FTS5's scoring is most of a search's time
-_PAIRED_TERMS = 6
-_DATED = 25
+_PAIRED_TERMS = 6  # the common terms that are tried in pairs
+_MAX_DATED = 25
 
 
 class Candidates:
-    def __init__(self, db: Connection, asked: Question, terms: Sequence[Term]) -> None:
-        self._db = db
-        self._asked = asked
-        self._terms = sorted((term for term in terms if term.notes), key=lambda term: -term.weight)[:_MOST_TERMS]
-        wanted = [any_of([term.match for term in self._terms]), *asked.required] if self._terms else []
-        self._match = " AND ".join(wanted)
-        if wanted and asked.excluded:
-            self._match = f"({self._match}) NOT {any_of(asked.excluded)}"
+    """The index queries that find candidates for one question."""
 
-    def best(self, where: Filter, count: int) -> list[int]:
-        """Up to `count` notes, the likeliest first."""
+    def __init__(self, db: Connection, question: Question, terms: Sequence[Term]) -> None:
+        self._db = db
+        self._question = question
+        self._terms = sorted((term for term in terms if term.notes), key=lambda term: -term.weight)[:_MAX_TERMS]
+        wanted = [match_any([term.match for term in self._terms]), *question.required] if self._terms else []
+        self._match = " AND ".join(wanted)
+        if wanted and question.excluded:
+            self._match = f"({self._match}) NOT {match_any(question.excluded)}"
+
+    def find_best(self, where: Filter, count: int) -> list[int]:
+        """Return the rowids of up to `count` notes, the likeliest first."""
         if not self._match:
             return []
-        if sum(term.notes for term in self._terms) > _SCORED_ROWS and (strong := self._strong()):
+        if sum(term.notes for term in self._terms) > _SCORED_ROWS and (strong := self._build_strong_match()):
             among = "+words.rowid IN (SELECT rowid FROM words WHERE words MATCH :strong)"
-            found = self._ranked(where, count, among, {"strong": strong})
+            found = self._rank(where, count, among, {"strong": strong})
             if len(found) == count:
                 return found
-            return [*found, *self._ranked(where, count - len(found), f"NOT {among}", {"strong": strong})]
-        return self._ranked(where, count)
+            return [*found, *self._rank(where, count - len(found), f"NOT {among}", {"strong": strong})]
+        return self._rank(where, count)
 
-    def _strong(self) -> str:
-        """The notes that have a rare term, two of the others, or one in a title. The rest can wait for them."""
+    def _build_strong_match(self) -> str:
+        """Build an FTS5 expression for the strong candidates, which are ranked before the rest.
+
+        A strong candidate has a rare term, two common terms, or a common term in its title.
+        """
         rare, rows = [], 0
         for term in self._terms:
-            if (rows := rows + term.notes) > _SCORED_ROWS // 2:
+            rows += term.notes
+            if rows > _SCORED_ROWS // 2:
                 break
             rare.append(term.match)
         common = [term.match for term in self._terms[len(rare) :][:_PAIRED_TERMS]]
+        if len(self._terms) < 2 or not common:
+            return ""
         pairs = [f"({one} AND {other})" for one, other in combinations(common, 2)]
-        return any_of([*rare, *pairs, f"names : {any_of(common)}"]) if len(self._terms) > 1 and common else ""
+        return match_any([*rare, *pairs, f"names : {match_any(common)}"])
 
-    def _ranked(self, where: Filter, count: int, among: str = "1", values: dict[str, str] | None = None) -> list[int]:
+    def _rank(self, where: Filter, count: int, among: str = "1", values: dict[str, str] | None = None) -> list[int]:
         given = where.values | (values or {}) | {"match": self._match, "count": count}
         if not where.narrows:
-            # Few notes are hidden, so look up only the best. Ties go by path, to come out alike in every index.
+            # Few notes are hidden, so look up only the best. The path breaks ties, so that every index agrees.
             rows = self._db.execute(
                 f"SELECT rowid, {_RANK} FROM words WHERE words MATCH :match AND {among} ORDER BY 2 LIMIT 3 * :count",
                 given,
             ).fetchall()
-            paths = select.passing(self._db, (number for number, _ in rows), where)
-            found = sorted((rank, paths[number], number) for number, rank in rows if number in paths)[:count]
+            paths = select.passing(self._db, (rowid for rowid, _ in rows), where)
+            found = sorted((rank, paths[rowid], rowid) for rowid, rank in rows if rowid in paths)[:count]
             if len(rows) < 3 * count or (len(found) == count and found[-1][0] < rows[-1][1]):
-                return [number for _, _, number in found]
+                return [rowid for _, _, rowid in found]
         sql = f"""SELECT id FROM words CROSS JOIN notes n ON id = words.rowid
                   WHERE words MATCH :match AND {among} AND {where.sql} ORDER BY {_RANK}, path LIMIT :count"""
-        return [number for (number,) in self._db.execute(sql, given)]
+        return [rowid for (rowid,) in self._db.execute(sql, given)]
 
-    def dated(self, where: Filter) -> list[int]:
-        """The best notes of the periods that the question names, and if it names little else, the latest of them."""
-        if not self._asked.periods:
+    def find_dated(self, where: Filter) -> list[int]:
+        """Find the best notes from the periods that the question names.
+
+        If it names little else, add the latest notes of those periods.
+        """
+        if not self._question.periods:
             return []
-        during = _during(self._asked.periods[:5], where)
-        found = self._ranked(during, _DATED) if self._match else []
-        if not self._asked.required and all(part.weight < 1 or part.text.isdigit() for part in self._asked.parts):
+        during = _narrow_to_periods(self._question.periods[:5], where)
+        found = self._rank(during, _MAX_DATED) if self._match else []
+        if not self._question.required and all(part.weight < 1 or part.text.isdigit() for part in self._question.parts):
             sql = f"SELECT id FROM notes n WHERE {during.sql} ORDER BY created DESC, path LIMIT 100"
-            found += self.not_excluded([number for (number,) in self._db.execute(sql, during.values)])
+            found += self.drop_excluded([rowid for (rowid,) in self._db.execute(sql, during.values)])
         return found
 
-    def titled(self, text: str, where: Filter) -> list[int]:
-        """The notes that have just this title, file name or alias."""
+    def find_titled(self, text: str, where: Filter) -> list[int]:
+        """Find the notes whose title, file name or alias is exactly `text`."""
         found: list[int] = []
         name = " ".join(text.split())
         for key in dict.fromkeys(fold(without_suffix(typed)) for typed in (name, name.strip('"?!.[] '))):
@@ -93,25 +104,28 @@ class Candidates:
             found += [row[0] for row in self._db.execute(sql, where.values | {"last": name_of(key), "key": key})]
         return list(dict.fromkeys(found))
 
-    def demanded(self, where: Filter) -> Filter:
-        """The filter with the question's own phrases and exclusions, for notes that its words did not find."""
+    def add_constraints(self, where: Filter) -> Filter:
+        """Add the question's required phrases and exclusions to a filter, for candidates that FTS5 did not pick."""
         sql, values = where.sql, dict(where.values)
         for name, test, match in (
-            ("required", "IN", " AND ".join(self._asked.required)),
-            ("excluded", "NOT IN", " OR ".join(self._asked.excluded)),
+            ("required", "IN", " AND ".join(self._question.required)),
+            ("excluded", "NOT IN", " OR ".join(self._question.excluded)),
         ):
             if match:
                 sql += f" AND +n.id {test} (SELECT rowid FROM words WHERE words MATCH :{name})"
                 values[name] = match
         return where._replace(sql=sql, values=values)
 
-    def not_excluded(self, numbers: Sequence[int]) -> list[int]:
+    def drop_excluded(self, rowids: Sequence[int]) -> list[int]:
+        """Drop the notes that hold a word or phrase which the question excludes."""
         sql = "SELECT rowid FROM words WHERE words MATCH ?"
-        excluded = set(self._db.execute(sql, (any_of(self._asked.excluded),))) if self._asked.excluded else set()
-        return [number for number in numbers if (number,) not in excluded]
+        excluded = (
+            set(self._db.execute(sql, (match_any(self._question.excluded),))) if self._question.excluded else set()
+        )
+        return [rowid for rowid in rowids if (rowid,) not in excluded]
 
-    def private_matches(self, where: Filter) -> int:
-        """How many private notes match, given the filter that would let them through."""
+    def count_private_matches(self, where: Filter) -> int:
+        """Count the private notes that match. `where` must be a filter that lets private notes through."""
         private = f"FROM notes n WHERE n.kind = {schema.NOTE} AND n.private = 1"
         if not self._match or not self._db.execute(f"SELECT 1 {private}").fetchone():
             return 0
@@ -119,10 +133,13 @@ class Candidates:
         return int(self._db.execute(sql, where.values | {"match": self._match}).fetchone()[0])
 
 
-def _during(periods: Sequence[Period], where: Filter) -> Filter:
-    """A day wider at each end, as a note's date may be in another zone. Ranking is exact about it."""
+def _narrow_to_periods(periods: Sequence[Period], where: Filter) -> Filter:
+    """Narrow a filter to the periods, with a day to spare at each end, as a note may be dated in another time zone.
+
+    Ranking uses the exact dates.
+    """
     tests, values = [], dict(where.values)
-    for number, (start, end, _) in enumerate(periods):
-        tests.append(f"n.created BETWEEN :from{number} AND :to{number}")
-        values |= {f"from{number}": f"{start - timedelta(1)}T10", f"to{number}": f"{end}T12"}
-    return Filter(f"{any_of(tests)} AND {where.sql}", values, narrows=True)
+    for index, (start, end, _) in enumerate(periods):
+        tests.append(f"n.created BETWEEN :from{index} AND :to{index}")
+        values |= {f"from{index}": f"{start - timedelta(1)}T10", f"to{index}": f"{end}T12"}
+    return Filter(f"{match_any(tests)} AND {where.sql}", values, narrows=True)

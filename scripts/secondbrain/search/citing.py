@@ -1,4 +1,4 @@
-"""A passage with its citation, as a model is given it."""
+"""Format a passage and its citation for a model."""
 
 from __future__ import annotations
 
@@ -13,11 +13,12 @@ _PASSAGE_CHARACTERS = 700
 
 
 def quoted(text: str) -> str:
-    """Every line, so that none can pass for a citation or for the end of the notes."""
+    """Prefix every line with `>`, so that none can pass for a citation or for the end of the notes."""
     return "".join(f"> {line}".rstrip() + "\n" for line in text.splitlines())
 
 
 def cited(hit: Hit, text: str, heading: str | None = None) -> str:
+    """Format a citation line (path, title, date and flags), with the quoted text below it."""
     facts = [hit.created_at[:10], *hit.flags]
     if hit.via:
         facts.append(f"{'linked from' if hit.direction == 'out' else 'links to'} {hit.via}")
@@ -27,6 +28,9 @@ def cited(hit: Hit, text: str, heading: str | None = None) -> str:
 
 
 def citations(search: Search, matches: Sequence[Match]) -> list[str]:
-    """The best passage of each match, cited."""
-    passages = (search.passage(match, _PASSAGE_CHARACTERS) for match in matches)
-    return [cited(hit, one.text, one.heading) for hit, one in zip(search.hits(matches), passages, strict=True)]
+    """Return the best passage of each match, with its citation."""
+    passages = (search.cut_passage(match, _PASSAGE_CHARACTERS) for match in matches)
+    return [
+        cited(hit, passage.text, passage.heading)
+        for hit, passage in zip(search.build_hits(matches), passages, strict=True)
+    ]

@@ -5,17 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from secondbrain.core.commands.model import FIND, INTEGER, NUMBER, SWITCH, Command, Param
-from secondbrain.core.commands.output import (
-    Call,
-    hit_lines,
-)
+from secondbrain.core.commands.output import Call, hit_lines
 from secondbrain.core.commands.params import FILTERS
 from secondbrain.core.commands.terminal import escape_control_characters
 from secondbrain.core.records import RELEVANT, Context, Hit, Page
 
 from .api import SearchApi
 
-_SEARCH = (
+_SEARCH_PARAMS = (
     Param(
         "text",
         'Words or a whole question; "a phrase" must be there, and a -word must not',
@@ -25,24 +22,25 @@ _SEARCH = (
     Param("min_score", f"Only notes that score this much, from 0 to 1; {RELEVANT} keeps the relevant", NUMBER, "N"),
     Param("fresh", "Does nothing: every search sees every edit", SWITCH),
 )
+_OPTIONAL_TEXT = Param("text", "Words or a question; with none, all that fit, the latest first", positional=True)
+
 _NO_MATCH = "No note matches."
-_TEXT = Param("text", "Words or a question; with none, all that fit, the latest first", positional=True)
 
 
 def _warn_if_weak(found: Page[Hit] | Context) -> None:
-    """JSON has the scores. Without them, the best of a bad lot would look like an answer."""
+    """Warn if no result is relevant. A terminal shows no scores, so the best weak match would look like an answer."""
     if found.results and all(hit.score < RELEVANT for hit in found.results):
         found.warnings.append("These are weak matches. If none answers, try other words.")
 
 
-def _search(call: Call, page: Page[Hit]) -> Iterator[str]:
+def _render_search(call: Call, page: Page[Hit]) -> Iterator[str]:
     _warn_if_weak(page)
     yield from hit_lines(call, page)
     if not page.results:
         yield call.hint(_NO_MATCH)
 
 
-def _context(call: Call, context: Context) -> Iterator[str]:
+def _render_context(call: Call, context: Context) -> Iterator[str]:
     _warn_if_weak(context)
     yield escape_control_characters(context.text) or call.hint(_NO_MATCH)
 
@@ -52,29 +50,33 @@ COMMANDS: tuple[Command, ...] = (
         "search",
         FIND,
         "Find the notes that answer a question",
-        (*_SEARCH, *FILTERS),
+        (*_SEARCH_PARAMS, *FILTERS),
         SearchApi.search,
         read_only=True,
         examples=('search "why did we choose Markdown?"', 'search storage --tag atlas --since "last month"'),
-        render=_search,
+        render=_render_search,
         api=SearchApi,
     ),
     Command(
         "context",
         FIND,
         "Gather the passages that bear on a question, for a model",
-        (*_SEARCH, Param("max_chars", "The most characters to return; 6,000 by default", INTEGER, "N"), *FILTERS),
+        (
+            *_SEARCH_PARAMS,
+            Param("max_chars", "The most characters to return; 6,000 by default", INTEGER, "N"),
+            *FILTERS,
+        ),
         SearchApi.context,
         read_only=True,
         examples=('context "how does Atlas store notes?" --max-chars 2000',),
-        render=_context,
+        render=_render_context,
         api=SearchApi,
     ),
     Command(
         "recall",
         FIND,
         "Find what was true at some time",
-        (_TEXT, *FILTERS),
+        (_OPTIONAL_TEXT, *FILTERS),
         SearchApi.recall,
         read_only=True,
         examples=('recall "where does Ada work?" --as-of 2025-06-01',),
@@ -86,7 +88,7 @@ COMMANDS: tuple[Command, ...] = (
         "Find what is known of a person, in private notes too",
         (
             Param("subject", "Whom the notes are about", positional=True, required=True),
-            _TEXT,
+            _OPTIONAL_TEXT,
             *(param for param in FILTERS if param.name != "subject"),
         ),
         SearchApi.recall_subject,
@@ -98,7 +100,7 @@ COMMANDS: tuple[Command, ...] = (
         "recall-affect",
         FIND,
         "Find notes by how something felt, private ones too",
-        (_TEXT, *FILTERS),
+        (_OPTIONAL_TEXT, *FILTERS),
         SearchApi.recall_affect,
         read_only=True,
         examples=('recall-affect --max-valence -0.5 --since "last month"', "recall-affect work --emotion pride"),

@@ -1,4 +1,4 @@
-"""Search: FTS5 picks candidates, and a closer reading of each puts them in order."""
+"""Run a search: FTS5 picks the candidates, and then each is scored in full to put them in order."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -16,31 +16,33 @@ from .candidates import Candidates
 from .lexicon import Lexicon
 from .passages import NoteText, Passage
 from .term_positions import TermPosition, find_term_positions
-from .terms import terms_of
+from .terms import build_terms
 
 if TYPE_CHECKING:
     from .semantic.scorer import SimilarityScorer
 
 SNIPPET_CHARACTERS = 300
-_BLOCK = 50  # candidates read at once. Each block is ordered by itself, so that pages never overlap.
-_BY_MEANING = 25  # more candidates, in the first block
+_BLOCK = 50  # candidates that are scored at once. Each block is sorted by itself, so that pages never overlap.
+_MAX_BY_MEANING = 25  # the most candidates that similarity adds to the first block
 
 
 class Match(NamedTuple):
-    number: int
+    """A note that has been scored against the question."""
+
+    rowid: int
     path: str
     hash: str
     score: float
     note: NoteText
-    spots: Sequence[TermPosition]  # in the note's text
-    span: tuple[int, int] | None = None  # the piece to show, of a note that is found more by meaning than by words
+    positions: Sequence[TermPosition]  # in the note's text
+    span: tuple[int, int] | None = None  # the text to show, if the note is found more by meaning than by words
 
 
 class Search:
-    """One question put to the index.
+    """The search of one index for one question.
 
-    Text taken `as_prose` was not written as a query: its quotes and dashes mean nothing, and no word is guessed at.
-    With `meaning`, notes that are near the question are candidates too, and rank higher.
+    With `as_prose`, the text was not written as a query: its quotes and dashes mean nothing, and no spelling is
+    corrected. With a `meaning` scorer, notes that are similar to the question are candidates too, and rank higher.
     """
 
     def __init__(
@@ -50,134 +52,155 @@ class Search:
         self._query = query
         self._where = select.filter_for(query)
         self._lexicon = Lexicon(db)
-        self._wanted = 0.0  # the evidence that earns a score of one half, known once the first notes are read
-        self._asked = question.parse(
+        self._half_evidence = 0.0  # the evidence that scores 0.5; set when the first notes are scored
+        self._question = question.parse(
             query.text,
             clock.local(query.as_of).date() if query.as_of else date.today(),
             as_prose=as_prose,
             is_flag=self._lexicon.is_flag,
         )
-        self.terms = terms_of(self._asked, self._lexicon)
-        if not as_prose and not self._asked.required and not all(term.notes for term in self.terms if term.part.counts):
-            from .spelling import with_guesses
+        self.terms = build_terms(self._question, self._lexicon)
+        has_unknown_word = any(term.part.counts and not term.notes for term in self.terms)
+        if has_unknown_word and not as_prose and not self._question.required:
+            from .spelling import correct_spelling
 
-            nothing = not any(term.notes for term in self.terms if term.part.weight >= 1)
-            self.terms = with_guesses(self.terms, self._lexicon, aggressive=nothing)
-        self._candidates = Candidates(db, self._asked, self.terms)
-        self._meaning = meaning if self._asked.parts else None
+            nothing_matches = not any(term.notes for term in self.terms if term.part.weight >= 1)
+            self.terms = correct_spelling(self.terms, self._lexicon, aggressive=nothing_matches)
+        self._candidates = Candidates(db, self._question, self.terms)
+        self._scorer = meaning if self._question.parts else None
         if meaning:
             from .fusion import Fusion
 
             self._fusion = Fusion(meaning.weight)
 
-    def matches(self, window: slice, least: float = 0.0) -> tuple[list[Match], bool]:
-        """That part of the matches that score at least `least`, in order, and whether more follow."""
-        blocks = -(-window.stop // _BLOCK)
-        exact = self._candidates.titled(self._query.text, self._where)
-        likeliest = self._candidates.best(self._where, blocks * _BLOCK + 1)
-        first = list(dict.fromkeys([*exact, *likeliest[:_BLOCK], *self._candidates.dated(self._where)]))
-        first += [number for number in self._nearest() if number not in first]
-        found = self._ordered(first, exact, 1.0)
+    def matches(self, window: slice, min_score: float = 0.0) -> tuple[list[Match], bool]:
+        """Return the `window` of the matches that score at least `min_score`, best first, and whether more follow."""
+        blocks = (window.stop + _BLOCK - 1) // _BLOCK
+        exact = self._candidates.find_titled(self._query.text, self._where)
+        likeliest = self._candidates.find_best(self._where, blocks * _BLOCK + 1)
+        first = list(dict.fromkeys([*exact, *likeliest[:_BLOCK], *self._candidates.find_dated(self._where)]))
+        first += [rowid for rowid in self._find_nearest() if rowid not in first]
+        found = self._score_block(first, exact, 1.0)
         for start in range(_BLOCK, len(likeliest), _BLOCK):
             if len(found) < window.stop:
-                block = [number for number in likeliest[start : start + _BLOCK] if number not in first]
-                found += self._ordered(block, (), found[-1].score)
-        kept = [match for match in found if match.score >= least]
-        unread = len(kept) == len(found) and len({*first, *likeliest}) > len(found)
-        return kept[window], len(kept) > window.stop or unread
+                block = [rowid for rowid in likeliest[start : start + _BLOCK] if rowid not in first]
+                found += self._score_block(block, (), found[-1].score)
+        kept = [match for match in found if match.score >= min_score]
+        has_unscored = len(kept) == len(found) and len({*first, *likeliest}) > len(found)
+        return kept[window], len(kept) > window.stop or has_unscored
 
-    def _nearest(self) -> list[int]:
-        if not self._meaning:
+    def _find_nearest(self) -> list[int]:
+        if not self._scorer:
             return []
-        return self._meaning.nearest(self._db, self._candidates.demanded(self._where), _BY_MEANING)
+        return self._scorer.find_nearest(self._db, self._candidates.add_constraints(self._where), _MAX_BY_MEANING)
 
-    def _ordered(self, numbers: Sequence[int], exact: Sequence[int], most: float) -> list[Match]:
-        """No score is above `most`, so that they fall from one block to the next."""
-        found = sorted(self.read(numbers), key=lambda match: (match.number not in exact, -match.score, match.path))
+    def _score_block(self, rowids: Sequence[int], exact: Sequence[int], max_score: float) -> list[Match]:
+        """Score and sort one block of candidates.
+
+        No score exceeds `max_score`, so that scores fall from block to block.
+        """
+        found = sorted(self.score_notes(rowids), key=lambda match: (match.rowid not in exact, -match.score, match.path))
         return [
-            match._replace(score=1.0 if match.number in exact else round(min(match.score, most), 3)) for match in found
+            match._replace(score=1.0 if match.rowid in exact else round(min(match.score, max_score), 3))
+            for match in found
         ]
 
-    def read(self, numbers: Sequence[int]) -> list[Match]:
+    def score_notes(self, rowids: Sequence[int]) -> list[Match]:
         """Score these notes, whether or not they hold a word of the question."""
-        if not numbers:
+        if not rowids:
             return []
-        among = select.number_list(numbers)
+        rowid_list = select.number_list(rowids)
         rows = self._db.execute(
             f"""SELECT id, path, created, hash, {", ".join(NoteText._fields)} FROM notes JOIN texts USING (id)
-                WHERE id IN ({among}) ORDER BY path"""
+                WHERE id IN ({rowid_list}) ORDER BY path"""
         ).fetchall()
-        spots = find_term_positions([column for row in rows for column in row[-4:]], self.terms, self._lexicon)
-        if not self._wanted:  # the first notes read set the weights and the scale for all that follow
-            self.terms = ranking.reweighed(self.terms, spots[3::4], self._lexicon)
-        lengths = self._lexicon.lengths(numbers)
-        columns = {row[0]: ranking.Columns(spots[4 * at : 4 * at + 4], lengths[row[0]]) for at, row in enumerate(rows)}
-        links = f"SELECT source, dest FROM links WHERE source IN ({among}) AND +dest IN ({among}) AND dest != source"
-        timely = {number: self._timeliness(created) for number, _, created, *_ in rows}
-        evidence = {
-            number: ranking.evidence(columns[number], self.terms, self._lexicon, timely[number]) for number in timely
+        positions = find_term_positions([column for row in rows for column in row[-4:]], self.terms, self._lexicon)
+        # `positions` has four lists for each note, one for each column. The note's text is the last of them.
+        if not self._half_evidence:  # the first notes to be scored set the weights and the scale for all that follow
+            self.terms = ranking.reweigh_terms(self.terms, positions[3::4], self._lexicon)
+        lengths = self._lexicon.read_lengths(rowids)
+        columns = {
+            row[0]: ranking.Columns(positions[4 * at : 4 * at + 4], lengths[row[0]]) for at, row in enumerate(rows)
         }
-        evidence = ranking.with_links(evidence, self._db.execute(links))
-        standing = select.trust_flags(self._db, numbers, self._query.as_of)
-        evidence = ranking.with_trust(evidence, standing)
-        if not self._wanted:
-            names, labels, *_ = columns[best := max(evidence, key=evidence.__getitem__)].spots
-            named = {spot.term for spot in (*names, *labels)}
-            self._wanted = relevance.expected(self.terms, named, self._lexicon, dated=timely[best] > 0.5)
-        evidence, spans = self._with_meaning(evidence, standing)
+        links = f"""SELECT source, dest FROM links
+                    WHERE source IN ({rowid_list}) AND +dest IN ({rowid_list}) AND dest != source"""
+        timely = {rowid: self._score_timeliness(created) for rowid, _, created, *_ in rows}
+        evidence = {
+            rowid: ranking.sum_evidence(columns[rowid], self.terms, self._lexicon, timely[rowid]) for rowid in timely
+        }
+        evidence = ranking.apply_links(evidence, self._db.execute(links))
+        trust_flags = select.trust_flags(self._db, rowids, self._query.as_of)
+        evidence = ranking.apply_trust(evidence, trust_flags)
+        if not self._half_evidence:
+            best = max(evidence, key=evidence.__getitem__)
+            names, labels, *_ = columns[best].positions
+            named = {position.term for position in (*names, *labels)}
+            self._half_evidence = relevance.estimate_half_evidence(
+                self.terms, named, self._lexicon, dated=timely[best] > 0.5
+            )
+        evidence, spans = self._add_similarity(evidence, trust_flags)
         return [
             Match(
-                number,
+                rowid,
                 path,
-                digest,
-                relevance.score(evidence[number], self._wanted),
+                note_hash,
+                relevance.scale_score(evidence[rowid], self._half_evidence),
                 NoteText(*text),
-                columns[number].spots[-1],
-                spans.get(number),
+                columns[rowid].positions[-1],
+                spans.get(rowid),
             )
-            for number, path, _, digest, *text in rows
+            for rowid, path, _, note_hash, *text in rows
         ]
 
-    def _with_meaning(
-        self, evidence: dict[int, float], standing: list[tuple[int, str]]
+    def _add_similarity(
+        self, evidence: dict[int, float], trust_flags: list[tuple[int, str]]
     ) -> tuple[dict[int, float], dict[int, tuple[int, int]]]:
-        """The evidence of both kinds, and the nearest piece of each note that owes most of it to meaning."""
-        if not self._meaning:
+        """Combine word evidence with similarity.
+
+        Also returns the span to show of each note that is found mostly by meaning.
+        """
+        if not self._scorer:
             return evidence, {}
-        words = {number: found / self._wanted for number, found in evidence.items()}
-        trust = ranking.with_trust(dict.fromkeys(words, 1.0), standing)
-        odds, spans = self._fusion.join(words, self._meaning.near(self._db, list(words)), trust)
-        return {number: found * self._wanted for number, found in odds.items()}, spans
+        words = {rowid: found / self._half_evidence for rowid, found in evidence.items()}
+        trust = ranking.apply_trust(dict.fromkeys(words, 1.0), trust_flags)
+        odds, spans = self._fusion.join(words, self._scorer.score_notes(self._db, list(words)), trust)
+        return {rowid: found * self._half_evidence for rowid, found in odds.items()}, spans
 
-    def _timeliness(self, created: str) -> float:
-        periods = self._asked.periods
-        return ranking.timeliness(clock.local(created).date(), periods) if periods else 0.0
+    def _score_timeliness(self, created: str) -> float:
+        periods = self._question.periods
+        return ranking.score_timeliness(clock.local(created).date(), periods) if periods else 0.0
 
-    def allowed(self, numbers: Sequence[int]) -> list[int]:
-        return self._candidates.not_excluded(numbers)
+    def drop_excluded(self, rowids: Sequence[int]) -> list[int]:
+        return self._candidates.drop_excluded(rowids)
 
-    def passage(self, match: Match, size: int) -> Passage:
-        return passages.best_passage(match.note, match.spots, self.terms, size, match.span)
+    def cut_passage(self, match: Match, size: int) -> Passage:
+        """Cut a match's best passage, of at most `size` characters."""
+        return passages.cut_best_passage(match.note, match.positions, self.terms, size, match.span)
 
-    def hits(self, matches: Sequence[Match]) -> list[Hit]:
+    def build_hits(self, matches: Sequence[Match]) -> list[Hit]:
         found = []
-        for match, hit in zip(matches, select.hits(self._db, [match.number for match in matches]), strict=True):
-            snippet, heading, highlights = passages.on_one_line(self.passage(match, SNIPPET_CHARACTERS))
+        for match, hit in zip(matches, select.hits(self._db, [match.rowid for match in matches]), strict=True):
+            snippet, heading, highlights = passages.collapse_whitespace(self.cut_passage(match, SNIPPET_CHARACTERS))
             found.append(hit._replace(snippet=snippet, score=match.score, heading=heading, highlights=highlights))
         return found
 
-    def warnings(self, shown: Sequence[Match]) -> list[str]:
-        guessed = ", ".join(f'"{term.part.text}"' for term in self.terms if term.guessed) if shown else ""
-        lines = [f"No note has {guessed}, so words like it were searched for."] if guessed else []
+    def collect_warnings(self, shown: Sequence[Match]) -> list[str]:
+        """Warn of corrected spellings, and of private matches that are hidden."""
+        lines = []
+        guessed = ", ".join(f'"{term.part.text}"' for term in self.terms if term.guessed)
+        if shown and guessed:
+            lines.append(f"No note has {guessed}, so words like it were searched for.")
         if not self._query.private:
             with_private = select.filter_for(self._query._replace(private=True))
-            lines += select.hidden_private(self._candidates.private_matches(with_private))
+            lines += select.hidden_private(self._candidates.count_private_matches(with_private))
         return lines
 
 
 def search(
     db: Connection, query: Query, min_score: float = 0.0, meaning: "SimilarityScorer | None" = None
 ) -> Page[Hit]:
-    searching, window = Search(db, query, meaning=meaning), query.window(10)
+    """Return one page of hits for the query. With a `meaning` scorer, notes are found by meaning too."""
+    searching = Search(db, query, meaning=meaning)
+    window = query.window(10)
     matches, more = searching.matches(window, min_score)
-    return Page(searching.hits(matches), window.stop if more else None, searching.warnings(matches))
+    return Page(searching.build_hits(matches), window.stop if more else None, searching.collect_warnings(matches))

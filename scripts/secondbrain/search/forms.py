@@ -1,6 +1,6 @@
-"""The other forms that a word takes, beyond what FTS5's English stemmer folds.
+"""Find the other forms of a word, beyond those that FTS5's English stemmer folds together.
 
-They are found when a question is asked, not when a note is indexed, so no note's language has to be guessed.
+Forms are found when a question is asked, not when a note is indexed, so no note's language has to be guessed.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ _IRREGULAR = """
     knife knives,shelf shelves,wolf wolves,half halves,index indices,matrix matrices,vertex vertices,
     analysis analyses,hypothesis hypotheses,criterion criteria,phenomenon phenomena,"""
 
-# The longest first, so that the first that fits takes the most away.
+# The longest endings come first, so that the first match removes the most.
 _RUSSIAN_ENDINGS = """
     ировать ируется иваться ываться ениями аются яются ается яется иться аться яться ением ениях ениям овать ются
     ится ятся ется ение ения ении ению ений иями аешь яешь ями ами иях иям ием ией ого его ому ему ыми ими ать ять
@@ -32,19 +32,25 @@ _RUSSIAN_ENDINGS = """
     ья ье ьи ью ая яя ое ее ые ый ой ей ым им ом ем ам ям ах ях ых их ую юю ов ев ал ил ет ит ут ют ат ят ть аю
     а я о е ы и у ю ь й"""
 _ENDINGS = ("ungen", "ern", "ung", "ten", "en", "er", "es", "em", "te", "st", "e", "n", "s", "t")
-_SHORTEST_BASE, _SHORTEST_ROOT = 4, 3
-_PARTICLES = (  # the first and last letters of a script, its article, and all that it joins to a word
+_SHORTEST_BASE = 4
+_SHORTEST_ROOT = 3
+_PARTICLES = (  # for each script: its first and last letters, its article, and the particles that it prefixes to words
     ("\u05d0", "\u05ea", "ה", "ה ו ב ל מ ש כ וה וב ול מה שה"),
     ("\u0621", "\u06d3", "ال", "ال و ب ل ف وال بال لل فال كال"),
 )
 
 
-def irregular(word: str) -> list[str]:
-    """The forms of an irregular English verb or noun, from any of them or from a regular one such as `buying`."""
-    for base in (word, word.removesuffix("s"), *((word[:-3], word[:-3] + "e", word[:-4]) * word.endswith("ing"))):
+def list_irregular_forms(word: str) -> list[str]:
+    """Return the forms of an irregular English verb or noun, given any of them or a regular form such as `buying`."""
+    bases = [word, word.removesuffix("s")]
+    if word.endswith("ing"):
+        bases += [word[:-3], word[:-3] + "e", word[:-4]]  # buying, writing, running
+    for base in bases:
         if len(base) > 1 and base in _IRREGULAR:
             for group in _IRREGULAR.split(","):
-                if base in (forms := group.split())[: None if base == word else 1]:
+                forms = group.split()
+                # A regular ending is added only to the first form.
+                if base in (forms if base == word else forms[:1]):
                     return forms
     return []
 
@@ -53,15 +59,16 @@ def is_cyrillic(word: str) -> bool:
     return "\u0400" <= word[0] <= "\u04ff"
 
 
-def russian_base(word: str) -> str:
-    word = word[:-2] if word.endswith(("ся", "сь")) and len(word) > 6 and word[-3] != "т" else word
+def strip_russian_ending(word: str) -> str:
+    if word.endswith(("ся", "сь")) and len(word) > 6 and word[-3] != "т":  # a reflexive verb
+        word = word[:-2]
     fitting = (end for end in _RUSSIAN_ENDINGS.split() if word.endswith(end) and len(word) - len(end) >= 3)
     return word.removesuffix(next(fitting, ""))
 
 
-def russian_bases(word: str) -> list[str]:
-    """With the base that loses or gains a vowel before its last letter, as in заметка and заметок."""
-    base = russian_base(word)
+def list_russian_bases(word: str) -> list[str]:
+    """Return a Russian word's base, and any variant that loses or gains a vowel, as in заметка and заметок."""
+    base = strip_russian_ending(word)
     if len(base) > 2 and base[-1] in "кц":
         if base[-2] in "ое" and len(base) > 3:
             return [base, base[:-2] + base[-1]]
@@ -70,19 +77,20 @@ def russian_bases(word: str) -> list[str]:
     return [base]
 
 
-def latin_base(word: str) -> str:
-    """Without the endings that German and its neighbours inflect with."""
+def strip_germanic_ending(word: str) -> str:
+    """Remove an ending that German or a related language inflects with."""
     fitting = (end for end in _ENDINGS if word.endswith(end) and len(word) - len(end) >= _SHORTEST_BASE)
     return word.removesuffix(next(fitting, ""))
 
 
-def inflected(word: str) -> list[str]:
-    bases = [base for base in {word, latin_base(word)} if len(base) >= _SHORTEST_BASE and base.isalpha()]
+def list_inflections(word: str) -> list[str]:
+    """Return the word and its base with each ending of German and related languages."""
+    bases = [base for base in {word, strip_germanic_ending(word)} if len(base) >= _SHORTEST_BASE and base.isalpha()]
     return [base + end for base in bases for end in ("", *_ENDINGS)]
 
 
-def with_particles(word: str) -> list[str]:
-    """An Arabic or Hebrew word with each article or preposition that is written onto its start, and with none."""
+def list_particle_forms(word: str) -> list[str]:
+    """Return an Arabic or Hebrew word by itself, and with each article or preposition that can be prefixed to it."""
     for first, last, article, particles in _PARTICLES:
         if first <= word[0] <= last:
             bare = word.removeprefix(article) if len(word) - len(article) >= _SHORTEST_ROOT else word

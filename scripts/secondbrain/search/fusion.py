@@ -1,4 +1,4 @@
-"""Join what a note's words say for it with how near it comes in meaning. Both are odds: 1 is a score of one half."""
+"""Combine a note's keyword score with its similarity in meaning. Both are odds, where 1 equals a score of 0.5."""
 
 from __future__ import annotations
 
@@ -11,43 +11,59 @@ from secondbrain.core.named_tuple import NamedTuple
 if TYPE_CHECKING:
     from .semantic.scorer import Similarity
 
-_GAIN = 0.75  # what a lead of one standard deviation is worth, where words and meaning weigh the same
-_MOST_LIFT = 2  # so that a far note is not carried along by a best note that scores high
-_JUST_RELEVANT = 1.01
+_GAIN = 0.75  # the odds for a lead of one standard deviation, when words and meaning have equal weight
+_MAX_LIFT = 2  # limits what similarity adds, so that a high top score does not lift a dissimilar note too
+_JUST_RELEVANT = 1.01  # odds just above the threshold of relevance
 
 
 class Fused(NamedTuple):
+    """The combined odds of each note, by rowid."""
+
     odds: dict[int, float]
-    spans: dict[int, tuple[int, int]]  # the nearest piece of each note that has more from meaning than from words
+    spans: dict[int, tuple[int, int]]  # the nearest piece of each note that scores more by meaning than by words
 
 
 class Fusion:
-    """For one question. The first notes that it is given set the scale for all that follow."""
+    """Combine the scores for one question. The first notes that are combined set the scale for all that follow."""
 
     def __init__(self, weight: float) -> None:
         self._weight = weight
         self._scale: float | None = None
 
-    def join(self, words: Mapping[int, float], near: Mapping[int, Similarity], trust: Mapping[int, float]) -> Fused:
-        """A note with no vector keeps what its words earn."""
-        joined = {number: (1 - self._weight) * odds for number, odds in words.items()}
-        most = dict(words)
-        for number, found in near.items():
-            joined[number] += self._weight * _GAIN * max(found.lead, 0) * trust[number]
-            most[number] += _MOST_LIFT * found.odds * trust[number]
+    def join(
+        self, word_odds: Mapping[int, float], similarities: Mapping[int, Similarity], trust: Mapping[int, float]
+    ) -> Fused:
+        """Combine keyword odds with similarities. A note with no vector has only the odds of its words."""
+        joined = {rowid: (1 - self._weight) * odds for rowid, odds in word_odds.items()}
+        max_odds = dict(word_odds)
+        for rowid, similarity in similarities.items():
+            joined[rowid] += self._weight * _GAIN * max(similarity.lead, 0) * trust[rowid]
+            max_odds[rowid] += _MAX_LIFT * similarity.odds * trust[rowid]
         if self._scale is None:
-            self._scale = _scale(words, near, joined)
-        odds = {number: min(self._scale * joined[number], most[number]) for number in words}
-        return Fused(odds, {number: found.span for number, found in near.items() if found.odds > words[number]})
+            self._scale = _compute_scale(word_odds, similarities, joined)
+        odds = {rowid: min(self._scale * joined[rowid], max_odds[rowid]) for rowid in word_odds}
+        return Fused(
+            odds,
+            {
+                rowid: similarity.span
+                for rowid, similarity in similarities.items()
+                if similarity.odds > word_odds[rowid]
+            },
+        )
 
 
-def _scale(words: Mapping[int, float], near: Mapping[int, Similarity], joined: Mapping[int, float]) -> float:
-    """Some note is always the nearest, so the best gets only what words or meaning would give a note alone.
+def _compute_scale(
+    word_odds: Mapping[int, float], similarities: Mapping[int, Similarity], joined: Mapping[int, float]
+) -> float:
+    """Return the factor that makes the top combined score equal the best from keywords or similarity alone.
 
-    Two weak signs thus never break a hook's silence.
+    Some note is always the nearest, so otherwise two weak matches could add up to the hook's threshold.
     """
-    by_words = max(words, key=words.__getitem__)
-    scale = max([words[by_words], *(found.odds for found in near.values())]) / (max(joined.values()) or math.inf)
-    if words[by_words] > _JUST_RELEVANT and joined[by_words]:  # a model that knows no such name or code has no veto
-        return max(scale, _JUST_RELEVANT / joined[by_words])
+    best_by_words = max(word_odds, key=word_odds.__getitem__)
+    scale = max([word_odds[best_by_words], *(similarity.odds for similarity in similarities.values())]) / (
+        max(joined.values()) or math.inf
+    )
+    # A note that is relevant by its words stays relevant, since the model may not know the name or code that matched.
+    if word_odds[best_by_words] > _JUST_RELEVANT and joined[best_by_words]:
+        return max(scale, _JUST_RELEVANT / joined[best_by_words])
     return scale

@@ -1,4 +1,4 @@
-"""Score one note against a question. docs/search.md says what each signal adds."""
+"""Score one note against a question. docs/development/internals.md says what each signal adds."""
 
 import math
 import operator
@@ -20,14 +20,21 @@ _NOTE_SATURATION = 2.0
 _SATURATION = 1.2
 
 # The share of each signal.
-_WHOLE, _PASSAGE, _NEAR, _TITLE, _LEAD = 0.5, 0.5, 0.3, 0.25, 0.35
-_VOUCHED = 0.15
-_DATE, _DATE_FACTOR = 1.5, 0.3
+_WHOLE = 0.5  # BM25F over the whole note
+_PASSAGE = 0.5  # the best passage
+_NEAR = 0.3  # terms that stand close together
+_TITLE = 0.25  # terms in the names and labels
+_LEAD = 0.35  # terms that come early in the text
+_LINKED = 0.15  # a link from another match
+_DATE = 1.5  # added for a date that the question names
+_DATE_FACTOR = 0.3  # the share by which such a date also raises the other signals
 
 _TRUST = {"human-reviewed": 1.15, "machine-confirmed": 1.05, "stale_after": 0.75, "deprecated": 0.5}
 
 _REPETITION = 0.25
-_PASSAGE_WORDS, _PASSAGE_SCALE, _FEW_PASSAGES = 80, 0.7, 8
+_PASSAGE_WORDS = 80
+_PASSAGE_SCALE = 0.7
+_MIN_PASSAGES = 8
 _PASSAGE_CHARACTERS = 350
 _WORD_CHARACTERS = 6
 _LEAD_CHARACTERS = 200
@@ -35,99 +42,113 @@ _DAYS_BEFORE, _DAYS_AFTER = 3, 7  # people write of an event after it more often
 
 
 class Columns(NamedTuple):
-    """The spots in each column of a note, and each column's length in words."""
+    """The term positions in each column of a note, and each column's length in words."""
 
-    spots: Sequence[Sequence[TermPosition]]
+    positions: Sequence[Sequence[TermPosition]]
     lengths: Sequence[int]
 
 
 class Window(NamedTuple):
+    """A stretch of text, from the start of its first term to the end of its last, and its score."""
+
     score: float
-    start: int  # of its first spot
-    end: int  # of its last
+    start: int
+    end: int
 
 
-def reweighed(terms: Sequence[Term], texts: Sequence[Sequence[TermPosition]], lexicon: Lexicon) -> list[Term]:
-    """Learn from the spots in some notes how often each term recurs in a note that has it.
+def reweigh_terms(terms: Sequence[Term], texts: Sequence[Sequence[TermPosition]], lexicon: Lexicon) -> list[Term]:
+    """Adjust each term's weights by how often it recurs in those of these texts that have it.
 
-    A subject recurs and a passing word does not, so the first gains weight. But it is also in more passages, and
-    says less about which of them is meant.
+    A note's subject recurs and a passing word does not, so a recurring term gains weight. But it is also in more
+    passages, and says less about which of them is meant.
     """
-    spots, notes = [1] * len(terms), [1] * len(terms)
+    occurrences = [1] * len(terms)
+    notes = [1] * len(terms)
     for text in texts:
-        for spot in text:
-            spots[spot.term] += 1
-        for number in {spot.term for spot in text}:
-            notes[number] += 1
-    # With the very few of a new brain, no word would seem rare.
-    passages = max(_FEW_PASSAGES, lexicon.notes * max(1, lexicon.average_lengths[-1] / _PASSAGE_WORDS))
+        for position in text:
+            occurrences[position.term] += 1
+        for term_index in {position.term for position in text}:
+            notes[term_index] += 1
+    # A new brain has so few passages that, without a minimum, no word would seem rare.
+    passages = max(_MIN_PASSAGES, lexicon.notes * max(1, lexicon.average_lengths[-1] / _PASSAGE_WORDS))
     return [
         term._replace(
-            weight=term.weight * each**_REPETITION,
-            passage_weight=_PASSAGE_SCALE * term.part.weight * math.log(1 + passages / (0.5 + term.notes * each)),
+            weight=term.weight * per_note**_REPETITION,
+            passage_weight=_PASSAGE_SCALE * term.part.weight * math.log(1 + passages / (0.5 + term.notes * per_note)),
         )
-        for term, each in zip(terms, map(operator.truediv, spots, notes), strict=True)
+        for term, per_note in zip(terms, map(operator.truediv, occurrences, notes), strict=True)
     ]
 
 
-def _sum(weights: Iterable[float], counts: Sequence[float], saturation: float) -> float:
+def _sum_saturated(weights: Iterable[float], counts: Sequence[float], saturation: float) -> float:
+    """Add up weighted counts, with BM25's diminishing returns for repeats."""
     pairs = zip(weights, counts, strict=True)
     return (saturation + 1) * sum(weight * count / (count + saturation) for weight, count in pairs if count)
 
 
-def _whole_note(columns: Columns, terms: Sequence[Term], averages: Sequence[float]) -> float:
+def _score_whole_note(columns: Columns, terms: Sequence[Term], averages: Sequence[float]) -> float:
     counts = [0.0] * len(terms)
-    for spots, length, average, boost, effect in zip(*columns, averages, _BOOSTS, _LENGTH_EFFECTS, strict=True):
+    for positions, length, average, boost, effect in zip(*columns, averages, _BOOSTS, _LENGTH_EFFECTS, strict=True):
         share = boost / (1 - effect + effect * length / average)
-        for spot in spots:
-            counts[spot.term] += share * spot.worth
-    return _sum((term.weight for term in terms), counts, _NOTE_SATURATION)
+        for position in positions:
+            counts[position.term] += share * position.worth
+    return _sum_saturated((term.weight for term in terms), counts, _NOTE_SATURATION)
 
 
-def best_window(
-    spots: Sequence[TermPosition], terms: Sequence[Term], width: int, shared: Sequence[TermPosition] = ()
+def find_best_window(
+    positions: Sequence[TermPosition], terms: Sequence[Term], width: int, shared: Sequence[TermPosition] = ()
 ) -> Window:
-    """The first of the stretches of `width` characters that hold the most of the question. Each has `shared` too."""
-    counts, k = [0.0] * len(terms), _SATURATION
-    for spot in shared:
-        counts[spot.term] = spot.worth
-    best = total = _sum((term.passage_weight for term in terms), counts, k) / (k + 1) if shared else 0.0
+    """Find the first stretch of `width` characters that holds the most of the question.
+
+    The `shared` terms count as part of every stretch.
+    """
+    counts = [0.0] * len(terms)
+    k = _SATURATION  # as BM25 calls it
+    for position in shared:
+        counts[position.term] = position.worth
+    best = total = _sum_saturated((term.passage_weight for term in terms), counts, k) / (k + 1) if shared else 0.0
     span, first = (0, 0), 0
-    for start, end, number, worth in spots:
-        while spots[first].start < start - width:
-            _, _, leaving, lost = spots[first]
+    for start, end, term_index, worth in positions:
+        while positions[first].start < start - width:
+            _, _, leaving, lost = positions[first]
             before = counts[leaving]
             counts[leaving] = after = before - lost
             total += terms[leaving].passage_weight * (after / (after + k) - before / (before + k))
             first += 1
-        before = counts[number]
-        counts[number] = after = before + worth
-        total += terms[number].passage_weight * (after / (after + k) - before / (before + k))
+        before = counts[term_index]
+        counts[term_index] = after = before + worth
+        total += terms[term_index].passage_weight * (after / (after + k) - before / (before + k))
         if total > best + 1e-9:
-            best, span = total, (spots[first].start, end)
+            best, span = total, (positions[first].start, end)
     return Window(best * (k + 1), *span)
 
 
-def _nearness(spots: Sequence[TermPosition], terms: Sequence[Term]) -> float:
-    """A term gains from another beside it: less with the square of the gap, and no more than that other is worth."""
+def _score_proximity(positions: Sequence[TermPosition], terms: Sequence[Term]) -> float:
+    """Score how close different terms stand to each other.
+
+    A term gains from its neighbour: less with the square of the gap, and never more than the neighbour is worth.
+    """
     gains = [0.0] * len(terms)
-    for one, other in pairwise(spots):
+    for one, other in pairwise(positions):
         if one.term != other.term and other.start >= one.end:
             closeness = one.worth * other.worth / (1 + max(0, other.start - one.end - 1) / _WORD_CHARACTERS) ** 2
             ratio = terms[other.term].passage_weight / terms[one.term].passage_weight
             gains[one.term] += closeness * min(1, ratio)
             gains[other.term] += closeness * min(1, 1 / ratio)
-    return _sum((term.passage_weight for term in terms), gains, _SATURATION)
+    return _sum_saturated((term.passage_weight for term in terms), gains, _SATURATION)
 
 
-def _earliness(spots: Sequence[TermPosition], terms: Sequence[Term], half_at: float) -> float:
-    """Each term once, by how soon it first comes. A note names its subject at the start."""
-    first = {spot.term: spot for spot in reversed(spots)}
-    return sum(terms[number].weight * spot.worth / (1 + spot.start / half_at) for number, spot in first.items())
+def _score_earliness(positions: Sequence[TermPosition], terms: Sequence[Term], half_at: float) -> float:
+    """Score each term once, by how early it first appears, since a note names its subject at the start."""
+    first = {position.term: position for position in reversed(positions)}
+    return sum(
+        terms[term_index].weight * position.worth / (1 + position.start / half_at)
+        for term_index, position in first.items()
+    )
 
 
-def timeliness(day: date, periods: Sequence[Period]) -> float:
-    """1 for a day within one of the periods, and less with each day outside."""
+def score_timeliness(day: date, periods: Sequence[Period]) -> float:
+    """Return 1 for a day within one of the periods, and less for each day outside."""
     best = 0.0
     for start, end, any_year in periods:
         shift = round((day - start).days / 365.25) * 365.25 if any_year else 0
@@ -136,29 +157,36 @@ def timeliness(day: date, periods: Sequence[Period]) -> float:
     return best
 
 
-def evidence(columns: Columns, terms: Sequence[Term], lexicon: Lexicon, timely: float) -> float:
-    names, labels, _, text = columns.spots
+def sum_evidence(columns: Columns, terms: Sequence[Term], lexicon: Lexicon, timely: float) -> float:
+    """Add up all signals for one note. `timely` says, from 0 to 1, how well its date fits the question."""
+    names, labels, _, text = columns.positions
     total = (
-        _WHOLE * _whole_note(columns, terms, lexicon.average_lengths)
-        + _PASSAGE * best_window(text, terms, _PASSAGE_CHARACTERS, [*labels, *names]).score
-        + _NEAR * _nearness(text, terms)
-        + _TITLE * _earliness([*names, *labels], terms, math.inf)
-        + _LEAD * _earliness(text, terms, _LEAD_CHARACTERS)
+        _WHOLE * _score_whole_note(columns, terms, lexicon.average_lengths)
+        + _PASSAGE * find_best_window(text, terms, _PASSAGE_CHARACTERS, [*labels, *names]).score
+        + _NEAR * _score_proximity(text, terms)
+        + _TITLE * _score_earliness([*names, *labels], terms, math.inf)
+        + _LEAD * _score_earliness(text, terms, _LEAD_CHARACTERS)
     )
-    return total * (1 + _DATE_FACTOR * timely) + _DATE * timely * lexicon.rarity(1)
+    return total * (1 + _DATE_FACTOR * timely) + _DATE * timely * lexicon.measure_rarity(1)
 
 
-def with_trust(found: dict[int, float], standing: Iterable[tuple[int, str]]) -> dict[int, float]:
-    """Enough to order notes that answer about equally well, and too little to hide the only one that does."""
-    weighed = dict(found)
-    for number, mark in standing:
-        weighed[number] *= _TRUST[mark]
+def apply_trust(evidence: dict[int, float], trust_flags: Iterable[tuple[int, str]]) -> dict[int, float]:
+    """Weigh each note's evidence by its trust flags.
+
+    The factors are enough to order notes that answer about equally well, and too small to hide the only one that does.
+    """
+    weighed = dict(evidence)
+    for rowid, flag in trust_flags:
+        weighed[rowid] *= _TRUST[flag]
     return weighed
 
 
-def with_links(found: dict[int, float], links: Iterable[tuple[int, int]]) -> dict[int, float]:
-    """A note that matches gains from the best match that links to it. Links the other way measured no gain."""
-    vouched: dict[int, float] = {}
+def apply_links(evidence: dict[int, float], links: Iterable[tuple[int, int]]) -> dict[int, float]:
+    """Raise each matching note by a share of the best match that links to it.
+
+    Links the other way showed no gain in measurements.
+    """
+    best_referrer: dict[int, float] = {}
     for source, dest in links:
-        vouched[dest] = max(vouched.get(dest, 0), found[source])
-    return {number: own and own + _VOUCHED * vouched.get(number, 0) for number, own in found.items()}
+        best_referrer[dest] = max(best_referrer.get(dest, 0), evidence[source])
+    return {rowid: own + _LINKED * best_referrer.get(rowid, 0) if own else 0.0 for rowid, own in evidence.items()}

@@ -44,7 +44,8 @@ def test_notes_stay_through_every_change_of_a_repository(repository, save, seen,
 
 
 def test_a_move_to_another_disk_keeps_the_notes(repository, save, seen, tmp_path):
-    save(shop := repository("shop"), "Tests")
+    shop = repository("shop")
+    save(shop, "Tests")
     shutil.copytree(shop, tmp_path / "disk")
     shop.rename(tmp_path / "deleted")
     assert seen(tmp_path / "disk") == ["Tests"]
@@ -74,7 +75,8 @@ def test_the_repository_is_never_written_to_and_a_read_leaves_the_bundle_alone(r
 
 
 def test_history_follows_a_folder_that_becomes_a_repository_and_moves(repository, tmp_path):
-    (folder := tmp_path / "shop").mkdir()
+    folder = tmp_path / "shop"
+    folder.mkdir()
     ClaudeCode(folder).turn("The staging ferry is called Zephyr.", "Noted.").capture()
     repository("shop", SHOP)
     with Brain() as brain:
@@ -102,10 +104,12 @@ def test_a_clone_keeps_what_was_saved_under_its_path_only_if_its_remote_has_chan
     assert seen(clone(template, tmp_path / "changed", remote=SHOP)) == ["changed"]
 
 
+@pytest.mark.slow
 def test_what_ties_the_names_reaches_another_device(repository, save, seen, tmp_path):
     remote = bare(tmp_path / "brain.git")
     desk, laptop = (Device(tmp_path / name, remote) for name in ("desk", "laptop"))
-    save(shop := repository("shop"), "Early", desk)
+    shop = repository("shop")
+    save(shop, "Early", desk)
     save(repository("confidential"), "Diary", desk, tags="private")
     git(shop, "remote", "add", "origin", SHOP)
     desk.sync()
@@ -123,7 +127,8 @@ def test_what_ties_the_names_reaches_another_device(repository, save, seen, tmp_
 
 def test_capture_tells_the_bundle_of_a_new_name(repository, save, seen, tmp_path):
     with Brain() as brain:
-        save(shop := repository("shop"), "Early", brain)
+        shop = repository("shop")
+        save(shop, "Early", brain)
     git(shop, "remote", "add", "origin", SHOP)
     run_capture_hook(ClaudeCode(shop).turn("Push it.", "Done."))
     laptop = Device(tmp_path / "laptop", None)
@@ -131,9 +136,11 @@ def test_capture_tells_the_bundle_of_a_new_name(repository, save, seen, tmp_path
     assert seen(repository("there", SHOP), laptop) == ["Early"]
 
 
-def test_a_setting_follows_its_project(repository, tmp_path):
+def test_a_setting_follows_its_project(repository, tmp_path, monkeypatch):
     shop = repository("shop")
-    assert cli("config", "capture", "off", "--project", ".", cwd=shop).returncode == 0
+    with monkeypatch.context() as patch, Brain() as brain:
+        patch.chdir(shop)
+        brain.config("capture", "off", project=".")
     git(shop, "remote", "add", "origin", SHOP)
     shop = shop.rename(tmp_path / "moved")
     run_capture_hook(ClaudeCode(shop).turn("The ferry is called Zephyr.", "Noted."))
@@ -143,7 +150,8 @@ def test_a_setting_follows_its_project(repository, tmp_path):
 
 
 def test_a_setting_stays_when_a_repository_is_cloned_into_its_folder(repository, brain, tmp_path):
-    (folder := tmp_path / "work").mkdir()
+    folder = tmp_path / "work"
+    folder.mkdir()
     brain.config("capture", "off", project=str(folder))
     clone(repository("shop", SHOP, commit=True), folder)
     assert brain.config("capture", project=str(folder))["capture"] is False
@@ -158,7 +166,8 @@ def test_folders_of_one_name_stay_apart(repository, save, seen):
 
 @pytest.mark.parametrize(("first", "second"), [(None, None), (None, STORE), (SHOP, None), (SHOP, STORE)])
 def test_a_repository_does_not_inherit_from_one_that_had_its_path(repository, save, seen, tmp_path, first, second):
-    save(shop := repository("shop", first), "Old")
+    shop = repository("shop", first)
+    save(shop, "Old")
     old = shop.rename(tmp_path / "old")
     save(repository("shop", second), "New")
     assert (seen(old), seen(shop)) == (["Old"], ["New"])
@@ -166,7 +175,8 @@ def test_a_repository_does_not_inherit_from_one_that_had_its_path(repository, sa
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX, where git's files can be deleted plainly")
 def test_nor_from_one_that_was_deleted(repository, save, seen):
-    save(shop := repository("shop"), "Old")
+    shop = repository("shop")
+    save(shop, "Old")
     shutil.rmtree(shop)
     assert seen(repository("shop")) == []
 
@@ -205,7 +215,8 @@ def test_a_submodule_is_a_project_of_its_own(repository, save, seen):
 
 
 def test_damaged_records_are_passed_over(repository, save, seen, vault, home):
-    save(shop := repository("shop"), "Tests")
+    shop = repository("shop")
+    save(shop, "Tests")
     wrong = {"id": "a", "born": 1, "names": [1], "branched_from": []}
     for number, data in enumerate([b"", b"{", b"[]", b"\xff\xfe\x00", b"[" * 10**5, json.dumps(wrong).encode()]):
         write(vault, f".projects/{number}.json", data)
@@ -216,7 +227,8 @@ def test_damaged_records_are_passed_over(repository, save, seen, vault, home):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX, where the working folder can be deleted")
 def test_a_deleted_working_folder_is_explained(brain, tmp_path, monkeypatch):
-    (folder := tmp_path / "gone").mkdir()
+    folder = tmp_path / "gone"
+    folder.mkdir()
     monkeypatch.chdir(folder)
     folder.rmdir()
     with pytest.raises(InvalidError, match="is gone"):

@@ -2,10 +2,11 @@
 
 import pytest
 
+from notes.in_process import printed
 from secondbrain import AmbiguousError, ExistsError, NotFoundError, Query
 from secondbrain.server.mcp.calls import call
 from secondbrain.server.mcp.tools import TOOLS
-from support import cli, paths, write
+from support import paths, write
 
 ADDRESS = "example.test/acme/shop"
 
@@ -38,7 +39,7 @@ def test_a_hit_shows_its_project_as_written(shop, brain, vault):
     brain.add("Anywhere")
     shown = {hit.title: hit.project for hit in brain.list().results}
     assert shown == {"Ours": ADDRESS, "Theirs": "Other", "Anywhere": None}
-    assert ADDRESS in cli("--bundle", vault, "search", "ours").stdout
+    assert ADDRESS in printed("--bundle", vault, "search", "ours")
 
 
 def test_an_unknown_name_lists_the_known_but_a_write_starts_it(shop, brain, monkeypatch):
@@ -126,7 +127,8 @@ def test_to_delete_a_title_twice_does_not_reach_another_project(namesakes, brain
 
 def test_a_title_is_not_mistaken_for_the_id_of_a_foreign_note(repository, save, brain, vault, monkeypatch):
     write(vault, "Tests.md", "By hand.")
-    ours = save(shop := repository("shop"), "Tests")
+    shop = repository("shop")
+    ours = save(shop, "Tests")
     monkeypatch.chdir(shop)
     with pytest.raises(AmbiguousError):
         brain.append("Tests", "More.")

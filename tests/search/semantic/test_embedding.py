@@ -13,14 +13,15 @@ from pathlib import Path
 import pytest
 
 from fake_models import Reply
+from notes.in_process import printed, printed_json
 from search.semantic.toy_model import QUESTION, embeddings, sent
 from secondbrain import Brain, InvalidError, RemoteError
 from secondbrain.core import background
 from secondbrain.core.config import Rights
 from secondbrain.search.semantic.baseline_sentences import SENTENCES
-from secondbrain.search.semantic.embedding import carry_on
+from secondbrain.search.semantic.embedding import embed_waiting
 from secondbrain.storage.vectors import cache, pieces
-from support import ROOT, cli, cli_json, paths, tree, write
+from support import ROOT, paths, tree, write
 
 
 def of_notes(server):
@@ -45,9 +46,9 @@ def test_nothing_is_sent_before_the_first_embed(brain, server):
 
 
 def test_a_new_user_can_embed_before_there_is_a_note(server):
-    assert "0 notes" in cli("embed").stdout
-    cli("add", "Mornings", "I commute by bicycle.")
-    assert cli_json("search", QUESTION)["results"][0]["path"] == "Mornings.md"
+    assert "0 notes" in printed("embed")
+    printed("add", "Mornings", "I commute by bicycle.")
+    assert printed_json("search", QUESTION)["results"][0]["path"] == "Mornings.md"
 
 
 def test_only_changed_text_is_sent_again(embedded, server):
@@ -78,7 +79,8 @@ def test_an_interrupted_run_resumes_and_shows_progress(vault, server):
     with Brain(vault, progress=lambda *step: steps.append(step)) as brain:
         with pytest.raises(RemoteError, match="32 of 80 passages are done and kept"):
             brain.embed()
-        server.answer, steps[:] = embeddings, []
+        server.answer = embeddings
+        steps.clear()
         assert brain.embed().embedded == 48
     assert [step for step in steps if step[1] == 48] == [(32, 48), (48, 48)]
 
@@ -107,7 +109,7 @@ def test_new_notes_get_no_vectors_from_another_model_under_the_same_name(embedde
     embedded.add("Clinic", "My doctor treats the illness.")
     server.answer = partial(embeddings, salt="x")
     assert "other vectors than before" in embedded.search("doctor").warnings[0]
-    carry_on(embedded._store)
+    embed_waiting(embedded._store)
     server.answer = embeddings
     assert embedded.embed().embedded == 1
 

@@ -12,6 +12,7 @@ from system.faults.checks import before_first, files_holding
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
+@pytest.mark.slow
 def test_a_pulled_hard_delete_is_purged_though_the_push_fails(server, started, tmp_path):
     remote = bare(tmp_path / "remote.git")
     here, there = Device(tmp_path / "here", remote), Device(tmp_path / "there", remote)

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 
 class LinksApi(BaseApi):
+    """Record relations, and follow the links between notes."""
+
     def relate(self, source: str, target: str, *, type: str = "references", strength: float | None = None) -> Note:
         """Record a typed relation in the note `source`."""
         from .relations import plan_relate
@@ -30,7 +32,7 @@ class LinksApi(BaseApi):
         return self._write("unrelate", lambda: plan_unrelate(self._store, self.actor, source, target, type))
 
     def related(self, ref: str, **filters: Unpack[Filters]) -> Page[Hit]:
-        """The links from and to a note."""
+        """List the links from and to a note."""
         from secondbrain.notes.view import locate
         from secondbrain.storage.index import graph
 
@@ -38,7 +40,7 @@ class LinksApi(BaseApi):
         return self._page(lambda: graph.related(store.db, locate(store, ref).number, query), query)
 
     def traverse(self, ref: str, *, depth: int = 2, **filters: Unpack[Filters]) -> Page[Hit]:
-        """Each note within `depth` links of a note, in either direction, the nearest first."""
+        """List the notes within `depth` links of a note, in either direction, the nearest first."""
         from secondbrain.notes.view import locate
         from secondbrain.storage.index import graph
 
@@ -47,7 +49,7 @@ class LinksApi(BaseApi):
         return self._page(lambda: graph.traverse(store.db, locate(store, ref).number, depth, query), query)
 
     def graph(self, ref: str | None = None, *, depth: int = 1, **filters: Unpack[Filters]) -> Graph:
-        """At most `limit` notes and the links between them: those near a note, or with none the best linked."""
+        """Return at most `limit` notes and the links between them: those near `ref`, or without it the best linked."""
         from secondbrain.notes.view import locate
         from secondbrain.storage.index import network
 
@@ -63,8 +65,11 @@ class LinksApi(BaseApi):
         return self._report(store.read(select))
 
     def links(self, ref: str, **filters: Unpack[Filters]) -> Page[Link]:
-        """Each link as it is written in a note, and where it leads. One to a hidden note reads as pending."""
-        from .outlinks import links
+        """List each link as it is written in a note, and where it leads.
+
+        A link to a hidden note has no path or title.
+        """
+        from .outlinks import list_links
 
         query = query_of(filters)
-        return self._page(lambda: links(self._store, ref, query), query)
+        return self._page(lambda: list_links(self._store, ref, query), query)

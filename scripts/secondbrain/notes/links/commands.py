@@ -5,12 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from secondbrain.core.commands.model import CONNECT, INTEGER, NUMBER, Command, Param
-from secondbrain.core.commands.output import (
-    Call,
-    arrow,
-    headline,
-    wrote,
-)
+from secondbrain.core.commands.output import Call, arrow, headline, wrote
 from secondbrain.core.commands.params import FILTERS, REF
 from secondbrain.core.formatting import counted
 from secondbrain.core.records import Hit, Page
@@ -20,13 +15,13 @@ from secondbrain.notes.results import Link
 from . import diagrams
 from .api import LinksApi
 
-_ENDS = (
+_SOURCE_AND_TARGET = (
     REF._replace(name="source", help="The note that the relation starts from", placeholder="FROM"),
     REF._replace(name="target", help="The note that it leads to", placeholder="TO"),
 )
 
 
-def _related(call: Call, page: Page[Hit]) -> Iterator[str]:
+def _render_related(call: Call, page: Page[Hit]) -> Iterator[str]:
     width = max((len(arrow(hit)) for hit in page.results), default=0)
     for hit in page.results:
         yield f"{call.style(arrow(hit).ljust(width), 'cyan')}  {headline(call.style, hit)}"
@@ -34,12 +29,12 @@ def _related(call: Call, page: Page[Hit]) -> Iterator[str]:
         yield call.nothing("No links from or to this note.")
 
 
-def _traverse(call: Call, page: Page[Hit]) -> Iterator[str]:
+def _render_traverse(call: Call, page: Page[Hit]) -> Iterator[str]:
     root = call.brain.show(call.arguments["ref"], max_chars=1)
     return diagrams.FORMATS[call.arguments.get("format", "tree")](call.style, root, page.results)
 
 
-def _links(call: Call, page: Page[Link]) -> Iterator[str]:
+def _render_links(call: Call, page: Page[Link]) -> Iterator[str]:
     for link in page.results:
         end = call.style(link.path, "dim") if link.path else call.style(f"[{link.status}]", "yellow")
         yield f"{call.style(link.target, 'bold')}  {call.style(f'→ {link.relation}', 'cyan')}  {end}"
@@ -47,14 +42,14 @@ def _links(call: Call, page: Page[Link]) -> Iterator[str]:
         yield call.nothing("This note has no links.")
 
 
-def _graph(call: Call, graph: Graph) -> Iterator[str]:
-    leaving: dict[str, list[str]] = {node.path: [] for node in graph.nodes}
+def _render_graph(call: Call, graph: Graph) -> Iterator[str]:
+    outgoing: dict[str, list[str]] = {node.path: [] for node in graph.nodes}
     for edge in graph.edges:
-        leaving[edge.source].append(f"  {call.style(f'→ {edge.relation}', 'cyan')}  {call.style(edge.target)}")
+        outgoing[edge.source].append(f"  {call.style(f'→ {edge.relation}', 'cyan')}  {call.style(edge.target)}")
     for node in graph.nodes:
         yield f"{call.style(node.title, 'bold')}  {call.style(node.path, 'dim')}"
-        yield from leaving[node.path]
-    advice = " There are more: raise --limit, or add a filter." * graph.more
+        yield from outgoing[node.path]
+    advice = " There are more: raise --limit, or add a filter." if graph.more else ""
     yield call.style(f"{counted(len(graph.nodes), 'note')} and {counted(len(graph.edges), 'link')}.{advice}", "dim")
 
 
@@ -64,7 +59,7 @@ COMMANDS: tuple[Command, ...] = (
         CONNECT,
         "Record how one note relates to another",
         (
-            *_ENDS,
+            *_SOURCE_AND_TARGET,
             Param("type", "The kind of relation; references by default"),
             Param("strength", "How strong it is, from 0 to 1", NUMBER, "N"),
         ),
@@ -77,7 +72,7 @@ COMMANDS: tuple[Command, ...] = (
         "unrelate",
         CONNECT,
         "Remove a relation",
-        (*_ENDS, Param("type", "Only the relation of this kind")),
+        (*_SOURCE_AND_TARGET, Param("type", "Only the relation of this kind")),
         LinksApi.unrelate,
         read_only=False,
         examples=('unrelate "Atlas storage" Atlas',),
@@ -91,7 +86,7 @@ COMMANDS: tuple[Command, ...] = (
         LinksApi.related,
         read_only=True,
         examples=("related Atlas",),
-        render=_related,
+        render=_render_related,
     ),
     Command(
         "traverse",
@@ -101,7 +96,7 @@ COMMANDS: tuple[Command, ...] = (
         LinksApi.traverse,
         read_only=True,
         examples=("traverse Atlas --depth 3", "traverse Atlas --format mermaid"),
-        render=_traverse,
+        render=_render_traverse,
     ),
     Command(
         "links",
@@ -111,7 +106,7 @@ COMMANDS: tuple[Command, ...] = (
         LinksApi.links,
         read_only=True,
         examples=("links Atlas",),
-        render=_links,
+        render=_render_links,
     ),
     Command(
         "graph",
@@ -125,6 +120,6 @@ COMMANDS: tuple[Command, ...] = (
         LinksApi.graph,
         read_only=True,
         examples=("graph --limit 50", "graph Atlas --depth 2 --json"),
-        render=_graph,
+        render=_render_graph,
     ),
 )

@@ -1,4 +1,4 @@
-"""Typed relations between notes."""
+"""Add, remove and redirect the typed relations between notes."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from secondbrain.notes.fields import stamped
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.plan import Change, Plan, keeping_time, rewrite
-from secondbrain.storage.index import linking, schema, select
+from secondbrain.storage.index import linking, note_queries, select
 from secondbrain.storage.okf import edit, links
 from secondbrain.storage.okf.document import Document, derived_id
 from secondbrain.storage.okf.resolve import link_key
@@ -25,46 +25,56 @@ from secondbrain.storage.okf.verification import keep_verifications
 
 
 def plan_relate(store: Coordinator, actor: str, source: str, target: str, kind: str, strength: float | None) -> Plan:
+    """Record a relation in the note `source`, or update the one that it has of this type to this target."""
     check_range("strength", strength, 0, 1)
     if not (kind := " ".join(kind.split())):
         raise InvalidError("The relation's type is empty. Give one, like depends_on.")
     before, other = view.load_live(store, source), view.load_live(store, target)
     if before.path == other.path:
         raise InvalidError("A note cannot be related to itself. Name two notes.")
-    identified = with_id(store, other)
+    identified = ensure_id(store, other)
     note_id = identified.field("sb_id")
-    relation: dict[str, object] = {"to": note_id if other.is_private else _wikilink(store, before, other)}
-    relation |= {
-        key: value for key, value in (("id", note_id), ("type", kind), ("strength", strength)) if value or value == 0
-    }
-    items = _relations_of(before)
-    at = next((at for at, item in enumerate(items) if _leads_to(store, before, item, other.path, kind)), len(items))
-    known = items[at] if at < len(items) else None
-    relations = [*items[:at], (known if isinstance(known, dict) else {}) | relation, *items[at + 1 :]]
-    after = _with_relations(before, relations, actor)
+    relation: dict[str, object] = {"to": note_id if other.is_private else _build_wikilink(store, before, other)}
+    if note_id:
+        relation["id"] = note_id
+    relation["type"] = kind
+    if strength is not None:
+        relation["strength"] = strength
+    items = _read_relations(before)
+    position = next(
+        (position for position, item in enumerate(items) if _leads_to(store, before, item, other.path, kind)),
+        len(items),
+    )
+    known = items[position] if position < len(items) else None
+    if isinstance(known, dict):
+        relation = known | relation
+    relations = [*items[:position], relation, *items[position + 1 :]]
+    after = _set_relations(before, relations, actor)
     return Plan([*rewrite(before, after), *keeping_time(other, identified)], after)
 
 
 def plan_unrelate(store: Coordinator, actor: str, source: str, target: str, kind: str | None) -> Plan:
+    """Remove the relations from `source` to `target`, or only those of one type."""
     before = view.load_live(store, source)
     try:
         path = view.locate(store, target).path
     except NotFoundError:  # the other note may be long gone, and its relation must still be removable
         path = None
-    items = _relations_of(before)
+    items = _read_relations(before)
     kind = " ".join((kind or "").split()) or None
     kept = [item for item in items if not _leads_to(store, before, item, path or target, kind, by_name=not path)]
     if len(kept) == len(items):
+        missing = f"{kind} relation" if kind else "relation"
         raise NotFoundError(
-            f'"{before.title}" has no {f"{kind} " if kind else ""}relation to "{target}". A relation is in the note '
+            f'"{before.title}" has no {missing} to "{target}". A relation is in the note '
             f"that it starts from, and a link in the text is removed by editing it. "
             f"See: {advise('related', source)}"
         )
-    after = _with_relations(before, kept, actor)
+    after = _set_relations(before, kept, actor)
     return Plan(rewrite(before, after), after)
 
 
-def _with_relations(note: Document, relations: Sequence[object], actor: str) -> Document:
+def _set_relations(note: Document, relations: Sequence[object], actor: str) -> Document:
     edited = edit.with_fields(note, {links.RELATIONS: relations or None})
     return keep_verifications(note, stamped(note, edited, actor))
 
@@ -72,46 +82,51 @@ def _with_relations(note: Document, relations: Sequence[object], actor: str) -> 
 def plan_hide_link_titles(
     store: Coordinator, notes: Sequence[Document], skip: Collection[str]
 ) -> tuple[list[Change], list[str]]:
-    """For `notes` that turn private: have each relation to them name only an id. Returns warnings too."""
+    """Make each relation to `notes`, which are turning private, name only an id.
+
+    Returns the changes, and a warning if other links still show a name. The notes at the paths in `skip` are left out.
+    """
     ids = {note.field("sb_id") for note in notes} - {""}
-    numbers = select.number_list(select.number_at(store.db, note.stored.path) or 0 for note in notes)
-    changes, naming = [], 0
-    linking_notes = f"""SELECT path, min(links.uid) = '' FROM links JOIN notes ON id = source
-        WHERE dest IN ({numbers}) AND NOT private GROUP BY path"""
-    # The trash is synced too. Its links have no rows, so each note there is read.
-    trashed = f"SELECT path, 0 FROM notes WHERE kind = {schema.TRASHED} AND NOT private AND {bool(ids):d}"
-    for path, by_name in store.db.execute(f"{linking_notes} UNION ALL {trashed} ORDER BY 1").fetchall():
+    rowids = [select.number_at(store.db, note.stored.path) or 0 for note in notes]
+    changes = []
+    still_naming = 0
+    # The trash is synced too, so relations there must not show a name either.
+    for path, by_name in note_queries.list_public_referrers(store.db, rowids, with_trash=bool(ids)):
         if path in skip:
             continue
         source = store.document(path)
         try:
-            changes += redirected(source, ids, lambda item: {"to": item["id"]})
+            changes += plan_redirect_relations(source, ids, lambda item: {"to": item["id"]})
         except RefusedError:
             by_name = by_name or not layout.is_trashed(path)
-        naming += by_name
-    advice = f"{counted(naming, 'other note links', 'other notes link')} to what is now private, by its name."
-    return changes, [f"{advice} Reword such links if the name is a secret."] * bool(naming)
+        if by_name:
+            still_naming += 1
+    if not still_naming:
+        return changes, []
+    referrers = counted(still_naming, "other note links", "other notes link")
+    return changes, [f"{referrers} to what is now private, by its name. Reword such links if the name is a secret."]
 
 
-def redirected(
+def plan_redirect_relations(
     source: Document, ids: Collection[str], keys_for: Callable[[dict[str, Value]], dict[str, Value]]
 ) -> list[Change]:
-    """The changes that give new keys to each of its relations that leads to one of `ids`."""
-    old = _relations_of(source)
+    """Return the changes that set new keys in each relation of `source` that leads to one of `ids`."""
+    old = _read_relations(source)
     new = [item | keys_for(item) if isinstance(item, dict) and field_of(item, "id") in ids else item for item in old]
     return [] if new == old else rewrite(source, edit.with_fields(source, {links.RELATIONS: new}))
 
 
-def _relations_of(note: Document) -> list[Value]:
+def _read_relations(note: Document) -> list[Value]:
     if any(entry.key == links.RELATIONS and entry.opaque for entry in note.frontmatter.entries):
         raise RefusedError(f"The {links.RELATIONS} of {note.path} cannot be read. Mend them by hand first.")
     return items_of(note.fields.get(links.RELATIONS))
 
 
-def with_id(store: Coordinator, note: Document) -> Document:
-    """A foreign note gets an id that follows it through renames, and that two devices derive alike.
+def ensure_id(store: Coordinator, note: Document) -> Document:
+    """Give an id to a note that has none, so that it can be followed through renames.
 
-    A private note's id is random, since it is shown where the note's name must not be guessed.
+    A public note's id is derived from its path, so that two devices choose the same one. A private note's id is random,
+    since it is shown where the note's name must not be guessed.
     """
     if note.field("sb_id"):
         return note
@@ -124,14 +139,14 @@ def with_id(store: Coordinator, note: Document) -> Document:
         return note  # its name alone will do
 
 
-def _means(store: Coordinator, source: Document, target: str, relative: bool, note_id: str = "") -> str | None:
+def _resolve_link(store: Coordinator, source: Document, target: str, relative: bool, note_id: str = "") -> str | None:
     return linking.Resolver(store.db).resolve(link_key(target), relative, source.path, note_id)
 
 
-def _wikilink(store: Coordinator, source: Document, target: Document) -> str:
-    """The shortest link that means `target`, so that Obsidian follows it too."""
+def _build_wikilink(store: Coordinator, source: Document, target: Document) -> str:
+    """Return the shortest link that leads to `target`, so that Obsidian follows it too."""
     for text in (target.stem, without_suffix(target.path)):
-        if not set(text) & set("[]|#") and _means(store, source, text, False) == target.path:
+        if not set(text) & set("[]|#") and _resolve_link(store, source, text, False) == target.path:
             return f"[[{text}]]"
     return f"/{target.path}"
 
@@ -139,9 +154,13 @@ def _wikilink(store: Coordinator, source: Document, target: Document) -> str:
 def _leads_to(
     store: Coordinator, source: Document, item: Value, target: str, kind: str | None, *, by_name: bool = False
 ) -> bool:
+    """Tell whether a relation leads to the path `target`.
+
+    With `by_name`, `target` is the name or id of a note that is gone.
+    """
     link = links.relation_link(item)
     if link is None or (kind is not None and fold(link.relation) != fold(kind)):
         return False
     if by_name:
         return link_key(target) in (link.id, link_key(link.target).lstrip("/"), name_of(link_key(link.target)))
-    return _means(store, source, link.target, link.form != links.WIKI, link.id) == target
+    return _resolve_link(store, source, link.target, link.form != links.WIKI, link.id) == target

@@ -1,1 +1,1 @@
-"""Which project a folder or a name means, and what ties the names of one project together."""
+"""Work out which project a folder or a name means, and keep track of each project's former names."""

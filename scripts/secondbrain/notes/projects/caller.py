@@ -1,4 +1,4 @@
-"""The project that a call is about. This module is light, as most calls turn out not to need one."""
+"""Find the project that a call is about. This module imports little, since most calls need no project."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from secondbrain.storage.commits.coordinator import Coordinator
 
 
-def own_project(store: Coordinator, given: str | None = None) -> Callable[[], str]:
+def make_project_finder(store: Coordinator, given: str | None = None) -> Callable[[], str]:
     """Return a function that gives the caller's project: the one that it named, or else that of its working folder."""
 
     @cache
@@ -26,7 +26,7 @@ def own_project(store: Coordinator, given: str | None = None) -> Callable[[], st
 
 
 def resolve_argument(store: Callable[[], Coordinator], name: str, value: Any) -> Any:
-    """Return an argument of the Python API, with the project that it names found."""
+    """Return an argument of the Python API, with any project name in it resolved."""
     if isinstance(value, Query) and value.project:
         return value._replace(project=resolve_argument(store, "project", value.project))
     if name == "project" and isinstance(value, str):

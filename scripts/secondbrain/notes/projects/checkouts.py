@@ -1,7 +1,7 @@
-"""The records of the names that each checkout of a repository has had.
+"""Read and write the records of the names that each checkout of a repository has had.
 
-A device logs the checkouts that it sees in its home. Those that matter to a Bundle are copied into it, a file for each.
-Only the device that has a checkout writes its file, so these never conflict.
+A device logs the checkouts that it sees in its home. Those that matter to a Bundle are copied into it, one file each.
+Only the device that has a checkout writes its file, so these files never conflict.
 """
 
 from __future__ import annotations
@@ -17,8 +17,10 @@ _LOG = "checkouts.jsonl"
 
 
 class Checkout(NamedTuple):
+    """A copy of a repository on some device, and the project names that it has had."""
+
     id: str
-    born: int
+    born: int  # see `CodeRepository.born`
     address: str | None
     names: list[str]  # the oldest first
     branched_from: list[str]  # those of its former names that go on as projects of their own
@@ -36,7 +38,10 @@ def read_local(home: str) -> dict[str, Checkout]:
 
 
 def append_local(home: str, checkout: Checkout) -> None:
-    """Log a checkout. An append needs no lock, and its first line end parts it from one that was cut short."""
+    """Log a checkout.
+
+    An append needs no lock, and the leading line break separates it from a record that was cut short.
+    """
     with open(os.open(os.path.join(home, _LOG), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "wb") as file:
         file.write(b"\n" + _serialize(checkout))
 

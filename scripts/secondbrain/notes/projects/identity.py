@@ -21,11 +21,14 @@ from secondbrain.storage.index.database import paired_bundle
 
 from . import checkouts
 from .checkouts import Checkout
-from .repository import CodeRepository, has_remote_of_clone, repository_around, repository_at, top_around
+from .repository import CodeRepository, find_top_folder, has_remote_of_clone, read_repository, repository_around
 
 
 class Projects:
-    """The checkouts that this device and the Bundle know. Looking at one logs it in the home, never in the Bundle."""
+    """The checkouts that this device and the Bundle know.
+
+    Inspecting a checkout logs it in the home, never in the Bundle.
+    """
 
     def __init__(self, config: Config, bundle: str | None = None, *, logs: bool = True) -> None:
         self._config = config
@@ -51,120 +54,123 @@ class Projects:
 
     def named(self, name: str) -> Project:
         """Return the project that has, or had, exactly this name."""
-        return self._with_former_names(name, self.latest_name(name))
+        return self._add_former_names(name, self.find_latest_name(name))
 
-    def latest_name(self, name: str) -> str:
+    def find_latest_name(self, name: str) -> str:
         """Follow a name through the renamings of its project."""
         seen = set()
         while name not in seen:
             seen.add(name)
-            leavers = [checkout for checkout in self.checkouts.values() if name in checkout.names[:-1]]
-            passed = {former for checkout in leavers for former in checkout.names[:-1]}
-            later = {checkout.name for checkout in leavers} - passed
-            if len(later) == 1 and any(name not in checkout.branched_from for checkout in leavers):
+            renamed = [checkout for checkout in self.checkouts.values() if name in checkout.names[:-1]]
+            former_names = {former for checkout in renamed for former in checkout.names[:-1]}
+            later = {checkout.name for checkout in renamed} - former_names
+            if len(later) == 1 and any(name not in checkout.branched_from for checkout in renamed):
                 name = later.pop()
         return name
 
     def is_taken(self, name: str) -> bool:
+        """Tell whether any checkout has, or had, this name."""
         return any(name in checkout.names for checkout in self.checkouts.values())
 
-    def look_at_all(self) -> None:
-        """Catch up with each checkout of this device that is still where it was seen."""
+    def inspect_all(self) -> None:
+        """Update the record of each checkout of this device that is still where it was last seen."""
         for checkout in list(self.local.values()):
-            if repository := _still_there(checkout):
-                self._look_at(repository)
+            if repository := _find_in_place(checkout):
+                self._inspect(repository)
 
-    def look_at_named(self, names: Iterable[str]) -> None:
-        """Look at the repositories under whose paths something was saved before any checkout was seen there."""
+    def inspect_named(self, names: Iterable[str]) -> None:
+        """Inspect each repository whose path is one of these project names, unless a checkout has that name already."""
         for name in names:
-            if is_folder_name(name) and not self.is_taken(name) and (repository := repository_at(name)):
-                self._look_at(repository)
+            if is_folder_name(name) and not self.is_taken(name) and (repository := read_repository(name)):
+                self._inspect(repository)
 
     def _identify(self, folder: str) -> Project:
         if repository := repository_around(folder):
-            checkout = self._look_at(repository)
+            checkout = self._inspect(repository)
             # With no remote its name is its path, which a checkout on another device may have had too.
-            project = self.named(checkout.name) if checkout.address else self._with_former_names(checkout.name)
+            project = self.named(checkout.name) if checkout.address else self._add_former_names(checkout.name)
             if not self.is_taken(repository.folder):  # it may have been cloned into a folder that had settings
                 project.settings_from = repository.folder
             return project
         path = comparable(folder.replace(os.sep, "/"))
         if not os.path.exists(folder):
-            held = (one for one in reversed(self.local.values()) if one.folder and files.is_inside(path, one.folder))
-            return self.named(next((checkout.name for checkout in held), path))
-        project = Project(self._free_name(path))
-        if (top := top_around(folder)) and repository_around(top):  # a repository of dotfiles
+            enclosing = (
+                other for other in reversed(self.local.values()) if other.folder and files.is_inside(path, other.folder)
+            )
+            return self.named(next((checkout.name for checkout in enclosing), path))
+        project = Project(self._choose_free_name(path))
+        if (top := find_top_folder(folder)) and repository_around(top):  # a repository of dotfiles
             project.settings_from = self.of_folder(top)
         return project
 
-    def _with_former_names(self, *known: str) -> Project:
+    def _add_former_names(self, *known: str) -> Project:
         names = list(dict.fromkeys(known))
-        for name in names:  # it grows as we go
+        for name in names:  # the list grows during the loop
             for checkout in self.checkouts.values():
                 if name in checkout.names:
                     former = checkout.names[: checkout.names.index(name)]
-                    names += [one for one in reversed(former) if one not in names]
+                    names += [other for other in reversed(former) if other not in names]
         return Project.called(names[0], names[1:])
 
-    def _look_at(self, repository: CodeRepository) -> Checkout:
+    def _inspect(self, repository: CodeRepository) -> Checkout:
         """Bring the record of a checkout up to date with its repository."""
-        before = self.checkouts.get(repository.id) or self._original_of(repository)
-        former = before.names if before else self._first_names(repository)
-        name = comparable(self._name_now(repository, before, former))
-        branched_from = [one for one in before.branched_from if one != name] if before else []
+        before = self.checkouts.get(repository.id) or self._find_original(repository)
+        former = before.names if before else self._list_first_names(repository)
+        name = comparable(self._choose_name(repository, before, former))
+        branched_from = [other for other in before.branched_from if other != name] if before else []
         if before and name != before.name and self._has_branched(before, name):
             branched_from.append(before.name)
-        names = [*(one for one in former if one != name), name]
-        now = Checkout(repository.id, repository.born, repository.address, names, branched_from, repository.folder)
-        if now != self.local.get(now.id):
-            self.local[now.id] = self.checkouts[now.id] = now
+        names = [*(other for other in former if other != name), name]
+        current = Checkout(repository.id, repository.born, repository.address, names, branched_from, repository.folder)
+        if current != self.local.get(current.id):
+            self.local[current.id] = self.checkouts[current.id] = current
             if self._logs:
-                self._log(now)
-        return now
+                self._log(current)
+        return current
 
-    def _original_of(self, repository: CodeRepository) -> Checkout | None:
+    def _find_original(self, repository: CodeRepository) -> Checkout | None:
         """Find the checkout that this one replaces, after a move to another disk or a restore from a backup."""
         for checkout in reversed(self.checkouts.values()):
             whole_seconds = checkout.born // 10**9 * 10**9  # all that some archives keep
             is_copy = repository.born and repository.born in (checkout.born, whole_seconds)
-            if is_copy and checkout.address in (None, repository.address) and not _still_there(checkout):
+            if is_copy and checkout.address in (None, repository.address) and not _find_in_place(checkout):
                 return checkout
         return None
 
-    def _first_names(self, repository: CodeRepository) -> list[str]:
+    def _list_first_names(self, repository: CodeRepository) -> list[str]:
         """List the names under which work on a checkout may have been saved before we first saw it."""
-        names = [] if has_remote_of_clone(repository) else [self._free_name(comparable(repository.folder))]
-        if origin := self._origin_of(repository):
-            self._look_at(origin)
+        names = [] if has_remote_of_clone(repository) else [self._choose_free_name(comparable(repository.folder))]
+        if origin := self._find_origin(repository):
+            self._inspect(origin)
             if not self.is_taken(origin.folder):
                 names.append(origin.folder)
         return names
 
-    def _name_now(self, repository: CodeRepository, before: Checkout | None, former: list[str]) -> str:
+    def _choose_name(self, repository: CodeRepository, before: Checkout | None, former: list[str]) -> str:
         if repository.address is None:
-            return self._free_name(comparable(repository.folder), former)
-        if origin := self._origin_of(repository):
-            return self._look_at(origin).name
+            return self._choose_free_name(comparable(repository.folder), former)
+        if origin := self._find_origin(repository):
+            return self._inspect(origin).name
         return before.name if before and before.address == repository.address else repository.address
 
-    def _origin_of(self, repository: CodeRepository) -> CodeRepository | None:
+    def _find_origin(self, repository: CodeRepository) -> CodeRepository | None:
         """Find the checkout on this machine that this one was cloned from. A younger one has only taken its place."""
-        origin = repository_at(repository.origin_folder) if repository.origin_folder else None
+        origin = read_repository(repository.origin_folder) if repository.origin_folder else None
         return origin if origin and 0 < origin.born < repository.born else None
 
-    def _free_name(self, path: str, own: Collection[str] = ()) -> str:
+    def _choose_free_name(self, path: str, own: Collection[str] = ()) -> str:
         """Name a project by its folder. Each later one in the same folder is numbered."""
         names = (path if number == 1 else f"{path}#{number}" for number in count(1))
         return next(name for name in names if name in own or not self.is_taken(name))
 
     def _has_branched(self, before: Checkout, name: str) -> bool:
-        """Tell a new project that starts from another, as from a template, from one that has a new address."""
+        """Tell whether a renamed checkout is a new project, as from a template, or the old one at a new address."""
         if before.address is None or name_of(name) == name_of(before.name):
             return False
         if is_folder_name(name) and not is_folder_name(before.name):
             return True
         others = (other for other in self.local.values() if other.id != before.id and other.name == before.name)
-        return any(map(_still_there, others))
+        return any(map(_find_in_place, others))
 
     def _log(self, checkout: Checkout) -> None:
         try:
@@ -174,6 +180,7 @@ class Projects:
             return
 
 
-def _still_there(checkout: Checkout) -> CodeRepository | None:
-    repository = repository_at(checkout.folder) if checkout.folder else None
+def _find_in_place(checkout: Checkout) -> CodeRepository | None:
+    """Return the checkout's repository, if it is still in the folder where it was seen."""
+    repository = read_repository(checkout.folder) if checkout.folder else None
     return repository if repository and repository.id == checkout.id else None

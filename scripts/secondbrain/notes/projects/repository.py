@@ -10,6 +10,8 @@ from secondbrain.core.named_tuple import NamedTuple
 
 
 class CodeRepository(NamedTuple):
+    """The facts that identify a git repository on this machine."""
+
     folder: str  # with forward slashes; for a linked worktree, that of the main one
     git_folder: str
     address: str | None  # `host/owner/name` of its remote, or the remote's path
@@ -24,15 +26,15 @@ def repository_around(folder: str) -> CodeRepository | None:
     A home folder that is a repository of dotfiles holds only the folders that it tracks.
     """
     folder = os.path.realpath(folder)
-    top = top_around(folder)
-    if top is None or (repository := repository_at(top)) is None:
+    top = find_top_folder(folder)
+    if top is None or (repository := read_repository(top)) is None:
         return None
     if top != folder and top == os.path.realpath(os.path.expanduser("~")):
         return repository if _tracks(repository, os.path.relpath(folder, top)) else None
     return repository
 
 
-def top_around(folder: str) -> str | None:
+def find_top_folder(folder: str) -> str | None:
     """Find the nearest folder with a `.git`, at or above this one."""
     while not os.path.exists(os.path.join(folder, ".git")):
         if folder == os.path.dirname(folder):
@@ -41,7 +43,7 @@ def top_around(folder: str) -> str | None:
     return folder
 
 
-def repository_at(top: str) -> CodeRepository | None:
+def read_repository(top: str) -> CodeRepository | None:
     """Read the repository whose `.git` lies in this very folder."""
     marker = os.path.join(top, ".git")
     if os.path.isfile(marker):
@@ -53,8 +55,8 @@ def repository_at(top: str) -> CodeRepository | None:
     remotes = _read_remotes(_read_text(git_folder, "config"))
     url = remotes.get("origin", next(iter(remotes.values()), None))
     address = origin_folder = None
-    if url and is_url(url):
-        address = address_of(url)
+    if url and _is_url(url):
+        address = normalize_url(url)
     elif url:
         origin_folder = os.path.normpath(os.path.join(folder, url.removeprefix("file://")))
         address = origin_folder.replace(os.sep, "/").removesuffix(".git").rstrip("/")
@@ -63,28 +65,29 @@ def repository_at(top: str) -> CodeRepository | None:
 
 
 def _identify(git_folder: str) -> tuple[str, int]:
-    """Return the id and the birth. Git writes `description` once, so its times tell a new repository from an old one.
+    """Return the repository's id and creation time.
 
-    An inode alone would not, as the system gives that of a deleted folder to the next.
+    Git writes `description` once, so that file's times tell a new repository from an old one. An inode alone would not,
+    since the system reuses the inode of a deleted folder.
     """
     try:
         status = os.stat(os.path.join(git_folder, "description"))
     except OSError:  # made from a template of the user's own
-        facts = f"{git_folder} {clone_entry(git_folder)}"
+        facts = f"{git_folder} {_read_clone_entry(git_folder)}"
         return f"{os.stat(git_folder).st_ino:x}-{crc32(os.fsencode(facts)):08x}", 0
     return f"{status.st_ino:x}-{status.st_ctime_ns:x}", status.st_mtime_ns
 
 
-def clone_entry(git_folder: str) -> str:
+def _read_clone_entry(git_folder: str) -> str:
     """Return the line with which git logged the cloning. It is empty for a repository that `git init` made."""
-    line = _read_text(git_folder, "logs", "HEAD", most=4096).partition("\n")[0]
+    line = _read_text(git_folder, "logs", "HEAD", max_chars=4096).partition("\n")[0]
     return line if "\tclone: " in line else ""
 
 
 def has_remote_of_clone(repository: CodeRepository) -> bool:
     """Tell whether the repository is a clone whose remote is still the one that it came from."""
-    source = clone_entry(repository.git_folder).partition("\tclone: from ")[2]
-    return bool(source) and (address_of(source) == repository.address or repository.origin_folder is not None)
+    source = _read_clone_entry(repository.git_folder).partition("\tclone: from ")[2]
+    return bool(source) and (normalize_url(source) == repository.address or repository.origin_folder is not None)
 
 
 def _tracks(repository: CodeRepository, folder: str) -> bool:
@@ -109,12 +112,12 @@ def _read_remotes(config: str) -> dict[str, str]:
     return remotes
 
 
-def is_url(remote: str) -> bool:
+def _is_url(remote: str) -> bool:
     """Tell whether git takes this for another machine, and not for a folder."""
     return not remote.startswith("file://") and ("://" in remote or bool(re.match(r"[^/\\:]{2,}:", remote)))
 
 
-def address_of(url: str) -> str:
+def normalize_url(url: str) -> str:
     """Reduce a URL to `host/owner/name`. The rest differs between clones, and a password must never reach a note."""
     _, scheme, rest = url.partition("://")
     rest = re.sub(r"^[^/@]*:(?!\d+/).*@|^[^/]*@" if scheme else "^[^/]*@", "", rest or url).partition("?")[0]
@@ -123,9 +126,9 @@ def address_of(url: str) -> str:
     return address.rstrip("/").removesuffix(".git").rstrip("/")
 
 
-def _read_text(*parts: str, most: int = -1) -> str:
+def _read_text(*parts: str, max_chars: int = -1) -> str:
     try:
         with open(os.path.join(*parts), encoding="utf-8-sig", errors="replace") as file:
-            return file.read(most)
+            return file.read(max_chars)
     except OSError:
         return ""

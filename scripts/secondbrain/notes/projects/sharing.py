@@ -1,4 +1,4 @@
-"""Copy into a Bundle what ties the names of its projects, so that every device that has the notes has that too."""
+"""Copy the records of projects' former names into a Bundle, so that every device with the notes has them too."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ from .identity import Projects
 
 
 def share_all_names(store: Coordinator) -> list[str]:
-    """Look at every checkout of this device, then share their names. Returns warnings."""
+    """Inspect every checkout of this device, then share their names. Returns warnings."""
     projects = Projects(store.config, store.bundle.root)
     if not os.path.isdir(store.bundle.root):
         return []
-    projects.look_at_named(indexed.names_as_last_seen(store.index.path))
-    projects.look_at_all()
+    projects.inspect_named(indexed.names_as_last_seen(store.index.path))
+    projects.inspect_all()
     return _share(projects, store.read(lambda: indexed.names(store.db))) if projects.local else []
 
 
@@ -36,11 +36,11 @@ def has_news(projects: Projects) -> bool:
 
 
 def _share(projects: Projects, in_notes: dict[str, bool]) -> list[str]:
-    borne = {fold(name) for name in in_notes}
+    in_use = {fold(name) for name in in_notes}
     public = {fold(name) for name, is_public in in_notes.items() if is_public}
     try:
         for checkout in projects.local.values():
-            record = _record_for(projects, checkout, borne, public)
+            record = _build_shared_record(projects, checkout, in_use, public)
             if record and record != projects.shared.get(checkout.id):
                 checkouts.write_shared(projects.bundle, record)
                 projects.shared[record.id] = record
@@ -52,13 +52,13 @@ def _share(projects: Projects, in_notes: dict[str, bool]) -> list[str]:
     return []
 
 
-def _record_for(projects: Projects, checkout: Checkout, borne: set[str], public: set[str]) -> Checkout | None:
+def _build_shared_record(projects: Projects, checkout: Checkout, in_use: set[str], public: set[str]) -> Checkout | None:
     """Return what the Bundle needs to know of a checkout. That is nothing unless its project has a public note."""
     if public.isdisjoint(map(fold, names_of(projects.named(checkout.name)))):
         return None
     shared = {name for other in projects.shared.values() for name in other.names}
     # Another device may hold notes under any former address. A path of this one stays here unless it is in use.
-    names = [name for name in checkout.names[:-1] if not is_folder_name(name) or name in shared or fold(name) in borne]
+    names = [name for name in checkout.names[:-1] if not is_folder_name(name) or name in shared or fold(name) in in_use]
     if not names and checkout.address and checkout.name in shared and checkout.id not in projects.shared:
         return None  # one more clone, which ties nothing
     branched_from = [name for name in checkout.branched_from if name in names]

@@ -1,1 +1,1 @@
-"""Search by meaning: notes as vectors from an embedding endpoint. Nothing here is loaded until one is set."""
+"""Search by meaning, with vectors from an embedding endpoint. A search loads none of this until one is set."""

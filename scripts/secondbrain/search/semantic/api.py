@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 
 class SemanticApi(BaseApi):
+    """Embed notes, so that search can find them by meaning."""
+
     def embed(self, *, full: bool = False, dry_run: bool = False) -> Embedded:
         """Send new and changed passages to the embedding endpoint, so that search finds them by meaning too."""
         from secondbrain.storage.mounts import Mounts

@@ -1,18 +1,17 @@
-"""The process that a search starts when more is to be embedded than it can wait for."""
+"""Embed notes in a background process. A search starts this when more is waiting than it has time for."""
 
 import json
 import os
 
 from secondbrain.core.config import Config, Location, Rights
-from secondbrain.core.progress import ignore_progress
-from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.index.database import whole_index
+from secondbrain.storage.mounts import Mounts
 
-from .embedding import carry_on
+from .embedding import embed_waiting
 from .indexer import JOB
 
 if __name__ == "__main__":
     flags, bundle, index = json.loads(os.environ[JOB])
     config = Config(**flags)
     config.rights = Rights(private=whole_index(index) == index)
-    carry_on(Coordinator(config, ignore_progress, Location(bundle, whole_index(index), db_is_named=True)))
+    embed_waiting(Mounts(config).open_at(Location(bundle, whole_index(index), db_is_named=True)))

@@ -13,12 +13,15 @@ from .api import SemanticApi
 from .results import Embedded
 
 
-def _embedded(call: Call, report: Embedded) -> Iterator[str]:
+def _render_embed(call: Call, report: Embedded) -> Iterator[str]:
     passages = counted(report.embedded, "passage")
     if report.dry_run:
         yield f"{call.style('Would embed', 'yellow')} {passages} with {report.model}."
         return
-    yield f"{call.style('Embedded', 'green')} {passages} with {report.model}." if report.embedded else "Nothing is new."
+    if report.embedded:
+        yield f"{call.style('Embedded', 'green')} {passages} with {report.model}."
+    else:
+        yield "Nothing is new."
     yield f"{counted(report.notes, 'note')} can be found by meaning."
 
 
@@ -36,6 +39,6 @@ COMMANDS: tuple[Command, ...] = (
         examples=("embed", "embed --dry-run"),
         local=True,
         progress="Embedding {:,} of {:,}",
-        render=_embedded,
+        render=_render_embed,
     ),
 )

@@ -1,4 +1,4 @@
-"""`brain embed`: meet the model, then embed all that may be sent to it."""
+"""Run `brain embed`: calibrate the vector cache for the model, then embed all text that may be sent to it."""
 
 from __future__ import annotations
 
@@ -25,45 +25,50 @@ from .baseline_sentences import SENTENCES
 from .model import Model, Vector
 from .results import Embedded
 
-# As multiples of embedding_timeout, which is meant for one question to a model that is loaded.
-_FIRST_CALL, _BATCH_CALL = 20, 100
-_CENTRING = 0.8  # the share of the yardstick's mean that is taken off every vector; the rest is its own bias
-_WAIT = 60.0
+# Timeouts, as multiples of embedding_timeout, which is meant for one question to a model that is already loaded.
+_FIRST_CALL = 20
+_BATCH_CALL = 100
+# The share of the baseline sentences' mean that is subtracted from every vector. The rest is those sentences' own bias.
+_CENTRING = 0.8
+_LOCK_SECONDS = 60.0
 
 
 def embed(stores: Sequence[Coordinator], progress: Progress, *, full: bool, dry_run: bool) -> Embedded:
-    """`stores` are the user's notes, and then their work history."""
+    """Embed the new and changed passages of `stores`, which are the user's notes and then the work history."""
     model = Model(needed(stores[0].config, "embedding"), stores[0].config)
-    allowed = [store for store in stores if not indexer.withheld(store, model)]
+    allowed = [store for store in stores if not indexer.find_missing_consent(store, model)]
     warnings: list[str] = []
     if any(os.path.isdir(store.bundle.root) for store in stores if store not in allowed):
-        warnings.append(_held_back("Captured conversations were", model, "send_history"))
-    seconds = _seconds(stores[0], _FIRST_CALL)
-    # Asked first, so that `full` drops nothing unless the model answers.
-    probe = model.passages([indexer.PROBE], seconds)[0] if allowed and not dry_run else None
+        warnings.append(_format_not_sent("Captured conversations were", model, "send_history"))
+    seconds = _get_timeout(stores[0], _FIRST_CALL)
+    # The model is probed first, so that `full` drops nothing unless the model answers.
+    probe = model.embed_passages([indexer.PROBE], seconds)[0] if allowed and not dry_run else None
     with ExitStack() as stack:
         jobs = [_Job(store, model, stack, warnings, full=full and not dry_run) for store in allowed]
         if probe:
-            _meet(model, probe, [job.cache for job in jobs], seconds, warnings)
-        total, done = sum(job.count(full=full) for job in jobs), 0
+            _calibrate(model, probe, [job.cache for job in jobs], seconds, warnings)
+        total = sum(job.count(full=full) for job in jobs)
+        done = 0
 
-        def sent(count: int) -> None:
+        def on_sent(count: int) -> None:
             nonlocal done
-            progress(done := done + count, max(total, done))
+            done += count
+            progress(done, max(total, done))
 
         try:
-            for job in () if dry_run else jobs:
-                job.fill(sent)
+            if not dry_run:
+                for job in jobs:
+                    job.fill(on_sent)
         except RemoteError as error:
             kept = f" {done:,} of {total:,} passages are done and kept: {advise('embed')} goes on from there."
-            raise RemoteError(f"{error}{kept * bool(done)}") from error
-        held_back = sum(job.held_back() for job in jobs)
+            raise RemoteError(f"{error}{kept if done else ''}") from error
+        held_back = sum(job.count_held_back() for job in jobs)
         if held_back:
             notes = counted(held_back, "private note was", "private notes were")
-            warnings.append(_held_back(notes, model, "send_private"))
+            warnings.append(_format_not_sent(notes, model, "send_private"))
         return Embedded(
             model=model.endpoint.model,
-            dimensions=max((len(indexer.centre_of(job.cache)) for job in jobs), default=0),
+            dimensions=max((len(indexer.read_centre(job.cache)) for job in jobs), default=0),
             notes=sum(job.cache.size()[0] for job in jobs),
             passages=sum(job.cache.size()[1] for job in jobs),
             embedded=total if dry_run else done,
@@ -73,25 +78,35 @@ def embed(stores: Sequence[Coordinator], progress: Progress, *, full: bool, dry_
         )
 
 
-def carry_on(store: Coordinator) -> None:
-    """Embed what is new, unless another process is at it. Only `embed` may drop the vectors of a changed model."""
+def embed_waiting(store: Coordinator) -> None:
+    """Embed what is new, unless another process is already doing so.
+
+    Does nothing if the model has changed, since only `embed` may drop vectors.
+    """
     model = Model(needed(store.config, "embedding"), store.config)
     path = caches.path_for(store.index.path, model.key)
-    with Lock(f"{path}.lock", 0), caches.opened(path, _WAIT) as cache:
-        (probe,) = model.passages([indexer.PROBE], _seconds(store, _FIRST_CALL))  # a local server loads its model now
+    with Lock(f"{path}.lock", 0), caches.opened(path, _LOCK_SECONDS) as cache:
+        (probe,) = model.embed_passages(
+            [indexer.PROBE], _get_timeout(store, _FIRST_CALL)
+        )  # a local server loads its model now
         store.read(lambda: None)
         if store.is_stale or not indexer.is_same_model(cache, probe):
             return
-        indexer.follow(store, cache)
-        indexer.fill(store, model, cache, _seconds(store, _BATCH_CALL), lambda count: None)
-        cache.record(started=0)  # nothing failed, so the next need not wait
+        indexer.sync_pieces(store, cache)
+        indexer.fill(store, model, cache, _get_timeout(store, _BATCH_CALL), lambda count: None)
+        cache.record(started=0)  # nothing failed, so the next background process may start at once
 
 
 class _Job:
-    """One Bundle's cache, locked against other embedders and in step with its index."""
+    """The embedding of one Bundle.
+
+    Its vector cache is locked against other processes, and kept in step with the index.
+    """
 
     def __init__(self, store: Coordinator, model: Model, stack: ExitStack, warnings: list[str], *, full: bool) -> None:
-        self._store, self._model, self._warnings = store, model, warnings
+        self._store = store
+        self._model = model
+        self._warnings = warnings
         store.reindex(lambda: None, full=False)
         warnings += store.warnings
         if store.index.in_memory and os.path.isdir(store.bundle.root):
@@ -100,8 +115,9 @@ class _Job:
         try:
             files.make_private_folder(os.path.dirname(path))
             stack.enter_context(Lock(f"{path}.lock", store.config.lock_timeout))
-            for other in caches.paths_beside(store.index.path) if full else ():
-                caches.discard(other)
+            if full:
+                for other in caches.paths_beside(store.index.path):
+                    caches.discard(other)
         except BusyError:
             raise BusyError("Another process is embedding these notes. Let it finish, then try again.") from None
         except OSError as error:
@@ -113,59 +129,79 @@ class _Job:
             self.cache = self._open(path, stack)
 
     def _open(self, path: str, stack: ExitStack) -> Cache:
-        with caches.opened(path, _WAIT) as cache:
+        with caches.opened(path, _LOCK_SECONDS) as cache:
             cache.check()
-            indexer.follow(self._store, cache)
+            indexer.sync_pieces(self._store, cache)
             for private in (False, True):
                 cache.set_state(cache.in_state(REFUSED, private=private), WAITING)
-        return stack.enter_context(caches.opened(path, _WAIT))
+        return stack.enter_context(caches.opened(path, _LOCK_SECONDS))
 
     def count(self, *, full: bool) -> int:
+        """Count the passages that would be sent."""
         if full:
-            return self.cache.count_all(private=not indexer.withheld(self._store, self._model, private=True))
-        return self.cache.count_lacking(indexer.waiting(self._store, self._model, self.cache))
+            return self.cache.count_all(
+                private=not indexer.find_missing_consent(self._store, self._model, private=True)
+            )
+        return self.cache.count_lacking(indexer.list_waiting(self._store, self._model, self.cache))
 
-    def fill(self, sent: Callable[[int], None]) -> None:
+    def fill(self, on_sent: Callable[[int], None]) -> None:
         store, cache = self._store, self.cache
-        indexer.fill(store, self._model, cache, _seconds(store, _BATCH_CALL), sent)
+        indexer.fill(store, self._model, cache, _get_timeout(store, _BATCH_CALL), on_sent)
         store.reindex(lambda: None, full=False)
-        indexer.follow(store, cache)
+        indexer.sync_pieces(store, cache)
         self._warnings += drop_public_parts(store)
-        if changed := len(indexer.waiting(store, self._model, cache)):
+        if changed := len(indexer.list_waiting(store, self._model, cache)):
             self._warnings.append(f"Notes that changed meanwhile are still to be embedded: {changed:,}.")
         for private in (False, True):
-            for number in cache.in_state(REFUSED, private=private):
-                row = store.db.execute("SELECT path FROM notes WHERE id = ? AND NOT private", (number,)).fetchone()
+            for rowid in cache.in_state(REFUSED, private=private):
+                row = store.db.execute("SELECT path FROM notes WHERE id = ? AND NOT private", (rowid,)).fetchone()
                 name = row[0] if row else "a private note"
                 self._warnings.append(f"The endpoint refused a passage of {name}. Its words are still searched.")
 
-    def held_back(self) -> int:
-        withheld = indexer.withheld(self._store, self._model, private=True)
+    def count_held_back(self) -> int:
+        """Count the private notes that may not be sent."""
+        withheld = indexer.find_missing_consent(self._store, self._model, private=True)
         return len(self.cache.in_state(WAITING, private=True)) if withheld else 0
 
 
-def _meet(model: Model, first: Vector, found: Sequence[Cache], seconds: float, warnings: list[str]) -> None:
-    """Start afresh each cache that is new, or that another model filled. `first` is this one's vector for PROBE."""
-    yardstick = [first]
-    for cache in found:
-        if indexer.is_same_model(cache, first):
+def _calibrate(model: Model, probe: Vector, model_caches: Sequence[Cache], seconds: float, warnings: list[str]) -> None:
+    """Reset each cache that is new or that another model filled, and store the model's baseline vectors in it.
+
+    `probe` is the model's vector for PROBE.
+    """
+    baseline: list[Vector] = []
+    for cache in model_caches:
+        if indexer.is_same_model(cache, probe):
             continue
-        if known := len(indexer.centre_of(cache)):
-            how = f"{len(first):,} dimensions, not {known:,}" if known != len(first) else "other vectors than before"
+        if old_dimensions := len(indexer.read_centre(cache)):
+            how = (
+                f"{len(probe):,} dimensions, not {old_dimensions:,}"
+                if old_dimensions != len(probe)
+                else "other vectors than before"
+            )
             warnings.append(f"{model.endpoint.model} now gives {how}, so everything is embedded again.")
-        for answer in model.embed_splitting_on_error(SENTENCES[1:], seconds) if len(yardstick) == 1 else ():
-            if isinstance(answer, StatusError):
-                raise answer
-            indexer.check_dimensions(model, answer, first)
-            yardstick.append(answer)
-        centre = array("f", [_CENTRING * sum(numbers) / len(yardstick) for numbers in zip(*yardstick, strict=True)])
-        joined = b"".join(packing.pack(packing.centred(vector, centre)) for vector in yardstick)
-        cache.start_afresh(centre=centre.tobytes(), first=packing.pack(first), yardstick=joined)
+        if not baseline:
+            baseline = _embed_baseline(model, probe, seconds)
+        centre = array("f", [_CENTRING * sum(numbers) / len(baseline) for numbers in zip(*baseline, strict=True)])
+        packed = b"".join(packing.pack(packing.centred(vector, centre)) for vector in baseline)
+        # These keywords are stored as the names of the cache's facts.
+        cache.start_afresh(centre=centre.tobytes(), first=packing.pack(probe), yardstick=packed)
 
 
-def _seconds(store: Coordinator, multiple: int) -> float:
+def _embed_baseline(model: Model, probe: Vector, seconds: float) -> list[Vector]:
+    """Return the vectors of the baseline sentences. The first of them is `probe`."""
+    baseline = [probe]
+    for answer in model.embed_splitting_on_error(SENTENCES[1:], seconds):
+        if isinstance(answer, StatusError):
+            raise answer
+        indexer.check_dimensions(model, answer, probe)
+        baseline.append(answer)
+    return baseline
+
+
+def _get_timeout(store: Coordinator, multiple: int) -> float:
     return multiple * float(store.config.get("embedding_timeout") or 0)
 
 
-def _held_back(what: str, model: Model, setting: str) -> str:
+def _format_not_sent(what: str, model: Model, setting: str) -> str:
     return f"{what} not sent to {model.endpoint.host}. To allow that: {advise('config', setting, 'true')}"

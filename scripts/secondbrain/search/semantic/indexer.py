@@ -1,4 +1,4 @@
-"""Send the pieces that have no vector yet to the model, and keep what comes back."""
+"""Send the pieces of notes that have no vector yet to the model, and store the vectors."""
 
 from __future__ import annotations
 
@@ -22,21 +22,27 @@ from .model import Model, Vector
 JOB = variable("embedding_job")
 _BATCH = 32
 _NOTES_AT_ONCE = 64
-PROBE = SENTENCES[0]  # a name proves little, as servers let any model answer to it; its vector for this tells more
+# A model is recognised by its vector for this sentence, since a server can offer any model under any name.
+PROBE = SENTENCES[0]
 _SAME_MODEL = 0.98  # the same text comes out a little differently from one server or batch to the next
 _PAUSE_SECONDS = 30  # between two starts of the background process, which may be failing
 
 
-def withheld(store: Coordinator, model: Model, *, private: bool = False, prompt: bool = False) -> str | None:
-    """The setting, if there is one, that must be on before such text from or for this Bundle goes to the model."""
+def find_missing_consent(
+    store: Coordinator, model: Model, *, private: bool = False, prompt: bool = False
+) -> str | None:
+    """Return a setting that is off, and must be on before such text from or for this Bundle goes to the model.
+
+    Returns None if the text may be sent.
+    """
     is_history = files.is_inside(store.bundle.root, store.config.history.bundle)
     asked = {"send_history": is_history, "send_private": private, "send_prompts": prompt}
     needs = (key for key, applies in asked.items() if applies)
     return next((key for key in needs if not may_send(store.config, model.endpoint, key)), None)
 
 
-def stamp(store: Coordinator) -> str:
-    """It changes whenever the index does. Take it before reading the index."""
+def _read_index_stamp(store: Coordinator) -> str:
+    """Return a value that changes whenever the index does. Take it before reading the index."""
     marks = []
     for path in (store.index.path, f"{store.index.path}-wal"):
         try:
@@ -47,43 +53,48 @@ def stamp(store: Coordinator) -> str:
     return str(marks)
 
 
-def follow(store: Coordinator, cache: Cache, most: int | None = None) -> bool:
-    """Bring the cache's pieces in line with the index as it is. False if over `most` notes have changed."""
-    if (now := stamp(store)) != cache.fact("stamp"):
-        if not cache.follow(store.db, most):
+def sync_pieces(store: Coordinator, cache: Cache, max_notes: int | None = None) -> bool:
+    """Update the cache's pieces to match the index. Returns False if more than `max_notes` notes have changed."""
+    if (now := _read_index_stamp(store)) != cache.fact("stamp"):
+        if not cache.follow(store.db, max_notes):
             return False
         cache.record(stamp=now)
     return True
 
 
-def waiting(store: Coordinator, model: Model, cache: Cache) -> list[int]:
-    """The notes that lack a vector and may be sent."""
-    kinds = [private for private in (False, True) if not withheld(store, model, private=private)]
-    return [number for private in kinds for number in cache.in_state(WAITING, private=private)]
+def list_waiting(store: Coordinator, model: Model, cache: Cache) -> list[int]:
+    """Return the rowids of the notes that lack a vector and may be sent."""
+    kinds = [private for private in (False, True) if not find_missing_consent(store, model, private=private)]
+    return [rowid for private in kinds for rowid in cache.in_state(WAITING, private=private)]
 
 
-def centre_of(cache: Cache) -> Sequence[float]:
-    """Empty until `brain embed` has met the model."""
+def read_centre(cache: Cache) -> Sequence[float]:
+    """Return the centre that is subtracted from every vector.
+
+    It is empty until `brain embed` has run with this model.
+    """
     return array("f", cache.fact("centre") or b"")
 
 
 def is_same_model(cache: Cache, probe: Vector) -> bool:
-    """Whether the cache was filled by the model that gave this vector for PROBE."""
-    return len(probe) == len(centre_of(cache)) and packing.similarity(probe, cache.fact("first")) >= _SAME_MODEL
+    """Tell whether the cache was filled by the model that gave this vector for PROBE."""
+    return len(probe) == len(read_centre(cache)) and packing.similarity(probe, cache.fact("first")) >= _SAME_MODEL
 
 
-def keep(model: Model, cache: Cache, keys: Sequence[bytes], answers: Sequence[Vector | StatusError]) -> None:
-    centre, rows, refused = centre_of(cache), [], []
+def store_vectors(model: Model, cache: Cache, keys: Sequence[bytes], answers: Sequence[Vector | StatusError]) -> None:
+    """Store the model's vectors for these pieces, and record the pieces that it refused."""
+    centre = read_centre(cache)
+    rows, refused = [], []
     for key, answer in zip(keys, answers, strict=True):
         if isinstance(answer, StatusError):
             refused.append(key)
         else:
-            vector = centred(model, answer, centre)
+            vector = centre_vector(model, answer, centre)
             rows.append((key, packing.sketch(vector), packing.pack(vector)))
     cache.store(rows, refused)
 
 
-def centred(model: Model, vector: Vector, centre: Sequence[float]) -> Vector:
+def centre_vector(model: Model, vector: Vector, centre: Sequence[float]) -> Vector:
     check_dimensions(model, vector, centre)
     return packing.centred(vector, centre)
 
@@ -96,25 +107,29 @@ def check_dimensions(model: Model, vector: Vector, centre: Sequence[float]) -> N
         )
 
 
-def fill(store: Coordinator, model: Model, cache: Cache, seconds: float, sent: Callable[[int], None]) -> None:
-    """Each batch is kept as it comes. `sent` is told the size of each."""
-    numbers = waiting(store, model, cache)
-    for first in range(0, len(numbers), _NOTES_AT_ONCE):
-        pending = cache.lacking(numbers[first : first + _NOTES_AT_ONCE])
+def fill(store: Coordinator, model: Model, cache: Cache, seconds: float, on_sent: Callable[[int], None]) -> None:
+    """Embed all waiting pieces, and store each batch as it comes. `on_sent` is called with the size of each batch."""
+    rowids = list_waiting(store, model, cache)
+    for first in range(0, len(rowids), _NOTES_AT_ONCE):
+        pending = cache.lacking(rowids[first : first + _NOTES_AT_ONCE])
         for start in range(0, len(pending), _BATCH):
-            if texts := sendable(store, model, pending[start : start + _BATCH]):
-                keep(model, cache, list(texts), model.embed_splitting_on_error(list(texts.values()), seconds))
-                sent(len(texts))
+            if texts := read_sendable_texts(store, model, pending[start : start + _BATCH]):
+                store_vectors(model, cache, list(texts), model.embed_splitting_on_error(list(texts.values()), seconds))
+                on_sent(len(texts))
 
 
-def sendable(store: Coordinator, model: Model, wanted: Sequence[Piece]) -> dict[bytes, str]:
-    """The files are looked at again, as a note may have been deleted or made private while others were being sent."""
-    private = not withheld(store, model, private=True)
+def read_sendable_texts(store: Coordinator, model: Model, wanted: Sequence[Piece]) -> dict[bytes, str]:
+    """Return the texts of those pieces that may still be sent.
+
+    The files are checked again, since a note may have been deleted or made private while others were being sent.
+    """
+    private = not find_missing_consent(store, model, private=True)
     texts = store.read(lambda: wording(store.db, wanted, private=private))
     return {} if store.is_stale else texts
 
 
 def fill_in_background(store: Coordinator, cache: Cache) -> None:
+    """Start a process that embeds what is waiting, unless one was started a moment ago."""
     if abs(time.time() - (cache.fact("started") or 0)) < _PAUSE_SECONDS:
         return
     from secondbrain.core.background import start_detached

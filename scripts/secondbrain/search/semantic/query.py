@@ -1,4 +1,4 @@
-"""Put a question to the model within a deadline. Whatever goes wrong, the words are still searched."""
+"""Embed a question within a deadline. If anything goes wrong, the search falls back to words alone."""
 
 from __future__ import annotations
 
@@ -29,44 +29,51 @@ Result = TypeVar("Result")
 Work = Callable[[SimilarityScorer | None], Result]
 _QUESTION_CHARACTERS = 1500
 _EXCLUDED = r'(?<!\S)-(?:"[^"]*"|[^\W\d_]\S+)'  # to a model, `-draft` would ask for drafts
-_FEW_NOTES, _FEW_PIECES = 200, 8  # what a search itself will cut up, and embed
-_WAIT = 0.2
+_MAX_INLINE_NOTES = 200  # the most changed notes that a search cuts into pieces itself
+_MAX_INLINE_PIECES = 8  # the most pieces that a search embeds itself
+_LOCK_SECONDS = 0.2
 
 
-class _LateError(RemoteError):
+class _DeadlineError(RemoteError):
     """The deadline has passed."""
 
 
 class SemanticQuery:
-    """One question, which is embedded once however many Bundles it is put to.
+    """A question that is embedded once, however many Bundles it is put to.
 
-    A `prompt` is what a hook has seen, less its private parts. With `private`, the question is one about private notes.
+    With `prompt`, the text is a prompt that a hook has seen, without its private parts. With `private`, the question is
+    about private notes.
     """
 
     def __init__(self, config: Config, text: str, *, prompt: bool = False, private: bool = False) -> None:
         self.warnings: list[str] = []
-        self._config, self._prompt, self._private = config, prompt, private
+        self._config = config
+        self._prompt = prompt
+        self._private = private
         sendable = redacted(text if prompt else re.sub(_EXCLUDED, "", text))
         self._text = sendable.strip()[-_QUESTION_CHARACTERS:]
-        self._left: float | None = None  # seconds that the endpoint may still take
+        self._seconds_left: float | None = None  # seconds that the endpoint may still take
         self._vector: Vector | None = None
 
     def answer(self, store: Coordinator, work: Work[Result]) -> Result:
-        """What `work` gives, with meaning if that can be had. It must read through `store`, and may run twice."""
+        """Run `work` with a similarity scorer, or with None if there can be none.
+
+        `work` must read through `store`, and may run twice.
+        """
         try:
-            if (found := self._with_meaning(store, work)) is not None:
+            if (found := self._run_with_scorer(store, work)) is not None:
                 return found
-        except BrainError as error:  # if it is the work's own, it is raised again below
+        except BrainError as error:  # an error of `work` itself is raised again by the call below
             self.warnings.append(f"Only words were searched. {error}")
         return work(None)
 
-    def _with_meaning(self, store: Coordinator, work: Work[Result]) -> Result | None:
+    def _run_with_scorer(self, store: Coordinator, work: Work[Result]) -> Result | None:
         weight = float(self._config.get("embedding_weight") or 0)
         if not (weight and any(map(str.isalnum, self._text)) and os.path.isdir(store.bundle.root)):
             return None
         model = Model(needed(self._config, "embedding"), self._config)
-        if setting := indexer.withheld(store, model, private=self._private, prompt=self._prompt):
-            if self._prompt:  # that is the default, and no news at every prompt
+        if setting := indexer.find_missing_consent(store, model, private=self._private, prompt=self._prompt):
+            if self._prompt:  # this is the default, and not worth a warning at every prompt
                 return None
             host = model.endpoint.host
             raise InvalidError(f"To let this question go to {host}: {advise('config', setting, 'true')}")
@@ -78,10 +85,10 @@ class SemanticQuery:
             copy_public_part(store, model.key)
         if not os.path.exists(path):
             raise not_yet
-        with caches.opened(path, _WAIT) as cache:
-            if not (centre := indexer.centre_of(cache)):
+        with caches.opened(path, _LOCK_SECONDS) as cache:
+            if not (centre := indexer.read_centre(cache)):
                 raise not_yet
-            question = indexer.centred(model, self._question(store, model, cache), centre)
+            question = indexer.centre_vector(model, self._embed_question(store, model, cache), centre)
 
             def attempt() -> Result:
                 with Transaction(cache.db, "DEFERRED"):
@@ -90,33 +97,38 @@ class SemanticQuery:
             found = attempt()  # this also brings the index up to date
             return attempt() if self._catch_up(store, model, cache) else found
 
-    def _question(self, store: Coordinator, model: Model, cache: Cache) -> Vector:
+    def _embed_question(self, store: Coordinator, model: Model, cache: Cache) -> Vector:
         if self._vector is None:
             try:
-                self._vector = self._in_time(model, partial(model.question, self._text))
-            except _LateError:
-                # A local server gives up loading its model when the caller hangs up, so send one that will wait.
+                self._vector = self._call_with_deadline(model, partial(model.embed_question, self._text))
+            except _DeadlineError:
+                # A local server gives up loading its model if the caller hangs up, so start one that will wait.
                 if model.endpoint.is_local:
                     indexer.fill_in_background(store, cache)
                 raise
         return self._vector
 
     def _catch_up(self, store: Coordinator, model: Model, cache: Cache) -> bool:
-        """Embed what is new if it is little, and else have that done. Returns whether there may be more to find."""
+        """Embed new notes now if they are few, or else in the background.
+
+        Returns whether a second search may find more.
+        """
         if store.is_stale or store.index.in_memory:
             return False
         changes = cache.db.total_changes
         try:
-            is_level = indexer.follow(store, cache, _FEW_NOTES)
-            numbers = indexer.waiting(store, model, cache)
-            if is_level and not numbers:
-                return cache.db.total_changes > changes + 1  # the stamp alone is one
-            is_little = is_level and len(numbers) <= _FEW_PIECES and cache.count_lacking(numbers) <= _FEW_PIECES
-            if is_little and not self._prompt and self._embed(store, model, cache, numbers):
+            is_in_step = indexer.sync_pieces(store, cache, _MAX_INLINE_NOTES)
+            rowids = indexer.list_waiting(store, model, cache)
+            if is_in_step and not rowids:
+                return cache.db.total_changes > changes + 1  # recording the index's stamp is one change
+            are_few = (
+                is_in_step and len(rowids) <= _MAX_INLINE_PIECES and cache.count_lacking(rowids) <= _MAX_INLINE_PIECES
+            )
+            if are_few and not self._prompt and self._embed(store, model, cache, rowids):
                 return True
             indexer.fill_in_background(store, cache)
         except (caches.FileError, sqlite3.OperationalError) as error:
-            if "locked" not in str(error):  # else another process is at it
+            if "locked" not in str(error):  # a lock only means that another process is embedding
                 raise
         if not self._prompt:
             self.warnings.append(
@@ -124,27 +136,35 @@ class SemanticQuery:
             )
         return False
 
-    def _embed(self, store: Coordinator, model: Model, cache: Cache, numbers: list[int]) -> bool:
-        if not (texts := indexer.sendable(store, model, cache.lacking(numbers))):
+    def _embed(self, store: Coordinator, model: Model, cache: Cache, rowids: list[int]) -> bool:
+        """Embed these notes within the deadline. Returns whether any vectors were stored."""
+        if not (texts := indexer.read_sendable_texts(store, model, cache.lacking(rowids))):
             return False
         try:
-            probe, *vectors = self._in_time(model, partial(model.passages, [indexer.PROBE, *texts.values()]))
+            probe, *vectors = self._call_with_deadline(
+                model, partial(model.embed_passages, [indexer.PROBE, *texts.values()])
+            )
         except RemoteError:
             return False
         if not indexer.is_same_model(cache, probe):
             raise model.endpoint.error(
                 "gives other vectors than before", f"If its model has changed, run: {advise('embed')}"
             )
-        indexer.keep(model, cache, list(texts), vectors)
+        indexer.store_vectors(model, cache, list(texts), vectors)
         return True
 
-    def _in_time(self, model: Model, call: Callable[[float], Result]) -> Result:
-        """In a thread, as neither looking up a name nor a reply that trickles in keeps to a socket's timeout."""
-        if self._left is None:
-            self._left = float(self._config.get("embedding_timeout") or 0)
+    def _call_with_deadline(self, model: Model, call: Callable[[float], Result]) -> Result:
+        """Call the model, and give up when this question's time is spent.
+
+        The call runs in a thread, since a socket's timeout limits neither a DNS lookup nor a reply that trickles in.
+        """
+        if self._seconds_left is None:
+            self._seconds_left = float(self._config.get("embedding_timeout") or 0)
             if self._prompt:
-                self._left = min(self._left, float(self._config.get("recall_timeout") or 0) / 3)
-        seconds, started, ended = self._left, time.monotonic(), _thread.allocate_lock()
+                self._seconds_left = min(self._seconds_left, float(self._config.get("recall_timeout") or 0) / 3)
+        seconds = self._seconds_left
+        started = time.monotonic()
+        ended = _thread.allocate_lock()
         outcome: list[Result | Exception] = []
 
         def run() -> None:
@@ -158,11 +178,11 @@ class SemanticQuery:
             ended.acquire()
             _thread.start_new_thread(run, ())
             ended.acquire(timeout=min(seconds, _thread.TIMEOUT_MAX))
-        self._left -= time.monotonic() - started
+        self._seconds_left -= time.monotonic() - started
         if outcome and not isinstance(outcome[0], Exception):
             return outcome[0]
-        if outcome and self._left > 0 and isinstance(outcome[0], Exception):
-            self._left = 0  # one failure is enough for one question
+        if outcome and self._seconds_left > 0 and isinstance(outcome[0], Exception):
+            self._seconds_left = 0  # one failure is enough for one question
             raise outcome[0]
         advice = "Check that it is running, or raise embedding_timeout."
-        raise _LateError(str(model.endpoint.error("did not answer in time", advice)))
+        raise _DeadlineError(str(model.endpoint.error("did not answer in time", advice)))

@@ -4,13 +4,16 @@ from secondbrain.core.named_tuple import NamedTuple
 
 
 class Embedded(NamedTuple):
-    """`notes` and `passages` count all that now have vectors, and `embedded` the passages that this call sent."""
+    """The result of `embed`.
+
+    `notes` and `passages` count all that now have vectors, and `embedded` counts the passages that this call sent.
+    """
 
     model: str
     dimensions: int
     notes: int
     passages: int
     embedded: int
-    held_back: int  # private notes
+    held_back: int  # the private notes that were not sent
     dry_run: bool
     warnings: list[str]

@@ -1,4 +1,4 @@
-"""How near each note comes to one question: a scan of the sketches, then exact scores for the few that matter."""
+"""Score how similar notes are to a question: a quick scan of all sketches, then exact scores for the best few."""
 
 from __future__ import annotations
 
@@ -16,17 +16,19 @@ from secondbrain.storage.vectors.cache import Cache
 from .model import Vector
 
 _SHORTLIST = 64  # notes
-_FEW = 2000
-_PIECES_OF_A_NOTE = 8
+_NARROW_FILTER_NOTES = 2000  # a filter that passes fewer notes than this is narrow
+_MAX_PIECES_PER_NOTE = 8
 _SAMPLE = 256
-_YARDSTICK_COUNTS_AS = 8  # passages: it stands in for a brain that is too small to show what chance looks like
-# To be relevant by meaning alone, in standard deviations: above the yardstick, and above the best that chance would
-# give among this many passages.
-_ABOVE_YARDSTICK, _ABOVE_CHANCE = 7.0, 0.5
+# The baseline sentences count as this many passages. They stand in where a brain is too small to show chance levels.
+_BASELINE_PASSAGES = 8
+# To be relevant by meaning alone, a passage must be this many standard deviations above the baseline sentences, and
+# above the best that chance would give among all passages.
+_ABOVE_BASELINE = 7.0
+_ABOVE_CHANCE = 0.5
 
 
 class Similarity(NamedTuple):
-    """A note's nearest piece."""
+    """The similarity of a note's nearest piece to the question."""
 
     lead: float  # over the usual passage, in standard deviations
     odds: float  # that it is relevant; 1 is a score of one half
@@ -38,70 +40,82 @@ class _Spread(NamedTuple):
     mean: float
     variance: float
 
-    def lead(self, similarity: float) -> float:
+    def measure_lead(self, similarity: float) -> float:
+        """Return how many standard deviations a similarity lies above the mean."""
         return (similarity - self.mean) / max(math.sqrt(self.variance), 0.005)
 
 
-def _spread(values: Sequence[float]) -> _Spread:
+def _measure_spread(values: Sequence[float]) -> _Spread:
     mean = sum(values) / (len(values) or 1)
     return _Spread(mean, sum((value - mean) ** 2 for value in values) / (len(values) or 1))
 
 
 class SimilarityScorer:
-    """The cache must not change while this is in use. `question` is centred, and `weight` is its share in a ranking."""
+    """Score notes by their similarity to one question.
+
+    `question` is a centred vector, and `weight` is the share of similarity in a ranking. The cache must not change
+    while the scorer is in use.
+    """
 
     def __init__(self, cache: Cache, question: Vector, weight: float) -> None:
         self.weight = weight
-        self._cache, self._question = cache, question
+        self._cache = cache
+        self._question = question
         self._notes, self._starts, sketches = cache.sketches()
         self._rough = packing.rough_scores(question, sketches)
-        self._yardstick = _spread(packing.similarities(question, cache.fact("yardstick")))
-        sample = _spread(packing.similarities(question, cache.sample(_SAMPLE)))
-        own = len(self._notes) / (len(self._notes) + _YARDSTICK_COUNTS_AS)
-        self._usual = _Spread(*(own * a + (1 - own) * b for a, b in zip(sample, self._yardstick, strict=True)))
+        self._baseline = _measure_spread(packing.similarities(question, cache.fact("yardstick")))
+        sample = _measure_spread(packing.similarities(question, cache.sample(_SAMPLE)))
+        sample_share = len(self._notes) / (len(self._notes) + _BASELINE_PASSAGES)
+        self._usual = _Spread(
+            *(sample_share * a + (1 - sample_share) * b for a, b in zip(sample, self._baseline, strict=True))
+        )
         self._chance = math.sqrt(2 * math.log(max(len(self._notes), 2))) + _ABOVE_CHANCE
         self._scored: dict[int, Similarity] = {}
 
-    def nearest(self, db: Connection, where: select.Filter, count: int) -> list[int]:
-        """Up to `count` of the notes that pass, the nearest first."""
-        ranked = _distinct(self._notes[place] for place in packing.highest_first(self._rough))
+    def find_nearest(self, db: Connection, where: select.Filter, count: int) -> list[int]:
+        """Return the rowids of up to `count` notes that pass the filter, the nearest first."""
+        ranked = _drop_repeats(self._notes[index] for index in packing.highest_first(self._rough))
         first = list(islice(ranked, 2 * _SHORTLIST))
         passing = select.passing(db, first, where)
-        shortlist = [number for number in first if number in passing][:_SHORTLIST]
+        shortlist = [rowid for rowid in first if rowid in passing][:_SHORTLIST]
         if len(shortlist) < _SHORTLIST < len(first):  # the filter hides most notes, so ask for all that it lets through
-            allowed = {number for (number,) in db.execute(f"SELECT id FROM notes n WHERE {where.sql}", where.values)}
-            if len(allowed) < _FEW:  # they would be found only far down the ranking
-                ranked = iter(sorted(allowed.difference(first), key=self._best_rough, reverse=True))
+            allowed = {rowid for (rowid,) in db.execute(f"SELECT id FROM notes n WHERE {where.sql}", where.values)}
+            if len(allowed) < _NARROW_FILTER_NOTES:  # they would be found only far down the ranking
+                ranked = iter(sorted(allowed.difference(first), key=self._get_best_rough_score, reverse=True))
             shortlist += islice(filter(allowed.__contains__, ranked), min(_SHORTLIST, len(allowed)) - len(shortlist))
-        found = self.near(db, shortlist)
-        ahead = [number for number in found if found[number].stands_out]
-        return sorted(ahead, key=lambda number: -found[number].lead)[:count]
+        found = self.score_notes(db, shortlist)
+        ahead = [rowid for rowid in found if found[rowid].stands_out]
+        return sorted(ahead, key=lambda rowid: -found[rowid].lead)[:count]
 
-    def _places(self, number: int) -> range:
-        return range(bisect_left(self._notes, number), bisect_left(self._notes, number + 1))
+    def _find_pieces(self, rowid: int) -> range:
+        """Return the indexes of a note's pieces among the sketches."""
+        return range(bisect_left(self._notes, rowid), bisect_left(self._notes, rowid + 1))
 
-    def _best_rough(self, number: int) -> int:
-        return max(map(self._rough.__getitem__, self._places(number)), default=0)
+    def _get_best_rough_score(self, rowid: int) -> int:
+        return max(map(self._rough.__getitem__, self._find_pieces(rowid)), default=0)
 
-    def near(self, db: Connection, numbers: Sequence[int]) -> dict[int, Similarity]:
-        """A note is left out if it has no vectors, or has changed since."""
-        for number in self._cache.unchanged(db, set(numbers) - self._scored.keys()):
-            if likeliest := sorted(self._places(number), key=self._rough.__getitem__, reverse=True)[:_PIECES_OF_A_NOTE]:
-                self._scored[number] = max(self._scored_piece(number, self._starts[place]) for place in likeliest)
-        return {number: self._scored[number] for number in numbers if number in self._scored}
+    def score_notes(self, db: Connection, rowids: Sequence[int]) -> dict[int, Similarity]:
+        """Score these notes exactly. A note is left out if it has no vectors, or has changed since it was embedded."""
+        for rowid in self._cache.unchanged(db, set(rowids) - self._scored.keys()):
+            likeliest = sorted(self._find_pieces(rowid), key=self._rough.__getitem__, reverse=True)[
+                :_MAX_PIECES_PER_NOTE
+            ]
+            if likeliest:
+                self._scored[rowid] = max(self._score_piece(rowid, self._starts[index]) for index in likeliest)
+        return {rowid: self._scored[rowid] for rowid in rowids if rowid in self._scored}
 
-    def _scored_piece(self, number: int, start: int) -> Similarity:
-        stop, packed = self._cache.piece(number, start)
+    def _score_piece(self, rowid: int, start: int) -> Similarity:
+        stop, packed = self._cache.piece(rowid, start)
         similarity = packing.similarity(self._question, packed)
-        lead = self._usual.lead(similarity)
-        on_topic = self._yardstick.lead(similarity) / _ABOVE_YARDSTICK
+        lead = self._usual.measure_lead(similarity)
+        on_topic = self._baseline.measure_lead(similarity) / _ABOVE_BASELINE
         share = max(min(lead / self._chance, on_topic), 0)
         return Similarity(lead, share**2, (start, stop), share > 0 and max(lead, on_topic) >= 1)
 
 
-def _distinct(numbers: Iterable[int]) -> Iterator[int]:
+def _drop_repeats(rowids: Iterable[int]) -> Iterator[int]:
     seen = set()
-    for number in numbers:
-        if number not in seen:
-            seen.add(number)
-            yield number
+    for rowid in rowids:
+        if rowid not in seen:
+            seen.add(rowid)
+            yield rowid

@@ -6,8 +6,9 @@ import unicodedata
 
 import pytest
 
+from notes.in_process import printed, printed_json
 from secondbrain import RELEVANT, LimitError
-from support import cli, cli_json, paths, write
+from support import paths, write
 
 OTHER = {"Garden": "The tomatoes need water every morning.", "Trip": "We flew to Lisbon in spring."}
 
@@ -73,26 +74,41 @@ def test_a_note_is_found_first_and_the_match_is_marked(find, brain, text, query)
 
 
 SPELLINGS = [
-    *["أحمد احمد إحمد أَحْمَد أحـــمد", "مدرسة مدرسه", "مستشفى مستشفي", "مسؤول مسوول", "کیک كيك", "خانۀ خانه"],
-    *[
-        "שָׁלוֹם שלום שלומ",
-        "ΟΔΟΣ οδός οδοσ",
-        "ёлка елка",
-        "ґанок ганок",
-        "п’ять п'ять пʼять",
-        "İstanbul istanbul ISTANBUL",
-    ],
-    *["ışık isik IŞIK", "Đường duong", "hoà hòa", "हिन्दी हिंदी", "ज़मीन जमीन", "हँसी हंसी", "അവൻ അവന്\u200d", "ශ්\u200dරී ශ්රී"],
-    *[
-        "น้ำตก น\u0e4d\u0e49\u0e32ตก",
-        "แมว เเมว",
-        "ガラス ｶﾞﾗｽ がらす",
-        "ヴァイオリン バイオリン",
-        "ＡＢＣ abc",
-        "cœur coeur",
-    ],
-    *["4217 ٤٢١٧ ۴۲۱۷ ४२१७ ๔๒๑๗ ４２１７", "Straße strasse STRAẞE", "Müller Mueller", "Müller Muller", "Århus Aarhus"],
-    *["Größe Groesse", "ĳsje ijsje", "می\u200cخواهم میخواهم", "צה״ל צהל"],
+    "أحمد احمد إحمد أَحْمَد أحـــمد",
+    "مدرسة مدرسه",
+    "مستشفى مستشفي",
+    "مسؤول مسوول",
+    "کیک كيك",
+    "خانۀ خانه",
+    "שָׁלוֹם שלום שלומ",
+    "ΟΔΟΣ οδός οδοσ",
+    "ёлка елка",
+    "ґанок ганок",
+    "п’ять п'ять пʼять",
+    "İstanbul istanbul ISTANBUL",
+    "ışık isik IŞIK",
+    "Đường duong",
+    "hoà hòa",
+    "हिन्दी हिंदी",
+    "ज़मीन जमीन",
+    "हँसी हंसी",
+    "അവൻ അവന്\u200d",
+    "ශ්\u200dරී ශ්රී",
+    "น้ำตก น\u0e4d\u0e49\u0e32ตก",
+    "แมว เเมว",
+    "ガラス ｶﾞﾗｽ がらす",
+    "ヴァイオリン バイオリン",
+    "ＡＢＣ abc",
+    "cœur coeur",
+    "4217 ٤٢١٧ ۴۲۱۷ ४२१७ ๔๒๑๗ ４２１７",
+    "Straße strasse STRAẞE",
+    "Müller Mueller",
+    "Müller Muller",
+    "Århus Aarhus",
+    "Größe Groesse",
+    "ĳsje ijsje",
+    "می\u200cخواهم میخواهم",
+    "צה״ל צהל",
 ]
 
 
@@ -131,7 +147,8 @@ def test_syntax_is_only_text(find, query):
     assert find(OTHER)(query) == []
 
 
-def test_no_query_is_an_error(find):
+@pytest.mark.parametrize("queries", [60, pytest.param(400, marks=pytest.mark.slow)])
+def test_no_query_is_an_error(find, queries):
     search = find({"Mixed": 'C++ and 预算 in Москва, pay-api AND "quotes" on 2023-05-08', **OTHER})
     bits = [
         *"\"'-*():^+#._/ \n“«́ßİ🙂",
@@ -150,7 +167,7 @@ def test_no_query_is_an_error(find):
         " ",
     ]
     rng = random.Random(1)
-    found = [search("".join(rng.choices(bits, k=rng.randint(1, 12)))) for _ in range(400)]
+    found = [search("".join(rng.choices(bits, k=rng.randint(1, 12)))) for _ in range(queries)]
     assert {title for titles in found for title in titles} >= {"Mixed"}
 
 
@@ -179,7 +196,7 @@ def test_a_minus_excludes_a_word_or_a_phrase(find):
 def test_options_and_exclusions_pass_through_the_command_line(find, vault):
     find({"Git": "never push --force", "Door": "push the door"})
     for words, title in ((["--force"], "Git"), (["push --force"], "Git"), (["push", "-force"], "Door")):
-        assert cli_json("--bundle", vault, "search", *words)["results"][0]["title"] == title
+        assert printed_json("--bundle", vault, "search", *words)["results"][0]["title"] == title
 
 
 @pytest.mark.parametrize("query", ["kuberntes", "kuebrnetes", "kuber", "configurati", "бюджте"])
@@ -201,9 +218,10 @@ def test_a_guess_shows_nothing_of_a_private_note(find, brain):
     assert "xylophone" not in " ".join(page.warnings)
 
 
-def test_many_long_notes_give_a_small_answer_and_a_way_to_read_on(find, vault):
-    find({f"Report {number}": f"filler{number} text. " * 1700 + "The audit is due." for number in range(300)})
-    output = cli("--bundle", vault, "search", "audit", "--json").stdout
+@pytest.mark.parametrize("notes", [12, pytest.param(300, marks=pytest.mark.slow)])
+def test_many_long_notes_give_a_small_answer_and_a_way_to_read_on(find, vault, notes):
+    find({f"Report {number}": f"filler{number} text. " * 1700 + "The audit is due." for number in range(notes)})
+    output = printed("--bundle", vault, "search", "audit", "--json")
     page = json.loads(output)
     assert len(output) < 8000
     assert page["next_offset"] == 10

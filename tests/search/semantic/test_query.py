@@ -79,6 +79,7 @@ def test_phrases_exclusions_and_the_trash_hold_too(embedded):
     assert paths(embedded.search(QUESTION, min_score=0.3)) == ["Twin.md"]
 
 
+@pytest.mark.slow
 def test_a_narrow_filter_reaches_past_many_nearer_notes_and_pages_do_not_overlap(brain, vault, server):
     for number in range(200):
         write(vault, f"{number}.md", TWIN if number % 2 else f"{TWIN} Helmet.")
@@ -133,7 +134,8 @@ def test_a_note_made_private_during_a_run_is_not_sent(brain, vault, server):
 
 
 @pytest.mark.usefixtures("far_away")
-@pytest.mark.parametrize("ahead", [40, 70])  # notes: it is in the next batch, or among those that are read later
+# With 40 notes ahead of it, the note is in the next batch. With 70, it is among those that are read later.
+@pytest.mark.parametrize("ahead", [40, pytest.param(70, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("change", ["private", "sealed", "purged", "trashed"])
 def test_a_note_withdrawn_while_others_are_being_sent_is_not_sent(brain, vault, server, ahead, change):
     def withdrawing(request):

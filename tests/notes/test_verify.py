@@ -2,7 +2,7 @@
 
 import pytest
 
-from secondbrain import Brain
+from secondbrain import Brain, RefusedError
 from support import write
 
 WITHOUT_HASH = "verified: {by: human:ada, at: 2020-02-01T10:00:00Z}\n"
@@ -73,3 +73,17 @@ def test_one_without_a_hash_counts_unless_the_note_changed_later(brain, vault, v
     head = f"generated: {{by: a/1, at: 2020-03-01T12:00:00}}\nverified: {{by: human:ada, at: {verified}}}"
     write(vault, "Fact.md", f"---\n{head}\n---\nText.")
     assert is_reviewed(brain) == counts
+
+
+def test_verifying_raises_the_tier_and_changes_nothing_else(brain, vault):
+    note = brain.add("Fact", "text", stale_after="2020-01-01")
+    checked = brain.verify("Fact")
+    assert (checked.flags, "still stale" in checked.warnings[0]) == (["stale", "machine-confirmed"], True)
+    with Brain(vault, actor="human:ada") as person:
+        person.verify("Fact")
+        reviewed = person.verify("Fact", stale_after="in 6 months")
+    assert [event["by"] for event in reviewed.metadata["verified"]] == ["process:python", "human:ada"]
+    assert (reviewed.flags, reviewed.metadata["generated"]) == (["human-reviewed"], note.metadata["generated"])
+    write(vault, "Own.md", "---\nverified: true\n---\n")
+    with pytest.raises(RefusedError, match="for something else"):
+        brain.verify("Own")
