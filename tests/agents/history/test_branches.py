@@ -50,7 +50,7 @@ def test_only_the_branch_that_was_kept_remains(host, was_captured, before, clone
 
 
 @pytest.mark.parametrize("host", [ClaudeCode, Gemini])
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2))])
 def test_any_order_of_turns_rewinds_and_captures_ends_in_the_last_branch(host, seed, clone):
     chance, talk, kept = random.Random(seed), host(clone), []
     for number in range(14):

@@ -6,8 +6,9 @@ import time
 import pytest
 
 from agents.history.samples import ATLAS, HOSTS, ClaudeCode, Codex, notes, repository, said
+from agents.in_process import cli, cli_json
 from secondbrain import AmbiguousError, NotFoundError
-from support import cli, cli_json, tree
+from support import tree
 
 
 @pytest.fixture

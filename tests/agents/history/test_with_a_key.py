@@ -6,11 +6,12 @@ from pathlib import Path
 import pytest
 
 from agents.history.samples import ClaudeCode, Codex, Cursor, notes, said
+from agents.in_process import cli
 from secondbrain.agents.hooks.event import read_event
 from secondbrain.agents.hooks.recall import Recall
 from secondbrain.core.config import Config
 from secondbrain.storage.bundle.layout import conflict_path, envelope_path
-from support import cli, tree, write
+from support import tree, write
 
 
 @pytest.fixture(autouse=True)

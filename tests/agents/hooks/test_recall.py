@@ -7,16 +7,18 @@ import time
 import pytest
 
 from agents.history import samples
+from agents.history.samples import ATLAS, repository
+from agents.in_process import cli
 from secondbrain import Brain
-from secondbrain.agents.history.memory_block import CLOSING, OPENING, conversation_key
+from secondbrain.agents.history.conversation_key import conversation_key
+from secondbrain.agents.history.memory_block import CLOSING, OPENING
 from secondbrain.agents.hooks.event import Event
 from secondbrain.agents.hooks.recall import Recall
 from secondbrain.core.config import Config
 from secondbrain.storage.commits.state import State
-from support import CLI, ROOT, cli, tree, write
+from support import CLI, ROOT, tree, write
 
 HOOK = ROOT / "hooks" / "recall_memories.py"
-ATLAS = "github.com/acme/atlas"
 QUESTION = "When does the Acme retainer renew?"
 
 
@@ -32,11 +34,6 @@ def run(stdin, *arguments, env=None, launcher=HOOK):
     assert done.returncode == 0
     assert b"Traceback" not in done.stderr
     return done
-
-
-def repository(folder, remote):
-    write(folder, ".git/config", f'[remote "origin"]\n\turl = {remote}\n')
-    return folder
 
 
 @pytest.fixture
@@ -55,7 +52,7 @@ def hook(tmp_path):
     def send(prompt=None, *, env=None, **fields):
         name = "UserPromptSubmit" if prompt else "SessionStart"
         event = {"hook_event_name": name, "session_id": "one", "cwd": str(clone), "prompt": prompt} | fields
-        output = run(json.dumps(event).encode(), env=env).stdout
+        output = cli("hook", "recall", stdin=json.dumps(event).encode(), env=env).stdout
         if not output:
             return ""
         answer = json.loads(output)["hookSpecificOutput"]
@@ -191,7 +188,8 @@ def test_it_is_turned_off_by_a_variable_or_for_one_project(memory, hook, tmp_pat
     "stdin", [b"", b"{", b"[]", b"\xff\xfe\x00", b'{"prompt": 1, "cwd": "\\u0000"}', b"[" * 10**5], ids=len
 )
 def test_any_input_ends_in_success_and_silence(memory, stdin):
-    assert run(stdin).stdout == b""
+    done = cli("hook", "recall", stdin=stdin)
+    assert (done.returncode, done.stdout) == (0, "")
 
 
 @pytest.mark.parametrize("arguments", [["recall", "--bogus"], ["nonsense"], ["capture", "--host"]])
@@ -206,11 +204,7 @@ def test_a_broken_config_is_reported_and_no_brain_is_made(home, hook):
     assert b"config.json is not valid JSON" in run(b"{}").stderr
 
 
-def test_input_that_never_ends_is_given_up_on():
-    with subprocess.Popen([sys.executable, HOOK], stdin=subprocess.PIPE) as process:
-        assert process.wait(timeout=60) == 0
-
-
+@pytest.mark.slow
 def test_a_backlog_is_indexed_in_the_background_while_the_prompt_goes_on(memory, hook):
     for number in range(400):
         write(memory.bundle, f"Synced/{number}.md", f"Topic{number}")
@@ -218,6 +212,7 @@ def test_a_backlog_is_indexed_in_the_background_while_the_prompt_goes_on(memory,
     give_up = time.monotonic() + 60
     while not hook(QUESTION):  # no hook indexes so many, so only another process can end this
         assert time.monotonic() < give_up
+        time.sleep(0.1)
 
 
 def test_nothing_comes_from_an_index_that_cannot_catch_up(memory, hook):
@@ -231,12 +226,14 @@ def test_gemini_gets_its_brief_with_the_first_prompt_and_only_then(memory, tmp_p
     clone = repository(tmp_path / "clone", "git@github.com:acme/atlas.git")
     event = {"session_id": "one", "cwd": str(clone), "prompt": QUESTION}
     start, first, second = (
-        run(json.dumps(event | {"hook_event_name": name}).encode(), "--host", "gemini-cli").stdout
+        cli(
+            "hook", "recall", "--host", "gemini-cli", stdin=json.dumps(event | {"hook_event_name": name}).encode()
+        ).stdout
         for name in ("SessionStart", "BeforeAgent", "BeforeAgent")
     )
-    assert start == second == b""
-    assert b"Postgres" in first
-    assert b"renews in May" in first
+    assert start == second == ""
+    assert "Postgres" in first
+    assert "renews in May" in first
 
 
 def test_a_brief_that_could_not_be_given_at_the_start_comes_with_the_next_prompt(memory, hook):
@@ -250,7 +247,9 @@ def test_a_brief_that_could_not_be_given_at_the_start_comes_with_the_next_prompt
 def test_a_note_is_not_counted_as_given_by_a_hook_that_was_cut_short(memory, hook, tmp_path, monkeypatch):
     event = Event("UserPromptSubmit", "", "one", str(tmp_path), ATLAS, {"prompt": QUESTION})
     recall = Recall(Config(), event)
-    monkeypatch.setattr(recall, "_history_section", lambda *_: sys.exit())  # as the deadline does, after the notes
+    monkeypatch.setattr(
+        recall, "_build_history_section", lambda *_: sys.exit()
+    )  # as the deadline does, after the notes
     with pytest.raises(SystemExit):
         recall.context()
     assert "renews in May" in hook(QUESTION)

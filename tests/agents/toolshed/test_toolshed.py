@@ -2,8 +2,10 @@ import json
 
 import pytest
 
+from agents.in_process import cli, cli_json
 from secondbrain import Brain, InvalidError, StorageError
-from support import cli, cli_json, paths, tree, write
+from support import cli as cli_process
+from support import paths, tree, write
 
 SCHEMA = {"type": "object", "properties": {"repo": {"type": "string", "description": "The repository"}}}
 PULL = {"name": "createPullRequest", "description": "Open a pull request.", "inputSchema": SCHEMA}
@@ -169,7 +171,9 @@ def test_a_missing_file_is_named(brain):
 def test_the_command_line_reads_standard_input():
     assert "Toolshed is empty" in cli("toolshed", "find", "pull").stderr
     assert "--server" in cli("toolshed", "index", "-").stderr
-    assert "1 added" in cli("toolshed", "index", "-", "--server", "hub", stdin=json.dumps(REPLY).encode()).stdout
+    assert (
+        "1 added" in cli_process("toolshed", "index", "-", "--server", "hub", stdin=json.dumps(REPLY).encode()).stdout
+    )
     assert json.dumps(SCHEMA) in cli("toolshed", "find", "open", "a", "pull", "request").stdout
     assert cli_json("toolshed", "find", "pull")["results"][0]["input_schema"] == SCHEMA
 

@@ -2,33 +2,33 @@ from datetime import date
 
 import pytest
 
-from secondbrain.agents.workflows.readability import figures, sentences_of, syllables
-from secondbrain.agents.workflows.tasks import tasks_in
+from secondbrain.agents.workflows.readability import count_syllables, measure, split_sentences
+from secondbrain.agents.workflows.tasks import read_tasks
 from secondbrain.storage.okf.document import Document
 
 MARCH = date(2027, 3, 14)
 
 
 def tasks(text, path="a.md"):
-    return list(tasks_in(Document(path, text.encode(), 0)))
+    return list(read_tasks(Document(path, text.encode(), 0)))
 
 
 def test_the_figures_follow_the_formulas():
-    found = figures("The cat sat on the mat.")
+    found = measure("The cat sat on the mat.")
     assert (found.words, found.sentences) == (6, 1)
     assert (found.ease, found.grade) == pytest.approx((116.145, -1.45))
-    assert figures("Кошка сидела на ковре.")[:4] == (4, 1, None, None)
-    assert figures("```\ncode\n```")[:4] == (0, 0, None, None)
+    assert measure("Кошка сидела на ковре.")[:4] == (4, 1, None, None)
+    assert measure("```\ncode\n```")[:4] == (0, 0, None, None)
 
 
 def test_syllables():
     words = {"the": 1, "make": 1, "table": 2, "wanted": 2, "jumped": 1, "boxes": 2, "files": 1, "readability": 5}
-    assert {word: syllables(word) for word in words} == words
+    assert {word: count_syllables(word) for word in words} == words
 
 
 def test_sentences_end_where_a_reader_would_end_them():
     text = '# Title\n\nDr. Li paid 3.50, e.g. in cash. "Why?" See\n[this](http://a.b/c).\n\n- One\n- Two\n\n| a | b |\n'
-    assert sentences_of(text) == ["Dr. Li paid 3.50, e.g. in cash.", '"Why?"', "See [this].", "One", "Two"]
+    assert split_sentences(text) == ["Dr. Li paid 3.50, e.g. in cash.", '"Why?"', "See [this].", "One", "Two"]
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_sentences_end_where_a_reader_would_end_them():
     ],
 )
 def test_passives(sentence, verb):
-    assert figures(sentence).passive == ([(verb, sentence)] if verb else [])
+    assert measure(sentence).passive == ([(verb, sentence)] if verb else [])
 
 
 @pytest.mark.parametrize(
@@ -64,13 +64,13 @@ def test_due_dates_as_people_write_them(written):
     ],
 )
 def test_an_unclear_date_is_not_guessed(written):
-    assert [task.when(MARCH) for task in tasks(f"- [ ] Pay {written}")] == ["due date unclear"]
+    assert [task.describe_due(MARCH) for task in tasks(f"- [ ] Pay {written}")] == ["due date unclear"]
 
 
 def test_only_open_boxes_outside_code_and_templates_count():
     text = "* [ ] `a` due diligence\n  1. [/] b [priority:: low]\n- [x] c\n- [-] d\n- [ ] \n"
     text += "\n```\n- [ ] e\n```\n> - [ ] f 🔺"
-    assert [(task.text[:3], task.priority, task.when(MARCH)) for task in tasks(text)] == [
+    assert [(task.text[:3], task.priority, task.describe_due(MARCH)) for task in tasks(text)] == [
         *(("`a`", "", "no due date"), ("b [", "low", "no due date"), ("f 🔺", "highest", "no due date"))
     ]
     assert tasks(text, "90 Templates/Day.md") == tasks(f'---\nstatus: ["[[Done]]"]\n---\n{text}') == []
@@ -82,13 +82,13 @@ def test_no_break_spaces_are_spaces():
 
 def test_a_note_that_is_due_is_a_task():
     [task] = tasks("---\ndeadline: [[2027-03-14]]\npriority: High\n---\n")
-    assert (task.text, task.priority, task.when(MARCH)) == ("a", "high", "due 2027-03-14, today")
+    assert (task.text, task.priority, task.describe_due(MARCH)) == ("a", "high", "due 2027-03-14, today")
 
 
 def test_by_is_not_always_a_date():
     found = tasks("- [ ] Read the book by Mark\n- [ ] Cut costs by 20%")
-    assert [task.when(MARCH) for task in found] == ["no due date"] * 2
+    assert [task.describe_due(MARCH) for task in found] == ["no due date"] * 2
 
 
 def test_a_quoted_sentence_keeps_its_words():
-    assert sentences_of("The X1 was built with `make`.") == ["The X1 was built with …."]
+    assert split_sentences("The X1 was built with `make`.") == ["The X1 was built with …."]

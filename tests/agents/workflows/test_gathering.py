@@ -5,10 +5,12 @@ from datetime import date
 
 import pytest
 
+from agents.in_process import cli
 from secondbrain import InvalidError, LimitError, NotFoundError, RefusedError
 from secondbrain.core.errors import UsageError
 from secondbrain.registry import COMMANDS
-from support import ROOT, cli, paths, tree, write
+from support import ROOT, paths, tree, write
+from support import cli as cli_process
 
 NAMES = "ask clarity coach create email learn prioritize recall review route specialist synthesize template".split()  # noqa: SIM905
 PATTERN, EXAMPLES, PREFERENCE = "Lead with the result", {"Spring post", "Mail to a client"}, "No emoji"
@@ -218,7 +220,7 @@ def test_an_input_with_no_workflow_is_sent_to_route(brain):
 
 def test_the_command_line_lists_and_reads_standard_input():
     assert [line.split()[0] for line in cli("workflow").stdout.splitlines()] == NAMES
-    assert "Words: 3." in cli("workflow", "clarity", "-", stdin=b"It is short.").stdout
+    assert "Words: 3." in cli_process("workflow", "clarity", "-", stdin=b"It is short.").stdout
 
 
 @pytest.mark.parametrize("name", ["coach", "prioritize"])

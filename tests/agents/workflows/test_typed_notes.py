@@ -3,8 +3,9 @@
 import re
 import shlex
 
+from agents.in_process import cli
 from secondbrain import Brain
-from support import ROOT, cli, paths, write
+from support import ROOT, paths, write
 
 
 def test_the_references_example_runs():

@@ -13,12 +13,12 @@ from campaign.fuzz_targets.mutation import json_lines
 from secondbrain import Brain
 from secondbrain.agents.history import parts, transcript_locations
 from secondbrain.agents.history.branches import find_abandoned
-from secondbrain.agents.history.fact_matching import Facts, statements_of
+from secondbrain.agents.history.fact_matching import Facts, extract_statements
 from secondbrain.agents.history.formats import USER, object_at, objects_in, parsed
 from secondbrain.agents.history.kept_text import kept_words
-from secondbrain.agents.history.prompts import typed_words
+from secondbrain.agents.history.prompts import extract_typed_text
 from secondbrain.agents.history.transcripts import NotAConversationError
-from secondbrain.agents.history.turns import turns_in
+from secondbrain.agents.history.turns import split_turns
 from secondbrain.core import clock
 from secondbrain.storage.okf.document import Document
 from support import tree, write
@@ -27,7 +27,7 @@ _MODULES = "formats readers answers prompts branches screening relatives transcr
 PARSER = [f"agents/history/{name}.py" for name in (*_MODULES.split(), "fact_matching")]
 _TOKEN = "ghp_" + "Zq7" * 12
 _FACT = "The locker code is 4417."
-_FACTS = Facts(statements_of("Locker", _FACT))
+_FACTS = Facts(extract_statements("Locker", _FACT))
 WORDS = [
     *("user", "assistant", "gemini", "attachment", "file", "tool", "tool_use", "tool_result", "turn_ended", "text"),
     *("task_complete", "McpToolCall", "commentary", "subagent", "attempt_completion", "[Request interrupted by user"),
@@ -167,7 +167,7 @@ def _check_words(text):
     assert kept.count(_TOKEN) <= text.count(_TOKEN[:8])
     assert _TOKEN[::-1] not in kept
     kept.encode()
-    assert len(typed_words(text)) <= len(text)
+    assert len(extract_typed_text(text)) <= len(text)
     _check_part(kept)
     return bool(kept)
 
@@ -175,27 +175,27 @@ def _check_words(text):
 def _check_part(text):
     """A part gives back the messages that it was given, and erasing a fact leaves it sound and without the fact."""
     message = parts.Message(USER, f"{text}\n\n{_FACT}".strip(), "2026-01-01T00:00:00Z", "codex", "0" * 12)
-    for note in parts.written([message], "talk", "atlas", None, 0):
-        blocks = parts.blocks_of(note)
+    for note in parts.append_messages([message], "talk", "atlas", None, 0):
+        blocks = parts.read_blocks(note)
         assert {block.mark for block in blocks} == {message.mark}
-        texts = _FACTS.erased_from([block.text for block in blocks])
+        texts = _FACTS.erase_from([block.text for block in blocks])
         assert not any(_FACT in text for text in texts)
         erased = [block._replace(text=text) for block, text in zip(blocks, texts, strict=True)]
-        for change in parts.changes_to_hold(note, erased):
+        for change in parts.plan_replace_blocks(note, erased):
             after = Document(change.path, change.new, 0)
-            assert (after.problem, after.is_private, len(parts.blocks_of(after))) == ("", False, len(blocks))
+            assert (after.problem, after.is_private, len(parts.read_blocks(after))) == ("", False, len(blocks))
 
 
 def _check_reading(path):
     try:
-        transcripts = transcript_locations.transcripts_in(str(path))
+        transcripts = transcript_locations.open_transcripts(str(path))
     except NotAConversationError:
         return False
     entries = [entry for transcript in transcripts for entry in transcript.entries(0)]
     assert all(clock.local(entry.at).tzinfo for entry in entries if entry.at)
     abandoned = find_abandoned(entries, None)
     assert abandoned <= {entry.key for entry in entries} | {entry.record for entry in entries}
-    said = [entry for turn, _ in turns_in(entries, 0) for entry in turn.said]
+    said = [entry for turn, _ in split_turns(entries, 0) for entry in turn.said]
     for entry in said[:3]:
         _check_words(entry.text)
     if path.suffix == ".jsonl" and entries:  # reading on from a bookmark gives the same as reading it all

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from .formats import AGENT, CALL, USER, Record, TranscriptEntry, objects_in, text_at
 
-# How a host's own result begins, what comes just before the user's words in it, and what the host adds after them.
+# For each kind of refusal: how the result begins, the text just before the user's words, and the text after them.
 _FEEDBACK = (
     ("The user doesn't want to proceed with this tool use.", "the user said:\n", "\n\nNote: The user's next message"),
     ("Permission for this tool use was denied.", "The user said:\n", "\n\nNote: The user's next message"),
@@ -15,13 +15,16 @@ _FEEDBACK = (
 )
 
 
-def questions_in(arguments: Record) -> list[Record]:
+def list_questions(arguments: Record) -> list[Record]:
     """List the questions of a call that asks the user one or several."""
     return objects_in(arguments.get("questions")) or [arguments]
 
 
-def exchanges(pairs: Iterable[tuple[object, object]], name: str = "") -> Iterator[TranscriptEntry]:
-    """Give each answered question as the agent's words and the user's. `name` tells a record's calls apart."""
+def read_answers(pairs: Iterable[tuple[object, object]], name: str = "") -> Iterator[TranscriptEntry]:
+    """Yield each answered question as a message of the agent and one of the user.
+
+    `name` tells a record's calls apart.
+    """
     for number, (question, answer) in enumerate(pairs):
         choices = [text_at(choice, "text").removeprefix("user_note: ") for choice in objects_in(answer)]
         if chosen := ", ".join(filter(None, choices)):
@@ -32,8 +35,11 @@ def exchanges(pairs: Iterable[tuple[object, object]], name: str = "") -> Iterato
             yield TranscriptEntry(USER, chosen, key)
 
 
-def feedback_in(result: str, name: str = "") -> Iterator[TranscriptEntry]:
-    """Give what the user said in refusing a call or a plan. Only a result's start counts: a file may quote anything."""
+def read_feedback(result: str, name: str = "") -> Iterator[TranscriptEntry]:
+    """Yield what the user said when refusing a call or a plan.
+
+    Only the start of a result is checked, as a file that a tool read may quote anything.
+    """
     for opening, before, after in _FEEDBACK:
         if result.removeprefix("Error: ").startswith(opening):
-            yield from exchanges([(None, result.partition(before)[2].partition(after)[0].strip())], name)
+            yield from read_answers([(None, result.partition(before)[2].partition(after)[0].strip())], name)

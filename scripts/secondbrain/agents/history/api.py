@@ -26,8 +26,10 @@ class _HistoryReader(SearchApi, NotesApi):
 
 
 class HistoryApi(BaseApi):
+    """Search, show, fill and prune the work history."""
+
     def history_search(self, text: str, *, exact: bool = False, **filters: Unpack[Filters]) -> Page[Hit]:
-        """The captured conversations that best answer `text`, or with `exact` those that hold that very phrase."""
+        """Find the captured conversations that best answer `text`, or with `exact` those that contain that phrase."""
         from secondbrain.search.engine import search
 
         from . import phrases
@@ -35,11 +37,11 @@ class HistoryApi(BaseApi):
 
         query = query_of(filters, text)
         scrub_private(self._config, refresh=True)
-        with self._history() as history:
+        with self._open_history() as history:
             store = history._store
             if exact:
-                return history._page(lambda: phrases.exact(store.db, query), query)
-            return history._ask(lambda meaning: search(store.db, query, meaning=meaning), query)
+                return history._page(lambda: phrases.find_phrase(store.db, query), query)
+            return history._ask(lambda scorer: search(store.db, query, meaning=scorer), query)
 
     def history_show(self, ref: str, *, offset: int = 0, max_chars: int | None = None) -> Note:
         """Read a captured conversation, by the path or id of a hit."""
@@ -47,7 +49,7 @@ class HistoryApi(BaseApi):
         from .scrubbing import scrub_private
 
         scrub_private(self._config, refresh=True)
-        with self._history() as history:
+        with self._open_history() as history:
             try:
                 note = history.show(ref, offset=offset, max_chars=max_chars)
             except NotFoundError:  # its advice is about the user's notes
@@ -59,9 +61,9 @@ class HistoryApi(BaseApi):
 
     def history_index(self, path: str | os.PathLike[str] | None = None) -> HistoryIndexed:
         """Read past transcripts into the work history: those at `path`, or else every host's. Safe to repeat."""
-        from .backfill import index
+        from .backfill import index_transcripts
 
-        return index(self._config, self.actor, self._progress, path)
+        return index_transcripts(self._config, self.actor, self._progress, path)
 
     def history_forget(
         self,
@@ -75,10 +77,10 @@ class HistoryApi(BaseApi):
         """Remove for good the captured conversations that fit all that is given. They are not captured again."""
         from .forget import forget
 
-        with self._history() as history:
+        with self._open_history() as history:
             return forget(history._store, self.actor, older_than_days, before, project, conversation, dry_run)
 
-    def _history(self) -> _HistoryReader:
+    def _open_history(self) -> _HistoryReader:
         """Open the work history, which is a Bundle like any other."""
         history = open_api(_HistoryReader, self._config, "history", actor=self.actor)
         history._progress = self._progress

@@ -16,10 +16,10 @@ from secondbrain.core.errors import InvalidError, NotFoundError
 from secondbrain.core.progress import Progress
 from secondbrain.core.query import comparable
 from secondbrain.notes.projects.identity import Projects
+from secondbrain.storage.capture_state import short_hash
 
 from . import transcript_locations
-from .capture_state import short_hash
-from .memory_block import conversation_key
+from .conversation_key import conversation_key
 from .recorder import CaptureResult, Recorder
 from .results import HistoryIndexed
 from .scrubbing import refresh_notes, scrub_private
@@ -33,17 +33,21 @@ _NAMED_FILES = 10
 _FOLDER_CHARACTERS = 4000  # about the longest path that a system takes
 
 
-def index(config: Config, actor: str, progress: Progress, path: str | os.PathLike[str] | None) -> HistoryIndexed:
+def index_transcripts(
+    config: Config, actor: str, progress: Progress, path: str | os.PathLike[str] | None
+) -> HistoryIndexed:
+    """Read the transcripts at `path`, or else every host's, in batches that each hold the lock for about a second."""
     backfill = _Backfill(config, progress)
-    paths = transcript_locations.usual_files() if path is None else _files_at(os.fspath(path))
+    paths = transcript_locations.list_host_files() if path is None else _list_files(os.fspath(path))
     refresh_notes(config)  # new turns are compared with the private ones
     scrub_private(config)
-    steps, more = backfill.steps(paths), bool(paths)
-    while more:
+    steps = backfill.read_in_steps(paths)
+    has_more = bool(paths)
+    while has_more:
         with backfill.recorder.batch("history index", actor):
             until = time.monotonic() + _BATCH_SECONDS
-            more = any(time.monotonic() > until for _ in steps)  # takes steps until time is up
-        if more:
+            has_more = any(time.monotonic() > until for _ in steps)  # takes steps until time is up
+        if has_more:
             time.sleep(_PAUSE)
     counts, problems = backfill.counts, backfill.problems
     if len(problems) > _NAMED_FILES:
@@ -56,16 +60,16 @@ def index(config: Config, actor: str, progress: Progress, path: str | os.PathLik
     return HistoryIndexed(files=len(paths), **outcomes, warnings=[comparable(problem) for problem in problems])
 
 
-def _files_at(path: str) -> list[str]:
+def _list_files(path: str) -> list[str]:
     if not path or "\0" in path:
         raise InvalidError("The path is empty or not valid. Name a transcript or a folder, or leave it out.")
     if not os.path.exists(full := os.path.abspath(os.path.expanduser(path))):
         raise NotFoundError(f"There is no file or folder {full}. Check the path, or leave it out.")
-    return transcript_locations.files_below(full)
+    return transcript_locations.list_files_below(full)
 
 
 def _is_over(turn: Turn, transcript: Transcript) -> bool:
-    """The conversation may be going on right now, and its last turn may yet touch a private note."""
+    """Return whether the last turn can be saved. An unanswered turn may still be running, and touch a private note."""
     if turn.is_answered:
         return True
     latest = turn.last.seconds if turn.last.host == "opencode" else 0
@@ -73,24 +77,26 @@ def _is_over(turn: Turn, transcript: Transcript) -> bool:
 
 
 class _Finished(NamedTuple):
-    """What came of reading a file to its end. It holds for as long as the file and its conversations' parts do."""
+    """The outcome of reading a file to its end. It is valid until the file or its conversations' parts change."""
 
     stamp: list[int]
-    conversations: dict[str, str]  # the state of each one's parts, by its key
+    conversations: dict[str, str]  # the fingerprint of each conversation's parts, by its key
     skipped: int
-    problem: str  # reads on from the file's name
+    problem: str  # completes "FILE was skipped: it ..."
 
 
-def _stamp(path: str) -> list[int]:
-    """Empty for a file that cannot be looked at, which reading it will report."""
+def _read_stamp(path: str) -> list[int]:
+    """Return numbers that change when the file does. They are empty on an error, which reading the file reports."""
     try:
-        stats = map(os.stat, transcript_locations.written_files(path))
+        stats = map(os.stat, transcript_locations.list_written_files(path))
         return [number for stat in stats for number in (stat.st_mtime_ns, stat.st_size, stat.st_ino)]
     except OSError:
         return []
 
 
 class _Backfill:
+    """Reads a list of transcripts, and counts the outcomes."""
+
     def __init__(self, config: Config, progress: Progress) -> None:
         self._config = config
         self._progress = progress
@@ -100,40 +106,41 @@ class _Backfill:
         self.problems: list[str] = []
         self.turned_off: set[str] = set()
 
-    def steps(self, paths: list[str]) -> Iterator[None]:
-        """Pauses after each conversation, where the batch may end."""
-        saved = dict(self.recorder.ledger.run("SELECT file, state FROM finished"))
-        stamps = {path: _stamp(path) for path in paths}
+    def read_in_steps(self, paths: list[str]) -> Iterator[None]:
+        """Read the files, and yield after each conversation so that the batch can end there."""
+        saved = self.recorder.state.read_finished()
+        stamps = {path: _read_stamp(path) for path in paths}
         finished: dict[str, _Finished] = {}
         # The oldest first, so that a message is saved with its own conversation and not with a fork.
         for done, path in enumerate(sorted(paths, key=stamps.__getitem__)):
             self._progress(done, len(paths))
             file = short_hash(path)
             before = _Finished(*json.loads(saved[file])) if file in saved else None
-            if before and self._still_holds(before, stamps[path]):
+            if before and self._is_unchanged(before, stamps[path]):
                 self.counts.update(unchanged=len(before.conversations), skipped=before.skipped)
                 self._report(path, before.problem, is_named=len(paths) == 1)
                 continue
             outcome = yield from self._read_file(path, stamps[path], is_named=len(paths) == 1)
             if outcome:
                 finished[file] = outcome
-        self._note_finished(finished)
+        self._save_finished(finished)
 
-    def _still_holds(self, finished: _Finished, stamp: list[int]) -> bool:
-        states = finished.conversations.items()
-        return finished.stamp == stamp and all(self.recorder.catalog.state_of(key) == state for key, state in states)
+    def _is_unchanged(self, finished: _Finished, stamp: list[int]) -> bool:
+        fingerprints = finished.conversations.items()
+        return finished.stamp == stamp and all(
+            self.recorder.catalog.fingerprint_parts(key) == saved for key, saved in fingerprints
+        )
 
-    def _note_finished(self, finished: dict[str, _Finished]) -> None:
+    def _save_finished(self, finished: dict[str, _Finished]) -> None:
         self.recorder.commit()
         for file, outcome in finished.items():
-            states = {key: self.recorder.catalog.state_of(key) for key in outcome.conversations}
-            state = json.dumps(outcome._replace(conversations=states))
-            self.recorder.ledger.run("INSERT OR REPLACE INTO finished VALUES (?, ?)", file, state)
+            fingerprints = {key: self.recorder.catalog.fingerprint_parts(key) for key in outcome.conversations}
+            self.recorder.state.save_finished(file, json.dumps(outcome._replace(conversations=fingerprints)))
 
     def _read_file(self, path: str, stamp: list[int], *, is_named: bool) -> Generator[None, None, _Finished | None]:
-        """Returns None if the file must be read again next time, though it has not changed."""
+        """Read each conversation of a file. Returns None if it must be read again next time, even if unchanged."""
         try:
-            transcripts = transcript_locations.transcripts_in(path)
+            transcripts = transcript_locations.open_transcripts(path)
         except NotAConversationError:
             transcripts = []
         except (OSError, ValueError) as error:
@@ -142,24 +149,24 @@ class _Backfill:
         outcome = _Finished(stamp, {}, 0 if transcripts else 1, "")
         is_finished = bool(stamp)
         for transcript in transcripts:
-            reading = self._read(transcript)
-            is_finished &= bool(reading and not reading.waiting)
-            if reading and reading.recognised:
+            result = self._read(transcript)
+            is_finished &= bool(result and not result.waiting)
+            if result and result.recognised:
                 outcome.conversations[conversation_key(transcript.conversation)] = ""
-                self.counts["unchanged" if not reading.added else "added" if reading.is_new else "updated"] += 1
-                self.counts["messages"] += reading.added
+                self.counts[_name_outcome(result)] += 1
+                self.counts["messages"] += result.added
                 if count := transcript.damaged_lines:
                     self.problems.append(f"{path} is damaged: what is not JSON was left out ({count:,} of its lines).")
-            elif reading:
-                outcome = outcome._replace(skipped=outcome.skipped + 1, problem=_why_unrecognised(transcript))
+            elif result:
+                outcome = outcome._replace(skipped=outcome.skipped + 1, problem=_explain_unrecognised(transcript))
             yield
         self.counts["skipped"] += outcome.skipped
         self._report(path, outcome.problem, is_named=is_named)
         return outcome if is_finished else None
 
     def _read(self, transcript: Transcript) -> CaptureResult | None:
-        """Returns None for a conversation that is skipped."""
-        project = self._project_of(transcript)
+        """Read one conversation. Returns None if it is skipped."""
+        project = self._find_project(transcript)
         if not self._config.get("capture", project):
             self.turned_off.add(project if self._config.get("capture") else "all projects")
             self.counts["skipped"] += 1
@@ -170,8 +177,11 @@ class _Backfill:
             self._skip(transcript.path, error)
             return None
 
-    def _project_of(self, transcript: Transcript) -> str:
-        """A note with no project would be offered in every one."""
+    def _find_project(self, transcript: Transcript) -> str:
+        """Return the conversation's project, or a made-up one.
+
+        A note with no project would be recalled in all of them.
+        """
         transcript.folder = comparable(transcript.folder).replace("\0", "")[:_FOLDER_CHARACTERS]
         if os.path.isabs(transcript.folder):
             return self._projects.of_folder(transcript.folder)
@@ -182,12 +192,18 @@ class _Backfill:
         self.problems.append(f"{path} was skipped: {getattr(error, 'strerror', None) or error}.")
 
     def _report(self, path: str, problem: str, *, is_named: bool) -> None:
-        """A folder of transcripts holds other JSON too, which is no fault."""
+        """Warn of a file's problem, unless it may be one of the other JSON files that lie among transcripts."""
         if problem and (is_named or path.endswith(".jsonl")):
             self.problems.append(f"{path} was skipped: it {problem}.")
 
 
-def _why_unrecognised(transcript: Transcript) -> str:
+def _name_outcome(result: CaptureResult) -> str:
+    if not result.added:
+        return "unchanged"
+    return "added" if result.is_new else "updated"
+
+
+def _explain_unrecognised(transcript: Transcript) -> str:
     with open(transcript.path, "rb") as file:
         if is_spaced_by_nuls(decode(file.read(64), errors="replace")) and not transcript.path.endswith(".db"):
             return "has NUL bytes, as UTF-16 with no byte-order mark has; save it as UTF-8"

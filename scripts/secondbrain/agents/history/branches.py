@@ -24,19 +24,19 @@ def find_abandoned(entries: Sequence[TranscriptEntry], leaf: str | None) -> set[
             tree.add(entry)
         else:
             log.add(entry)
-    return tree.abandoned() | log.abandoned
+    return tree.find_abandoned() | log.abandoned
 
 
 class _Tree:
-    """Claude Code's prompts. Each record names its parent, and a rewind gives a prompt an earlier one.
+    """The tree of Claude Code's prompts. Each record names its parent, and a rewind gives a prompt an earlier one.
 
-    Only prompts branch the tree: the results of tools that ran at once share a parent too.
+    Only prompts branch the tree, although the results of tools that ran at once share a parent too.
     """
 
     def __init__(self, leaf: str | None) -> None:
         self._is_whole = leaf is None
         self._turn_of = {leaf: _ROOT} if leaf else {}  # each record's nearest prompt, which may be itself
-        self._previous: dict[str, str] = {}  # each prompt's
+        self._previous: dict[str, str] = {}  # the prompt before each prompt
         self._path = {_ROOT: None}  # the prompts down to the latest, in order
         self._alive: set[str] = set()  # on a branch that is in use, though it is not the latest
         self._is_linked = False
@@ -45,20 +45,20 @@ class _Tree:
         if link.key in self._turn_of:  # a record that was written again
             return
         is_prompt = link.kind == PROMPT_LINK
-        above = self._turn_of.get(link.text)
-        self._is_linked |= above is not None
-        if above is None and not self._is_whole:
+        parent = self._turn_of.get(link.text)
+        self._is_linked |= parent is not None
+        if parent is None and not self._is_whole:
             if is_prompt:
                 raise ReachesBackError
             return
-        if above is None:  # a broken chain abandons nothing
+        if parent is None:  # a broken chain abandons nothing
             starts_again = is_prompt and not link.text and self._is_linked
-            above = _ROOT if starts_again else next(reversed(self._path))
+            parent = _ROOT if starts_again else next(reversed(self._path))
         if is_prompt:
-            self._go_back_to(above)
-            self._previous[link.key] = above
+            self._go_back_to(parent)
+            self._previous[link.key] = parent
             self._path[link.key] = None
-        self._turn_of[link.key] = link.key if is_prompt else above
+        self._turn_of[link.key] = link.key if is_prompt else parent
 
     def _go_back_to(self, prompt: str) -> None:
         if prompt in self._path:
@@ -66,26 +66,26 @@ class _Tree:
                 self._path.popitem()
             return
         # No rewind leads to an abandoned branch, so two windows are going on with the same conversation.
-        line = [prompt]
-        while line[-1] != _ROOT:
-            line.append(self._previous[line[-1]])
+        chain = [prompt]
+        while chain[-1] != _ROOT:
+            chain.append(self._previous[chain[-1]])
         self._alive.update(self._path)
-        self._path = dict.fromkeys(reversed(line))
+        self._path = dict.fromkeys(reversed(chain))
 
-    def abandoned(self) -> set[str]:
+    def find_abandoned(self) -> set[str]:
         kept = self._alive | self._path.keys()
         return {record for record, prompt in self._turn_of.items() if prompt not in kept}
 
 
 class _Log:
-    """The records of the other hosts, which write down each rewind as a message to go back to or a number of turns."""
+    """The records of the other hosts, which log a rewind as a message to go back to or as a number of turns."""
 
     def __init__(self, *, is_whole: bool) -> None:
         self._is_whole = is_whole
-        self._standing: dict[str, None] = {}  # the records, in order
+        self._current: dict[str, None] = {}  # the records, in order
         self._prompts: list[str] = []
         self._summary = ""
-        self._said = TranscriptEntry(AGENT)  # the latest message
+        self._last_message = TranscriptEntry(AGENT)  # the latest message
         self.abandoned: set[str] = set()
 
     def add(self, entry: TranscriptEntry) -> None:
@@ -103,24 +103,27 @@ class _Log:
             self._append(entry)
 
     def _append(self, entry: TranscriptEntry) -> None:
-        self._standing[entry.record] = None
+        self._current[entry.record] = None
         self.abandoned.discard(entry.record)
         if entry.kind == SUMMARY:
             self._summary = entry.record
         elif entry.kind in (USER, AGENT) and entry.key == entry.record:
-            is_repeat = (self._said.kind, self._said.text) == (USER, entry.text)  # Codex may log it in two forms
+            is_repeat = (self._last_message.kind, self._last_message.text) == (
+                USER,
+                entry.text,
+            )  # Codex may log it in two forms
             if entry.kind == USER and not is_repeat:
                 self._prompts.append(entry.record)
-            self._said = entry
+            self._last_message = entry
 
     def _rewind_to(self, record: str) -> None:
-        if record not in self._standing and not self._is_whole:
+        if record not in self._current and not self._is_whole:
             raise ReachesBackError
         self._cut_from(record)
 
     def _cut_from(self, record: str) -> None:
-        while record in self._standing:
-            self.abandoned.add(self._standing.popitem()[0])
-            self._said = TranscriptEntry(AGENT)
-        while self._prompts and self._prompts[-1] not in self._standing:
+        while record in self._current:
+            self.abandoned.add(self._current.popitem()[0])
+            self._last_message = TranscriptEntry(AGENT)
+        while self._prompts and self._prompts[-1] not in self._current:
             self._prompts.pop()

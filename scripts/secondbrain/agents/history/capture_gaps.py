@@ -1,7 +1,7 @@
-"""Keep out of the history what was said while capture was off, also after it is turned on again.
+"""Keep what was said while capture was off out of the history, even after capture is turned on again.
 
-No hook need run meanwhile. Each change of the setting is noted with its time and with the length of every transcript,
-as some hosts write no times. A variable is seen only by the hooks, so those note what they pass over.
+No hook needs to run meanwhile. Each change of the setting is recorded with its time and with the length of every
+transcript, as some hosts write no times. Only the hooks see the environment variable, so they record what they skip.
 """
 
 from __future__ import annotations
@@ -17,16 +17,16 @@ from typing import NamedTuple
 from secondbrain.core.config import Config, switch
 from secondbrain.core.errors import BrainError, InvalidError
 from secondbrain.core.project import setting_names
+from secondbrain.storage.capture_state import CaptureState, short_hash
 
 from . import transcript_locations
-from .capture_state import CaptureState, short_hash
+from .conversation_key import conversation_key
 from .formats import TranscriptEntry
-from .memory_block import conversation_key
 from .transcripts import NotAConversationError, Transcript
 
 
 class CaptureSetting(NamedTuple):
-    """Where capture is on."""
+    """The projects and hosts in which capture is on."""
 
     everywhere: bool = True
     projects: dict[str, bool] = {}  # noqa: RUF012 (it is never changed)
@@ -38,6 +38,8 @@ class CaptureSetting(NamedTuple):
 
 
 class Switch(NamedTuple):
+    """A change of the capture setting."""
+
     number: int
     at: float
     setting: CaptureSetting
@@ -45,27 +47,28 @@ class Switch(NamedTuple):
 
 @contextmanager
 def noting_switch(config: Config) -> Iterator[None]:
-    """Note a change that the block makes to the setting `capture`.
+    """Record a change that the block makes to the setting `capture`.
 
-    Trouble with the ledger must not keep the user from turning capture off. The next reading notes the change instead.
+    Trouble with the capture state must not keep the user from turning capture off. The next reading records the change
+    instead.
     """
-    ledger = CaptureState(config)
-    with suppress(BrainError), ledger.locked():
-        Switches(config, ledger).catch_up()
+    state = CaptureState(config)
+    with suppress(BrainError), state.locked():
+        Switches(config, state).catch_up()
     yield
-    with suppress(BrainError), ledger.locked():
-        switches = Switches(config, ledger)
-        switches.change_to(_saved_setting(config, switches.latest.setting.unhooked))
+    with suppress(BrainError), state.locked():
+        switches = Switches(config, state)
+        switches.change_to(_read_saved_setting(config, switches.latest.setting.unhooked))
 
 
 def note_hooks(config: Config, *, removed: Sequence[str] = (), installed: Sequence[str] = ()) -> list[str]:
-    """Note that the user turned capture off in these hosts by removing their hooks, or on again. Returns warnings."""
-    ledger = CaptureState(config)
-    if not (removed or (installed and ledger.exists)):
+    """Record that the user removed or installed the hooks of these hosts. Returns warnings."""
+    state = CaptureState(config)
+    if not (removed or (installed and state.exists)):
         return []
     try:
-        with ledger.locked():
-            switches = Switches(config, ledger)
+        with state.locked():
+            switches = Switches(config, state)
             switches.catch_up()
             setting = switches.latest.setting
             switches.change_to(setting._replace(unhooked=sorted({*setting.unhooked, *removed} - {*installed})))
@@ -74,8 +77,8 @@ def note_hooks(config: Config, *, removed: Sequence[str] = (), installed: Sequen
     return []
 
 
-def _saved_setting(config: Config, unhooked: list[str]) -> CaptureSetting:
-    """Read config.json alone, as a variable holds only for this process."""
+def _read_saved_setting(config: Config, unhooked: list[str]) -> CaptureSetting:
+    """Read the setting from config.json alone, as an environment variable applies only to this process."""
     projects = {name: values.get("capture") for name, values in config._projects().items()}
     everywhere = config._saved.get("capture")
     return CaptureSetting(
@@ -86,19 +89,19 @@ def _saved_setting(config: Config, unhooked: list[str]) -> CaptureSetting:
 
 
 def _is_on(value: object) -> bool:
-    """A value that cannot be read stops every hook, and the user must still be able to replace it."""
+    """Parse a saved value. An invalid one counts as off: it stops every hook, and must not block its own repair."""
     with suppress(ValueError):
         return switch(str(value))
     return False
 
 
 class Switches:
-    """The changes of the setting so far. The ledger must be locked."""
+    """The log of changes to the capture setting. The capture state must be locked."""
 
-    def __init__(self, config: Config, ledger: CaptureState) -> None:
+    def __init__(self, config: Config, state: CaptureState) -> None:
         self._config = config
-        self._ledger = ledger
-        rows = ledger.run("SELECT id, at, setting FROM switches ORDER BY id")
+        self._state = state
+        rows = state.list_switches()
         self._all = [Switch(0, 0, CaptureSetting())]
         self._all += [Switch(number, at, CaptureSetting(*json.loads(setting))) for number, at, setting in rows]
 
@@ -107,99 +110,102 @@ class Switches:
         return self._all[-1]
 
     def catch_up(self) -> None:
-        """Note a change that was made to config.json by hand, as of the file's time."""
+        """Record a change that was made to config.json by hand, as of the file's time."""
         with suppress(InvalidError, FileNotFoundError):
             self._config._saved = self._config._load()  # it may have changed while we waited for the lock
-            setting = _saved_setting(self._config, self.latest.setting.unhooked)
-            is_there = os.path.exists(self._config.path)
-            self.change_to(setting, os.path.getmtime(self._config.path) if is_there else None)
+            setting = _read_saved_setting(self._config, self.latest.setting.unhooked)
+            exists = os.path.exists(self._config.path)
+            self.change_to(setting, os.path.getmtime(self._config.path) if exists else None)
 
     def change_to(self, setting: CaptureSetting, earlier: float | None = None) -> None:
-        """Note a change that is made now, or was made at an `earlier` time."""
+        """Record a change that is made now, or was made at an `earlier` time."""
         if setting == self.latest.setting:
             return
-        change = Switch(self.latest.number + 1, max(earlier or _file_time(self._ledger), self.latest.at), setting)
-        self._ledger.run("INSERT INTO switches VALUES (?, ?, ?)", change.number, change.at, json.dumps(setting))
+        change = Switch(self.latest.number + 1, max(earlier or _read_file_clock(self._state), self.latest.at), setting)
+        self._state.add_switch(change.number, change.at, json.dumps(setting))
         self._all.append(change)
-        for path in transcript_locations.usual_files():
+        for path in transcript_locations.list_host_files():
             with suppress(NotAConversationError, OSError, ValueError):
-                if earlier is None or transcript_locations.modified(path) <= earlier:
-                    extent = transcript_locations.extent_of(path)
-                    if extent > self._last_extent(path):
-                        self._ledger.run("INSERT INTO extents VALUES (?, ?, ?)", _file(path), change.number, extent)
+                if earlier is None or transcript_locations.read_mtime(path) <= earlier:
+                    extent = transcript_locations.measure_file(path)
+                    if extent > self._state.read_last_extent(_hash_path(path)):
+                        self._state.add_extent(_hash_path(path), change.number, extent)
 
-    def _last_extent(self, path: str) -> int:
-        return int(self._ledger.run("SELECT max(extent) FROM extents WHERE file = ?", _file(path))[0][0] or 0)
-
-    def note_unheard(self, transcript: Transcript, *, is_prompt: bool) -> None:
-        """Note the turn that a hook passes over: the next one for a prompt's hook, or else all up to here."""
-        name = _name(transcript)
+    def record_skipped_turn(self, transcript: Transcript, *, is_prompt: bool) -> None:
+        """Record the turn that a hook skips: the next one for a prompt's hook, or else everything up to here."""
+        name = _hash_transcript(transcript)
         extent = transcript.extent() if os.path.isfile(transcript.path) else 0
         if is_prompt:
-            self._ledger.run("INSERT INTO unheard VALUES (?, ?, NULL)", name, extent)
+            self._state.open_gap(name, extent)
             return
-        prompted = self._ledger.run("SELECT max(start) FROM unheard WHERE name = ? AND stop IS NULL", name)[0][0]
-        read = self._ledger.bookmark(conversation_key(transcript.conversation)).offset
-        start = max(prompted or 0, self._last_extent(transcript.path), read if read <= extent else 0)
-        self._ledger.run("DELETE FROM unheard WHERE name = ? AND start = ?", name, start)
-        self._ledger.run("INSERT INTO unheard VALUES (?, ?, ?)", name, start, extent)
+        read_to = self._state.read_bookmark(conversation_key(transcript.conversation)).offset
+        start = max(
+            self._state.read_open_gap_start(name),
+            self._state.read_last_extent(_hash_path(transcript.path)),
+            read_to if read_to <= extent else 0,
+        )
+        self._state.save_gap(name, start, extent)
 
-    def of(self, transcript: Transcript, project: str) -> Gaps:
-        return Gaps(self._ledger, self._all, transcript, project)
+    def find_gaps(self, transcript: Transcript, project: str) -> Gaps:
+        return Gaps(self._state, self._all, transcript, project)
 
 
 class Gaps:
     """The stretches of one transcript in which capture was off."""
 
-    def __init__(self, ledger: CaptureState, switches: list[Switch], transcript: Transcript, project: str) -> None:
-        self._ledger = ledger
+    def __init__(self, state: CaptureState, switches: list[Switch], transcript: Transcript, project: str) -> None:
+        self._state = state
         self._switches = switches
         self._project = project
-        self._modified = transcript_locations.modified(transcript.path)
-        sql = "SELECT switch, extent FROM extents WHERE file = ? ORDER BY switch"
-        self._extents = ledger.run(sql, _file(transcript.path))
-        sql = "SELECT rowid, start, stop FROM unheard WHERE name = ?"
-        self._unheard = {row: (start, stop) for row, start, stop in ledger.run(sql, _name(transcript))}
+        self._modified = transcript_locations.read_mtime(transcript.path)
+        self._extents = state.list_extents(_hash_path(transcript.path))
+        self._skipped = state.read_gaps(_hash_transcript(transcript))
 
-    def hold(self, message: TranscriptEntry, *, is_heard: bool) -> bool:
-        """Whether capture was off for a message. Ask in order. `is_heard` means that a hook runs for its turn now."""
-        if self._was_passed_over(message.span[1]):
+    def was_off_for(self, message: TranscriptEntry, *, is_live_turn: bool) -> bool:
+        """Return whether capture was off for a message. Ask in the order of the transcript.
+
+        `is_live_turn` means that a hook is running for the message's turn now.
+        """
+        if self._was_skipped(message.span[1]):
             return True
         if len(self._switches) == 1:
             return False
-        return any(not setting.is_on(self._project, message.host) for setting in self._settings_of(message, is_heard))
+        return any(
+            not setting.is_on(self._project, message.host) for setting in self._find_settings(message, is_live_turn)
+        )
 
-    def _was_passed_over(self, place: int) -> bool:
-        for row, (start, stop) in self._unheard.items():
-            if stop is None and start < place:  # this is the prompt that a hook saw
-                self._unheard[row] = start, place
-                self._ledger.run("UPDATE unheard SET stop = ? WHERE rowid = ?", place, row)
-        return any(start < place <= (stop or 0) for start, stop in self._unheard.values())
+    def _was_skipped(self, offset: int) -> bool:
+        for rowid, (start, stop) in self._skipped.items():
+            if stop is None and start < offset:  # this is the prompt that a hook saw
+                self._skipped[rowid] = start, offset
+                self._state.close_gap(rowid, offset)
+        return any(start < offset <= (stop or 0) for start, stop in self._skipped.values())
 
-    def _settings_of(self, message: TranscriptEntry, is_heard: bool) -> Iterator[CaptureSetting]:
-        """The setting by the message's place in the file, and that by its time."""
+    def _find_settings(self, message: TranscriptEntry, is_live_turn: bool) -> Iterator[CaptureSetting]:
+        """Yield the setting that applied by the message's place in the file, and the one that applied by its time."""
         following = next((number for number, extent in self._extents if extent >= message.span[1]), None)
         if following is not None:
             yield self._switches[following - 1].setting
-        elif not is_heard and self._modified >= self._switches[-1].at:  # a hook that runs proves capture on
+        elif not is_live_turn and self._modified >= self._switches[-1].at:  # a hook that runs proves capture on
             yield self._switches[-1].setting
-        said = message.seconds or (self._modified if following is None else 0)
+        said_at = message.seconds or (self._modified if following is None else 0)
         for before, after in pairwise(self._switches):
             # A message's time is cut to the second.
-            if before.at < min(said, self._modified) and min(said + 1, self._modified) < after.at:
+            if before.at < min(said_at, self._modified) and min(said_at + 1, self._modified) < after.at:
                 yield before.setting
 
 
-def _file(path: str) -> str:
+def _hash_path(path: str) -> str:
     return short_hash(os.path.realpath(path))
 
 
-def _name(transcript: Transcript) -> str:
-    """A conversation may have several files, and a file several conversations."""
+def _hash_transcript(transcript: Transcript) -> str:
+    """Hash both the conversation and the file, as either may have several of the other."""
     return short_hash(transcript.conversation, os.path.basename(transcript.path))
 
 
-def _file_time(ledger: CaptureState) -> float:
-    """Read the clock that stamps files, which runs some milliseconds behind the other."""
-    os.utime(folder := os.path.dirname(ledger.path))
+def _read_file_clock(state: CaptureState) -> float:
+    """Read the clock that stamps files, which runs some milliseconds behind `time.time`."""
+    folder = os.path.dirname(state.path)
+    os.utime(folder)
     return min(os.path.getmtime(folder), time.time())

@@ -15,18 +15,18 @@ from .api import HistoryApi
 from .results import Forgotten, HistoryIndexed
 
 
-def _history_search(call: Call, page: Page[Hit]) -> Iterator[str]:
+def _render_search(call: Call, page: Page[Hit]) -> Iterator[str]:
     yield from hit_lines(call, page)
     if not page.results:
         yield call.hint(f"No conversation matches. To read in past ones, run: {advise('history index')}")
 
 
-def _history_index(call: Call, report: HistoryIndexed) -> Iterator[str]:
+def _render_index(call: Call, report: HistoryIndexed) -> Iterator[str]:
     yield f"Read {counted(report.files, 'file')} and saved {counted(report.messages, 'message')}."
     yield f"Conversations: {outcomes(report)}."
 
 
-def _history_forget(call: Call, report: Forgotten) -> Iterator[str]:
+def _render_forget(call: Call, report: Forgotten) -> Iterator[str]:
     if not report.notes:
         yield "No conversation matches, so nothing was forgotten."
         return
@@ -49,7 +49,7 @@ COMMANDS: tuple[Command, ...] = (
         HistoryApi.history_search,
         read_only=True,
         examples=('history search "why did we drop Redis?" --project .', 'history search "exit code 137" --exact'),
-        render=_history_search,
+        render=_render_search,
     ),
     Command(
         "history show",
@@ -70,7 +70,7 @@ COMMANDS: tuple[Command, ...] = (
         read_only=False,
         examples=("history index ~/.codex/sessions",),
         local=True,
-        render=_history_index,
+        render=_render_index,
     ),
     Command(
         "history forget",
@@ -87,6 +87,6 @@ COMMANDS: tuple[Command, ...] = (
         read_only=False,
         examples=("history forget --older-than-days 90", "history forget --project . --dry-run"),
         local=True,
-        render=_history_forget,
+        render=_render_forget,
     ),
 )

@@ -1,4 +1,4 @@
-"""The one shape that every host's records are read into, and tolerant access to JSON of an unknown shape."""
+"""Define the entry that every host's records are read into, and read JSON of an unknown shape tolerantly."""
 
 from __future__ import annotations
 
@@ -36,20 +36,21 @@ READ = "read"  # the agent used the note that has the text as a name
 
 
 class TranscriptEntry(NamedTuple):
-    """One thing that happened in a conversation."""
+    """An event in a conversation, such as a message or a tool's call."""
 
     kind: str
-    text: str = ""  # as the host wrote it; a message is known again by its length, so it must not change
+    text: str = ""  # as the host wrote it; its length is part of a message's mark, so it must not change
     key: str = ""  # the host's name for the record, then after a `#` the entry's place in it if there are several
     at: str = ""
     host: str = ""
-    span: tuple[int, int] = (0, 0)  # where reading would find this entry again, and where it would go on after it
+    span: tuple[int, int] = (0, 0)  # the offsets at which its record starts and ends
     typed: str = ""  # of a prompt, the part that the user typed
     origin: str = ""  # what a fork's copy of the record shares with it, if that is not the key
     is_copy: bool = False  # another transcript is known to hold it
 
     @property
     def record(self) -> str:
+        """The host's name for the record that this entry came from."""
         return self.key.partition("#")[0]
 
     @property
@@ -59,24 +60,25 @@ class TranscriptEntry(NamedTuple):
 
 
 def object_at(value: object, *keys: str) -> Record:
+    """Return the object at this path of keys, or an empty one."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else {}
 
 
 def text_at(record: Record, *keys: str) -> str:
-    """The first of these keys that holds text."""
+    """Return the first text found at these keys, or ""."""
     return next((value for value in map(record.get, keys) if isinstance(value, str) and value), "")
 
 
 def objects_in(value: object) -> list[Record]:
-    """A list's objects. Bare text counts as a block of text."""
+    """Return the objects in a list, or the value itself as a list of one. Bare text counts as a block of text."""
     items = value if isinstance(value, list) else [value]
     return [{"text": item} if isinstance(item, str) else item for item in items if isinstance(item, (str, dict))]
 
 
 def flat(value: object) -> str:
-    """Any JSON as lines of `key: value`, with its text free of JSON's escapes."""
+    """Write any JSON as lines of `key: value`, with its text free of JSON's escapes."""
     lines, todo = [], [("", value)]
     while todo:
         key, item = todo.pop()
@@ -89,8 +91,8 @@ def flat(value: object) -> str:
     return "\n".join(lines)
 
 
-def instant(value: object) -> str:
-    """A time given as text, or as seconds or milliseconds since 1970. Empty if it is none of these."""
+def parse_time(value: object) -> str:
+    """Convert text, or seconds or milliseconds since 1970, to an ISO time. Returns "" for anything else."""
     if isinstance(value, (int, float)) and 10**8 < value < 10**13:
         return clock.from_epoch(value / 1000 if value > 10**11 else value)
     read = clock.read_time(value.strip()) if isinstance(value, str) else None
@@ -98,7 +100,7 @@ def instant(value: object) -> str:
 
 
 def parsed(data: bytes | str) -> Record | None:
-    """The JSON object in `data`, if that is what it is."""
+    """Parse a JSON object. Returns None for anything else."""
     try:
         value = json.loads(data if isinstance(data, str) else decode(data, errors="replace"), strict=False)
     except (ValueError, RecursionError):
@@ -106,7 +108,11 @@ def parsed(data: bytes | str) -> Record | None:
     return value if isinstance(value, dict) else None
 
 
-def words_of(content: object) -> str:
-    """The text of a message's blocks, without its reasoning."""
-    blocks = (block for block in objects_in(content) if not block.get("thought"))
-    return "\n\n".join(text_at(b, "text") for b in blocks if (text_at(b, "type") or "text").lower().endswith("text"))
+def join_text_blocks(content: object) -> str:
+    """Return the text of a message's blocks, without its reasoning."""
+    texts = []
+    for block in objects_in(content):
+        kind = text_at(block, "type") or "text"
+        if kind.lower().endswith("text") and not block.get("thought"):
+            texts.append(text_at(block, "text"))
+    return "\n\n".join(texts)

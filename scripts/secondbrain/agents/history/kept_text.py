@@ -1,4 +1,4 @@
-"""What of a message is kept: its speaker's own words, less what is private or secret."""
+"""Reduce a message to the text that may be kept: its speaker's own words, without private spans or secrets."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ from secondbrain.core.credentials.redaction import redacted
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.markdown import without_code
 
-from .prompts import without_host_spans, without_memory, without_spans
+from .prompts import remove_host_spans, remove_memory, remove_spans
 
 # Colours, other control characters, and halves of a UTF-16 pair, which UTF-8 cannot hold.
 _UNPRINTABLE = r"\x1b\[[0-9;?]{0,30}[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff]"
-_PIECE = limits.NOTE_BYTES // 4  # characters that fit a note in any script
-# The tag is talked about, or stands for a value that a log hides, and opens no span.
+_PIECE_CHARACTERS = limits.NOTE_BYTES // 4  # characters that fit a note in any script
+# A tag that opens no span, because it is only talked about or stands for a value that a log hides.
 _NAMED_TAG = (
     r"(?i)(?<=`)</?private>(?=`)|<private>\s?(?:…|\.\.\.)\s?</private>"
     r"|<private>(?= (?:tags?|elements?|spans?|blocks?|markers?|placeholders?|instead of)\b"
@@ -29,43 +29,43 @@ _BARE_CODE = (
 )
 
 
-def _printable(text: str) -> str:
+def _remove_unprintable(text: str) -> str:
     return "\n".join(re.sub(_UNPRINTABLE, "", text).splitlines())
 
 
-def _without_private_spans(text: str) -> str:
+def _remove_private_spans(text: str) -> str:
     """Remove each span. One that is never closed runs to the end, unless it opens inside code."""
     if "<" not in text or "<private" not in text.lower():
         return text
     text = re.sub(_NAMED_TAG, lambda tag: tag[0].replace("<", "\0"), text)  # a printable text has none of its own
-    text = without_spans(text, "private", unclosed_too=False)
+    text = remove_spans(text, "private", unclosed_too=False)
     if opening := re.search(_OPENING_TAG, without_code(text)):
         text = text[: opening.start()]
     return text.replace("\0", "<")
 
 
 def has_private_mark(text: str) -> bool:
-    """Whether the text would be private as a note."""
-    pieces = (text[start : start + _PIECE] for start in range(0, len(text), _PIECE))
+    """Return whether the text would be private as a note."""
+    pieces = (text[start : start + _PIECE_CHARACTERS] for start in range(0, len(text), _PIECE_CHARACTERS))
     return any(Document("said.md", piece.encode(), 0).has_private_mark for piece in pieces)
 
 
 def is_marked_private(prompt: str) -> bool:
-    """Whether the user marked a whole prompt, as with `#private` outside code. A private span is no such mark."""
-    text = re.sub(_BARE_CODE, "code", _without_private_spans(_printable(prompt)))
+    """Return whether the user marked a whole prompt, as with `#private` outside code. A private span does not count."""
+    text = re.sub(_BARE_CODE, "code", _remove_private_spans(_remove_unprintable(prompt)))
     text = re.sub("(?i)<private>", "tag", text)
     # A diff or an SQL comment begins as damaged frontmatter does.
     return has_private_mark(text if text.startswith("---\n") else f"Said:\n\n{text}")
 
 
 def has_private_span(text: str) -> bool:
-    printable = _printable(text)
-    return _without_private_spans(printable) != printable
+    printable = _remove_unprintable(text)
+    return _remove_private_spans(printable) != printable
 
 
 def kept_words(text: str) -> str:
     """Return a message without its private spans, its secrets, and what hosts and hooks put in it."""
-    return redacted(without_host_spans(_without_private_spans(without_memory(_printable(text))))).strip()
+    return redacted(remove_host_spans(_remove_private_spans(remove_memory(_remove_unprintable(text))))).strip()
 
 
 def kept_prompt(prompt: str) -> str:

@@ -1,4 +1,4 @@
-"""OpenCode's conversations, which share one SQLite file. It is opened read-only."""
+"""Read OpenCode's conversations, which share one SQLite file. The file is opened read-only."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from .formats import CALL, RESULT, REWIND, Record, TranscriptEntry, instant, object_at, parsed, text_at
+from .formats import CALL, RESULT, REWIND, Record, TranscriptEntry, object_at, parse_time, parsed, text_at
 from .readers import TranscriptReader
 from .transcripts import Transcript
 
@@ -17,7 +17,7 @@ _SUBAGENT = r'<task(?: id="|_id: ?)([\w-]{1,60})'  # in the message by which one
 
 
 @contextmanager
-def _opened(path: str) -> Iterator[sqlite3.Connection]:
+def _open(path: str) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(f"{Path(path).absolute().as_uri()}?mode=ro", uri=True)) as db:
             db.text_factory = lambda data: data.decode(errors="replace")
@@ -27,11 +27,11 @@ def _opened(path: str) -> Iterator[sqlite3.Connection]:
         raise ValueError(str(error)) from error
 
 
-def _object(data: object) -> Record:
+def _parse_column(data: object) -> Record:
     return (parsed(data) if isinstance(data, (str, bytes)) else None) or {}
 
 
-def _sessions(db: sqlite3.Connection, only: str = "") -> dict[str, Record]:
+def _read_sessions(db: sqlite3.Connection, only: str = "") -> dict[str, Record]:
     if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'session'").fetchone():
         return {}
     rows = db.execute("SELECT * FROM session WHERE id = ?", (only,)) if only else db.execute("SELECT * FROM session")
@@ -40,68 +40,76 @@ def _sessions(db: sqlite3.Connection, only: str = "") -> dict[str, Record]:
 
 
 class OpenCodeSession(Transcript):
-    """An offset is the row number up to which every message has been read."""
+    """A conversation in OpenCode's database. An offset is the rowid up to which every message has been read."""
 
     deletes_on_rewind = True
 
     def entries(self, offset: int) -> Iterator[TranscriptEntry]:
         reader = TranscriptReader()
-        with _opened(self.path) as db:
-            if self._about(db).get("parent_id"):
+        seen = {self.conversation}
+        with _open(self.path) as db:
+            if self._read_session(db).get("parent_id"):
                 return
-            for reached, record in _messages(db, self.conversation, offset):
-                for entry in (*reader.entries_of(record), *_subagent_entries(db, record)):
+            for reached, record in _read_messages(db, self.conversation, offset):
+                for entry in (*reader.read_record(record), *_read_subagents(db, record, seen)):
                     yield entry._replace(span=(offset, reached))
                 offset = reached
-            if undone := self._undone_from(db):
+            if undone := self._read_first_undone(db):
                 yield TranscriptEntry(REWIND, undone, host="opencode", span=(offset, offset))
 
     def fingerprint(self, offset: int) -> str:
-        with _opened(self.path) as db:
+        with _open(self.path) as db:
             message = db.execute("SELECT id FROM message WHERE rowid = ?", (offset,)).fetchone()
-            return f"{message}{self._undone_from(db)}"
+            return f"{message}{self._read_first_undone(db)}"
 
     def extent(self) -> int:
-        with _opened(self.path) as db:
+        with _open(self.path) as db:
             return int(db.execute("SELECT max(rowid) FROM message").fetchone()[0] or 0)
 
-    def _about(self, db: sqlite3.Connection) -> Record:
-        return _sessions(db, self.conversation).get(self.conversation, {})
+    def _read_session(self, db: sqlite3.Connection) -> Record:
+        return _read_sessions(db, self.conversation).get(self.conversation, {})
 
-    def _undone_from(self, db: sqlite3.Connection) -> str:
-        """The first message that the user has undone. OpenCode deletes it, and all after it, at the next prompt."""
-        return text_at(_object(self._about(db).get("revert")), "messageID")
+    def _read_first_undone(self, db: sqlite3.Connection) -> str:
+        """Return the id of the first undone message. OpenCode deletes it, and all after it, at the next prompt."""
+        return text_at(_parse_column(self._read_session(db).get("revert")), "messageID")
 
 
-def _messages(db: sqlite3.Connection, session: str, after: int) -> Iterator[tuple[int, Record]]:
-    """Each message with its parts, as `opencode export` prints it, after the offset that is then reached.
+def _read_messages(db: sqlite3.Connection, session: str, after: int) -> Iterator[tuple[int, Record]]:
+    """Yield the offset reached and each message with its parts, as `opencode export` prints it.
 
-    They come in the order of time, which need not be that of the rows.
+    Messages come in order of time, which need not be that of the rows.
     """
     sql = "SELECT rowid, id, data FROM message WHERE session_id = ? AND rowid > ? ORDER BY rowid"
-    infos = [(row, _object(data) | {"id": key}) for row, key, data in db.execute(sql, (session, after))]
+    infos = [(row, _parse_column(data) | {"id": key}) for row, key, data in db.execute(sql, (session, after))]
     rows, read = deque(row for row, _ in infos), set()
-    for row, info in sorted(infos, key=lambda pair: instant(object_at(pair[1], "time").get("created"))):
+    for row, info in sorted(infos, key=lambda pair: parse_time(object_at(pair[1], "time").get("created"))):
         read.add(row)
         while rows and rows[0] in read:
             after = rows.popleft()
         parts = db.execute("SELECT data FROM part WHERE message_id = ? ORDER BY rowid", (info["id"],))
-        yield after, {"info": info, "parts": [_object(data) for (data,) in parts]}
+        yield after, {"info": info, "parts": [_parse_column(data) for (data,) in parts]}
 
 
-def _subagent_entries(db: sqlite3.Connection, record: Record) -> Iterator[TranscriptEntry]:
-    """A subagent works in a session of its own, and may start others. What they touched, the turn touched."""
-    waiting = _subagents_in(record)
-    seen = set(waiting)
+def _read_subagents(db: sqlite3.Connection, record: Record, seen: set[str]) -> Iterator[TranscriptEntry]:
+    """Yield the calls and results of the subagents that a message names, and of any that those started.
+
+    Each session is read once and then added to `seen`, as many messages may name a subagent that is resumed.
+    """
+    waiting = _find_subagents(record)
     while waiting:
+        session = waiting.pop()
+        if session in seen:
+            continue
+        seen.add(session)
         reader = TranscriptReader()
-        for _, message in _messages(db, waiting.pop(), 0):
-            yield from (entry for entry in reader.entries_of(message) if entry.kind in (CALL, RESULT))
-            waiting |= _subagents_in(message) - seen
-            seen |= waiting
+        for _, message in _read_messages(db, session, 0):
+            for entry in reader.read_record(message):
+                if entry.kind in (CALL, RESULT):
+                    yield entry._replace(is_copy=True)
+            waiting |= _find_subagents(message)
 
 
-def _subagents_in(record: Record) -> set[str]:
+def _find_subagents(record: Record) -> set[str]:
     named = {text_at(object_at(part, "state", "metadata"), "sessionId") for part in record["parts"]}
     for part in record["parts"]:
         if part.get("synthetic"):
@@ -109,13 +117,14 @@ def _subagents_in(record: Record) -> set[str]:
     return named - {""}
 
 
-def sessions_in(path: str) -> list[Transcript]:
+def list_sessions(path: str) -> list[Transcript]:
+    """List the conversations in a database, in the order in which they began."""
     found: list[Transcript] = []
-    with _opened(path) as db:
-        known = _sessions(db)
+    with _open(path) as db:
+        known = _read_sessions(db)
         starts = dict(db.execute("SELECT session_id, min(rowid) FROM message GROUP BY session_id"))
         latest = db.execute("SELECT session_id, max(rowid), data FROM message GROUP BY session_id")
         for name, _, data in sorted(latest, key=lambda row: starts[row[0]]):  # a fork after its parent
-            folder = text_at(known.get(name, {}), "directory") or text_at(object_at(_object(data), "path"), "cwd")
+            folder = text_at(known.get(name, {}), "directory") or text_at(object_at(_parse_column(data), "path"), "cwd")
             found.append(OpenCodeSession(path, str(name), folder))
     return found

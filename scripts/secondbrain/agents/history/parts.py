@@ -1,4 +1,4 @@
-"""A conversation as notes. It is cut into parts, so that adding to it rewrites little."""
+"""Write and read a conversation as notes. Each note is one part of it, so that adding a turn rewrites little."""
 
 from __future__ import annotations
 
@@ -13,12 +13,12 @@ from secondbrain.storage.okf import edit, markdown
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.values import Plain
 
+from .conversation_key import conversation_key
 from .formats import AGENT, USER
 from .kept_text import has_private_mark
-from .memory_block import conversation_key
 
 PART_BYTES = 16_000
-# Frontmatter is searched like text, so these are no words that someone would look for.
+# Frontmatter is searched like text, so these keys are not words that someone would search for.
 _SESSION, MARKS = "sb_sessionid", "sb_msgids"
 MARK_LENGTH = 12
 _TITLE_CHARACTERS = 70
@@ -30,11 +30,13 @@ _NAME = r"([0-9a-f]{12})-(\d{1,9})(?:\.[0-9a-f]{8}\.conflict)?(?:\.md)?$"
 
 
 class Message(NamedTuple):
+    """A message that is ready to be saved."""
+
     speaker: str
     text: str
     at: str
     host: str
-    mark: str  # by which it is known again, in a transcript that is read once more
+    mark: str  # identifies it when the transcript is read again
 
 
 class MessageBlock(NamedTuple):
@@ -42,22 +44,24 @@ class MessageBlock(NamedTuple):
 
     speaker: str  # empty for what the user has written in between by hand
     text: str
-    mark: str  # empty if an edit by hand has parted the blocks from their marks
+    mark: str  # empty if an edit by hand has left the blocks and the marks out of step
 
 
 def place_of(path: str) -> tuple[str, int]:
-    """The key of the conversation that a note is of, and the part's number. Empty and 0 for any other note."""
+    """Return the conversation's key and the part's number from a path, or "" and 0 if it is not a part's."""
     named = re.search(_NAME, path)
     return (named[1], int(named[2])) if named else ("", 0)
 
 
-def marks_of(note: Document) -> list[str]:
+def read_marks(note: Document) -> list[str]:
+    """Return the mark of each message in a part, in order."""
     return re.findall(f"[0-9a-f]{{{MARK_LENGTH}}}", note.field(MARKS))
 
 
-def blocks_of(note: Document) -> list[MessageBlock]:
+def read_blocks(note: Document) -> list[MessageBlock]:
+    """Split a part into its messages and any text that the user wrote between them."""
     pieces = re.split(_BLOCK, note.body)
-    marks = marks_of(note)
+    marks = read_marks(note)
     if len(marks) != len(pieces) // 3:
         marks = [""] * (len(pieces) // 3)
     blocks = [MessageBlock("", pieces[0].strip(), "")]
@@ -69,55 +73,61 @@ def blocks_of(note: Document) -> list[MessageBlock]:
     return [block for block in blocks if block.speaker or block.text]
 
 
-def changes_to_hold(note: Document, blocks: list[MessageBlock]) -> list[Change]:
+def plan_replace_blocks(note: Document, blocks: list[MessageBlock]) -> list[Change]:
     """Rewrite a part with these blocks in place of its own, or remove it if there are none."""
     if not blocks:
         return [Change.remove(note)]
-    before = blocks_of(note)
+    before = read_blocks(note)
     fields = {}
     if any(block.mark for block in before):
         fields[MARKS] = "m" + "".join(block.mark for block in blocks)
     if blocks[0] != before[0]:
-        fields["title"] = _title(blocks[0].text)
-    body = "\n\n".join(_block(block.speaker, block.text) if block.speaker else block.text for block in blocks)
+        fields["title"] = _make_title(blocks[0].text)
+    body = "\n\n".join(_format_block(block.speaker, block.text) if block.speaker else block.text for block in blocks)
     return rewrite(note, edit.with_content(edit.with_fields(note, fields), body))
 
 
-def _day(at: str) -> str:
+def _format_day(at: str) -> str:
     return clock.local(at).date().isoformat()
 
 
-def _pieces(text: str) -> Iterator[str]:
-    """A long message in pieces that fit a part, cut at a line's end or else at a space."""
+def _split_message(text: str) -> Iterator[str]:
+    """Split a long message into pieces that fit a part, at a line's end or else at a space."""
     start = 0
     while start < len(text):
         end = start + len(text[start : start + PART_BYTES].encode()[:PART_BYTES].decode(errors="ignore"))
         if end < len(text):
-            end = next((cut + 1 for gap in "\n " if (cut := text.rfind(gap, (start + end) // 2, end)) > 0), end)
+            for separator in ("\n", " "):
+                cut = text.rfind(separator, (start + end) // 2, end)
+                if cut > 0:
+                    end = cut + 1
+                    break
         yield text[start:end].rstrip()
         start = end
 
 
-def _block(speaker: str, text: str) -> str:
-    """Every line is quoted, so that none can pass for a speaker, and an open fence ends with its message."""
+def _format_block(speaker: str, text: str) -> str:
+    """Format a message. Every line is quoted, so that none can pass for a speaker and an open fence ends with it."""
     block = f"**{speaker}:**\n" + "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
-    block = _escaped(block, _TAG_OR_LINK)
+    block = _escape(block, _TAG_OR_LINK)
     if re.search("(?i)priva|psych|::", text) and has_private_mark(block):  # in one of the rarer forms
         label, _, quoted = block.partition("\n")
-        return f"{label}\n{_escaped(quoted, _ANY_MARK)}"
+        return f"{label}\n{_escape(quoted, _ANY_MARK)}"
     return block
 
 
-def _escaped(block: str, pattern: str) -> str:
+def _escape(block: str, pattern: str) -> str:
+    """Put a backslash before each match that is outside code."""
     cuts = [found.start() for found in re.finditer(pattern, markdown.without_code(block))]
     return "\\".join(block[start:end] for start, end in zip([0, *cuts], [*cuts, len(block)], strict=True))
 
 
-def unescaped(text: str) -> str:
+def unescape(text: str) -> str:
+    """Remove the backslashes that saving a message added."""
     return re.sub(r"\\(?=[#\[:])|(?i:(?<=<private)\\(?=>))", "", text)
 
 
-def _title(text: str) -> str:
+def _make_title(text: str) -> str:
     line = " ".join(re.sub(r"\[\[+|\]\]+|`+|(?<=\])\(", " ", text[: 4 * _TITLE_CHARACTERS]).split())
     return line if len(line) <= _TITLE_CHARACTERS else line[:_TITLE_CHARACTERS].rsplit(" ", 1)[0] + "…"
 
@@ -127,40 +137,40 @@ class _Draft:
 
     def __init__(self, note: Document) -> None:
         self.note = note
-        self.day = _day(note.created)
+        self.day = _format_day(note.created)
         self.size = len(note.body.encode())
         self.blocks: list[str] = []
         self.messages: list[Message] = []
 
-    def finished(self) -> Document:
+    def finish(self) -> Document:
         last = self.messages[-1]
-        marks = "".join([*marks_of(self.note), *(message.mark for message in self.messages)])
+        marks = "".join([*read_marks(self.note), *(message.mark for message in self.messages)])
         generated = {"by": f"{last.host}/transcript", "at": Plain(max(last.at, self.note.time("generated") or ""))}
         note = edit.with_fields(self.note, {"generated": generated, MARKS: f"m{marks}"})
         return edit.appended(note, "\n\n".join(self.blocks))
 
 
-def written(
-    messages: list[Message], conversation: str, project: str, last: Document | None, number: int
+def append_messages(
+    messages: list[Message], conversation: str, project: str, last: Document | None, part_number: int
 ) -> Iterator[Document]:
-    """The parts that hold `messages`: the `last` one while it has room, then new ones that count on from `number`.
+    """Return the parts with `messages` added: the `last` one while it has room, then new ones after part `part_number`.
 
-    A part is of one day and one project, so that it is found, and forgotten, by those.
+    A part covers one day and one project, so that it can be found and forgotten by those.
     """
     drafts = [_Draft(last)] if last and last.field("sb_project") == " ".join(project.split()) else []
     for message in messages:
-        for count, piece in enumerate(_pieces(message.text)):
-            block, day = _block(message.speaker, piece), _day(message.at)
+        for count, piece in enumerate(_split_message(message.text)):
+            block, day = _format_block(message.speaker, piece), _format_day(message.at)
             size = len(block.encode()) + 2
             # An answer stays with its question if it can.
-            room = PART_BYTES if message.speaker == USER or count else PART_BYTES * 5 // 4
-            if not drafts or drafts[-1].day != day or drafts[-1].size + size > room:
-                number += 1
-                path = f"{day[:7]}/{day} {message.host} {conversation_key(conversation)}-{number}.md"
-                head = {"type": "Conversation", "title": _title(piece), "sb_created": Plain(message.at)}
+            max_bytes = PART_BYTES if message.speaker == USER or count else PART_BYTES * 5 // 4
+            if not drafts or drafts[-1].day != day or drafts[-1].size + size > max_bytes:
+                part_number += 1
+                path = f"{day[:7]}/{day} {message.host} {conversation_key(conversation)}-{part_number}.md"
+                head = {"type": "Conversation", "title": _make_title(piece), "sb_created": Plain(message.at)}
                 head |= {"sb_project": project, _SESSION: conversation[:200]}
                 drafts.append(_Draft(edit.new_document(path, head, "", time.time())))
             drafts[-1].size += size
             drafts[-1].blocks.append(block)
             drafts[-1].messages.append(message)
-    return (draft.finished() for draft in drafts if draft.blocks)
+    return (draft.finish() for draft in drafts if draft.blocks)

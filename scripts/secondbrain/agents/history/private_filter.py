@@ -12,6 +12,7 @@ from secondbrain.core.errors import NotFoundError
 from secondbrain.core.paths import fold, name_of, without_suffix
 from secondbrain.storage.bundle.layout import ENVELOPES
 from secondbrain.storage.commits.coordinator import Coordinator
+from secondbrain.storage.index import history_queries
 from secondbrain.storage.okf.privacy import PRIVATE_TAGS, PRIVATE_TYPES
 
 from .formats import CALL, RESULT, SUMMARY, TranscriptEntry
@@ -45,32 +46,33 @@ _SHORTEST_ID = 4
 _LONGEST_NAME = 255
 
 
-class _Known(NamedTuple):
+class _PrivateNames(NamedTuple):
+    """The folded names by which the private notes can be reached."""
+
     paths: dict[str, list[str]]  # by file name
     refs: set[str]
     ids: set[str]
 
     def has(self, ref: str) -> bool:
-        name = _bare(ref)
+        name = _strip_ref(ref)
         is_id = len(name) >= _SHORTEST_ID and any(uid.startswith(name) for uid in self.ids)
         return is_id or not self.refs.isdisjoint((ref, name))
 
 
 class PrivateTurnDetector:
-    """Those of the user's Bundle, which is not read until a turn could have named one."""
+    """Checks entries against the user's private notes. The Bundle is not read until an entry could name one."""
 
     def __init__(self, store: Coordinator) -> None:
         self._store = store
         self._in_bundle: dict[str, bool] = {}  # by working folder
 
     @cached_property
-    def _known(self) -> _Known:
+    def _private_names(self) -> _PrivateNames:
         store = self._store
-        sql = "SELECT path, title, uid, key FROM notes LEFT JOIN names ON note = id WHERE private"
         try:
-            rows = store.read(lambda: store.db.execute(sql).fetchall())
+            rows = store.read(lambda: history_queries.list_private_names(store.db))
             if store.is_stale:
-                rows = store.reindex(lambda: store.db.execute(sql).fetchall(), full=False)
+                rows = store.reindex(lambda: history_queries.list_private_names(store.db), full=False)
         except NotFoundError:
             rows = []
         finally:
@@ -79,71 +81,74 @@ class PrivateTurnDetector:
         for path in {fold(row[0]) for row in rows}:
             paths.setdefault(name_of(path), []).append(path)
         refs = {fold(name) for row in rows for name in (*row, without_suffix(row[0])) if name}
-        return _Known(paths, refs, {fold(row[2]) for row in rows if row[2]})
+        return _PrivateNames(paths, refs, {fold(row[2]) for row in rows if row[2]})
 
-    def touched_by(self, entry: TranscriptEntry, folder: str) -> bool:
-        """`folder` is where the agent works."""
+    def is_private_entry(self, entry: TranscriptEntry, folder: str) -> bool:
+        """Return whether an entry reads, writes or names a private note. `folder` is where the agent works."""
         text = fold(entry.text)
         if entry.kind in (CALL, RESULT, SUMMARY) and "private" in text and re.search(_SHOWN, text):
             return True
         if entry.kind == CALL and re.search(_ENVELOPE, text):  # in a result it is only a name in a listing
             return True
-        near = self._is_near(text, folder)
+        is_near = self._is_near(text, folder)
         has_file = ".md" in text or ".markdown" in text
-        is_about_notes = self._in_bundle[folder] or (near and has_file) or _is_ours(text)
+        is_about_notes = self._in_bundle[folder] or (is_near and has_file) or _is_our_call(text)
         if entry.kind == CALL and is_about_notes and re.search(_ASKED, text):
             return True
-        if entry.kind == CALL and any(self._known.has(ref) for ref in _refs_in(text)):  # Cursor keeps no results
+        if entry.kind == CALL and any(
+            self._private_names.has(ref) for ref in _find_refs(text)
+        ):  # Cursor keeps no results
             return True
-        return has_file and self._names_a_file(_with_plain_paths(text), near, folder)
+        return has_file and self._has_private_file(_unescape_paths(text), is_near, folder)
 
-    def named_by(self, call: TranscriptEntry, folder: str) -> set[str]:
-        """All that may be the name of a note which this call used, in folded form."""
+    def find_note_names(self, call: TranscriptEntry, folder: str) -> set[str]:
+        """Return, in folded form, everything in a call that may be the name of a note that it used."""
         text = fold(call.text)
-        names = {_bare(ref) for ref in _refs_in(text)}
-        names.update(SAVED + title for title in _refs_in(text, _NEW_TITLE))
+        names = {_strip_ref(ref) for ref in _find_refs(text)}
+        names.update(SAVED + title for title in _find_refs(text, _NEW_TITLE))
         if ".md" in text and self._is_near(text, folder):
-            for before in _with_plain_paths(text).split(".md")[:-1]:
+            for before in _unescape_paths(text).split(".md")[:-1]:
                 words = re.split(r"""[/"'\n]""", before[-_LONGEST_NAME:])[-1].split(" ")
                 names.update(" ".join(words[start:]) + ".md" for start in range(len(words)))
         return names
 
     def _is_near(self, text: str, folder: str) -> bool:
-        """Whether the agent works in the Bundle, or the text names its folder."""
+        """Return whether the agent works in the Bundle, or the text names its folder."""
         root = self._store.bundle.root
         if folder not in self._in_bundle:
             self._in_bundle[folder] = bool(folder) and files.is_inside(os.path.realpath(folder), root)
         return self._in_bundle[folder] or _has_folder(text, fold(os.path.basename(root)))
 
-    def _names_a_file(self, text: str, near: bool, folder: str) -> bool:
-        paths = self._known.paths
+    def _has_private_file(self, text: str, is_near: bool, folder: str) -> bool:
+        paths = self._private_names.paths
         names = tuple(paths)
         seen: set[str] = set()
         for suffix in re.finditer(r"\.(?:md|markdown)\b", text):
             if text.endswith(names, 0, suffix.end()):
                 seen.update(name for name in names if text.endswith(name, 0, suffix.end()))
         return any(
-            re.search(rf"(?:(?<![\w-])|(?<=/n)){re.escape(name)}", text) and (near or _fits(path, text, folder))
+            re.search(rf"(?:(?<![\w-])|(?<=/n)){re.escape(name)}", text)
+            and (is_near or _is_same_file(path, text, folder))
             for name in seen
             for path in paths[name]
         )
 
 
-def _is_ours(call: str) -> bool:
+def _is_our_call(call: str) -> bool:
     return "brain" in call and bool(re.search(_OURS, call))
 
 
 def _has_folder(text: str, name: str) -> bool:
-    """Whether a folder's name is in the text as a whole word."""
+    """Return whether a folder's name is in the text as a whole word."""
     return name in text and bool(re.search(rf"(?:(?<![\w-])|(?<=[/\\]n)){re.escape(name)}(?![\w-])", text))
 
 
-def _fits(path: str, text: str, folder: str) -> bool:
-    """Whether a file name that is said away from the Bundle means this note. Any project has a notes.md."""
-    *above, name = path.split("/")
-    if above and f"{above[-1]}/{name}" in text:
+def _is_same_file(path: str, text: str, folder: str) -> bool:
+    """Return whether a file name, mentioned away from the Bundle, means this note. Any project has a notes.md."""
+    *parents, name = path.split("/")
+    if parents and f"{parents[-1]}/{name}" in text:
         return True
-    if above and not _has_folder(text, above[-1]):
+    if parents and not _has_folder(text, parents[-1]):
         return False
     if not re.search(rf"(?:(?<![\w-])(?<!\w/)|(?<=/n)){re.escape(name)}", text):  # it is in some other folder
         return False
@@ -153,14 +158,14 @@ def _fits(path: str, text: str, folder: str) -> bool:
         return True
 
 
-def _with_plain_paths(text: str) -> str:
+def _unescape_paths(text: str) -> str:
     """Undo the escapes of URLs and shells, and turn Windows' separators into slashes."""
     return re.sub(r"\\+", "/", re.sub(r"\\{1,4}(?=[ ()'&])", "", text.replace("%20", " ")))
 
 
-def _refs_in(call: str, pattern: str = _REF) -> set[str]:
-    return {"".join(groups).strip() for groups in re.findall(pattern, call)} if _is_ours(call) else set()
+def _find_refs(call: str, pattern: str = _REF) -> set[str]:
+    return {"".join(groups).strip() for groups in re.findall(pattern, call)} if _is_our_call(call) else set()
 
 
-def _bare(ref: str) -> str:
+def _strip_ref(ref: str) -> str:
     return ref.removeprefix("[[").removesuffix("]]").removeprefix("./")

@@ -1,6 +1,6 @@
-"""Tell what the user typed from what hosts and hooks write in the user's name.
+"""Separate what the user typed from what hosts and hooks write in the user's name.
 
-The recall hook asks this of every prompt, so an ordinary one is answered without compiling a pattern.
+The recall hook does this for every prompt, so an ordinary prompt is handled without compiling a pattern.
 """
 
 import re
@@ -13,7 +13,7 @@ _HOST_TAGS = (
     "bash-(?:input|stdout|stderr)|teammate-message|cross-session-message|user_shell_command|user_action|"
     "goal_context|codex_internal_context|state_snapshot|mode_notice"
 )
-# How a message begins that is the host's own from start to end.
+# The openings of messages that a host writes entirely by itself.
 _HOST_OPENINGS = (
     # Claude Code
     "<local-command-",
@@ -50,19 +50,27 @@ _SETTING_COMMANDS = (
 PLAN_TRAILER = "read the full transcript at: "
 _PLAN_FEEDBACK = "\n\nUser feedback on this plan: "
 _CODEX_REQUEST = "## My request for Codex:"
+_MAX_SEARCHED_CHARS = 2000
 
 
-def typed_words(prompt: str) -> str:
+def extract_typed_text(prompt: str) -> str:
     """Return the part of a prompt that the user typed. It is empty if the prompt is the host's own."""
-    text = without_spans(without_memory(prompt), _HOST_TAGS, unclosed_too=False)
-    text = _unwrapped(text.strip()).strip()
+    text = remove_spans(remove_memory(prompt), _HOST_TAGS, unclosed_too=False)
+    text = _unwrap(text.strip()).strip()
     return "" if text.startswith(_HOST_OPENINGS) else text
 
 
-def _unwrapped(text: str) -> str:
+def own_words(prompt: str) -> str:
+    """Return the typed text of a prompt to search for. A long paste is cut to its two ends."""
+    text = extract_typed_text(prompt)
+    half = _MAX_SEARCHED_CHARS // 2
+    return text if len(text) <= _MAX_SEARCHED_CHARS else f"{text[:half]} {text[-half:]}"
+
+
+def _unwrap(text: str) -> str:
     """Take the user's words out of the forms in which hosts wrap them."""
     if text.startswith(("<command-name>", "<command-message>")):
-        name, arguments = _between(text, "command-name"), _between(text, "command-args")
+        name, arguments = _read_tag(text, "command-name"), _read_tag(text, "command-args")
         is_request = arguments and name.lstrip("/") not in _SETTING_COMMANDS.split()
         return f"{name} {arguments}" if is_request else ""
     if text.startswith("Implement the following plan:") and PLAN_TRAILER in text:
@@ -70,25 +78,27 @@ def _unwrapped(text: str) -> str:
     if text.startswith("# ") and _CODEX_REQUEST in text:
         return text.rpartition(_CODEX_REQUEST)[2]
     if text.startswith(("User steering update:\n<user_input>", "User hints:\n<user_input>")):
-        return _between(text, "user_input")
+        return _read_tag(text, "user_input")
     if "<user_command " in text:
         return re.sub(r'<user_command slash="([^"<>]*)">', r"/\1 ", text).replace("</user_command>", "")
     return text
 
 
-def _between(text: str, tag: str) -> str:
+def _read_tag(text: str, tag: str) -> str:
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
 
 
-def without_memory(text: str) -> str:
-    return without_spans(text, MEMORY_TAG, unclosed_too=True)
+def remove_memory(text: str) -> str:
+    """Remove the blocks that our hooks added."""
+    return remove_spans(text, MEMORY_TAG, unclosed_too=True)
 
 
-def without_host_spans(text: str) -> str:
-    return without_spans(text, f"{_HOST_TAGS}|command-(?:name|message|args)", unclosed_too=False)
+def remove_host_spans(text: str) -> str:
+    """Remove the tagged spans that hosts add, such as system reminders."""
+    return remove_spans(text, f"{_HOST_TAGS}|command-(?:name|message|args)", unclosed_too=False)
 
 
-def without_spans(text: str, tags: str, *, unclosed_too: bool) -> str:
+def remove_spans(text: str, tags: str, *, unclosed_too: bool) -> str:
     """Remove each span between an opening tag and its closing one. Spans nest, and `tags` is a pattern."""
     if "<" not in text:
         return text

@@ -1,4 +1,4 @@
-"""Read each host's records as entries. The formats are internal, so what is not known is passed over."""
+"""Read each host's records as entries. The formats are the hosts' internal ones, so anything unknown is skipped."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from . import formats
-from .answers import exchanges, feedback_in, questions_in
+from .answers import list_questions, read_answers, read_feedback
 from .formats import (
     AGENT,
     CALL,
@@ -17,14 +17,14 @@ from .formats import (
     Record,
     TranscriptEntry,
     flat,
-    instant,
+    join_text_blocks,
     object_at,
     objects_in,
+    parse_time,
     parsed,
     text_at,
-    words_of,
 )
-from .prompts import PLAN_TRAILER, typed_words
+from .prompts import PLAN_TRAILER, extract_typed_text
 
 _CLAUDE_FILES = ("file", "edited_text_file", "selected_lines_in_ide", "mcp_resource", "compact_file_reference")
 _CLAUDE_ASIDES = ("isMeta", "isSidechain", "isApiErrorMessage", "isVisibleInTranscriptOnly")
@@ -43,34 +43,38 @@ class TranscriptReader:
     def __init__(self) -> None:
         self._questions: dict[str, list[Record]] = {}  # by the id of the call
 
-    def entries_of(self, record: Record) -> list[TranscriptEntry]:
-        """The host is told from each record's shape, as Cursor runs Claude Code's hooks on transcripts of its own."""
+    def read_record(self, record: Record) -> list[TranscriptEntry]:
+        """Return the entries in a record.
+
+        The host is detected from each record's shape, as Cursor runs Claude Code's hooks on transcripts of its own.
+        """
         kind, time = text_at(record, "type"), record.get("timestamp")
         origin = ""
         if "payload" in record:
-            host, found = "codex", self._codex(kind, object_at(record, "payload"))
+            host, found = "codex", self._read_codex(kind, object_at(record, "payload"))
             key = time and f"{time} {text_at(object_at(record, 'payload', 'item'), 'id')}"
         elif "parts" in record and (info := object_at(record, "info")):
-            host, found, key = "opencode", _opencode(record), info.get("id")
+            host, found, key = "opencode", _read_opencode(record), info.get("id")
             time = object_at(info, "time").get("created")
             origin = str(time or "")  # a fork gives its copies new ids
         elif kind == "attachment" or "parentUuid" in record or (kind in ("user", "assistant") and "message" in record):
-            host, found, key = "claude-code", _claude_code(kind, record), record.get("uuid")
+            host, found, key = "claude-code", _read_claude_code(kind, record), record.get("uuid")
         elif kind in ("user", "gemini") or any(name in record for name in ("$rewindTo", "$patch", "$set")):
-            host, found, key = "gemini-cli", _gemini(kind, record), record.get("id")
+            host, found, key = "gemini-cli", _read_gemini(kind, record), record.get("id")
         elif kind == "turn_ended" or (not kind and "message" in record):
-            host, found, key = "cursor", _cursor(kind, record), None
+            host, found, key = "cursor", _read_cursor(kind, record), None
         elif not kind and "content" in record:
-            host, found, key, time = "cline", self._cline(record), record.get("id"), record.get("ts")
+            host, found, key = "cline", self._read_cline(record), record.get("id")
+            time = record.get("ts")
         else:
             return []
-        at = instant(time)
+        at = parse_time(time)
         return [
-            _attributed(entry)._replace(key=f"{key}{entry.key}" if key else "", at=at, host=host, origin=origin)
+            _add_typed_text(entry)._replace(key=f"{key}{entry.key}" if key else "", at=at, host=host, origin=origin)
             for entry in found
         ]
 
-    def _codex(self, kind: str, payload: Record) -> Iterator[TranscriptEntry]:
+    def _read_codex(self, kind: str, payload: Record) -> Iterator[TranscriptEntry]:
         item = object_at(payload, "item") if payload.get("type") == "item_completed" else payload
         name = text_at(item, "type")
         if kind == "session_meta":
@@ -81,66 +85,75 @@ class TranscriptReader:
         elif kind == "compacted":
             yield TranscriptEntry(SUMMARY, text_at(payload, "message"))
         elif kind == "response_item":
-            yield from self._codex_response(name, item)
+            yield from self._read_codex_response(name, item)
         elif kind == "event_msg":
-            yield from _codex_event(name, item)
+            yield from _read_codex_event(name, item)
 
-    def _codex_response(self, name: str, item: Record) -> Iterator[TranscriptEntry]:
-        """Its messages repeat the dialogue, among turns that no one typed."""
+    def _read_codex_response(self, name: str, item: Record) -> Iterator[TranscriptEntry]:
+        """Read calls and results. Messages are skipped: they repeat the dialogue, among turns that no one typed."""
         call = text_at(item, "call_id")
         if name.endswith("_call"):
             yield TranscriptEntry(CALL, flat(item))
             if item.get("name") == "request_user_input":
-                self._questions[call] = questions_in(parsed(text_at(item, "arguments")) or {})
+                self._questions[call] = list_questions(parsed(text_at(item, "arguments")) or {})
         elif name.endswith("_output"):
-            yield TranscriptEntry(RESULT, shown := flat(item))
-            yield from _codex_subagents(shown)
+            shown = flat(item)
+            yield TranscriptEntry(RESULT, shown)
+            yield from _find_codex_subagents(shown)
             if questions := self._questions.pop(call, None):
                 answers = object_at(parsed(text_at(item, "output")), "answers")
-                yield from exchanges(
+                yield from read_answers(
                     (asked.get("question"), object_at(answers, text_at(asked, "id")).get("answers"))
                     for asked in questions
                 )
-        elif (shown := words_of(item.get("content"))).startswith(("<subagent_notification", "<user_shell_command")):
+        elif (shown := join_text_blocks(item.get("content"))).startswith(
+            ("<subagent_notification", "<user_shell_command")
+        ):
             yield TranscriptEntry(RESULT, shown)
-            yield from _codex_subagents(shown)
+            yield from _find_codex_subagents(shown)
 
-    def _cline(self, record: Record) -> Iterator[TranscriptEntry]:
-        about = object_at(record, "metadata")
-        kind = text_at(about, "kind")
+    def _read_cline(self, record: Record) -> Iterator[TranscriptEntry]:
+        metadata = object_at(record, "metadata")
+        kind = text_at(metadata, "kind")
         if "compaction" in kind:
-            yield TranscriptEntry(SUMMARY, words_of(record["content"]))
+            yield TranscriptEntry(SUMMARY, join_text_blocks(record["content"]))
             return
-        is_notice = about.get("displayOnly") or about.get("displayRole") or kind.endswith(_CLINE_NOTICES)
-        for entry in _message("" if is_notice else text_at(record, "role"), record["content"]):
+        is_notice = metadata.get("displayOnly") or metadata.get("displayRole") or kind.endswith(_CLINE_NOTICES)
+        for entry in _read_message("" if is_notice else text_at(record, "role"), record["content"]):
             if entry.kind == USER:
                 yield TranscriptEntry(USER, re.sub(r"</?user_input\b[^<>]*>", "", entry.text).strip())
             else:
                 yield entry
         for block in objects_in(record["content"]):
             if block.get("type") == "tool_use" and block.get("name") in _CLINE_QUESTION_TOOLS:
-                self._questions[text_at(block, "id")] = questions_in(object_at(block, "input"))
+                self._questions[text_at(block, "id")] = list_questions(object_at(block, "input"))
             elif block.get("type") == "tool_result":
-                questions = self._questions.pop(call := text_at(block, "tool_use_id"), None)
+                call = text_at(block, "tool_use_id")
+                questions = self._questions.pop(call, None)
                 if questions and not block.get("is_error"):
-                    yield from exchanges([(questions[0].get("question"), words_of(block.get("content")))], call)
+                    yield from read_answers(
+                        [(questions[0].get("question"), join_text_blocks(block.get("content")))], call
+                    )
 
 
-def _attributed(entry: TranscriptEntry) -> TranscriptEntry:
-    """Note what the user typed of a prompt. If that is nothing, the message is the host's own."""
+def _add_typed_text(entry: TranscriptEntry) -> TranscriptEntry:
+    """Add to a prompt the part that the user typed.
+
+    If there is none, the prompt is the host's, and becomes a result.
+    """
     if entry.kind != USER:
         return entry
-    typed = typed_words(entry.typed or entry.text)
+    typed = extract_typed_text(entry.typed or entry.text)
     return entry._replace(typed=typed) if typed else entry._replace(kind=RESULT)
 
 
-def _message(role: str, content: object) -> Iterator[TranscriptEntry]:
-    """A message made of the blocks `text`, `tool_use` and `tool_result`."""
+def _read_message(role: str, content: object) -> Iterator[TranscriptEntry]:
+    """Read a message made of the blocks `text`, `tool_use` and `tool_result`."""
     blocks = objects_in(content)
     yield from (
         TranscriptEntry(RESULT, flat(block)) for block in blocks if text_at(block, "type").endswith("tool_result")
     )
-    if words := words_of(content):
+    if words := join_text_blocks(content):
         yield TranscriptEntry({"user": USER, "assistant": AGENT}.get(role, RESULT), words)
     for block in blocks:
         if text_at(block, "type").endswith("tool_use"):
@@ -148,8 +161,8 @@ def _message(role: str, content: object) -> Iterator[TranscriptEntry]:
             yield TranscriptEntry(AGENT, answer) if answer else TranscriptEntry(CALL, flat(block))
 
 
-def _claude_code(kind: str, record: Record) -> Iterator[TranscriptEntry]:
-    entries = list(_claude_content(kind, record))
+def _read_claude_code(kind: str, record: Record) -> Iterator[TranscriptEntry]:
+    entries = list(_read_claude_content(kind, record))
     if "parentUuid" in record and not record.get("isSidechain"):
         is_prompt = kind == "user" and any(entry.kind == USER and not entry.key for entry in entries)
         yield TranscriptEntry(
@@ -158,39 +171,39 @@ def _claude_code(kind: str, record: Record) -> Iterator[TranscriptEntry]:
     yield from entries
 
 
-def _claude_content(kind: str, record: Record) -> Iterator[TranscriptEntry]:
+def _read_claude_content(kind: str, record: Record) -> Iterator[TranscriptEntry]:
     if kind == "attachment":
-        yield from _claude_attachment(object_at(record, "attachment"), record)
+        yield from _read_claude_attachment(object_at(record, "attachment"), record)
     elif record.get("subtype") == "compact_boundary":
         yield TranscriptEntry(formats.COMPACTED, text_at(record, "uuid"))
     elif record.get("isCompactSummary"):
         if parent := text_at(object_at(record, "forkedFrom"), "sessionId"):
             yield TranscriptEntry(formats.PARENT, parent)
-        yield TranscriptEntry(SUMMARY, words_of(object_at(record, "message").get("content")))
+        yield TranscriptEntry(SUMMARY, join_text_blocks(object_at(record, "message").get("content")))
     elif kind in ("user", "assistant"):
-        yield from _claude_message(kind, record)
+        yield from _read_claude_message(kind, record)
 
 
 def _is_aside(record: Record) -> bool:
-    """Whether Claude Code says that neither the user nor the main agent wrote this."""
+    """Return whether Claude Code says that neither the user nor the main agent wrote this record."""
     sender = text_at(object_at(record, "origin"), "kind")
     return any(map(record.get, _CLAUDE_ASIDES)) or sender not in ("", "human", "unclassified")
 
 
-def _claude_attachment(attachment: Record, record: Record) -> Iterator[TranscriptEntry]:
+def _read_claude_attachment(attachment: Record, record: Record) -> Iterator[TranscriptEntry]:
     if attachment.get("type") in _CLAUDE_FILES:
         yield TranscriptEntry(RESULT, flat(attachment))
     elif attachment.get("type") == "queued_command":
         is_typed = attachment.get("commandMode", "prompt") == "prompt"
-        prompt = words_of(attachment.get("prompt"))
-        yield from _claude_relatives(prompt)
+        prompt = join_text_blocks(attachment.get("prompt"))
+        yield from _find_claude_relatives(prompt)
         yield TranscriptEntry(USER if is_typed and not (_is_aside(attachment) or _is_aside(record)) else RESULT, prompt)
 
 
-def _claude_message(role: str, record: Record) -> Iterator[TranscriptEntry]:
+def _read_claude_message(role: str, record: Record) -> Iterator[TranscriptEntry]:
     message, outcome = object_at(record, "message"), object_at(record, "toolUseResult")
     is_aside = _is_aside(record) or message.get("model") == "<synthetic>"
-    for entry in _message("" if is_aside else role, message.get("content")):
+    for entry in _read_message("" if is_aside else role, message.get("content")):
         if entry.kind == USER and entry.text.startswith("[Request interrupted by user"):
             yield TranscriptEntry(END)
         elif entry.kind == USER and record.get("planContent") and PLAN_TRAILER not in entry.text:
@@ -198,23 +211,23 @@ def _claude_message(role: str, record: Record) -> Iterator[TranscriptEntry]:
         else:
             yield entry
     if role == "user":
-        yield from _claude_relatives(words_of(message.get("content")))
+        yield from _find_claude_relatives(join_text_blocks(message.get("content")))
     if subagent := text_at(outcome, "agentId"):
         yield TranscriptEntry(formats.SUBAGENT, subagent)
     if role == "user" and not is_aside:
         notes = object_at(outcome, "annotations")
-        yield from exchanges(
+        yield from read_answers(
             (question, [*objects_in(answer), text_at(object_at(notes, question), "notes")])
             for question, answer in object_at(outcome, "answers").items()
         )
         for block in objects_in(message.get("content")):
             if block.get("type") == "tool_result":
-                yield from feedback_in(words_of(block.get("content")), text_at(block, "tool_use_id"))
+                yield from read_feedback(join_text_blocks(block.get("content")), text_at(block, "tool_use_id"))
     if message.get("stop_reason") == "tool_use":  # each block is a record, so the call may not be written yet
         yield TranscriptEntry(CALL)
 
 
-def _claude_relatives(prompt: str) -> Iterator[TranscriptEntry]:
+def _find_claude_relatives(prompt: str) -> Iterator[TranscriptEntry]:
     """Name the subagent that a notification is from, or the conversation in which an approved plan was made."""
     if "<task-id>" in prompt:
         yield from (TranscriptEntry(formats.SUBAGENT, task) for task in re.findall(r"<task-id>([\w-]{1,100})<", prompt))
@@ -222,10 +235,10 @@ def _claude_relatives(prompt: str) -> Iterator[TranscriptEntry]:
         yield TranscriptEntry(formats.PARENT, parent[1])
 
 
-def _codex_event(name: str, item: Record) -> Iterator[TranscriptEntry]:
+def _read_codex_event(name: str, item: Record) -> Iterator[TranscriptEntry]:
     if name in _CODEX_SPEAKERS:
-        speaker, words = _CODEX_SPEAKERS[name], words_of(item.get("content", item.get("message")))
-        yield TranscriptEntry(speaker, words, typed=_codex_replies(words) if speaker == USER else "")
+        speaker, words = _CODEX_SPEAKERS[name], join_text_blocks(item.get("content", item.get("message")))
+        yield TranscriptEntry(speaker, words, typed=_format_codex_replies(words) if speaker == USER else "")
         if item.get("phase") == "commentary":
             yield TranscriptEntry(CALL)
     elif name in ("task_complete", "turn_complete", "turn_aborted"):
@@ -235,11 +248,11 @@ def _codex_event(name: str, item: Record) -> Iterator[TranscriptEntry]:
     elif name in ("McpToolCall", "CommandExecution", "FileChange"):
         yield TranscriptEntry(CALL, flat(item))
     elif name.lower().startswith(("collab", "subagent", "sub_agent")):
-        yield from _codex_subagents(flat(item))
+        yield from _find_codex_subagents(flat(item))
 
 
-def _codex_replies(prompt: str) -> str:
-    """Word the answers to questions that were asked without waiting, which Codex sends as a prompt of JSON."""
+def _format_codex_replies(prompt: str) -> str:
+    """Format the answers to questions that were asked without waiting, which Codex sends as a prompt of JSON."""
     if not prompt.lstrip().startswith(f"<{_CODEX_REPLY}"):
         return ""
     listed = prompt.partition(_CODEX_REPLY)[2].partition(f"</{_CODEX_REPLY}")[0]
@@ -247,12 +260,12 @@ def _codex_replies(prompt: str) -> str:
     return "\n\n".join(f"> {text_at(reply, 'question')}\n\n{text_at(reply, 'answer')}" for reply in replies)
 
 
-def _codex_subagents(text: str) -> Iterator[TranscriptEntry]:
+def _find_codex_subagents(text: str) -> Iterator[TranscriptEntry]:
     if "agent_" in text or "_thread_id" in text:
         yield from (TranscriptEntry(formats.SUBAGENT, thread) for thread in re.findall(_CODEX_SUBAGENT, text))
 
 
-def _gemini(kind: str, record: Record) -> Iterator[TranscriptEntry]:
+def _read_gemini(kind: str, record: Record) -> Iterator[TranscriptEntry]:
     if not kind:
         if target := text_at(record, "$rewindTo"):
             yield TranscriptEntry(formats.REWIND, target)
@@ -261,11 +274,11 @@ def _gemini(kind: str, record: Record) -> Iterator[TranscriptEntry]:
         return
     blocks = objects_in(record.get("content"))
     yield from (TranscriptEntry(RESULT, flat(block)) for block in blocks if "functionResponse" in block)
-    words, _, attached = words_of(blocks).partition(_GEMINI_FILES)
+    words, _, attached = join_text_blocks(blocks).partition(_GEMINI_FILES)
     if kind == "user" and words.rstrip().endswith("</state_snapshot>"):
         yield TranscriptEntry(SUMMARY, words)
     elif kind == "user" and words:
-        yield TranscriptEntry(USER, words, typed=words_of(record.get("displayContent")))
+        yield TranscriptEntry(USER, words, typed=join_text_blocks(record.get("displayContent")))
     elif words and words != "Got it. Thanks for the additional context!":  # its own reply to a summary
         yield TranscriptEntry(AGENT, words)
     if attached:
@@ -273,33 +286,33 @@ def _gemini(kind: str, record: Record) -> Iterator[TranscriptEntry]:
     for call in [*objects_in(record.get("toolCalls")), *(block for block in blocks if "functionCall" in block)]:
         yield TranscriptEntry(CALL, flat({key: call.get(key) for key in ("name", "args", "functionCall")}))
         yield TranscriptEntry(RESULT, flat([call.get("result"), call.get("resultDisplay")]))
-        yield from _gemini_answers(call)
+        yield from _read_gemini_answers(call)
 
 
-def _gemini_answers(call: Record) -> Iterator[TranscriptEntry]:
+def _read_gemini_answers(call: Record) -> Iterator[TranscriptEntry]:
     for result in objects_in(call.get("result"))[:1]:
         output = text_at(object_at(result, "functionResponse", "response"), "output")
         if call.get("name") == "exit_plan_mode":
-            yield from feedback_in(output, text_at(call, "id"))
+            yield from read_feedback(output, text_at(call, "id"))
         elif call.get("name") == "ask_user":
-            questions, answers = questions_in(object_at(call, "args")), object_at(parsed(output), "answers")
+            questions, answers = list_questions(object_at(call, "args")), object_at(parsed(output), "answers")
             pairs = ((asked.get("question"), answers.get(str(number))) for number, asked in enumerate(questions))
-            yield from exchanges(pairs, text_at(call, "id"))
+            yield from read_answers(pairs, text_at(call, "id"))
 
 
-def _opencode(record: Record) -> Iterator[TranscriptEntry]:
+def _read_opencode(record: Record) -> Iterator[TranscriptEntry]:
     info, parts = object_at(record, "info"), objects_in(record["parts"])
     if info.get("summary") is True:
-        yield TranscriptEntry(SUMMARY, words_of(parts))
+        yield TranscriptEntry(SUMMARY, join_text_blocks(parts))
         return
     said = [part for part in parts if not (part.get("synthetic") or part.get("ignored"))]
     time = object_at(info, "time")
     being_written = info.get("role") == "assistant" and "created" in time and "completed" not in time
-    yield from _message(text_at(info, "role"), said)
+    yield from _read_message(text_at(info, "role"), said)
     for number, part in enumerate(parts):
         if part.get("type") == "tool":
             yield TranscriptEntry(CALL, flat({"name": part.get("tool"), "input": object_at(part, "state", "input")}))
-            yield from _opencode_answers(part, str(number))
+            yield from _read_opencode_answers(part, str(number))
         if part.get("type") in ("tool", "file") or part.get("synthetic"):
             yield TranscriptEntry(RESULT, flat(part))
     if info.get("error"):
@@ -308,21 +321,22 @@ def _opencode(record: Record) -> Iterator[TranscriptEntry]:
         yield TranscriptEntry(CALL)
 
 
-def _opencode_answers(part: Record, name: str) -> Iterator[TranscriptEntry]:
+def _read_opencode_answers(part: Record, name: str) -> Iterator[TranscriptEntry]:
     state = object_at(part, "state")
     answers = object_at(state, "metadata").get("answers")
     if part.get("tool") == "question" and isinstance(answers, list):
-        questions = [asked.get("question") for asked in questions_in(object_at(state, "input"))]
-        yield from exchanges(zip(questions, answers, strict=False), name)
-    yield from feedback_in(text_at(state, "error"), name)
+        questions = [asked.get("question") for asked in list_questions(object_at(state, "input"))]
+        yield from read_answers(zip(questions, answers, strict=False), name)
+    yield from read_feedback(text_at(state, "error"), name)
 
 
-def _cursor(kind: str, record: Record) -> Iterator[TranscriptEntry]:
+def _read_cursor(kind: str, record: Record) -> Iterator[TranscriptEntry]:
     if kind:
         yield TranscriptEntry(END)
-    for entry in _message(text_at(record, "role"), object_at(record, "message").get("content")):
+    for entry in _read_message(text_at(record, "role"), object_at(record, "message").get("content")):
         around, opened, query = entry.text.partition("<user_query>")
         if entry.kind == USER and opened:
-            yield from (TranscriptEntry(USER, query.rsplit("</user_query>", 1)[0]), TranscriptEntry(RESULT, around))
+            yield TranscriptEntry(USER, query.rsplit("</user_query>", 1)[0])
+            yield TranscriptEntry(RESULT, around)
         else:
             yield entry

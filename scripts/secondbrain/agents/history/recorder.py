@@ -1,7 +1,7 @@
-"""Add to the history what a transcript holds and the history does not, and take out what the user rewound.
+"""Save a transcript's new messages to the history, and remove those that the user rewound.
 
-Each note lists the marks of its messages, and is committed with them. So whatever happens to a transcript, a bookmark
-or this process, reading again adds nothing twice.
+Each part lists the marks of its messages, and is committed with them. So reading again adds nothing twice, whatever
+happens to a transcript, a bookmark or this process.
 """
 
 from __future__ import annotations
@@ -15,34 +15,39 @@ from typing import NamedTuple
 
 from secondbrain.core import clock, files
 from secondbrain.core.config import Config
+from secondbrain.storage.capture_state import NO_PART, Bookmark, CaptureState
 from secondbrain.storage.commits.plan import Change, Plan
 from secondbrain.storage.mounts import Mounts
 
 from . import parts
 from .branches import ReachesBackError, find_abandoned
 from .capture_gaps import Switches
-from .capture_state import NO_PART, Bookmark, CaptureState
+from .conversation_key import conversation_key
 from .formats import AGENT, LINK, PROMPT_LINK, USER, TranscriptEntry
-from .memory_block import conversation_key
 from .private_filter import PrivateTurnDetector
-from .saved_messages import Originals, PartCatalog, SavedMessages, identity_of, mark_of, text_of
-from .screening import Screen, marks_private
+from .saved_messages import PartCatalog, SavedMessages, clean_entry, make_identity, make_mark
+from .screening import Screen, has_private_entry
 from .selection import MessageSelection
 from .transcripts import Transcript
-from .turns import Turn, turns_in
+from .turns import Turn, split_turns
 from .withholding import Withheld
 
-_PRIVATE_NOTES = 50  # that a hook compares a turn with
+_MAX_PRIVATE_NOTES = 50  # a hook compares each turn with this many of the latest
 
 
 class CaptureResult(NamedTuple):
+    """The outcome of reading one conversation."""
+
     added: int  # messages
     is_new: bool  # the history had nothing of the conversation
     waiting: bool  # the last turn was not over, and is left for next time
     recognised: bool  # it is in the format of a host that we know
+    is_private: bool  # private text has entered the conversation, so no later message is saved
+    said_while_off: int  # turns that were left out because capture was off
+    is_out_of_time: bool  # the rest of the transcript is left for next time
 
 
-class _Stretch(NamedTuple):
+class _Segment(NamedTuple):
     """The entries of a transcript from `start` on, less the messages that were taken back."""
 
     start: Bookmark
@@ -52,16 +57,18 @@ class _Stretch(NamedTuple):
 
 
 class Recorder:
-    """`is_live` means that a hook or the server runs for the latest turn, and someone may be waiting."""
+    """Writes conversations to the history. Use it inside `batch`.
+
+    `is_live` means that a hook or the server is running for the latest turn, so someone may be waiting.
+    """
 
     def __init__(self, config: Config, *, is_live: bool = True) -> None:
         self._config = config
         self._is_live = is_live
         self._store = Mounts(config).open("history")
-        self.ledger = CaptureState(config)
+        self.state = CaptureState(config)
         self.catalog = PartCatalog(self._store)
-        self._originals = Originals(self._store, self.ledger)
-        self._withheld = Withheld(config, self.ledger, _PRIVATE_NOTES if is_live else -1)
+        self._withheld = Withheld(config, self.state, _MAX_PRIVATE_NOTES if is_live else -1)
         self._screen = Screen(PrivateTurnDetector(Mounts(config).open("notes")), self._is_known_private)
         self._action = "", ""
         self._changes: list[Change] = []
@@ -69,17 +76,17 @@ class Recorder:
 
     @contextmanager
     def batch(self, action: str, actor: str) -> Iterator[None]:
-        """What is read inside it lands in one commit."""
+        """Lock the history, and commit together everything that is read inside the block."""
         store = self._store
         try:
-            with self.ledger.locked():
-                if os.path.exists(store.index.path):  # to delete the folder is to start again, not to unplug a disk
+            with self.state.locked():
+                if os.path.exists(store.index.path):  # a missing folder means a fresh start, not an unplugged disk
                     files.make_private_folder(store.bundle.root)
                 store.read(lambda: None)
                 if store.is_stale:
                     store.reindex(lambda: None, full=False)
                 self.catalog = PartCatalog(store)
-                self._switches = Switches(self._config, self.ledger)
+                self._switches = Switches(self._config, self.state)
                 self._switches.catch_up()
                 self._withheld.catch_up()
                 self._action = action, actor
@@ -90,21 +97,24 @@ class Recorder:
             store.index.close()
 
     def commit(self) -> None:
-        """The ledger goes first: what it says is safe to know twice, and must not be missing after a crash."""
-        self.ledger.save()
+        """Write the pending changes.
+
+        The capture state is saved first: it is safe to record twice, and must not be missing after a crash.
+        """
+        self.state.save()
         if self._changes:
             self._store.write(*self._action, lambda: Plan(self._changes))
             self.catalog = PartCatalog(self._store)
         for key, bookmark in self._bookmarks.items():
-            self.ledger.save_bookmark(key, bookmark._replace(notes=self.catalog.state_of(key)))
+            self.state.save_bookmark(key, bookmark._replace(notes=self.catalog.fingerprint_parts(key)))
         self._changes, self._bookmarks = [], {}
 
     def _is_known_private(self, conversation: str) -> bool:
-        return self.ledger.private_since(conversation_key(conversation)) is not None
+        return self.state.read_private_since(conversation_key(conversation)) is not None
 
-    def _held(self, key: str, *, resumed: bool) -> SavedMessages:
+    def _load_saved(self, key: str, *, resumed: bool) -> SavedMessages:
         return SavedMessages(
-            self._store, [path for path, _ in self.catalog.of(key)], self.ledger.forgotten(key), resumed
+            self._store, [path for path, _ in self.catalog.list_parts(key)], self.state.read_forgotten(key), resumed
         )
 
     def add_turn(
@@ -122,67 +132,88 @@ class Recorder:
         """
         key = conversation_key(conversation)
 
-        def answers_in(some: Sequence[TranscriptEntry]) -> list[str]:
-            return [identity_of(key, text_of(entry)) for entry in some if entry.kind == AGENT and entry.text]
+        def identify_answers(messages: Sequence[TranscriptEntry]) -> list[str]:
+            return [make_identity(key, clean_entry(entry)) for entry in messages if entry.kind == AGENT and entry.text]
 
-        is_private = is_private or self._originals.are_private(answers_in(earlier))
-        is_private = is_private or marks_private(self._screen.screened(earlier, ""))
-        held = self._held(key, resumed=True)
-        selection = MessageSelection(key, held, self.ledger, self._withheld, clock.now(), is_private=is_private)
-        for turn, _ in turns_in(self._screen.screened(entries, ""), 0):
-            selection.take(turn, turn.said)
+        is_private = is_private or any(self.state.find_read_elsewhere(identify_answers(earlier), "").values())
+        is_private = is_private or has_private_entry(self._screen.add_privacy_entries(earlier, ""))
+        existing = self._load_saved(key, resumed=True)
+        selection = MessageSelection(key, existing, self.state, self._withheld, clock.now(), is_private=is_private)
+        for turn, _ in split_turns(self._screen.add_privacy_entries(entries, ""), 0):
+            selection.add_turn(turn, turn.said)
         if selection.is_private:
-            self._originals.add(answers_in(entries), key, is_private=True)
-        self._changes += held.changes_for(selection.messages, conversation, project)
+            self.state.add_identities(identify_answers(entries), key, is_private=True)
+        self._changes += existing.plan_append(selection.messages, conversation, project)
 
     def read(
         self, transcript: Transcript, project: str, is_over: Callable[[Turn], bool], seconds: float = float("inf")
     ) -> CaptureResult:
-        """`is_over` judges the last turn. After `seconds`, the rest of a long transcript is left for next time."""
+        """Read a transcript's new turns into the batch.
+
+        `is_over` says whether the last turn is finished. After `seconds`, the rest of a long transcript is left for
+        next time.
+        """
         began, key = time.monotonic(), conversation_key(transcript.conversation)
         if key in self._bookmarks:  # a second file of the same conversation must see what the first gave
             self.commit()
-        is_new = not self.catalog.of(key)
-        saved = self._bookmark(key, transcript)
-        stretch = self._stretch(transcript, saved, began + seconds / 2)
-        self._take_back(key, transcript, stretch)
-        offset = stretch.start.offset
-        held = self._held(key, resumed=offset > 0)
+        is_new = not self.catalog.list_parts(key)
+        saved = self._read_valid_bookmark(key, transcript)
+        segment = self._read_segment(transcript, saved, began + seconds / 2)
+        self._remove_rewound(key, transcript, segment)
+        offset = segment.start.offset
+        existing = self._load_saved(key, resumed=offset > 0)
         modified = clock.from_epoch(os.path.getmtime(transcript.path))
-        selection = MessageSelection(key, held, self.ledger, self._withheld, modified, is_private=stretch.start.private)
-        gaps = self._switches.of(transcript, project)
-        waiting, recognised = False, bool(saved.offset)
-        for turn, is_followed in turns_in(stretch.entries, offset):
+        selection = MessageSelection(
+            key, existing, self.state, self._withheld, modified, is_private=segment.start.private
+        )
+        gaps = self._switches.find_gaps(transcript, project)
+        recognised = bool(saved.offset)
+        waiting = False
+        is_late = False
+        said_while_off = 0
+        for turn, is_followed in split_turns(segment.entries, offset):
             recognised |= bool(turn.last.host)
             is_late = time.monotonic() > began + seconds and offset > saved.offset
-            if is_late or not (is_followed or (not stretch.is_cut and is_over(turn))):
-                waiting = bool(turn.last.host) and not (is_late or stretch.is_cut)
+            if is_late or not (is_followed or (not segment.is_cut and is_over(turn))):
+                waiting = bool(turn.last.host) and not (is_late or segment.is_cut)
                 break
-            is_heard = self._is_live and not is_followed
-            was_off = [gaps.hold(message, is_heard=is_heard) for message in turn.said]
-            own = selection.own_messages(turn, self._originals)
-            selection.take(turn, [] if any(was_off) else own)
+            is_live_turn = self._is_live and not is_followed
+            # A list, so that every message is asked about: asking also closes open gaps.
+            was_off = [gaps.was_off_for(message, is_live_turn=is_live_turn) for message in turn.said]
+            said_while_off += any(was_off)
+            own = selection.drop_copies(turn, self._store)
+            selection.add_turn(turn, [] if any(was_off) else own)
             offset = turn.end
-        changes = held.changes_for(selection.messages, transcript.conversation, project)
-        if changes or (recognised and offset and (offset != saved.offset or stretch.start != saved)):
-            links = (link for link in reversed(stretch.entries) if link.kind in (LINK, PROMPT_LINK))
-            leaf = next((link.key for link in links if link.span[1] <= offset), stretch.start.leaf or "")
+        changes = existing.plan_append(selection.messages, transcript.conversation, project)
+        if changes or (recognised and offset and (offset != saved.offset or segment.start != saved)):
+            links = (link for link in reversed(segment.entries) if link.kind in (LINK, PROMPT_LINK))
+            leaf = next((link.key for link in links if link.span[1] <= offset), segment.start.leaf or "")
             self._bookmarks[key] = Bookmark(offset, selection.is_private, transcript.fingerprint(offset), leaf=leaf)
         self._changes += changes
-        return CaptureResult(len(selection.messages), is_new, waiting, recognised)
+        return CaptureResult(
+            len(selection.messages),
+            is_new,
+            waiting,
+            recognised,
+            selection.is_private,
+            said_while_off,
+            is_late or segment.is_cut,
+        )
 
-    def _bookmark(self, key: str, transcript: Transcript) -> Bookmark:
-        saved = self.ledger.bookmark(key)
-        if not saved.offset or saved.notes != self.catalog.state_of(key):
+    def _read_valid_bookmark(self, key: str, transcript: Transcript) -> Bookmark:
+        """Return the conversation's bookmark, or the start if the transcript or the parts no longer match it."""
+        saved = self.state.read_bookmark(key)
+        if not saved.offset or saved.notes != self.catalog.fingerprint_parts(key):
             return Bookmark()
         if saved.transcript != transcript.fingerprint(saved.offset):
             return Bookmark()
-        if saved.leaf is None and saved.offset < transcript.extent():  # it tells only whether its last turn was private
-            earlier = takewhile(lambda entry: entry.span[1] <= saved.offset, self._screen.entries(transcript, 0))
-            return saved._replace(private=saved.private or marks_private(earlier))
+        # A bookmark of version 0.1.0 says only whether its last turn was private.
+        if saved.leaf is None and saved.offset < transcript.extent():
+            earlier = takewhile(lambda entry: entry.span[1] <= saved.offset, self._screen.read_entries(transcript, 0))
+            return saved._replace(private=saved.private or has_private_entry(earlier))
         return saved
 
-    def _stretch(self, transcript: Transcript, saved: Bookmark, deadline: float) -> _Stretch:
+    def _read_segment(self, transcript: Transcript, saved: Bookmark, deadline: float) -> _Segment:
         """Read on from the bookmark, or from the top if a rewind reaches behind it."""
         try:
             return self._read_from(transcript, saved, saved, deadline)
@@ -190,12 +221,13 @@ class Recorder:
             transcript.damaged_lines = 0
             return self._read_from(transcript, Bookmark(), saved, deadline)
 
-    def _read_from(self, transcript: Transcript, start: Bookmark, saved: Bookmark, deadline: float) -> _Stretch:
+    def _read_from(self, transcript: Transcript, start: Bookmark, saved: Bookmark, deadline: float) -> _Segment:
+        """Read the entries from `start`. Past the deadline, stop as soon as a whole new turn has been read."""
         entries = []
         is_cut = False
         prompts = 0
         is_answered = False
-        for entry in self._screen.entries(transcript, start.offset, 0 if saved.private else saved.offset):
+        for entry in self._screen.read_entries(transcript, start.offset, 0 if saved.private else saved.offset):
             entries.append(entry)
             if entry.kind in (USER, AGENT) and entry.span[0] >= saved.offset:
                 prompts += entry.kind == USER and is_answered
@@ -208,32 +240,32 @@ class Recorder:
         if abandoned:
             gone = set(abandoned)
             entries = [entry for entry in entries if entry not in gone]
-        return _Stretch(start, entries, abandoned, is_cut)
+        return _Segment(start, entries, abandoned, is_cut)
 
-    def _take_back(self, key: str, transcript: Transcript, stretch: _Stretch) -> None:
+    def _remove_rewound(self, key: str, transcript: Transcript, segment: _Segment) -> None:
         """Remove the messages that were saved before the user rewound the conversation."""
         reverted = [
-            entry for entry in self._screen.reverted(transcript, stretch.entries) if entry.kind in (USER, AGENT)
+            entry for entry in self._screen.read_reverted(transcript, segment.entries) if entry.kind in (USER, AGENT)
         ]
         if reverted:  # the file that holds them does not say so, and may be read again
-            self.ledger.add_forgotten(key, NO_PART, map(mark_of, reverted))
-        gone = {mark_of(entry) for entry in (*stretch.abandoned, *reverted)}
-        is_whole = transcript.deletes_on_rewind and not (stretch.start.offset or stretch.is_cut)
+            self.state.add_forgotten(key, NO_PART, map(make_mark, reverted))
+        gone = {make_mark(entry) for entry in (*segment.abandoned, *reverted)}
+        is_whole = transcript.deletes_on_rewind and not (segment.start.offset or segment.is_cut)
         if not (gone or is_whole):
             return
-        said = [entry for entry in stretch.entries if entry.kind in (USER, AGENT)]
-        present = set(map(mark_of, said))
+        said = [entry for entry in segment.entries if entry.kind in (USER, AGENT)]
+        present = set(map(make_mark, said))
         latest = max((entry.seconds for entry in said), default=0)
         changes = []
-        for path, _ in self.catalog.of(key):
+        for path, _ in self.catalog.list_parts(key):
             note = self._store.document(path)
             # An older copy of the transcript lacks messages too.
             is_current = is_whole and latest >= clock.local(note.updated).timestamp()
-            blocks = parts.blocks_of(note)
+            blocks = parts.read_blocks(note)
             missing = {block.mark for block in blocks if block.mark and is_current} - present
             kept = [block for block in blocks if block.mark not in gone and block.mark not in missing]
             if kept != blocks:
-                changes += parts.changes_to_hold(note, kept)
+                changes += parts.plan_replace_blocks(note, kept)
         if changes:
             self._changes += changes
             self.commit()

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class HistoryIndexed(NamedTuple):
-    """Each conversation is added, updated, unchanged or skipped. A file that holds none counts as one skipped."""
+    """The result of `history index`. It counts conversations; a file that has none counts as one skipped."""
 
     files: int
     added: int
@@ -16,6 +16,8 @@ class HistoryIndexed(NamedTuple):
 
 
 class Forgotten(NamedTuple):
+    """The result of `history forget`."""
+
     conversations: int
     notes: int
     paths: list[str]

@@ -1,12 +1,10 @@
-"""Keep the history in step with the notes: what a deleted or private note says is taken out of it."""
+"""Keep the history in step with the notes, by erasing from it what deleted and private notes say."""
 
 from __future__ import annotations
 
-import json
 import os
 import sqlite3
-import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from copy import copy
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,18 +14,16 @@ from secondbrain.core.config import Config, Rights
 from secondbrain.core.errors import BrainError, NotFoundError
 from secondbrain.core.formatting import counted
 from secondbrain.core.paths import fold, name_of, without_suffix
-from secondbrain.storage.index import schema
+from secondbrain.storage.capture_state import CaptureState, short_hash
+from secondbrain.storage.index import history_queries
 from secondbrain.storage.index.database import paired_bundle
 from secondbrain.storage.mounts import Mounts
-
-from .capture_state import CaptureState, index_as_last_seen, short_hash
 
 if TYPE_CHECKING:
     from secondbrain.storage.okf.document import Document
 
 QUICK = 20  # notes, or parts of the history, that can be read while a prompt or a write waits
 _NOTES_AT_ONCE = 100
-_PRIVATE = f"kind IN ({schema.NOTE}, {schema.TRASHED}) AND private"
 
 
 class ScrubSource(NamedTuple):
@@ -38,7 +34,8 @@ class ScrubSource(NamedTuple):
     names: set[str]  # by which an agent may have asked for it, in folded form
 
     @staticmethod
-    def of(title: str, body: str, path: str, *others: str) -> ScrubSource:
+    def build(title: str, body: str, path: str, *others: str) -> ScrubSource:
+        """Make a source with every name that the note can be reached by."""
         names = (title, path, name_of(path), without_suffix(path), without_suffix(name_of(path)), *others)
         return ScrubSource(title, body, {fold(name) for name in names if name})
 
@@ -47,38 +44,38 @@ def forget_deleted(config: Config, actor: str, notes: Sequence[Document]) -> lis
     """Forget in the history what these notes said, after their hard delete. Returns what to tell the user."""
     from . import transcript_locations
 
-    if (
-        not notes
-        or _is_of_history(config)
-        or not (os.path.isdir(config.history.bundle) or transcript_locations.usual_files())
-    ):
+    if not notes or _is_of_history(config):
+        return []
+    if not os.path.isdir(config.history.bundle) and not transcript_locations.list_host_files():
         return []
     from .erasing import Eraser
-    from .fact_matching import statements_of
+    from .fact_matching import extract_statements
 
-    sources = [ScrubSource.of(note.title, note.body, note.path, note.id, *note.aliases) for note in notes]
-    blurred = [statement.blurred() for source in sources for statement in statements_of(source.title, source.body)]
-    ledger = CaptureState(config)
+    sources = [ScrubSource.build(note.title, note.body, note.path, note.id, *note.aliases) for note in notes]
+    hashed = [
+        statement.to_hashed_json() for source in sources for statement in extract_statements(source.title, source.body)
+    ]
+    state = CaptureState(config)
     try:
-        with ledger.locked():
-            if blurred:  # for the turn that is under way, and for transcripts that have not been read yet
-                ledger.run("INSERT INTO deleted VALUES (?, ?)", time.time(), json.dumps(blurred))
-                ledger.save()
-            paths = Eraser(config, ledger).erase(sources, "delete --hard", actor, is_private=False)
+        with state.locked():
+            if hashed:  # for the turn that is under way, and for transcripts that have not been read yet
+                state.add_deleted(hashed)
+                state.save()
+            paths = Eraser(config, state).erase(sources, "delete --hard", actor, is_private=False)
     except BrainError as error:
-        look = advise("history search", "WORDS")
-        return [f"The work history may still hold what the note said. {error} To find that, run: {look}"]
+        advice = advise("history search", "WORDS")
+        return [f"The work history may still hold what the note said. {error} To find that, run: {advice}"]
     if not paths:
         return []
     return [f"What it said is forgotten in the work history too, in {counted(len(paths), 'conversation')}."]
 
 
-def scrub_private(config: Config, most: int | None = None, *, refresh: bool = False, marked: str = "") -> bool:
-    """Take out of the history what was said of notes that have turned private or changed since the last time.
+def scrub_private(config: Config, maximum: int | None = None, *, refresh: bool = False, marked: str = "") -> bool:
+    """Erase from the history the text of private notes that are new or have changed since the last call.
 
-    Returns whether the history is now free of private text. With `most`, nothing is done that would mean reading more
-    notes or parts than that, and no error is raised. Without `refresh`, the notes' index is read as it lies.
-    `marked` is the hash of a note that the caller has just written.
+    Returns whether the history is now free of private text. With `maximum`, nothing is done that means reading more
+    notes or parts than that, and no error is raised. Without `refresh`, the notes' index is not updated first. `marked`
+    is the hash of a note that the caller has just written.
     """
     if not os.path.isdir(config.history.bundle) or _is_of_history(config):
         return True
@@ -87,19 +84,20 @@ def scrub_private(config: Config, most: int | None = None, *, refresh: bool = Fa
     try:
         if refresh:
             refresh_notes(config)
-        return _scrub(config, most, marked)
+        return _scrub(config, maximum, marked)
     except BrainError:
-        if most is None:
+        if maximum is None:
             raise
         return False
 
 
 def _is_of_history(config: Config) -> bool:
-    """Whether the history itself is being used as the Bundle of notes."""
+    """Return whether the history itself is being used as the Bundle of notes."""
     return config.locate(paired_bundle).bundle == config.history.bundle
 
 
 def refresh_notes(config: Config) -> None:
+    """Bring the index of the user's notes up to date, if there are any."""
     store = Mounts(config).open("notes")
     try:
         store.read(lambda: None)
@@ -109,63 +107,53 @@ def refresh_notes(config: Config) -> None:
         store.index.close()
 
 
-def _scrub(config: Config, most: int | None, marked: str) -> bool:
+def _scrub(config: Config, maximum: int | None, marked: str) -> bool:
     location = config.locate(paired_bundle)
     try:
-        with index_as_last_seen(location.db) as db:
-            current = {digest for (digest,) in db.execute(f"SELECT hash FROM notes WHERE {_PRIVATE}")}
+        with history_queries.open_without_refresh(location.db) as db:
+            current = history_queries.read_private_hashes(db)
     except sqlite3.Error:
         return True
-    ledger, bundle = CaptureState(config), short_hash(location.bundle)
-    with closing(ledger):
-        if current == (_checked(ledger, bundle) if ledger.exists else set()):
+    state, bundle = CaptureState(config), short_hash(location.bundle)
+    with closing(state):
+        if current == (state.read_checked(bundle) if state.exists else set()):
             return True
     from .erasing import Eraser
 
-    with ledger.locked():
-        checked = _checked(ledger, bundle)
-        gone = ((bundle, digest) for digest in checked - current)
-        ledger.run_each("DELETE FROM checked WHERE bundle = ? AND hash = ?", gone)
+    with state.locked():
+        checked = state.read_checked(bundle)
+        state.remove_checked(bundle, checked - current)
         waiting = sorted(current - checked)
-        if most is not None and len(waiting) > most:
+        if maximum is not None and len(waiting) > maximum:
             return False
-        ((taken_over,),) = ledger.run("SELECT coalesce(min(at), 0) FROM taken_over")
+        migrated_at = state.read_migration_time()
         for start in range(0, len(waiting), _NOTES_AT_ONCE):  # so that a hook which runs out of time has got further
-            some = waiting[start : start + _NOTES_AT_ONCE]
-            among = f"hash IN ({', '.join('?' * len(some))})"
-            is_old = "(modified < ? AND hash != ?)"  # an upgrade alone must erase nothing
-            for test, spared_before in ((is_old, taken_over), (f"NOT {is_old}", 0)):
-                sources = private_sources(location.db, f"{among} AND {test}", [*some, taken_over, marked])
-                sources = [source._replace(names=_own_names(location.db, source.names)) for source in sources]
-                erase = Eraser(config, ledger, spared_before).erase
-                if sources and erase(sources, "private", "process:capture", is_private=True, most=most) is None:
+            hashes = waiting[start : start + _NOTES_AT_ONCE]
+            old, new = _read_sources(location.db, hashes, migrated_at, marked)
+            # An upgrade alone must erase nothing, so notes from before it spare the parts from before it.
+            for sources, spared_before in ((old, migrated_at), (new, 0)):
+                erase = Eraser(config, state, spared_before).erase
+                if sources and erase(sources, "private", "process:capture", is_private=True, max_parts=maximum) is None:
                     return False
-            ledger.run_each("INSERT INTO checked VALUES (?, ?)", ((bundle, digest) for digest in some))
-            ledger.save()
+            state.add_checked(bundle, hashes)
+            state.save()
     return True
 
 
-def _checked(ledger: CaptureState, bundle: str) -> set[str]:
-    return {digest for (digest,) in ledger.run("SELECT hash FROM checked WHERE bundle = ?", bundle)}
-
-
-def _own_names(index: str, names: set[str]) -> set[str]:
-    """Leave out the names that a public note has too: an agent that used one may have meant that note."""
-    sql = "SELECT 1 FROM names JOIN notes ON id = note WHERE last = ? AND key = ? AND NOT private"
-    keys = {name: name.removesuffix(".md") for name in names}
+def _read_sources(
+    index_path: str, hashes: list[str], cutoff: float, new_hash: str
+) -> tuple[list[ScrubSource], list[ScrubSource]]:
+    """Read the private notes with these hashes: those last modified before `cutoff`, and the rest."""
     try:
-        with index_as_last_seen(index) as db:
-            return {name for name, key in keys.items() if not db.execute(sql, (name_of(key), key)).fetchone()}
+        with history_queries.open_without_refresh(index_path) as db:
+            old, new = history_queries.read_private_notes_by_age(db, hashes, cutoff, new_hash)
+            return [_make_source(db, note) for note in old], [_make_source(db, note) for note in new]
     except sqlite3.Error:
-        return set()
+        return [], []
 
 
-def private_sources(index: str, test: str = "1", values: Iterable[object] = (), limit: int = -1) -> list[ScrubSource]:
-    """Read the private notes that pass an SQL test from an index as it lies, those that changed last first."""
-    notes = f"SELECT id, title, path, uid FROM notes WHERE {_PRIVATE} AND {test} ORDER BY modified DESC LIMIT {limit}"
-    sql = f"SELECT title, substr(text, body_at + 1), path, uid FROM texts JOIN ({notes}) USING (id)"
-    try:
-        with index_as_last_seen(index) as db:
-            return [ScrubSource.of(*row) for row in db.execute(sql, tuple(values))]
-    except sqlite3.Error:
-        return []
+def _make_source(db: sqlite3.Connection, note: history_queries.PrivateNote) -> ScrubSource:
+    """Make a source without the names that a public note has too, as an agent may have meant that note."""
+    source = ScrubSource.build(*note)
+    names = {name for name in source.names if not history_queries.is_public_name(db, name.removesuffix(".md"))}
+    return source._replace(names=names)

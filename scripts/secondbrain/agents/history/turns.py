@@ -13,9 +13,9 @@ class Turn:
     def __init__(self, start: int) -> None:
         self.end = start
         self.said: list[TranscriptEntry] = []
-        self.public: int | None = None  # how many of those came before private text, if any came in this turn
+        self.public: int | None = None  # how many messages came before private text; None if there was none
         self.summaries: list[TranscriptEntry] = []
-        self.notes: set[str] = set()  # the names of those that the agent used
+        self.notes: set[str] = set()  # the names of the notes that the agent used
         self.last = TranscriptEntry(END)  # the latest message, call or end
 
     @property
@@ -23,11 +23,11 @@ class Turn:
         return self.last.kind in (AGENT, END)
 
     def ends_with(self, answer: str) -> bool:
-        """Whether the transcript has caught up with the answer that the host says was the last."""
-        told = "".join(answer.split())
+        """Return whether the transcript has caught up with the answer that the host says was the last."""
+        expected = "".join(answer.split())
         written = next(("".join(entry.text.split()) for entry in self.said[-1:] if entry.kind == AGENT), "")
-        if told and self.last.kind != END:
-            return self.is_answered and (told.endswith(written) or written.endswith(told))
+        if expected and self.last.kind != END:
+            return self.is_answered and (expected.endswith(written) or written.endswith(expected))
         return self.is_answered
 
     def add(self, entry: TranscriptEntry) -> None:
@@ -54,8 +54,8 @@ class Turn:
             self.said.append(entry)
 
 
-def turns_in(entries: Iterable[TranscriptEntry], offset: int) -> Iterator[tuple[Turn, bool]]:
-    """Each turn, and whether another follows it. The first may be the rest of one that began before `offset`."""
+def split_turns(entries: Iterable[TranscriptEntry], offset: int) -> Iterator[tuple[Turn, bool]]:
+    """Yield each turn, and whether another follows it. The first may be the rest of one that began before `offset`."""
     turn = Turn(offset)
     for entry in entries:
         if entry.kind == AGENT and not entry.text.strip():

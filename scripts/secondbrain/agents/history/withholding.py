@@ -1,59 +1,65 @@
-"""Erase from a turn, before it is saved, what it tells of a private note or of one that was deleted since."""
+"""Erase from a turn, before it is saved, what it repeats of a private note or of a note that was deleted since."""
 
 from __future__ import annotations
 
-import json
+import sqlite3
 from bisect import bisect_left
 from functools import cached_property
 
 from secondbrain.core.config import Config
+from secondbrain.storage.capture_state import CaptureState
+from secondbrain.storage.index import history_queries
 from secondbrain.storage.index.database import paired_bundle
 
-from .capture_state import CaptureState
-from .fact_matching import Facts, Statement, blur, statements_of
-from .scrubbing import private_sources
+from .fact_matching import Facts, Statement, extract_statements, hash_stem
 
-_CHARACTERS = 20_000  # of each note, where only some are compared
+_MAX_CHARS = 20_000  # of each note, where only some are compared
 
 
 class Withheld:
-    """Only the `most` private notes that changed last are compared, or with -1 all."""
+    """The facts to keep out of new turns. Only the latest `max_notes` private notes are compared, or with -1 all."""
 
-    def __init__(self, config: Config, ledger: CaptureState, most: int) -> None:
+    def __init__(self, config: Config, state: CaptureState, max_notes: int) -> None:
         self._config = config
-        self._ledger = ledger
-        self._most = most
+        self._state = state
+        self._max_notes = max_notes
         self._times: list[float] = []  # of the hard deletes, in order
-        self._deleted: dict[int, Facts] = {}  # of those from each on
+        self._deleted: dict[int, Facts] = {}  # by position in `_times`: the facts of that delete and all later ones
 
     def catch_up(self) -> None:
-        """Learn of the deletes that were made while the ledger was not locked."""
-        times = [at for (at,) in self._ledger.run("SELECT at FROM deleted ORDER BY at")]
+        """Load the deletes that were made while the capture state was not locked."""
+        times = self._state.list_deletion_times()
         if times != self._times:
             self._times, self._deleted = times, {}
 
-    def erased_from(self, turn: list[str], began: float) -> list[str]:
-        """What the user says anew after a delete is kept."""
+    def erase_from(self, turn: list[str], began: float) -> list[str]:
+        """Return a turn's messages with the facts erased.
+
+        A turn that `began` after a delete keeps that note's facts.
+        """
         first = bisect_left(self._times, began)
         if first < len(self._times):
-            turn = self._deleted_from(first).erased_from(turn)
-        return self._private.erased_from(turn)
+            turn = self._load_deleted(first).erase_from(turn)
+        return self._private.erase_from(turn)
 
-    def _deleted_from(self, first: int) -> Facts:
+    def _load_deleted(self, first: int) -> Facts:
         if first not in self._deleted:
-            rows = self._ledger.run("SELECT statements FROM deleted WHERE at >= ?", self._times[first])
-            listed = (statement for (statements,) in rows for statement in json.loads(statements))
+            listed = self._state.read_deleted_since(self._times[first])
             statements = (
-                Statement(frozenset(stems), least, frozenset(around), is_short, frozenset(code_lengths))
-                for stems, least, around, is_short, code_lengths in listed
+                Statement(frozenset(stems), min_shared, frozenset(around), is_short, frozenset(code_lengths))
+                for stems, min_shared, around, is_short, code_lengths in listed
             )
-            self._deleted[first] = Facts(statements, blur)
+            self._deleted[first] = Facts(statements, hash_stem)
         return self._deleted[first]
 
     @cached_property
     def _private(self) -> Facts:
         if not self._config.rights.private:  # what is erased would tell this caller what the private notes say
             return Facts([])
-        sources = private_sources(self._config.locate(paired_bundle).db, limit=self._most)
-        end = None if self._most < 0 else _CHARACTERS
-        return Facts(statement for source in sources for statement in statements_of(source.title, source.body[:end]))
+        try:
+            with history_queries.open_without_refresh(self._config.locate(paired_bundle).db) as db:
+                notes = history_queries.read_latest_private_notes(db, self._max_notes)
+        except sqlite3.Error:
+            notes = []
+        end = None if self._max_notes < 0 else _MAX_CHARS
+        return Facts(statement for title, body, _, _ in notes for statement in extract_statements(title, body[:end]))

@@ -1,1 +1,1 @@
-"""What a host runs around each prompt and each turn."""
+"""The hooks that a host runs: recall before each prompt, and capture after each turn."""

@@ -1,4 +1,4 @@
-"""What a host tells a hook, in one shape."""
+"""Read the JSON that any host sends to a hook into one record."""
 
 import json
 import os
@@ -11,6 +11,8 @@ from secondbrain.notes.projects.identity import Projects
 
 
 class Event(NamedTuple):
+    """An event for which a host runs a hook."""
+
     name: str  # as the host calls it
     host: str  # empty if the hook was not told
     conversation: str
@@ -23,11 +25,12 @@ class Event(NamedTuple):
         return self.host == "cline" or "hookName" in self.payload
 
     def text(self, key: str) -> str:
-        return _text(self.payload, key)
+        """Return the payload's text at `key`, or ""."""
+        return _get_text(self.payload, key)
 
 
-def _text(payload: dict[str, Any], *keys: str) -> str:
-    """The first of these keys that holds text. Of a list, that is its first item."""
+def _get_text(payload: dict[str, Any], *keys: str) -> str:
+    """Return the first text found at these keys. A list stands for its first item."""
     for value in map(payload.get, keys):
         first = value[0] if isinstance(value, list) and value else value
         if isinstance(first, str) and first:
@@ -36,13 +39,13 @@ def _text(payload: dict[str, Any], *keys: str) -> str:
 
 
 def read_event(data: bytes, host: str, projects: Projects | None = None) -> Event:
-    """Raises ValueError for what is not a JSON object. Names in camel case are Cline's."""
+    """Parse a hook's input. Raises ValueError if it is not a JSON object. Keys in camel case are Cline's."""
     payload = json.loads(decode(data, errors="replace"))
     if not isinstance(payload, dict):
         raise ValueError("the hook's input is not a JSON object")
     context = payload.get("sessionContext")
-    known = payload | (context if isinstance(context, dict) else {})
-    folder = _text(known, "cwd", "workspaceRoots", "workspace_roots") or os.getcwd()
-    conversation = _text(known, "session_id", "rootSessionId", "taskId", "conversation_id")
+    fields = payload | (context if isinstance(context, dict) else {})
+    folder = _get_text(fields, "cwd", "workspaceRoots", "workspace_roots") or os.getcwd()
+    conversation = _get_text(fields, "session_id", "rootSessionId", "taskId", "conversation_id")
     project = (projects or Projects(Config())).of_folder(folder)
-    return Event(_text(known, "hook_event_name", "hookName"), host, conversation, folder, project, payload)
+    return Event(_get_text(fields, "hook_event_name", "hookName"), host, conversation, folder, project, payload)

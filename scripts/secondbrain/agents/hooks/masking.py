@@ -1,13 +1,13 @@
-"""Keep credentials out of what a model is given unasked."""
+"""Mask credentials in the passages that are recalled for a model."""
 
 from __future__ import annotations
 
 import re
 from sqlite3 import Connection
 
-from secondbrain.storage.index import select
+from secondbrain.storage.index import recall_queries
 
-_PIECE = 8  # so many characters in a row tell a word for part of a credential
+_PIECE_CHARACTERS = 8  # a word that shares this many characters in a row with a credential is masked too
 
 
 def mask_credentials(db: Connection, path: str, passage: str) -> str:
@@ -18,16 +18,17 @@ def mask_credentials(db: Connection, path: str, passage: str) -> str:
     from secondbrain.core.credentials.detection import credentials_in
     from secondbrain.core.credentials.redaction import REDACTED, redacted
 
-    sql = "SELECT title, text FROM notes JOIN texts USING (id) WHERE id = ?"
-    note = db.execute(sql, (select.number_at(db, path),)).fetchone() or ()
+    note = recall_queries.read_title_and_text(db, path)
     values = {found.value for text in (path, *note) for found in credentials_in(text)}
     for value in sorted(values, key=len, reverse=True):
         passage = passage.replace(value, REDACTED)
-    pieces = {piece for value in values for piece in _pieces(value)}
+    pieces = {piece for value in values for piece in _split_pieces(value)}
     if pieces:
-        passage = re.sub(r"\S+", lambda word: word[0] if pieces.isdisjoint(_pieces(word[0])) else REDACTED, passage)
+        passage = re.sub(
+            r"\S+", lambda word: word[0] if pieces.isdisjoint(_split_pieces(word[0])) else REDACTED, passage
+        )
     return redacted(passage)
 
 
-def _pieces(text: str) -> set[str]:
-    return {text[start : start + _PIECE] for start in range(len(text) - _PIECE + 1)}
+def _split_pieces(text: str) -> set[str]:
+    return {text[start : start + _PIECE_CHARACTERS] for start in range(len(text) - _PIECE_CHARACTERS + 1)}

@@ -1,4 +1,4 @@
-"""What one conversation has been given already, so that nothing is given twice."""
+"""Record what each conversation has been given, so that nothing is recalled twice."""
 
 from __future__ import annotations
 
@@ -7,20 +7,23 @@ import time
 from binascii import crc32
 from collections.abc import Iterable
 
-from secondbrain.agents.history.memory_block import conversation_key
+from secondbrain.agents.history.conversation_key import conversation_key
 from secondbrain.core import files
 
 STARTED, BRIEFED, COMPACTED = "started", "briefed", "compacted"
 _KEPT_SECONDS = 30 * 24 * 3600
 
 
-def key_of(*parts: str) -> str:
-    """The record names no note."""
+def make_key(*parts: str) -> str:
+    """Hash a passage's path and version, so that the record names no note."""
     return f"{crc32(' '.join(parts).encode()):08x}"
 
 
 class Offered:
-    """A host that gives no conversation id gets no record, and so may be offered a note again."""
+    """The keys of the passages that one conversation was given, and its flags, such as BRIEFED.
+
+    Without a conversation id nothing is stored, so a note may be offered again.
+    """
 
     def __init__(self, home: str, conversation: str) -> None:
         self._folder = os.path.join(home, "offered")
@@ -31,13 +34,14 @@ class Offered:
         except OSError:
             self.keys = set()
 
-    def add(self, keys: Iterable[str], *, afresh: bool = False) -> None:
+    def add(self, keys: Iterable[str], *, replace_all: bool = False) -> None:
+        """Record these keys. With `replace_all`, they replace all earlier ones."""
         new = set(keys)
-        self.keys = new if afresh else self.keys | new
-        if self._path and (new or afresh):
+        self.keys = new if replace_all else self.keys | new
+        if self._path and (new or replace_all):
             try:
                 files.make_private_folder(self._folder)
-                with open(self._path, "w" if afresh else "a", encoding="ascii") as file:
+                with open(self._path, "w" if replace_all else "a", encoding="ascii") as file:
                     file.write("".join(f"{key}\n" for key in new))
             except OSError:  # in a sandbox, a repeat is better than no recall
                 return
@@ -45,7 +49,8 @@ class Offered:
     def drop_old_records(self) -> None:
         try:
             for name in os.listdir(self._folder):
-                if time.time() - os.path.getmtime(path := os.path.join(self._folder, name)) > _KEPT_SECONDS:
+                path = os.path.join(self._folder, name)
+                if time.time() - os.path.getmtime(path) > _KEPT_SECONDS:
                     os.remove(path)
         except OSError:  # none yet, or another conversation is tidying too
             return

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import os
-import sys
 import time
 from collections.abc import Callable
 from sqlite3 import Connection
 from typing import TYPE_CHECKING
 
 from secondbrain.core.config import Config
+from secondbrain.core.debug import debug
 from secondbrain.core.errors import BrainError, BusyError
 from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.storage.commits.sweeper import sweep_in_background
 from secondbrain.storage.mounts import MountName, Mounts
 
+from .errors import report_error
 from .masking import mask_credentials
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ _TRIES = 3
 
 
 class RecalledPassage(NamedTuple):
-    """One cited passage. `key` is recorded so that it is not offered again; with none it may be."""
+    """A cited passage. Its `key` is recorded so that it is not offered again; with an empty key it may be."""
 
     path: str
     key: str
@@ -37,7 +38,7 @@ Choose = Callable[[Connection, "SimilarityScorer | None"], list[RecalledPassage]
 
 
 class _BacklogError(Exception):
-    """More has changed than a prompt can wait for."""
+    """More files have changed than can be indexed while a prompt waits."""
 
 
 def _refuse_backlog(done: int, total: int) -> None:
@@ -46,43 +47,58 @@ def _refuse_backlog(done: int, total: int) -> None:
 
 
 class NonBlockingReader:
+    """Reads passages from the notes or the history, and gives up if the index is not ready."""
+
     def __init__(self, config: Config, mount: MountName = "notes") -> None:
         self._store = Mounts(config, _refuse_backlog).open(mount)
-        self.is_behind = False  # so the latest `offers` could give nothing
+        self.mount = mount
+        self.is_behind = False  # the latest `read_passages` gave nothing because the index was behind
 
-    def offers(self, choose: Choose, asker: SemanticQuery | None = None) -> list[RecalledPassage]:
-        """Nothing comes from an index that is behind: a note in it may since have been replaced or made private."""
+    def read_passages(self, choose: Choose, semantic: SemanticQuery | None = None) -> list[RecalledPassage]:
+        """Return the passages that `choose` picks, with credentials masked.
+
+        An index that is behind gives none, as a note in it may since have been replaced or made private.
+        """
         store = self._store
         if not os.path.isdir(store.bundle.root):
+            debug("recall found no Bundle", mount=self.mount)
             return []
         self.is_behind = False
 
-        def chosen(meaning: SimilarityScorer | None) -> list[RecalledPassage]:
-            offers = choose(store.db, meaning)
-            return [offer._replace(text=mask_credentials(store.db, offer.path, offer.text)) for offer in offers]
+        def choose_and_mask(scorer: SimilarityScorer | None) -> list[RecalledPassage]:
+            passages = choose(store.db, scorer)
+            return [
+                passage._replace(text=mask_credentials(store.db, passage.path, passage.text)) for passage in passages
+            ]
 
-        def read(meaning: SimilarityScorer | None) -> list[RecalledPassage]:
-            return store.read_quickly(lambda: chosen(meaning), shows=lambda offers: [offer.path for offer in offers])
+        def read(scorer: SimilarityScorer | None) -> list[RecalledPassage]:
+            return store.read_quickly(
+                lambda: choose_and_mask(scorer), shows=lambda passages: [passage.path for passage in passages]
+            )
 
         try:
             for _ in range(_TRIES):
-                found = asker.answer(store, read) if asker else read(None)
+                found = semantic.answer(store, read) if semantic else read(None)
                 if not store.is_stale:
                     sweep_in_background(store)
+                    debug("recall chose", mount=self.mount, passages=len(found))
                     return found
                 time.sleep(0.05)
             self.is_behind = True
+            debug("recall found the index behind", mount=self.mount, reason="busy")
         except _BacklogError:
+            debug("recall found the index behind", mount=self.mount, reason="backlog")
             self.is_behind = True
             self.index_in_background()
         except BrainError as error:  # one Bundle's trouble does not silence the other
             self.is_behind = isinstance(error, BusyError)
-            print(f"second-brain: {error}", file=sys.stderr)
+            report_error("recall could not read", error, mount=self.mount)
         finally:
             store.index.close()
         return []
 
     def index_in_background(self) -> None:
+        """Start a process that brings the index up to date."""
         from secondbrain.core.background import start_detached
 
         store = self._store

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 from typing import TYPE_CHECKING
 
 from secondbrain.core.advice import advise
@@ -14,10 +15,12 @@ if TYPE_CHECKING:
     from .results import Tool, ToolsIndexed
 
 
-_FEW = 5
+_DEFAULT_LIMIT = 5
 
 
 class ToolshedApi(SearchApi):
+    """Fill and search the Toolshed."""
+
     def toolshed_index(
         self,
         file: str | os.PathLike[str],
@@ -28,30 +31,21 @@ class ToolshedApi(SearchApi):
         dry_run: bool = False,
     ) -> ToolsIndexed:
         """Keep the tools of a registry file or an MCP tools/list result as notes. Safe to repeat."""
-        from secondbrain.storage.commits.plan import Plan
         from secondbrain.storage.okf.text import check_text
 
         from .indexing import plan_index_tools
         from .registry import Registry
 
-        path, named = os.path.expanduser(file), " ".join((server or "").split())
-        fallback = named or " ".join(os.path.splitext(os.path.basename(path))[0].split())
+        path, server_name = os.path.expanduser(file), " ".join((server or "").split())
+        fallback = server_name or " ".join(os.path.splitext(os.path.basename(path))[0].split())
         check_text(fallback)
-        if path == "-" and not named:
+        if path == "-" and not server_name:
             raise InvalidError("Standard input has no file name to call its server by. Add --server NAME.")
-        registry, store = Registry(path, fallback, insists=bool(named)), self._store
-        reports: list[ToolsIndexed] = []
-
-        def decide() -> Plan:
-            plan, report = plan_index_tools(store, registry, project or None, prune)
-            reports.append(report)
-            return plan
-
-        if dry_run:
-            store.read(decide)
-        else:
-            store.write("toolshed index", self.actor, decide)
-        return reports[-1]._replace(dry_run=dry_run, warnings=[*store.warnings, *reports[-1].warnings])
+        registry, store = Registry(path, fallback, force_server=bool(server_name)), self._store
+        decide = partial(plan_index_tools, store, registry, project or None, prune)
+        plan = store.read(decide) if dry_run else store.write("toolshed index", self.actor, decide)
+        report: ToolsIndexed = plan.result
+        return report._replace(dry_run=dry_run, warnings=[*store.warnings, *report.warnings])
 
     def toolshed_find(
         self,
@@ -62,16 +56,16 @@ class ToolshedApi(SearchApi):
         limit: int | None = None,
         offset: int = 0,
     ) -> Page[Tool]:
-        """The few tools that best fit a task, each with its schema."""
+        """Find the few tools that best fit a task, each with its schema."""
         from secondbrain.storage.okf.roles import TOOL, TOOLSHED_TAG
 
-        from .finding import tools_of
+        from .finding import read_tools
 
-        most = _FEW if limit is None else limit
+        maximum = _DEFAULT_LIMIT if limit is None else limit
         hits = self.search(
-            text, type=TOOL, tag=TOOLSHED_TAG, project=project, private=private, limit=most, offset=offset
+            text, type=TOOL, tag=TOOLSHED_TAG, project=project, private=private, limit=maximum, offset=offset
         )
-        page = tools_of(self._store, hits)
+        page = read_tools(self._store, hits)
         if not hits.results and not self._has_tools():
             page.warnings.append(f"The Toolshed is empty. Fill it with: {advise('toolshed index', 'FILE')}")
         return page

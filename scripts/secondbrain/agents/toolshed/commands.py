@@ -15,13 +15,13 @@ from .api import ToolshedApi
 from .results import Tool, ToolsIndexed
 
 
-def _indexed(call: Call, report: ToolsIndexed) -> Iterator[str]:
+def _render_index(call: Call, report: ToolsIndexed) -> Iterator[str]:
     counts = [f"{count:,} {name}" for name, count in report._asdict().items() if type(count) is int and count]
     lead = call.style("Nothing was written. Tools:", "yellow") if report.dry_run else call.style("Tools:", "green")
     yield f"{lead} {', '.join(counts)}."
 
 
-def _found(call: Call, page: Page[Tool]) -> Iterator[str]:
+def _render_find(call: Call, page: Page[Tool]) -> Iterator[str]:
     style = call.style
     for number, tool in enumerate(page.results):
         if number:
@@ -51,7 +51,7 @@ COMMANDS: tuple[Command, ...] = (
         read_only=False,
         examples=("toolshed index github.json", "toolshed index tools.json --server github --prune"),
         local=True,
-        render=_indexed,
+        render=_render_index,
     ),
     Command(
         "toolshed find",
@@ -66,6 +66,6 @@ COMMANDS: tuple[Command, ...] = (
         ToolshedApi.toolshed_find,
         read_only=True,
         examples=('toolshed find "open a pull request"',),
-        render=_found,
+        render=_render_find,
     ),
 )

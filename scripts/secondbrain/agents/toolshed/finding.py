@@ -1,4 +1,4 @@
-"""The tools behind a search's hits, and whether there are any at all."""
+"""Read the tools that a search found, and check whether the Toolshed has any."""
 
 from __future__ import annotations
 
@@ -13,34 +13,38 @@ from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.index import role_queries
 from secondbrain.storage.okf import roles
 
-from .note import FOLDER, as_tool
+from .note import FOLDER, read_tool
 from .results import Tool
 
-_LOOKED_AT = 200
+_MAX_FILES_READ = 200
 
 
-def tools_of(store: Coordinator, page: Page[Hit]) -> Page[Tool]:
+def read_tools(store: Coordinator, page: Page[Hit]) -> Page[Tool]:
+    """Read the tool in each hit's note. A note that cannot be read gives a warning."""
     tools, warnings = [], list(page.warnings)
     for hit in page.results:
         try:
-            tools.append(as_tool(store.document(hit.path), hit))
+            tools.append(read_tool(store.document(hit.path), hit))
         except BrainError as error:
             warnings.append(str(error))
     return Page(tools, page.next_offset, warnings)
 
 
 def is_stocked(store: Coordinator) -> bool:
-    """A host asks as it starts and will not wait for an index, so this reads one only as it lies, and a few files."""
-    known = role_queries.paths_with_role_as_last_seen(store.index.path, roles.TOOL, _LOOKED_AT)
-    for path in chain(known, islice(_shelved(store), _LOOKED_AT)):
+    """Return whether the Toolshed has a public tool that is not archived.
+
+    A host asks this as it starts, and will not wait. So the index is not refreshed, and only a few files are read.
+    """
+    known = role_queries.paths_with_role_as_last_seen(store.index.path, roles.TOOL, _MAX_FILES_READ)
+    for path in chain(known, islice(_walk_toolshed(store), _MAX_FILES_READ)):
         reading = store.bundle.reading(path)
-        if (note := reading and reading.document) and roles.role_of(note) == roles.TOOL:  # noqa: SIM102
-            if not (note.is_private or note.is_archived):
-                return True
+        note = reading.document if reading else None
+        if note and roles.role_of(note) == roles.TOOL and not (note.is_private or note.is_archived):
+            return True
     return False
 
 
-def _shelved(store: Coordinator) -> Iterator[str]:
+def _walk_toolshed(store: Coordinator) -> Iterator[str]:
     for folder, _, names in os.walk(store.bundle.full(FOLDER)):
         for name in names:
             if name.endswith(NOTE_SUFFIXES):

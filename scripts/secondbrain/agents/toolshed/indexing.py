@@ -14,60 +14,68 @@ from secondbrain.storage.index import role_queries
 from secondbrain.storage.okf import roles
 from secondbrain.storage.okf.document import Document
 
-from . import note as notes
+from . import note as tool_note
 from .registry import Registry, ToolDefinition
 from .results import ToolsIndexed
 
 
 class _NewPaths:
-    """Two tools' names may differ only in case, or in characters that no file name can have."""
+    """Gives each new tool a free path. Two names may differ only in case, or in characters that no file name has."""
 
     def __init__(self, store: Coordinator) -> None:
         self._store = store
         self._folders: dict[str, str] = {}
         self._taken: set[str] = set()
 
-    def path_for(self, entry: ToolDefinition) -> str:
+    def allocate(self, entry: ToolDefinition) -> str:
         name = portable(entry.server)
         if fold(name) not in self._folders:
-            self._folders[fold(name)] = note_paths.folder_for(self._store, join(notes.FOLDER, name))
-        stem = join(self._folders[fold(name)], file_stem(notes.title_of(entry)))
+            self._folders[fold(name)] = note_paths.folder_for(self._store, join(tool_note.FOLDER, name))
+        stem = join(self._folders[fold(name)], file_stem(tool_note.make_title(entry)))
         paths = numbered(f"{stem}.md")
         path = next(path for path in paths if fold(path) not in self._taken and note_paths.is_free(self._store, path))
         self._taken.add(fold(path))
         return path
 
 
-def plan_index_tools(
-    store: Coordinator, registry: Registry, project: str | None, prune: bool
-) -> tuple[Plan, ToolsIndexed]:
-    held: dict[tuple[str, str], Document] = {}
+def plan_index_tools(store: Coordinator, registry: Registry, project: str | None, prune: bool) -> Plan:
+    """Plan to add or update a note for each tool. With `prune`, the servers' other tools go to the trash.
+
+    The plan's result is a ToolsIndexed.
+    """
+    existing: dict[tuple[str, str], Document] = {}
     for note in map(store.document, role_queries.all_paths_with_role(store.db, roles.TOOL)):
-        held.setdefault(notes.key_of(note), note)
-    new_paths, tally, warnings = _NewPaths(store), Counter(skipped=registry.skipped), list(registry.warnings)
+        existing.setdefault(tool_note.read_key(note), note)
+    new_paths = _NewPaths(store)
+    counts = Counter(skipped=registry.skipped)
+    warnings = list(registry.warnings)
     changes: list[Change] = []
     for key, entry in registry.entries.items():
         try:
-            if old := held.get(key):
-                new = notes.renewed(old, entry, project)
-                made = rewrite(old, new) if new.data != old.data else []
+            if old := existing.get(key):
+                new = tool_note.update_note(old, entry, project)
+                tool_changes = rewrite(old, new) if new.data != old.data else []
             else:
-                made = [Change.create(notes.new_note(new_paths.path_for(entry), entry, project))]
+                tool_changes = [Change.create(tool_note.create_note(new_paths.allocate(entry), entry, project))]
         except BrainError as error:
-            warnings.append(f"{notes.title_of(entry)} was skipped. {error}")
-            tally["skipped"] += 1
+            warnings.append(f"{tool_note.make_title(entry)} was skipped. {error}")
+            counts["skipped"] += 1
             continue
-        changes += made
-        tally["added" if not old else "updated" if made else "unchanged"] += 1
+        changes += tool_changes
+        if old:
+            counts["updated" if tool_changes else "unchanged"] += 1
+        else:
+            counts["added"] += 1
     servers = {server for server, _ in registry.entries}
-    gone = [note for key, note in held.items() if key[0] in servers and key not in registry.entries]
+    gone = [note for key, note in existing.items() if key[0] in servers and key not in registry.entries]
     if gone and prune and (registry.is_partial or registry.skipped):
         warnings.append("Nothing was pruned, as the list is not whole. Mend that, and index it again.")
     elif prune:
         changes += [change for note in gone for change in plan_delete(store, note.path).changes]
-        tally["removed"] = len(gone)
+        counts["removed"] = len(gone)
     elif gone:
         warnings.append(f"The Toolshed has {len(gone):,} more of those servers' tools. To trash them, add --prune.")
-    return Plan(changes), ToolsIndexed(
-        tally["added"], tally["updated"], tally["unchanged"], tally["removed"], tally["skipped"], False, warnings
+    report = ToolsIndexed(
+        counts["added"], counts["updated"], counts["unchanged"], counts["removed"], counts["skipped"], False, warnings
     )
+    return Plan(changes, result=report)

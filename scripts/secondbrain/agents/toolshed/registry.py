@@ -1,4 +1,4 @@
-"""Read the tools out of a file, in the shapes that people have them."""
+"""Read tool definitions from a file, in any of the common JSON shapes."""
 
 from __future__ import annotations
 
@@ -19,23 +19,25 @@ _HOW = "Give the result of an MCP tools/list request, or a JSON list of {name, d
 
 
 class ToolDefinition(NamedTuple):
+    """A tool as a registry file describes it."""
+
     server: str
     name: str
     definition: dict[str, Any]  # just as the file has it
 
 
 class Registry:
-    """`server` is for the tools that the file puts under none. If `insists`, it is for all."""
+    """The tools in one file. `server` names those for which the file names none, or with `force_server` all of them."""
 
-    def __init__(self, path: str, server: str, *, insists: bool) -> None:
+    def __init__(self, path: str, server: str, *, force_server: bool) -> None:
         self._label = "Standard input" if path == "-" else path
-        self._forced = server if insists else ""
+        self._forced = server if force_server else ""
         self.warnings: list[str] = []
         self.skipped = 0
         self._has_more: dict[str, bool] = {}  # by server, as its last page says
         self.entries: dict[tuple[str, str], ToolDefinition] = {}
         try:
-            for value in self._values(self._text(path)):
+            for value in self._parse_values(self._read_text(path)):
                 self._read(value, server)
         except RecursionError:
             raise LimitError(f"{self._label} is nested too deeply to read. Flatten it.") from None
@@ -46,9 +48,10 @@ class Registry:
 
     @property
     def is_partial(self) -> bool:
+        """True if some server has a further page of tools."""
         return any(self._has_more.values())
 
-    def _text(self, path: str) -> str:
+    def _read_text(self, path: str) -> str:
         data = files.read_given(path, self._label, limits.MESSAGE_BYTES)
         if len(data) > limits.MESSAGE_BYTES:
             raise LimitError(f"{self._label} is over the limit of {limits.MESSAGE_BYTES >> 20} MB. Split it.")
@@ -57,9 +60,9 @@ class Registry:
         except EncodingError as error:
             raise InvalidError(f"{self._label} {error}. Save it as UTF-8.") from None
 
-    def _values(self, text: str) -> Iterator[object]:
-        """One JSON value or several, as a server prints its replies, or sends them as events over HTTP."""
-        decoder = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)
+    def _parse_values(self, text: str) -> Iterator[object]:
+        """Yield each JSON value in the text. A server may print several replies, or send them as events over HTTP."""
+        decoder = json.JSONDecoder(parse_float=_parse_finite, parse_constant=_parse_finite)
         between = re.compile(r"(?:\s+|(?:event|id|retry):.*|data:)*")
         at = 0
         while (gap := between.match(text, at)) and gap.end() < len(text):
@@ -75,7 +78,7 @@ class Registry:
                 if isinstance(item, dict) and item.keys() & {"tools", "jsonrpc"}:
                     self._read(item, server)
                 else:
-                    self._take(item, server)
+                    self._add_tool(item, server)
         elif isinstance(value, dict):
             self._read_object(value, server)
 
@@ -84,7 +87,7 @@ class Registry:
             if isinstance(result := value.get("result"), dict) and "tools" in result:
                 self._read(result, server)
         elif "tools" in value:
-            server = _name(value.get("server")) or _name(value.get("name")) or server
+            server = _clean_name(value.get("server")) or _clean_name(value.get("name")) or server
             self._has_more[server] = bool(value.get("nextCursor"))
             tools = value["tools"]
             if isinstance(tools, dict):
@@ -93,22 +96,22 @@ class Registry:
         elif group := next((value[key] for key in _GROUPS if key in value), None):
             self._read(group, server)
         elif isinstance(value.get("name"), str) or "function" in value:
-            self._take(value, server)
+            self._add_tool(value, server)
         else:
             for name, item in value.items():
                 if (isinstance(item, dict) and "tools" in item) or (isinstance(item, list) and _has_objects(item)):
-                    self._read(item, _name(name) or server)
+                    self._read(item, _clean_name(name) or server)
 
-    def _take(self, tool: object, server: str) -> None:
+    def _add_tool(self, tool: object, server: str) -> None:
         if isinstance(tool, dict) and isinstance(tool.get("function"), dict):  # as OpenAI wraps one
             tool = tool["function"]
         place = f"Entry {len(self.entries) + self.skipped + 1:,} of {self._label}"
-        if not isinstance(tool, dict) or not (name := _name(tool.get("name"))):
+        if not isinstance(tool, dict) or not (name := _clean_name(tool.get("name"))):
             self._skip(f"{place} was skipped: a tool is an object with a name of up to {_LONGEST_NAME} characters.")
         elif not all(isinstance(tool.get(key), dict | None) for key in SCHEMA_KEYS):
             self._skip(f"{name} was skipped: its schema is not a JSON object.")
         else:
-            entry = ToolDefinition(self._forced or _name(tool.get("server")) or server, name, tool)
+            entry = ToolDefinition(self._forced or _clean_name(tool.get("server")) or server, name, tool)
             if self.entries.setdefault((entry.server, name), entry) != entry:
                 self._skip(f"{entry.server} has two different tools called {name}. The first was kept.")
 
@@ -121,12 +124,12 @@ def _has_objects(items: list[object]) -> bool:
     return any(isinstance(item, dict) for item in items)
 
 
-def _finite(text: str) -> float:
+def _parse_finite(text: str) -> float:
     if not math.isfinite(number := float(text)):
         raise ValueError(f"{text[:20]} is not a number that JSON can carry")
     return number
 
 
-def _name(value: object) -> str:
+def _clean_name(value: object) -> str:
     name = " ".join(value.split()) if isinstance(value, str) else ""
     return name if name.isprintable() and len(name) <= _LONGEST_NAME else ""

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 
 class Tool(NamedTuple):
-    """`input_schema` is as it was indexed, and `details` has the rest of the definition, such as `annotations`."""
+    """A tool that was found. `input_schema` is as it was indexed, and `details` has the rest, such as `annotations`."""
 
     name: str
     server: str
@@ -17,6 +17,8 @@ class Tool(NamedTuple):
 
 
 class ToolsIndexed(NamedTuple):
+    """The result of `toolshed index`, in numbers of tools."""
+
     added: int
     updated: int
     unchanged: int

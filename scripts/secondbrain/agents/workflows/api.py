@@ -15,11 +15,13 @@ if TYPE_CHECKING:
 
 
 class WorkflowsApi(SearchApi, HistoryApi):
-    def workflows(self, *, project: str | None = None, private: bool = False) -> Page[Workflow]:
-        """The workflows there are: ours, then the user's own."""
-        return self._catalog(query_of({"project": project, "private": private})).listed()
+    """List and run workflows."""
 
-    def _catalog(self, query: Query) -> WorkflowCatalog:
+    def workflows(self, *, project: str | None = None, private: bool = False) -> Page[Workflow]:
+        """List the built-in workflows, then the user's own."""
+        return self._load_catalog(query_of({"project": project, "private": private})).listed()
+
+    def _load_catalog(self, query: Query) -> WorkflowCatalog:
         from .catalog import WorkflowCatalog
 
         catalog = WorkflowCatalog()
@@ -37,25 +39,27 @@ class WorkflowsApi(SearchApi, HistoryApi):
         private: bool = False,
         max_chars: int = 6000,
     ) -> WorkflowResult:
-        """A workflow's prompt for the input `content`, with what it gathers.
+        """Build a workflow's prompt for the input `content`, with the material that it gathers.
 
-        `run` sends the prompt to the chat endpoint. `source` is what the notes that it then saves will cite.
+        `run` sends the prompt to the chat endpoint. Notes that the run saves will cite `source`.
         """
         from secondbrain.core.model_client import may_send
         from secondbrain.core.project import allow_new
 
         from . import consent, engine
-        from .request import Searches, WorkflowRequest, material_of
+        from .request import Searches, WorkflowRequest, read_input
 
         check_range("max_chars", max_chars, 500, 10**6)
         warnings = allow_new(project) if run else []  # a run may save the project's first notes
         config, store, query = self._config, self._store, query_of({"project": project, "private": private})
-        catalog = self._catalog(query)
-        recipe = catalog.named(name)
-        material = material_of(store, content, private=private)
-        chat = consent.chat_for(config, material, private=private) if run else None
+        catalog = self._load_catalog(query)
+        recipe = catalog.find(name)
+        workflow_input = read_input(store, content, private=private)
+        chat = consent.get_chat_endpoint(config, workflow_input, private=private) if run else None
         history = self.history_search if may_send(config, chat, "send_history") else None
-        request = WorkflowRequest(material, consent.words_of(config, material), query.project, private, max_chars)
-        doing = engine.Engine(catalog, Searches(store, self.search, self.context, history), request)
-        result = doing.run(recipe, chat, source) if chat else doing.offer(recipe)
+        request = WorkflowRequest(
+            workflow_input, consent.get_search_words(config, workflow_input), query.project, private, max_chars
+        )
+        runner = engine.Engine(catalog, Searches(store, self.search, self.context, history), request)
+        result = runner.run(recipe, chat, source) if chat else runner.prepare(recipe)
         return result._replace(warnings=[*dict.fromkeys(warnings + result.warnings)])

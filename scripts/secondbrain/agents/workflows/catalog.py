@@ -1,4 +1,4 @@
-"""The workflows that there are: ours, then the user's."""
+"""Load the built-in workflows and the user's own."""
 
 from __future__ import annotations
 
@@ -14,14 +14,14 @@ from secondbrain.storage.index import role_queries
 from secondbrain.storage.okf import roles
 from secondbrain.storage.okf.document import Document
 
-from .recipe import Recipe, name_from, recipe_of
+from .recipe import Recipe, make_name, recipe_of
 from .results import Workflow
 
-_MOST = 200
+_MAX_WORKFLOWS = 200
 
 
-def our_pages(folder: str) -> list[Document]:
-    """The Markdown files in one folder of the skill."""
+def read_skill_pages(folder: str) -> list[Document]:
+    """Read the Markdown files in one folder of the skill."""
     full, pages = os.path.join(pages_folder(), folder), []
     try:
         for name in sorted(os.listdir(full)):
@@ -34,22 +34,28 @@ def our_pages(folder: str) -> list[Document]:
 
 
 class WorkflowCatalog:
-    """A user's note never takes the name of one of ours: a synced file must not change what `ask` does."""
+    """The workflows by name.
+
+    A user's note never replaces a built-in workflow, as a synced file must not change what `ask` does.
+    """
 
     def __init__(self) -> None:
-        ours = (recipe_of(page, is_users=False) for page in our_pages("references/workflows"))
-        self.recipes = {recipe.name: recipe for recipe in ours}
-        self.faults: dict[str, BrainError] = {}
+        built_in = (recipe_of(page, is_users=False) for page in read_skill_pages("references/workflows"))
+        self.recipes = {recipe.name: recipe for recipe in built_in}
+        self._errors: dict[str, BrainError] = {}
         self.warnings: list[str] = []
 
     def read_users(self, store: Coordinator, query: Query) -> None:
-        paths = store.read(lambda: role_queries.paths_with_role(store.db, roles.WORKFLOW, query, _MOST))
+        """Add the user's workflows that pass the query's filters."""
+        paths = store.read(lambda: role_queries.paths_with_role(store.db, roles.WORKFLOW, query, _MAX_WORKFLOWS))
         self.warnings += store.warnings
         self._add(store, paths, query)
 
     def read_users_as_last_seen(self, store: Coordinator) -> None:
-        """From the index as it lies, for a host that asks as it starts."""
-        self._add(store, role_queries.paths_with_role_as_last_seen(store.index.path, roles.WORKFLOW, _MOST), Query())
+        """Add the user's public workflows without refreshing the index, for a host that asks as it starts."""
+        self._add(
+            store, role_queries.paths_with_role_as_last_seen(store.index.path, roles.WORKFLOW, _MAX_WORKFLOWS), Query()
+        )
 
     def _add(self, store: Coordinator, paths: list[str], query: Query) -> None:
         for path in paths:
@@ -59,26 +65,30 @@ class WorkflowCatalog:
                 continue
             if roles.role_of(note) != roles.WORKFLOW or (note.is_private and not query.private):
                 continue
-            if (name := name_from(note.title)) in self.recipes:
+            if (name := make_name(note.title)) in self.recipes:
                 self.warnings.append(f"{path} is not offered, as another workflow is called {name}. Rename it.")
                 continue
             try:
                 self.recipes[name] = recipe_of(note, is_users=True)
             except BrainError as error:
-                self.faults[name] = error
+                self._errors[name] = error
                 self.warnings.append(str(error))
 
     def listed(self) -> Page[Workflow]:
-        found = [
-            Workflow(one.name, one.description, one.input, one.needs_input, one.path, ["private"] * one.is_private)
-            for one in self.recipes.values()
-        ]
+        """Return a summary of each workflow, with warnings about those that cannot be used."""
+        found = []
+        for recipe in self.recipes.values():
+            flags = ["private"] if recipe.is_private else []
+            found.append(
+                Workflow(recipe.name, recipe.description, recipe.input, recipe.needs_input, recipe.path, flags)
+            )
         return Page(found, None, self.warnings)
 
-    def named(self, title: str) -> Recipe:
-        if (name := name_from(title)) in self.recipes:
+    def find(self, title: str) -> Recipe:
+        """Return the workflow with this name or title. Raises if there is none, or if its note is invalid."""
+        if (name := make_name(title)) in self.recipes:
             return self.recipes[name]
-        raise self.faults.get(name) or NotFoundError(
+        raise self._errors.get(name) or NotFoundError(
             f'There is no workflow "{title[:80]}".{did_you_mean(name, list(self.recipes))} A note is one if it has the '
             f"type Workflow and the key gather. List them with: {advise('workflow')}"
         )

@@ -17,7 +17,8 @@ from .api import WorkflowsApi
 from .results import Workflow, WorkflowResult
 
 
-def workflow(brain: WorkflowsApi, name: str = "", **options: Any) -> WorkflowResult | Page[Workflow]:
+def run_or_list(brain: WorkflowsApi, name: str = "", **options: Any) -> WorkflowResult | Page[Workflow]:
+    """Run the named workflow, or list them all if none is named."""
     if name:
         return brain.workflow(name, **options)
     if options.get("run") or options.get("content"):
@@ -25,7 +26,7 @@ def workflow(brain: WorkflowsApi, name: str = "", **options: Any) -> WorkflowRes
     return brain.workflows(project=options.get("project"), private=options.get("private", False))
 
 
-def _workflow(call: Call, value: WorkflowResult | Page[Workflow]) -> Iterator[str]:
+def _render(call: Call, value: WorkflowResult | Page[Workflow]) -> Iterator[str]:
     style = call.style
     if isinstance(value, Page):
         width = max(len(workflow.name) for workflow in value.results)
@@ -56,13 +57,13 @@ COMMANDS: tuple[Command, ...] = (
             PRIVATE,
             Param("max_chars", "The most characters to gather; 6,000 by default", INTEGER, "N"),
         ),
-        workflow,
+        run_or_list,
         read_only=False,
         examples=(
             'workflow ask "why did we choose Markdown?"',
             "workflow",
             "workflow learn --content-file notes.txt --run",
         ),
-        render=_workflow,
+        render=_render,
     ),
 )

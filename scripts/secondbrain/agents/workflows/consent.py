@@ -10,9 +10,10 @@ from secondbrain.core.model_client import Endpoint, endpoint, may_send, needed
 from .request import WorkflowInput
 
 
-def chat_for(config: Config, material: WorkflowInput, *, private: bool) -> Endpoint:
+def get_chat_endpoint(config: Config, workflow_input: WorkflowInput, *, private: bool) -> Endpoint:
+    """Return the chat endpoint. Raises RefusedError if private text would go to it without consent."""
     chat = needed(config, "chat")
-    if (private or material.is_private) and not may_send(config, chat, "send_private"):
+    if (private or workflow_input.is_private) and not may_send(config, chat, "send_private"):
         advice = "Leave out --private" if private else "Take the private mark out of the input"
         raise RefusedError(
             f"Private text would go to {chat.host}, which is not on this machine. Nothing was sent. "
@@ -21,7 +22,7 @@ def chat_for(config: Config, material: WorkflowInput, *, private: bool) -> Endpo
     return chat
 
 
-def words_of(config: Config, material: WorkflowInput) -> str:
-    """A search may send its words to the embedding endpoint, and these may be a private note's."""
-    is_free = not material.is_private or may_send(config, endpoint(config, "embedding"), "send_private")
-    return material.words if is_free else ""
+def get_search_words(config: Config, workflow_input: WorkflowInput) -> str:
+    """Return the words to search for, or "" if they are private and may not go to the embedding endpoint."""
+    may_search = not workflow_input.is_private or may_send(config, endpoint(config, "embedding"), "send_private")
+    return workflow_input.words if may_search else ""

@@ -1,4 +1,4 @@
-"""Save what a model has drawn from some material. It chooses the words, and nothing else about a note."""
+"""Save the lessons that a model has drawn from an input. The model chooses a note's words, and nothing else."""
 
 from __future__ import annotations
 
@@ -30,18 +30,25 @@ FORMAT = (
     f"The type is one of {', '.join(_TYPES)}. If nothing is worth keeping, answer []."
 )
 _FOLDER = "Learned"
-_MOST, _TITLE_CHARACTERS, _CONTENT_CHARACTERS, _EVIDENCE_CHARACTERS = 20, 150, 10_000, 300
+_MAX_LESSONS = 20
+_TITLE_CHARACTERS = 150
+_CONTENT_CHARACTERS = 10_000
+_EVIDENCE_CHARACTERS = 300
 _PATTERNS_COMPARED = 500
-_SAME_PATTERN = 0.9  # of the words. One that differs may turn a short lesson into its opposite
+_SAME_PATTERN = 0.9  # the share of words in common; high, as one word may turn a short lesson into its opposite
 
 
 class Lesson(NamedTuple):
+    """A note that a model proposes."""
+
     title: str
     type: str
     content: str
 
 
 class Origin(NamedTuple):
+    """The author, sources, project and privacy that a run's notes get."""
+
     actor: str
     sources: list[dict[str, str]]
     project: str | None
@@ -49,26 +56,30 @@ class Origin(NamedTuple):
 
 
 class Learned(NamedTuple):
-    plan: Plan
+    """The result of `plan_learning`: the paths that it creates and reinforces."""
+
     saved: list[str]
     reinforced: list[str]
 
 
-def lessons_in(answer: str) -> list[Lesson]:
-    """Models wrap their JSON in prose, fences and outer objects, or break off, so each whole object is taken."""
+def parse_lessons(answer: str) -> list[Lesson]:
+    """Read the lessons in a model's answer.
+
+    Models wrap their JSON in prose, fences and outer objects, or break off, so each whole object is taken.
+    """
     found: dict[str, Lesson] = {}
-    for item in _objects(answer):
+    for item in _parse_objects(answer):
         title, content = (_clean(item.get(key)) for key in ("title", "content"))
         if title.strip(". ") and content.strip(". "):
             kind = next((name for name in _TYPES if name.lower() == str(item.get("type")).lower()), "Note")
             title = " ".join(title.split())[:_TITLE_CHARACTERS].strip()
             found.setdefault(fold(file_stem(title)), Lesson(title, kind, content[:_CONTENT_CHARACTERS]))
-    return [*found.values()][:_MOST]
+    return [*found.values()][:_MAX_LESSONS]
 
 
-def _objects(text: str) -> Iterator[dict[str, object]]:
+def _parse_objects(text: str) -> Iterator[dict[str, object]]:
     decoder = json.JSONDecoder(strict=False)
-    for _, start in zip(range(10 * _MOST), re.finditer(r'\{\s*"', text), strict=False):
+    for _, start in zip(range(10 * _MAX_LESSONS), re.finditer(r'\{\s*"', text), strict=False):
         try:
             yield decoder.raw_decode(text, start.start())[0]
         except (ValueError, RecursionError):
@@ -76,26 +87,33 @@ def _objects(text: str) -> Iterator[dict[str, object]]:
 
 
 def _clean(value: object) -> str:
-    """A `#word` would be a tag, and a tag such as `pinned` puts a note into every conversation."""
+    """Return a model's text with each `#word` escaped.
+
+    A tag such as `pinned` would put a note into every conversation.
+    """
     text = value.replace("\0", "").encode(errors="replace").decode().strip() if isinstance(value, str) else ""
     return re.sub(r"(?<![^\s*(])#(?=[^\s#\d])", r"\\#", text)
 
 
-def sources_of(material: WorkflowInput, named: str | None) -> list[dict[str, str]]:
+def list_sources(workflow_input: WorkflowInput, named: str | None) -> list[dict[str, str]]:
+    """Return the `sources` for new notes: the one that was named, or the input's notes, or a hash of its text."""
     if named and named.strip():
         return [{"resource": " ".join(named.split())}]
-    if material.notes:
-        return [{"resource": f"/{note.path}"} for note, _ in material.notes]
-    opening = " ".join(material.text.split())[:100]
-    return [{"resource": f"input:{content_hash(material.text.encode())[:12]}", "title": opening}]
+    if workflow_input.notes:
+        return [{"resource": f"/{note.path}"} for note, _ in workflow_input.notes]
+    opening = " ".join(workflow_input.text.split())[:100]
+    return [{"resource": f"input:{content_hash(workflow_input.text.encode())[:12]}", "title": opening}]
 
 
-def plan_learning(store: Coordinator, lessons: list[Lesson], origin: Origin) -> Learned:
+def plan_learning(store: Coordinator, lessons: list[Lesson], origin: Origin) -> Plan:
+    """Plan a draft note for each new lesson, and reinforce each pattern that is already known."""
     folder = note_paths.folder_for(store, _FOLDER)
     changes: list[Change] = []
-    saved, reinforced, warnings = list[str](), list[str](), list[str]()
+    saved: list[str] = []
+    reinforced: list[str] = []
+    warnings: list[str] = []
     for lesson in lessons:
-        if known := _known_pattern(store, lesson, origin):
+        if known := _find_known_pattern(store, lesson, origin):
             line = lesson_line(known, lesson.content[:_EVIDENCE_CHARACTERS], origin.sources[0]["resource"])
             if line and known.path not in reinforced:
                 changes += rewrite(known, stamped(known, edit.appended(known, line), origin.actor))
@@ -109,21 +127,21 @@ def plan_learning(store: Coordinator, lessons: list[Lesson], origin: Origin) -> 
             note = new_note(path, origin.actor, lesson.title, lesson.content, {**keys, "sources": origin.sources})
             changes.append(Change.create(note))
             saved.append(path)
-    return Learned(Plan(changes, warnings=warnings), saved, reinforced)
+    return Plan(changes, warnings=warnings, result=Learned(saved, reinforced))
 
 
-def _known_pattern(store: Coordinator, lesson: Lesson, origin: Origin) -> Document | None:
-    """One of that title, or of nearly those words. A private lesson is never added to a public note."""
+def _find_known_pattern(store: Coordinator, lesson: Lesson, origin: Origin) -> Document | None:
+    """Find a pattern with the lesson's title or nearly its words. A private lesson is never added to a public note."""
     query = Query(type=PATTERN, project=origin.project, private=origin.is_private)
     paths = role_queries.titled(store.db, query, lesson.title)
     if lesson.type == PATTERN:
-        said = _words(lesson.content)
+        said = _split_words(lesson.content)
         for path, text in role_queries.openings(store.db, query, _PATTERNS_COMPARED):
-            known = _words(text.partition(LEARNED_AGAIN)[0])
+            known = _split_words(text.partition(LEARNED_AGAIN)[0])
             if 2 * len(said & known) > _SAME_PATTERN * (len(said) + len(known)):
                 paths.append(path)
     return next((note for note in map(store.document, paths) if note.is_private == origin.is_private), None)
 
 
-def _words(text: str) -> set[str]:
+def _split_words(text: str) -> set[str]:
     return set(re.findall(r"\w+", fold(text)))

@@ -1,4 +1,4 @@
-"""What can be counted about English prose. Syllables and the passive are found by rule of thumb."""
+"""Measure the readability of English prose. Syllables and the passive voice are found by rule of thumb."""
 
 from __future__ import annotations
 
@@ -25,6 +25,8 @@ _PASSIVE = (
 
 
 class Figures(NamedTuple):
+    """The readability figures of a text."""
+
     words: int
     sentences: int
     ease: float | None  # Flesch's; None if the text is not in Latin letters
@@ -33,8 +35,8 @@ class Figures(NamedTuple):
     passive: list[tuple[str, str]]  # the verb, and its sentence
 
 
-def sentences_of(text: str) -> list[str]:
-    """Code, headings, tables and addresses are not prose. A list item is a sentence of its own."""
+def split_sentences(text: str) -> list[str]:
+    """Split the prose of a text into sentences, without code, headings, tables and URLs. A list item is a sentence."""
     prose = re.sub(r"(?m)^[ \t]*(?:#{1,6} .*|\|.*|\x1a+[ \t]*)$", "", markdown.without_code(text))
     prose = re.sub(r"(?<=\])\([^()\s]{1,2000}\)|[*\[\]]{2}|(?m:^(?:> ?)+)", "", prose)
     prose = re.sub(r"\x1a+|https?://\S*[\w/]", _CODE, prose)
@@ -44,28 +46,33 @@ def sentences_of(text: str) -> list[str]:
         pieces = re.sub("(?<=[。！？])", " ", block).split()
         for word, following in zip(pieces, [*pieces[1:], ""], strict=False):
             words.append(word)
-            ends = word.rstrip("\"'”’)*_").endswith((*".!?。！？",)) and not following[:1].islower()
+            ends = word.rstrip("\"'”’)*_").endswith(tuple(".!?。！？")) and not following[:1].islower()
             if not following or (ends and not re.search(_NOT_AN_END, word[-20:])):
                 found.append(" ".join(words).replace(_CODE, "…"))
                 words = []
     return [sentence for sentence in found if re.search(_WORD, sentence)]
 
 
-def syllables(word: str) -> int:
+def count_syllables(word: str) -> int:
     word = re.sub(
         r"(?<=[^aeiouytd])ed$|(?<=[^aeiouysxzcghl])es$|(?<=[aeiouy]l)es?$|(?<=[^aeiouyl])e$", "", word.lower()
     )
     return max(1, len(re.findall(r"[aeiouy]+", word)))
 
 
-def figures(text: str) -> Figures:
-    sentences = sentences_of(text)
-    each = [re.findall(_WORD, sentence) for sentence in sentences]
-    words = [word for sentence in each for word in sentence]
+def measure(text: str) -> Figures:
+    """Count a text's words and sentences, score it, and list its long and passive sentences."""
+    sentences = split_sentences(text)
+    sentence_words = [re.findall(_WORD, sentence) for sentence in sentences]
+    words = [word for sentence in sentence_words for word in sentence]
     ease = grade = None
     if sum(word.isascii() for word in words) * 2 > len(words):
-        length, weight = len(words) / len(sentences), sum(map(syllables, words)) / len(words)
-        ease, grade = 206.835 - 1.015 * length - 84.6 * weight, 0.39 * length + 11.8 * weight - 15.59
-    long = [(len(found), sentence) for found, sentence in zip(each, sentences, strict=True) if len(found) > LONG]
+        words_per_sentence = len(words) / len(sentences)
+        syllables_per_word = sum(map(count_syllables, words)) / len(words)
+        ease = 206.835 - 1.015 * words_per_sentence - 84.6 * syllables_per_word
+        grade = 0.39 * words_per_sentence + 11.8 * syllables_per_word - 15.59
+    long = [
+        (len(found), sentence) for found, sentence in zip(sentence_words, sentences, strict=True) if len(found) > LONG
+    ]
     passive = [(verb[0], sentence) for sentence in sentences if (verb := re.search(_PASSIVE, sentence))]
     return Figures(len(words), len(sentences), ease, grade, sorted(long, key=lambda item: -item[0]), passive)

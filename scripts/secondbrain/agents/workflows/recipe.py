@@ -1,4 +1,7 @@
-"""A workflow's file, checked. A user's may have come from anywhere, so it can ask only for what is listed here."""
+"""Parse and check a workflow's file.
+
+A user's file may come from anywhere, so it can ask only for what is listed here.
+"""
 
 from __future__ import annotations
 
@@ -14,16 +17,21 @@ from secondbrain.storage.okf.values import Value, is_set, items_of, text_of
 SAVE, CHOOSE = "save", "choose"
 _FILTERS = ("type", "tag", "collection", "status", "subject", "since")
 _KEYS = ("from", "title", "query", "limit", *_FILTERS)
-_MOST_STEPS, _MOST_NOTES, _MOST_CHARACTERS, _LONGEST_LINE = 8, 50, 20_000, 300
+_MAX_STEPS = 8
+_MAX_NOTES = 50
+_MAX_CHARS = 20_000
+_MAX_LINE_CHARS = 300
 _FOR_AGENTS = r"(?ms)^#+ With tools[ \t]*$.*"
 
 
 class GatherSource(NamedTuple):
+    """A kind of material that a workflow can gather."""
+
     heading: str
-    share: int  # of the room in a prompt
+    share: int  # its weight when the steps divide a prompt's characters
 
 
-# Each is gathered by the Gatherer's method of that name.
+# The source NAME is gathered by `Gatherer.gather_NAME`.
 SOURCES = {
     "passages": GatherSource("Passages from the user's notes", 4),
     "notes": GatherSource("Notes", 2),
@@ -37,6 +45,8 @@ SOURCES = {
 
 
 class GatherStep(NamedTuple):
+    """An item of a workflow's `gather` list."""
+
     source: str
     title: str
     query: str | None  # None stands for the input
@@ -45,6 +55,8 @@ class GatherStep(NamedTuple):
 
 
 class Recipe(NamedTuple):
+    """A workflow's checked definition."""
+
     name: str
     description: str
     input: str  # what to give it
@@ -56,27 +68,29 @@ class Recipe(NamedTuple):
     path: str | None  # None for one of ours
     is_private: bool
 
-    def told(self, *, has_tools: bool) -> str:
+    def get_instructions(self, *, has_tools: bool) -> str:
+        """Return the instructions. The section "With tools" is left out for a model that has none."""
         return (self.instructions if has_tools else re.sub(_FOR_AGENTS, "", self.instructions)).strip()
 
 
-def name_from(title: str) -> str:
-    """One word, as hosts make a slash command of it."""
+def make_name(title: str) -> str:
+    """Turn a title into one word, as hosts make a slash command of it."""
     return "-".join(re.findall(r"\w+", fold(title)))[:64]
 
 
 def recipe_of(note: Document, *, is_users: bool) -> Recipe:
+    """Parse a workflow's note. Raises InvalidError, with the fault, if it cannot be used."""
     try:
         _check(note)
-        steps = [_step(item) for item in _items(note.fields["gather"])]
-        if len(steps) > _MOST_STEPS:
-            raise InvalidError(f"It gathers more than {_MOST_STEPS} things. Take some out.")
+        steps = [_parse_step(item) for item in _list_steps(note.fields["gather"])]
+        if len(steps) > _MAX_STEPS:
+            raise InvalidError(f"It gathers more than {_MAX_STEPS} things. Take some out.")
     except BrainError as error:
         raise InvalidError(f"The workflow in {note.path} cannot be used. {error}") from None
     return Recipe(
-        name=name_from(note.title),
-        description=note.field("description")[:_LONGEST_LINE] or note.title[:_LONGEST_LINE],
-        input=note.field("input")[:_LONGEST_LINE],
+        name=make_name(note.title),
+        description=note.field("description")[:_MAX_LINE_CHARS] or note.title[:_MAX_LINE_CHARS],
+        input=note.field("input")[:_MAX_LINE_CHARS],
         needs_input=is_set(note.fields.get("needs_input")),
         cues=note.field("cues"),
         steps=steps,
@@ -92,32 +106,32 @@ def _check(note: Document) -> None:
         raise InvalidError(f"It {note.frontmatter.problem}.")
     if "gather" not in note.fields:
         raise InvalidError("It has no gather. Add one, such as gather: [passages].")
-    if not name_from(note.title):
+    if not make_name(note.title):
         raise InvalidError("Its title has no letter or digit to call it by. Rename it.")
-    if not 0 < len(note.content.strip()) <= _MOST_CHARACTERS:
-        raise InvalidError(f"Its text must say what to do, in at most {_MOST_CHARACTERS:,} characters.")
+    if not 0 < len(note.content.strip()) <= _MAX_CHARS:
+        raise InvalidError(f"Its text must say what to do, in at most {_MAX_CHARS:,} characters.")
     if note.field("then") not in ("", SAVE, CHOOSE):
         raise InvalidError(f"then is {SAVE} or {CHOOSE}. Mend it, or take it out.")
 
 
-def _items(gather: Value) -> list[Value]:
+def _list_steps(gather: Value) -> list[Value]:
     return [*text_of(gather).replace(",", " ").split()] if isinstance(gather, str) else items_of(gather)
 
 
-def _step(item: Value) -> GatherStep:
+def _parse_step(item: Value) -> GatherStep:
     given = item if isinstance(item, dict) else {"from": item}
     for key, value in given.items():
         if key not in _KEYS:
             raise InvalidError(f"A step cannot have {key[:40]}. It takes {', '.join(_KEYS)}.")
         if not isinstance(value, str):
             raise InvalidError(f"A step's {key} is one value, not a list. Mend it.")
-    texts = {key: " ".join(text_of(value).split())[:_LONGEST_LINE] for key, value in given.items()}
+    texts = {key: " ".join(text_of(value).split())[:_MAX_LINE_CHARS] for key, value in given.items()}
     if (source := texts.get("from", "").lower()) not in SOURCES:
         advice = did_you_mean(source, list(SOURCES)) or f" Choose from {', '.join(SOURCES)}."
         raise InvalidError(f'There is no "{source[:40]}" to gather.{advice}')
     limit = texts.get("limit")
-    if limit is not None and not (limit.isdecimal() and 1 <= int(limit) <= _MOST_NOTES):
-        raise InvalidError(f"A step's limit is a number from 1 to {_MOST_NOTES}. Mend it.")
+    if limit is not None and not (limit.isdecimal() and 1 <= int(limit) <= _MAX_NOTES):
+        raise InvalidError(f"A step's limit is a number from 1 to {_MAX_NOTES}. Mend it.")
     filters = {name: texts[name] for name in _FILTERS if texts.get(name)}
     query_of(filters, Query())
     return GatherStep(source, texts.get("title", ""), texts.get("query"), filters, int(limit) if limit else None)

@@ -1,4 +1,4 @@
-"""The sections of this product's own references that bear on a question."""
+"""Find the sections of second-brain's own references that match a question."""
 
 from __future__ import annotations
 
@@ -8,26 +8,28 @@ from typing import NamedTuple
 from secondbrain.storage.okf import markdown
 from secondbrain.storage.okf.document import Document
 
-from .catalog import our_pages
-from .ranking import ranked
+from .catalog import read_skill_pages
+from .routing import rank_texts
 
 _SECTION_CHARACTERS = 900
 
 
 class Section(NamedTuple):
+    """A section of a reference page, or a few rows of a long table."""
+
     path: str
     heading: str
     text: str
 
 
-def sections_for(words: str) -> list[Section]:
-    """The best first."""
-    sections = [section for page in our_pages("references") for section in _sections(page)]
-    return [sections[place] for place in ranked([(section.heading, section.text) for section in sections], words)]
+def find_sections(words: str) -> list[Section]:
+    """Return the sections that share a word with `words`, best first."""
+    sections = [section for page in read_skill_pages("references") for section in _split_sections(page)]
+    return [sections[place] for place in rank_texts([(section.heading, section.text) for section in sections], words)]
 
 
-def _sections(page: Document) -> Iterator[Section]:
-    """A long table comes a few rows at a time, so any row can be found."""
+def _split_sections(page: Document) -> Iterator[Section]:
+    """Split a page at its headings. A long table is split every few rows, so that any row can be found."""
     headings = markdown.headings(page.body, page.prose)
     for heading, end in zip(headings, [*(heading.start for heading in headings[1:]), None], strict=False):
         part = ""
@@ -35,6 +37,7 @@ def _sections(page: Document) -> Iterator[Section]:
             if len(part) > _SECTION_CHARACTERS and (not line or line.startswith("|")):
                 yield Section(page.path, heading.title, part.strip())
                 part = ""
-            part += "" if line.startswith("<!--") else line + "\n"
+            if not line.startswith("<!--"):
+                part += line + "\n"
         if part.strip():
             yield Section(page.path, heading.title, part.strip())

@@ -1,4 +1,4 @@
-"""What a workflow was asked, and the brain that it may read."""
+"""Read a workflow's input, and define the request and the searches that it runs with."""
 
 from __future__ import annotations
 
@@ -15,7 +15,8 @@ from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.text import check_text, plain_line_ends
 
-_MOST_CHARACTERS, _MOST_NAMED = 100_000, 20
+_MAX_CHARS = 100_000
+_MAX_LINKS = 20
 _QUERY_CHARACTERS = 1000
 _LINK = r"\[\[[^\[\]\n]+\]\]"
 
@@ -30,7 +31,7 @@ class Searches(NamedTuple):
 
 
 class WorkflowInput(NamedTuple):
-    """The input. If that is nothing but `[[links]]`, it stands for those notes."""
+    """A workflow's input. An input of nothing but `[[links]]` stands for those notes."""
 
     text: str
     notes: Sequence[tuple[Document, Hit]] = ()
@@ -42,39 +43,42 @@ class WorkflowInput(NamedTuple):
 
     @property
     def words(self) -> str:
-        """For a search. It was not written as a query, so its quotes and dashes must not act as one's."""
+        """The input as search words. It was not written as a query, so quotes and leading dashes are removed."""
         text = " ".join([*(note.title for note, _ in self.notes), self.text])[:_QUERY_CHARACTERS]
         return " ".join(word.lstrip("-") for word in re.sub('["“”„«»]', " ", text).split())
 
 
 class WorkflowRequest(NamedTuple):
-    material: WorkflowInput
+    """The input and the options of one call."""
+
+    workflow_input: WorkflowInput
     words: str  # what to search for; empty if the input must not be sent to an embedding endpoint
     project: str | None
     private: bool
     max_chars: int
 
 
-def hit_for(note: Document, flags: list[str]) -> Hit:
+def _make_hit(note: Document, flags: list[str]) -> Hit:
     seen = view.as_note(note, flags)
     return Hit(*seen[:6], "", 0.0, seen.updated_at, flags, seen.created_at)
 
 
-def material_of(store: Coordinator, text: str, *, private: bool) -> WorkflowInput:
+def read_input(store: Coordinator, text: str, *, private: bool) -> WorkflowInput:
+    """Check an input, and load its notes if it is nothing but links."""
     check_text(text)
     text, notes = plain_line_ends(text).strip(), []
-    if len(text) <= _MOST_CHARACTERS and text and not re.sub(_LINK, "", text).strip(" ,\n"):
-        if len(refs := [*dict.fromkeys(re.findall(_LINK, text))]) > _MOST_NAMED:
-            raise LimitError(f"The input names more than {_MOST_NAMED} notes. Name fewer.")
-        notes = store.read(lambda: [_named(store, ref, private) for ref in refs])
+    if len(text) <= _MAX_CHARS and text and not re.sub(_LINK, "", text).strip(" ,\n"):
+        if len(refs := [*dict.fromkeys(re.findall(_LINK, text))]) > _MAX_LINKS:
+            raise LimitError(f"The input names more than {_MAX_LINKS} notes. Name fewer.")
+        notes = store.read(lambda: [_load_linked(store, ref, private) for ref in refs])
         text = "\n\n".join(note.content for note, _ in notes)
-    if len(text) > _MOST_CHARACTERS:
-        raise LimitError(f"The input is over the limit of {_MOST_CHARACTERS:,} characters. Give it in parts.")
+    if len(text) > _MAX_CHARS:
+        raise LimitError(f"The input is over the limit of {_MAX_CHARS:,} characters. Give it in parts.")
     return WorkflowInput(text, notes, not notes and is_exposed("input.md", text.encode()))
 
 
-def _named(store: Coordinator, link: str, private: bool) -> tuple[Document, Hit]:
+def _load_linked(store: Coordinator, link: str, private: bool) -> tuple[Document, Hit]:
     note = view.load_live(store, link[2:-2].partition("|")[0])
     if note.is_private and not private:
         raise RefusedError(f"{link} is a private note. To work on it, run: {advise('workflow', 'NAME', private=True)}")
-    return note, hit_for(note, view.flags_of(store, note))
+    return note, _make_hit(note, view.flags_of(store, note))

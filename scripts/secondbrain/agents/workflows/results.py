@@ -6,6 +6,8 @@ from secondbrain.core.records import Hit
 
 
 class Workflow(NamedTuple):
+    """A workflow, as it is listed."""
+
     name: str
     description: str
     input: str  # what to give it
@@ -15,7 +17,10 @@ class Workflow(NamedTuple):
 
 
 class WorkflowResult(NamedTuple):
-    """`results` are what the prompt cites. `answer` is None unless it was run, which may write notes."""
+    """A workflow's prompt, and the `results` that it cites.
+
+    `answer` is None unless it was run, which may write notes.
+    """
 
     name: str
     prompt: str

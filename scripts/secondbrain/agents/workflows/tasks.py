@@ -1,4 +1,4 @@
-"""Open tasks and due dates, as Obsidian's Tasks and Dataview plugins and todo.txt write them."""
+"""Read open tasks and due dates, as Obsidian's Tasks and Dataview plugins and todo.txt write them."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from secondbrain.core import clock
 from secondbrain.core.date_parsing import MONTHS, written_time
+from secondbrain.core.formatting import counted
 from secondbrain.core.paths import fold
 from secondbrain.storage.okf import roles
 from secondbrain.storage.okf.document import Document
@@ -35,10 +36,12 @@ _NO_CLEAR_DAY = (
     r"(?i)[📅📆🗓]|\b(?:due|deadline)(?::|\(| (?:on |by )?(?:\d|next\b))"
     rf"|\b(?:due(?: on| in)?|deadline|by) (?:{_NEAR}|(?:{_DAY} )?(?:{_MONTH_NAME}))\b"
 )
-_LONGEST = 300
+_MAX_CHARS = 300
 
 
 class Task(NamedTuple):
+    """An open checkbox, or a note that has a due date."""
+
     text: str
     path: str
     due: date | None
@@ -49,43 +52,43 @@ class Task(NamedTuple):
     def urgency(self) -> tuple[date, int]:
         return self.due or date.max, PRIORITIES.index(self.priority)
 
-    def when(self, today: date) -> str:
+    def describe_due(self, today: date) -> str:
         if self.due is None:
             return "due date unclear" if self.is_unclear else "no due date"
         days = (self.due - today).days
-        span = f"{abs(days):,} day{'s' * (abs(days) != 1)}"
-        return f"due {self.due}, " + ("today" if not days else f"in {span}" if days > 0 else f"overdue by {span}")
+        if days == 0:
+            return f"due {self.due}, today"
+        span = counted(abs(days), "day")
+        return f"due {self.due}, in {span}" if days > 0 else f"due {self.due}, overdue by {span}"
 
 
-def _day(text: str) -> date | None:
+def _parse_day(text: str) -> date | None:
     time = written_time(text.strip("[]"))
     return clock.local(time).date() if time else None
 
 
-def _holds_no_work(note: Document) -> bool:
-    """The boxes of a template or an example are not anyone's to tick, nor are those of what is over."""
+def _is_template_or_closed(note: Document) -> bool:
+    """Return whether a note's checkboxes are no one's to tick: it is a template or an example, or it is closed."""
     statuses = {fold(text.strip("[]")) for text in texts_in(note.fields.get("status"))}
-    is_model = fold(note.type) in ("template", "example") or "templates" in re.findall(
-        r"[a-z]+", fold(note.path.rpartition("/")[0])
-    )
-    return is_model or not statuses.isdisjoint(_CLOSED)
+    folder_words = re.findall(r"[a-z]+", fold(note.path.rpartition("/")[0]))
+    is_template = fold(note.type) in ("template", "example") or "templates" in folder_words
+    return is_template or not statuses.isdisjoint(_CLOSED)
 
 
-def tasks_in(note: Document) -> Iterator[Task]:
-    """The note itself if it is due, then its open boxes."""
-    if _holds_no_work(note):
+def read_tasks(note: Document) -> Iterator[Task]:
+    """Yield the note itself if it has a due date, then its open checkboxes."""
+    if _is_template_or_closed(note):
         return
     if written := roles.due_of(note):
         priority = fold(note.field("priority"))
-        due = _day(written)
-        yield Task(note.title[:_LONGEST], note.path, due, priority if priority in PRIORITIES else "", due is None)
+        due = _parse_day(written)
+        yield Task(note.title[:_MAX_CHARS], note.path, due, priority if priority in PRIORITIES else "", due is None)
     body = readable(note.body, note.prose).text  # a task in a comment is not open
     for box in re.finditer(roles.OPEN_TASK, without_code(body)):
         text = " ".join(body[box.start(1) : box.end(1)][:2000].split())
         named = re.search(_DUE, text)
-        due = _day(named[1]) if named else None
+        due = _parse_day(named[1]) if named else None
         field = re.search(r"priority:: *(highest|high|medium|lowest|low)", text.lower())
         priority = field[1] if field else next((name for sign, name in _SIGNS.items() if sign in text), "")
-        yield Task(
-            text[:_LONGEST], note.path, due, priority, due is None and bool(named or re.search(_NO_CLEAR_DAY, text))
-        )
+        is_unclear = due is None and bool(named or re.search(_NO_CLEAR_DAY, text))
+        yield Task(text[:_MAX_CHARS], note.path, due, priority, is_unclear)

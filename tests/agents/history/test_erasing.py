@@ -6,8 +6,9 @@ import time
 import pytest
 
 from agents.history.samples import HOSTS, ClaudeCode, Codex, notes, said
-from secondbrain.agents.history.fact_matching import Facts, statements_of
-from support import cli, tree, write
+from agents.in_process import cli
+from secondbrain.agents.history.fact_matching import Facts, extract_statements
+from support import tree, write
 
 LOCKER = "Locker", "The gym locker code is 4417."
 
@@ -120,4 +121,4 @@ MINUTES = "\n".join(
     ],
 )
 def test_a_sentence_tells_a_note_in_other_words_too(title, body, sentence, tells):
-    assert (Facts(statements_of(title, body)).erased_from([sentence]) == ["[forgotten]"]) == tells
+    assert (Facts(extract_statements(title, body)).erase_from([sentence]) == ["[forgotten]"]) == tells

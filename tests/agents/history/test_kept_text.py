@@ -130,6 +130,7 @@ def test_prose_code_and_hashes_are_left_alone(text):
     assert redacted(text) == text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "piece",
     [

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from agents.history.samples import HOSTS, ClaudeCode, Cline, Codex, Gemini, OpenCode, notes, said
-from secondbrain.agents.history.memory_block import own_words
+from secondbrain.agents.history.prompts import own_words
 
 NOTIFICATION = "<task-notification>\n<task-id>b1</task-id>\n<status>completed</status>\n</task-notification>"
 QUESTIONS = {"questions": [{"id": "db", "question": "Which database?"}, {"id": "os", "question": "Which system?"}]}

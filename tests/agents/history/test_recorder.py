@@ -10,8 +10,8 @@ import time
 import pytest
 
 from agents.history.samples import HOSTS, IN_LINES, ClaudeCode, Codex, Cursor, OpenCode, notes, said
-from secondbrain.agents.history.memory_block import conversation_key
-from secondbrain.agents.history.parts import PART_BYTES, marks_of
+from secondbrain.agents.history.conversation_key import conversation_key
+from secondbrain.agents.history.parts import PART_BYTES, read_marks
 from secondbrain.storage.okf.document import Document
 from support import write
 from system.faults.saboteur import UNTOUCHED, Saboteur
@@ -25,7 +25,10 @@ def test_losing_our_own_state_repeats_nothing(host, loss, clone, home):
         (home / ".secondbrain/history.db").unlink()
     else:
         (bookmark,) = (home / ".secondbrain/bookmarks").iterdir()
-        bookmark.unlink() if loss == "bookmarks" else bookmark.write_text('{"offset": "9"}')
+        if loss == "bookmarks":
+            bookmark.unlink()
+        else:
+            bookmark.write_text('{"offset": "9"}')
     talk.turn("yes", "Done.").capture()
     assert said() == ["yes", "Done."] * 2
 
@@ -78,8 +81,12 @@ def test_records_that_a_host_appends_again_are_not_saved_again(clone):
     assert said().count("one") == 1
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_step_loses_and_repeats_nothing(clone, memory):
-    talk, saboteur, step, outcome, expected = ClaudeCode(clone), Saboteur(), 0, None, []
+    talk, saboteur = ClaudeCode(clone), Saboteur()
+    step = 0
+    outcome = None
+    expected = []
     try:
         while outcome != UNTOUCHED:
             step += 1
@@ -185,7 +192,7 @@ def test_indexing_again_opens_no_transcript_and_lists_the_parts_once(clone, memo
 
 def test_what_version_0_1_0_forgot_or_withheld_stays_out(clone, home, memory):
     talk = Codex(clone).turn("one", "two").capture()
-    marks = " ".join(marks_of(Document("a.md", "".join(notes().values()).encode(), 0)))
+    marks = " ".join(read_marks(Document("a.md", "".join(notes().values()).encode(), 0)))
     shutil.rmtree(home / ".secondbrain")
     forgotten = home / ".secondbrain/history/.secondbrain/forgotten"
     write(forgotten, conversation_key("talk-1"), json.dumps({"1": marks}))

@@ -6,11 +6,12 @@ import shutil
 import pytest
 
 from agents.history.samples import HOSTS, ClaudeCode, Cline, Codex, Gemini, OpenCode, notes, said
+from agents.in_process import cli
 from secondbrain.agents.history.outdated import find_outdated
-from secondbrain.agents.history.parts import unescaped
+from secondbrain.agents.history.parts import unescape
 from secondbrain.core.config import Config
 from secondbrain.core.records import to_json
-from support import cli, tree, write
+from support import tree, write
 
 DIARY = "Journal/My Diary.md"
 
@@ -137,6 +138,33 @@ def test_what_a_subagent_of_opencode_read_counts(clone, memory):
     assert said() == []
 
 
+@pytest.mark.parametrize("host", [ClaudeCode, OpenCode])
+def test_what_a_resumed_subagent_read_counts_after_a_rewind(host, clone):
+    talk = host(clone)
+    if host is ClaudeCode:
+        helper, naming = host(clone, "talk-1/subagents/agent-a1"), {"toolUseResult": {"agentId": "a1"}}
+    else:
+        helper, naming = host(clone, "child"), {"metadata": {"sessionId": "child"}}
+
+    def delegate(prompt, answer):
+        talk.user(prompt)
+        talk.tool("task", {}, answer, **naming)
+        talk.agent(answer)
+
+    helper.turn("Look around.", "Nothing.")
+    delegate("before", "fine")
+    fork = getattr(talk, "leaf", None)
+    talk.turn("taken back", "gone").capture()
+    if host is ClaudeCode:
+        talk.leaf = fork
+    else:
+        talk.sql("DELETE FROM message WHERE rowid > (SELECT max(rowid) - 2 FROM message)")
+    helper.turn("Look it up.", "Hormones.", "Read", {"path": DIARY}, "ok")
+    delegate("What is it?", "Hormones.")
+    talk.capture()
+    assert said() == ["before", "fine"]
+
+
 @pytest.mark.parametrize("host", HOSTS)
 @pytest.mark.parametrize("loses_bookmarks", [False, True])
 def test_a_later_turn_that_may_sum_it_up_is_not_kept(host, loses_bookmarks, clone, home, memory):
@@ -260,7 +288,7 @@ def test_a_new_private_note_does_not_end_the_conversations_that_used_a_public_na
 )
 def test_code_that_looks_like_a_mark_ends_nothing(prompt, clone, memory):
     Codex(clone).turn(prompt, prompt).turn("walrus", "good").capture()
-    assert [unescaped(text) for text in said()] == [prompt, prompt, "walrus", "good"]
+    assert [unescape(text) for text in said()] == [prompt, prompt, "walrus", "good"]
     assert memory.history_search("walrus").results
 
 

@@ -4,12 +4,13 @@ import json
 
 import pytest
 
+from agents.in_process import cli
 from fake_models import Reply, chat_reply, fake_models
 from search.semantic.toy_model import embeddings
 from secondbrain import InvalidError, RefusedError, RemoteError
 from secondbrain.core.lock import Lock
 from secondbrain.core.model_client import Endpoint
-from support import cli, holds, paths, tree, write
+from support import holds, paths, tree, write
 
 LESSON = {"title": "Small batches", "type": "Pattern", "content": "Small batches fail less."}
 

@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+from itertools import pairwise
 
 import pytest
 
@@ -19,9 +20,11 @@ from agents.history.samples import (
     repository,
     said,
 )
+from agents.in_process import cli, cli_json
 from secondbrain import NotFoundError
-from secondbrain.agents.history.memory_block import conversation_key
-from support import cli, cli_json, tree, write
+from secondbrain.agents.history.conversation_key import conversation_key
+from secondbrain.agents.history.opencode import OpenCodeSession
+from support import tree, write
 
 DIALOGUE = ["Where do we deploy?", "To Zürich and 東京, on Fridays.", "yes", "Done.", "yes", "Done."]
 
@@ -81,6 +84,18 @@ def test_a_host_that_was_moved_is_found(host, variable, clone, memory, monkeypat
     talked(host, clone)
     memory.history_index()
     assert said() == DIALOGUE
+
+
+@pytest.mark.parametrize("subagent", ["child", "talk-1"])
+def test_a_session_of_opencode_is_read_once_however_often_it_is_named(subagent, clone):
+    talk = OpenCode(clone)
+    OpenCode(clone, "child").tool("read", {}, "found")
+    transcript = OpenCodeSession(str(talk.path), talk.conversation)
+    counts = []
+    for _ in range(4):
+        talk.tool("task", {}, "done", metadata={"sessionId": subagent})
+        counts.append(len(list(transcript.entries(0))))
+    assert [after - before for before, after in pairwise(counts)] == [2, 2, 2]  # the call and its result
 
 
 def test_the_store_of_opencode_is_left_as_it_was(clone, memory):
@@ -166,7 +181,7 @@ def garbled(value, chance):
     return [garbled(item, chance) for item in value] if isinstance(value, list) else value
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2, 3))])
 def test_garbage_costs_only_itself_and_reads_the_same_twice(seed, clone, memory):
     chance = random.Random(seed)
     for number in range(40):

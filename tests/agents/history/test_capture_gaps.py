@@ -9,7 +9,7 @@ import pytest
 
 from agents.history.samples import ATLAS, HOSTS, ClaudeCode, Codex, repository, said
 from secondbrain import StorageError
-from secondbrain.agents.hooks.capture import note_unheard
+from secondbrain.agents.hooks.capture import record_skipped_turn
 from secondbrain.agents.hooks.event import read_event
 from secondbrain.core.config import Config
 from support import write
@@ -83,7 +83,7 @@ def test_a_variable_keeps_its_run_out(host, clone, memory, monkeypatch):
 
 def test_a_turn_that_ends_with_no_hook_is_known_by_its_prompt(clone, memory):
     talk = ClaudeCode(clone).turn("before", "fine")
-    note_unheard(Config(), read_event(json.dumps(talk.event("UserPromptSubmit")).encode(), talk.host))
+    record_skipped_turn(Config(), read_event(json.dumps(talk.event("UserPromptSubmit")).encode(), talk.host))
     talk.user("secret")
     talk.record("user", "[Request interrupted by user]")
     talk.turn("after", "good")
@@ -113,8 +113,8 @@ def test_taking_a_host_s_hooks_away_turns_it_off_until_they_are_back(clone, memo
 
 
 def test_a_damaged_ledger_stops_the_saving_but_not_the_switch(clone, home, memory):
-    ledger = write(home, ".secondbrain/ledger/ledger.db", b"no database" * 100)
+    state = write(home, ".secondbrain/ledger/ledger.db", b"no database" * 100)
     Codex(clone).turn("one", "two")
     assert memory.config("capture", "off")["capture"] is False
-    with pytest.raises(StorageError, match=ledger.name):
+    with pytest.raises(StorageError, match=state.name):
         memory.history_index()
