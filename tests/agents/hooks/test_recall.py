@@ -205,14 +205,16 @@ def test_a_broken_config_is_reported_and_no_brain_is_made(home, hook):
 
 
 @pytest.mark.slow
-def test_a_backlog_is_indexed_in_the_background_while_the_prompt_goes_on(memory, hook):
+def test_a_backlog_is_indexed_in_the_background_while_the_prompt_goes_on(memory):
     for number in range(400):
         write(memory.bundle, f"Synced/{number}.md", f"Topic{number}")
-    assert hook(QUESTION) == ""
+    event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": QUESTION}).encode()
+    first = run(event, env={"SECONDBRAIN_DEBUG": "1"})
+    assert first.stdout == b""
+    assert b"recall found the index behind mount=notes reason=backlog" in first.stderr
     give_up = time.monotonic() + 60
-    while not hook(QUESTION):  # no hook indexes so many, so only another process can end this
+    while not run(event).stdout:  # no hook indexes so many, so only another process can end this
         assert time.monotonic() < give_up
-        time.sleep(0.1)
 
 
 def test_nothing_comes_from_an_index_that_cannot_catch_up(memory, hook):

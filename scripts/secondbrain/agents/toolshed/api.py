@@ -71,6 +71,7 @@ class ToolshedApi(SearchApi):
         return page
 
     def _has_tools(self) -> bool:
+        """Return whether the Toolshed has a tool. An error counts as none."""
         from .finding import is_stocked
 
         try:
