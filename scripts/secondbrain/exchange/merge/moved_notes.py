@@ -10,8 +10,8 @@ from secondbrain.core.paths import name_of
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.links import each_link
 
-_ALIKE = 0.5  # the share of their lines that two versions of one note have in common
-_TELLING = 16  # a line or name that more notes than this have is a template's, and points to none of them
+_MIN_SIMILARITY = 0.5  # the share of lines that two versions of one note must have in common
+_MAX_CANDIDATES = 16  # a line or name in more notes than this comes from a template, and identifies none
 
 
 def find_alike(old: Mapping[str, Document], new: Mapping[str, Document]) -> Iterator[tuple[str, str]]:
@@ -19,20 +19,20 @@ def find_alike(old: Mapping[str, Document], new: Mapping[str, Document]) -> Iter
 
     Only notes that share a rare line or a rare part of their path are compared, so the cost grows with the text.
     """
-    new_lines = {key: _lines_of(note) for key, note in new.items()}
-    holders = defaultdict(list)
+    new_lines = {key: _extract_lines(note) for key, note in new.items()}
+    notes_by_key = defaultdict(list)
     for key in sorted(new):
-        for clue in _clues(new[key].path, new_lines[key]):
-            holders[clue].append(key)
+        for lookup_key in _make_lookup_keys(new[key].path, new_lines[key]):
+            notes_by_key[lookup_key].append(key)
     matches = []
     for key, note in old.items():
-        if not (lines := _lines_of(note)):
+        if not (lines := _extract_lines(note)):
             continue
-        groups = (holders.get(clue, []) for clue in _clues(note.path, lines))
-        votes = Counter(other for group in groups if len(group) <= _TELLING for other in group)
-        for other, _ in sorted(votes.items(), key=lambda vote: (-vote[1], vote[0]))[:_TELLING]:
+        groups = (notes_by_key.get(lookup_key, []) for lookup_key in _make_lookup_keys(note.path, lines))
+        votes = Counter(other for group in groups if len(group) <= _MAX_CANDIDATES for other in group)
+        for other, _ in sorted(votes.items(), key=lambda vote: (-vote[1], vote[0]))[:_MAX_CANDIDATES]:
             share = len(lines & new_lines[other]) / len(lines | new_lines[other])
-            if share >= _ALIKE:
+            if share >= _MIN_SIMILARITY:
                 matches.append((-share, -count_shared_parts(note.path, new[other].path), -votes[other], key, other))
     return ((key, other) for *_, key, other in sorted(matches))
 
@@ -44,20 +44,21 @@ def count_shared_parts(one: str, other: str) -> int:
 
 def respell_links(note: Document, respell: Callable[[str], str]) -> str:
     """Return the note's body with `respell` applied to the target of each link."""
-    pieces, done = [], 0
+    pieces, position = [], 0
     for link in sorted(each_link(note.body, note.prose), key=lambda link: link.start):
-        pieces += [note.body[done : link.start], respell(link.target)]
-        done = link.end
-    return "".join([*pieces, note.body[done:]])
+        pieces += [note.body[position : link.start], respell(link.target)]
+        position = link.end
+    return "".join([*pieces, note.body[position:]])
 
 
-def _lines_of(note: Document) -> frozenset[str]:
-    """Leave out headings, which notes from one template share, and the folders in links, which a move changes."""
+def _extract_lines(note: Document) -> frozenset[str]:
+    """Return the lines to compare. Drop headings, which templates share, and link folders, which moves change."""
     lines = respell_links(note, name_of).split("\n")
     return frozenset(line for line in lines if line.strip() and not line.startswith("#"))
 
 
-def _clues(path: str, lines: frozenset[str]) -> set[Hashable]:
+def _make_lookup_keys(path: str, lines: frozenset[str]) -> set[Hashable]:
+    """Return the keys by which to look up similar notes: the text, each line, path endings and folder names."""
     parts = path.split("/")
     endings = (tuple(parts[start:]) for start in range(len(parts)))
     return {lines, *lines, *endings, *((folder, "") for folder in parts[:-1])}

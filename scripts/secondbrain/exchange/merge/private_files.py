@@ -16,15 +16,15 @@ from secondbrain.storage.bundle.gate import Gate
 from secondbrain.storage.bundle.inventory import private_note
 from secondbrain.storage.okf.privacy import is_in_private_folder
 
-from .sides import Result, Sides
+from .sides import MergedFile, Sides
 
 
 class PrivateFiles:
-    """`unsent` are the files that differ from the last commit."""
+    """Renames the private attachments that a merge would expose. `unsent` differ from the last commit."""
 
     def __init__(self, gate: Gate, unsent: Iterable[str]) -> None:
         self._gate = gate
-        # The others stay private whoever uses them.
+        # Notes, ingested attachments and files in the private folder stay private whoever uses them.
         paths = {
             path
             for path in unsent
@@ -34,7 +34,7 @@ class PrivateFiles:
         self._moving: set[str] = set()
 
     def separate(self, pairs: list[Sides]) -> list[Sides]:
-        """Find my private files that the remote's notes or files would claim, and part each from the remote's file."""
+        """Find my private files that the remote's notes or files would claim, and unpair each from theirs."""
         if not self.paths:
             return pairs
         arriving = (
@@ -55,8 +55,8 @@ class PrivateFiles:
                 separated.append(Sides(base, mine, theirs))
         return separated
 
-    def rename(self, result: Result) -> Result:
-        """Give such a file a name that no one can guess."""
+    def rename(self, result: MergedFile) -> MergedFile:
+        """Give a file that `separate` found a name that no one can guess."""
         mine = result.sides.mine
         if not (mine and mine.file in self._moving):
             return result

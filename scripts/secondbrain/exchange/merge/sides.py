@@ -1,4 +1,4 @@
-"""The records that the steps of a merge pass on: one file on each side, and what becomes of it."""
+"""The records that the steps of a merge pass on: the versions of one file, and its merged result."""
 
 from __future__ import annotations
 
@@ -10,15 +10,15 @@ from .versions import Version
 
 
 class Sides(NamedTuple):
-    """The versions of one note or attachment."""
+    """The versions of one file: in the merge base, on this device and on the other side. None means absent."""
 
     base: Version | None
     mine: Version | None
     theirs: Version | None
 
 
-class Result(NamedTuple):
-    """A file of the merged tree: `source` as it is stored, or else `edited`."""
+class MergedFile(NamedTuple):
+    """A file of the merged tree. Its content is the unchanged `source`, or else the `edited` note."""
 
     sides: Sides
     path: str
@@ -29,10 +29,13 @@ class Result(NamedTuple):
 
     @property
     def note(self) -> Document | None:
-        """The note at its new path, or None for any other file."""
+        """Return the note at its new path, or None for any other file."""
         note = self.source.note if self.source else self.edited
-        return note if note is None or note.path == self.path else Document(self.path, note.data, note.modified)
+        if note is None or note.path == self.path:
+            return note
+        return Document(self.path, note.data, note.modified)
 
-    def with_note(self, note: Document) -> Result:
+    def with_note(self, note: Document) -> MergedFile:
+        """Return this result with the text of `note`."""
         current = self.note
         return self if current and current.data == note.data else self._replace(source=None, edited=note)

@@ -1,4 +1,4 @@
-"""Merge two sets of files that come from one. Nothing here knows of git, and nothing writes."""
+"""Merge two sets of files that share a base. Nothing here knows of git, and nothing writes."""
 
 from __future__ import annotations
 
@@ -17,25 +17,27 @@ from secondbrain.storage.commits.plan import Change, dated, states_its_time
 from secondbrain.storage.okf import edit, merge
 from secondbrain.storage.okf.document import Document
 
-from .privacy import Privacy
+from .privacy import PrivacyGuard
 from .private_files import PrivateFiles
-from .relinking import Neighbours, follow_moves
-from .sides import Result, Sides
-from .versions import Version, successors, twins
+from .relinking import BundleLookups, follow_moves
+from .sides import MergedFile, Sides
+from .versions import Version, find_successors, find_twins
 
 
-class Outcome(NamedTuple):
+class MergeOutcome(NamedTuple):
+    """The changes that a merge asks for, how many files it merged cleanly, and its conflicts."""
+
     changes: list[Change]  # that turn my files into the result
     merged: int
-    conflicts: list[str]  # the parked files; a private one is an empty text
+    conflicts: list[str]  # the paths of the parked files, with "" for a private one
 
 
-class Device(NamedTuple):
-    """What a sync knows of this device, beyond the files that differ."""
+class DeviceContext(NamedTuple):
+    """The facts about this device that a sync adds to a merge."""
 
     is_held: Callable[[str], bool]  # whether my file may not leave
-    neighbours: Neighbours
-    privacy: Privacy
+    lookups: BundleLookups
+    privacy: PrivacyGuard
     private_files: PrivateFiles
 
 
@@ -44,90 +46,103 @@ def merge_trees(
     mine: Sequence[Version],
     theirs: Sequence[Version],
     is_taken: Callable[[str], bool],
-    device: Device | None = None,
-) -> Outcome:
-    """The three need hold only the files that differ. `is_taken` says whether one of my other files has a path.
+    device: DeviceContext | None = None,
+) -> MergeOutcome:
+    """Do a three-way merge, and return the changes that turn my files into the result.
 
-    With a `device`, links follow the notes that moved, and no private note turns public.
+    The three sides need hold only the files that differ. `is_taken` says whether one of my other files has a path. With
+    a `device`, links follow the notes that moved, and no private note turns public.
     """
-    pairs = _matched(base, mine, theirs)
-    paths = [{version.path for version in side} for side in (mine, theirs)]
+    pairs = _match_sides(base, mine, theirs)
+    my_paths = {version.path for version in mine}
+    their_paths = {version.path for version in theirs}
     if device:
         privacy = device.privacy
         pairs = device.private_files.separate(privacy.prepare(pairs))
-        results = [privacy.flag(result) for sides in pairs for result in _merged(sides, device.is_held)]
+        results = [privacy.flag(result) for sides in pairs for result in _merge_file(sides, device.is_held)]
         results = [device.private_files.rename(result) for result in results]
-        results = [privacy.flag_place(result) for result in _placed(results, paths, is_taken)]
-        results = [privacy.mark(result) for result in follow_moves(results, mine, theirs, device.neighbours)]
+        results = [privacy.flag_by_path(result) for result in _assign_paths(results, my_paths, their_paths, is_taken)]
+        results = [privacy.mark(result) for result in follow_moves(results, mine, theirs, device.lookups)]
     else:
-        results = [result for sides in pairs for result in _merged(sides, lambda file: False)]
-        results = list(_placed(results, paths, is_taken))
+        results = [result for sides in pairs for result in _merge_file(sides, lambda file: False)]
+        results = list(_assign_paths(results, my_paths, their_paths, is_taken))
     parked = [result for result in results if result.is_parked]
     conflicts = ["" if result.private else result.path for result in parked if not layout.is_trashed(result.path)]
-    return Outcome(_changes(mine, results), sum(map(_both_changed, pairs)) - len(parked), conflicts)
+    return MergeOutcome(
+        _list_changes(mine, results), sum(map(_is_changed_on_both_sides, pairs)) - len(parked), conflicts
+    )
 
 
-def _changes(mine: Sequence[Version], results: list[Result]) -> list[Change]:
+def _list_changes(mine: Sequence[Version], results: list[MergedFile]) -> list[Change]:
+    """Return the changes that turn my files into the results."""
     changes, staying = [], set()
     for result in results:
         own = result.sides.mine
         if own and result.source is own and result.path == own.path:
             staying.add(own.file)
         else:
-            file, data = _stored(result)
-            changes.append(Change(file, None, data, result.private, own.file if own and not result.is_parked else None))
-    return changes + [Change(one.file, one.load(), None, one.private) for one in mine if one.file not in staying]
+            file, data = _serialise(result)
+            origin = own.file if own and not result.is_parked else None
+            changes.append(Change(file, None, data, result.private, origin))
+    return changes + [
+        Change(version.file, version.load(), None, version.private) for version in mine if version.file not in staying
+    ]
 
 
-def _stored(result: Result) -> tuple[str, bytes]:
+def _serialise(result: MergedFile) -> tuple[str, bytes]:
+    """Return the file and the bytes in which a result is stored."""
     source, note = result.source, result.note
     if source and (note is None or (source.sealed and result.path == source.path)):
-        return source.file if result.path == source.path else result.path, source.load()
+        file = source.file if result.path == source.path else result.path
+        return file, source.load()
     assert note
     if states_its_time(note) or not note.modified:
         return result.path, note.data
     return result.path, dated(note.data, note.modified)
 
 
-def _matched(base: Sequence[Version], mine: Sequence[Version], theirs: Sequence[Version]) -> list[Sides]:
-    mine_of, theirs_of = successors(base, mine), successors(base, theirs)
+def _match_sides(base: Sequence[Version], mine: Sequence[Version], theirs: Sequence[Version]) -> list[Sides]:
+    """Group the versions of the three sides by the file that they are versions of."""
+    mine_of, theirs_of = find_successors(base, mine), find_successors(base, theirs)
     pairs = [Sides(old, mine_of.get(old.file), theirs_of.get(old.file)) for old in base]
-    my_new, their_new = _others(mine, mine_of), _others(theirs, theirs_of)
-    twin_of = twins(my_new, their_new)
+    my_new, their_new = _find_unpaired(mine, mine_of), _find_unpaired(theirs, theirs_of)
+    twin_of = find_twins(my_new, their_new)
     pairs += [Sides(None, version, twin_of.get(version.file)) for version in my_new]
-    return pairs + [Sides(None, None, version) for version in _others(their_new, twin_of)]
+    return pairs + [Sides(None, None, version) for version in _find_unpaired(their_new, twin_of)]
 
 
-def _others(versions: Sequence[Version], pairs: dict[str, Version]) -> list[Version]:
+def _find_unpaired(versions: Sequence[Version], pairs: dict[str, Version]) -> list[Version]:
     paired = {version.file for version in pairs.values()}
     return [version for version in versions if version.file not in paired]
 
 
-def _both_changed(sides: Sides) -> bool:
+def _is_changed_on_both_sides(sides: Sides) -> bool:
     base, mine, theirs = sides
     return bool(mine and theirs and not (mine.is_like(base) or theirs.is_like(base) or mine.is_like(theirs)))
 
 
-def _as_it_is(sides: Sides, version: Version) -> Result:
-    return Result(sides, version.path, version, private=version.private)
+def _keep_version(sides: Sides, version: Version) -> MergedFile:
+    return MergedFile(sides, version.path, version, private=version.private)
 
 
-def _merged(sides: Sides, is_held: Callable[[str], bool]) -> list[Result]:
+def _merge_file(sides: Sides, is_held: Callable[[str], bool]) -> list[MergedFile]:
+    """Merge the versions of one file. Return no result if it is deleted, and two if a version is parked."""
     base, mine, theirs = sides
     if not (mine and theirs):  # an edit beats a deletion
-        return [_as_it_is(sides, left) for left in (mine, theirs) if left and not left.is_like(base)]
+        return [_keep_version(sides, left) for left in (mine, theirs) if left and not left.is_like(base)]
     if mine.is_like(theirs):  # they may still differ in how they are encrypted
-        newer = [version for version in (theirs, mine) if not base or version[:2] != base[:2]] or [mine]
+        newer = [version for version in (theirs, mine) if not version.is_stored_as(base)] or [mine]
         best = max(newer, key=lambda version: (version.sealed, version.digest))
-        return [_as_it_is(sides, mine if best[:2] == mine[:2] else best)]
-    if not _both_changed(sides):
-        return [_as_it_is(sides, theirs if mine.is_like(base) else mine)]
+        return [_keep_version(sides, mine if best.is_stored_as(mine) else best)]
+    if not _is_changed_on_both_sides(sides):
+        return [_keep_version(sides, theirs if mine.is_like(base) else mine)]
     if mine.note and theirs.note:
-        return _merged_notes(sides, mine.note, theirs.note)
-    return _merged_files(sides, mine, theirs, is_held)
+        return _merge_notes(sides, mine.note, theirs.note)
+    return _merge_opaque_files(sides, mine, theirs, is_held)
 
 
-def _merged_notes(sides: Sides, one: Document, other: Document) -> list[Result]:
+def _merge_notes(sides: Sides, one: Document, other: Document) -> list[MergedFile]:
+    """Merge two edited versions of a note, in text and in path."""
     base = sides.base and sides.base.note
     earlier, later = merge.in_order(one, other)
     if base is None and one.path == other.path == "index.md" and layout.ROOT_LISTING in (one.data, other.data):
@@ -135,90 +150,113 @@ def _merged_notes(sides: Sides, one: Document, other: Document) -> list[Result]:
     winner, parked = merge.merge(base, one, other)
     path = later.path
     if not (layout.is_trashed(one.path) and layout.is_trashed(other.path)):
-        path = _merged_path(*(layout.path_before_trash(note.path) for note in (base or earlier, earlier, later)))
+        path = _merge_paths(*(layout.path_before_trash(note.path) for note in (base or earlier, earlier, later)))
         if layout.is_trashed(one.path) or layout.is_trashed(other.path):
-            winner, parked = _undeleted(winner), parked and _undeleted(parked)
+            winner, parked = _undelete(winner), parked and _undelete(parked)
 
-    def place(merged: Document, at: str) -> Result:
-        note = Document(at, merged.data, _time_of(merged, one, other))
+    def place(merged: Document, destination: str) -> MergedFile:
+        note = Document(destination, merged.data, _choose_time(merged, one, other))
         if one.is_private or other.is_private:  # one may only have moved, to a name that is meant to be private
             note = merge.as_private(note)
-        return Result(sides, at, None, note, note.is_private, is_parked=at != path)
+        return MergedFile(sides, destination, None, note, note.is_private, is_parked=destination != path)
 
     if parked:
         return [place(winner, path), place(parked, layout.conflict_path(path, parked.hash))]
     return [place(winner, path)]
 
 
-def _time_of(merged: Document, *sides: Document) -> float:
-    """A note keeps its date if the merge left one side's text as it was."""
+def _choose_time(merged: Document, *sides: Document) -> float:
+    """Return the merged note's time: that of a side whose text the merge left unchanged, or else now."""
     return min((note.modified for note in sides if note.data == merged.data and note.modified), default=time.time())
 
 
-def _merged_path(base: str, earlier: str, later: str) -> str:
-    """One side may move a note to another folder while the other renames it."""
-    folder, name = (part(earlier) if part(later) == part(base) else part(later) for part in (folder_of, name_of))
+def _merge_paths(base: str, earlier: str, later: str) -> str:
+    """Merge the folder and the name separately, as one side may move a note while the other renames it."""
+    folder = folder_of(earlier if folder_of(later) == folder_of(base) else later)
+    name = name_of(earlier if name_of(later) == name_of(base) else later)
     return join(folder, name)
 
 
-def _undeleted(note: Document) -> Document:
+def _undelete(note: Document) -> Document:
     try:
         return edit.with_fields(note, {"sb_deleted": None})
     except RefusedError:
         return note
 
 
-def _merged_files(sides: Sides, mine: Version, theirs: Version, is_held: Callable[[str], bool]) -> list[Result]:
-    """Attachments, and notes that this device cannot read. If both have other bytes than before, both are kept."""
+def _merge_opaque_files(
+    sides: Sides, mine: Version, theirs: Version, is_held: Callable[[str], bool]
+) -> list[MergedFile]:
+    """Merge an attachment, or a note that this device cannot read. If both sides changed it, keep both."""
     base = sides.base
     loser, winner = sorted((mine, theirs), key=lambda version: (version.sealed, version.digest, version.path))
     if base and not (winner.sealed or base.sealed) and base.digest in (mine.digest, theirs.digest):
+        # One side only moved the file, so take the other side's bytes.
         paths = (layout.path_before_trash(version.path) for version in (base, loser, winner))
-        return [_as_it_is(sides, loser if winner.digest == base.digest else winner)._replace(path=_merged_path(*paths))]
+        edited = loser if winner.digest == base.digest else winner
+        return [_keep_version(sides, edited)._replace(path=_merge_paths(*paths))]
     if name_of(winner.file) in (".gitignore", ".gitattributes"):
-        old, first, second = (version.load().splitlines() if version else [] for version in (base, loser, winner))
-        rules = [line for line in first if line in second or line not in old]
-        rules += [line for line in second if line not in first and line not in old]
-        data = b"".join(line + b"\n" for line in rules)
-        return [_as_it_is(sides, Version(winner.file, content_hash(data), lambda: data))]
+        data = _merge_rules(base.load() if base else b"", loser.load(), winner.load())
+        return [_keep_version(sides, Version(winner.file, content_hash(data), lambda: data))]
     if loser is mine and not (winner.sealed or mine.note) and is_held(mine.file):
-        loser, winner = theirs, mine  # it keeps its name, which is part of why it is held, and its program goes on
+        loser, winner = theirs, mine  # my file keeps its name, which the gate and its own program depend on
     if loser.note:
         kept = merge.as_private(loser.note) if winner.private else loser.note
-        parked = Result(sides, parked_path(loser.path, kept.hash), None, kept, kept.is_private, is_parked=True)
+        parked = MergedFile(sides, parked_path(loser.path, kept.hash), None, kept, kept.is_private, is_parked=True)
     else:
-        parked = Result(sides, parked_path(loser.file, loser.digest), loser, None, loser.private, is_parked=True)
-    return [_as_it_is(sides, winner), parked]
+        parked = MergedFile(sides, parked_path(loser.file, loser.digest), loser, None, loser.private, is_parked=True)
+    return [_keep_version(sides, winner), parked]
 
 
-def _placed(results: list[Result], paths: list[set[str]], is_taken: Callable[[str], bool]) -> Iterator[Result]:
+def _merge_rules(base: bytes, first: bytes, second: bytes) -> bytes:
+    """Merge two files of git rules. Keep each line that either side added, and drop each that either removed."""
+    old, first_rules, second_rules = base.splitlines(), first.splitlines(), second.splitlines()
+    rules = [line for line in first_rules if line in second_rules or line not in old]
+    rules += [line for line in second_rules if line not in first_rules and line not in old]
+    return b"".join(line + b"\n" for line in rules)
+
+
+def _rank_claim(result: MergedFile) -> tuple[bool, bool, str, str]:
+    """Order the claims on a path: private notes first, then files that had it, then by hash so all devices agree."""
+    base = result.sides.base
+    digest = ""
+    if result.edited:
+        digest = result.edited.hash
+    elif result.source:
+        digest = result.source.digest
+    has_moved = not (base and base.path == result.path)
+    return not result.private, has_moved, result.path, digest
+
+
+def _assign_paths(
+    results: list[MergedFile], my_paths: set[str], their_paths: set[str], is_taken: Callable[[str], bool]
+) -> Iterator[MergedFile]:
     """Give each result a path of its own. Names that differ only in case clash, unless one side has them both.
 
-    A private note keeps its path, or what is next written there would be public.
+    A private note keeps its path, or else the next write to that path would be public.
     """
 
-    def claim(result: Result) -> tuple[bool, bool, str, str]:
-        base = result.sides.base
-        digest = result.edited.hash if result.edited else result.source.digest if result.source else ""
-        return not result.private, not (base and base.path == result.path), result.path, digest
+    def is_clash(one: str, other: str) -> bool:
+        return one == other or not ({one, other} <= my_paths or {one, other} <= their_paths)
 
     holders: dict[str, list[str]] = {}
     displaced = []
-    for result in sorted(results, key=claim):
-        held = holders.setdefault(fold(result.path), [])
-        clashes = any(path == result.path or not any({path, result.path} <= side for side in paths) for path in held)
-        if clashes or (result.path not in paths[0] and is_taken(result.path)):
+    for result in sorted(results, key=_rank_claim):
+        claimed = holders.setdefault(fold(result.path), [])
+        clashes = any(is_clash(path, result.path) for path in claimed)
+        if clashes or (result.path not in my_paths and is_taken(result.path)):
             displaced.append(result)
         else:
-            held.append(result.path)
+            claimed.append(result.path)
             yield result
     for result in displaced:
-        path = next(path for path in other_paths(result.path) if fold(path) not in holders and not is_taken(path))
+        path = next(path for path in suggest_paths(result.path) if fold(path) not in holders and not is_taken(path))
         holders[fold(path)] = [path]
         yield result._replace(path=path)
 
 
-def other_paths(path: str) -> Iterator[str]:
+def suggest_paths(path: str) -> Iterator[str]:
+    """Yield alternatives for a path that is taken, without end."""
     stem, suffix = posixpath.splitext(path)
     for copy in count(2):
         if winner := layout.conflict_of(path):

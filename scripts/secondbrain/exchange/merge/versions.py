@@ -1,12 +1,14 @@
-"""One file as one side has it, and which files of two sides are the same note."""
+"""Describe one version of a file, and pair the files of two sides that are the same note or attachment."""
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable
 from typing import NamedTuple
 
 from secondbrain.core.errors import InvalidError, LimitError
+from secondbrain.core.hashing import content_hash
 from secondbrain.core.paths import NOTE_SUFFIXES, folder_of, folders_above, join
 from secondbrain.core.query import comparable
 from secondbrain.storage.bundle import layout
@@ -20,6 +22,8 @@ from .moved_notes import count_shared_parts, find_alike, respell_links
 
 
 class Version(NamedTuple):
+    """A file as one side of a merge has it. `file` is where it is stored; `note` is set if it reads as a note."""
+
     file: str
     digest: str  # of the stored bytes
     load: Callable[[], bytes]  # an attachment is not kept in memory
@@ -30,23 +34,37 @@ class Version(NamedTuple):
 
     @property
     def path(self) -> str:
+        """Return the path that the user sees, which for an encrypted note differs from `file`."""
         return self.note.path if self.note else self.file
 
     @property
     def content(self) -> bytes | str:
-        """Equal for the same text, however it is encrypted."""
+        """Return a value that is equal for the same text, however that is encrypted."""
         return self.note.data if self.note else self.digest
 
+    def is_stored_as(self, other: Version | None) -> bool:
+        """Return True if both are the same bytes in the same file."""
+        return other is not None and self.file == other.file and self.digest == other.digest
+
     def is_like(self, other: Version | None) -> bool:
+        """Return True if both have the same path and text, even if they are encrypted differently."""
         if other is None:
             return False
-        return self[:2] == other[:2] or (self.path, self.content) == (other.path, other.content)
+        return self.is_stored_as(other) or (self.path, self.content) == (other.path, other.content)
 
 
-def version_of(
+def hash_private_copy(note: Document) -> str:
+    """Hash a private copy's path and text, so that a later sync can tell whether the user has edited it."""
+    return content_hash(os.fsencode(note.path) + b"\0" + note.data)
+
+
+def make_version(
     keys: Keys, file: str, digest: str, load: Callable[[], bytes], modified: float = 0, copied_ids: Collection[str] = ()
 ) -> Version:
-    """`modified` is 0 if it is not known. `copied_ids` are those that several files have, and so name no one note."""
+    """Build the Version of a stored file, decrypting and parsing it if it is a note.
+
+    `modified` is 0 if it is not known. `copied_ids` are the ids that several files share, which so identify no note.
+    """
     if not may_be_note(file):
         return Version(file, digest, load)
     data = load()
@@ -57,72 +75,77 @@ def version_of(
         note = None
     if note and is_altered(note):  # merged as text, its token would replace the note's lines
         note = None
-    name = (note.field("sb_id") if note else "") or (sealed.id if sealed else "")
-    if name in copied_ids or layout.conflict_of(note.path if note else file):
-        name = ""
+    note_id = note.field("sb_id") if note else ""
+    if sealed and not note_id:
+        note_id = sealed.id
+    if note_id in copied_ids or layout.conflict_of(note.path if note else file):
+        note_id = ""
     private = bool(sealed) or (note.is_private if note else is_exposed(file, data))
-    return Version(file, digest, lambda: data, note, name, bool(sealed), private)
+    return Version(file, digest, lambda: data, note, note_id, bool(sealed), private)
 
 
-Trait = Callable[[Version], Hashable]
+Trait = Callable[[Version], Hashable]  # a value by which to recognise a file; an empty one never matches
 
 
-def _place(version: Version) -> Hashable:
+def _get_file_and_id(version: Version) -> Hashable:
+    """Identify a version by its file and id together."""
     return version.file, "" if version.sealed else version.id
 
 
-def _id(version: Version) -> Hashable:
+def _get_id(version: Version) -> Hashable:
     return version.id
 
 
-def _given_id(version: Version) -> Hashable:
-    """A note that had none may have been given one, and have moved at the same time."""
+def _get_or_derive_id(version: Version) -> Hashable:
+    """Return the note's id, or the one that it would be given. A note may get an id and move at the same time."""
     return version.id or (version.note and derived_id(comparable(version.path)))
 
 
-def _path(version: Version) -> Hashable:
+def _get_path(version: Version) -> Hashable:
     return version.path
 
 
-def _content(version: Version) -> Hashable:
+def _get_content(version: Version) -> Hashable:
     return (version.note.body.strip() and version.note.data) if version.note else version.digest
 
 
-def _path_before_trash(version: Version) -> Hashable:
+def _get_path_before_trash(version: Version) -> Hashable:
     return version.note and layout.path_before_trash(version.path)
 
 
-def _words_between_links(version: Version) -> Hashable:
-    """An editor that renames many notes changes the links in each."""
+def _strip_link_targets(version: Version) -> Hashable:
+    """Return the text without link targets, which an editor rewrites when it renames many notes."""
     text = respell_links(version.note, lambda _: "") if version.note else ""
     return any(map(str.isalnum, text)) and text
 
 
-def successors(old: Iterable[Version], new: Iterable[Version]) -> dict[str, Version]:
-    """What became of each old file, through edits, renames, the trash and encryption."""
+def find_successors(old: Iterable[Version], new: Iterable[Version]) -> dict[str, Version]:
+    """Map each old file to its new version, following edits, renames, the trash and encryption."""
     pairing = _Pairing(old, new)
-    pairing.by(_place, _id, _given_id, _content, _path, _path_before_trash)
-    pairing.by_likeness()
-    pairing.by_moved_folders()
-    pairing.by(_words_between_links)
+    pairing.pair_by(_get_file_and_id, _get_id, _get_or_derive_id, _get_content, _get_path, _get_path_before_trash)
+    pairing.pair_by_likeness()
+    pairing.pair_by_moved_folders()
+    pairing.pair_by(_strip_link_targets)
     return pairing.pairs
 
 
 def is_related(one: Version, other: Version) -> bool:
-    """Whether two versions are of one note by more than their path."""
+    """Return True if two versions are of one note, judging by their ids or text and not by their path."""
     if one.id and other.id:
         return one.id == other.id
     return bool(one.note and other.note and any(find_alike({"": one.note}, {"": other.note})))
 
 
-def twins(some: Iterable[Version], others: Iterable[Version]) -> dict[str, Version]:
-    """Of the files that two sides have each added, those that are one note. Two ids at one path are two notes."""
+def find_twins(some: Iterable[Version], others: Iterable[Version]) -> dict[str, Version]:
+    """Pair the files that both sides have added and that are one note. Two ids at one path are two notes."""
     pairing = _Pairing(some, others)
-    pairing.by(_place, _id, _path)
+    pairing.pair_by(_get_file_and_id, _get_id, _get_path)
     return pairing.pairs
 
 
 class _Pairing:
+    """Pairs old and new versions in passes. Each pass sees only the versions that are still unpaired."""
+
     def __init__(self, old: Iterable[Version], new: Iterable[Version]) -> None:
         self._old = {version.file: version for version in old}
         self._new = {version.file: version for version in new}
@@ -131,25 +154,31 @@ class _Pairing:
     def _pair(self, old: Version, new: Version) -> None:
         self.pairs[self._old.pop(old.file).file] = self._new.pop(new.file)
 
-    def by(self, *traits: Trait) -> None:
+    def pair_by(self, *traits: Trait) -> None:
+        """Pair the versions that share a value which no other version has, for each trait in turn."""
         for trait in traits:
             if not (self._old and self._new):
                 return
-            old, new = _unique(self._old.values(), trait), _unique(self._new.values(), trait)
+            old, new = (
+                _index_by_unique_trait(self._old.values(), trait),
+                _index_by_unique_trait(self._new.values(), trait),
+            )
             for value in old.keys() & new.keys():
-                if trait is _place or _may_be_one(old[value], new[value]):
+                if trait is _get_file_and_id or _has_compatible_id(old[value], new[value]):
                     self._pair(old[value], new[value])
 
-    def by_likeness(self) -> None:
-        """A note with no id that was both renamed and edited is known by the lines that it kept."""
+    def pair_by_likeness(self) -> None:
+        """Pair notes with no id that were both renamed and edited, by the lines that they kept."""
         old = {file: version.note for file, version in self._old.items() if version.note and not version.id}
         new = {file: version.note for file, version in self._new.items() if version.note}
-        for before, after in find_alike(old, new) if old and new else ():
+        if not (old and new):
+            return
+        for before, after in find_alike(old, new):
             if before in self._old and after in self._new:
                 self._pair(self._old[before], self._new[after])
 
-    def by_moved_folders(self) -> None:
-        """A note that is gone from a folder whose other notes have moved is the new note of that name among them."""
+    def pair_by_moved_folders(self) -> None:
+        """Pair a file whose neighbours all moved to one folder with the new file of its name there."""
         went_to: dict[str, set[str]] = {}
         for before, version in self.pairs.items():
             if before != version.file and not version.sealed:
@@ -161,15 +190,17 @@ class _Pairing:
         for file, version in sorted(self._old.items()):
             folder = next((above for above in folders_above(file) if above in only_place), None)
             moved = folder and self._new.get(join(only_place[folder], file[len(folder) + 1 :]))
-            if moved and bool(version.note) == bool(moved.note) and _may_be_one(version, moved):
+            if moved and bool(version.note) == bool(moved.note) and _has_compatible_id(version, moved):
                 self._pair(version, moved)
 
 
-def _unique(versions: Iterable[Version], trait: Trait) -> dict[Hashable, Version]:
-    marked = [(value, version) for version in versions if (value := trait(version))]
-    counts = Counter(value for value, _ in marked)
-    return {value: version for value, version in marked if counts[value] == 1}
+def _index_by_unique_trait(versions: Iterable[Version], trait: Trait) -> dict[Hashable, Version]:
+    """Index versions by a trait, leaving out empty values and values that several share."""
+    valued = [(value, version) for version in versions if (value := trait(version))]
+    counts = Counter(value for value, _ in valued)
+    return {value: version for value, version in valued if counts[value] == 1}
 
 
-def _may_be_one(one: Version, other: Version) -> bool:
+def _has_compatible_id(one: Version, other: Version) -> bool:
+    """Return True unless the two versions have different ids."""
     return one.id == other.id or not (one.id and other.id)

@@ -22,23 +22,27 @@ Result = TypeVar("Result")
 
 
 class SnapshotsApi(BaseApi):
+    """Snapshot backup and restore, as a mixin of `Brain`."""
+
     def snapshot_push(
         self, *, allow_plaintext_private: bool = False, force: bool = False, **place: Unpack[Place]
     ) -> Pushed:
         """Copy the Bundle to a store. With no `backend`, `store`, `remote` or `dsn_env`, to that of the last push."""
         from .push import push
 
-        return self._at(
+        return self._run_on_target(
             place,
-            lambda to: push(self._store, to, self._progress, allow_plaintext=allow_plaintext_private, force=force),
+            lambda target: push(
+                self._store, target, self._progress, allow_plaintext=allow_plaintext_private, force=force
+            ),
         )
 
     def snapshot_list(self, *, limit: int | None = None, offset: int = 0, **place: Unpack[Place]) -> Page[Snapshot]:
-        """The snapshots in a store, the latest first."""
-        from .catalog import listing
+        """List the snapshots in a store, the latest first."""
+        from .catalog import list_snapshots
 
         query = checked(Query(limit=limit, offset=offset))
-        return self._at(place, lambda target: listing(target, query))
+        return self._run_on_target(place, lambda target: list_snapshots(target, query))
 
     def snapshot_pull(
         self,
@@ -51,18 +55,21 @@ class SnapshotsApi(BaseApi):
         """Restore a snapshot, by default the latest, to `dest` or the Bundle. `force` moves aside what is there."""
         from .restore import pull
 
-        return self._at(place, lambda target: pull(self._store, target, snapshot, dest, self._progress, force=force))
+        return self._run_on_target(
+            place, lambda target: pull(self._store, target, snapshot, dest, self._progress, force=force)
+        )
 
     def snapshot_verify(self, *, snapshot: str | None = None, **place: Unpack[Place]) -> Restored:
         """Restore a snapshot, by default the latest, into a scratch folder, and throw that away."""
         from .restore import verify
 
-        return self._at(place, lambda target: verify(self._store, target, snapshot, self._progress))
+        return self._run_on_target(place, lambda target: verify(self._store, target, snapshot, self._progress))
 
-    def _at(self, place: Place, work: Callable[[SnapshotTarget], Result]) -> Result:
-        from .targets import choose
+    def _run_on_target(self, place: Place, work: Callable[[SnapshotTarget], Result]) -> Result:
+        """Run `work` on the store that `place` names, and turn an OSError into an error with advice."""
+        from .targets import choose_target
 
-        target = choose(self._config, self.bundle, place)
+        target = choose_target(self._config, self.bundle, place)
         try:
             return work(target)
         except OSError as error:

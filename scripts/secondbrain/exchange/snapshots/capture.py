@@ -1,6 +1,6 @@
 """Copy one state of the Bundle into a snapshot's blobs, on this device.
 
-Editors ignore our lock. So a file that changes between the gate's look and the end of its copy is read again.
+Editors ignore our lock. So a file that changes between the gate's check and the end of its copy is read again.
 """
 
 from __future__ import annotations
@@ -22,51 +22,57 @@ from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.okf.privacy import is_in_private_folder
 
 from . import manifest, tar
-from .meter import ByteCounter
+from .byte_counter import ByteCounter
 from .selection import UNREADABLE, SnapshotSelection
 
-_READ = os.O_RDONLY | files.BINARY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+_READ_FLAGS = os.O_RDONLY | files.BINARY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 _PIECE = 2**20
 _TRIES = 3
 
 
-class Rules(NamedTuple):
+class CaptureRules(NamedTuple):
+    """The facts about a push that decide which files it may take."""
+
     is_remote: bool  # the store is off this device
     takes_private: bool  # private notes and files go in the clear
 
 
 class Captured(NamedTuple):
+    """A snapshot that has been written to the spool, and the files that were left out of it."""
+
     id: str
     times_id: str
     files: int
     size: int
     left_out: dict[str, str]
     held: list[Hold]  # the files that the gate kept out
-    copied_anyway: list[Hold]  # and those that it would have, but for the rules
+    copied_anyway: list[Hold]  # the files that the gate objects to, but that the rules let in
 
 
 class Spool(NamedTuple):
-    """The files that take the blobs."""
+    """The paths of the scratch files to which the blobs are written."""
 
     archive: str
     times: str
     manifest: str
 
 
-def capture(store: Coordinator, spool: Spool, progress: Progress, rules: Rules) -> Captured:
+def capture(store: Coordinator, spool: Spool, progress: Progress, rules: CaptureRules) -> Captured:
+    """Write a snapshot of the Bundle to the spool. Start again if files are added or moved meanwhile."""
+
     def attempt() -> Captured | None:
         try:
             with ExitStack() as closing:
                 selection = SnapshotSelection(store)
                 captured = _Copier(store, spool, closing, ByteCounter(progress, selection.size), rules).copy(selection)
-                return captured if selection.still_holds() else None
+                return captured if selection.is_current() else None
         except (FileNotFoundError, NotADirectoryError):  # moved since it was listed
             return None
         except OSError as error:  # the full disk may be the home's, and not the Bundle's
             raise storage_error(error, f"copy {error.filename or 'the Bundle'} into {store.config.home}") from error
 
     for _ in range(_TRIES):
-        had_lock = store.state.exists  # until its first write a Bundle has none, and that write may be starting now
+        had_lock = store.state.exists  # a Bundle has no lock until its first write, which may be starting now
         captured = store.between_writes(attempt)
         if captured and had_lock == store.state.exists:
             return captured
@@ -74,15 +80,22 @@ def capture(store: Coordinator, spool: Spool, progress: Progress, rules: Rules) 
 
 
 class _Copier:
-    def __init__(self, store: Coordinator, spool: Spool, closing: ExitStack, meter: ByteCounter, rules: Rules) -> None:
+    """Writes the archive, the manifest and the times of one snapshot, and hashes them as it goes."""
+
+    def __init__(
+        self, store: Coordinator, spool: Spool, closing: ExitStack, count_bytes: ByteCounter, rules: CaptureRules
+    ) -> None:
         self._bundle = store.bundle
-        self._archive, self._times, self._manifest = (closing.enter_context(open(file, "wb", _PIECE)) for file in spool)  # noqa: SIM115
-        self._meter = meter
+        self._archive = closing.enter_context(open(spool.archive, "wb", _PIECE))  # noqa: SIM115
+        self._times = closing.enter_context(open(spool.times, "wb", _PIECE))  # noqa: SIM115
+        self._manifest = closing.enter_context(open(spool.manifest, "wb", _PIECE))  # noqa: SIM115
+        self._count_bytes = count_bytes
         self._gate = Gate(store.bundle, store.config)
         self._rules = rules
         self._held: list[Hold] = []
         self._copied_anyway: list[Hold] = []
-        self._id, self._times_id = hashlib.sha256(manifest.HEAD), hashlib.sha256()
+        self._id = hashlib.sha256(manifest.HEAD)
+        self._times_id = hashlib.sha256()
         self._files = self._size = 0
         self._left_out: dict[str, str] = {}
 
@@ -95,18 +108,27 @@ class _Copier:
             for name in folder.files:
                 self._copy_file(join(path, name))
         self._archive.write(tar.END)
-        ids, left_out = (self._id.hexdigest(), self._times_id.hexdigest()), selection.left_out | self._left_out
-        return Captured(*ids, self._files, self._size, left_out, self._held, self._copied_anyway)
+        return Captured(
+            id=self._id.hexdigest(),
+            times_id=self._times_id.hexdigest(),
+            files=self._files,
+            size=self._size,
+            left_out=selection.left_out | self._left_out,
+            held=self._held,
+            copied_anyway=self._copied_anyway,
+        )
 
     def _record(self, entry: manifest.ManifestEntry) -> None:
-        self._manifest.write(line := entry.line)
+        line = entry.line
+        self._manifest.write(line)
         self._id.update(line)
 
     def _copy_file(self, path: str) -> None:
+        """Copy a file into the archive, and try again if it changes while it is read."""
         start = self._archive.tell()
         for _ in range(_TRIES):
             try:
-                descriptor = os.open(self._bundle.full(path), _READ)
+                descriptor = os.open(self._bundle.full(path), _READ_FLAGS)
             except PermissionError:
                 self._left_out[path] = UNREADABLE
                 return
@@ -121,8 +143,8 @@ class _Copier:
             self._archive.truncate()
         raise ChangedError(f"Another program keeps writing to {path}. Let it finish, and push again.")
 
-    def _judge(self, path: str, file: BinaryIO) -> tuple[Hold | None, bool]:
-        """What the gate has against a file, and whether it is copied."""
+    def _check_file(self, path: str, file: BinaryIO) -> tuple[Hold | None, bool]:
+        """Return the gate's reason to hold a file back, if any, and whether the file is copied even so."""
         is_remote, takes_private = self._rules
         hold = self._gate.check(path, file, private=takes_private and not is_remote)
         if hold is None:
@@ -130,33 +152,34 @@ class _Copier:
                 return Hold(path, Reason.DISCARDED), False
             return None, True
         if is_remote and takes_private:
-            graver = self._gate.check(path, file, private=True)
-            return graver or hold, graver is None
+            other_hold = self._gate.check(path, file, private=True)
+            return other_hold or hold, other_hold is None
         # A backup on this device must not lose a note, which unlike a token cannot be issued again.
         is_secret_in_note = hold.reason in (Reason.CREDENTIAL, Reason.OUR_KEY) and layout.is_note_file(path)
         return hold, is_secret_in_note and not is_remote
 
     def _copy_open(self, path: str, file: BinaryIO) -> bool:
-        """False if the file changed as it was read."""
+        """Copy an open file, or hold it back. Return False if it changed while it was read."""
         status = os.fstat(file.fileno())
-        hold, is_copied = self._judge(path, file)
+        hold, is_copied = self._check_file(path, file)
         if hold and not is_copied:
             self._held.append(hold)
             return True
         digest, size = hashlib.sha256(), status.st_size
         self._archive.write(tar.header(path, size))
         file.seek(0)
-        left = size
-        while piece := file.read(min(left, _PIECE)):
+        remaining = size
+        while piece := file.read(min(remaining, _PIECE)):
             digest.update(piece)
             self._archive.write(piece)
-            self._meter(len(piece))
-            left -= len(piece)
-        if left or stamp_of(os.fstat(file.fileno())) != stamp_of(status):
+            self._count_bytes(len(piece))
+            remaining -= len(piece)
+        if remaining or stamp_of(os.fstat(file.fileno())) != stamp_of(status):
             return False
         self._archive.write(tar.padding(size))
         self._record(manifest.ManifestEntry(path, size, digest.hexdigest()))
-        self._times.write(modified := b"%d\n" % status.st_mtime_ns)
+        modified = b"%d\n" % status.st_mtime_ns
+        self._times.write(modified)
         self._times_id.update(modified)
         self._files += 1
         self._size += size

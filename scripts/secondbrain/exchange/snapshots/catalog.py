@@ -1,4 +1,4 @@
-"""The names of a store's blobs, and what a listing of them says."""
+"""Name a store's blobs, and work out its snapshots from a listing of those names."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from secondbrain.core.errors import AmbiguousError, InvalidError, NotFoundError
 from secondbrain.core.query import Query
 from secondbrain.core.records import Page
 
-from .backends import Backend, backend_for
+from .backends import Backend, create_backend
 from .results import Snapshot
 from .series import LABEL, Series
 from .targets import SnapshotTarget
@@ -34,7 +34,10 @@ def times_name(times_id: str) -> str:
 
 
 class Pointer(NamedTuple):
-    """One push. It is all in the name, so one listing tells everything. The serial, not a clock, orders pushes."""
+    """The record of one push.
+
+    All of it is in the blob's name, so one listing tells everything. The serial number orders pushes, not the clock.
+    """
 
     serial: str
     at: str
@@ -56,21 +59,24 @@ class Pointer(NamedTuple):
 
 
 class SnapshotCatalog:
+    """The snapshots and pointers in a store, read from one listing."""
+
     def __init__(self, backend: Backend) -> None:
         self._place = backend.place
         self.sizes = backend.list()
-        self.pointers = sorted(Pointer(*found.groups("")) for found in self._named(_POINTER))
+        self.pointers = sorted(Pointer(*found.groups("")) for found in self._match_names(_POINTER))
         # The latest first. A snapshot whose pointers are lost is whole all the same, and comes last.
         self.snapshots: dict[str, Pointer | None] = {}
         for pointer in reversed(self.pointers):
             self.snapshots.setdefault(pointer.id, pointer)
-        for found in self._named(r"manifests/([0-9a-f]{64})\.jsonl"):
+        for found in self._match_names(r"manifests/([0-9a-f]{64})\.jsonl"):
             self.snapshots.setdefault(found[1], None)
 
-    def _named(self, pattern: str) -> list[re.Match[str]]:
+    def _match_names(self, pattern: str) -> list[re.Match[str]]:
         return [found for name in sorted(self.sizes) if (found := re.fullmatch(pattern, name))]
 
     def next_pointer(self, snapshot: str, times_id: str, series: Series) -> Pointer:
+        """Return the pointer that makes a snapshot the latest."""
         serial = int(self.pointers[-1].serial) + 1 if self.pointers else 1
         at = re.sub("[-:]", "", clock.now())
         return Pointer(f"{min(serial, 10**8 - 1):08}", at, snapshot, times_id[:TIMES_ID], series.label)
@@ -82,27 +88,29 @@ class SnapshotCatalog:
             )
 
     def find(self, wanted: str) -> str:
-        """The id that begins with `wanted`."""
+        """Return the one snapshot id that begins with `wanted`."""
         start = str(wanted).strip().lower()
         if not re.fullmatch("[0-9a-f]{4,64}", start):
             raise InvalidError(
                 f"--snapshot takes an id, or its first four or more characters. See: {advise('snapshot list')}"
             )
-        fitting = [snapshot for snapshot in self.snapshots if snapshot.startswith(start)]
-        if len(fitting) > 1:
-            raise AmbiguousError(f"{start} begins several ids: {', '.join(fitting)}. Give more of one.")
-        if not fitting:
+        matches = [snapshot for snapshot in self.snapshots if snapshot.startswith(start)]
+        if len(matches) > 1:
+            raise AmbiguousError(f"{start} begins several ids: {', '.join(matches)}. Give more of one.")
+        if not matches:
             raise NotFoundError(
                 f"There is no snapshot {start} in {self._place}. See them with: {advise('snapshot list')}"
             )
-        return fitting[0]
+        return matches[0]
 
-    def missing(self, snapshot: str) -> str | None:
+    def find_missing_blob(self, snapshot: str) -> str | None:
+        """Return the name of a blob that the snapshot needs and the store lacks, or None."""
         return next(
             (name for name in (manifest_name(snapshot), archive_name(snapshot)) if name not in self.sizes), None
         )
 
     def page(self, query: Query) -> Page[Snapshot]:
+        """Return a page of the snapshots, with a warning for each that cannot be restored."""
         window = query.window(50)
         results = [
             Snapshot(
@@ -116,11 +124,12 @@ class SnapshotCatalog:
         warnings = [
             f"Snapshot {result.id[:12]} cannot be restored: {name} is missing."
             for result in results
-            if (name := self.missing(result.id))
+            if (name := self.find_missing_blob(result.id))
         ]
         return Page(results, window.stop if window.stop < len(self.snapshots) else None, warnings)
 
 
-def listing(target: SnapshotTarget, query: Query) -> Page[Snapshot]:
-    with closing(backend_for(target)) as backend:
+def list_snapshots(target: SnapshotTarget, query: Query) -> Page[Snapshot]:
+    """Return a page of the snapshots in a store, the latest first."""
+    with closing(create_backend(target)) as backend:
         return SnapshotCatalog(backend).page(query)

@@ -1,4 +1,4 @@
-"""The commands for snapshots, and how a terminal shows their results."""
+"""The `snapshot` commands, and their output in a terminal."""
 
 from __future__ import annotations
 
@@ -30,38 +30,39 @@ _COPYING = "Copying {:,} of {:,} MB"
 _SNAPSHOT = Param("snapshot", "Its id, or the start of it; by default the latest", placeholder="ID")
 
 
-def _size(size: int) -> str:
+def _format_size(size: int) -> str:
     for unit, scale in (("GB", 2**30), ("MB", 2**20), ("kB", 2**10)):
         if size >= scale:
             return f"{size / scale:,.1f} {unit}"
     return counted(size, "byte")
 
 
-def _contents(report: Pushed | Restored) -> str:
-    return f"snapshot {report.id[:12]} ({counted(report.files, 'file')}, {_size(report.size)})"
+def _describe_snapshot(report: Pushed | Restored) -> str:
+    return f"snapshot {report.id[:12]} ({counted(report.files, 'file')}, {_format_size(report.size)})"
 
 
-def _push(call: Call, report: Pushed) -> Iterator[str]:
+def _render_push(call: Call, report: Pushed) -> Iterator[str]:
     verb = call.style("Pushed", "yellow" if report.missed else "green")
-    yield f"{verb} {_contents(report)} to {call.style(report.place)}"
+    yield f"{verb} {_describe_snapshot(report)} to {call.style(report.place)}"
     if report.uploaded:
         yield call.hint(f"Prove that it restores with: {advise('snapshot verify')}")
     else:
         yield call.hint("The store had these files already, so they were only marked as the latest.")
 
 
-def _list(call: Call, page: Page[Snapshot]) -> Iterator[str]:
+def _render_list(call: Call, page: Page[Snapshot]) -> Iterator[str]:
     for snapshot in page.results:
         when = clock.local(snapshot.pushed_at).strftime("%Y-%m-%d %H:%M") if snapshot.pushed_at else "no date"
-        size = f"archive of {_size(snapshot.size)}"  # more than the size of the files, which the other commands give
+        # The archive is larger than its files, whose size the other commands give.
+        size = f"archive of {_format_size(snapshot.size)}"
         bundle = f"  {call.style(snapshot.bundle)}" if snapshot.bundle else ""
         yield f"{call.style(snapshot.id[:12], 'yellow')}  {call.style(f'{when:16}', 'cyan')}  {size}{bundle}"
     if not page.results and not call.arguments.get("offset"):
         yield call.hint(f"No snapshots there. Check the place, or make one with: {advise('snapshot push')}")
 
 
-def _pull(call: Call, report: Restored) -> Iterator[str]:
-    yield f"{call.style('Restored', 'green')} {_contents(report)} to {call.style(str(report.dest))}"
+def _render_pull(call: Call, report: Restored) -> Iterator[str]:
+    yield f"{call.style('Restored', 'green')} {_describe_snapshot(report)} to {call.style(str(report.dest))}"
     if report.kept:
         yield call.style(f"What was there is now in {report.kept}")
     if report.dest not in (call.brain.bundle, Config().history.bundle):
@@ -69,8 +70,8 @@ def _pull(call: Call, report: Restored) -> Iterator[str]:
         yield call.hint(f"To use it from now on, run: {advise('config', 'bundle', str(report.dest))}")
 
 
-def _verify(call: Call, report: Restored) -> Iterator[str]:
-    yield f"{call.style('Verified', 'green')} {_contents(report)} in {call.style(report.place)}"
+def _render_verify(call: Call, report: Restored) -> Iterator[str]:
+    yield f"{call.style('Verified', 'green')} {_describe_snapshot(report)} in {call.style(report.place)}"
     yield call.hint("It was restored to a scratch folder, and every hash matched.")
 
 
@@ -95,7 +96,7 @@ COMMANDS: tuple[Command, ...] = (
         local=True,
         status=lambda pushed: 3 if pushed.missed else 0,
         progress=_COPYING,
-        render=_push,
+        render=_render_push,
     ),
     Command(
         "snapshot list",
@@ -106,7 +107,7 @@ COMMANDS: tuple[Command, ...] = (
         read_only=True,
         examples=("snapshot list",),
         local=True,
-        render=_list,
+        render=_render_list,
     ),
     Command(
         "snapshot pull",
@@ -126,7 +127,7 @@ COMMANDS: tuple[Command, ...] = (
         ),
         local=True,
         progress=_COPYING,
-        render=_pull,
+        render=_render_pull,
     ),
     Command(
         "snapshot verify",
@@ -138,6 +139,6 @@ COMMANDS: tuple[Command, ...] = (
         examples=("snapshot verify",),
         local=True,
         progress=_COPYING,
-        render=_verify,
+        render=_render_verify,
     ),
 )

@@ -1,4 +1,4 @@
-"""The list of a snapshot's files. It has one to a line, so that it is never held whole."""
+"""Read and write the list of a snapshot's files. Each file has one line, so the list is never held in memory."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ from secondbrain.core.errors import RefusedError, later_format_error
 from secondbrain.storage.bundle.safe_paths import is_safe
 
 HEAD = b'{"format": "second-brain snapshot", "version": 1}\n'
-_LINE_BYTES = 2**16
+_MAX_LINE_BYTES = 2**16
 _UNSAFE_ON_WINDOWS = r'(?i)[\\:<>"|?*]|[ .](/|$)|(^|/)(con|prn|aux|nul|com\d|lpt\d) *(\.|/|$)'
 
 
 class DamageError(Exception):
-    """A blob is not what was pushed. The message reads on from "It cannot be restored:"."""
+    """A blob differs from what was pushed. The message continues "The snapshot is damaged:"."""
 
 
 class ManifestEntry(NamedTuple):
@@ -36,25 +36,25 @@ class ManifestEntry(NamedTuple):
         return f'{{"path": {json.dumps(self.path)}, "size": {self.size}, "sha256": "{self.sha256}"}}\n'.encode()
 
 
-def entries(file: str) -> Iterator[ManifestEntry]:
-    """A right hash proves only that someone meant these bytes, so each line is checked as well."""
+def read_entries(file: str) -> Iterator[ManifestEntry]:
+    """Yield the entries of a manifest file. Each line is checked, since anyone can give bad lines a right hash."""
     with open(file, "rb") as lines:
-        if (head := lines.readline(_LINE_BYTES)) != HEAD:
+        if (head := lines.readline(_MAX_LINE_BYTES)) != HEAD:
             if re.match(re.escape(HEAD.removesuffix(b"1}\n")) + rb"([2-9]|1\d)", head):
                 raise later_format_error("That snapshot")
             raise DamageError("its manifest is not in our format")
-        for number, line in enumerate(iter(lambda: lines.readline(_LINE_BYTES), b""), 2):
-            yield _entry(line, number)
+        for line_number, line in enumerate(iter(lambda: lines.readline(_MAX_LINE_BYTES), b""), 2):
+            yield _parse_entry(line, line_number)
 
 
-def _entry(line: bytes, number: int) -> ManifestEntry:
+def _parse_entry(line: bytes, line_number: int) -> ManifestEntry:
     try:
         entry = ManifestEntry(**json.loads(line))
         entry.path.encode(errors="surrogateescape")
         if entry.line != line or type(entry.size) is not int or entry.size < 0 or (entry.is_folder and entry.size):
             raise ValueError
     except (ValueError, TypeError, AttributeError, RecursionError):
-        raise DamageError(f"line {number:,} of its manifest does not describe a file") from None
+        raise DamageError(f"line {line_number:,} of its manifest does not describe a file") from None
     path = entry.path.removesuffix("/")
     if not is_safe(path):
         raise DamageError(f"its manifest names the unsafe path {json.dumps(path[:200])}")

@@ -15,9 +15,9 @@ from secondbrain.storage.bundle.hold_reasons import Reason, count_private, descr
 from secondbrain.storage.commits.coordinator import Coordinator
 
 from . import catalog, selection, targets
-from .backends import Backend, backend_for
-from .capture import Captured, Rules, Spool, capture
-from .meter import ByteCounter
+from .backends import Backend, create_backend
+from .byte_counter import ByteCounter
+from .capture import Captured, CaptureRules, Spool, capture
 from .results import Pushed
 from .scratch import scratch
 from .series import Series
@@ -27,6 +27,7 @@ from .targets import SnapshotTarget
 def push(
     store: Coordinator, target: SnapshotTarget, progress: Progress, *, allow_plaintext: bool, force: bool
 ) -> Pushed:
+    """Take a snapshot of the Bundle and store it in `target`. `force` also sends blobs that the store has."""
     root, config = store.bundle.root, store.config
     if not os.path.isdir(root):
         raise NotFoundError(
@@ -35,7 +36,8 @@ def push(
     if files.is_inside(os.path.realpath(target.place), root) and os.path.isabs(target.place):
         raise RefusedError(f"{target.place} lies in the Bundle, so each snapshot would hold the last. Choose another.")
     strict = bool(config.get("require_encryption"))
-    rules = Rules(is_remote := target.backend != "local", not strict and (allow_plaintext or not is_remote))
+    is_remote = target.backend != "local"
+    rules = CaptureRules(is_remote, takes_private=not strict and (allow_plaintext or not is_remote))
     series = Series.of(config, root)
     if series.is_history and is_remote and not rules.takes_private:
         raise RefusedError(
@@ -44,7 +46,7 @@ def push(
         )
     store.warnings.clear()
     config.make_home()
-    with closing(backend_for(target)) as backend, scratch(config.home) as work:
+    with closing(create_backend(target)) as backend, scratch(config.home) as work:
         spool = Spool(*(os.path.join(work, name) for name in Spool._fields))
         captured = capture(store, spool, progress, rules)
         _refuse_private_notes(store, captured, strict)
@@ -63,11 +65,11 @@ def push(
         uploaded=uploaded,
         left_out=sorted([*captured.left_out, *(hold.path for hold in captured.held)]),
         missed=unusable + notes_held,
-        warnings=[*store.warnings, *_warnings(store, captured), *_remember(store, target)],
+        warnings=[*store.warnings, *_collect_warnings(store, captured), *_remember(store, target)],
     )
 
 
-def _warnings(store: Coordinator, captured: Captured) -> list[str]:
+def _collect_warnings(store: Coordinator, captured: Captured) -> list[str]:
     warnings = []
     if count := sum(hold.reason is Reason.PRIVATE_NOTE for hold in captured.copied_anyway):
         notes = counted(count, "private note")
@@ -76,7 +78,7 @@ def _warnings(store: Coordinator, captured: Captured) -> list[str]:
     if paths := [printable(hold.path) for hold in captured.copied_anyway if hold.reason in secrets]:
         warnings.append(f"The snapshot holds notes with a credential, so keep the store to yourself: {some_of(paths)}")
     warnings += count_private(captured.held, has_key=store.bundle.keys.exist)
-    return [*warnings, *describe(captured.held, "was left out"), *selection.explained(captured.left_out)]
+    return [*warnings, *describe(captured.held, "was left out"), *selection.explain_left_out(captured.left_out)]
 
 
 def _refuse_private_notes(store: Coordinator, captured: Captured, strict: bool) -> None:
@@ -86,11 +88,9 @@ def _refuse_private_notes(store: Coordinator, captured: Captured, strict: bool) 
     rule = "Strict mode never sends one"
     if not strict:
         rule = f"To send them as they are, add {option('allow_plaintext_private')}"
-    steps = (
-        advise("crypto seal")
-        if store.bundle.keys.exist
-        else f"{advise('crypto init')}, and then: {advise('crypto seal')}"
-    )
+    steps: str = advise("crypto seal")
+    if not store.bundle.keys.exist:
+        steps = f"{advise('crypto init')}, and then: {steps}"
     raise RefusedError(
         f"The Bundle holds {notes} in the clear, so nothing was sent. The trash, parked conflicts and copies such as "
         f"Diary.md.bak count too. {rule}. To encrypt them, run: {steps}"
@@ -98,32 +98,42 @@ def _refuse_private_notes(store: Coordinator, captured: Captured, strict: bool) 
 
 
 def _upload(
-    backend: Backend, captured: Captured, series: Series, spool: Spool, spare: str, progress: Progress, force: bool
+    backend: Backend,
+    captured: Captured,
+    series: Series,
+    spool: Spool,
+    pointer_file: str,
+    progress: Progress,
+    force: bool,
 ) -> bool:
-    """Returns whether the archive was sent. The manifest follows it, so that a broken push is invisible."""
+    """Send the blobs that the store lacks, then the pointer. Return True if the archive was sent.
+
+    The manifest is sent after the archive, so that an interrupted push leaves no visible snapshot.
+    """
     blobs = {
         catalog.archive_name(captured.id): spool.archive,
         catalog.times_name(captured.times_id): spool.times,
         catalog.manifest_name(captured.id): spool.manifest,
     }
-    known = catalog.SnapshotCatalog(backend)
+    contents = catalog.SnapshotCatalog(backend)
     sizes = {name: os.path.getsize(file) for name, file in blobs.items()}
-    needed = [name for name in blobs if force or known.sizes.get(name) != sizes[name]]
-    meter = ByteCounter(progress, sum(sizes[name] for name in needed))
+    needed = [name for name in blobs if force or contents.sizes.get(name) != sizes[name]]
+    count_bytes = ByteCounter(progress, sum(sizes[name] for name in needed))
     for name in needed:
-        backend.put(name, blobs[name], meter)
+        backend.put(name, blobs[name], count_bytes)
     if needed:
-        known = catalog.SnapshotCatalog(backend)  # another push may have ended meanwhile, too
-        if lost := [name for name in needed if known.sizes.get(name) != sizes[name]]:
+        contents = catalog.SnapshotCatalog(backend)  # another push may have ended meanwhile, too
+        if lost := [name for name in needed if contents.sizes.get(name) != sizes[name]]:
             raise RemoteError(
                 f"{backend.place} took {lost[0]}, but does not list it whole. Check the store's settings."
             )
-    files.write_new(spare, f"{captured.id}\n".encode())
-    backend.put(known.next_pointer(captured.id, captured.times_id, series).name, spare, lambda size: None)
+    files.write_new(pointer_file, f"{captured.id}\n".encode())
+    backend.put(contents.next_pointer(captured.id, captured.times_id, series).name, pointer_file, lambda size: None)
     return catalog.archive_name(captured.id) in needed
 
 
 def _remember(store: Coordinator, target: SnapshotTarget) -> list[str]:
+    """Save the target for the next push, and return warnings."""
     try:
         targets.remember(store.config, store.bundle.root, target)
     except (OSError, BusyError):  # the snapshot stands, and must not be reported as failed

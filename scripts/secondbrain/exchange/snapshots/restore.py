@@ -1,4 +1,4 @@
-"""Pull a snapshot: check all of it beside the destination, then swap it in. A drill stops short of the swap."""
+"""Pull a snapshot: check all of it beside the destination, then swap it in. `verify` stops before the swap."""
 
 from __future__ import annotations
 
@@ -20,13 +20,13 @@ from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.state import State
 from secondbrain.storage.okf import envelope
 
-from .backends import Backend, backend_for
+from .backends import Backend, create_backend
 from .catalog import SnapshotCatalog
-from .choice import choose
+from .choice import choose_snapshot
 from .manifest import DamageError
 from .results import Restored
 from .scratch import scratch
-from .targets import SnapshotTarget, folder_named
+from .targets import SnapshotTarget, resolve_folder
 from .unpack import Unpacked, flush, unpack
 
 _UNDATED = "the record of its files' times is missing or damaged"
@@ -41,15 +41,17 @@ def pull(
     *,
     force: bool,
 ) -> Restored:
-    dest = folder_named("--dest", store.bundle.root if given is None else given)
+    """Restore the `wanted` snapshot, or the latest, to the `given` folder, or to the Bundle."""
+    dest = resolve_folder("--dest", store.bundle.root if given is None else given)
     _check_destination(store, target, dest, force)
-    with closing(backend_for(target)) as backend:
-        known = SnapshotCatalog(backend)
-        snapshot, warnings = choose(store.config, backend, known, wanted, [dest, store.bundle.root])
-        files.make_private_folder(parent := os.path.dirname(dest))
+    with closing(create_backend(target)) as backend:
+        contents = SnapshotCatalog(backend)
+        snapshot, warnings = choose_snapshot(store.config, backend, contents, wanted, [dest, store.bundle.root])
+        parent = os.path.dirname(dest)
+        files.make_private_folder(parent)
         with scratch(parent) as work:
-            unpacked = _unpacked(backend, known, snapshot, work, progress)
-            report = _report(store, target, backend, snapshot, unpacked)
+            unpacked = _unpack_or_explain(backend, contents, snapshot, work, progress)
+            report = _make_report(store, target, backend, snapshot, unpacked)
             flush(unpacked)
             kept = _swap(store, unpacked.folder, dest, force)
     report.warnings.extend(warnings)
@@ -61,25 +63,28 @@ def pull(
 
 
 def verify(store: Coordinator, target: SnapshotTarget, wanted: str | None, progress: Progress) -> Restored:
-    with closing(backend_for(target)) as backend:
-        known = SnapshotCatalog(backend)
-        snapshot, warnings = choose(store.config, backend, known, wanted, [store.bundle.root])
+    """Restore the `wanted` snapshot, or the latest, to a scratch folder that is then removed."""
+    with closing(create_backend(target)) as backend:
+        contents = SnapshotCatalog(backend)
+        snapshot, warnings = choose_snapshot(store.config, backend, contents, wanted, [store.bundle.root])
         store.config.make_home()  # the system's temporary folder may be held in memory
         with scratch(store.config.home) as work:
-            unpacked = _unpacked(backend, known, snapshot, work, progress)
-            if known.snapshots[snapshot] and not unpacked.is_dated:
+            unpacked = _unpack_or_explain(backend, contents, snapshot, work, progress)
+            if contents.snapshots[snapshot] and not unpacked.is_dated:
                 raise InvalidError(
                     f"Snapshot {snapshot[:12]} has every file, but {_UNDATED}. "
                     f"If the Bundle still holds that state, send it again with: {advise('snapshot push', force=True)}"
                 )
-            report = _report(store, target, backend, snapshot, unpacked)
+            report = _make_report(store, target, backend, snapshot, unpacked)
     report.warnings.extend(warnings)
     return report
 
 
-def _unpacked(backend: Backend, known: SnapshotCatalog, snapshot: str, work: str, progress: Progress) -> Unpacked:
+def _unpack_or_explain(
+    backend: Backend, contents: SnapshotCatalog, snapshot: str, work: str, progress: Progress
+) -> Unpacked:
     try:
-        return unpack(backend, known, snapshot, work, progress)
+        return unpack(backend, contents, snapshot, work, progress)
     except DamageError as damage:
         raise InvalidError(
             f"Snapshot {snapshot[:12]} in {backend.place} is damaged: {damage}. Nothing was restored. Choose another "
@@ -88,21 +93,21 @@ def _unpacked(backend: Backend, known: SnapshotCatalog, snapshot: str, work: str
         ) from None
 
 
-def _report(
+def _make_report(
     store: Coordinator, target: SnapshotTarget, backend: Backend, snapshot: str, unpacked: Unpacked
 ) -> Restored:
-    warnings = _lacking_keys(Bundle(unpacked.folder, store.bundle.keys))
+    warnings = _warn_of_missing_keys(Bundle(unpacked.folder, store.bundle.keys))
     return Restored(snapshot, target.backend, backend.place, unpacked.files, unpacked.size, None, None, warnings)
 
 
-def _lacking_keys(bundle: Bundle) -> list[str]:
-    """A backup is of little use to someone who has lost the key, so a drill must say so."""
+def _warn_of_missing_keys(bundle: Bundle) -> list[str]:
+    """Warn of encrypted notes whose key this device lacks, since the backup alone cannot restore them."""
     if not os.path.isdir(bundle.full(layout.ENVELOPES)):
         return []
     names = bundle.list(layout.ENVELOPES).stamps
     envelopes = (envelope.parse(bundle.bytes_at(join(layout.ENVELOPES, name)) or b"") for name in names)
-    held = _key_ids(bundle.keys)
-    if not (lacking := [found.key for found in envelopes if found and found.key not in held]):
+    available = _read_key_ids(bundle.keys)
+    if not (lacking := [found.key for found in envelopes if found and found.key not in available]):
         return []
     return [
         f"This device cannot read {len(lacking):,} of the encrypted notes, as no snapshot holds a key. "
@@ -110,7 +115,7 @@ def _lacking_keys(bundle: Bundle) -> list[str]:
     ]
 
 
-def _key_ids(keys: Keys) -> set[str]:
+def _read_key_ids(keys: Keys) -> set[str]:
     try:
         return set(keys.by_id())
     except BrainError:  # a damaged key file must not stand in the way of a restore
@@ -118,19 +123,20 @@ def _key_ids(keys: Keys) -> set[str]:
 
 
 def _check_destination(store: Coordinator, target: SnapshotTarget, dest: str, force: bool) -> None:
+    """Refuse a destination that cannot be swapped, or whose swap would move the home, key or store."""
     if os.path.ismount(dest):
         raise RefusedError(f"{dest} is the top of a disk, which cannot be swapped. Give --dest a folder in it.")
     if os.path.isabs(target.place) and files.is_inside(dest, os.path.realpath(target.place)):
         raise RefusedError(f"{dest} lies in the store. Choose another folder with --dest.")
-    held = {"the home": store.config.home, "the key": store.bundle.keys.path, "the store": target.place}
-    for what, path in held.items():
+    protected = {"the home": store.config.home, "the key": store.bundle.keys.path, "the store": target.place}
+    for label, path in protected.items():
         if os.path.isabs(path) and files.is_inside(path, dest) and os.path.exists(path):
-            raise RefusedError(f"{dest} holds {what}, which a pull would move. Choose another folder with --dest.")
+            raise RefusedError(f"{dest} holds {label}, which a pull would move. Choose another folder with --dest.")
     _refuse_if_filled(dest, force)
 
 
 def _refuse_if_filled(dest: str, force: bool) -> bool:
-    """Returns whether there is anything in it."""
+    """Refuse a folder that is not empty, unless forced. Return True if it is not empty."""
     is_filled = os.path.isdir(dest) and bool(os.listdir(dest))
     if is_filled and not force:
         raise ExistsError(
@@ -141,9 +147,9 @@ def _refuse_if_filled(dest: str, force: bool) -> bool:
 
 
 def _swap(store: Coordinator, staged: str, dest: str, force: bool) -> str | None:
-    """Returns where the old folder is now, if it held anything."""
-    kept, wait = None, store.config.lock_timeout
-    lock = State(Bundle(dest, store.bundle.keys)).lock_if_there(wait)
+    """Move the staged folder to `dest`. Return where the old folder is now, if it held anything."""
+    kept = None
+    lock = State(Bundle(dest, store.bundle.keys)).lock_if_there(store.config.lock_timeout)
     with Lock(None, 0) if sys.platform == "win32" else lock:  # Windows cannot move a folder while a file in it is open
         if _refuse_if_filled(dest, force):
             kept = f"{dest}.before-{re.sub('[-:]', '', clock.now())}"

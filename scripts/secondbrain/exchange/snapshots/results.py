@@ -1,16 +1,20 @@
-"""The records that are returned for snapshots."""
+"""The records that the snapshot methods return."""
 
 from typing import NamedTuple
 
 
 class Snapshot(NamedTuple):
+    """A snapshot in a store, as `snapshot_list` shows it."""
+
     id: str
-    pushed_at: str | None  # the latest time
+    pushed_at: str | None  # when it was last pushed
     size: int  # of its archive, in bytes
     bundle: str | None = None  # the name of the Bundle's folder; None if 0.1.0 pushed it
 
 
 class Pushed(NamedTuple):
+    """The result of `snapshot_push`."""
+
     id: str
     backend: str
     place: str
@@ -23,11 +27,13 @@ class Pushed(NamedTuple):
 
 
 class Restored(NamedTuple):
+    """The result of `snapshot_pull` or `snapshot_verify`."""
+
     id: str
     backend: str
     place: str
     files: int
     size: int
-    dest: str | None  # None for a drill
+    dest: str | None  # None after snapshot_verify
     kept: str | None  # where the folder that was at `dest` is now
     warnings: list[str]

@@ -1,4 +1,4 @@
-"""A private folder for work in hand. What a killed process leaves is cleared by the next."""
+"""Make private scratch folders, and clear those that a killed process left behind."""
 
 import os
 import shutil
@@ -13,6 +13,7 @@ PREFIX = ".secondbrain-scratch-"
 
 @contextmanager
 def scratch(parent: str) -> Iterator[str]:
+    """Yield a new private folder in `parent`, and remove it afterwards. A lock shows that it is in use."""
     for name in os.listdir(parent):
         if name.startswith(PREFIX):
             _clear_if_abandoned(os.path.join(parent, name))
@@ -20,7 +21,8 @@ def scratch(parent: str) -> Iterator[str]:
     os.mkdir(folder, 0o700)
     try:
         with Lock(os.path.join(folder, "lock"), 0):
-            os.mkdir(work := os.path.join(folder, "work"), 0o700)
+            work = os.path.join(folder, "work")
+            os.mkdir(work, 0o700)
             yield work
     finally:
         shutil.rmtree(folder, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""Which of the Bundle's files a snapshot holds, and why it leaves out the others."""
+"""List the files of the Bundle that a snapshot may hold, and say why the others are left out."""
 
 from __future__ import annotations
 
@@ -15,30 +15,47 @@ from secondbrain.storage.commits.coordinator import Coordinator
 
 from . import scratch, targets
 
-# Each reads on from "Left out,".
+# Each reason continues the words "Left out,".
 LOCAL = "as local state stays on this device"
 LINK = "as links are not followed, and only regular files are copied"
 UNREADABLE = "as they cannot be read (check their permissions, and push again)"
 UNSAFE = "as a restore would refuse their names (rename them, and push again)"
 _IN_THE_HOME = (  # for a home that is the Bundle itself
-    *("backups", "bookmarks", "exports", "history", "indexes", "ledger", "offered", "users"),
-    *("config.json", "config.json.lock", "history.lock", "installed.json", "keys.json", "keys.json.lock", targets.FILE),
-    *(gate_state.ALLOWED, gate_state.PRIVATE_FILES, gate_state.PUBLIC_TRASH),
+    "backups",
+    "bookmarks",
+    "exports",
+    "history",
+    "indexes",
+    "ledger",
+    "offered",
+    "users",
+    "config.json",
+    "config.json.lock",
+    "history.lock",
+    "installed.json",
+    "keys.json",
+    "keys.json.lock",
+    targets.FILE,
+    gate_state.ALLOWED,
+    gate_state.PRIVATE_FILES,
+    gate_state.PUBLIC_TRASH,
 )
 
 
 class Folder(NamedTuple):
+    """The names in a folder that a snapshot may hold. `is_empty` means that it has no others either."""
+
     files: list[str]  # names
     folders: list[str]
     is_empty: bool
 
 
 class SnapshotSelection:
-    """`folders` is in the order of the archive. `left_out` gives each path its reason."""
+    """A walk of the Bundle. `folders` is in archive order, and `left_out` gives each path its reason."""
 
     def __init__(self, store: Coordinator) -> None:
         self._bundle = store.bundle
-        self._ours = _own_paths(store)
+        self._ours = _list_own_paths(store)
         self._stamps: dict[str, int] = {}
         self.folders: dict[str, Folder] = {}
         self.left_out: dict[str, str] = {}
@@ -60,10 +77,11 @@ class SnapshotSelection:
         files, folders, is_empty = [], [], True
         with os.scandir(self._bundle.full(folder)) as found:
             for item in found:
-                path, is_folder = join(folder, item.name), item.is_dir(follow_symlinks=False)
+                path = join(folder, item.name)
+                is_folder = item.is_dir(follow_symlinks=False)
                 is_empty = False
-                if reason := self._reason(path, item):
-                    self.left_out[path + "/" * is_folder] = reason
+                if reason := self._find_reason(path, item):
+                    self.left_out[f"{path}/" if is_folder else path] = reason
                 elif is_folder:
                     folders.append(item.name)
                 else:
@@ -71,7 +89,8 @@ class SnapshotSelection:
                     files.append(item.name)
         return Folder(sorted(files), sorted(folders), is_empty)
 
-    def _reason(self, path: str, item: os.DirEntry[str]) -> str | None:
+    def _find_reason(self, path: str, item: os.DirEntry[str]) -> str | None:
+        """Return the reason to leave an item out, or None."""
         place = f"{path}/" if item.is_dir(follow_symlinks=False) else path
         if is_local(place) or item.name.startswith(scratch.PREFIX) or self._is_ours(path):
             return LOCAL
@@ -80,29 +99,34 @@ class SnapshotSelection:
         return None if is_safe(path) else UNSAFE
 
     def _is_ours(self, path: str) -> bool:
-        """A setting may spell a path in another case, and only the disk knows whether that is the same file."""
+        """Return True for our key or a part of the home.
+
+        A setting may spell a path in another case, and only the disk knows whether that is the same file.
+        """
         full = self._bundle.full(path)
         own = self._ours.get(full.replace(os.sep, "/").lower())
         return own is not None and os.path.lexists(own) and os.path.samestat(os.lstat(own), os.lstat(full))
 
-    def still_holds(self) -> bool:
-        """False if a file has come, gone or moved since. One that moved mid-walk might be in neither place."""
-        return all(
-            self._bundle.stamp(path) == self._stamps[path] or self._list(path)[:2] == folder[:2]
-            for path, folder in self.folders.items()
-        )
+    def is_current(self) -> bool:
+        """Return False if a file has come, gone or moved. The walk may have missed a file that moved."""
+        for path, before in self.folders.items():
+            if self._bundle.stamp(path) != self._stamps[path]:
+                after = self._list(path)
+                if (after.files, after.folders) != (before.files, before.folders):
+                    return False
+        return True
 
 
-def _own_paths(store: Coordinator) -> dict[str, str]:
-    """Of the key and the home, by their lower case."""
+def _list_own_paths(store: Coordinator) -> dict[str, str]:
+    """Return the paths of the key and of the home's files, keyed by their lower case."""
     home = store.config.home
     paths = [store.bundle.keys.path, f"{store.bundle.keys.path}.lock", home]
     paths += [os.path.join(home, name) for name in _IN_THE_HOME]
     return {path.replace(os.sep, "/").lower(): path for path in paths}
 
 
-def explained(left_out: dict[str, str]) -> list[str]:
-    """A warning for each reason. Our own state folder is in nearly every Bundle, and is nothing of the user's."""
+def explain_left_out(left_out: dict[str, str]) -> list[str]:
+    """Return a warning for each reason. Our state folder is not named, as it holds nothing of the user's."""
     by_reason: dict[str, list[str]] = {}
     for path, reason in sorted(left_out.items()):
         if path != f"{layout.STATE}/":

@@ -1,7 +1,7 @@
-"""The bytes that frame a file in the archive.
+"""Build the tar headers and padding that frame each file in the archive.
 
-They follow from the manifest alone, so a restore compares them and parses nothing. This is not `tarfile`, whose
-output may change with the version of Python.
+They follow from the manifest alone, so a restore compares them and parses nothing. We avoid `tarfile`, whose output may
+change with the version of Python.
 """
 
 from collections.abc import Iterable
@@ -11,37 +11,45 @@ from .manifest import ManifestEntry
 _BLOCK = 512
 END = bytes(2 * _BLOCK)
 _NAME_BYTES = 100
-_LARGEST = 8**11 - 1  # what the size field holds
+_MAX_SIZE = 8**11 - 1  # the most that the size field holds
+_FILE, _FOLDER, _PAX = b"0", b"5", b"x"  # tar's type flags
 
 
 def header(path: str, size: int) -> bytes:
-    name, kind = path.encode(errors="surrogateescape"), b"5" if path.endswith("/") else b"0"
-    extended = b"" if name.isascii() and len(name) <= _NAME_BYTES else _record(b"path", name)
-    if size > _LARGEST:
-        extended, size = extended + _record(b"size", b"%d" % size), 0
+    """Return the header of a file, or of a folder if `path` ends in a slash. Long names and sizes use pax records."""
+    name = path.encode(errors="surrogateescape")
+    kind = _FOLDER if path.endswith("/") else _FILE
+    extended = b"" if name.isascii() and len(name) <= _NAME_BYTES else _build_pax_record(b"path", name)
+    if size > _MAX_SIZE:
+        extended += _build_pax_record(b"size", b"%d" % size)
+        size = 0
     if not extended:
-        return _block(name, size, kind)
-    before = _block(b"PaxHeader", len(extended), b"x") + extended + padding(len(extended))
-    return before + _block(name[:_NAME_BYTES], size, kind)
+        return _build_block(name, size, kind)
+    before = _build_block(b"PaxHeader", len(extended), _PAX) + extended + padding(len(extended))
+    return before + _build_block(name[:_NAME_BYTES], size, kind)
 
 
 def padding(size: int) -> bytes:
+    """Return the zeros that fill the last block of a file of this size."""
     return bytes(-size % _BLOCK)
 
 
-def size_of(entries: Iterable[ManifestEntry]) -> int:
+def compute_size(entries: Iterable[ManifestEntry]) -> int:
+    """Return the size of the archive that holds these entries."""
     return sum(len(header(path, size)) + size + len(padding(size)) for path, size, _ in entries) + len(END)
 
 
-def _record(key: bytes, value: bytes) -> bytes:
-    """A pax record begins with its length, which counts its own digits."""
+def _build_pax_record(key: bytes, value: bytes) -> bytes:
+    """Build a pax record. It begins with its length, which counts its own digits."""
     rest = b" %s=%s\n" % (key, value)
-    return b"%d%s" % (len(rest) + len(str(len(rest) + len(str(len(rest))))), rest)
+    estimate = len(rest) + len(str(len(rest)))
+    length = len(rest) + len(str(estimate))  # counting the digits may itself add a digit
+    return b"%d%s" % (length, rest)
 
 
-def _block(name: bytes, size: int, kind: bytes) -> bytes:
-    """A ustar header with no owner and no time."""
-    numbers = b"%07o\0%07o\0%07o\0%011o\0%011o\0" % (0o700 if kind == b"5" else 0o600, 0, 0, size, 0)
+def _build_block(name: bytes, size: int, kind: bytes) -> bytes:
+    """Build a ustar header with no owner and no time."""
+    numbers = b"%07o\0%07o\0%07o\0%011o\0%011o\0" % (0o700 if kind == _FOLDER else 0o600, 0, 0, size, 0)
     magic = b"ustar\x0000"
     checksum = b"%06o\0 " % sum(name + numbers + b" " * 8 + kind + magic)
     return (name.ljust(_NAME_BYTES, b"\0") + numbers + checksum + kind + bytes(100) + magic).ljust(_BLOCK, b"\0")

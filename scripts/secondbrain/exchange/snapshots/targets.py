@@ -1,4 +1,4 @@
-"""Where snapshots go: the place that was named, or else that of this Bundle's last push."""
+"""Choose the store for snapshots: the one that was named, or else that of this Bundle's last push."""
 
 from __future__ import annotations
 
@@ -18,12 +18,14 @@ _DEFAULT_VARIABLE = "SECONDBRAIN_POSTGRES_DSN"
 
 
 class SnapshotTarget(NamedTuple):
+    """A snapshot store: the kind of backend, and where it is."""
+
     backend: str
     place: str  # a folder, an rclone remote, or the name of a variable
 
     @property
     def may_hold_secrets(self) -> bool:
-        """True of rclone's connection strings, such as `:s3,secret_access_key=...:bucket`."""
+        """Return True for an rclone connection string, such as `:s3,secret_access_key=...:bucket`."""
         return (
             self.backend == "rclone" and not os.path.isabs(self.place) and "," in self.place.lstrip(":").split(":")[0]
         )
@@ -39,47 +41,53 @@ class Place(TypedDict, total=False):
 
 
 class LastPush(NamedTuple):
+    """The target and time of a Bundle's last push."""
+
     backend: str
     place: str  # empty if it could not be kept
     at: str
 
 
-def choose(config: Config, bundle: str, given: Place) -> SnapshotTarget:
-    for name in given.keys() - (names := list(Place.__annotations__)):
-        raise TypeError(f"{name} is not an argument here.{did_you_mean(name, names)}")
+def choose_target(config: Config, bundle: str, given: Place) -> SnapshotTarget:
+    """Return the target that the arguments name, or else that of the Bundle's last push."""
+    names = list(Place.__annotations__)
+    for name in given:
+        if name not in names:
+            raise TypeError(f"{name} is not an argument here.{did_you_mean(name, names)}")
     wanted = given.get("backend")
     if wanted not in (None, *_USAGE):
         raise InvalidError(f'There is no backend "{wanted}". Choose from {", ".join(_USAGE)}.')
-    places = zip(_USAGE, (given.get("store"), given.get("remote"), given.get("dsn_env")), strict=True)
-    named = {backend: os.fspath(place) for backend, place in places if place is not None}
-    if len({*named, *filter(None, [wanted])}) > 1:
+    places = {"local": given.get("store"), "rclone": given.get("remote"), "postgres": given.get("dsn_env")}
+    named = {backend: os.fspath(place) for backend, place in places.items() if place is not None}
+    if len({*named, wanted} - {None}) > 1:
         pairs = ", ".join(f"{backend} takes {usage}" for backend, usage in _USAGE.items())
         raise UsageError(f"Those options belong to different backends: {pairs}. Give one.")
     if named:
-        return _checked(*named.popitem())
+        return _make_target(*named.popitem())
     last = last_push(config, bundle)
     if last and last.place and wanted in (None, last.backend):
         if last.backend == "local" and not os.path.isdir(last.place):  # a push would make it, on the wrong disk
             raise NotFoundError(f"The store {last.place} is gone. Reconnect its disk, or name a store with --store.")
-        return _checked(last.backend, last.place)
+        return _make_target(last.backend, last.place)
     if wanted == "postgres":
         return SnapshotTarget("postgres", _DEFAULT_VARIABLE)
     ways = [f"--backend {backend} {usage}" for backend, usage in _USAGE.items() if wanted in (None, backend)]
     raise UsageError(f"Say where the snapshots are kept, with {', or '.join(ways)}. A push remembers it.")
 
 
-def _checked(backend: str, place: str) -> SnapshotTarget:
-    """A wrong value is not repeated, as it may be a secret that was given by mistake."""
+def _make_target(backend: str, place: str) -> SnapshotTarget:
+    """Check a place, and return its target. An error never repeats the value, which may be a secret."""
     if backend == "postgres" and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", place):
         raise InvalidError("--dsn-env takes the name of a variable, not its value, as in: --dsn-env SUPABASE_DB_URL")
     if backend == "rclone" and (
         "\0" in place or re.match(r"\w+://", place) or not (":" in place or os.path.isabs(place))
     ):
         raise InvalidError("--remote takes NAME:PATH, as in s3:bucket/brain. See your names with: rclone listremotes")
-    return SnapshotTarget(backend, folder_named("--store", place) if backend == "local" else place)
+    return SnapshotTarget(backend, resolve_folder("--store", place) if backend == "local" else place)
 
 
-def folder_named(flag: str, path: str | os.PathLike[str]) -> str:
+def resolve_folder(flag: str, path: str | os.PathLike[str]) -> str:
+    """Return the real path of the folder that was given for `flag`. Refuse a URL or a file."""
     try:
         if "://" in os.fspath(path):
             raise ValueError
@@ -91,8 +99,8 @@ def folder_named(flag: str, path: str | os.PathLike[str]) -> str:
     return folder
 
 
-def _pushes(config: Config) -> dict[str, Any]:
-    """By Bundle. The file is only a convenience, so a damaged one counts as none."""
+def _read_pushes(config: Config) -> dict[str, Any]:
+    """Read the last push of each Bundle. The file is only a convenience, so a damaged one counts as empty."""
     try:
         with open(os.path.join(config.home, FILE), "rb") as file:
             saved = json.load(file)
@@ -102,15 +110,17 @@ def _pushes(config: Config) -> dict[str, Any]:
 
 
 def last_push(config: Config, bundle: str) -> LastPush | None:
+    """Return the Bundle's last push from this device, or None."""
     try:
-        last = LastPush(*(str(_pushes(config)[bundle][field]) for field in LastPush._fields))
+        last = LastPush(*(str(_read_pushes(config)[bundle][field]) for field in LastPush._fields))
     except (KeyError, TypeError):
         return None
     return last if last.backend in _USAGE else None
 
 
 def remember(config: Config, bundle: str, target: SnapshotTarget) -> None:
+    """Save a target as that of the Bundle's last push. A place that may hold a secret is not saved."""
     last = LastPush(target.backend, "" if target.may_hold_secrets else target.place, clock.now())
     with Lock(f"{config.path}.lock", wait=10):
-        saved = _pushes(config) | {bundle: last._asdict()}
+        saved = _read_pushes(config) | {bundle: last._asdict()}
         files.write_private(os.path.join(config.home, FILE), json.dumps(saved, indent=2).encode() + b"\n")

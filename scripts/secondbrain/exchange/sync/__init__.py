@@ -1,1 +1,1 @@
-"""Sync over git, and the merging behind it."""
+"""Sync a Bundle with a git remote. Start reading at `run.py`."""

@@ -1,4 +1,4 @@
-"""The methods of `Brain` for sync, and the conflicts that it parks."""
+"""The methods of `Brain` that sync, and that list and resolve conflicts."""
 
 from __future__ import annotations
 
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class SyncApi(BaseApi):
+    """Sync and conflict resolution, as a mixin of `Brain`."""
+
     def sync(
         self, remote: str | os.PathLike[str] | None = None, *, allow_deletions: bool = False, squash: bool = False
     ) -> Synced:
@@ -30,7 +32,7 @@ class SyncApi(BaseApi):
         return synced
 
     def conflicts(self, *, private: bool = False, limit: int | None = None, offset: int = 0) -> Page[Conflict]:
-        """The parked versions, each with how it differs from its note."""
+        """List the parked versions, which lost a conflict, and how each differs from its note."""
         from secondbrain.notes.conflicts import listing
 
         query = checked(Query(private=private, limit=limit, offset=offset))

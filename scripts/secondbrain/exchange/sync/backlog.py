@@ -1,4 +1,4 @@
-"""Catch up with what happened in the repository since the last sync, and not through a pull of ours.
+"""Catch up with changes to the repository that our own pulls did not make.
 
 Another program may have committed or pulled, release 0.1.0 may have synced, or the repository may have been lost.
 """
@@ -8,87 +8,101 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 
-from secondbrain.exchange.merge.versions import successors
+from secondbrain.exchange.merge.versions import find_successors
 from secondbrain.storage.bundle.export_policy import is_local
 from secondbrain.storage.commits import pending_purges
 from secondbrain.storage.commits.coordinator import Coordinator
 
 from . import dates, guards, purges
-from .commit import Pending
-from .commit_messages import PURGED, Log
-from .counts import Pulled
+from .commit import CommitContext
+from .commit_messages import PURGED, CommitLog
+from .pull_totals import PullTotals
 from .repository import Repository, TreeEntry
 from .sync_state import SyncState
-from .working import Files, NotAFileError
+from .version_reader import NotAFileError, VersionReader
 
 
 class Backlog:
+    """Tracks, during one sync, the commits that other programs have made or pulled since the last sync."""
+
     def __init__(
-        self, store: Coordinator, repository: Repository, ledger: SyncState, read_log: Callable[..., Log], actor: str
+        self,
+        store: Coordinator,
+        repository: Repository,
+        sync_state: SyncState,
+        read_log: Callable[..., CommitLog],
+        actor: str,
     ) -> None:
         self._store = store
         self._repository = repository
-        self._ledger = ledger
+        self._sync_state = sync_state
         self._read_log = read_log
         self._actor = actor
-        self._files = Files(store.bundle, repository)
-        self._unchecked: set[str] = set()
-        self._written: set[str] = set()
+        self._reader = VersionReader(store.bundle, repository)
+        self._unchecked: set[str] = set()  # the paths that were committed without passing the gate
+        self._written: set[str] = set()  # the paths that our own pulls wrote
         self._handled: set[str] = set()  # the blobs whose removal this sync has dealt with
         self.warnings: list[str] = []
 
     @property
-    def _last(self) -> str | None:
-        """The commit at which the last sync ended, if the repository has it."""
-        return self._ledger.synced and self._repository.commit_at(self._ledger.synced)
+    def _last_synced(self) -> str | None:
+        """Return the commit at which the last sync ended, if the repository has it."""
+        return self._sync_state.synced and self._repository.find_commit(self._sync_state.synced)
 
-    def _entered(self, head: str | None) -> dict[str, TreeEntry]:
-        return {path: new for path, (_, new) in self._repository.differences(self._last, head).items() if new}
+    def _find_newly_committed(self, head: str | None) -> dict[str, TreeEntry]:
+        """Return the files that were added or changed between the last sync and `head`."""
+        return {path: new for path, (_, new) in self._repository.diff(self._last_synced, head).items() if new}
 
     def find_lost_base(self, theirs: str | None) -> str | None:
-        """For a repository with no commits, find the remote's commit from which the files descend.
+        """Find the remote's commit from which the files descend, for a repository with no commits.
 
-        There is none if a file has vanished too, as whatever took the repository may have taken that.
+        Returns None if a file has vanished too. It may have been lost with the repository, and not deleted on purpose.
         """
-        if not ((last := self._last) and self._repository.holds(theirs, last)):
+        last = self._last_synced
+        if not (last and self._repository.has_ancestor(theirs, last)):
             return None
-        store, marks = self._store, pending_purges.marks(self._store.state)
-        tree = {path: new for path, (_, new) in self._repository.differences(None, last).items() if new}
+        store = self._store
+        marks = pending_purges.marks(store.state)
+        tree = self._repository.list_files(last)
         missing = [
-            self._files.in_git(path, entry)
+            self._reader.read_from_git(path, entry)
             for path, entry in tree.items()
             if not (store.bundle.stamp(path) or pending_purges.mark_of(path) in marks)
             and guards.is_synced(store, path, entry)
         ]
+        if not missing:
+            return last
         added = []
-        for path in store.bundle.every_file(lambda name: not is_local(f"{name}/")) if missing else ():
+        for path in store.bundle.every_file(lambda name: not is_local(f"{name}/")):
             with suppress(NotAFileError, PermissionError):
-                if path not in tree and (version := self._files.on_disk(path)):
+                if path not in tree and (version := self._reader.read_from_disk(path)):
                     added.append(version)
-        return last if len(successors(missing, added)) == len(missing) else None
+        return last if len(find_successors(missing, added)) == len(missing) else None
 
-    def take_in(self, head: str | None) -> Pulled:
-        """Before a pull, note the files that others have committed, and fetch those that never reached the disk."""
-        if not (entries := self._entered(head)):
-            return Pulled()
-        from .upgrade import fetch_passed_over
+    def scan_outside_commits(self, head: str | None) -> PullTotals:
+        """Before a pull, record the files that others have committed, and fetch any that never reached the disk."""
+        if not (entries := self._find_newly_committed(head)):
+            return PullTotals()
+        from .upgrade import fetch_skipped_files
 
         self._unchecked.update(entries.keys() - self._written)
-        return fetch_passed_over(self._store, self._files, entries, self._actor, is_first=not self._last)
+        return fetch_skipped_files(self._store, self._reader, entries, self._actor, is_first=not self._last_synced)
 
-    def note_pull(self, log: Log, written: set[str]) -> None:
+    def record_pull(self, log: CommitLog, written: set[str]) -> None:
+        """Record the files that our own pull wrote or removed, so that they are not handled twice."""
         self._written |= written
-        self._handled.update(old.blob for _, old, _ in log.each_change() if old)
+        self._handled.update(old.blob for _, old, _ in log.iter_changes() if old)
 
-    def catch_up(self, head: str | None, suspects: set[str]) -> Pending:
-        """Act on the notices that no pull has, and return what is left for the next commit."""
-        last, copies = self._last, self._ledger.copies
-        news = self._read_log(head, last)
-        announced = news.announced(PURGED) if last else {}
-        if late := {path: entry for path, entry in announced.items() if entry.blob not in self._handled}:
-            self.warnings += purges.purge_remains(self._store, self._files, late, copies, self._actor)
-            self._handled.update(entry.blob for entry in late.values())
-        notices = dates.agree_on_dates(self._store.bundle, self._files, news, self._written)
-        entered = self._entered(head) if self._unchecked else {}
-        unchecked = {path: entry for path, entry in entered.items() if path in self._unchecked}
-        return Pending(suspects, unchecked, copies, news, notices)
+    def catch_up(self, head: str | None, candidates: set[str]) -> CommitContext:
+        """Act on the notices that no pull has handled, and return what the next commit needs to know."""
+        last = self._last_synced
+        copies = self._sync_state.copies
+        new_commits = self._read_log(head, last)
+        announced = new_commits.find_announced(PURGED) if last else {}
+        if unhandled := {path: entry for path, entry in announced.items() if entry.blob not in self._handled}:
+            self.warnings += purges.purge_remains(self._store, self._reader, unhandled, copies, self._actor)
+            self._handled.update(entry.blob for entry in unhandled.values())
+        notices = dates.agree_on_dates(self._store.bundle, self._reader, new_commits, self._written)
+        committed = self._find_newly_committed(head) if self._unchecked else {}
+        unchecked = {path: entry for path, entry in committed.items() if path in self._unchecked}
+        return CommitContext(candidates, unchecked, copies, new_commits, notices)

@@ -1,4 +1,4 @@
-"""The commands for sync, and the conflicts that it parks, and how a terminal shows their results."""
+"""The commands `sync`, `conflicts` and `resolve`, and their output in a terminal."""
 
 from __future__ import annotations
 
@@ -15,22 +15,28 @@ from .api import SyncApi
 from .results import Synced
 
 
-def _sync(call: Call, report: Synced) -> Iterator[str]:
+def _render_sync(call: Call, report: Synced) -> Iterator[str]:
     verb = call.style("Synced", "yellow" if report.conflicts or report.held_back else "green")
-    names = ("pulled", "pushed", "merged", "conflicts", "held_back")
-    labels = {"conflicts": "in conflict", "held_back": "held back"}
-    counts = [f"{count:,} {labels.get(name, name)}" for name in names if (count := getattr(report, name))]
+    totals = {
+        "pulled": report.pulled,
+        "pushed": report.pushed,
+        "merged": report.merged,
+        "in conflict": report.conflicts,
+        "held back": report.held_back,
+    }
+    counts = [f"{count:,} {label}" for label, count in totals.items() if count]
     yield f"{verb} with {call.style(report.remote)}: {', '.join(counts) or 'nothing was new'}."
 
 
-def _conflicts(call: Call, page: Page[Conflict]) -> Iterator[str]:
+def _render_conflicts(call: Call, page: Page[Conflict]) -> Iterator[str]:
     colours = {"-": "red", "+": "green", "@": "dim"}
     for conflict in page.results:
         yield f"{call.style(conflict.title, 'bold')}  {call.style(conflict.parked, 'dim')}"
         for line in conflict.diff.split("\n"):
             yield "  " + (call.style(line, colours[line[0]]) if line[:1] in colours else call.style(line))
         settle = advise("resolve", conflict.parked)
-        yield from (call.hint(f"Settle it with: {settle} --keep current, parked or both"), "")
+        yield call.hint(f"Settle it with: {settle} --keep current, parked or both")
+        yield ""
     if not page.results:
         yield call.nothing("No conflicts between notes.")
 
@@ -51,7 +57,7 @@ COMMANDS: tuple[Command, ...] = (
         local=True,
         status=lambda synced: 3 if synced.conflicts or synced.held_back else 0,
         progress="Reading {:,} of {:,} files",
-        render=_sync,
+        render=_render_sync,
     ),
     Command(
         "conflicts",
@@ -61,7 +67,7 @@ COMMANDS: tuple[Command, ...] = (
         SyncApi.conflicts,
         read_only=True,
         examples=("conflicts",),
-        render=_conflicts,
+        render=_render_conflicts,
     ),
     Command(
         "resolve",

@@ -23,28 +23,30 @@ _NOTICE = rf"(?m)^({PURGED}|{WITHDRAWN}|{PRIVATE}|{_DATED}): (\w+)(?: (-?[0-9]{{
 
 
 def write_notices(kind: str, blobs: Iterable[str]) -> list[str]:
+    """Return a notice of the given kind for each blob."""
     return [f"{kind}: {blob}" for blob in blobs]
 
 
 def write_date(path: str, blob: str, modified: float) -> str:
-    return f"{_DATED}: {_date_key(path, blob)} {int(modified)}"
+    """Return the notice that gives a version of a file its modification time."""
+    return f"{_DATED}: {_make_date_key(path, blob)} {int(modified)}"
 
 
-def _date_key(path: str, blob: str) -> str:
-    """Two files with the same bytes may have different dates."""
+def _make_date_key(path: str, blob: str) -> str:
+    """Hash the path with the blob, because two files with the same bytes may have different dates."""
     return content_hash(os.fsencode(f"{path}\0{blob}"))[:16]
 
 
 class _Commit(NamedTuple):
     time: int
-    notices: list[tuple[str, str, str]]  # each kind, subject and value
-    changes: dict[str, tuple[TreeEntry | None, TreeEntry | None]]  # none for a merge
+    notices: list[tuple[str, str, str]]  # each is (kind, subject, value)
+    changes: dict[str, tuple[TreeEntry | None, TreeEntry | None]]  # empty for a merge
 
-    def subjects(self, kind: str) -> set[str]:
+    def find_subjects(self, kind: str) -> set[str]:
         return {subject for found, subject, _ in self.notices if found == kind}
 
 
-class Log:
+class CommitLog:
     """The commits that `tip` has and `since` lacks. Git is not run until they are needed."""
 
     def __init__(self, repository: Repository, tip: str | None, since: str | None) -> None:
@@ -54,7 +56,7 @@ class Log:
 
     @cached_property
     def _commits(self) -> list[_Commit]:
-        """The newest first."""
+        """Read the commits from git, newest first."""
         if not self.tip or self.tip == self.since:
             return []
         options = ("--root", "--raw", "-z", "--no-renames", "--no-abbrev", "--no-color", "--no-show-signature")
@@ -73,48 +75,49 @@ class Log:
         return commits
 
     @cached_property
-    def whole(self) -> Log:
-        """All the commits that `tip` has."""
-        return Log(self._repository, self.tip, None) if self.since else self
+    def whole(self) -> CommitLog:
+        """Return the log of all the commits that `tip` has."""
+        return CommitLog(self._repository, self.tip, None) if self.since else self
 
-    def each_change(self) -> Iterable[tuple[str, TreeEntry | None, TreeEntry | None]]:
-        """Every change to a file, the newest first, as its path and its old and new entry."""
+    def iter_changes(self) -> Iterable[tuple[str, TreeEntry | None, TreeEntry | None]]:
+        """Yield every change to a file, newest first, as its path, its old entry and its new entry."""
         return ((path, *pair) for commit in self._commits for path, pair in commit.changes.items())
 
-    def announced(self, kind: str) -> dict[str, TreeEntry]:
-        """The files of which a notice of this kind tells, as they last were."""
+    def find_announced(self, kind: str) -> dict[str, TreeEntry]:
+        """Return the files that notices of this kind refer to, each with its last entry."""
         found: dict[str, TreeEntry] = {}
-        late: set[str] = set()
+        unmatched: set[str] = set()
         for commit in reversed(self._commits):
-            if blobs := commit.subjects(kind):
-                own = _having(commit.changes, blobs)
-                found |= own
-                late |= blobs - {entry.blob for entry in own.values()}
-        if late:  # an earlier commit removed these
-            changes = self.whole.each_change()
-            found = {path: old for path, old, new in changes if old and not new and old.blob in late} | found
+            if blobs := commit.find_subjects(kind):
+                matched = _find_old_entries(commit.changes, blobs)
+                found |= matched
+                unmatched |= blobs - {entry.blob for entry in matched.values()}
+        if unmatched:  # an earlier commit removed these
+            changes = self.whole.iter_changes()
+            found = {path: old for path, old, new in changes if old and not new and old.blob in unmatched} | found
         return found
 
     @cached_property
     def _dates(self) -> dict[str, int]:
         dates: dict[str, int] = {}
         for commit in reversed(self._commits):
-            dates |= {_date_key(path, new.blob): commit.time for path, (_, new) in commit.changes.items() if new}
+            dates |= {_make_date_key(path, new.blob): commit.time for path, (_, new) in commit.changes.items() if new}
             dates |= {key: int(time) for kind, key, time in commit.notices if kind == _DATED and time}
         return dates
 
-    def date_of(self, path: str, blob: str) -> int | None:
-        """The time that was announced for a version of a file, or else that of the commit which brought it."""
-        return self._dates.get(_date_key(path, blob))
+    def find_date(self, path: str, blob: str) -> int | None:
+        """Return the time that was announced for a version of a file, or else that of the commit which added it."""
+        return self._dates.get(_make_date_key(path, blob))
 
-    def dated_files(self) -> dict[str, str]:
-        """The latest blob of each file to which these commits give a date."""
-        versions = [(path, new.blob) for path, _, new in self.each_change() if new]
+    def find_dated_files(self) -> dict[str, str]:
+        """Return the latest blob of each file to which these commits give a date."""
+        versions = [(path, new.blob) for path, _, new in self.iter_changes() if new]
         latest = dict(reversed(versions))
         if len(set(versions)) < len(self._dates):  # a notice corrects the date of a file that has not changed
-            latest = {path: new.blob for path, (_, new) in self._repository.differences(None, self.tip).items() if new}
+            latest = {path: entry.blob for path, entry in self._repository.list_files(self.tip).items()}
         return latest
 
 
-def _having(changes: Differences, blobs: set[str]) -> dict[str, TreeEntry]:
+def _find_old_entries(changes: Differences, blobs: set[str]) -> dict[str, TreeEntry]:
+    """Return the changed files whose old entry is one of these blobs."""
     return {path: old for path, (old, _) in changes.items() if old and old.blob in blobs}

@@ -17,7 +17,7 @@ from secondbrain.core.advice import advise
 from secondbrain.core.errors import RefusedError, RemoteError, StorageError
 
 # An agent may be running inside a git hook, where these point to another repository.
-_FOREIGN = re.compile(
+_REPOSITORY_VARIABLES = re.compile(
     r"GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|COMMON_DIR|NAMESPACE|PREFIX"
     r"|QUARANTINE_PATH|CEILING_DIRECTORIES|SHALLOW_FILE|GRAFT_FILE)"
 )
@@ -41,6 +41,8 @@ _SETTINGS = (
 
 
 class GitResult(NamedTuple):
+    """The exit status and output of a git command. `stderr` is one line, without progress or credentials."""
+
     status: int
     output: bytes
     stderr: str
@@ -50,12 +52,17 @@ class GitResult(NamedTuple):
         return self.stderr if len(self.stderr) <= 600 else f"{self.stderr[:600]}…"
 
 
-def without_credentials(text: str) -> str:
+def strip_credentials(text: str) -> str:
+    """Remove the user name and password from each URL in the text."""
     return re.sub(r"(?<=://)[^/\s]*@", "", text)
 
 
 class Git:
-    """`lock` is a descriptor that each local command inherits, so that the next sync waits for it to end."""
+    """Runs git commands in a folder.
+
+    `lock` is the file descriptor of the sync lock. Each local command inherits it, so if we are killed, the next sync
+    waits for that command to end.
+    """
 
     def __init__(self, folder: str, timeout: float, lock: int | None = None) -> None:
         self.folder = folder
@@ -63,8 +70,10 @@ class Git:
         self._timeout = timeout
 
     @contextmanager
-    def started(self, *arguments: str, keeps_lock: bool = True) -> Iterator[subprocess.Popen[bytes]]:
-        environment = {name: value for name, value in os.environ.items() if not _FOREIGN.fullmatch(name)}
+    def start(self, *arguments: str, keeps_lock: bool = True) -> Iterator[subprocess.Popen[bytes]]:
+        """Start a command and yield its process, which is stopped if the block raises."""
+        environment = {name: value for name, value in os.environ.items() if not _REPOSITORY_VARIABLES.fullmatch(name)}
+        inherited = [self.lock] if keeps_lock and self.lock is not None and os.name == "posix" else []
         try:
             child = subprocess.Popen(
                 ["git", *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments],
@@ -74,7 +83,7 @@ class Git:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 start_new_session=True,  # with no terminal, ssh cannot ask for a password either
-                pass_fds=[self.lock] if keeps_lock and self.lock is not None and os.name == "posix" else [],
+                pass_fds=inherited,
             )
         except FileNotFoundError:
             raise RefusedError("Sync needs git, which is not on PATH. Install it from git-scm.com.") from None
@@ -82,81 +91,94 @@ class Git:
             try:
                 yield child
             except BaseException:
-                _end(child)
+                _terminate(child)
                 raise
 
     def attempt(self, *arguments: str, text: bytes = b"") -> GitResult:
-        with self.started(*arguments) as child:
+        """Run a command with `text` as its input, and return the result even if it fails."""
+        with self.start(*arguments) as child:
             output, errors = child.communicate(text)
-        return GitResult(child.returncode, output, _complaint(errors))
+        return GitResult(child.returncode, output, _clean_stderr(errors))
 
     def run(self, *arguments: str, text: bytes = b"") -> bytes:
-        return self.checked(arguments[0], self.attempt(*arguments, text=text))
+        """Run a command and return its output. Raises StorageError if it fails."""
+        return self.check_result(arguments[0], self.attempt(*arguments, text=text))
 
-    def line(self, *arguments: str) -> str:
+    def read_line(self, *arguments: str) -> str:
+        """Run a command and return its one line of output as text."""
         return os.fsdecode(self.run(*arguments)).strip()
 
     def feed(self, *arguments: str, chunks: Iterable[bytes]) -> bytes:
-        """For a command that reads much and says little."""
-        with self.started(*arguments) as child:
+        """Run a command and stream `chunks` to it. Its output must be small, as that is read only afterwards."""
+        with self.start(*arguments) as child:
             assert child.stdin
             with suppress(BrokenPipeError):  # it has failed, and will say why
                 child.stdin.writelines(chunks)
             output, errors = child.communicate()
-        return self.checked(arguments[0], GitResult(child.returncode, output, _complaint(errors)))
+        return self.check_result(arguments[0], GitResult(child.returncode, output, _clean_stderr(errors)))
 
-    def checked(self, command: str, done: GitResult) -> bytes:
-        if done.status:
-            raise StorageError(f"git {command} failed in {self.folder}: {done.summary} Mend that, and sync again.")
-        return done.output
+    def check_result(self, command: str, result: GitResult) -> bytes:
+        """Return a command's output, or raise StorageError if it failed."""
+        if result.status:
+            raise StorageError(f"git {command} failed in {self.folder}: {result.summary} Mend that, and sync again.")
+        return result.output
 
-    def over_network(self, *arguments: str) -> GitResult:
-        """Gives up when git has said nothing for the timeout. A large transfer keeps talking, so it may take long."""
-        with self.started(*arguments, keeps_lock=False) as child:  # ssh may leave a daemon behind
+    def run_remote(self, *arguments: str) -> GitResult:
+        """Run a command that contacts the remote. Raises RemoteError if git prints nothing for the timeout.
+
+        A large transfer keeps printing progress, so it may take longer than the timeout.
+        """
+        with self.start(*arguments, keeps_lock=False) as child:  # ssh may leave a daemon behind
             assert child.stdin
             child.stdin.close()
-            output, errors = _Listener(child.stdout), _Listener(child.stderr)
+            output, errors = _StreamReader(child.stdout), _StreamReader(child.stderr)
             while child.poll() is None:
-                if time.monotonic() - max(output.heard, errors.heard) > self._timeout:
+                if time.monotonic() - max(output.last_read_at, errors.last_read_at) > self._timeout:
                     raise RemoteError(
                         f"The remote has not answered for {self._timeout:g} s. Check the network and sync again, "
                         f"or wait longer with: {advise('config', 'sync_timeout', 'SECONDS')}"
                     )
-                output.join(0.05) if output.is_alive() else time.sleep(0.002)
-            for listener in (output, errors):
-                listener.join(0.5)
-        return GitResult(child.returncode, b"".join(output.chunks), _complaint(b"".join(errors.chunks)))
+                if output.is_alive():
+                    output.join(0.05)
+                else:
+                    time.sleep(0.002)
+            for reader in (output, errors):
+                reader.join(0.5)
+        return GitResult(child.returncode, b"".join(output.chunks), _clean_stderr(b"".join(errors.chunks)))
 
 
-class _Listener(threading.Thread):
+class _StreamReader(threading.Thread):
+    """A thread that collects a stream's bytes, and records when the last ones came."""
+
     def __init__(self, stream: IO[bytes] | None) -> None:
         super().__init__(daemon=True)
         assert stream
         self._descriptor = os.dup(stream.fileno())
         self.chunks: list[bytes] = []
-        self.heard = time.monotonic()
+        self.last_read_at = time.monotonic()
         self.start()
 
     def run(self) -> None:
         while chunk := os.read(self._descriptor, 2**16):
             self.chunks.append(chunk)
-            self.heard = time.monotonic()
+            self.last_read_at = time.monotonic()
         os.close(self._descriptor)
 
 
-def _end(child: subprocess.Popen[bytes]) -> None:
-    """Ask first, so that git takes its lock files away."""
+def _terminate(child: subprocess.Popen[bytes]) -> None:
+    """Stop git and its children. Send SIGTERM before SIGKILL, so that git can remove its lock files."""
     if sys.platform == "win32":
         child.terminate()
     else:
-        for number in (signal.SIGTERM, signal.SIGKILL):
+        for signal_number in (signal.SIGTERM, signal.SIGKILL):
             with suppress(ProcessLookupError, PermissionError):
-                os.killpg(child.pid, number)
+                os.killpg(child.pid, signal_number)
             with suppress(subprocess.TimeoutExpired):
                 child.wait(2)
 
 
-def _complaint(errors: bytes) -> str:
+def _clean_stderr(errors: bytes) -> str:
+    """Reduce git's standard error to one line, without progress, hints or credentials."""
     text = re.sub(
         r"(?s)remote: error: By default, updating the current.*'refuse'\.", "", errors.decode(errors="replace")
     )
@@ -164,5 +186,5 @@ def _complaint(errors: bytes) -> str:
     noise = (
         r"hint:|(remote: )?(\w+ (objects|deltas)|Total \d|Delta compression|$)|To |From |Please make sure|and the repo"
     )
-    said = [re.sub(r"^(fatal|error): ", "", line).rstrip(".") for line in lines if not re.match(noise, line)]
-    return without_credentials("; ".join(dict.fromkeys(said))) + "."
+    messages = [re.sub(r"^(fatal|error): ", "", line).rstrip(".") for line in lines if not re.match(noise, line)]
+    return strip_credentials("; ".join(dict.fromkeys(messages))) + "."

@@ -1,4 +1,4 @@
-"""What sync refuses to send or to take."""
+"""Checks that stop a sync from leaking, overwriting or deleting files."""
 
 from __future__ import annotations
 
@@ -16,25 +16,28 @@ from secondbrain.storage.bundle.export_policy import is_local, may_be_note
 from secondbrain.storage.bundle.gate import Gate, Reason
 from secondbrain.storage.bundle.safe_paths import is_safe
 from secondbrain.storage.commits.coordinator import Coordinator
+from secondbrain.storage.index import sync_queries
 
-from .commit_messages import Log
+from .commit_messages import CommitLog
 from .repository import FILE, SUBMODULE, SYMLINK, Repository, TreeEntry
-from .working import Files
+from .version_reader import VersionReader
 
-_MANY, _SEVERAL = 20, 5
+_MAX_DELETIONS = 20
+_MIN_DELETIONS_TO_COMPARE = 5  # from here on, deleting more than half of the files is refused too
 
 
 def is_own_file(store: Coordinator, path: str) -> bool:
-    """Whether a file belongs to this device, and so is neither sent nor pulled. Its key and its index do."""
+    """Return True for a file that belongs to this device, such as its key or index. Sync never touches these."""
     return is_local(path) or os.path.normpath(store.bundle.full(path)) in (store.bundle.keys.path, store.location.db)
 
 
 def is_synced(store: Coordinator, path: str, *entries: TreeEntry | None) -> bool:
+    """Return True unless the file belongs to this device, or an entry is a symbolic link or a submodule."""
     return not (is_own_file(store, path) or any(entry.mode in (SYMLINK, SUBMODULE) for entry in entries if entry))
 
 
 def refuse_home(store: Coordinator) -> None:
-    """Sync would send the work history, and take settings from the remote."""
+    """Refuse a Bundle that contains the home. Sync would send the work history, and take the remote's settings."""
     home, root = store.config.home, store.bundle.root
     if is_inside(home, root) and not is_local(os.path.relpath(home, root).replace(os.sep, "/") + "/note.md"):
         raise RefusedError(
@@ -46,21 +49,28 @@ def refuse_home(store: Coordinator) -> None:
 def refuse_mass_deletion(
     repository: Repository, commit: str | None, removed: Collection[str], added: Collection[str], where: str
 ) -> None:
-    """A move or an encryption adds as many files as it removes, so only the net loss counts."""
-    for kind, noun in ((True, "notes"), (False, "files")):
+    """Refuse to delete many notes, or many other files, or most of those that `commit` has.
 
-        def among(paths: Iterable[str], kind: bool = kind) -> list[str]:
-            return [path for path in paths if may_be_note(path) == kind and not is_local(path)]
-
-        lost = sum(not layout.is_trashed(path) for path in among(removed)) - len(among(added))
-        if lost > _MANY or (lost >= _SEVERAL and 2 * lost > len(among(repository.differences(None, commit)))):
+    A move or an encryption adds as many files as it removes, so only the net loss counts.
+    """
+    for noun, are_notes in (("notes", True), ("files", False)):
+        lost = sum(not layout.is_trashed(path) for path in _select_paths(removed, are_notes))
+        lost -= len(_select_paths(added, are_notes))
+        if lost < _MIN_DELETIONS_TO_COMPARE:
+            continue
+        if lost > _MAX_DELETIONS or 2 * lost > len(_select_paths(repository.list_files(commit), are_notes)):
             raise RefusedError(
                 f"This sync would delete {lost:,} {noun} {where}. If that is meant, run: "
                 + advise("sync", allow_deletions=True)
             )
 
 
+def _select_paths(paths: Iterable[str], are_notes: bool) -> list[str]:
+    return [path for path in paths if may_be_note(path) == are_notes and not is_local(path)]
+
+
 def refuse_unsafe(incoming: Mapping[str, TreeEntry | None]) -> None:
+    """Refuse incoming symbolic links, and paths that could write outside the Bundle or into its state."""
     for path, entry in incoming.items():
         if entry and entry.mode == SYMLINK:
             raise RefusedError(
@@ -74,40 +84,50 @@ def refuse_unsafe(incoming: Mapping[str, TreeEntry | None]) -> None:
 
 
 def refuse_filters(repository: Repository, paths: Iterable[str]) -> None:
-    """We store a file's own bytes, so we would send in the clear what git-crypt was meant to encrypt."""
-    if filtered := repository.filtered(paths):
-        what = "A note" if may_be_note(filtered[0]) else filtered[0]
+    """Refuse files that have a git filter. We run none, so we would send what git-crypt should encrypt."""
+    if filtered := repository.find_filtered(paths):
+        subject = "A note" if may_be_note(filtered[0]) else filtered[0]
         raise RefusedError(
-            f"{what} has a git filter, such as Git LFS or git-crypt, which sync does not run. "
+            f"{subject} has a git filter, such as Git LFS or git-crypt, which sync does not run. "
             "Commit and pull such files with git itself, then sync again."
         )
 
 
 def refuse_leaks(store: Coordinator, repository: Repository, head: str, theirs: str | None) -> None:
-    """Look into each commit that the remote lacks. Only a person or another program makes these."""
-    listing = repository.git.run("rev-list", "--objects", head, *([f"^{theirs}"] if theirs else []), "--")
-    named = re.findall(rb"(?m)^([0-9a-f]{40,64}) (.+)$", listing)
-    asked = b"".join(blob + b"\n" for blob, _ in named)
-    kinds = repository.git.run("cat-file", "--batch-check=%(objecttype)", text=asked).split()
-    new = {
-        (os.fsdecode(name), blob.decode()) for (blob, name), kind in zip(named, kinds, strict=True) if kind == b"blob"
-    }
-    # That listing covers merges, but has each blob under one name only, and none that the remote has under another.
-    changes = Log(repository, head, theirs).each_change()
-    new |= {(path, entry.blob) for path, _, entry in changes if entry and entry.mode != SUBMODULE}
-    sql = "SELECT path, uid FROM notes WHERE private"
-    rows = store.reindex(lambda: store.db.execute(sql).fetchall(), full=False)
-    private = {mark for path, uid in rows for mark in (layout.path_before_trash(path), uid) if mark}
-    files, gate = Files(store.bundle, repository), Gate(store.bundle, store.config)
-    for path, blob in sorted(new):
-        if what := _leak(files.in_git(path, TreeEntry(FILE, blob)), private, gate):
+    """Refuse to push commits that hold anything private or secret.
+
+    Checks each commit that the remote lacks. Only a person or another program leaves such commits on the branch.
+    """
+    unsent = _list_unsent_blobs(repository, head, theirs)
+    rows = store.reindex(lambda: sync_queries.list_private_notes(store.db), full=False)
+    private = {name for path, note_id in rows for name in (layout.path_before_trash(path), note_id) if name}
+    reader = VersionReader(store.bundle, repository)
+    gate = Gate(store.bundle, store.config)
+    for path, blob in sorted(unsent):
+        if subject := _describe_leak(reader.read_from_git(path, TreeEntry(FILE, blob)), private, gate):
             raise RefusedError(
-                f"A commit on this device that the remote lacks holds {what}, so nothing was sent. "
+                f"A commit on this device that the remote lacks holds {subject}, so nothing was sent. "
                 f"To send the notes as they are now, without those commits, run: {advise('sync', squash=True)}"
             )
 
 
-def _leak(version: Version, private: set[str], gate: Gate) -> str | None:
+def _list_unsent_blobs(repository: Repository, head: str, theirs: str | None) -> set[tuple[str, str]]:
+    """Return the path and blob of each file version in the commits that `head` has and `theirs` lacks."""
+    excluded = [f"^{theirs}"] if theirs else []
+    listing = repository.git.run("rev-list", "--objects", head, *excluded, "--")
+    named = re.findall(rb"(?m)^([0-9a-f]{40,64}) (.+)$", listing)
+    request = b"".join(blob + b"\n" for blob, _ in named)
+    kinds = repository.git.run("cat-file", "--batch-check=%(objecttype)", text=request).split()
+    blobs = {
+        (os.fsdecode(name), blob.decode()) for (blob, name), kind in zip(named, kinds, strict=True) if kind == b"blob"
+    }
+    # That listing covers merges, but has each blob under one name only, and none that the remote has under another.
+    changes = CommitLog(repository, head, theirs).iter_changes()
+    return blobs | {(path, entry.blob) for path, _, entry in changes if entry and entry.mode != SUBMODULE}
+
+
+def _describe_leak(version: Version, private: set[str], gate: Gate) -> str | None:
+    """Say why a committed file must not be sent, or return None if it may be."""
     if version.sealed:
         return None
     if version.private:
@@ -116,7 +136,7 @@ def _leak(version: Version, private: set[str], gate: Gate) -> str | None:
         return "a note that has since become private"
     if layout.STATE in version.file.split("/"):
         return f"{version.file}, which may hold private text"
-    # Other programs commit an editor's state as a matter of course, so it is judged as any program's data is.
+    # Other programs routinely commit an editor's state, so check its content as for any program's data.
     hold = gate.check(f".state/{name_of(version.file)}" if is_local(version.file) else version.file, version.load())
     if hold is None or hold.reason is Reason.LOCAL:
         return None

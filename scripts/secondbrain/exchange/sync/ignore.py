@@ -1,4 +1,4 @@
-"""Our part of the Bundle's .gitignore."""
+"""Add our rules to the Bundle's .gitignore, and warn if git ignores the encrypted notes."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from secondbrain.storage.commits.record import SYNC
 from .repository import Repository
 from .unignored import HEADING, IGNORE
 
-# Other programs that use git know only names. Sync itself looks past these, and asks the gate about each file.
+# These are for other programs that use git, which judge files by name. Sync asks the gate about each file's content.
 _RULES = {"Keys, secrets and databases": RETIRED, **LOCAL}
 
 
@@ -30,21 +30,21 @@ def check_envelopes(bundle: Bundle, repository: Repository) -> list[str]:
 
 
 def add_rules(store: Coordinator, actor: str) -> list[str]:
-    """Returns warnings. Sync keeps to the rules anyway, so a file that cannot take them does not stop it."""
+    """Add our rules to .gitignore, and return warnings. Sync obeys them anyway, so failing is not an error."""
     try:
-        if not _plan(store.bundle).changes:
+        if not _plan_rules(store.bundle).changes:
             return []
         store.bundle.check_writable(IGNORE, replaces=True)
     except (OSError, BrainError):
         return [
             f"{IGNORE} cannot be written, so git itself may not ignore keys and databases. Make it a writable file."
         ]
-    store.write(SYNC, actor, lambda: _plan(store.bundle))
+    store.write(SYNC, actor, lambda: _plan_rules(store.bundle))
     return []
 
 
-def _plan(bundle: Bundle) -> Plan:
-    """Add the rules that the file lacks, after the user's own."""
+def _plan_rules(bundle: Bundle) -> Plan:
+    """Plan to add the rules that the file lacks, after the user's own."""
     old = bundle.bytes_at(IGNORE)
     text = old or b""
     if find_mark(text)[1] not in ("", "utf-8"):  # as PowerShell writes it, and git cannot read it
@@ -57,5 +57,7 @@ def _plan(bundle: Bundle) -> Plan:
     if not lines:
         return Plan([])
     newline = b"\r\n" if b"\r\n" in text else b"\n"
-    gap = b"" if not text else newline * (1 if text.endswith(b"\n") else 2)
-    return Plan([Change(IGNORE, old, text + gap + b"".join(line.encode() + newline for line in (HEADING, *lines)))])
+    if text:  # leave a blank line after the user's rules
+        text += newline if text.endswith(b"\n") else 2 * newline
+    text += b"".join(line.encode() + newline for line in (HEADING, *lines))
+    return Plan([Change(IGNORE, old, text)])

@@ -1,4 +1,4 @@
-"""The git repository in a Bundle, read and written through git's plumbing. No command here touches a note."""
+"""Read and write the Bundle's git repository through git's plumbing. No command here touches a note."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from . import unignored
 from .git import Git
 
 OUTGOING = "refs/second-brain/outgoing"  # a commit that may or may not have reached the remote
-FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
+FILE, SYMLINK, SUBMODULE = "100644", "120000", "160000"  # git's modes
 _IDENTITY = {"user.name": "second-brain", "user.email": "second-brain@localhost"}
 
 
@@ -29,24 +29,28 @@ class BranchMovedError(BusyError):
 
 
 class TreeEntry(NamedTuple):
+    """A file in a commit: its git mode, and the id of its content."""
+
     mode: str
     blob: str
 
 
-Differences = Mapping[str, tuple[TreeEntry | None, TreeEntry | None]]  # for each path, what it held and what it holds
+Differences = Mapping[str, tuple[TreeEntry | None, TreeEntry | None]]  # each path's old and new entry
 
 
-def _entry(mode: bytes, blob: bytes) -> TreeEntry | None:
+def _parse_entry(mode: bytes, blob: bytes) -> TreeEntry | None:
     return TreeEntry(mode.decode(), blob.decode()) if mode.strip(b"0") else None
 
 
 def parse_difference(line: bytes) -> tuple[TreeEntry | None, TreeEntry | None]:
     """Read the old and the new entry from one line of git's raw diff."""
     old_mode, new_mode, old_blob, new_blob, _ = line[1:].split()
-    return _entry(old_mode, old_blob), _entry(new_mode, new_blob)
+    return _parse_entry(old_mode, old_blob), _parse_entry(new_mode, new_blob)
 
 
 class Repository:
+    """The Bundle's git repository. `closing` ends the git process that it keeps open for reading."""
+
     def __init__(self, git: Git, folder: str, algorithm: str, closing: ExitStack) -> None:
         self.git = git
         self.folder = folder
@@ -59,67 +63,83 @@ class Repository:
         self.settings = {name: value for name, _, value in pairs}
 
     def configure(self, name: str, value: str) -> None:
+        """Change a setting of this repository, unless it has that value already."""
         if self.settings.get(name) != value:
             self.git.run("config", "--local", "--", name, value)
             self.settings[name] = value
 
-    def _ask(self, name: str) -> tuple[str, bytes] | None:
-        """An object's id and bytes. One process answers for all, and sees refs as they are now."""
+    def _read_object(self, name: str) -> tuple[str, bytes] | None:
+        """Return an object's id and bytes, or None. One git process serves all reads, and sees refs change."""
         if self._reader is None:
-            self._reader = self._closing.enter_context(self.git.started("cat-file", "--batch"))
+            self._reader = self._closing.enter_context(self.git.start("cat-file", "--batch"))
         assert self._reader.stdin
         assert self._reader.stdout
         self._reader.stdin.write(os.fsencode(name) + b"\n")
         self._reader.stdin.flush()
         words = self._reader.stdout.readline().split()
         if not words:
-            raise self._damaged(name)
-        return (words[0].decode(), self._reader.stdout.read(int(words[2]) + 1)[:-1]) if words[-1].isdigit() else None
+            raise self._make_damage_error(name)
+        if not words[-1].isdigit():  # git says "missing" in place of a size
+            return None
+        data = self._reader.stdout.read(int(words[2]) + 1)[:-1]  # a newline follows the bytes
+        return words[0].decode(), data
 
-    def _damaged(self, name: str) -> StorageError:
+    def _make_damage_error(self, name: str) -> StorageError:
         return StorageError(
             f"git cannot read {name} in {self.folder}. Move that folder away and run sync with the remote's address: "
             "your notes are kept, and the history is fetched again."
         )
 
-    def commit_at(self, ref: str) -> str | None:
-        return found[0] if (found := self._ask(ref)) else None
+    def find_commit(self, ref: str) -> str | None:
+        """Return the id of the commit that a ref or id names, or None if there is none."""
+        found = self._read_object(ref)
+        return found[0] if found else None
 
     def read(self, blob: str) -> bytes:
-        if (found := self._ask(blob)) is None:
-            raise self._damaged(blob)
+        """Return the bytes of a git object, which must exist."""
+        if (found := self._read_object(blob)) is None:
+            raise self._make_damage_error(blob)
         return found[1]
 
-    def sizes(self, blobs: list[str]) -> list[int]:
-        asked = "".join(f"{blob}\n" for blob in blobs).encode()
-        return [*map(int, self.git.run("cat-file", "--batch-check=%(objectsize)", text=asked).split())] if blobs else []
+    def read_sizes(self, blobs: list[str]) -> list[int]:
+        """Return the size in bytes of each blob."""
+        if not blobs:
+            return []
+        request = "".join(f"{blob}\n" for blob in blobs).encode()
+        return [int(size) for size in self.git.run("cat-file", "--batch-check=%(objectsize)", text=request).split()]
 
-    def blob_id(self, size: int, chunks: Iterable[bytes]) -> str:
+    def hash_blob(self, size: int, chunks: Iterable[bytes]) -> str:
+        """Compute the id that git would give these bytes."""
         digest = hashlib.new(self._algorithm, b"blob %d\0" % size, usedforsecurity=False)
         for chunk in chunks:
             digest.update(chunk)
         return digest.hexdigest()
 
-    def base_of(self, one: str | None, other: str | None) -> str | None:
-        if not (one and other) or one == other:
-            return one if one == other else None
+    def find_merge_base(self, one: str | None, other: str | None) -> str | None:
+        """Return the merge base of two commits, or None if they share no history."""
+        if one == other:
+            return one
+        if not (one and other):
+            return None
         if (pair := frozenset((one, other))) not in self._bases:
             self._bases[pair] = self._find_base(one, other)
         return self._bases[pair]
 
     def _find_base(self, one: str, other: str) -> str | None:
-        for child, parent in ((one, other), (other, one)):  # the usual case, which so needs no process
+        for child, parent in ((one, other), (other, one)):  # the usual case, answered without a new process
             if f"parent {parent}".encode() in self.read(child).partition(b"\n\n")[0].split(b"\n"):
                 return parent
-        done = self.git.attempt("merge-base", one, other)
-        if done.status > 1:
-            raise self._damaged(one)
-        return done.output.decode().strip() or None
+        result = self.git.attempt("merge-base", one, other)
+        if result.status > 1:
+            raise self._make_damage_error(one)
+        return result.output.decode().strip() or None
 
-    def holds(self, commit: str | None, ancestor: str) -> bool:
-        return self.base_of(commit, ancestor) == ancestor
+    def has_ancestor(self, commit: str | None, ancestor: str) -> bool:
+        """Return True if `commit` is `ancestor`, or descends from it."""
+        return self.find_merge_base(commit, ancestor) == ancestor
 
-    def differences(self, old: str | None, new: str | None) -> dict[str, tuple[TreeEntry | None, TreeEntry | None]]:
+    def diff(self, old: str | None, new: str | None) -> dict[str, tuple[TreeEntry | None, TreeEntry | None]]:
+        """Return the files that differ between two commits. None stands for an empty commit."""
         if old == new:
             return {}
         empty = hashlib.new(self._algorithm, b"tree 0\0", usedforsecurity=False).hexdigest()
@@ -128,37 +148,51 @@ class Repository:
         pairs = zip(fields[::2], fields[1::2], strict=False)
         return {os.fsdecode(path): parse_difference(line) for line, path in pairs}
 
-    def changed_files(self, head: str | None, among: Collection[str] = ()) -> dict[str, TreeEntry | None]:
-        """Each file that may differ from `head`, staged or not, with what that commit has for it."""
-        options = ["--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching"]
-        options.append("--ignore-submodules=all")
-        lightly = ("--no-optional-locks", "-c", "core.preloadIndex=false") if among else ()  # no threads, no new index
-        done = self.git.attempt(*lightly, "status", *options, "--", *(f":(literal){path}" for path in among))
-        listing = self.git.checked("status", done)
+    def list_files(self, commit: str | None) -> dict[str, TreeEntry]:
+        """Return every file that a commit has."""
+        return {path: entry for path, (_, entry) in self.diff(None, commit).items() if entry}
+
+    def find_changed_files(self, head: str | None, among: Collection[str] = ()) -> dict[str, TreeEntry | None]:
+        """Return each file that may differ from `head`, staged or not, with its entry in that commit.
+
+        With `among`, only those paths are checked. Raises BranchMovedError if `head` is no longer the last commit.
+        """
+        options = (
+            "--porcelain=v2",
+            "-z",
+            "--no-renames",
+            "--untracked-files=all",
+            "--ignored=matching",
+            "--ignore-submodules=all",
+        )
+        # For a few paths, it is not worth starting threads or rewriting git's index.
+        global_options = ("--no-optional-locks", "-c", "core.preloadIndex=false") if among else ()
+        result = self.git.attempt(*global_options, "status", *options, "--", *(f":(literal){path}" for path in among))
+        listing = self.git.check_result("status", result)
         self._expect_head(head)
-        self.unreadable += re.findall(r"could not open directory '(.+?)/?': ", done.stderr)
+        self.unreadable += re.findall(r"could not open directory '(.+?)/?': ", result.stderr)
         found: dict[str, TreeEntry | None] = {}
         ignored = []
         for record in listing.split(b"\0"):
             if record.startswith(b"1 "):
                 fields = record.split(b" ", 8)
-                found[os.fsdecode(fields[8])] = _entry(fields[3], fields[6])
+                found[os.fsdecode(fields[8])] = _parse_entry(fields[3], fields[6])
             elif record.startswith(b"? "):
                 found.setdefault(os.fsdecode(record[2:]), None)
             elif record.startswith(b"! "):
                 ignored.append(os.fsdecode(record[2:]))
             elif record.startswith(b"u "):
                 raise StorageError(f"git has unmerged files in {self.git.folder}. Settle them; see: git status")
-        return dict.fromkeys(unignored.files_among(self.git, ignored)) | found
+        return dict.fromkeys(unignored.find_wrongly_ignored(self.git, ignored)) | found
 
     def _expect_head(self, head: str | None) -> None:
-        if self.commit_at("HEAD") != head:
+        if self.find_commit("HEAD") != head:
             raise BranchMovedError
 
-    def filtered(self, paths: Iterable[str]) -> list[str]:
-        """Those that git is told to pass through a program, such as Git LFS or git-crypt."""
-        asked = b"".join(os.fsencode(path) + b"\0" for path in paths)
-        fields = self.git.run("check-attr", "-z", "--stdin", "filter", text=asked).split(b"\0") if asked else []
+    def find_filtered(self, paths: Iterable[str]) -> list[str]:
+        """Return the paths that git is told to pass through a filter, such as Git LFS or git-crypt."""
+        request = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        fields = self.git.run("check-attr", "-z", "--stdin", "filter", text=request).split(b"\0") if request else []
         pairs = zip(fields[::3], fields[2::3], strict=False)
         return [os.fsdecode(path) for path, value in pairs if value not in (b"unspecified", b"unset")]
 
@@ -170,39 +204,53 @@ class Repository:
         new: Iterable[tuple[str, str, bytes]],
         ref: str = OUTGOING,
     ) -> str:
-        """The first parent's tree with `entries` set or removed, and the `new` files, each a path, mode and bytes.
+        """Make a commit under `ref`, and return its id.
 
-        The bytes are handed to git. Were it to read the files itself, it might store one that has just turned private.
+        Its tree is that of the first parent, with `entries` set or removed and the `new` files added. Each new file is
+        a path, a mode and bytes. Git must not read the files itself, as it might store one that has just turned
+        private.
         """
-        name, address = (self._identity(key) for key in _IDENTITY)
+        name, address = (self._read_identity(key) for key in _IDENTITY)
 
         def stream() -> Iterator[bytes]:
             yield f"reset {ref}\ncommit {ref}\nmark :1\n".encode()
             yield os.fsencode(f"committer {name} <{address}> {int(time.time())} +0000\n")
             yield f"data {len(message.encode())}\n{message}\n".encode()
-            yield "".join(f"{'merge' if at else 'from'} {parent}\n" for at, parent in enumerate(parents)).encode()
-            for path, entry in sorted(entries.items(), key=lambda item: item[1] is not None):
-                yield b"%s %s\n" % (f"M {entry.mode} {entry.blob}".encode() if entry else b"D", _quoted(path))
+            for position, parent in enumerate(parents):
+                yield f"{'merge' if position else 'from'} {parent}\n".encode()
+            for path, entry in entries.items():  # removals first, as a new file may take a removed folder's path
+                if entry is None:
+                    yield b"D %s\n" % _quote_path(path)
+            for path, entry in entries.items():
+                if entry:
+                    yield b"M %s %s %s\n" % (entry.mode.encode(), entry.blob.encode(), _quote_path(path))
             for path, mode, data in new:
-                yield from (b"M %s inline %s\ndata %d\n" % (mode.encode(), _quoted(path), len(data)), data, b"\n")
+                yield b"M %s inline %s\ndata %d\n" % (mode.encode(), _quote_path(path), len(data))
+                yield data
+                yield b"\n"
             yield b"\nget-mark :1\ndone\n"
 
         return self.git.feed("fast-import", "--quiet", "--force", "--done", chunks=stream()).decode().strip()
 
-    def _identity(self, key: str) -> str:
-        variable = f"GIT_COMMITTER_{key[5:].upper()}"
+    def _read_identity(self, key: str) -> str:
+        """Return the committer's name or email: from the environment, git's settings or our default."""
+        variable = f"GIT_COMMITTER_{key.removeprefix('user.').upper()}"
         text = os.environ.get(variable) or self.settings.get(key) or ""
         return "".join(char for char in text if char not in "<>\n").strip() or _IDENTITY[key]
 
     def move_head(self, old: str | None, new: str | None, others: Mapping[str, str | None]) -> None:
         """Make `new` the last commit, if that is still `old`, and set or delete `others`. No file changes."""
         self._expect_head(old)
-        self.git.run("read-tree", *(("--reset", new) if new else ("--empty",)))
-        lines = [f"update HEAD {new} {old or '0' * len(new)}" if new else f"delete HEAD {old}"]
+        if new:
+            self.git.run("read-tree", "--reset", new)
+            lines = [f"update HEAD {new} {old or '0' * len(new)}"]
+        else:
+            self.git.run("read-tree", "--empty")
+            lines = [f"delete HEAD {old}"]
         lines += [f"update {ref} {commit}" if commit else f"delete {ref}" for ref, commit in others.items()]
         self.git.run("update-ref", "-m", "brain sync", "--stdin", text=os.fsencode("\n".join(lines) + "\n"))
 
 
-def _quoted(path: str) -> bytes:
+def _quote_path(path: str) -> bytes:
     raw = os.fsencode(path)
     return b'"%s"' % raw.replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")

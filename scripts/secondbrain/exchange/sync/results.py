@@ -1,10 +1,10 @@
-"""The records that are returned for sync, and the conflicts that it parks."""
+"""The record that `sync` returns."""
 
 from typing import NamedTuple
 
 
 class Synced(NamedTuple):
-    """Counts of files. `merged` had edits from both sides, and `conflicts` were parked by this call."""
+    """The result of a sync, in numbers of files. `merged` had edits on both sides; `conflicts` were parked now."""
 
     pulled: int
     pushed: int

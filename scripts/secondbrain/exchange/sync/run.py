@@ -1,8 +1,10 @@
-"""One sync: fetch, merge into the files, commit, push; and again if another device pushed first.
+"""Run one sync: fetch, merge into the files, commit and push. Repeat if another device pushed first.
 
 The branch moves only to commits that the remote has. So a sync that fails leaves no commit behind whose text could
-leave the device later, after its note has turned private. Two marks make a sync safe to stop at any point: `pulled`
-in the state folder, written with the merge itself, and the ref OUTGOING, set before a push.
+leave the device later, after its note has turned private.
+
+Two records make a sync safe to stop at any point: the file `pulled` in the state folder, written with the merge itself,
+and the ref OUTGOING, set before a push.
 """
 
 from __future__ import annotations
@@ -20,60 +22,61 @@ from secondbrain.storage.commits import pending_purges
 from secondbrain.storage.commits.coordinator import Coordinator
 
 from . import guards, setup
-from . import remote as remotes
 from .backlog import Backlog
 from .commit import commit_changes
-from .commit_messages import Log
-from .counts import Pulled
-from .git import Git, without_credentials
+from .commit_messages import CommitLog
+from .git import Git, strip_credentials
 from .ignore import add_rules, check_envelopes
-from .remote import Branches, Remote
+from .pull_totals import PullTotals
+from .remote import Branches, Remote, choose_remote, explain_failure, list_branches, no_remote_error, parse_address
 from .repository import OUTGOING, BranchMovedError, Repository
 from .results import Synced
 from .sync_state import SyncState
 
 _TRIES = 8
-_MERGE = "refs/second-brain/merge"  # git makes a commit only under some ref
+_MERGE = "refs/second-brain/merge"  # git fast-import needs a ref for each commit that it makes
 
 
 def sync(store: Coordinator, actor: str, given: str | None, allow_deletions: bool, squash: bool) -> Synced:
-    timeout, wait = float(store.config.get("sync_timeout") or 0), store.config.lock_timeout
+    """Sync the Bundle under the sync lock. `given` is the remote that the user named, if any."""
+    timeout = float(store.config.get("sync_timeout") or 0)
+    wait = store.config.lock_timeout
     guards.refuse_home(store)
     try:
-        seen = None if setup.has_repository(store.bundle.root) else _first_contact(store, given, timeout)
+        seen = None if setup.has_repository(store.bundle.root) else _probe_remote(store, given, timeout)
         store.state.create()
         with ExitStack() as closing:
-            closing.enter_context(lock := Lock(store.state.sync_lock, wait))
+            lock = Lock(store.state.sync_lock, wait)
+            closing.enter_context(lock)
             interrupted_at = _mark_running(store.state.sync_running, closing)
             git = Git(store.bundle.root, timeout, lock.descriptor)
             repository = setup.open_repository(git, closing, interrupted_at, seen and seen.algorithm)
-            synced = _Sync(store, repository, remotes.choose(repository, given, seen), actor).run(
-                allow_deletions, squash
-            )
+            remote = choose_remote(repository, given, seen)
+            synced = _Sync(store, repository, remote, actor).run(allow_deletions, squash)
             files.write_private(store.state.last_sync, clock.now().encode())
             return synced
     except OSError as error:
         raise storage_error(error, f"use {error.filename or store.bundle.root}") from error
 
 
-def _first_contact(store: Coordinator, given: str | None, timeout: float) -> Branches:
-    """Ask the remote before anything is made, so that a wrong address leaves no trace."""
+def _probe_remote(store: Coordinator, given: str | None, timeout: float) -> Branches:
+    """List the remote's branches before anything is created, so that a wrong address leaves no trace."""
     if given is None:
         if not os.path.isdir(store.bundle.root):
-            store.read(lambda: None)  # which refuses a Bundle that is lost, or mistyped, and says what to do
-        raise remotes.no_remote_error()
+            store.read(lambda: None)  # raises the right error for a Bundle that is lost or mistyped
+        raise no_remote_error()
     root = nearest = store.bundle.root
     while not os.path.isdir(nearest):
         nearest = os.path.dirname(nearest)
     git = Git(nearest, timeout)
     setup.refuse_nesting(git, root)
-    seen = remotes.branches_at(git, remotes.as_address(given))
+    seen = list_branches(git, parse_address(given))
     store.create_bundle(as_okf=not seen.names)
     return seen
 
 
 def _mark_running(path: str, closing: ExitStack) -> float | None:
-    """Returns when an earlier sync began, if that one was killed."""
+    """Create the file that shows a sync is running. If a killed sync left one, return when that sync began."""
     interrupted_at = os.path.getmtime(path) if os.path.exists(path) else None
     if interrupted_at is None:
         files.write_new(path, mode=0o600)
@@ -82,20 +85,23 @@ def _mark_running(path: str, closing: ExitStack) -> float | None:
 
 
 class _Sync:
+    """One sync with a chosen remote, and its running totals."""
+
     def __init__(self, store: Coordinator, repository: Repository, remote: Remote, actor: str) -> None:
         self._store = store
         self._repository = repository
         self._remote = remote
         self._actor = actor
-        self._head = repository.commit_at("HEAD")
-        self._pulled = Pulled()
+        self._head = repository.find_commit("HEAD")
+        self._pulled = PullTotals()
         self._pushed = 0
-        self._ledger = SyncState(store.state)
-        self._log = cache(partial(Log, repository))
-        self._backlog = Backlog(store, repository, self._ledger, self._log, actor)
+        self._sync_state = SyncState(store.state)
+        self._log = cache(partial(CommitLog, repository))
+        self._backlog = Backlog(store, repository, self._sync_state, self._log, actor)
         self._warnings: list[str] = []
 
     def run(self, allow_deletions: bool, squash: bool) -> Synced:
+        """Sync, and report the totals. An error after a pull also says what the pull did."""
         try:
             held_back = self._exchange_with_retries(allow_deletions, squash)
         except BrainError as error:
@@ -112,106 +118,119 @@ class _Sync:
         self._warnings += check_envelopes(self._store.bundle, self._repository)
         warnings = [*dict.fromkeys(self._backlog.warnings + self._warnings), *pulled.warnings]
         return Synced(
-            *(pulled.files, self._pushed, pulled.merged, len(pulled.conflicts), held_back),
-            *(without_credentials(remote.address), remote.branch, warnings),
+            pulled=pulled.files,
+            pushed=self._pushed,
+            merged=pulled.merged,
+            conflicts=len(pulled.conflicts),
+            held_back=held_back,
+            remote=strip_credentials(remote.address),
+            branch=remote.branch,
+            warnings=warnings,
         )
 
     def _exchange_with_retries(self, allow_deletions: bool, squash: bool) -> int:
-        """Start again if another program commits meanwhile: what it took would look unchanged, and not be sent."""
+        """Exchange changes, and start again if another program commits meanwhile.
+
+        Otherwise the files in its commit would look unchanged, and would not be sent.
+        """
         for _ in range(_TRIES - 1):
             try:
                 return self._exchange(allow_deletions, squash)
             except BranchMovedError:
-                if setup.current_branch(self._repository.git) != self._remote.local:
+                if setup.read_current_branch(self._repository.git) != self._remote.local:
                     raise
-                self._head = self._repository.commit_at("HEAD")
+                self._head = self._repository.find_commit("HEAD")
         return self._exchange(allow_deletions, squash)
 
     def _exchange(self, allow_deletions: bool, squash: bool) -> int:
-        """Returns how many files were held back."""
+        """Fetch, merge, commit and push. Return how many files were held back."""
         store, repository = self._store, self._repository
         store.between_writes(self._finish_pull)
         theirs = self._fetch()
         if not self._head and (base := self._backlog.find_lost_base(theirs)):
             self._adopt(base)
-        self._pulled = self._pulled.plus(self._backlog.take_in(self._head))
+        self._pulled = self._pulled.plus(self._backlog.scan_outside_commits(self._head))
         for attempt in range(_TRIES):
-            suspects = self._pull(theirs, allow_deletions, squash)
+            candidates = self._pull(theirs, allow_deletions, squash)
             self._warnings += add_rules(store, self._actor)
             if self._head and self._head != theirs:
                 guards.refuse_leaks(store, repository, self._head, theirs)
-            pending = self._backlog.catch_up(self._head, suspects)
-            outgoing = commit_changes(store, repository, self._head, pending, self._actor, allow_deletions)
+            context = self._backlog.catch_up(self._head, candidates)
+            outgoing = commit_changes(store, repository, self._head, context, self._actor, allow_deletions)
             tip = outgoing.commit or self._head
-            if tip and tip != theirs and (done := self._remote.push(tip)).status:
-                time.sleep(attempt * os.urandom(1)[0] / 1000)  # uneven, so that two devices do not keep colliding
+            if tip and tip != theirs and (result := self._remote.push(tip)).status:
+                time.sleep(attempt * os.urandom(1)[0] / 1000)  # jitter, so that two devices do not keep colliding
                 before, theirs = theirs, self._fetch()
-                if before == theirs and (attempt or "lock" not in done.stderr):
-                    raise remotes.failure(self._remote.address, done)
+                # If the remote has not moved, no race was lost. Only a locked ref is worth one more try.
+                if before == theirs and (attempt or "lock" not in result.stderr):
+                    raise explain_failure(self._remote.address, result)
                 continue
             self._warnings += outgoing.warnings
-            self._pushed += outgoing.files if self._head == theirs else len(repository.differences(theirs, tip))
+            self._pushed += outgoing.files if self._head == theirs else len(repository.diff(theirs, tip))
             if tip:
                 self._adopt(tip)
             if outgoing.purged:
                 store.between_writes(partial(pending_purges.forget, store.state, outgoing.purged))
-            self._ledger.save(self._head, outgoing.copies)
+            self._sync_state.save(self._head, outgoing.copies)
             return outgoing.held_back
         raise BusyError(f"Another device pushed first {_TRIES} times in a row. Sync again.")
 
     def _fetch(self) -> str | None:
+        """Fetch, and return the remote's last commit. Adopt an interrupted push that turns out to have arrived."""
         repository = self._repository
-        theirs = repository.commit_at(self._remote.tracking) if self._remote.fetch() else None
-        if (unsure := repository.commit_at(OUTGOING)) and repository.holds(theirs, unsure):
-            self._adopt(unsure)
+        theirs = repository.find_commit(self._remote.tracking_ref) if self._remote.fetch() else None
+        if (outgoing := repository.find_commit(OUTGOING)) and repository.has_ancestor(theirs, outgoing):
+            self._adopt(outgoing)
         return theirs
 
     def _pull(self, theirs: str | None, allow_deletions: bool, squash: bool) -> set[str]:
-        """Returns the only files that can now differ from the last commit, or none if that is not known."""
+        """Merge the remote's commit. Return the only paths that can now differ from it, or none if unknown."""
         repository = self._repository
-        suspects: set[str] = set()
-        last = repository.commit_at(self._remote.synced)
-        if last and not squash and not repository.holds(theirs, last):
+        candidates: set[str] = set()
+        last = repository.find_commit(self._remote.synced_ref)
+        if last and not squash and not repository.has_ancestor(theirs, last):
             raise RefusedError(
                 "The remote's history has been rewritten, and syncing would bring back what was taken out of it. "
                 "To merge the notes alone, and leave this device's old commits behind, run: "
                 + advise("sync", squash=True)
             )
-        if theirs and not repository.holds(self._head, theirs):
+        if theirs and not repository.has_ancestor(self._head, theirs):
             from .pull import Pull
 
-            log = self._log(theirs, repository.base_of(self._head, theirs))
-            pull = Pull(self._store, repository, self._head, log, self._ledger)
+            log = self._log(theirs, repository.find_merge_base(self._head, theirs))
+            pull = Pull(self._store, repository, self._head, log, self._sync_state)
             self._pulled = self._pulled.plus(pull.run(self._actor, allow_deletions))
             self._warnings += pull.warnings
             self._finish_pull()
-            suspects = pull.touched
-            self._backlog.note_pull(log, pull.written)
+            candidates = pull.touched
+            self._backlog.record_pull(log, pull.written)
         if squash and self._head and self._head != theirs:
             kept = f"refs/second-brain/before-squash/{self._head[:12]}"
-            repository.move_head(self._head, theirs, {kept: self._head, self._remote.synced: theirs, OUTGOING: None})
+            refs = {kept: self._head, self._remote.synced_ref: theirs, OUTGOING: None}
+            repository.move_head(self._head, theirs, refs)
             self._warnings.append(f"The commits that were left behind are kept on this device, at {kept}.")
             self._head = theirs
-        return set() if squash else suspects
+        return set() if squash else candidates
 
     def _finish_pull(self) -> None:
         """Bring the branch up to a merge that the files already hold."""
         if commit := self._store.state.read_pulled():
-            if self._repository.commit_at(commit):  # the repository may have been made anew since
+            if self._repository.find_commit(commit):  # the repository may have been made anew since
                 self._adopt(commit)
             files.remove(self._store.state.pulled)
 
     def _adopt(self, commit: str) -> None:
-        """Record that the files hold all of a commit that the remote has."""
+        """Move the branch to include a commit of the remote, whose changes the files already hold."""
         repository, head = self._repository, self._head
-        base = repository.base_of(head, commit)
-        if base == commit == repository.commit_at(self._remote.synced) and not repository.commit_at(OUTGOING):
+        base = repository.find_merge_base(head, commit)
+        if base == commit == repository.find_commit(self._remote.synced_ref) and not repository.find_commit(OUTGOING):
             return
         tip = commit if base == head else head
         if head and base not in (head, commit):
             # The user has commits of their own. Where both sides changed a file, the next commit has the merged one.
-            own, theirs = repository.differences(base, head), repository.differences(base, commit)
+            own = repository.diff(base, head)
+            theirs = repository.diff(base, commit)
             taken = {path: new for path, (_, new) in theirs.items() if new or path not in own}
             tip = repository.make_commit([head, commit], "Merge the remote", taken, (), ref=_MERGE)
-        repository.move_head(head, tip, {self._remote.synced: commit, OUTGOING: None, _MERGE: None})
+        repository.move_head(head, tip, {self._remote.synced_ref: commit, OUTGOING: None, _MERGE: None})
         self._head = tip

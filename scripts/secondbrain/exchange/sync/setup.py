@@ -30,28 +30,35 @@ def has_repository(root: str) -> bool:
 
 
 def refuse_nesting(git: Git, root: str) -> None:
-    """The other repository's commits would hold whatever lies here, private or not."""
-    done = git.attempt("rev-parse", "--show-toplevel")
-    if done.status == 0 and git.attempt("check-ignore", "-q", "--", os.path.join(root, "")).status:
+    """Refuse a Bundle inside another repository, whose commits would take in its files, private or not."""
+    result = git.attempt("rev-parse", "--show-toplevel")
+    if result.status == 0 and git.attempt("check-ignore", "-q", "--", os.path.join(root, "")).status:
         raise RefusedError(
-            f"{root} lies inside the git repository {os.fsdecode(done.output).strip()}, which sync would not own. "
+            f"{root} lies inside the git repository {os.fsdecode(result.output).strip()}, which sync would not own. "
             "Move the Bundle out of it, or add the Bundle to that repository's .gitignore."
         )
 
 
 def open_repository(git: Git, closing: ExitStack, interrupted_at: float | None, wanted: str | None) -> Repository:
-    """A new repository takes the hash algorithm that is `wanted`, as git cannot join two that differ."""
+    """Open the Bundle's repository, creating it if needed. Refuse one in the middle of a merge or rebase.
+
+    `interrupted_at` is when a killed sync began. A new repository uses the `wanted` hash algorithm, which is the
+    remote's, as git cannot join two that differ.
+    """
     root = git.folder
-    if interrupted_at is not None and not os.path.isfile(own := os.path.join(root, ".git")):
-        _clear_locks(own, interrupted_at)
-    if interrupted_at is not None or not has_repository(root):
-        # Safe to repeat, and it finishes one that was cut short.
-        git.run("init", "-q", *([f"--object-format={wanted}"] if wanted and not has_repository(root) else []))
+    dot_git = os.path.join(root, ".git")
+    if interrupted_at is not None and not os.path.isfile(dot_git):
+        _clear_locks(dot_git, interrupted_at)
+    is_new = not has_repository(root)
+    if is_new or interrupted_at is not None:
+        # `git init` is safe to repeat, and finishes an earlier one that was cut short.
+        options = [f"--object-format={wanted}"] if wanted and is_new else []
+        git.run("init", "-q", *options)
     top, folder, algorithm = os.fsdecode(
         git.run("rev-parse", "--show-toplevel", "--absolute-git-dir", "--show-object-format")
     ).split("\n")[:3]
     if not os.path.samefile(top, root):
-        raise StorageError(f"{os.path.join(root, '.git')} is not a git repository. Move it away, and sync again.")
+        raise StorageError(f"{dot_git} is not a git repository. Move it away, and sync again.")
     for name, operation in _UNDER_WAY.items():
         if os.path.exists(os.path.join(folder, name)):
             raise RefusedError(
@@ -61,17 +68,21 @@ def open_repository(git: Git, closing: ExitStack, interrupted_at: float | None, 
     return Repository(git, folder, "sha256" if algorithm == "sha256" else "sha1", closing)
 
 
-def current_branch(git: Git) -> str:
-    done = git.attempt("symbolic-ref", "-q", "HEAD")
-    if done.status:
+def read_current_branch(git: Git) -> str:
+    """Return the name of the branch that is checked out. Refuse a detached HEAD."""
+    result = git.attempt("symbolic-ref", "-q", "HEAD")
+    if result.status:
         raise RefusedError(
             f"The Bundle is on no git branch. Go back to yours: git -C {shell_word(git.folder)} switch -"
         )
-    return os.fsdecode(done.output).strip().removeprefix("refs/heads/")
+    return os.fsdecode(result.output).strip().removeprefix("refs/heads/")
 
 
 def _clear_locks(folder: str, since: float) -> None:
-    """Git leaves these only when the power goes or it is killed outright. Older ones are someone else's."""
+    """Remove git's lock files that were made after `since`. Older ones belong to another program.
+
+    Git leaves them behind only after a power cut or SIGKILL.
+    """
     for pattern in _LOCKS:
         for path in glob.glob(os.path.join(glob.escape(folder), pattern), recursive=True):
             try:

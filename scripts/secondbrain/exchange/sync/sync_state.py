@@ -1,23 +1,20 @@
-"""What sync remembers beside the repository, so that it outlasts a lost `.git`. Losing it loses no note."""
+"""Keep sync's own state outside the repository, so that it outlasts a lost `.git`. Losing it loses no note."""
 
 from __future__ import annotations
 
 import os
 
 from secondbrain.core import files
-from secondbrain.core.hashing import content_hash
 from secondbrain.storage.commits.state import State
-from secondbrain.storage.okf.document import Document
-
-
-def mark_of_copy(note: Document) -> str:
-    return content_hash(os.fsencode(note.path) + b"\0" + note.data)
 
 
 class SyncState:
-    """`synced` is the commit at which the last sync ended.
+    """The state that one sync leaves for the next.
 
-    `copies` marks the notes that a pull made or kept private. Until one is changed here, it holds nothing to send.
+    `synced` is the commit at which the last sync ended.
+
+    `copies` has the hash of each private copy: a note that a pull made or kept private. Until such a copy is edited on
+    this device, it holds nothing to send.
     """
 
     def __init__(self, state: State) -> None:
@@ -31,6 +28,7 @@ class SyncState:
         self.copies = set(copies)
 
     def save(self, synced: str | None, copies: set[str]) -> None:
+        """Write the state, if it has changed."""
         if (synced, copies) != (self.synced, self.copies):
             files.write_private(self._path, "\n".join([synced or "", *sorted(copies)]).encode())
             self.synced, self.copies = synced, copies

@@ -1,6 +1,7 @@
-"""Fetch the files that release 0.1.0 passed over for their names, such as `Talk.key`.
+"""Fetch the files that release 0.1.0 skipped because of their names, such as `Talk.key`.
 
-Its last commit may hold one that never reached the disk. Taken for a deletion or an edit, it would be lost.
+Its last commit may hold such a file that never reached the disk. Sync would take that for a deletion or an edit, and
+the file would be lost.
 """
 
 from __future__ import annotations
@@ -20,35 +21,45 @@ from secondbrain.storage.commits.outside_edits import parked_path
 from secondbrain.storage.commits.plan import Change, Plan
 from secondbrain.storage.commits.record import SYNC
 
-from .counts import Pulled
 from .guards import is_synced
+from .pull_totals import PullTotals
 from .repository import TreeEntry
-from .working import Files, NotAFileError
+from .version_reader import NotAFileError, VersionReader
 
-_DATABASES = ("*.db", "*.sqlite", "*.sqlite3")  # it did sync the notes in a folder of such a name
+_DATABASES = ("*.db", "*.sqlite", "*.sqlite3")  # 0.1.0 did sync the notes in a folder of such a name
 
 
-def fetch_passed_over(
-    store: Coordinator, files: Files, entries: Mapping[str, TreeEntry], actor: str, *, is_first: bool
-) -> Pulled:
-    """`entries` are the files that others have committed since this release last synced, or all if it `is_first`."""
-    pulled, gate = Pulled(), Gate(store.bundle, store.config)
+def fetch_skipped_files(
+    store: Coordinator, reader: VersionReader, entries: Mapping[str, TreeEntry], actor: str, *, is_first: bool
+) -> PullTotals:
+    """Write each skipped file to the disk, or park it beside a local file that differs.
+
+    `entries` are the files that others have committed since this release last synced, or all files if `is_first`.
+    """
+    pulled = PullTotals()
+    gate = Gate(store.bundle, store.config)
     for path, entry in entries.items():
-        if _was_passed_over(path) and is_synced(store, path, entry) and is_safe(path):
+        if _was_skipped(path) and is_synced(store, path, entry) and is_safe(path):
             with suppress(NotAFileError, PermissionError, RefusedError):
-                mine = files.on_disk(path)
+                mine = reader.read_from_disk(path)
                 if mine is None:
-                    place = path
-                elif is_first and not files.is_checkout_of(mine, entry.blob) and not gate.check(path):
-                    place = parked_path(path, entry.blob)
+                    destination = path
+                elif is_first and not reader.is_checkout_of(mine, entry.blob) and not gate.check(path):
+                    destination = parked_path(path, entry.blob)
                 else:
                     continue
-                if not store.bundle.stamp(place):
-                    store.write(SYNC, actor, partial(Plan, [Change(place, None, files.in_git(path, entry).load())]))
-                    pulled = pulled.plus(Pulled(1, conflicts=(place,) if mine else ()))
+                if not store.bundle.stamp(destination):
+                    store.write(
+                        SYNC,
+                        actor,
+                        partial(Plan, [Change(destination, None, reader.read_from_git(path, entry).load())]),
+                    )
+                    pulled = pulled.plus(PullTotals(1, conflicts=(destination,) if mine else ()))
     return pulled
 
 
-def _was_passed_over(path: str) -> bool:
-    rules = {*RETIRED, *LOCAL["Editors and systems"]}.difference(_DATABASES if layout.is_note_file(path) else ())
+def _was_skipped(path: str) -> bool:
+    rules = {*RETIRED, *LOCAL["Editors and systems"]}
+    if layout.is_note_file(path):
+        rules.difference_update(_DATABASES)
     return any(fnmatchcase(name, rule.lower()) for name in path.lower().split("/") for rule in rules)

@@ -1,4 +1,7 @@
-"""A backend only puts, gets and lists blobs. Verification, "latest" and privacy lie above it."""
+"""Backends, which only put, get and list blobs. Verification, "latest" and privacy are handled above them.
+
+The PostgreSQL backend is in `storage/postgres_blobs.py`, with the rest of our SQL.
+"""
 
 from __future__ import annotations
 
@@ -12,33 +15,33 @@ Advance = Callable[[int], None]  # called with each number of bytes that is done
 
 
 class Backend(Protocol):
-    """A blob's name is `folder/file`. A store that cannot be reached raises a BrainError, and never reads as empty."""
+    """A store of blobs named `folder/file`. If it cannot be reached it raises BrainError, and never looks empty."""
 
     place: str  # for messages, so it holds no secret
 
     def list(self) -> dict[str, int]:
-        """Every blob's size, by name. A store that does not exist yet has none, and is not made."""
+        """Return every blob's size, by name. A store that does not exist yet has none, and is not created."""
 
     def put(self, name: str, file: str, advance: Advance) -> None:
         """Store `file`, which may be moved away. The blob appears, or replaces one of its name, whole or not at all."""
 
     def get(self, name: str) -> Generator[bytes, None, None]:
-        """A listed blob, in pieces of a few megabytes at most."""
+        """Yield the bytes of a listed blob, in pieces of a few megabytes at most."""
 
     def close(self) -> None:
-        """Let go of any connection."""
+        """Close any connection."""
 
 
-def backend_for(target: SnapshotTarget) -> Backend:
-    """Refuses if something that it needs is not on this machine. It does not touch the store."""
+def create_backend(target: SnapshotTarget) -> Backend:
+    """Create a target's backend, without contacting the store. Refuses if a program or package is missing."""
     if target.backend == "local":
-        from .local import Local
+        from .local import LocalBackend
 
-        return Local(target.place)
+        return LocalBackend(target.place)
     if target.backend == "rclone":
-        from .rclone import Rclone
+        from .rclone import RcloneBackend
 
-        return Rclone(target)
-    from .postgres import Postgres
+        return RcloneBackend(target)
+    from secondbrain.storage.postgres_blobs import PostgresBackend
 
-    return Postgres(target.place)
+    return PostgresBackend(target.place)

@@ -1,4 +1,4 @@
-"""Blobs as files in a folder."""
+"""Store blobs as files in a folder."""
 
 from __future__ import annotations
 
@@ -14,7 +14,9 @@ from . import PIECE, Advance
 _FOLDERS = ("archives", "manifests", "pointers", "times")
 
 
-class Local:
+class LocalBackend:
+    """The backend for a folder on this machine."""
+
     def __init__(self, folder: str) -> None:
         self.place = folder
 
@@ -27,15 +29,17 @@ class Local:
 
     def put(self, name: str, file: str, advance: Advance) -> None:
         target = os.path.join(self.place, name)
-        files.make_private_folder(folder := os.path.dirname(target))
+        folder = os.path.dirname(target)
+        files.make_private_folder(folder)
         if os.stat(file).st_dev == os.stat(folder).st_dev:
             size = os.path.getsize(file)
-            with suppress(OSError):  # one disk mounted in two places refuses too
+            with suppress(OSError):  # a rename also fails between two mounts of one disk
                 _publish(file, target)
                 advance(size)
                 return
         with scratch(self.place) as work:
-            with open(file, "rb") as source, open(copy := os.path.join(work, "blob"), "wb") as output:
+            copy = os.path.join(work, "blob")
+            with open(file, "rb") as source, open(copy, "wb") as output:
                 while piece := source.read(PIECE):
                     advance(output.write(piece))
             _publish(copy, target)
@@ -45,13 +49,15 @@ class Local:
             yield from iter(lambda: file.read(PIECE), b"")
 
     def close(self) -> None:
-        """Nothing stays open."""
+        """Do nothing, as no file stays open."""
 
 
 def _publish(file: str, target: str) -> None:
+    """Move a file into the store durably, so that it appears whole or not at all."""
     with suppress(OSError):  # FAT has no permissions
         os.chmod(file, 0o600)
     files.flush_all([file])
     files.replace(file, target)
-    files.flush_folder(folder := os.path.dirname(target))
+    folder = os.path.dirname(target)
+    files.flush_folder(folder)
     files.flush_folder(os.path.dirname(folder))

@@ -1,4 +1,4 @@
-"""Blobs on any remote that the user's rclone is set up for."""
+"""Store blobs on any remote that the user's rclone is set up for."""
 
 from __future__ import annotations
 
@@ -17,14 +17,16 @@ from secondbrain.exchange.snapshots.targets import SnapshotTarget
 
 from . import PIECE, Advance
 
-# It must not ask, pretend, or draw on standard output. A flag set to false would not undo the user's variable.
+# rclone must not prompt, do a dry run or print progress. A flag set to false would not override the user's variable.
 _FORCED = {f"RCLONE_{name}": "false" for name in ("ASK_PASSWORD", "INTERACTIVE", "DRY_RUN", "PROGRESS")}
-# These give way to the user's variables. With rclone's own, a remote that is down takes minutes to fail.
+# The user's variables override these. With rclone's own defaults, a remote that is down takes minutes to fail.
 _DEFAULTS = {"RCLONE_CONTIMEOUT": "15s", "RCLONE_LOW_LEVEL_RETRIES": "4"}
-_NO_FOLDER = 3  # an exit status
+_NO_FOLDER = 3  # rclone's exit status for a folder that does not exist
 
 
-class Rclone:
+class RcloneBackend:
+    """The backend that runs rclone, once for each call."""
+
     def __init__(self, target: SnapshotTarget) -> None:
         self._remote = self.place = target.place
         self._secrets: list[str] = []
@@ -38,7 +40,7 @@ class Rclone:
 
     def list(self) -> dict[str, int]:
         arguments = ("--recursive", "--max-depth=2", "--files-only", "--no-modtime", "--no-mimetype")
-        with self._started("lsjson", *arguments, "--", self._remote, stderr=subprocess.PIPE) as child:
+        with self._start("lsjson", *arguments, "--", self._remote, stderr=subprocess.PIPE) as child:
             output, log = child.communicate()
         if child.returncode == _NO_FOLDER:
             return {}
@@ -52,10 +54,10 @@ class Rclone:
         # Not `rcat`, which cannot retry, and on some remotes leaves half a file under the blob's name.
         arguments = ("--ignore-times", "--no-traverse", "--stats=500ms", "--stats-log-level=NOTICE")
         log, sent = [], 0
-        with self._started("copyto", *arguments, "--", file, self._path(name), stderr=subprocess.PIPE) as child:
+        with self._start("copyto", *arguments, "--", file, self._locate(name), stderr=subprocess.PIPE) as child:
             assert child.stderr
             for line in child.stderr:
-                if stats := _record(line).get("stats"):
+                if stats := _parse_log_line(line).get("stats"):
                     advance(stats["bytes"] - sent)
                     sent = stats["bytes"]
                 else:
@@ -64,7 +66,7 @@ class Rclone:
 
     def get(self, name: str) -> Generator[bytes, None, None]:
         with tempfile.TemporaryFile() as log:
-            with self._started("cat", "--", self._path(name), stderr=log) as child:
+            with self._start("cat", "--", self._locate(name), stderr=log) as child:
                 assert child.stdout
                 while piece := child.stdout.read(PIECE):
                     yield piece
@@ -72,13 +74,13 @@ class Rclone:
             self._check(child, log)
 
     def close(self) -> None:
-        """Each call has had its own process."""
+        """Do nothing, as each call has had its own process."""
 
-    def _path(self, name: str) -> str:
+    def _locate(self, name: str) -> str:
         return self._remote + name if self._remote.endswith((":", "/")) else f"{self._remote}/{name}"
 
     @contextmanager
-    def _started(self, command: str, *arguments: str, stderr: int | IO[bytes]) -> Iterator[subprocess.Popen[bytes]]:
+    def _start(self, command: str, *arguments: str, stderr: int | IO[bytes]) -> Iterator[subprocess.Popen[bytes]]:
         with subprocess.Popen(
             [self._program, command, "--use-json-log", *arguments],
             env=_DEFAULTS | os.environ | _FORCED,
@@ -94,10 +96,11 @@ class Rclone:
                 raise
 
     def _check(self, child: subprocess.Popen[bytes], log: Iterable[bytes]) -> None:
+        """Raise RemoteError if rclone failed, quoting its last message without secrets."""
         if not child.returncode:
             return
-        said = [text for line in log if (text := " ".join(str(_record(line).get("msg", "")).split()))]
-        cause = said[-1] if said else f"it ended with status {child.returncode}"
+        messages = [text for line in log if (text := " ".join(str(_parse_log_line(line).get("msg", "")).split()))]
+        cause = messages[-1] if messages else f"it ended with status {child.returncode}"
         for secret in self._secrets:
             cause = cause.replace(secret, "...")
         raise RemoteError(
@@ -106,8 +109,8 @@ class Rclone:
         )
 
 
-def _record(line: bytes) -> dict[str, Any]:
-    """A line of the log. What rclone says before it has read its flags is plain text."""
+def _parse_log_line(line: bytes) -> dict[str, Any]:
+    """Parse a line of rclone's JSON log. Lines that it prints before it has read its flags are plain text."""
     try:
         return dict(json.loads(line))
     except (ValueError, TypeError):

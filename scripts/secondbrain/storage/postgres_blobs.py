@@ -1,7 +1,7 @@
-"""Blobs as rows of chunks in PostgreSQL.
+"""Store a snapshot's blobs in PostgreSQL, as rows of chunks.
 
-A transaction pooler, such as Supabase's, may give each transaction another session. So nothing here outlives one: no
-prepared statement, no session lock and no setting.
+A transaction pooler, such as Supabase's, may give each transaction another session. So nothing here outlives a
+transaction: no prepared statement, no session lock and no setting.
 """
 
 from __future__ import annotations
@@ -9,17 +9,15 @@ from __future__ import annotations
 import itertools
 import os
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from secondbrain.core.advice import pip_install
 from secondbrain.core.errors import InvalidError, RefusedError, RemoteError
 
-from . import PIECE, Advance
-
-_CHUNK = 4 * PIECE
-# In a schema of its own, as Supabase serves `public` to the web. With row security on and no policy, a role that is
+_CHUNK_BYTES = 4 * 2**20
+# The table has its own schema, as Supabase serves `public` to the web. With row security and no policy, a role that is
 # granted the table later still sees no row.
 _CREATE = """DO $$
 DECLARE api_role name;
@@ -41,7 +39,12 @@ END $$"""
 _LOCK = "SELECT pg_advisory_xact_lock(hashtext('secondbrain'), hashtext(%s))"
 
 
-class Postgres:
+class PostgresBackend:
+    """The snapshot backend for the database whose connection string is in the environment `variable`.
+
+    Its methods are described by `Backend` in `exchange/snapshots/backends`.
+    """
+
     def __init__(self, variable: str) -> None:
         self.place = f"the database in ${variable}"
         try:
@@ -71,7 +74,7 @@ class Postgres:
             db.execute("SET LOCAL row_security = off")  # a role that may see no row gets an error, not an empty store
             return dict(db.execute("SELECT name, sum(octet_length(data)) FROM secondbrain.chunks GROUP BY name"))
 
-    def put(self, name: str, file: str, advance: Advance) -> None:
+    def put(self, name: str, file: str, advance: Callable[[int], None]) -> None:
         with self._transaction() as db:
             if not _has_table(db):
                 db.execute(_LOCK, ("",))
@@ -79,15 +82,15 @@ class Postgres:
         with self._transaction() as db, open(file, "rb") as source:
             db.execute(_LOCK, (name,))
             db.execute("DELETE FROM secondbrain.chunks WHERE name = %s", (name,))
-            for number, chunk in enumerate(iter(lambda: source.read(_CHUNK), b"")):
-                db.execute("INSERT INTO secondbrain.chunks VALUES (%s, %s, %b)", (name, number, chunk))
+            for position, chunk in enumerate(iter(lambda: source.read(_CHUNK_BYTES), b"")):
+                db.execute("INSERT INTO secondbrain.chunks VALUES (%s, %s, %b)", (name, position, chunk))
                 advance(len(chunk))
 
     def get(self, name: str) -> Generator[bytes, None, None]:
         sql = "SELECT data FROM secondbrain.chunks WHERE name = %s AND number = %s"
-        for number in itertools.count():
+        for position in itertools.count():
             with self._connection() as db:
-                row = db.execute(sql, (name, number), binary=True).fetchone()
+                row = db.execute(sql, (name, position), binary=True).fetchone()
             if row is None:
                 return
             yield row[0]
@@ -104,6 +107,7 @@ class Postgres:
 
     @contextmanager
     def _connection(self) -> Iterator[Any]:
+        """Yield the connection, opening it on first use. Turn database errors into RemoteError."""
         try:
             self._db = self._db or self._psycopg.connect(autocommit=True, prepare_threshold=None, **self._settings)
             yield self._db
@@ -117,10 +121,13 @@ class Postgres:
                 advice = "Connect as the role that made the first push, which must be allowed to create a schema"
             elif self._db and not self._db.broken:
                 advice = "Mend that on the server, and try again"
-            raise RemoteError(f"Could not use {self.place}: {self._without_settings(error)}. {advice}.") from None
+            raise RemoteError(f"Could not use {self.place}: {self._redact_error(error)}. {advice}.") from None
 
-    def _without_settings(self, error: Exception) -> str:
-        """Hosts and users go too, as a password with a stray `@` or `/` ends up in them."""
+    def _redact_error(self, error: Exception) -> str:
+        """Return the first line of an error, without any value from the connection string.
+
+        Hosts and users are removed too, since a password with a stray `@` or `/` ends up in them.
+        """
         text = str(error).partition("\n")[0]
         values = [str(self._settings.get(key) or "") for key in ("password", "host", "port", "user", "dbname")]
         for value in sorted(filter(None, values), key=len, reverse=True):
