@@ -1,14 +1,16 @@
 """Several devices, each with a home and a Bundle of its own, around one real git remote."""
 
+import io
 import os
 import shutil
 import signal
 import subprocess
-from contextlib import suppress
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 from unittest import mock
 
 from secondbrain import Brain
+from secondbrain.cli import main
 from support import cli, tree, without_ciphertext, write
 
 _IDENTITY = ("-c", "user.name=Test", "-c", "user.email=test@example.org")
@@ -21,20 +23,24 @@ def git(folder, *arguments, check=True):
 
 
 def bare(folder, branch="main"):
+    """Create an empty bare repository to use as a remote."""
     git(folder.parent, "init", "-q", "--bare", "-b", branch, folder)
     return folder
 
 
 def every_object(repository):
-    """All that git holds, reachable or not: blobs, the names in trees, and commit messages."""
+    """Return all that git holds, reachable or not: blobs, the names in trees, and commit messages."""
     return without_ciphertext(git(repository, "cat-file", "--batch-all-objects", "--batch"))
 
 
 def files_at(remote, branch="main"):
+    """Return the paths in the remote's last commit."""
     return set(git(remote, "ls-tree", "-r", "-z", "--name-only", branch).decode().split("\0")) - {""}
 
 
 class Device:
+    """One machine. Any attribute that it lacks is that of its `Brain`."""
+
     def __init__(self, folder, remote):
         self.home, self.vault, self.remote = folder / "home", folder / "vault", remote
         self.key = self.home / "secret.key"
@@ -50,7 +56,19 @@ class Device:
         return self.brain.sync(self.remote, **options)
 
     def cli(self, *arguments, env=None):
+        """Run the command line in a new process."""
         return cli(*arguments, env=self.env | (env or {}))
+
+    def run_command(self, *arguments, env=None):
+        """Run the command line in this process, which is cheaper than `cli` and returns the same."""
+        words = [str(argument) for argument in arguments]
+        with (
+            mock.patch.dict(os.environ, self.env | (env or {})),
+            redirect_stdout(io.StringIO()) as output,
+            redirect_stderr(io.StringIO()) as errors,
+        ):
+            status = main.run(words)
+        return subprocess.CompletedProcess(words, status, output.getvalue(), errors.getvalue())
 
     def git(self, *arguments, check=True):
         return git(self.vault, *arguments, check=check)
@@ -73,17 +91,21 @@ class Device:
         shutil.copy(other.key, self.key)
 
     def found(self, text):
+        """Return the paths of the notes that a search finds, private ones included."""
         return sorted(hit.path for hit in self.brain.search(text, private=True).results)
 
 
 def settle(*devices):
-    """Sync until all have the same."""
+    """Sync the devices in turn, until each has the changes of all."""
     for device in (*devices, *devices[:-1]):
         device.sync()
 
 
 def kill_with_descendants(process):
-    """Where /proc lists them. The remote's own git stands for another machine, and lives. Returns how many died."""
+    """Kill a process and the descendants that /proc lists, and return how many died.
+
+    The remote's own git is spared, as it stands for another machine.
+    """
     with suppress(OSError):
         if b"receive-pack" not in Path(f"/proc/{process}/cmdline").read_bytes():
             children = Path(f"/proc/{process}/task/{process}/children").read_text().split()

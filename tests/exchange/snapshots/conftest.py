@@ -5,6 +5,7 @@ import pytest
 
 from exchange.snapshots import servers
 from exchange.snapshots.stores import Store
+from secondbrain.exchange.snapshots import push
 
 
 @pytest.fixture(scope="session")
@@ -21,7 +22,7 @@ def s3_settings():
 
 @pytest.fixture
 def sql(postgres_port):
-    """Runs a statement in a new database, which `owner` owns."""
+    """Return a function that runs a statement in a new database, which the role `owner` owns."""
     import psycopg
 
     name = servers.new_name()
@@ -61,13 +62,21 @@ def postgres(sql, postgres_port, monkeypatch):
     )
 
 
-@pytest.fixture(params=["local", "rclone", "postgres"])
+@pytest.fixture
+def remote(local, monkeypatch):
+    """Return the options for a remote backend. Whatever is pushed to it goes to `local`."""
+    real = push.create_backend
+    monkeypatch.setattr(push, "create_backend", lambda target: real(local.target))
+    return {"remote": "cloud:brain"}
+
+
+@pytest.fixture(params=["local", *(pytest.param(name, marks=pytest.mark.slow) for name in ("rclone", "postgres"))])
 def store(request):
     return request.getfixturevalue(request.param)
 
 
 @pytest.fixture
 def dest(tmp_path):
-    """Alone in its folder, so that anything left beside it shows."""
+    """Return a destination that is alone in its folder, so that anything left beside it shows."""
     (tmp_path / "restored").mkdir()
     return tmp_path / "restored" / "vault"

@@ -4,7 +4,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from secondbrain.exchange.snapshots.backends import backend_for
+from secondbrain.exchange.snapshots.backends import create_backend
 from secondbrain.exchange.snapshots.targets import SnapshotTarget
 
 _OPTIONS = {"local": "store", "rclone": "remote", "postgres": "dsn_env"}
@@ -18,15 +18,15 @@ class Store:
         self.flags = [f"--{name.replace('_', '-')}={value}" for name, value in self.place.items()]
 
     def blobs(self):
-        with closing(backend_for(self.target)) as backend:
+        with closing(create_backend(self.target)) as backend:
             return backend.list()
 
     def read(self, name):
-        with closing(backend_for(self.target)) as backend:
+        with closing(create_backend(self.target)) as backend:
             return b"".join(backend.get(name))
 
     def write(self, name, data):
-        with closing(backend_for(self.target)) as backend, tempfile.TemporaryDirectory() as folder:
+        with closing(create_backend(self.target)) as backend, tempfile.TemporaryDirectory() as folder:
             Path(folder, "blob").write_bytes(data)
             backend.put(name, str(Path(folder, "blob")), lambda size: None)
 

@@ -1,4 +1,4 @@
-"""What a snapshot takes of the files that `ingest` keeps."""
+"""A snapshot takes the files that `ingest` keeps, but sends no private one to a remote in the clear."""
 
 import pytest
 
@@ -16,27 +16,29 @@ def is_in(store):
     return any(b"zebra" in store.read(name) for name in store.blobs())
 
 
-def test_a_private_attachment_reaches_a_remote_only_encrypted(brain, ingested, postgres, dest, tmp_path):
+def test_a_private_attachment_reaches_a_remote_only_encrypted(brain, ingested, local, remote, dest, tmp_path):
     brain.update("zebra", add_tags="private")
     with pytest.raises(RefusedError):
-        brain.snapshot_push(**postgres.place)
-    brain.crypto_init(), brain.crypto_seal(), brain.snapshot_push(**postgres.place)
-    assert not is_in(postgres)
-    brain.snapshot_pull(dest=dest, **postgres.place)
+        brain.snapshot_push(**remote)
+    brain.crypto_init()
+    brain.crypto_seal()
+    brain.snapshot_push(**remote)
+    assert not is_in(local)
+    brain.snapshot_pull(dest=dest, **local.place)
     with Brain(dest) as restored:
         restored.attachment("zebra", tmp_path / "back.png")
     assert (tmp_path / "back.png").read_text() == "zebra pixels"
 
 
-def test_one_that_no_public_note_claims_leaves_only_if_allowed(brain, vault, ingested, postgres, local):
+def test_one_that_no_public_note_claims_leaves_only_if_allowed(brain, vault, ingested, local, remote):
     (vault / "Sources" / "zebra.md").unlink()
-    assert "no public note claims" in " ".join(brain.snapshot_push(**postgres.place).warnings)
-    assert not is_in(postgres)
-    brain.snapshot_push(**local.place), brain.snapshot_push(allow_plaintext_private=True, **postgres.place)
+    assert "no public note claims" in " ".join(brain.snapshot_push(**remote).warnings)
+    assert not is_in(local)
+    allowed = brain.snapshot_push(allow_plaintext_private=True, **remote)
     assert is_in(local)
-    assert is_in(postgres)
+    assert brain.snapshot_push(**local.place).id == allowed.id
 
 
-def test_a_public_attachment_is_backed_up(brain, ingested, postgres):
-    brain.snapshot_push(**postgres.place)
-    assert any(b"zebra pixels" in postgres.read(name) for name in postgres.blobs())
+def test_a_public_attachment_is_backed_up(brain, ingested, local, remote):
+    brain.snapshot_push(**remote)
+    assert any(b"zebra pixels" in local.read(name) for name in local.blobs())

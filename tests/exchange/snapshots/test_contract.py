@@ -1,4 +1,4 @@
-"""What every backend must do. Each test runs on a folder, on rclone with an S3 server, and on PostgreSQL."""
+"""The contract of every backend. Each test runs on a folder, and with --full on rclone (S3) and PostgreSQL."""
 
 import json
 import os
@@ -28,17 +28,19 @@ from secondbrain.exchange.snapshots import push
 def die(*_):
     os.killpg(0, signal.SIGKILL)
 
-def doomed(target, real=push.backend_for):
+def doomed(target, real=push.create_backend):
     backend = real(target)
     def put(name, file, advance, put=backend.put):
         if sys.argv[3] == "in the archive":
             os.environ["RCLONE_BWLIMIT"] = "1M"
             put(name, file, lambda size: size and die())
-        die() if name.startswith("manifests/") else put(name, file, advance)
+        if name.startswith("manifests/"):
+            die()
+        put(name, file, advance)
     backend.put = put
     return backend
 
-push.backend_for = doomed
+push.create_backend = doomed
 Brain(sys.argv[1]).snapshot_push(**json.loads(sys.argv[2]))
 """
 
@@ -101,6 +103,7 @@ def test_a_state_that_the_store_has_costs_one_pointer_and_becomes_the_latest(sto
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+@pytest.mark.slow
 def test_a_push_that_is_killed_is_invisible_and_the_next_clears_up(store, brain, vault, home):
     write(vault, "A.md", "first")
     first = brain.snapshot_push(**store.place)
@@ -120,18 +123,24 @@ def test_a_push_that_is_killed_is_invisible_and_the_next_clears_up(store, brain,
 
 @pytest.mark.parametrize("texts", [("same", "same"), ("one", "another")], ids=["alike", "different"])
 def test_two_pushes_at_once_to_a_new_store_both_stand(store, brain, tmp_path, monkeypatch, texts):
-    together, real = Barrier(2, timeout=60), push.backend_for
+    together, real = Barrier(2, timeout=60), push.create_backend
 
     def in_step(target):
         backend = real(target)
-        backend.put = lambda *arguments, put=backend.put: (together.wait(), put(*arguments))
+        put = backend.put
+
+        def put_together(*arguments):
+            together.wait()
+            put(*arguments)
+
+        backend.put = put_together
         return backend
 
     def push_from(device):
         write(tmp_path / f"device{device}", "A.md", texts[device] * 100_000)
         return Brain(tmp_path / f"device{device}").snapshot_push(**store.place).id
 
-    monkeypatch.setattr(push, "backend_for", in_step)
+    monkeypatch.setattr(push, "create_backend", in_step)
     with ThreadPoolExecutor(2) as pool:
         pushed = set(pool.map(push_from, range(2)))
     assert len(pushed) == len(set(texts))
@@ -155,7 +164,10 @@ def test_damage_is_named_restores_nothing_spares_earlier_snapshots_and_can_be_me
         (manifest, flipped(sound[manifest], 70), "tar is missing"),
         (archive, sound[archive], "its manifest does not match its id"),
     ):
-        store.remove(name) if data is None else store.write(name, data)
+        if data is None:
+            store.remove(name)
+        else:
+            store.write(name, data)
         with pytest.raises(InvalidError, match=f"{second.id[:12]} .* is damaged: .*{cause}"):
             brain.snapshot_pull(dest=dest, force=True)
         assert (os.listdir(dest.parent), tree(dest)) == ([dest.name], {"Mine.md": b"mine"})

@@ -1,4 +1,4 @@
-"""What a snapshot holds, and what it tells of the rest."""
+"""A push takes one consistent state of the Bundle, and names what it leaves out."""
 
 import hashlib
 import io
@@ -23,18 +23,10 @@ PRIVATE = "---\ntags: [private]\n---\nsecret"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
 
 
-def held(store, pushed):
-    """The files of a snapshot, as another program reads its archive."""
+def read_archive(store, pushed):
+    """Return the files of a snapshot, as another program reads its archive."""
     with tarfile.open(fileobj=io.BytesIO(store.read(f"archives/{pushed.id}.tar"))) as archive:
         return {member.name: archive.extractfile(member).read() for member in archive if member.isfile()}
-
-
-@pytest.fixture
-def remote(local, monkeypatch):
-    """The options for a remote backend. What it is sent goes to `local`."""
-    real = push.backend_for
-    monkeypatch.setattr(push, "backend_for", lambda target: real(local.target))
-    return {"remote": "cloud:brain"}
 
 
 def test_the_format_is_fixed_and_any_tar_reads_it(brain, vault, local):
@@ -43,7 +35,7 @@ def test_the_format_is_fixed_and_any_tar_reads_it(brain, vault, local):
     (vault / "c").mkdir()
     pushed = brain.snapshot_push(**local.place)
     manifest = local.read(f"manifests/{pushed.id}.jsonl")
-    assert held(local, pushed) == tree(vault)
+    assert read_archive(local, pushed) == tree(vault)
     assert json.loads(manifest.splitlines()[1]) == {
         "path": "a.md",
         "size": 4,
@@ -88,7 +80,7 @@ def test_secrets_and_local_state_are_left_out_and_named(vault, local, monkeypatc
     with Brain(vault) as brain:
         brain.add("A")
         pushed = brain.snapshot_push(**local.place)
-    assert set(held(local, pushed)) == {"A.md", ".obsidian/app.json"}
+    assert set(read_archive(local, pushed)) == {"A.md", ".obsidian/app.json"}
     assert pushed.left_out == [
         ".env",
         ".git/",
@@ -107,7 +99,7 @@ def test_a_bundle_that_is_also_the_home_gives_only_its_notes(vault, local, monke
     for path in ("A.md", "history/Chat.md", "config.json", "backups/settings.json", "keys.json", "users/ada/okf/B.md"):
         write(vault, path, "{}")
     first, second = (Brain(vault).snapshot_push(**local.place) for _ in range(2))
-    assert (set(held(local, first)), second.id) == ({"A.md"}, first.id)
+    assert (set(read_archive(local, first)), second.id) == ({"A.md"}, first.id)
 
 
 @posix
@@ -117,7 +109,7 @@ def test_links_and_pipes_are_not_followed_and_are_named(brain, vault, local, tmp
     (vault / "folder").symlink_to(tmp_path / "outside")
     os.mkfifo(vault / "pipe.md")
     pushed = brain.snapshot_push(**local.place)
-    assert set(held(local, pushed)) == {"A.md"}
+    assert set(read_archive(local, pushed)) == {"A.md"}
     assert pushed.warnings[0].endswith("only regular files are copied: file.md, folder, pipe.md")
 
 
@@ -158,7 +150,7 @@ def test_a_private_note_in_the_clear_is_refused_before_the_remote_is_touched(bra
         def close(self):
             pass
 
-    monkeypatch.setattr(push, "backend_for", lambda target: Untouchable())
+    monkeypatch.setattr(push, "create_backend", lambda target: Untouchable())
     write(vault, path, text or b"x" * (limits.ENVELOPE_BYTES - 4) + b" #private ")
     for place in ({"remote": "cloud:brain"}, {"backend": "postgres"}):
         with pytest.raises(RefusedError, match=r"1 private note in the clear.*--allow-plaintext-private"):
@@ -207,7 +199,7 @@ def test_a_file_saved_as_it_is_read_is_read_again(brain, vault, local, monkeypat
     write(vault, "A.md", "a")
     write(vault, "B.png", b"old" * 2**20)
     after_reading(monkeypatch, b"old", lambda: write(vault, "B.png", "new"))
-    assert held(local, brain.snapshot_push(**local.place)) == {"A.md": b"a", "B.png": b"new"}
+    assert read_archive(local, brain.snapshot_push(**local.place)) == {"A.md": b"a", "B.png": b"new"}
     assert brain.snapshot_verify().size == 4
 
 
@@ -216,14 +208,19 @@ def test_a_note_moved_during_a_push_is_in_the_snapshot_once(brain, vault, local,
     for path in ("a/A.md", "m/M.md", "z/Z.md"):
         write(vault, path, path)
     after_reading(monkeypatch, b"m/M", lambda: (vault / moved).rename(vault / "Moved.md"))
-    assert held(local, brain.snapshot_push(**local.place)) == tree(vault)
+    assert read_archive(local, brain.snapshot_push(**local.place)) == tree(vault)
 
 
 @pytest.mark.parametrize("path", ["A.md", "{}.md"], ids=["writing", "adding"])
 def test_a_bundle_that_never_rests_is_an_error(brain, vault, local, monkeypatch, path):
     write(vault, "A.md", "busy")
     counter = iter(range(1, 100))
-    after_reading(monkeypatch, b"busy", lambda: write(vault, path.format(n := next(counter)), "busy" + "." * n), 50)
+
+    def save_again():
+        count = next(counter)
+        write(vault, path.format(count), "busy" + "." * count)
+
+    after_reading(monkeypatch, b"busy", save_again, times=50)
     with pytest.raises(ChangedError, match="Another program keeps"):
         brain.snapshot_push(**local.place)
     assert local.blobs() == {}
@@ -240,7 +237,7 @@ def test_a_first_write_during_a_push_is_in_it_whole_or_not_at_all(brain, vault, 
                 agent.update(title, content="new")
 
     after_reading(monkeypatch, b"middle", edit_both)
-    assert held(local, brain.snapshot_push(**local.place)) == tree(vault)
+    assert read_archive(local, brain.snapshot_push(**local.place)) == tree(vault)
 
 
 def test_agents_wait_while_the_bundle_is_read_but_not_while_it_is_sent(brain, vault, local, monkeypatch):
@@ -250,8 +247,13 @@ def test_agents_wait_while_the_bundle_is_read_but_not_while_it_is_sent(brain, va
     after_reading(
         monkeypatch, b"marker", lambda: outcomes.append(cli_json("--bundle", vault, "add", "B")["error"]["code"])
     )
-    monkeypatch.setattr(push, "_upload", lambda *given: (outcomes.append(brain.add("C").path), real(*given))[1])
-    assert set(held(local, brain.snapshot_push(**local.place))) == {"A.md"}
+
+    def add_and_upload(*arguments):
+        outcomes.append(brain.add("C").path)
+        return real(*arguments)
+
+    monkeypatch.setattr(push, "_upload", add_and_upload)
+    assert set(read_archive(local, brain.snapshot_push(**local.place))) == {"A.md"}
     assert outcomes == ["busy", "C.md"]
 
 
@@ -266,7 +268,7 @@ sys.addaudithook(die)
 Brain(sys.argv[1]).rename("Kiwi", "Lime")"""
     run_python(die_on_second_file, vault, status=9)
     assert set(tree(vault)) == {"Bowl.md", "Kiwi.md", "Lime.md"}
-    files = held(local, brain.snapshot_push(**local.place))
+    files = read_archive(local, brain.snapshot_push(**local.place))
     assert set(files) == {"Bowl.md", "Lime.md"}
     assert b"[[Lime]]" in files["Bowl.md"]
 
@@ -279,7 +281,7 @@ def test_a_store_on_another_disk_gets_a_copy(brain, vault, local, monkeypatch):
 
     write(vault, "A.md", "a")
     monkeypatch.setattr(os, "replace", replace)
-    assert held(local, brain.snapshot_push(**local.place)) == tree(vault)
+    assert read_archive(local, brain.snapshot_push(**local.place)) == tree(vault)
     assert sorted(os.listdir(local.place["store"])) == ["archives", "manifests", "pointers", "times"]
 
 
@@ -355,7 +357,7 @@ def test_a_collection_named_like_a_database_is_kept(brain, vault, local):
     for path in ("Mongo.db/Deep/Schema.md", "Mongo.db/data.bin", "Mongo.db/.git/Own.md"):
         write(vault, path, "text")
     pushed = brain.snapshot_push(**local.place)
-    assert list(held(local, pushed)) == ["Mongo.db/data.bin", "Mongo.db/Deep/Schema.md"]
+    assert list(read_archive(local, pushed)) == ["Mongo.db/data.bin", "Mongo.db/Deep/Schema.md"]
     assert pushed.left_out == ["Mongo.db/.git/"]
 
 
@@ -365,15 +367,15 @@ def test_a_note_with_a_credential_is_kept_on_this_device_and_held_from_a_remote(
     write(vault, "Deploy.md", f"Use {token}")
     write(vault, ".mcp.json", f'{{"token": "{token}"}}')
     here = brain.snapshot_push(**local.place)
-    assert (set(held(local, here)), here.missed) == ({"A.md", "Deploy.md"}, 0)
+    assert (set(read_archive(local, here)), here.missed) == ({"A.md", "Deploy.md"}, 0)
     there = brain.snapshot_push(**remote)
-    assert (set(held(local, there)), there.missed) == ({"A.md"}, 1)
+    assert (set(read_archive(local, there)), there.missed) == ({"A.md"}, 1)
     for warnings in (" ".join(here.warnings), " ".join(there.warnings)):
         assert "Deploy.md" in warnings
         assert ".mcp.json" in warnings
         assert token not in warnings
     brain.allow("Deploy.md")
-    assert set(held(local, brain.snapshot_push(**remote))) == {"A.md", "Deploy.md"}
+    assert set(read_archive(local, brain.snapshot_push(**remote))) == {"A.md", "Deploy.md"}
 
 
 def test_a_remote_store_gets_no_name_from_the_private_folder(brain, vault, local, remote):

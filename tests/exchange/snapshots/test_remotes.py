@@ -1,5 +1,6 @@
-"""What is particular to rclone and to PostgreSQL: their secrets, their failures, poolers and API roles."""
+"""The behaviour that is particular to rclone and PostgreSQL: secrets, failures, poolers and API roles."""
 
+import socket
 import sys
 
 import pytest
@@ -20,6 +21,7 @@ def kept_in(home):
     return b"".join(tree(home, state=True).values())
 
 
+@pytest.mark.slow
 def test_a_transaction_pooler_carries_a_push_and_a_pull(brain, vault, dest, sql, postgres_port, monkeypatch):
     write(vault, "film.mov", bytes(30 * 2**20))  # psycopg would prepare a statement at its sixth use
     with servers.pooler(postgres_port) as port:
@@ -29,6 +31,7 @@ def test_a_transaction_pooler_carries_a_push_and_a_pull(brain, vault, dest, sql,
     assert tree(dest) == tree(vault)
 
 
+@pytest.mark.slow
 def test_api_roles_cannot_reach_the_table_though_all_new_ones_are_granted_to_them(brain, postgres, sql):
     from psycopg.errors import InsufficientPrivilege
 
@@ -43,6 +46,7 @@ def test_api_roles_cannot_reach_the_table_though_all_new_ones_are_granted_to_the
             sql("SELECT * FROM secondbrain.chunks", user=role)
 
 
+@pytest.mark.slow
 def test_a_role_that_is_granted_the_table_sees_no_row_and_is_not_told_the_store_is_empty(
     brain, postgres, sql, postgres_port, monkeypatch
 ):
@@ -62,6 +66,7 @@ def test_listing_makes_nothing_and_a_push_keeps_only_the_name_of_the_variable(br
     assert PASSWORD.encode() not in kept_in(home)
 
 
+@pytest.mark.slow
 def test_a_lost_chunk_is_damage(brain, vault, postgres, sql):
     write(vault, "film.mov", bytes(9 * 2**20))
     brain.snapshot_push(**postgres.place)
@@ -82,9 +87,11 @@ def test_a_lost_chunk_is_damage(brain, vault, postgres, sql):
     ],
 )
 def test_a_connection_string_that_fails_is_never_repeated(brain, postgres_port, monkeypatch, text, cause):
-    monkeypatch.setenv("DB", text.format(port=postgres_port, closed=servers.free_port()))
-    with pytest.raises((RemoteError, InvalidError), match=cause) as caught:
-        brain.snapshot_push(dsn_env="DB")
+    with socket.socket() as closed:  # bound but not listening, so that no other server can take the port
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("DB", text.format(port=postgres_port, closed=closed.getsockname()[1]))
+        with pytest.raises((RemoteError, InvalidError), match=cause) as caught:
+            brain.snapshot_push(dsn_env="DB")
     assert "s3cret" not in str(caught.value)
     assert caught.value.__cause__ is None
 
@@ -103,6 +110,7 @@ def test_what_is_not_installed_is_named(brain, monkeypatch, tmp_path):
         brain.snapshot_push(remote="cloud:brain")
 
 
+@pytest.mark.slow
 def test_a_remote_that_refuses_or_is_unknown_is_an_error_and_not_an_empty_store(brain, rclone, monkeypatch):
     monkeypatch.setenv("RCLONE_CONFIG_CLOUD_SECRET_ACCESS_KEY", "wrong")
     with pytest.raises(RemoteError, match="403"):
@@ -111,6 +119,7 @@ def test_a_remote_that_refuses_or_is_unknown_is_an_error_and_not_an_empty_store(
         brain.snapshot_push(remote="typo:brain")
 
 
+@pytest.mark.slow
 def test_rclone_s_variables_cannot_make_a_push_pretend(brain, rclone, monkeypatch):
     for name in ("DRY_RUN", "PROGRESS", "INTERACTIVE"):
         monkeypatch.setenv(f"RCLONE_{name}", "true")

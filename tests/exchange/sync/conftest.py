@@ -14,6 +14,7 @@ def remote(tmp_path):
 
 @pytest.fixture
 def device(tmp_path, remote):
+    """Return a function that makes a device with the given name."""
     made = []
 
     def make(name):

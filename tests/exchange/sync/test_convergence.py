@@ -1,4 +1,4 @@
-"""Three devices do anything, in any order. Set TEST_SEEDS=50 for 200 seeds."""
+"""Three devices do random things in a random order, and must end up equal. Set TEST_SEEDS=50 for 200 seeds."""
 
 import itertools
 import random
@@ -31,14 +31,18 @@ def is_free(place):
 
 
 class Story:
+    """Random actions on devices. Every line is unique, so a lost or leaked one can be named."""
+
     def __init__(self, seed, keys):
         self.rng, self.keys = random.Random(seed), keys
         self._serial = itertools.count()
         self.written, self.removed, self.secret = set(), set(), set()
 
     def line(self, is_private=False):
-        self.written.add(line := f"line{next(self._serial)}x")
-        self.secret |= {line} if is_private else set()
+        line = f"line{next(self._serial)}x"
+        self.written.add(line)
+        if is_private:
+            self.secret.add(line)
         return line
 
     def add(self, device, _):
@@ -46,7 +50,7 @@ class Story:
         title, folder = self.rng.choice(TITLES), self.rng.choice(["", "Work"])
         lines = [self.line(is_private) for _ in range(3)]
         try:
-            device.add(title, "\n\n".join(lines), collection=folder, tags=["private"] * is_private)
+            device.add(title, "\n\n".join(lines), collection=folder, tags=["private"] if is_private else [])
         except ExistsError:
             self.removed.update(lines)
 
@@ -59,7 +63,8 @@ class Story:
         lines = text.split("\n")
         places = [at for at, line in enumerate(lines) if line in self.written]
         if places:
-            self.removed.add(lines[at := self.rng.choice(places)])
+            at = self.rng.choice(places)
+            self.removed.add(lines[at])
             lines[at : at + 1] = [self.line("private" in note.flags) for _ in range(self.rng.choice([0, 1, 1, 2]))]
         return "\n".join(lines)
 
@@ -79,12 +84,15 @@ class Story:
     def move_by_hand(self, device, note):
         path = f"{self.rng.choice(['', 'Work/'])}{self.rng.choice(TITLES)}.md"
         if (device.vault / note.path).exists() and path not in [hit.path for hit in device.list(private=True).results]:
-            device.write(path, device.read(note.path)), (device.vault / note.path).unlink()
+            device.write(path, device.read(note.path))
+            (device.vault / note.path).unlink()
 
     def attach(self, device, _):
-        place = device.vault / (path := self.rng.choice(ATTACHMENTS))
+        path = self.rng.choice(ATTACHMENTS)
+        place = device.vault / path
         if place.is_file():
-            self.removed.add(device.read(path)), place.unlink()
+            self.removed.add(device.read(path))
+            place.unlink()
         if is_free(place) and self.rng.random() < 0.8:
             device.write(path, self.line())
 
@@ -125,7 +133,10 @@ class Story:
         on_notes += [self.rename, self.rename, self.move_by_hand, self.retag, self.delete, self.delete_for_good]
         hits = sorted(hit.path for hit in device.list(private=True).results)
         always = [self.add, self.add, self.add_by_hand, self.attach, self.attach, self.restore, self.resolve, self.undo]
-        action = self.rng.choice([*always, *[self.sync] * 8, *on_notes * bool(hits)])
+        actions = always + [self.sync] * 8
+        if hits:
+            actions += on_notes
+        action = self.rng.choice(actions)
         try:
             action(device, device.show(self.rng.choice(hits)) if hits else None)
         except ExistsError:
@@ -133,15 +144,19 @@ class Story:
 
 
 @pytest.mark.parametrize("seed", seeds(4))
+@pytest.mark.slow
 def test_three_devices_converge_and_lose_no_line(device, seed):
     first, _, last = devices = [device(name) for name in "abc"]
     first.crypto_init()
-    story = Story(seed, keys := Keys(str(first.key)))
-    for other in devices[1 : 3 - seed % 2]:  # in every other story, the last device gets the key only at the end
-        other.take_key_of(first)
+    keys = Keys(str(first.key))
+    story = Story(seed, keys)
+    devices[1].take_key_of(first)
+    if seed % 2 == 0:  # in every other story, the last device gets the key only at the end
+        last.take_key_of(first)
     for _ in range(STEPS):
         story.step(story.rng.choice(devices))
-    last.take_key_of(first), last.crypto_seal()
+    last.take_key_of(first)
+    last.crypto_seal()
     for one in (*devices, *devices):
         story.sync(one, None)
     for one in devices:  # a note that is private on one device alone stays so until it is edited there

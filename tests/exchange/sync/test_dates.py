@@ -32,6 +32,7 @@ def test_the_date_reaches_a_device_that_pulls_and_one_that_clones(a, b, device, 
 
 
 @pytest.mark.parametrize("is_private", [False, True])
+@pytest.mark.slow
 def test_the_date_outlasts_moves_on_both_devices(a, b, is_private):
     a.crypto_init()
     b.take_key_of(a)
@@ -44,6 +45,7 @@ def test_the_date_outlasts_moves_on_both_devices(a, b, is_private):
     assert date_of(a, "Work/Older.md")[:4] == date_of(b, "Work/Older.md")[:4] == "2019"
 
 
+@pytest.mark.slow
 def test_an_edit_is_dated_when_it_was_made(a, b):
     write_dated(a, "Old.md", "text", IN_2019)
     settle(a, b)
@@ -52,6 +54,7 @@ def test_an_edit_is_dated_when_it_was_made(a, b):
     assert date_of(a, "Old").startswith("2021")
 
 
+@pytest.mark.slow
 def test_the_date_reaches_a_copy_that_had_lost_it(a, b):
     b.write("Old.md", "text")
     b.sync()
@@ -63,6 +66,7 @@ def test_the_date_reaches_a_copy_that_had_lost_it(a, b):
     assert a.git("rev-parse", "HEAD") == last
 
 
+@pytest.mark.slow
 def test_the_date_is_sent_for_a_note_that_another_program_committed(a, b):
     a.sync()
     write_dated(a, "Old.md", "text", IN_2019)

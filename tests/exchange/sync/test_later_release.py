@@ -9,9 +9,11 @@ def test_what_a_later_release_wrote_passes_through_this_one_unharmed(a, b):
     envelope = f"private/{a.add('Diary', 'secret', tags=['private']).id}.md"
     a.replace(envelope, "scheme: fernet", "scheme: later")
     later = a.read(envelope)
-    a.sync(), b.sync()
+    a.sync()
+    b.sync()
     shutil.copy(a.key, b.key)
-    b.append("Atlas", "more"), b.crypto_rotate()
+    b.append("Atlas", "more")
+    b.crypto_rotate()
     assert not b.sync().held_back
     a.sync()
     assert a.read(envelope) == b.read(envelope) == later

@@ -9,10 +9,12 @@ import sys
 import pytest
 
 from devices import bare, files_at, git, settle
+from exchange.sync.cases import first_by_default
 from secondbrain import InvalidError, NotFoundError, RefusedError, RemoteError
 from support import ROOT, cli, cli_json, tree, write
 
 
+@pytest.mark.slow
 def test_one_command_sets_up_each_device_and_the_remote_is_remembered(remote, tmp_path):
     first, second = ({"SECONDBRAIN_HOME": str(tmp_path / name)} for name in "12")
     cli("add", "Atlas", "Markdown is canonical.", env=first)
@@ -39,9 +41,12 @@ def test_the_launcher_takes_a_bundle_a_remote_and_an_index(a, remote, tmp_path):
 
 
 def test_a_second_device_keeps_the_notes_that_it_has(a, b):
-    a.write("Both.md", "same\n"), b.write("Both.md", "same\n")
-    a.write("Stale.md", "old\nnew\n"), b.write("Stale.md", "old\n")
-    a.write("Mine.md", "a\n"), b.write("Yours.md", "b\n")
+    a.write("Both.md", "same\n")
+    b.write("Both.md", "same\n")
+    a.write("Stale.md", "old\nnew\n")
+    b.write("Stale.md", "old\n")
+    a.write("Mine.md", "a\n")
+    b.write("Yours.md", "b\n")
     settle(a, b)
     assert a.files() == b.files()
     assert set(a.files()) == {".gitignore", "Both.md", "Stale.md", "Mine.md", "Yours.md"}
@@ -49,6 +54,7 @@ def test_a_second_device_keeps_the_notes_that_it_has(a, b):
     assert a.git("status", "--porcelain") == b.git("status", "--porcelain") == b""
 
 
+@pytest.mark.slow
 def test_a_home_page_of_the_users_is_not_in_conflict_with_our_listing(a, remote, tmp_path):
     a.write("index.md", "My home page\n")
     a.sync()
@@ -57,7 +63,7 @@ def test_a_home_page_of_the_users_is_not_in_conflict_with_our_listing(a, remote,
     assert git(remote, "show", "main:index.md") == b"My home page\n"
 
 
-@pytest.mark.parametrize("branch", ["master", "trunk", "team/notes"])
+@pytest.mark.parametrize("branch", first_by_default("trunk", "master", "team/notes"))
 def test_the_remotes_default_branch_is_used(a, b, tmp_path, branch):
     a.remote = b.remote = bare(tmp_path / "other.git", branch)
     a.write("Note.md", "text")
@@ -68,10 +74,13 @@ def test_the_remotes_default_branch_is_used(a, b, tmp_path, branch):
 def test_a_vault_that_is_a_repository_keeps_its_history_branch_and_origin(a, b, remote):
     a.git("init", "-q", "-b", "notes")
     a.git("remote", "add", "origin", "/somewhere/else.git")
-    a.write("Old.md", "old\n"), a.write(".gitignore", "drafts/")
-    a.git("add", "."), a.git("commit", "-qm", "My own commit")
+    a.write("Old.md", "old\n")
+    a.write(".gitignore", "drafts/")
+    a.git("add", ".")
+    a.git("commit", "-qm", "My own commit")
     a.write("drafts/Mine.md", "not for git")
-    a.sync(), b.sync()
+    a.sync()
+    b.sync()
     assert b"My own commit" in git(remote, "log", "notes")
     assert a.git("remote", "get-url", "origin") == b"/somewhere/else.git\n"
     assert b.read(".gitignore").startswith("drafts/\n\n# Added by second-brain")
@@ -83,8 +92,10 @@ def test_a_clone_syncs_with_no_argument_and_merges_the_users_own_commits(a, b, r
     a.write("Note.md", "one\n\ntwo\n\nthree\n")
     a.sync()
     git(b.vault, "clone", "-q", remote, ".")
-    b.replace("Note.md", "one", "ONE"), b.write("Added.md", "added")
-    b.git("add", "."), b.git("commit", "-qm", "By hand")
+    b.replace("Note.md", "one", "ONE")
+    b.write("Added.md", "added")
+    b.git("add", ".")
+    b.git("commit", "-qm", "By hand")
     b.replace("Note.md", "two", "TWO")
     a.replace("Note.md", "three", "THREE")
     a.sync()
@@ -96,11 +107,14 @@ def test_a_clone_syncs_with_no_argument_and_merges_the_users_own_commits(a, b, r
     assert b.git("status", "--porcelain") == b""
 
 
+@pytest.mark.slow
 def test_two_repositories_with_unrelated_histories_are_joined(a, b):
     for device, name in ((a, "A"), (b, "B")):
         device.git("init", "-q", "-b", name)
-        device.write(f"{name}.md", name), device.write(".gitignore", f"{name}.log\n")
-        device.git("add", "."), device.git("commit", "-qm", name)
+        device.write(f"{name}.md", name)
+        device.write(".gitignore", f"{name}.log\n")
+        device.git("add", ".")
+        device.git("commit", "-qm", name)
     settle(a, b)
     assert a.files() == b.files()
     assert set(a.files()) == {".gitignore", "A.md", "B.md"}
@@ -108,9 +122,11 @@ def test_two_repositories_with_unrelated_histories_are_joined(a, b):
 
 
 def test_the_users_git_identity_is_used_if_there_is_one(a, remote, home):
-    a.write("One.md", "1"), a.sync()
+    a.write("One.md", "1")
+    a.sync()
     write(home, ".gitconfig", "[user]\nname = Zoë\nemail = zoe@example.org\n[commit]\ngpgsign = true\n")
-    a.write("Two.md", "2"), a.sync()
+    a.write("Two.md", "2")
+    a.sync()
     assert git(remote, "log", "--format=%an", "main").decode().split() == ["Zoë", "second-brain"]
 
 
@@ -121,17 +137,22 @@ def test_attachments_and_odd_names_arrive_byte_for_byte(a, b, home, monkeypatch)
         a.write(f"assets/{number}.png", os.urandom(2000))
     for name in ('Say "hi"\\.md', "Привет 世界.md", "-rf.md", ":(glob)*.md", "two\nlines.md", os.fsdecode(b"\xff.md")):
         a.write(name, "text\r\nmore\n")
-    a.write("Wide.md", "wide".encode("utf-16")), a.write("Empty.md", ""), a.write(".obsidian/app.json", "{}")
-    a.sync(), b.sync()
+    a.write("Wide.md", "wide".encode("utf-16"))
+    a.write("Empty.md", "")
+    a.write(".obsidian/app.json", "{}")
+    a.sync()
+    b.sync()
     assert a.files() == b.files()
     assert b.stats().notes == a.stats().notes == 7
 
 
 def test_files_that_git_checked_out_with_other_line_ends_are_not_edits(a, b, remote):
-    a.write("Gone.md", "one\ntwo\n"), a.write("Edited.md", "one\ntwo\n")
+    a.write("Gone.md", "one\ntwo\n")
+    a.write("Edited.md", "one\ntwo\n")
     a.sync()
     git(b.vault, "clone", "-q", "-c", "core.autocrlf=true", remote, ".")
-    (a.vault / "Gone.md").unlink(), a.replace("Edited.md", "two", "2")
+    (a.vault / "Gone.md").unlink()
+    a.replace("Edited.md", "two", "2")
     a.sync()
     assert b.sync()[:4] == (2, 0, 0, 0)
     assert b.found("one") == ["Edited.md"]
@@ -145,7 +166,8 @@ def test_secrets_and_the_state_of_one_device_stay_behind(a, remote):
         a.write(path, "PASSWORD=hunter2\n")
     a.write("secret.key", a.key.read_bytes())
     a.write("brain.db", b"SQLite format 3\0")
-    a.write(".obsidian/app.json", "{}"), a.write("copy.txt", a.key.read_bytes())
+    a.write(".obsidian/app.json", "{}")
+    a.write("copy.txt", a.key.read_bytes())
     assert "copy.txt stayed on this device: it is a key" in " ".join(a.sync().warnings)
     assert files_at(remote) == {".gitignore", ".obsidian/app.json"}
     assert a.git("check-ignore", *staying).decode().split() == staying
@@ -157,10 +179,12 @@ def test_secrets_and_the_state_of_one_device_stay_behind(a, remote):
 
 def test_a_local_symbolic_link_or_repository_is_left_out_with_a_warning(a, remote, tmp_path):
     write(tmp_path, "outside/Secret.md", "outside")
-    a.write("linked/Secret.md", "inside"), a.sync()
+    a.write("linked/Secret.md", "inside")
+    a.sync()
     shutil.rmtree(a.vault / "linked")
     (a.vault / "linked").symlink_to(tmp_path / "outside")
-    a.write("code/x.py", ""), git(a.vault / "code", "init", "-q")
+    a.write("code/x.py", "")
+    git(a.vault / "code", "init", "-q")
     assert len(a.sync().warnings) == 3
     assert files_at(remote) == {".gitignore", "linked/Secret.md"}
     assert git(remote, "show", "main:linked/Secret.md") == b"inside"
@@ -170,8 +194,10 @@ def test_variables_of_another_repository_are_not_followed(a, remote, tmp_path, m
     other = bare(tmp_path / "project.git")
     before = tree(other)
     with monkeypatch.context() as inside_a_hook:
-        inside_a_hook.setenv("GIT_DIR", str(other)), inside_a_hook.setenv("GIT_INDEX_FILE", str(other / "index"))
-        a.write("Note.md", "text"), a.sync()
+        inside_a_hook.setenv("GIT_DIR", str(other))
+        inside_a_hook.setenv("GIT_INDEX_FILE", str(other / "index"))
+        a.write("Note.md", "text")
+        a.sync()
     assert tree(other) == before
     assert "Note.md" in files_at(remote)
 
@@ -199,10 +225,12 @@ def test_a_mistyped_remote_does_not_replace_the_one_that_works(a, remote):
 
 
 def test_a_brain_can_move_to_another_remote(a, tmp_path):
-    a.write("Note.md", "text"), a.sync()
+    a.write("Note.md", "text")
+    a.sync()
     a.remote = bare(tmp_path / "new.git")
     a.sync()
-    a.write("More.md", "text"), a.brain.sync()
+    a.write("More.md", "text")
+    a.brain.sync()
     assert files_at(a.remote) == {".gitignore", "Note.md", "More.md"}
 
 
@@ -215,20 +243,22 @@ def test_a_bundle_inside_another_repository_is_refused_until_that_ignores_it(a):
 
 
 def test_a_missing_git_is_named(a, remote):
-    done = a.cli("sync", remote, env={"PATH": "/nowhere"})
+    done = a.run_command("sync", remote, env={"PATH": "/nowhere"})
     assert (done.returncode, "needs git" in done.stderr) == (1, True)
 
 
-@pytest.mark.parametrize("rules", [".gitignore", "Work/.gitignore", ".git/info/exclude"])
+@pytest.mark.parametrize("rules", first_by_default(".gitignore", "Work/.gitignore", ".git/info/exclude"))
 def test_the_users_rules_hold_in_a_folder_that_one_of_ours_covers(a, remote, rules):
-    a.write("Note.md", "text"), a.sync()
+    a.write("Note.md", "text")
+    a.sync()
     a.write(rules, "Own.db/\ndraft*\n")
     for path in ("Own.db/A.md", "Mongo.db/draft.md", "Mongo.db/B.md", "Mongo.db/prod.env/C.md"):
         a.write(f"Work/{path}", "text")
-    a.sync(), a.sync()
+    a.sync()
+    a.sync()
     assert {path for path in files_at(remote) if ".db" in path} == {"Work/Mongo.db/B.md", "Work/Mongo.db/prod.env/C.md"}
 
 
 def test_a_home_in_the_bundle_is_refused_though_it_is_named_like_a_database(a, remote):
-    done = a.cli("sync", remote, env={"SECONDBRAIN_HOME": str(a.vault / "brain.db")})
+    done = a.run_command("sync", remote, env={"SECONDBRAIN_HOME": str(a.vault / "brain.db")})
     assert (done.returncode, "lies in the Bundle" in done.stderr) == (1, True)

@@ -6,6 +6,7 @@ import pytest
 
 from devices import every_object, files_at, git, settle
 from exchange.ingest.documents import PICTURE
+from exchange.sync.cases import first_by_default
 from support import holds, write
 
 TEXT = "one\n\ntwo\n\nthree"
@@ -19,7 +20,7 @@ def has_leaked(remote):
     return b"zebra" in every_object(remote).lower()
 
 
-@pytest.fixture(params=["ours", "foreign"])
+@pytest.fixture(params=first_by_default("ours", "foreign"))
 def plan(request, a, b):
     if request.param == "ours":
         a.add("Plan", TEXT)
@@ -28,7 +29,7 @@ def plan(request, a, b):
     settle(a, b)
 
 
-@pytest.mark.parametrize("title", [None, "Zebra"])
+@pytest.mark.parametrize("title", first_by_default(None, "Zebra"))
 def test_with_no_key_a_note_leaves_the_remote_and_each_device_keeps_it_private(a, b, remote, plan, title):
     a.update("Plan", content=f"{TEXT}\n\nzebra", add_tags="private", title=title)
     assert "synced while public" in a.sync().warnings[-1]
@@ -42,7 +43,7 @@ def test_with_no_key_a_note_leaves_the_remote_and_each_device_keeps_it_private(a
     assert not has_leaked(remote)
 
 
-@pytest.mark.parametrize("is_sent_first", [True, False])
+@pytest.mark.parametrize("is_sent_first", first_by_default(True, False))
 def test_an_edit_made_meanwhile_is_kept_and_is_private(a, b, remote, plan, is_sent_first):
     a.update("Plan", add_tags="private")
     b.append("Plan", "four")
@@ -53,6 +54,7 @@ def test_an_edit_made_meanwhile_is_kept_and_is_private(a, b, remote, plan, is_se
     assert files_at(remote) == {".gitignore"}
 
 
+@pytest.mark.slow
 def test_a_device_that_was_away_keeps_the_last_public_version(a, b, plan):
     a.append("Plan", "four")
     a.sync()
@@ -61,6 +63,7 @@ def test_a_device_that_was_away_keeps_the_last_public_version(a, b, plan):
     assert b.show("Plan").content == f"{TEXT}\n\nfour"
 
 
+@pytest.mark.slow
 def test_a_device_that_lost_its_repository_and_state_does_not_publish_the_note_again(a, b, remote, plan):
     a.update("Plan", add_tags="private")
     a.sync()
@@ -71,6 +74,7 @@ def test_a_device_that_lost_its_repository_and_state_does_not_publish_the_note_a
     assert files_at(remote) == {".gitignore"}
 
 
+@pytest.mark.slow
 def test_a_folder_that_is_moved_into_the_private_one_stays_on_the_other_device(a, b, remote):
     for number in range(25):
         a.write(f"Health/{number}.md", f"visit {number}\n")
@@ -97,6 +101,7 @@ def test_the_pictures_and_parked_versions_of_a_note_go_with_it(a, b, remote):
     assert set(a.files()) == set(b.files()) == before
 
 
+@pytest.mark.slow
 def test_once_there_is_a_key_the_copies_become_one_note_again(a, b, plan):
     a.update("Plan", content="zebra\n\ntwo\n\nthree", add_tags="private")
     settle(a, b)
@@ -132,7 +137,7 @@ def test_a_device_with_no_key_does_not_publish_its_edit_of_a_note_that_was_encry
 def test_in_strict_mode_with_no_key_no_private_copy_is_made(a, b, plan):
     a.update("Plan", add_tags="private")
     a.sync()
-    assert b.cli("sync", env={"SECONDBRAIN_REQUIRE_ENCRYPTION": "1"}).returncode == 0
+    assert b.run_command("sync", env={"SECONDBRAIN_REQUIRE_ENCRYPTION": "1"}).returncode == 0
     assert set(b.files()) == {".gitignore"}
 
 
@@ -145,6 +150,7 @@ def test_a_private_note_that_another_program_pushed_leaves_the_latest_commit(a, 
     assert is_private(a, "Plan")
 
 
+@pytest.mark.slow
 def test_an_edit_by_a_program_that_knows_nothing_of_the_mark_is_merged_and_withdrawn(a, b, remote, plan):
     a.update("Plan", content="zebra\n\ntwo\n\nthree", add_tags="private")
     a.sync()
@@ -172,7 +178,7 @@ def test_a_private_note_that_an_earlier_release_sent_stays_until_it_is_edited(a,
     assert files_at(remote) == {".gitignore"}
 
 
-@pytest.mark.parametrize("is_edited", [False, True])
+@pytest.mark.parametrize("is_edited", first_by_default(True, False))
 def test_a_hard_delete_takes_the_private_copies_that_no_one_edited(a, b, plan, is_edited):
     a.update("Plan", add_tags="private")
     settle(a, b)
@@ -184,6 +190,7 @@ def test_a_hard_delete_takes_the_private_copies_that_no_one_edited(a, b, plan, i
 
 
 @pytest.mark.parametrize("has_key", [True, False])
+@pytest.mark.slow
 def test_a_note_is_public_again_only_where_the_user_takes_the_mark_off(a, b, remote, plan, has_key):
     if has_key:
         a.crypto_init()
@@ -203,8 +210,8 @@ def test_a_note_is_public_again_only_where_the_user_takes_the_mark_off(a, b, rem
     assert (files_at(remote), b.sync().warnings) == ({".gitignore", "Plan.md"}, [])
 
 
-@pytest.mark.parametrize("head", ["", "---\nsb_id: {id}\n---\n", "---\nsb_id: another\n---\n"])
-@pytest.mark.parametrize("way", ["beside it", "at once", "in two steps", "as a hard delete"])
+@pytest.mark.parametrize("head", first_by_default("", "---\nsb_id: {id}\n---\n", "---\nsb_id: another\n---\n"))
+@pytest.mark.parametrize("way", first_by_default("in two steps", "beside it", "at once", "as a hard delete"))
 def test_what_is_written_where_a_remote_put_a_public_note_is_not_sent_in_the_clear(a, remote, tmp_path, head, way):
     def push(message="Change"):
         git(clone, "add", "-A")
@@ -214,7 +221,8 @@ def test_what_is_written_where_a_remote_put_a_public_note_is_not_sent_in_the_cle
     a.crypto_init()
     note = a.add("Diary", "text", tags="private")
     a.sync()
-    git(tmp_path, "clone", "-q", remote, clone := tmp_path / "clone")
+    clone = tmp_path / "clone"
+    git(tmp_path, "clone", "-q", remote, clone)
     blob = git(clone, "rev-parse", f"HEAD:private/{note.id}.md").decode()
     if way != "beside it":
         shutil.rmtree(clone / "private")

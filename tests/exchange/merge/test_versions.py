@@ -5,18 +5,18 @@ import pytest
 from devices import settle
 from secondbrain.core.hashing import content_hash
 from secondbrain.exchange.merge import moved_notes
-from secondbrain.exchange.merge.versions import successors, version_of
+from secondbrain.exchange.merge.versions import find_successors, make_version
 from secondbrain.storage.bundle.key_file import Keys
 
 TEMPLATE = "Mood:\nSleep:\nWeather:\nFood:\n"
 
 
 def versions(files):
-    return [version_of(Keys("none"), path, content_hash(text.encode()), text.encode) for path, text in files.items()]
+    return [make_version(Keys("none"), path, content_hash(text.encode()), text.encode) for path, text in files.items()]
 
 
 def pairs(old, new):
-    return {path: version.file for path, version in successors(versions(old), versions(new)).items()}
+    return {path: version.file for path, version in find_successors(versions(old), versions(new)).items()}
 
 
 @pytest.mark.parametrize(
@@ -52,6 +52,7 @@ def test_notes_from_one_template_are_compared_with_few_others(monkeypatch):
     assert len(pairs(old, new)) == len(compared) == 300
 
 
+@pytest.mark.slow
 def test_an_edit_follows_a_large_folder_that_an_editor_renamed(a, b):
     def write_folder(name):
         for number in range(201):

@@ -3,12 +3,13 @@
 import pytest
 
 from devices import files_at, settle
+from exchange.sync.cases import first_by_default
 from secondbrain import AmbiguousError, NotFoundError
 
 TEXT = "First.\n\nSecond.\n\nThird."
 
 
-@pytest.fixture(params=["ours", "foreign", "encrypted"])
+@pytest.fixture(params=first_by_default("ours", "foreign", "encrypted"))
 def plan(request, a, b):
     """A note titled Plan that both devices have."""
     if request.param == "foreign":
@@ -16,7 +17,8 @@ def plan(request, a, b):
     elif request.param == "ours":
         a.add("Plan", TEXT)
     else:
-        a.crypto_init(), b.take_key_of(a)
+        a.crypto_init()
+        b.take_key_of(a)
         a.add("Plan", TEXT, set={"sb_private": True})
     settle(a, b)
 
@@ -30,7 +32,8 @@ def conflicts(device):
 
 
 def test_edits_of_different_paragraphs_make_one_note(a, b, plan):
-    edit(a, "First", "1st"), edit(b, "Third", "3rd")
+    edit(a, "First", "1st")
+    edit(b, "Third", "3rd")
     a.sync()
     assert b.sync()[:5] == (1, 1, 1, 0, 0)
     a.sync()
@@ -38,19 +41,24 @@ def test_edits_of_different_paragraphs_make_one_note(a, b, plan):
     assert a.show("Plan").content == "1st.\n\nSecond.\n\n3rd."
 
 
+@pytest.mark.slow
 def test_two_appends_and_two_retags_are_all_kept(a, b, plan):
-    a.update("Plan", tags=["old", "kept"]), settle(a, b)
-    a.append("Plan", "From A."), a.update("Plan", add_tags="a", remove_tags="old")
-    b.append("Plan", "From B."), b.update("Plan", add_tags="b")
+    a.update("Plan", tags=["old", "kept"])
+    settle(a, b)
+    a.append("Plan", "From A.")
+    a.update("Plan", add_tags="a", remove_tags="old")
+    b.append("Plan", "From B.")
+    b.update("Plan", add_tags="b")
     settle(a, b)
     note = a.show("Plan")
     assert sorted(note.content.split("\n\n")[3:]) == ["From A.", "From B."]
     assert (sorted(note.tags), conflicts(a)) == (["a", "b", "kept"], [])
 
 
-@pytest.mark.parametrize("renamer_first", [True, False])
+@pytest.mark.parametrize("renamer_first", first_by_default(True, False))
 def test_an_edit_follows_a_rename(a, b, plan, renamer_first):
-    a.update("Plan", title="Roadmap", collection="Work"), edit(a, "First", "1st", "Roadmap")
+    a.update("Plan", title="Roadmap", collection="Work")
+    edit(a, "First", "1st", "Roadmap")
     edit(b, "Third", "3rd")
     settle(*((a, b) if renamer_first else (b, a)))
     assert b.found("second") == ["Work/Roadmap.md"]
@@ -58,36 +66,43 @@ def test_an_edit_follows_a_rename(a, b, plan, renamer_first):
 
 
 def test_a_move_and_a_rename_both_hold(a, b, plan):
-    a.update("Plan", collection="Work"), b.rename("Plan", "Roadmap")
+    a.update("Plan", collection="Work")
+    b.rename("Plan", "Roadmap")
     settle(a, b)
     assert a.found("second") == ["Work/Roadmap.md"]
 
 
-@pytest.mark.parametrize("hard", [False, True])
-@pytest.mark.parametrize("deleter_first", [True, False])
+@pytest.mark.parametrize("hard", first_by_default(False, True))
+@pytest.mark.parametrize("deleter_first", first_by_default(True, False))
 def test_an_edit_beats_a_deletion(a, b, plan, hard, deleter_first):
-    a.delete("Plan", hard=hard), b.append("Plan", "Still needed.")
+    a.delete("Plan", hard=hard)
+    b.append("Plan", "Still needed.")
     settle(*((a, b) if deleter_first else (b, a)))
     assert a.show("Plan").content == TEXT + "\n\nStill needed."
     assert "sb_deleted" not in a.show("Plan").metadata
     assert a.list(deleted=True, private=True).results == []
 
 
+@pytest.mark.slow
 def test_a_deletion_alone_reaches_the_other_device_and_can_be_restored_there(a, b, plan):
-    a.delete("Plan"), settle(a, b)
+    a.delete("Plan")
+    settle(a, b)
     assert b.found("second") == []
-    b.restore("Plan"), settle(b, a)
+    b.restore("Plan")
+    settle(b, a)
     assert a.found("second") == ["Plan.md"]
 
 
+@pytest.mark.slow
 def test_a_note_in_conflict_twice_keeps_every_version(a, b, plan):
     for one, other in (("Anna", "Boris"), ("Carla", "Dmitri")):
         second = a.show("Plan").content.split("\n\n")[1]
-        edit(a, second, one), edit(b, second, other)
+        edit(a, second, one)
+        edit(b, second, other)
         a.sync()
-        done = b.cli("sync")
+        done = b.run_command("sync")
         assert (done.returncode, "brain conflicts" in done.stderr) == (3, True)
-        assert a.cli("sync").returncode == 0
+        assert a.run_command("sync").returncode == 0
     parked = [a.show(conflict.parked).content for conflict in conflicts(a)]
     assert len(parked) == 2
     assert all(name in " ".join([*parked, a.show("Plan").content]) for name in ("Carla", "Dmitri"))
@@ -97,16 +112,19 @@ def test_a_note_in_conflict_twice_keeps_every_version(a, b, plan):
     assert "conflict" not in a.resolve("Plan", keep="current").flags
 
 
-@pytest.mark.parametrize("keep", ["current", "parked", "both"])
+@pytest.mark.parametrize("keep", first_by_default("current", "parked", "both"))
 def test_resolving_keeps_what_was_asked_and_every_edit_that_did_not_clash(a, b, plan, keep):
-    edit(a, "Second", "Anna"), edit(b, "Second", "Boris"), b.append("Plan", "Extra.")
+    edit(a, "Second", "Anna")
+    edit(b, "Second", "Boris")
+    b.append("Plan", "Extra.")
     settle(a, b)
     current = "Anna" if "Anna" in a.show("Plan").content else "Boris"
     parked = ({"Anna", "Boris"} - {current}).pop()
     assert f"-{current}.\n+{parked}." in conflicts(a)[0].diff
     a.rename("Plan", "Roadmap")
     assert "conflict" in a.show("Roadmap").flags
-    a.resolve("Roadmap", keep=keep), settle(a, b)
+    a.resolve("Roadmap", keep=keep)
+    settle(a, b)
     wanted = {"current": f"{current}.", "parked": f"{parked}.", "both": f"{current}.\n{parked}."}[keep]
     assert b.found("first") == ["Roadmap.md"]
     assert (b.show("Roadmap.md").title, conflicts(b)) == ("Roadmap", [])
@@ -116,7 +134,8 @@ def test_resolving_keeps_what_was_asked_and_every_edit_that_did_not_clash(a, b, 
 
 
 def test_keeping_both_makes_two_notes_if_a_field_clashes(a, b, plan):
-    a.update("Plan", set={"owner": "Anna"}), b.update("Plan", set={"owner": "Boris"})
+    a.update("Plan", set={"owner": "Anna"})
+    b.update("Plan", set={"owner": "Boris"})
     settle(a, b)
     a.resolve("Plan", keep="both")
     notes = [a.show(path) for path in a.found("second")]
@@ -124,8 +143,10 @@ def test_keeping_both_makes_two_notes_if_a_field_clashes(a, b, plan):
     assert len({note.id for note in notes}) == 2
 
 
+@pytest.mark.slow
 def test_a_parked_version_outlives_its_note(a, b, plan):
-    edit(a, "Second", "Anna"), edit(b, "Second", "Boris")
+    edit(a, "Second", "Anna")
+    edit(b, "Second", "Boris")
     settle(a, b)
     a.delete("Plan")
     (conflict,) = conflicts(a)
@@ -134,16 +155,18 @@ def test_a_parked_version_outlives_its_note(a, b, plan):
 
 
 def test_a_pull_can_be_undone_and_the_undo_is_synced(a, b, plan):
-    edit(a, "First", "1st"), settle(a, b)
+    edit(a, "First", "1st")
+    settle(a, b)
     b.undo(b.log().results[0].id)
     settle(b, a)
     assert a.show("Plan").content == TEXT
 
 
-@pytest.mark.parametrize("tags", [[], ["private"]])
-@pytest.mark.parametrize("title", ["Standup", "standup"])
+@pytest.mark.parametrize("tags", first_by_default([], ["private"]))
+@pytest.mark.parametrize("title", first_by_default("Standup", "standup"))
 def test_two_new_notes_of_one_title_stay_two(a, b, tags, title):
-    a.crypto_init(), b.take_key_of(a)
+    a.crypto_init()
+    b.take_key_of(a)
     a.add("Standup", "Monday alpha", collection="Client Work", tags=tags)
     b.add(title, "Tuesday beta", collection="Client Work", tags=tags)
     settle(a, b)
@@ -152,25 +175,35 @@ def test_two_new_notes_of_one_title_stay_two(a, b, tags, title):
     assert {first.lower(), second.lower()} == {"client work/standup.md", "client work/standup (2).md"}
 
 
+@pytest.mark.slow
 def test_two_notes_made_by_copying_one_stay_two(a, b):
-    a.add("Template", "Agenda"), settle(a, b)
+    a.add("Template", "Agenda")
+    settle(a, b)
     a.write("Monday.md", a.read("Template.md").replace("Agenda", "alpha"))
     b.write("Tuesday.md", b.read("Template.md").replace("Agenda", "beta"))
     settle(a, b)
     assert (a.found("alpha"), a.found("beta")) == (["Monday.md"], ["Tuesday.md"])
 
 
+@pytest.mark.slow
 def test_two_notes_may_swap_names_while_both_are_edited(a, b):
-    a.add("One", "first"), a.add("Two", "second"), settle(a, b)
-    a.rename("One", "Spare"), a.rename("Two", "One"), a.rename("Spare", "Two")
-    b.append("One", "alpha"), b.append("Two", "beta")
+    a.add("One", "first")
+    a.add("Two", "second")
+    settle(a, b)
+    a.rename("One", "Spare")
+    a.rename("Two", "One")
+    a.rename("Spare", "Two")
+    b.append("One", "alpha")
+    b.append("Two", "beta")
     settle(a, b)
     assert (a.show("Two.md").content, a.show("One.md").content) == ("first\n\nalpha", "second\n\nbeta")
 
 
 def test_both_versions_of_an_attachment_are_kept(a, b, remote):
-    a.write("pic.png", b"\0base"), settle(a, b)
-    a.write("pic.png", b"\0a"), b.write("pic.png", b"\0b")
+    a.write("pic.png", b"\0base")
+    settle(a, b)
+    a.write("pic.png", b"\0a")
+    b.write("pic.png", b"\0b")
     a.sync()
     report = b.sync()
     (parked,) = files_at(remote) - {".gitignore", "pic.png"}
@@ -187,10 +220,11 @@ def test_both_versions_of_an_attachment_are_kept(a, b, remote):
     [("current", {"pic": b"won"}), ("parked", {"pic": b"lost"}), ("both", {"pic": b"won", "pic (2)": b"lost"})],
 )
 def test_resolve_settles_a_parked_attachment_and_can_be_undone(a, named, keep, left):
-    a.write("Art/pic.png", "won"), a.write("Art/pic.1a2b3c4d.conflict.png", "lost")
+    a.write("Art/pic.png", "won")
+    a.write("Art/pic.1a2b3c4d.conflict.png", "lost")
     before = a.files()
     assert "brain resolve" in a.conflicts().warnings[0]
-    done = a.cli("resolve", named, "--keep", keep)
+    done = a.run_command("resolve", named, "--keep", keep)
     assert (done.returncode, "Art/pic.png" in done.stdout, a.conflicts().warnings) == (0, True, [])
     assert a.files() == {f"Art/{stem}.png": data for stem, data in left.items()}
     a.undo(a.log().results[0].id)
@@ -199,18 +233,21 @@ def test_resolve_settles_a_parked_attachment_and_can_be_undone(a, named, keep, l
 
 def test_resolve_settles_a_parked_file_with_no_suffix_or_too_large_to_read_and_never_guesses(a, monkeypatch):
     monkeypatch.setattr("secondbrain.core.limits.NOTE_BYTES", 20)
-    a.write("Long.md", "short"), a.write("Long.1a2b3c4d.conflict.md", "word " * 5)
-    a.write("Makefile.1a2b3c4d.conflict", "one"), a.write("Makefile.2a2b3c4d.conflict", "two")
+    a.write("Long.md", "short")
+    a.write("Long.1a2b3c4d.conflict.md", "word " * 5)
+    a.write("Makefile.1a2b3c4d.conflict", "one")
+    a.write("Makefile.2a2b3c4d.conflict", "two")
     a.resolve("Long.1a2b3c4d.conflict.md", keep="current")
-    assert "has 2 parked versions" in a.cli("resolve", "Makefile", "--keep", "parked").stderr
-    assert "no hash" in a.cli("resolve", "Makefile", "--keep", "current", "--if-match", "0" * 64).stderr
+    assert "has 2 parked versions" in a.run_command("resolve", "Makefile", "--keep", "parked").stderr
+    assert "no hash" in a.run_command("resolve", "Makefile", "--keep", "current", "--if-match", "0" * 64).stderr
     a.resolve("Makefile", keep="both")
     assert a.files() == {"Long.md": b"short", "Makefile": b"one", "Makefile (2)": b"two"}
 
 
 def test_conflicts_names_a_parked_version_that_is_too_large_unless_it_is_private(a, monkeypatch):
     monkeypatch.setattr("secondbrain.core.limits.NOTE_BYTES", 20)
-    a.write("Long.1a2b3c4d.conflict.md", "word " * 5), a.write("Diary.1a2b3c4d.conflict.md", "#private " * 5)
+    a.write("Long.1a2b3c4d.conflict.md", "word " * 5)
+    a.write("Diary.1a2b3c4d.conflict.md", "#private " * 5)
     assert "are parked: Long.1a2b3c4d.conflict.md." in str(a.conflicts().warnings)
     assert "are parked: Diary.1a2b3c4d.conflict.md, Long" in str(a.conflicts(private=True).warnings)
 
@@ -221,7 +258,9 @@ def test_a_pull_touches_and_indexes_only_what_changed(a, b):
     a.write("Moved/Only.md", "only")
     settle(a, b)
     before = {path: (b.vault / path).stat().st_ino for path in b.files()}
-    a.write("Old/3.md", "changed"), a.update("Only", collection="Old"), a.sync()
+    a.write("Old/3.md", "changed")
+    a.update("Only", collection="Old")
+    a.sync()
     b.sync()
     assert sorted(b.brain._store.index_updater.updated) == ["Old/3.md", "Old/Only.md"]
     assert [path for path in b.files() if before.get(path, 0) not in (0, (b.vault / path).stat().st_ino)] == [
@@ -230,8 +269,10 @@ def test_a_pull_touches_and_indexes_only_what_changed(a, b):
     assert not (b.vault / "Moved").exists()
 
 
+@pytest.mark.slow
 def test_an_edit_of_a_fact_that_was_superseded_meanwhile_stays_with_the_old_fact(a, b, plan):
-    a.supersede("Plan", "Something else."), edit(b, "Third", "3rd")
+    a.supersede("Plan", "Something else.")
+    edit(b, "Third", "3rd")
     settle(a, b)
     assert [a.show(fact.id).content for fact in a.show("Plan").chain] == [
         "First.\n\nSecond.\n\n3rd.",
@@ -239,8 +280,10 @@ def test_an_edit_of_a_fact_that_was_superseded_meanwhile_stays_with_the_old_fact
     ]
 
 
+@pytest.mark.slow
 def test_two_devices_that_supersede_one_fact_make_a_fork_and_no_conflict(a, b, plan):
-    a.supersede("Plan", "Alpha.", valid_from="2025-02-01"), b.supersede("Plan", "Beta.", valid_from="2025-01-01")
+    a.supersede("Plan", "Alpha.", valid_from="2025-02-01")
+    b.supersede("Plan", "Beta.", valid_from="2025-01-01")
     settle(a, b)
     assert (conflicts(a), "which is a fork" in a.stats().warnings[0]) == ([], True)
     assert a.show("Plan.md").chain[0].valid_to.startswith("2025-01-01")

@@ -1,4 +1,4 @@
-"""What sync will not do, and remotes that fail. Every server here is the test's own, on loopback."""
+"""Sync refuses dangerous changes, and explains remotes that fail. Every server is the test's own, on loopback."""
 
 import http.server
 import os
@@ -9,6 +9,7 @@ import threading
 import pytest
 
 from devices import every_object, files_at, git, settle
+from exchange.sync.cases import first_by_default
 from secondbrain import RefusedError, RemoteError
 from secondbrain.exchange.sync.remote import Remote
 from support import write
@@ -16,19 +17,24 @@ from support import write
 
 @pytest.fixture
 def clone(a, remote, tmp_path):
-    """Someone who uses git by hand."""
-    a.write("Note.md", "text\n"), a.sync()
+    """Return a plain git clone of the remote, as someone who uses git by hand has."""
+    a.write("Note.md", "text\n")
+    a.sync()
     git(tmp_path, "clone", "-q", remote, "clone")
     return tmp_path / "clone"
 
 
 def push(clone):
-    git(clone, "add", "-Af"), git(clone, "commit", "-qm", "By hand"), git(clone, "push", "-q")
+    git(clone, "add", "-Af")
+    git(clone, "commit", "-qm", "By hand")
+    git(clone, "push", "-q")
 
 
 def test_a_merge_in_progress_is_refused(a, clone):
-    write(clone, "Note.md", "theirs\n"), push(clone)
-    a.write("Note.md", "mine\n"), a.git("commit", "-qam", "Mine")
+    write(clone, "Note.md", "theirs\n")
+    push(clone)
+    a.write("Note.md", "mine\n")
+    a.git("commit", "-qam", "Mine")
     a.git("pull", "--no-rebase", check=False)
     with pytest.raises(RefusedError, match="merge --abort"):
         a.sync()
@@ -43,21 +49,27 @@ def test_a_detached_head_is_refused(a, clone):
 
 
 def test_an_incoming_symbolic_link_is_refused_until_it_is_removed(a, clone):
-    (clone / "Link.md").symlink_to("../outside"), write(clone, "New.md", "new"), push(clone)
+    (clone / "Link.md").symlink_to("../outside")
+    write(clone, "New.md", "new")
+    push(clone)
     before = a.files()
     with pytest.raises(RefusedError, match=r"symbolic link, Link\.md.*git rm"):
         a.sync()
     assert a.files() == before
-    (clone / "Link.md").unlink(), push(clone)
+    (clone / "Link.md").unlink()
+    push(clone)
     assert a.sync().pulled == 1
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows cannot make these")
 @pytest.mark.parametrize(
-    "path", ["LaTeX \\\\ breaks.md", "git~2/Note.md", pytest.param("d/" * 201 + "x.md", id="deep")]
+    "path",
+    first_by_default("LaTeX \\\\ breaks.md", "git~2/Note.md", "d/" * 201 + "x.md"),
+    ids=["backslash", "short name", "deep"],
 )
 def test_what_other_devices_would_refuse_is_not_sent(a, b, path):
-    a.write(path, "odd"), a.write("Plan.md", "plain")
+    a.write(path, "odd")
+    a.write("Plan.md", "plain")
     assert any(warning.startswith(f"{path} was not sent") for warning in a.sync().warnings)
     b.sync()
     assert set(b.files()) == {".gitignore", "Plan.md"}
@@ -65,29 +77,34 @@ def test_what_other_devices_would_refuse_is_not_sent(a, b, path):
 
 def test_nothing_is_pulled_into_our_own_state_or_over_a_devices_secrets(a, clone):
     a.write(".env", "PASSWORD=mine")
-    write(clone, ".env", "PASSWORD=theirs"), push(clone)
+    write(clone, ".env", "PASSWORD=theirs")
+    push(clone)
     assert (a.sync().pushed, a.read(".env")) == (0, "PASSWORD=mine")
-    write(clone, ".secondbrain/journal", "x"), push(clone)
+    write(clone, ".secondbrain/journal", "x")
+    push(clone)
     with pytest.raises(RefusedError, match="no place for a file"):
         a.sync()
 
 
 def test_a_file_that_git_ignores_is_neither_overwritten_nor_sent(a, clone):
-    write(a.vault, ".git/info/exclude", "Draft.md\n"), a.write("Draft.md", "mine")
-    write(clone, "Draft.md", "theirs"), push(clone)
+    write(a.vault, ".git/info/exclude", "Draft.md\n")
+    a.write("Draft.md", "mine")
+    write(clone, "Draft.md", "theirs")
+    push(clone)
     with pytest.raises(RefusedError, match="git ignores"):
         a.sync()
     assert a.read("Draft.md") == "mine"
 
 
 def test_a_file_with_a_git_filter_is_not_sent_unfiltered(a, remote):
-    a.write(".gitattributes", "*.md filter=git-crypt\n"), a.write("Note.md", "text")
+    a.write(".gitattributes", "*.md filter=git-crypt\n")
+    a.write("Note.md", "text")
     with pytest.raises(RefusedError, match="git filter"):
         a.sync()
     assert git(remote, "branch") == b""
 
 
-@pytest.mark.parametrize(("notes", "deleted"), [(8, 6), (100, 21)])
+@pytest.mark.parametrize(("notes", "deleted"), first_by_default((8, 6), (100, 21)))
 def test_a_mass_deletion_is_confirmed_on_each_side(a, b, remote, notes, deleted):
     for number in range(notes):
         a.write(f"{'Gone' if number < deleted else 'Kept'}/{number}.md", f"note {number}")
@@ -101,23 +118,31 @@ def test_a_mass_deletion_is_confirmed_on_each_side(a, b, remote, notes, deleted)
     assert len(b.files()) == len(files_at(remote)) == notes - deleted + 1
 
 
+@pytest.mark.slow
 def test_moving_trashing_or_encrypting_many_notes_is_no_mass_deletion(a, b):
     for number in range(25):
         a.write(f"Old/{number}.md", f"note {number}")
     settle(a, b)
-    (a.vault / "Old").rename(a.vault / ".trash"), settle(a, b)
-    (a.vault / ".trash").rename(a.vault / "New"), settle(a, b)
+    (a.vault / "Old").rename(a.vault / ".trash")
+    settle(a, b)
+    (a.vault / ".trash").rename(a.vault / "New")
+    settle(a, b)
     for number in range(25):
         a.write(f"New/{number}.md", f"note {number} #private")
-    a.crypto_init(), a.crypto_seal(), settle(a, b)
+    a.crypto_init()
+    a.crypto_seal()
+    settle(a, b)
     assert a.files() == b.files()
 
 
 def test_history_that_was_taken_out_of_the_remote_is_not_pushed_back(a, clone, remote):
-    write(clone, "Leak.md", "zebra"), push(clone)
-    (clone / "Leak.md").unlink(), push(clone)
+    write(clone, "Leak.md", "zebra")
+    push(clone)
+    (clone / "Leak.md").unlink()
+    push(clone)
     a.sync()
-    git(clone, "reset", "-q", "--hard", "HEAD~2"), git(clone, "push", "-qf")
+    git(clone, "reset", "-q", "--hard", "HEAD~2")
+    git(clone, "push", "-qf")
     a.write("New.md", "new")
     with pytest.raises(RefusedError, match=r"rewritten.*--squash"):
         a.sync()
@@ -128,8 +153,10 @@ def test_history_that_was_taken_out_of_the_remote_is_not_pushed_back(a, clone, r
 
 
 def test_a_push_that_loses_a_race_is_merged_and_made_again(a, b, monkeypatch):
-    a.write("Note.md", "one\n\ntwo\n"), settle(a, b)
-    a.replace("Note.md", "one", "ONE"), b.replace("Note.md", "two", "TWO")
+    a.write("Note.md", "one\n\ntwo\n")
+    settle(a, b)
+    a.replace("Note.md", "one", "ONE")
+    b.replace("Note.md", "two", "TWO")
     real = Remote.push
 
     def late(remote, commit):
@@ -144,7 +171,8 @@ def test_a_push_that_loses_a_race_is_merged_and_made_again(a, b, monkeypatch):
 
 
 def test_a_rejected_push_is_an_error_that_says_what_was_pulled(a, clone, remote):
-    write(clone, "New.md", "new"), push(clone)
+    write(clone, "New.md", "new")
+    push(clone)
     write(remote, "hooks/pre-receive", "#!/bin/sh\necho 'quota is full' >&2\nexit 1\n").chmod(0o755)
     a.write("Mine.md", "mine")
     with pytest.raises(RemoteError, match=r"merged here, but yours are not sent.*quota is full"):
@@ -160,12 +188,13 @@ def listener():
         yield server
 
 
-def sync_with(device, address):
-    """As an agent would: a new process. No proxy is in the way."""
-    device.write("Note.md", "text"), device.sync()
+def sync_with(device, address, timeout="60"):
+    """Sync with this address in a new process and with no proxy, expect a failure, and return its message."""
+    device.write("Note.md", "text")
+    device.sync()
     device.git("remote", "set-url", "origin", address)
     device.write("Note.md", "more")
-    done = device.cli("sync", env={"SECONDBRAIN_SYNC_TIMEOUT": "1.5", "no_proxy": "*", "NO_PROXY": "*"})
+    done = device.cli("sync", env={"SECONDBRAIN_SYNC_TIMEOUT": timeout, "no_proxy": "*", "NO_PROXY": "*"})
     assert (done.returncode, done.stdout, device.read("Note.md")) == (1, "", "more")
     return done.stderr
 
@@ -174,13 +203,14 @@ def test_being_offline_is_an_error(a, listener):
     assert "Check the address and the network" in sync_with(a, f"http://127.0.0.1:{listener.getsockname()[1]}/r.git")
 
 
-@pytest.mark.parametrize("scheme", ["http", "git"])
+@pytest.mark.parametrize("scheme", first_by_default("http", "git"))
 def test_a_remote_that_hangs_is_given_up(a, listener, scheme):
     listener.listen()
-    assert "has not answered for 1.5 s" in sync_with(a, f"{scheme}://127.0.0.1:{listener.getsockname()[1]}/r.git")
+    address = f"{scheme}://127.0.0.1:{listener.getsockname()[1]}/r.git"
+    assert "has not answered for 0.5 s" in sync_with(a, address, timeout="0.5")
 
 
-@pytest.mark.parametrize("credentials", ["", "me:hunter2@"])
+@pytest.mark.parametrize("credentials", first_by_default("me:hunter2@", ""))
 def test_refused_credentials_are_never_asked_for_or_shown(a, credentials, tmp_path, monkeypatch):
     class Refusing(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
@@ -191,8 +221,10 @@ def test_refused_credentials_are_never_asked_for_or_shown(a, credentials, tmp_pa
         def log_message(self, *_):
             pass
 
-    asker = write(tmp_path, "ask", f"#!/bin/sh\ntouch {tmp_path}/asked\n")
-    asker.chmod(0o755), monkeypatch.setenv("GIT_ASKPASS", str(asker)), monkeypatch.setenv("SSH_ASKPASS", str(asker))
+    password_prompt = write(tmp_path, "ask", f"#!/bin/sh\ntouch {tmp_path}/asked\n")
+    password_prompt.chmod(0o755)
+    monkeypatch.setenv("GIT_ASKPASS", str(password_prompt))
+    monkeypatch.setenv("SSH_ASKPASS", str(password_prompt))
     with http.server.HTTPServer(("127.0.0.1", 0), Refusing) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         try:
@@ -204,9 +236,10 @@ def test_refused_credentials_are_never_asked_for_or_shown(a, credentials, tmp_pa
     assert not (tmp_path / "asked").exists()
 
 
-@pytest.mark.parametrize("place", ["", "settings"])
+@pytest.mark.parametrize("place", first_by_default("", "settings"))
 def test_a_home_in_the_bundle_is_not_synced(a, remote, place):
-    a.write("Note.md", "text"), a.write(os.path.join(place, "history/Chat.md"), "what was said")
-    done = a.cli("sync", remote, env={"SECONDBRAIN_HOME": str(a.vault / place)})
+    a.write("Note.md", "text")
+    a.write(os.path.join(place, "history/Chat.md"), "what was said")
+    done = a.run_command("sync", remote, env={"SECONDBRAIN_HOME": str(a.vault / place)})
     assert (done.returncode, "lies in the Bundle" in done.stderr, every_object(remote)) == (1, True, b"")
-    assert a.cli("sync", remote, env={"SECONDBRAIN_HOME": str(a.vault / ".secondbrain/home")}).returncode == 0
+    assert a.run_command("sync", remote, env={"SECONDBRAIN_HOME": str(a.vault / ".secondbrain/home")}).returncode == 0

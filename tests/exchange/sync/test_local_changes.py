@@ -6,6 +6,7 @@ import pytest
 
 from devices import every_object, files_at, settle
 from exchange.ingest.documents import PICTURE
+from exchange.sync.cases import first_by_default
 from secondbrain import RefusedError
 
 KEY = "sk_live_" + "4eC39HqLyjWDarjtT1zdp7dc"
@@ -36,7 +37,7 @@ def test_a_file_is_judged_by_what_it_holds_and_not_by_its_name(a, b, remote):
     assert (a.files()["Talk.key"], "Mongo.db/schema.png" in a.files()) == (b"PK\3\4\0more slides", False)
 
 
-@pytest.mark.parametrize("is_first", [True, False])
+@pytest.mark.parametrize("is_first", first_by_default(True, False))
 def test_a_rule_of_the_users_own_holds_though_it_is_one_of_ours_too(a, remote, is_first):
     if not is_first:
         a.sync()
@@ -46,7 +47,7 @@ def test_a_rule_of_the_users_own_holds_though_it_is_one_of_ours_too(a, remote, i
     assert files_at(remote) == {".gitignore"}
 
 
-@pytest.mark.parametrize("own", [None, b"PK\3\4\0my own"])
+@pytest.mark.parametrize("own", first_by_default(None, b"PK\3\4\0my own"))
 def test_a_file_that_an_earlier_release_never_pulled_is_fetched_and_not_deleted(a, b, remote, own):
     a.write("Talk.key", ODD_NAMES["Talk.key"])
     settle(a, b)
@@ -61,16 +62,16 @@ def test_a_file_that_an_earlier_release_never_pulled_is_fetched_and_not_deleted(
 
 def test_a_file_with_a_credential_is_named_and_stays_until_it_is_allowed(a, remote):
     a.write(SETTINGS, f'{{"apiKey": "{KEY}"}}')
-    done = a.cli("sync", remote)
+    done = a.run_command("sync", remote)
     assert (done.returncode, "brain allow" in done.stderr, SETTINGS in done.stderr) == (3, True, True)
     assert KEY not in done.stderr
     assert not has_leaked(remote)
-    a.cli("allow", SETTINGS)
+    a.run_command("allow", SETTINGS)
     assert a.sync().held_back == 0
     assert SETTINGS in files_at(remote)
 
 
-@pytest.mark.parametrize("line", ["one", "three"], ids=["clash", "no clash"])
+@pytest.mark.parametrize("line", first_by_default("one", "three"), ids=["clash", "no clash"])
 def test_a_held_note_that_the_remote_edits_too_loses_nothing(a, b, remote, line):
     a.write("Setup.md", "one\n\ntwo\n\nthree\n\nfour\n")
     settle(a, b)
@@ -86,6 +87,7 @@ def test_a_held_note_that_the_remote_edits_too_loses_nothing(a, b, remote, line)
 
 
 @pytest.mark.parametrize("number", range(3))  # which version wins goes by their hashes
+@pytest.mark.slow
 def test_held_settings_that_the_remote_changes_too_stay_in_place(a, b, remote, number):
     a.write(SETTINGS, "{}")
     settle(a, b)
@@ -98,7 +100,7 @@ def test_held_settings_that_the_remote_changes_too_stay_in_place(a, b, remote, n
     assert not has_leaked(remote)
 
 
-@pytest.mark.parametrize("has_key", [False, True])
+@pytest.mark.parametrize("has_key", first_by_default(True, False))
 def test_a_picture_that_only_a_private_note_uses_never_leaves_in_the_clear(a, b, remote, has_key):
     if has_key:
         a.crypto_init()
@@ -109,7 +111,7 @@ def test_a_picture_that_only_a_private_note_uses_never_leaves_in_the_clear(a, b,
     assert len(files_at(remote)) == (3 if has_key else 1)
 
 
-@pytest.mark.parametrize("has_own", [False, True])
+@pytest.mark.parametrize("has_own", first_by_default(True, False))
 def test_a_public_note_that_arrives_does_not_claim_a_private_picture_of_the_same_name(a, b, remote, has_own):
     a.write("Diary.md", "![[image.png]] #private")
     a.write("image.png", PICTURE + b"zebra")
@@ -124,7 +126,9 @@ def test_a_public_note_that_arrives_does_not_claim_a_private_picture_of_the_same
 
 @pytest.mark.parametrize(
     ("path", "content"),
-    [(SETTINGS, f'{{"apiKey": "{KEY}"}}'), ("zebra.png", PICTURE), (".obsidian/workspace.json", '["Zebra diary.md"]')],
+    first_by_default(
+        (SETTINGS, f'{{"apiKey": "{KEY}"}}'), ("zebra.png", PICTURE), (".obsidian/workspace.json", '["Zebra diary.md"]')
+    ),
 )
 def test_the_commits_of_other_programs_pass_the_same_gate(a, remote, path, content):
     a.add("Zebra diary", "![[zebra.png]]", tags="private")
@@ -159,6 +163,7 @@ def test_what_an_editor_may_have_trashed_from_the_private_folder_stays(a, remote
 
 
 @pytest.mark.parametrize("text", ["One.", "Two.", "Three.", "Four."])
+@pytest.mark.slow
 def test_it_stays_when_another_device_trashes_a_note_of_its_name(a, b, remote, text):
     settle(a, b)
     (a.vault / "private").mkdir()

@@ -1,4 +1,4 @@
-"""What a restore refuses, and what it does to the destination."""
+"""A restore refuses damaged or unsafe snapshots, and loses nothing at the destination."""
 
 import hashlib
 import json
@@ -221,6 +221,7 @@ def test_names_that_only_linux_allows_come_back(brain, vault, local, dest):
     assert tree(dest) == tree(vault)
 
 
+@pytest.mark.slow
 def test_the_scripts_restore_to_a_new_machine_and_build_an_index_that_pairs_when_first_used(local, pushed, dest, home):
     shutil.rmtree(home / ".secondbrain")
     db = dest.parent / "new.db"

@@ -4,13 +4,14 @@ import pytest
 
 from devices import every_object, settle
 from exchange.ingest.documents import PICTURE
+from exchange.sync.cases import first_by_default
 
 
 def linked(device, ref):
     return [hit.path for hit in device.related(ref, private=True).results if hit.direction == "out"]
 
 
-@pytest.fixture(params=[1, -1], ids=["renamer first", "linker first"])
+@pytest.fixture(params=first_by_default(1, -1), ids=["renamer first", "linker first"])
 def meet(request, a, b):
     def sync_both():
         settle(*(a, b)[:: request.param])
@@ -19,7 +20,7 @@ def meet(request, a, b):
     return sync_both
 
 
-@pytest.mark.parametrize("is_foreign", [False, True])
+@pytest.mark.parametrize("is_foreign", first_by_default(False, True))
 def test_new_links_follow_a_rename_each_in_its_own_style(a, b, meet, is_foreign):
     if is_foreign:
         a.write("Plan.md", "text\n")
@@ -35,6 +36,7 @@ def test_new_links_follow_a_rename_each_in_its_own_style(a, b, meet, is_foreign)
     assert linked(b, "Old") == ["Work/Roadmap.md"]
 
 
+@pytest.mark.slow
 def test_a_link_means_the_note_that_its_writer_saw_though_another_has_the_name_now(a, b, meet):
     a.add("Plan", "the first")
     settle(a, b)
@@ -46,6 +48,7 @@ def test_a_link_means_the_note_that_its_writer_saw_though_another_has_the_name_n
     assert (linked(a, "From A"), linked(a, "From B")) == (["Plan.md"], ["Old plan.md"])
 
 
+@pytest.mark.slow
 def test_each_devices_links_follow_its_own_note_when_two_have_one_title(a, b, meet):
     for device, name in ((a, "alpha"), (b, "beta")):
         device.add("Standup", name)
@@ -64,6 +67,7 @@ def test_an_edit_of_a_line_whose_link_was_mended_is_no_conflict(a, b, meet):
     assert (a.read("Hub.md"), a.conflicts().results) == ("Do see [[Roadmap]] today.\n", [])
 
 
+@pytest.mark.slow
 def test_relative_links_follow_the_note_that_they_were_written_in(a, b, meet):
     a.write("Hub.md", "text\n")
     a.write("Plan.md", "plan\n")
@@ -85,6 +89,7 @@ def test_an_embed_and_an_edit_follow_a_picture_that_was_renamed(a, b, meet):
     assert "old.png" not in a.files()
 
 
+@pytest.mark.slow
 def test_a_link_to_a_deleted_note_is_left_as_it_is(a, b, meet):
     a.add("Plan", "text")
     settle(a, b)
