@@ -1,4 +1,4 @@
-"""Help pages, made from the registry."""
+"""Build the help pages from the registry of commands."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from secondbrain.registry import COMMANDS, command_named, subcommands
 from . import completion
 from .arguments import GLOBAL, OWN_COMMANDS, OWN_OPTIONS, params_of
 
+_COMMON = ("install", "add", "search", "show", "list", "update", "delete", "undo", "sync", "doctor")
 _START = (
     'add "Atlas storage" "Markdown is canonical; SQLite is rebuilt from it." --tags atlas',
     'search "why SQLite?"',
@@ -60,10 +61,12 @@ def _rows(params: Iterable[Param]) -> list[tuple[str, str]]:
 def _overview(style: Style) -> Iterator[str]:
     yield "second-brain: one memory for your agents, kept as Markdown files that you own."
     yield from ("", f"{style('Usage', 'bold')}  brain COMMAND [ARGUMENTS] [OPTIONS]")
+    width = max(map(len, COMMANDS))
+    yield from _section(style, "Start here", ((name, COMMANDS[name].summary) for name in _COMMON), width)
     for group in GROUPS:
         rows = [(command.name, command.summary) for command in COMMANDS.values() if command.group == group]
         rows += [(name, summary) for name, (listed_in, summary) in OWN_COMMANDS.items() if listed_in == group]
-        yield from _section(style, group, rows, width=max(map(len, COMMANDS)))
+        yield from _section(style, group, rows, width)
     yield from _section(style, "Options for every command", _rows(GLOBAL))
     yield from _examples(style, _START)
     yield from ("", "More on a command: brain COMMAND --help")
