@@ -1,4 +1,4 @@
-"""What the examples take for granted. Each thing is made once on a page, before the first one that needs it."""
+"""Create the notes, files and servers that examples assume, once on a page, before the first that needs them."""
 
 import json
 import os
@@ -13,7 +13,7 @@ from devices import Device, bare
 from exchange.ingest.documents import PICTURE, docx, paragraph, pdf
 from secondbrain import Brain
 from secondbrain.agents.history.capture_gaps import note_hooks
-from secondbrain.agents.history.memory_block import conversation_key
+from secondbrain.agents.history.conversation_key import conversation_key
 from secondbrain.core.config import Config
 from support import write
 
@@ -91,7 +91,7 @@ def _texts(reader):
     write(reader.folder, "memory.jsonl", '{"type": "entity", "name": "Acme", "entityType": "company"}\n')
 
 
-@given("ingest")
+@given("brain ingest")
 def _documents(reader):
     _needs("pdftotext")
     write(reader.folder, "report.pdf", pdf(["The weir holds."]))
@@ -118,7 +118,7 @@ def _tools(reader):
         write(reader.folder, name, json.dumps({"tools": [tool]}))
 
 
-@given("install")
+@given("install|brain hosts")
 def _hosts(reader):
     for folder in (".claude", ".codex", ".cline"):
         (reader.home / folder).mkdir(exist_ok=True)

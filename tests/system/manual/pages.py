@@ -7,6 +7,8 @@ from typing import NamedTuple
 from support import ROOT
 
 PAGES = sorted(path for pattern in ("*.md", "docs/**/*.md", "references/**/*.md") for path in ROOT.glob(pattern))
+# A pattern that missed a folder would leave its pages unchecked, and every test would still pass.
+assert len(PAGES) >= 55, f"Only {len(PAGES)} pages were found."
 
 
 class Example(NamedTuple):
@@ -19,7 +21,7 @@ def name_of(page):
 
 
 def blocks(page):
-    """The language and the text of each fenced block, in order."""
+    """Return the language and the text of each fenced block, in order."""
     found = re.findall(r"(?ms)^( *)```(\w*)\n(.*?)^\1```", page.read_text(encoding="utf-8"))
     return [(language, re.sub(f"(?m)^{margin}", "", text)) for margin, language, text in found]
 
@@ -35,12 +37,12 @@ def shell_examples(page):
 
 
 def python_blocks(page):
-    """Without those that are a piece of the package: `commands/test_adding.py` runs that in a copy of it."""
-    return [text for language, text in blocks(page) if language == "python" and not text.startswith("from .")]
+    """Return a page's Python examples, less the new command that `test_adding.py` runs in a copy of the package."""
+    return [text for language, text in blocks(page) if language == "python" and "COMMANDS +=" not in text]
 
 
 def programs(command):
-    """The words of each program that a command starts, without the variables that are set for it."""
+    """Return the words of each program that a command starts, without the variables that are set for it."""
     lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
     lexer.whitespace_split = True
     found = [[]]
@@ -53,7 +55,7 @@ def programs(command):
 
 
 def brain_arguments(words):
-    """What a program gives to our command line, or None if it is another program."""
+    """Return the arguments that a program gives to `brain`, or None if it is another program."""
     for start, implied in ((["brain"], []), (["python3", "scripts/brain_cli.py"], []), (["./install.sh"], ["install"])):
         if words[: len(start)] == start:
             return implied + words[len(start) :]

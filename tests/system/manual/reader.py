@@ -1,4 +1,4 @@
-"""Someone who types a page's examples in order, in a new home, and has whatever an example takes for granted."""
+"""Run a page's examples in a new home, as a reader would type them."""
 
 import io
 import os
@@ -17,7 +17,7 @@ from secondbrain.cli import main
 from support import CLI, ROOT, write
 from system.manual.pages import brain_arguments, programs
 
-_OTHER_PROGRAMS = ("curl", "gunicorn", "ln", "mkdir")
+_OTHER_PROGRAMS = ("alias", "curl", "echo", "gunicorn", "ln", "mkdir")
 _ADDRESS = r"""\w+://[^\s"']*|\S+@\S+:\S*|\bsync \S+:\S*|--backend (?:rclone|postgres)"""
 _ABSOLUTE_PATH = r"""(?<![^\s="'])/[^\s"']+"""
 _PLAIN = r"""brain(?! install\b)(?: +(?!serve\b)(?:[\w~/.,:=+-]+|"[^"$`\\]*"|'[^']*'))+"""  # nothing for a shell to do
@@ -68,7 +68,7 @@ class Reader(ExitStack):
         return example
 
     def types(self, command):
-        """Returns what it prints."""
+        """Run a command in a shell, and return its output."""
         started = programs(command)
         others = [words[0] for words in started if brain_arguments(words) is None and words[0] not in _OTHER_PROGRAMS]
         assert not others, f"List it in NOT_RUN: {command}"

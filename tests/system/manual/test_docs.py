@@ -1,4 +1,4 @@
-"""The docs are current, and their links lead somewhere. `manual/` runs their examples."""
+"""The docs are current, and their links lead somewhere. `test_examples.py` runs their examples."""
 
 import re
 
@@ -35,6 +35,17 @@ def test_relative_links_lead_to_a_file_and_a_heading(page):
     assert [link for link in links(page) if not leads_somewhere(page, link)] == []
 
 
-def test_the_readme_lists_every_page():
-    pages = {name_of(page) for page in PAGES if page.parent.parent == ROOT}
-    assert pages <= set(links(ROOT / "README.md"))
+def test_the_index_lists_every_page():
+    index = ROOT / "docs" / "index.md"
+    listed = {(index.parent / link).resolve() for link in links(index)}
+    pages = [page for page in PAGES if name_of(page).startswith("docs/") or page.parent == ROOT / "references"]
+    assert [name_of(page) for page in pages if page not in listed] == ["docs/index.md"]
+
+
+@pytest.mark.parametrize("name", ["architecture", "internals", "contributing"])
+def test_the_source_paths_on_a_developers_page_exist(name):
+    text = outside_blocks(ROOT / "docs" / "development" / f"{name}.md")
+    paths = re.findall(r"`(\w+/(?:[\w/]*/|[\w/]+\.(?:py|js))?)`", text)
+    assert paths
+    bases = (ROOT, ROOT / "scripts" / "secondbrain", ROOT / "tests" / "compat")
+    assert [path for path in paths if not any((base / path).exists() for base in bases)] == []

@@ -29,6 +29,8 @@ NOT_RUN = {
     r"python3? tests/(benchmarks|campaign)/": "takes minutes, or needs data sets that are not in the repository",
     r"python3 scripts/(ship_gate|run_corpus)\.py": "would run these tests again",
 }
+# These start many processes, or servers.
+SLOW_PAGES = ("HOST_SETUP.md", "references/commands.md", "docs/guides/server.md")
 needs_sh = pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
 _DATA = ("json", "toml", "csv", "markdown", "text")
 _FOUND_NOTHING = r"No |None\.|Nothing (?!was)|There (is|are) no|\{\"error\"|.*\"results\": \[\]"
@@ -51,8 +53,12 @@ LEFT = sorted({example.command for page in PAGES for example in shell_examples(p
 WITH_EXAMPLES = [page for page in PAGES if python_blocks(page) or any(map(can_run, shell_examples(page)))]
 
 
+def marked(page):
+    return pytest.param(page, id=name_of(page), marks=pytest.mark.slow if name_of(page) in SLOW_PAGES else ())
+
+
 @needs_sh
-@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=name_of)
+@pytest.mark.parametrize("page", [marked(page) for page in WITH_EXAMPLES])
 def test_the_examples_of_a_page_run_in_order(page, home):
     examples, program = list(filter(can_run, shell_examples(page))), "\n".join(python_blocks(page))
     whole, made = "\n".join([*(example.command for example in examples), program]), set()
