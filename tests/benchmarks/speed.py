@@ -18,7 +18,7 @@ from tables import print_table
 from timing import HERE, Home, Run, interleaved, machine, scratch_home, versus
 
 Rows = Iterator[list[str]]
-SWEPT_UP_TO = 10_000  # we promise to see every outside edit up to here, so the floor stats every file too
+ADD_SWEEPS_UP_TO = 10_000  # the floor stats every file wherever we do: for a search always, and for an add up to here
 HIT = '"snippet"'
 
 
@@ -34,7 +34,7 @@ def floor(home: Home, job: str, notes: int) -> Run:
     if job == "index":
         for path in home.folder.glob("floor.db*"):
             path.unlink()
-    freshness = "sweep" if job != "index" and notes <= SWEPT_UP_TO else "trust"
+    freshness = "sweep" if job == "search" or (job == "add" and notes <= ADD_SWEEPS_UP_TO) else "trust"
     return home.run(sys.executable, HERE / "floor.py", job, home.vault, home.folder / "floor.db", freshness, *KEYWORDS)
 
 

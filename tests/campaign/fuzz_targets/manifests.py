@@ -13,7 +13,7 @@ from hashlib import sha256
 
 from campaign.fuzz_targets.mutation import json_lines
 from secondbrain import Brain
-from secondbrain.agents.history.transcripts import parsed
+from secondbrain.agents.history.formats import parsed
 from secondbrain.core.errors import BrainError
 from secondbrain.exchange.snapshots import catalog, manifest, tar
 from secondbrain.storage.okf.envelope import Envelope

@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from secondbrain.agents.history.conversation_key import conversation_key
 from secondbrain.agents.history.formats import AGENT, CALL, RESULT, USER, TranscriptEntry, flat, objects_in, text_at
 from secondbrain.agents.history.kept_text import kept_prompt, kept_words
-from secondbrain.agents.history.memory_block import conversation_key, memory_block, own_words
+from secondbrain.agents.history.memory_block import memory_block
 from secondbrain.agents.history.outdated import find_outdated
+from secondbrain.agents.history.prompts import own_words
 from secondbrain.agents.history.recorder import Recorder
 from secondbrain.agents.history.scrubbing import scrub_private
 from secondbrain.agents.hooks.masking import mask_credentials
