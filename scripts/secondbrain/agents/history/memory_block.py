@@ -2,9 +2,7 @@
 
 import re
 
-from .conversation_key import conversation_key as conversation_key
 from .prompts import MEMORY_TAG
-from .prompts import own_words as own_words
 
 OPENING, CLOSING = f"<{MEMORY_TAG}>", f"</{MEMORY_TAG}>"
 _PREFACE = (
