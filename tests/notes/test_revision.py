@@ -181,6 +181,12 @@ def test_an_edit_of_the_text_never_makes_a_note_public(brain, vault, old, change
     assert "private" not in brain.update("Plan", remove_tags="private").flags
 
 
+def test_the_key_that_keeps_a_note_private_is_named(brain):
+    brain.add("Plan", "Secret", private=True, tags="private")
+    assert "clear that key with" in brain.update("Plan", remove_tags="private").warnings[-1]
+    assert brain.update("Plan", set={"sb_private": None}).flags == []
+
+
 def test_the_mark_goes_with_the_text_if_that_is_asked_for(brain, vault):
     write(vault, "Plan.md", "Secret #private")
     assert "still private" in brain.update("Plan", remove_tags="private").warnings[-1]

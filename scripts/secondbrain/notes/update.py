@@ -206,9 +206,13 @@ def _collect_warnings(before: Document, after: Document, update: Update) -> list
     if before.is_private and not after.is_private:
         warnings.append(f"This note is no longer private. If that was not meant, run: {advise('undo')}")
     if update.removes_private_tag and after.is_private:
-        is_in_private_folder = privacy.is_in_private_folder(after.path)
-        cause = (
-            "it is in the folder private. Move it out first" if is_in_private_folder else "it has another private mark"
-        )
-        warnings.append(f"This note is still private, as {cause}.")
+        warnings.append(f"This note is still private, as {_explain_privacy(after)}.")
     return warnings
+
+
+def _explain_privacy(note: Document) -> str:
+    if privacy.is_in_private_folder(note.path):
+        return "it is in the folder private. Move it out first"
+    if note.fields.get("sb_private"):
+        return f"it has the key sb_private. To make it public, clear that key with {option('set')}"
+    return "it has another private mark"
