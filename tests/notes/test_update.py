@@ -1,7 +1,7 @@
 import pytest
 
 from secondbrain import AmbiguousError, ChangedError, ExistsError, InvalidError, NotFoundError
-from secondbrain.core.advice import shell_word
+from secondbrain.core.quoting import shell_word
 from support import tree, write
 
 FOREIGN = "\ufeff---\r\n# mine\r\nphone:   123  # home\r\ntags: [tax]\r\nz: 'q'\r\n---\r\nBody #inline\r\n"

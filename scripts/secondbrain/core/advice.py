@@ -6,12 +6,12 @@ Call `advise` and `option` when the message is made, never at import: only then 
 from __future__ import annotations
 
 import os
-import re
 import sys
 from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
 
 from .named_tuple import NamedTuple
+from .quoting import shell_word
 
 
 class Advice(NamedTuple):
@@ -78,18 +78,6 @@ def _word_options(options: Mapping[str, str | bool]) -> list[str]:
         elif value is not False:
             words += [_flag(name), shell_word(value)]
     return words
-
-
-def shell_word(text: str) -> str:
-    """Quote `text` as one argument that a shell takes literally. A title may come from anyone."""
-    if re.fullmatch(r"[A-Za-z/][A-Za-z0-9_./-]*", text):
-        return text
-    if not set(text) & set('"$`\\!“”„'):
-        return f'"{text}"'
-    if os.name == "nt":  # PowerShell, which also takes curly quotes for quotes
-        return "'" + "".join(char * 2 if char in "'‘’‚‛" else char for char in text) + "'"
-    # Backslashes go outside the quotes as well, since fish reads them as escapes inside.
-    return "'" + "".join(f"'\\{char}'" if char in "'\\" else char for char in text) + "'"
 
 
 def pip_install(package: str) -> str:

@@ -6,8 +6,9 @@ import os
 import re
 from typing import NamedTuple
 
-from secondbrain.core.advice import advise, shell_word
+from secondbrain.core.advice import advise
 from secondbrain.core.errors import InvalidError, NotFoundError, RemoteError
+from secondbrain.core.quoting import shell_word
 
 from .git import Git, GitResult, strip_credentials
 from .repository import Repository

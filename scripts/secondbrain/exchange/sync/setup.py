@@ -8,8 +8,8 @@ import time
 from contextlib import ExitStack
 
 from secondbrain.core import files
-from secondbrain.core.advice import shell_word
 from secondbrain.core.errors import RefusedError, StorageError
+from secondbrain.core.quoting import shell_word
 
 from .git import Git
 from .repository import Repository
