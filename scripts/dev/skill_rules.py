@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from secondbrain.agents.workflows.recipe import recipe_of
+from secondbrain.agents.workflows.recipe import parse_recipe
 from secondbrain.cli import arguments
 from secondbrain.core.errors import BrainError
 from secondbrain.registry import subcommands
@@ -81,7 +81,7 @@ def _command_problems(body: str) -> Iterator[str]:
 def _workflow_problems(folder: Path) -> Iterator[str]:
     for path in sorted(folder.glob("references/workflows/*.md")):
         try:
-            recipe = recipe_of(Document(path.relative_to(folder).as_posix(), path.read_bytes(), 0), is_users=False)
+            recipe = parse_recipe(Document(path.relative_to(folder).as_posix(), path.read_bytes(), 0), is_users=False)
             yield from (f"{path.name}: {problem}" for problem in _command_problems(recipe.instructions))
         except BrainError as error:
             yield f"{path.name}: {error}"

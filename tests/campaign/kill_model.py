@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from secondbrain.storage.bundle.key_file import Keys
-from secondbrain.storage.bundle.sealed import opened
+from secondbrain.storage.bundle.sealed import open_stored_note
 from support import write
 
 SECRET = "zebra"  # in the title and in each word of a private note, and nowhere else
@@ -33,7 +33,7 @@ def lines_on(device):
     for folder, folders, names in os.walk(device.vault):
         folders[:] = set(folders) - {".git", ".secondbrain"}
         for file in (Path(folder, name) for name in names if name != ".gitignore"):
-            note = opened(keys, file.relative_to(device.vault).as_posix(), file.read_bytes(), 0)
+            note = open_stored_note(keys, file.relative_to(device.vault).as_posix(), file.read_bytes(), 0)
             assert note.is_private == bool(note.envelope) == (SECRET in note.title), f"{file} has the wrong privacy"
             place = TRASH if note.path.startswith(".trash/") else PAST if note.field("sb_valid_to") else LIVE
             found.update(Line(place, note.title, text) for text in note.body.split())

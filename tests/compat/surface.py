@@ -19,7 +19,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import secondbrain
-from secondbrain.admin.hosts.catalog import known_hosts
+from secondbrain.admin.hosts.catalog import list_known_hosts
 from secondbrain.agents.workflows.catalog import WorkflowCatalog
 from secondbrain.cli import arguments
 from secondbrain.core import keyword_types
@@ -34,7 +34,7 @@ from secondbrain.server.http import images, rest
 from secondbrain.server.http.app import Application
 from secondbrain.server.http.launch import Started
 from secondbrain.server.http.messages import STATUS_OF
-from secondbrain.server.http.result_types import result_type
+from secondbrain.server.http.result_types import find_result_type
 from secondbrain.server.mcp import protocol, resources, tools
 from support import ROOT
 
@@ -79,9 +79,9 @@ def _terminal():
         yield from _flags(f"brain {name}", arguments.params_of(command))
         for place, param in enumerate((param for param in command.params if param.positional), 1):
             yield f"brain {name}: argument {place} is {param.flag}"
-        yield from (f"brain {name}: gives {shape}" for shape in _alternatives(result_type(command.handler)))
+        yield from (f"brain {name}: gives {shape}" for shape in _alternatives(find_result_type(command.handler)))
     yield "brain serve: gives Started"
-    yield from (f"host {host.name}" for host in known_hosts())
+    yield from (f"host {host.name}" for host in list_known_hosts())
     project = (ROOT / "pyproject.toml").read_text(encoding="utf-8")
     for section, label in (("scripts", "program"), ("optional-dependencies", "extra")):
         lines = re.search(rf"(?s)\[project\.{section}\]\n(.*?)\n\n", project)[1]
@@ -139,7 +139,7 @@ def _mcp():
 def _http():
     application = Application(is_alone=True)
     yield from (f"route {path}" for path in (*application._open, *application._keyed))
-    for path, commands in rest.routes().values():
+    for path, commands in rest.build_routes().values():
         yield from (f"route {path}: {method} runs {command.name}" for method, command in commands.items())
     yield from (f"route /api/image: takes {name}" for name in images.PARAMETERS)
     yield from (f"error {code}: has the status {status}" for code, status in STATUS_OF.items())
@@ -153,7 +153,7 @@ def _python():
     for name, member in inspect.getmembers(secondbrain.Brain):
         if inspect.isfunction(member) and not name.startswith("_"):
             yield from _signature(f"python Brain.{name}", list(inspect.signature(member).parameters.values())[1:])
-            yield from (f"python Brain.{name}: gives {shape}" for shape in _alternatives(result_type(member)))
+            yield from (f"python Brain.{name}: gives {shape}" for shape in _alternatives(find_result_type(member)))
         elif not name.startswith("_"):
             yield f"python Brain.{name}"
 

@@ -78,7 +78,7 @@ def test_an_envelope_of_a_later_scheme_costs_a_warning_and_survives_a_new_key(br
     assert brain.crypto_rotate().unreadable == 1
     assert file.read_bytes() == later
     with pytest.raises(InvalidError, match=r"The attachment .* upgrade second-brain"):
-        attachments.opened(brain._store.bundle, later)
+        attachments.decrypt_attachment(brain._store.bundle, later)
 
 
 def test_a_later_kind_of_key_is_not_rotated_away(brain, home):
@@ -108,5 +108,5 @@ def test_unknown_settings_are_named(home):
     slip, later = Brain().config()["warnings"]
     assert re.search('"require_encrytion".*ignores. Did you mean require_encryption', slip)
     assert re.search('"zzz".*upgrade', later)
-    found = installation.settings(CheckContext(Config(), lambda done, total: None, strict=False))
+    found = installation.check_settings(CheckContext(Config(), lambda done, total: None, strict=False))
     assert found == ("warn", f"{slip}\n{later}")

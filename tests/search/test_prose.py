@@ -5,8 +5,8 @@ import random
 import pytest
 
 from secondbrain import RELEVANT
-from secondbrain.storage.okf.markdown import without_code
-from secondbrain.storage.okf.visible_text import readable
+from secondbrain.storage.okf.markdown import blank_out_code
+from secondbrain.storage.okf.visible_text import split_visible_text
 from support import paths, write
 
 ASIDES = [
@@ -63,4 +63,4 @@ def test_a_comment_is_cut_and_the_rest_kept_wherever_it_stands():
         words = rng.choices(["kept ", "\n", "\n\n", "- ", "# ", "`code` ", "50% "], k=12)
         commented = [word + rng.choice(["", "", "%%a\n\nb%%", "<!-- %% -->", "%% <!-- %%"]) for word in words]
         body = "".join(commented)
-        assert "".join(readable(body, without_code(body)).text.split()) == "".join("".join(words).split())
+        assert "".join(split_visible_text(body, blank_out_code(body)).text.split()) == "".join("".join(words).split())

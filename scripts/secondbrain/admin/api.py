@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from secondbrain.core.query import Query, checked, query_of
 from secondbrain.core.records import Page
-from secondbrain.notes.base import BaseApi, missing_module_error
+from secondbrain.notes.base import BaseApi, explain_missing_module
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -59,7 +59,7 @@ class AdminApi(BaseApi):
         store = self._store
 
         def decide() -> Plan:
-            chosen = undo.choose(store.state, commit, self._owner)
+            chosen = undo.choose_commit(store.state, commit, self._owner)
             return undo.plan_undo(store.bundle, chosen)._replace(result=chosen)
 
         plan = store.write("undo", self.actor, decide)
@@ -71,7 +71,7 @@ class AdminApi(BaseApi):
         try:
             from .doctor.run import diagnose
         except ModuleNotFoundError as error:
-            raise missing_module_error(error) from error
+            raise explain_missing_module(error) from error
         return diagnose(self._config, self._progress, strict=strict)
 
     def config(
@@ -81,9 +81,9 @@ class AdminApi(BaseApi):
         from .settings import configure
 
         if key == "capture" and (unset or value is not None):
-            from secondbrain.agents.history.capture_gaps import noting_switch
+            from secondbrain.agents.history.capture_gaps import record_capture_change
 
-            with noting_switch(self._config):
+            with record_capture_change(self._config):
                 settings = configure(self._config, key, value, unset, project)
         else:
             settings = configure(self._config, key, value, unset, project)

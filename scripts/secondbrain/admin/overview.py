@@ -27,22 +27,22 @@ def _word_advice(name: str, size: int) -> str:
 
 
 def _collect_warnings(store: Coordinator) -> list[str]:
-    warnings = [*select.file_warnings(store.db, None), *counts.duplicate_id_warnings(store.db)]
-    if parked := counts.of_kind(store.db, schema.PARKED):
+    warnings = [*select.list_file_warnings(store.db, None), *counts.describe_duplicate_ids(store.db)]
+    if parked := counts.count_of_kind(store.db, schema.PARKED):
         warnings.append(f"{parked:,} parked *.conflict.md to look at. See: {advise('conflicts')}")
-    return warnings + chains.fork_warnings(chains.forks(store.db, private=False))
+    return warnings + chains.describe_forks(chains.find_forks(store.db, private=False))
 
 
 def build_stats(store: Coordinator) -> Stats:
     db = store.db
     return Stats(
-        *counts.totals(db),
-        collections=counts.distinct_collections(db),
-        tags=counts.distinct_tags(db),
+        *counts.count_totals(db),
+        collections=counts.count_collections(db),
+        tags=counts.count_tags(db),
         private=private_notes.count_private(db),
-        archived=counts.archived(db),
-        deleted=counts.of_kind(db, schema.TRASHED),
-        conflicts=counts.of_kind(db, schema.PARKED),
+        archived=counts.count_archived(db),
+        deleted=counts.count_of_kind(db, schema.TRASHED),
+        conflicts=counts.count_of_kind(db, schema.PARKED),
         bundle=store.bundle.root,
         db=store.index.path,
         warnings=_collect_warnings(store),
@@ -54,13 +54,13 @@ def build_summary(store: Coordinator, query: Query) -> Summary:
 
     db = store.db
     top = query._replace(limit=query.limit or 8)
-    recent = select.listing(db, top, "updated", deleted=False)
-    totals = counts.totals_of(db, query) if query.is_narrowed else counts.totals(db)
-    hubs = counts.hubs(db, top).results
-    pending = counts.pending(db, top).results
-    orphans = counts.orphans(db, query)
-    stale = counts.stale(db, query)
-    pairs = duplicates.duplicates(db, query)
+    recent = select.list_notes(db, top, "updated", deleted=False)
+    totals = counts.count_selected(db, query) if query.is_narrowed else counts.count_totals(db)
+    hubs = counts.count_backlinks(db, top).results
+    pending = counts.count_pending_links(db, top).results
+    orphans = counts.find_orphans(db, query)
+    stale = counts.find_stale(db, query)
+    pairs = duplicates.find_duplicates(db, query)
     sizes = {
         "hubs": len(hubs),
         "pending": len(pending),
@@ -70,13 +70,13 @@ def build_summary(store: Coordinator, query: Query) -> Summary:
     }
     return Summary(
         *totals,
-        collections=counts.collections(db, top).results,
-        tags=counts.tags(db, top).results,
-        types=counts.types(db, top).results,
+        collections=counts.count_by_collection(db, top).results,
+        tags=counts.count_by_tag(db, top).results,
+        types=counts.count_by_type(db, top).results,
         hubs=hubs,
         pending=pending,
         recent=recent.results,
-        growth=counts.growth(db, query),
+        growth=counts.count_by_month(db, query),
         orphans=orphans[top.window(0)],
         stale=stale[top.window(0)],
         duplicates=pairs[top.window(0)],
@@ -88,7 +88,7 @@ def build_summary(store: Coordinator, query: Query) -> Summary:
 def report_reindex(store: Coordinator) -> Reindexed:
     """Report the totals, and how many files the last update of the index read or dropped."""
     return Reindexed(
-        *counts.totals(store.db),
+        *counts.count_totals(store.db),
         len(store.index_updater.updated),
         store.index_updater.removed,
         _collect_warnings(store),
@@ -100,7 +100,7 @@ def list_commits(store: Coordinator, query: Query) -> Page[Commit]:
     from secondbrain.storage.commits import undo
 
     hidden = None if query.private else private_notes.list_private_paths(store.db)
-    commits = undo.log(store.state, private=hidden)
+    commits = undo.list_commits(store.state, private=hidden)
     window = query.window(20)
     note_paths = private_notes.map_envelopes_to_paths(store.db)
     shown = [

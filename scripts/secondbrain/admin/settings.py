@@ -8,7 +8,7 @@ from typing import Any
 from secondbrain.core.config import SETTINGS, Config, check_key, variable
 from secondbrain.core.errors import InvalidError
 from secondbrain.core.project import allow_new
-from secondbrain.storage.index.database import paired_bundle
+from secondbrain.storage.index.database import read_paired_bundle
 
 
 def configure(config: Config, key: str | None, value: str | None, unset: bool, project: str | None) -> dict[str, Any]:
@@ -26,7 +26,7 @@ def configure(config: Config, key: str | None, value: str | None, unset: bool, p
             warnings.append(f"--{key} was given, and overrides this for now.")
         elif key == "bundle" and not unset and not os.path.isdir(folder := str(config.get(key))):
             warnings.append(f"There is no folder {folder} yet. Check the path, or add a note to start a brain there.")
-    location = config.locate(paired_bundle)
+    location = config.locate(read_paired_bundle)
     settings = {name: config.get(name, project) for name in SETTINGS}
     settings |= {name: "(set)" for name, setting in SETTINGS.items() if setting.is_secret and settings[name]}
     settings |= {"bundle": location.bundle, "db": location.db, "key_file": config.key_file}

@@ -4,7 +4,7 @@ import os
 import sys
 from typing import Any
 
-from secondbrain.admin.hosts.install import lacking_hooks
+from secondbrain.admin.hosts.install import find_hosts_without_hooks
 from secondbrain.core.commands.terminal import short_path
 from secondbrain.core.config import Config
 
@@ -20,7 +20,7 @@ def ask_consent(given: dict[str, Any]) -> None:
     if "hooks" in given or any(map(given.get, ("yes", "dry_run", "json"))) or not (os.isatty(0) and os.isatty(2)):
         return
     config = Config()
-    if hosts := lacking_hooks(config, given.get("host", ())):
+    if hosts := find_hosts_without_hooks(config, given.get("host", ())):
         history = short_path(config.history.bundle)
         print(_QUESTION.format(history=history, hosts=", ".join(hosts)), end="", file=sys.stderr, flush=True)
         given["hooks"] = sys.stdin.buffer.readline().strip().lower() in (b"y", b"yes")

@@ -18,7 +18,7 @@ from secondbrain.core.commands.output import Call
 from secondbrain.core.commands.terminal import ProgressLine, Style, escape_control_characters, print_warning
 from secondbrain.core.errors import BrainError, UsageError
 from secondbrain.core.records import to_json
-from secondbrain.notes.base import missing_module_error
+from secondbrain.notes.base import explain_missing_module
 from secondbrain.registry import COMMANDS, command_named
 
 from . import arguments
@@ -97,7 +97,7 @@ def run(argv: list[str]) -> int:
         print_error(error.code, str(error), as_json)
         return 2 if isinstance(error, UsageError) else 1
     except ModuleNotFoundError as error:  # code is loaded late, so a copy that lost a file gets this far
-        problem = missing_module_error(error)
+        problem = explain_missing_module(error)
         print_error(problem.code, str(problem), as_json)
         return 1
 

@@ -39,21 +39,21 @@ class NotesApi(BaseApi):
         if sort not in select.SORTS:
             raise InvalidError(f'There is no sort "{sort}". Choose from {", ".join(select.SORTS)}.')
         query = query_of(filters)
-        return self._page(lambda: select.listing(self._store.db, query, sort, deleted=deleted), query)
+        return self._page(lambda: select.list_notes(self._store.db, query, sort, deleted=deleted), query)
 
     def collections(self, **filters: Unpack[Filters]) -> Page[Count]:
         """List the folders that hold notes, the fullest first."""
         from secondbrain.storage.index import counts
 
         query = query_of(filters)
-        return self._page(lambda: counts.collections(self._store.db, query), query)
+        return self._page(lambda: counts.count_by_collection(self._store.db, query), query)
 
     def tags(self, **filters: Unpack[Filters]) -> Page[Count]:
         """List the tags in use, the commonest first."""
         from secondbrain.storage.index import counts
 
         query = query_of(filters)
-        return self._page(lambda: counts.tags(self._store.db, query), query)
+        return self._page(lambda: counts.count_by_tag(self._store.db, query), query)
 
     def add(self, title: str, content: str = "", **fields: Unpack[Fields]) -> Note:
         """Write a new note. If the collection has that title with the same content, return that note instead.

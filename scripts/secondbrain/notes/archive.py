@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from secondbrain.core.errors import RefusedError, UsageError
 from secondbrain.core.query import Query, check_range
 from secondbrain.storage.commits.coordinator import Coordinator
-from secondbrain.storage.commits.plan import Plan, keeping_time
+from secondbrain.storage.commits.plan import Plan, rewrite_keeping_time
 from secondbrain.storage.index import note_queries, select
 from secondbrain.storage.okf import edit
 from secondbrain.storage.okf.document import Document
@@ -22,7 +22,7 @@ def plan_archive(
 ) -> Plan:
     """Archive or unarchive one note, or all that fit the filters. The plan's `result` lists the changed paths."""
     check_range("older_than_days", older_than_days, 0, 10**6)
-    has_filter = older_than_days is not None or select.filter_for(query).narrows  # `--tag ""` is not a filter
+    has_filter = older_than_days is not None or select.build_filter(query).narrows  # `--tag ""` is not a filter
     if (ref is not None) == has_filter:
         ways = "--older-than-days or a filter" if archiving else "a filter"
         raise UsageError(f"Either name one note, or choose several with {ways} such as --collection.")
@@ -37,7 +37,7 @@ def plan_archive(
     for note in notes:
         try:
             if note.is_archived != archiving:
-                changes += keeping_time(note, _set_archived(note, archiving))
+                changes += rewrite_keeping_time(note, _set_archived(note, archiving))
                 changed_paths.append(note.path)
         except RefusedError as error:
             if ref is not None:
@@ -52,7 +52,7 @@ def _select_paths(
     """Return the paths of the notes that fit, and a warning if private notes were left out."""
     rows = note_queries.list_archive_candidates(store.db, query, older_than_days, archiving=archiving)
     paths = [path for path, is_private in rows if query.private or not is_private]
-    return paths[query.window(len(paths))], select.hidden_private(len(rows) - len(paths))
+    return paths[query.window(len(paths))], select.describe_hidden_private(len(rows) - len(paths))
 
 
 def _set_archived(note: Document, archived: bool) -> Document:

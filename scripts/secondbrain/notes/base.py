@@ -93,7 +93,7 @@ class BaseApi:
             try:
                 from secondbrain.storage.mounts import Mounts
             except ModuleNotFoundError as error:
-                raise missing_module_error(error) from error
+                raise explain_missing_module(error) from error
             self._coordinator = Mounts(self._config, self._progress).open(self._mount)
             self._coordinator.forget_elsewhere = self._forget_in_history
         self._coordinator.owner = self._owner
@@ -129,7 +129,7 @@ class BaseApi:
         from . import view
 
         assert plan.note, "a write on a note names that note"
-        note = view.as_note(plan.note, view.read_flags_after_write(self._store, plan.note))
+        note = view.build_note(plan.note, view.read_flags_after_write(self._store, plan.note))
         warnings = [*note.warnings, *plan.warnings]
         if plan.changes and "sb_project" in plan.note.fields:
             from .projects.sharing import share_names
@@ -139,14 +139,14 @@ class BaseApi:
 
     def _page(self, select_page: Callable[[], Listing], query: Query) -> Listing:
         """Read a page of results, and add warnings about the files on it and those that were just indexed."""
-        from secondbrain.storage.index.select import file_warnings
+        from secondbrain.storage.index.select import list_file_warnings
 
         store = self._store
 
         def select_with_warnings() -> Listing:
             page = select_page()
-            paths = [*paths_of(page.results), *store.index_updater.updated]
-            warnings = file_warnings(store.db, paths, private=query.private)
+            paths = [*list_hit_paths(page.results), *store.index_updater.updated]
+            warnings = list_file_warnings(store.db, paths, private=query.private)
             page.warnings.extend(warnings[:_MAX_FILE_WARNINGS])
             unshown = len(warnings) - _MAX_FILE_WARNINGS
             if unshown > 0:
@@ -207,11 +207,11 @@ def _call_with_project(
     return method(brain, *arguments, **options)
 
 
-def paths_of(results: Sequence[object]) -> Sequence[str]:
+def list_hit_paths(results: Sequence[object]) -> Sequence[str]:
     return [result.path for result in results if isinstance(result, Hit)]
 
 
-def missing_module_error(error: ModuleNotFoundError) -> StorageError:
+def explain_missing_module(error: ModuleNotFoundError) -> StorageError:
     """Explain a failed import: either this copy of second-brain or this Python is incomplete."""
     if str(error.name).startswith("secondbrain."):
         return StorageError(

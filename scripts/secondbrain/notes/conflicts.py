@@ -21,7 +21,7 @@ from secondbrain.storage.okf import edit, merge
 from secondbrain.storage.okf.document import Document
 
 from . import note_paths, parked_files, view
-from .fields import stamped
+from .fields import stamp_if_changed
 from .results import Conflict
 
 CHOICES = ("current", "parked", "both")
@@ -41,11 +41,11 @@ def _list_parked(store: Coordinator) -> list[_ParkedVersion]:
     found = []
     for path, file, uid, private in note_queries.list_parked_versions(db):
         beside = [f"{layout.conflict_of(path)}{suffix}" for suffix in NOTE_SUFFIXES]
-        same_id = sorted(linking.notes_with_id(db, uid))  # the note may have been renamed since
+        same_id = sorted(linking.find_notes_with_id(db, uid))  # the note may have been renamed since
         candidates = [other for other in beside if other in same_id] + same_id + beside
-        winner = next((other for other in candidates if select.number_at(db, other)), None)
+        winner = next((other for other in candidates if select.find_rowid(db, other)), None)
         if winner and not private:
-            private = note_queries.is_private(db, select.number_at(db, winner))
+            private = note_queries.is_private(db, select.find_rowid(db, winner))
         found.append(_ParkedVersion(path, file, winner, bool(private)))
     return found
 
@@ -65,15 +65,15 @@ def plan_move_parked_versions(store: Coordinator, before: Document, after: Docum
         if entry.winner == before.path:
             old = store.bundle.document(entry.file)
             path = layout.conflict_path(after.path, layout.conflict_hash(old.path))
-            new = edit.moved(old, path) if note_paths.is_free(store, path) else old
+            new = edit.move_document(old, path) if note_paths.is_free(store, path) else old
             if old.field("title") == before.title:
                 with suppress(RefusedError):
                     new = edit.with_fields(new, {"title": after.title})
-            changes += rewrite(old, merge.as_private(new) if after.is_private else new)
+            changes += rewrite(old, merge.mark_as_private(new) if after.is_private else new)
     return changes
 
 
-def listing(store: Coordinator, query: Query) -> Page[Conflict]:
+def list_conflicts(store: Coordinator, query: Query) -> Page[Conflict]:
     """Return a page of conflicts, each with a diff from the note to its parked version."""
     parked, window = _list_parked(store), query.window(20)
     shown = [entry for entry in parked if query.private or not entry.private]
@@ -83,7 +83,7 @@ def listing(store: Coordinator, query: Query) -> Page[Conflict]:
         current = store.document(entry.winner) if entry.winner else None
         note = current or lost
         results.append(Conflict(note.id, entry.winner, note.title, entry.path, _format_diff(current, lost)))
-    warnings = [*select.hidden_private(len(parked) - len(shown)), *_warn_of_parked_files(store, query)]
+    warnings = [*select.describe_hidden_private(len(parked) - len(shown)), *_warn_of_parked_files(store, query)]
     return Page(results, window.stop if window.stop < len(shown) else None, warnings)
 
 
@@ -113,7 +113,7 @@ def plan_resolve(store: Coordinator, actor: str, ref: str, keep: str, if_match: 
     try:
         chosen = _find_parked_for_ref(store, ref)
     except (NotFoundError, InvalidError, LimitError):
-        if not (files := parked_files.find_for_path(store, view.within_bundle(store, ref))):
+        if not (files := parked_files.find_for_path(store, view.make_ref_relative(store, ref))):
             raise
         return parked_files.plan_resolve(store, files, keep, if_match)
     if len(chosen) > 1 and keep == "parked":
@@ -137,17 +137,17 @@ def plan_resolve(store: Coordinator, actor: str, ref: str, keep: str, if_match: 
         else:
             changes.append(Change.remove(other))
             is_private = current.is_private or (other.is_private and keep != "current")
-            note = merge.as_private(joined) if is_private else joined
-    note = stamped(current, note, actor)
+            note = merge.mark_as_private(joined) if is_private else joined
+    note = stamp_if_changed(current, note, actor)
     return Plan([*rewrite(current, note), *changes], note, warnings)
 
 
 def _choose_version(note: Document, parked: Document, keep: str) -> Document | None:
     """Return the version to keep, or None if both are wanted and they cannot be merged."""
     if keep == "both":
-        return merge.union(note, parked)
+        return merge.merge_both_texts(note, parked)
     if keep == "parked":
-        return edit.moved(parked, note.path)
+        return edit.move_document(parked, note.path)
     return note
 
 
@@ -166,7 +166,7 @@ def _plan_resolve_without_winner(store: Coordinator, parked: Document, keep: str
     if keep == "current":
         return Plan([Change.remove(parked)], parked)
     path = layout.conflict_of(parked.path) or ""
-    note = edit.moved(parked, note_paths.find_free_path(store, folder_of(path), name_of(path)))
+    note = edit.move_document(parked, note_paths.find_free_path(store, folder_of(path), name_of(path)))
     return Plan(rewrite(parked, note), note)
 
 
@@ -174,7 +174,7 @@ def _make_separate_note(store: Coordinator, parked: Document, current: Document,
     """Turn a parked version into a separate note, and add its new path to `taken`."""
     path = note_paths.find_free_path(store, folder_of(current.path), f"{current.stem} ({len(taken) + 1})")
     taken.add(path)
-    note = edit.moved(merge.as_private(parked) if current.is_private else parked, path)
+    note = edit.move_document(merge.mark_as_private(parked) if current.is_private else parked, path)
     fields = {"sb_id": os.urandom(16).hex()} if note.field("sb_id") else {}
     if note.title == current.title:
         fields["title"] = note.stem

@@ -15,7 +15,7 @@ from secondbrain.storage.okf.links import SUPERSEDES
 
 from . import note_paths, view
 from .content import read_content, warn_of_ignored_title
-from .fields import check_validity, clean_title, frontmatter_for, new_note
+from .fields import build_frontmatter, build_new_note, check_validity, clean_title
 
 if TYPE_CHECKING:
     from secondbrain.core.keyword_types import Fields
@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 def plan_add(store: Coordinator, actor: str, title: str, content: str, fields: Fields) -> Plan:
     """Plan a new note. With the field `supersedes`, also close the fact that it replaces."""
     title, sent = clean_title(title), read_content(content)
-    keys = sent.merge_keys(frontmatter_for(fields))
-    folder = note_paths.folder_for(store, fields.get("collection") or "")
+    keys = sent.merge_keys(build_frontmatter(fields))
+    folder = note_paths.resolve_collection(store, fields.get("collection") or "")
     old = None
     if ref := fields.get("supersedes"):
         from .supersede import get_inherited_keys, keep_standing_tags, plan_supersede
@@ -34,11 +34,13 @@ def plan_add(store: Coordinator, actor: str, title: str, content: str, fields: F
         if fields.get("collection") is None:
             folder = folder_of(old.path)
         keys = keep_standing_tags(get_inherited_keys(old) | keys, old)
-    existing = note_paths.namesake(store, folder, title, keys.get("sb_project"))
+    existing = note_paths.find_namesake(store, folder, title, keys.get("sb_project"))
     takes_name = old and (folder, fold(title)) == (folder_of(old.path), fold(old.title))
     if old and takes_name and (existing is None or existing.path == old.path):
         return plan_supersede(store, actor, old.path, content, None, fields)
-    note = new_note(note_paths.path_for(store, folder, title, keys.get("sb_project")), actor, title, sent.text, keys)
+    note = build_new_note(
+        note_paths.choose_path(store, folder, title, keys.get("sb_project")), actor, title, sent.text, keys
+    )
     if existing:
         return _plan_repeated_add(store, store.document(existing.path), note, keys, old)
     closing: list[Change] = []
@@ -58,7 +60,7 @@ def _plan_repeated_add(
 
     Anything that the call asked for and the note lacks gets an error or a warning.
     """
-    ref = lookup.ref_for(store.db, note.path, note.title)
+    ref = lookup.choose_ref(store.db, note.path, note.title)
     if note.content != wanted.content:
         raise note_paths.build_exists_error(note.title, note.path, f"Add to it with: {advise('append', ref, '...')}")
     if wanted.is_private and not note.is_private:

@@ -39,7 +39,7 @@ def clean_title(title: str) -> str:
     return " ".join(title.split())
 
 
-def frontmatter_for(fields: Fields, document: Document | None = None) -> dict[str, Any]:
+def build_frontmatter(fields: Fields, document: Document | None = None) -> dict[str, Any]:
     """Return the frontmatter keys to set in `document`, or in a new note. A value of None removes its key."""
     given: dict[str, Any] = {name: value for name, value in fields.items() if value is not None}
     for name in given.keys() - _NAMES:
@@ -123,7 +123,7 @@ def _build_generated_key(actor: str, now: str) -> dict[str, Any]:
     return {"generated": {"by": actor, "at": Plain(now)}}
 
 
-def new_note(path: str, actor: str, title: str, content: str, keys: Mapping[str, Any]) -> Document:
+def build_new_note(path: str, actor: str, title: str, content: str, keys: Mapping[str, Any]) -> Document:
     """Build a note with a new id. Our `sb_` keys come last in its frontmatter."""
     head = {"type": DEFAULT_TYPE, "title": title} | {key: keys[key] for key in keys if not key.startswith("sb_")}
     now = clock.now()
@@ -131,7 +131,7 @@ def new_note(path: str, actor: str, title: str, content: str, keys: Mapping[str,
     return edit.new_document(path, head, content, time.time())
 
 
-def stamped(before: Document, after: Document, actor: str) -> Document:
+def stamp_if_changed(before: Document, after: Document, actor: str) -> Document:
     """Renew `generated` if the note has really changed. A note that another program made is not stamped."""
     if not before.is_ours or after.data == before.data:
         return after

@@ -10,7 +10,7 @@ from secondbrain.core.formatting import counted
 from secondbrain.core.paths import name_of, without_suffix
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.commits.coordinator import Coordinator
-from secondbrain.storage.commits.plan import Change, keeping_time
+from secondbrain.storage.commits.plan import Change, rewrite_keeping_time
 from secondbrain.storage.index import counts, graph, linking, note_queries, select
 from secondbrain.storage.okf import edit
 from secondbrain.storage.okf.document import Document
@@ -30,11 +30,11 @@ def follow_move(
     """
     retargeting = _build_retargeting(store, before, after)
     others = _OtherNotes(store, planned)
-    rowid = select.number_at(store.db, before.stored.path) or 0
-    for path in graph.referrers(store.db, rowid, _list_base_names(after)):
+    rowid = select.find_rowid(store.db, before.stored.path) or 0
+    for path in graph.find_referrers(store.db, rowid, _list_base_names(after)):
         if path != before.path:
             others.mend(path, retargeting)
-    for path in graph.trashed_mentioning(store.db, _list_base_names(before) + _list_base_names(after)):
+    for path in graph.find_trashed_mentions(store.db, _list_base_names(before) + _list_base_names(after)):
         with suppress(BrainError):  # a note in the trash must not stop a move
             trashed = others.load(path)
             store.bundle.check_writable(trashed.stored.path, replaces=True)
@@ -105,7 +105,7 @@ class _OtherNotes:
     def changes(self) -> list[Change]:
         changes = dict(self._planned)
         for path, note in self._edited.items():
-            changes |= {change.path: change for change in keeping_time(self._stored(path), note)}
+            changes |= {change.path: change for change in rewrite_keeping_time(self._stored(path), note)}
         return list(changes.values())
 
     def load(self, path: str) -> Document:
@@ -133,7 +133,7 @@ def _keep_names_for_unreadable_notes(
     store: Coordinator, before: Document, note: Document
 ) -> tuple[Document, list[str]]:
     """Keep the old names as link aliases, if notes that this caller cannot read may link to them."""
-    locked = counts.locked(store.db)
+    locked = counts.count_locked(store.db)
     # A caller without private notes must not learn whether there are any, so it always keeps the names.
     if store.config.rights.private and not locked:
         return note, []
@@ -151,7 +151,7 @@ def _keep_names_for_unreadable_notes(
 
 def _mend_trashed_note(trashed: Document, retargeting: Retargeting) -> Document:
     """Mend the links of a deleted note that would be wrong once it is restored."""
-    restored = edit.moved(trashed, layout.path_before_trash(trashed.path))
+    restored = edit.move_document(trashed, layout.path_before_trash(trashed.path))
     own_names = _list_names(restored)
 
     def leads_to_another(link: NoteLink) -> bool:
@@ -167,4 +167,4 @@ def _mend_trashed_note(trashed: Document, retargeting: Retargeting) -> Document:
             names.append(rival)
         return resolve(key, link.form != WIKI, restored.path, names) != restored.path
 
-    return edit.moved(retargeting.mended(restored, restored.path, leads_to_another), trashed.path)
+    return edit.move_document(retargeting.mended(restored, restored.path, leads_to_another), trashed.path)

@@ -13,7 +13,7 @@ from secondbrain.storage.okf.text import check_text
 from secondbrain.storage.okf.values import Value, texts_in
 
 
-def folder_for(store: Coordinator, collection: str) -> str:
+def resolve_collection(store: Coordinator, collection: str) -> str:
     """Return the folder that `collection` names.
 
     An existing folder keeps its spelling, so that no two differ only by case.
@@ -52,12 +52,12 @@ def find_free_path(store: Coordinator, folder: str, stem: str, suffix: str = ".m
 
 def is_free(store: Coordinator, path: str, own: str = "") -> bool:
     """Tell whether no file or note has this path. The path `own` counts as free."""
-    if fold(path) != fold(own) and (os.path.lexists(store.bundle.full(path)) or select.envelopes_at(store.db, path)):
+    if fold(path) != fold(own) and (os.path.lexists(store.bundle.full(path)) or select.find_envelopes(store.db, path)):
         return False
     return not lookup.is_taken(store.db, path, own)
 
 
-def path_for(store: Coordinator, folder: str, title: str, project: Value | None = None) -> str:
+def choose_path(store: Coordinator, folder: str, title: str, project: Value | None = None) -> str:
     """Choose a new note's path. If the plain one is taken, its project tells it apart: `Tests (atlas).md`."""
     stem = file_stem(title)
     if (name := next(texts_in(project), "")) and not is_free(store, join(folder, f"{stem}.md")):
@@ -65,15 +65,15 @@ def path_for(store: Coordinator, folder: str, title: str, project: Value | None 
     return find_free_path(store, folder, stem)
 
 
-def namesake(store: Coordinator, folder: str, title: str, project: Value | None) -> lookup.FoundNote | None:
+def find_namesake(store: Coordinator, folder: str, title: str, project: Value | None) -> lookup.FoundNote | None:
     """Find the note that already has this title in the same folder and the same `sb_project`."""
-    if lookup.titled(store.db, folder, title) is None:
+    if lookup.find_by_title(store.db, folder, title) is None:
         return None
     if name := next(texts_in(project), ""):
         from .projects.identity import Projects
 
         name = Projects(store.config, store.bundle.root).named(name)
-    return lookup.titled(store.db, folder, title, name)
+    return lookup.find_by_title(store.db, folder, title, name)
 
 
 def build_exists_error(title: str, path: str, advice: str) -> ExistsError:

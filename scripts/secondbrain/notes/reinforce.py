@@ -13,7 +13,7 @@ from . import view
 from .update import plan_append
 
 
-def lesson(note: Document, evidence: str, source: str) -> str | None:
+def build_lesson_line(note: Document, evidence: str, source: str) -> str | None:
     """Build the dated line that records a lesson.
 
     Returns None if the note already has this line or cites this source, so that a retry counts once.
@@ -35,6 +35,6 @@ def lesson(note: Document, evidence: str, source: str) -> str | None:
 
 def plan_reinforce(store: Coordinator, actor: str, ref: str, evidence: str, source: str) -> Plan:
     note = view.load_live(store, ref)
-    if line := lesson(note, evidence, source):
+    if line := build_lesson_line(note, evidence, source):
         return plan_append(store, actor, ref, line, None)
     return Plan([], note, ["The note has this lesson already, so it was not counted again."])

@@ -8,11 +8,11 @@ from secondbrain.core.errors import RefusedError
 from secondbrain.core.query import split_tags
 from secondbrain.storage.okf import edit, sections
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.text import plain_line_ends
+from secondbrain.storage.okf.text import normalize_line_ends
 from secondbrain.storage.okf.values import Value, items_of
 
 from .content import Content
-from .fields import frontmatter_for
+from .fields import build_frontmatter
 
 _TAG_KEYS = ("tags", "tag")
 
@@ -32,7 +32,7 @@ def append_text(note: Document, sent: Content, section: str | None) -> Document:
     if sent.is_file and section is None and _starts_with_note(sent.text, note):
         note = _replace_whole_text(note, sent.text)
     elif sent.text.strip():
-        note = edit.appended(note, sent.text, section)
+        note = edit.append_content(note, sent.text, section)
     return _add_sent_keys(note, sent)
 
 
@@ -44,23 +44,23 @@ def keep_private(note: Document) -> Document:
     if note.is_private:
         return note
     try:
-        return edit.with_fields(note, frontmatter_for({"tags": [*note.own_tags, "private"]}, note))
+        return edit.with_fields(note, build_frontmatter({"tags": [*note.own_tags, "private"]}, note))
     except RefusedError:
-        from secondbrain.storage.okf.merge import as_private
+        from secondbrain.storage.okf.merge import mark_as_private
 
-        return as_private(note)
+        return mark_as_private(note)
 
 
 def _starts_with_note(text: str, note: Document) -> bool:
     """Tell whether `text` starts with the note's whole prose."""
-    old = plain_line_ends(note.content)
-    prose = old[: sections.prose_end(old)].strip()
-    return f"{plain_line_ends(text).strip()}\n".startswith(f"{prose}\n")
+    old = normalize_line_ends(note.content)
+    prose = old[: sections.find_prose_end(old)].strip()
+    return f"{normalize_line_ends(text).strip()}\n".startswith(f"{prose}\n")
 
 
 def _replace_whole_text(note: Document, text: str) -> Document:
-    plain = plain_line_ends(text)
-    fitted = sections.replacement(plain_line_ends(note.content), plain)
+    plain = normalize_line_ends(text)
+    fitted = sections.build_replacement(normalize_line_ends(note.content), plain)
     return edit.with_content(note, text if fitted == plain else fitted)
 
 

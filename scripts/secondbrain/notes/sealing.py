@@ -9,9 +9,9 @@ from functools import partial
 from secondbrain.storage.bundle import attachments, key_file, layout
 from secondbrain.storage.bundle.gate import Gate
 from secondbrain.storage.bundle.sealed import is_altered
-from secondbrain.storage.commits import private_files as file_plans
+from secondbrain.storage.commits import private_files
 from secondbrain.storage.commits.coordinator import Coordinator
-from secondbrain.storage.commits.plan import Change, Plan, replacement
+from secondbrain.storage.commits.plan import Change, Plan, plan_replacement
 from secondbrain.storage.commits.record import SYNC
 from secondbrain.storage.commits.undo import SEALING
 from secondbrain.storage.index import note_queries
@@ -24,7 +24,7 @@ from .links.relations import plan_hide_link_titles
 _BATCH_BYTES = 32 * 2**20
 
 
-def private_files(store: Coordinator) -> dict[str, str | None]:
+def find_private_files(store: Coordinator) -> dict[str, str | None]:
     """Map the file of each readable private note to the id of its encryption key, or to None if it is in the clear."""
     found = {}
     for path, file in note_queries.list_private_notes(store.db):
@@ -66,7 +66,7 @@ def _plan_batch(store: Coordinator, only: set[str] | None = None) -> Plan:
     current_key = next(iter(store.bundle.keys.by_id()))
     notes = []
     size = 0
-    for file, key in private_files(store).items():
+    for file, key in find_private_files(store).items():
         if not (only is None or file in only or layout.conflict_of(file)):
             continue
         if key == current_key or size >= _BATCH_BYTES:
@@ -83,7 +83,7 @@ def _plan_batch(store: Coordinator, only: set[str] | None = None) -> Plan:
 def _plan_files(store: Coordinator) -> Plan:
     """Encrypt the private files that are in the clear, and then those under a retired key."""
     gate = Gate(store.bundle, store.config)
-    return Plan(file_plans.sealing(gate, gate.usage.private) or file_plans.resealing(store.bundle))
+    return Plan(private_files.plan_sealing(gate, gate.usage.private) or private_files.plan_resealing(store.bundle))
 
 
 def seal_held_files(store: Coordinator, actor: str) -> bool:
@@ -91,7 +91,7 @@ def seal_held_files(store: Coordinator, actor: str) -> bool:
 
     def decide() -> Plan:
         gate = Gate(store.bundle, store.config)
-        return Plan(file_plans.sealing(gate, gate.usage.sealable()))
+        return Plan(private_files.plan_sealing(gate, gate.usage.sealable()))
 
     has_sealed = False
     while store.bundle.keys.exist and key_file.has_package() and store.write(SYNC, actor, decide).changes:
@@ -100,4 +100,4 @@ def seal_held_files(store: Coordinator, actor: str) -> bool:
 
 
 def _plan_seal_note(note: Document) -> list[Change]:
-    return replacement(note, merge.as_private(note))
+    return plan_replacement(note, merge.mark_as_private(note))

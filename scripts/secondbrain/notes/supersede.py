@@ -13,18 +13,18 @@ from secondbrain.core.date_parsing import instant
 from secondbrain.core.errors import InvalidError, RefusedError
 from secondbrain.core.paths import fold, folder_of, name_of, without_suffix
 from secondbrain.storage.commits.coordinator import Coordinator
-from secondbrain.storage.commits.plan import Change, Plan, keeping_time, replacement, rewrite
+from secondbrain.storage.commits.plan import Change, Plan, plan_replacement, rewrite, rewrite_keeping_time
 from secondbrain.storage.index import chains, graph, select
 from secondbrain.storage.okf import edit, links
 from secondbrain.storage.okf.document import DEFAULT_TYPE, Document
-from secondbrain.storage.okf.merge import as_private
+from secondbrain.storage.okf.merge import mark_as_private
 from secondbrain.storage.okf.resolve import LINK_ALIASES
 from secondbrain.storage.okf.roles import STANDING_TAGS
 from secondbrain.storage.okf.values import Plain, Value, texts_in
 
 from . import note_paths, view
 from .content import read_content, warn_of_ignored_title
-from .fields import check_validity, clean_title, frontmatter_for, new_note
+from .fields import build_frontmatter, build_new_note, check_validity, clean_title
 from .links.relations import ensure_id, plan_redirect_relations
 
 if TYPE_CHECKING:
@@ -49,30 +49,30 @@ def plan_supersede(store: Coordinator, actor: str, ref: str, content: str, title
     old = view.load_live(store, ref, fields.get("project"))
     title = old.title if title is None else clean_title(title)
     collection = fields.get("collection")
-    folder = folder_of(old.path) if collection is None else note_paths.folder_for(store, collection)
+    folder = folder_of(old.path) if collection is None else note_paths.resolve_collection(store, collection)
     takes_name = (folder, fold(title)) == (folder_of(old.path), fold(old.title)) and not _is_set_aside(old)
     keys = get_inherited_keys(old)
     if takes_name:
         keys |= {key: old.fields[key] for key in _KEYS_THAT_FOLLOW_THE_NAME if key in old.fields}
-    keys = keep_standing_tags(keys | sent.merge_keys(frontmatter_for(fields)), old)
+    keys = keep_standing_tags(keys | sent.merge_keys(build_frontmatter(fields)), old)
     project = keys.get("sb_project")
     if (
         not takes_name
-        and (namesake := note_paths.namesake(store, folder, title, project))
+        and (namesake := note_paths.find_namesake(store, folder, title, project))
         and namesake.path != old.path
     ):
         raise note_paths.build_exists_error(title, namesake.path, "Supersede that note, or choose another title.")
-    path = old.path if takes_name else note_paths.path_for(store, folder, title, project)
-    note = new_note(path, actor, title, sent.text, keys)
+    path = old.path if takes_name else note_paths.choose_path(store, folder, title, project)
+    note = build_new_note(path, actor, title, sent.text, keys)
     if takes_name and _is_retry(note, old) and not fields.get("valid_from"):
         return Plan([], old, ["The note already says this, so nothing was changed."])
     note, closed = _link_to_predecessor(store, note, old)
     check_validity(note)
     warnings = _warn_of_fork(store, old) + warn_of_ignored_title(sent, note)
     if not takes_name:
-        return Plan([Change.create(note), *keeping_time(old, closed)], note, warnings)
+        return Plan([Change.create(note), *rewrite_keeping_time(old, closed)], note, warnings)
     changes = [
-        *replacement(old, _set_aside(store, closed)),
+        *plan_replacement(old, _set_aside(store, closed)),
         Change.create(note),
         *_plan_repoint_relations(store, old, note),
     ]
@@ -115,7 +115,7 @@ def supersede_with_existing(
         own = set(map(fold, note.own_tags))
         tags = note.own_tags + [tag for tag in old.own_tags if fold(tag) not in own]
         keys.pop("tags", None)
-        keys |= frontmatter_for({"tags": tags}, note)
+        keys |= build_frontmatter({"tags": tags}, note)
         note = edit.with_fields(note, {key: value for key, value in keys.items() if key not in given})
     return make_successor(store, note, old)
 
@@ -124,13 +124,13 @@ def make_successor(store: Coordinator, note: Document, old: Document) -> tuple[D
     """Return `note` as the successor of `old`, the change that closes that fact, and warnings."""
     if old.path == note.path:
         raise InvalidError("A note cannot supersede itself. Name the older note.")
-    rowid = select.number_at(store.db, note.path)
-    old_rowid = select.number_at(store.db, old.path)
-    if rowid and old_rowid in chains.later_than(store.db, rowid):
+    rowid = select.find_rowid(store.db, note.path)
+    old_rowid = select.find_rowid(store.db, old.path)
+    if rowid and old_rowid in chains.find_successors(store.db, rowid):
         raise InvalidError("That note already supersedes this one. Name an older note.")
     is_repeated = note.field(links.SUPERSEDES) == old.id
     note, closed = _link_to_predecessor(store, note, old)
-    return note, keeping_time(old, closed), [] if is_repeated else _warn_of_fork(store, old)
+    return note, rewrite_keeping_time(old, closed), [] if is_repeated else _warn_of_fork(store, old)
 
 
 def plan_private_versions(
@@ -142,20 +142,20 @@ def plan_private_versions(
     """
     from .conflicts import plan_move_parked_versions
 
-    facts = chains.chain(store.db, select.number_at(store.db, note.stored.path) or 0, private=False)
+    facts = chains.list_versions(store.db, select.find_rowid(store.db, note.stored.path) or 0, private=False)
     versions = [store.document(fact.path) for fact in facts if fact.path != note.path]
     planned = {change.path: change.new for change in changes}
     paths = {version.path for version in versions}
     changes = [change for change in changes if change.path not in paths]
     for version in versions:
-        hidden = as_private(Document(version.path, planned.get(version.path) or version.data, version.modified))
-        changes += keeping_time(version, hidden) + plan_move_parked_versions(store, version, hidden)
+        hidden = mark_as_private(Document(version.path, planned.get(version.path) or version.data, version.modified))
+        changes += rewrite_keeping_time(version, hidden) + plan_move_parked_versions(store, version, hidden)
     return changes, versions
 
 
 def _warn_of_fork(store: Coordinator, old: Document) -> list[str]:
     """Warn if `old` already has a successor."""
-    if not chains.later_than(store.db, select.number_at(store.db, old.stored.path) or 0):
+    if not chains.find_successors(store.db, select.find_rowid(store.db, old.stored.path) or 0):
         return []
     return [
         "That note already had a successor, so its history is now a fork, in which both hold. "
@@ -165,7 +165,7 @@ def _warn_of_fork(store: Coordinator, old: Document) -> list[str]:
 
 def _link_to_predecessor(store: Coordinator, note: Document, old: Document) -> tuple[Document, Document]:
     """Link a successor to the old fact, which ends at the instant when the successor starts. Returns both."""
-    if "conflict" in view.flags_of(store, old):  # keeping the parked version later would reopen the fact
+    if "conflict" in view.read_flags(store, old):  # keeping the parked version later would reopen the fact
         raise RefusedError(f"That note has a conflict, which must be settled first. See: {advise('conflicts')}")
     start = Plain(instant(note.time("sb_valid_from") or clock.now()))
     old_start = _get_start(old)
@@ -178,7 +178,7 @@ def _link_to_predecessor(store: Coordinator, note: Document, old: Document) -> t
     keys = {links.SUPERSEDES: closed.id}
     if not note.time("sb_valid_from"):
         keys["sb_valid_from"] = start
-    return edit.with_fields(as_private(note) if old.is_private else note, keys), closed
+    return edit.with_fields(mark_as_private(note) if old.is_private else note, keys), closed
 
 
 def _get_start(note: Document) -> str | None:
@@ -206,7 +206,9 @@ def plan_new_start(store: Coordinator, before: Document, after: Document) -> lis
     if not (previous_start and start) or clock.local(previous_start) == clock.local(start):
         return []
     changes = []
-    for old in map(store.document, chains.predecessors(store.db, select.number_at(store.db, before.stored.path) or 0)):
+    for old in map(
+        store.document, chains.find_predecessors(store.db, select.find_rowid(store.db, before.stored.path) or 0)
+    ):
         _check_order(start, _get_start(old))
         if (end := old.time("sb_valid_to")) and clock.local(end) == clock.local(previous_start):
             changes += rewrite(old, edit.with_fields(old, {"sb_valid_to": Plain(instant(start))}))
@@ -218,7 +220,7 @@ def _is_set_aside(note: Document) -> bool:
     return bool(re.search(_DATED_NAME, note.stem)) and not re.search(_DATED_NAME, note.title)
 
 
-def path_before_set_aside(path: str) -> str:
+def strip_until_date(path: str) -> str:
     """Remove the ` (until DATE)` that a superseded note's file name was given."""
     stem = without_suffix(path)
     return re.sub(_DATED_NAME, "", stem) + path[len(stem) :]
@@ -233,7 +235,7 @@ def _set_aside(store: Coordinator, closed: Document) -> Document:
     stem = closed.stem.encode()[:200].decode(errors="ignore")
     suffix = name_of(closed.path)[len(closed.stem) :]
     path = note_paths.find_free_path(store, folder_of(closed.path), f"{stem} (until {day})", suffix)
-    moved = edit.moved(closed, path)
+    moved = edit.move_document(closed, path)
     dated = {} if clock.local(moved.created) == clock.local(closed.created) else {"created": Plain(closed.created)}
     names = {"title": closed.title, "aliases": None, "alias": None, LINK_ALIASES: None}
     return edit.with_fields(moved, {**names, **dated})
@@ -248,7 +250,7 @@ def _plan_repoint_relations(store: Coordinator, old: Document, new: Document) ->
     if new.is_private:
         new_keys["to"] = new.id
     changes = []
-    for path in graph.referrers(store.db, select.number_at(store.db, old.stored.path) or 0, []):
+    for path in graph.find_referrers(store.db, select.find_rowid(store.db, old.stored.path) or 0, []):
         source = store.document(path)
         if path != old.path and links.RELATIONS in source.fields:
             with suppress(RefusedError):

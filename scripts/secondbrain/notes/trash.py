@@ -29,7 +29,7 @@ def plan_delete(store: Coordinator, ref: str) -> Plan:
             + advise("delete", note.path, hard=True)
         )
     paths = (layout.trash_path(note.path, copy) for copy in count(1))
-    trashed = edit.moved(note, next(path for path in paths if note_paths.is_free(store, path)))
+    trashed = edit.move_document(note, next(path for path in paths if note_paths.is_free(store, path)))
     trashed = _set_deleted_time(trashed, Plain(clock.now()))
     warnings = []
     if old := note.field(SUPERSEDES):
@@ -40,17 +40,17 @@ def plan_delete(store: Coordinator, ref: str) -> Plan:
 
 def plan_purge(store: Coordinator, ref: str) -> Plan:
     """Delete a note for good, with its other versions and its attachment."""
-    found = lookup.find_anywhere(store.db, view.within_bundle(store, ref), make_project_finder(store))
+    found = lookup.find_anywhere(store.db, view.make_ref_relative(store, ref), make_project_finder(store))
     note = store.bundle.document(found.file)
     others = find_other_versions(store, note)
     warnings = [f"{other.path} is another version of this note, and was deleted with it." for other in others]
-    files = attachment_removal(store, note)
+    files = plan_remove_attachment(store, note)
     if files is None:
         warnings.append(f"Its attachment {attachments.claim_of(note)} is still there, as another note claims it.")
     return Plan([*map(Change.remove, [note, *others]), *(files or ())], note, warnings, purge=True)
 
 
-def attachment_removal(store: Coordinator, note: Document) -> list[Change] | None:
+def plan_remove_attachment(store: Coordinator, note: Document) -> list[Change] | None:
     """Return the changes that remove the note's attachment, or None if another note claims it too."""
     if (path := attachments.claim_of(note)) is None:
         return []
@@ -59,18 +59,20 @@ def attachment_removal(store: Coordinator, note: Document) -> list[Change] | Non
     # An encrypted file belongs to a private note, which this device may have no key to read.
     belongs_to_another = not note.is_private and stored[attachments.sealed_path(path)] is not None
     # A private file is not left to a public note, as sync would then send it.
-    others = [private for other, private in role_queries.claiming(store.db, path).items() if other != note.path]
+    others = [
+        private for other, private in role_queries.find_attachment_owners(store.db, path).items() if other != note.path
+    ]
     is_shared = belongs_to_another or any(private or not note.is_private for private in others)
     return None if changes and is_shared else changes
 
 
 def plan_restore(store: Coordinator, ref: str) -> Plan:
-    found = lookup.find_deleted(store.db, view.within_bundle(store, ref), make_project_finder(store))
+    found = lookup.find_deleted(store.db, view.make_ref_relative(store, ref), make_project_finder(store))
     trashed = store.bundle.document(found.file)
     path = layout.path_before_trash(trashed.path)
     if not note_paths.is_free(store, path):
         raise note_paths.build_exists_error(trashed.title, path, "Rename or delete that note, then restore this one.")
-    note = _set_deleted_time(edit.moved(trashed, path), None)
+    note = _set_deleted_time(edit.move_document(trashed, path), None)
     return Plan(rewrite(trashed, note), note)
 
 

@@ -13,7 +13,7 @@ from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import file_stem, fold, folder_of, name_of
 from secondbrain.core.query import split_tags
 from secondbrain.storage.commits.coordinator import Coordinator
-from secondbrain.storage.commits.plan import Change, Plan, keeping_time, rewrite
+from secondbrain.storage.commits.plan import Change, Plan, rewrite, rewrite_keeping_time
 from secondbrain.storage.okf import edit, privacy
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.links import SUPERSEDES
@@ -23,7 +23,7 @@ from secondbrain.storage.okf.verification import keep_verifications, pin_verific
 
 from . import note_paths, view
 from .content import read_content, warn_of_ignored_title
-from .fields import check_validity, clean_title, frontmatter_for, stamped
+from .fields import build_frontmatter, check_validity, clean_title, stamp_if_changed
 from .revision import append_text, keep_private, replace_text
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def plan_append(store: Coordinator, actor: str, ref: str, content: str, section:
 
 def _stamp(before: Document, after: Document, actor: str) -> Document:
     """Renew `generated`. If the text is the same, the new time must not end a verification that has no hash."""
-    return keep_verifications(after, stamped(before, after, actor))
+    return keep_verifications(after, stamp_if_changed(before, after, actor))
 
 
 def _complete_plan(
@@ -92,7 +92,7 @@ def _complete_plan(
     if turns_private:
         others, advice = _plan_turn_private(store, before, others)
         warnings = warnings + advice
-    own_changes = keeping_time(before, after) if only_moves else rewrite(before, after)
+    own_changes = rewrite_keeping_time(before, after) if only_moves else rewrite(before, after)
     return Plan([*own_changes, *others], after, warnings)
 
 
@@ -124,7 +124,7 @@ def plan_update(store: Coordinator, actor: str, ref: str, update: Update) -> Pla
         note = replace_text(note, sent, update.section)
     lost_mark = update.content is not None and (before.is_private or sent.is_private) and not note.is_private
     fields = _apply_tag_edits(note, update)
-    keys = frontmatter_for(fields, note)
+    keys = build_frontmatter(fields, note)
     note = edit.with_fields(note, keys)
     if lost_mark and not update.removes_private_tag:
         note = keep_private(note)
@@ -170,17 +170,17 @@ def _apply_tag_edits(note: Document, update: Update) -> Fields:
 def _move_and_retitle(store: Coordinator, note: Document, update: Update) -> Document:
     """Give the note the path and the title that the update asks for."""
     collection = update.fields.get("collection")
-    folder = folder_of(note.path) if collection is None else note_paths.folder_for(store, collection)
+    folder = folder_of(note.path) if collection is None else note_paths.resolve_collection(store, collection)
     title = note.title if update.title is None else clean_title(update.title)
     if (folder, title) == (folder_of(note.path), note.title):
         return note
     if (
-        namesake := note_paths.namesake(store, folder, title, note.fields.get("sb_project"))
+        namesake := note_paths.find_namesake(store, folder, title, note.fields.get("sb_project"))
     ) and namesake.path != note.path:
         raise note_paths.build_exists_error(title, namesake.path, "Choose another title, or rename that note first.")
     stem = note.stem if title == note.title else file_stem(title)
     path = note_paths.find_free_path(store, folder, stem, name_of(note.path)[len(note.stem) :], own=note.path)
-    note = edit.moved(note, path)
+    note = edit.move_document(note, path)
     return note if note.title == title else _retitle(note, title)
 
 
@@ -190,7 +190,7 @@ def _retitle(note: Document, title: str) -> Document:
     if not old or note.field("title"):
         return edit.with_fields(note, {"title": title})
     start, end = (note.frontmatter.body_start + offset for offset in old.span(1))
-    return keep_verifications(note, edit.spliced(note, [Splice(start, end, title)]))
+    return keep_verifications(note, edit.apply_splices(note, [Splice(start, end, title)]))
 
 
 def _collect_warnings(before: Document, after: Document, update: Update) -> list[str]:

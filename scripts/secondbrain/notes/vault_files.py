@@ -29,7 +29,9 @@ def follow_in_vault_files(
         old = None
         try:
             old = bundle.bytes_at(path)
-            new = old and vault_files.repointed(path, old, _build_repointing(bundle, retargeting, path, before, after))
+            new = old and vault_files.repoint_references(
+                path, old, _build_repointing(bundle, retargeting, path, before, after)
+            )
             if new != old:
                 bundle.check_writable(path, replaces=True)
                 changes.append(Change(path, old, new))

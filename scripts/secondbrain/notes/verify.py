@@ -6,14 +6,14 @@ from secondbrain.core import clock
 from secondbrain.core.advice import advise
 from secondbrain.core.errors import RefusedError
 from secondbrain.storage.commits.coordinator import Coordinator
-from secondbrain.storage.commits.plan import Plan, keeping_time
+from secondbrain.storage.commits.plan import Plan, rewrite_keeping_time
 from secondbrain.storage.okf import edit
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.values import Plain, Value, field_of, items_of
 from secondbrain.storage.okf.verification import TEXT_HASH, text_hash
 
 from . import view
-from .fields import frontmatter_for
+from .fields import build_frontmatter
 
 
 def plan_verify(store: Coordinator, actor: str, ref: str, stale_after: str | None, if_match: str | None) -> Plan:
@@ -22,13 +22,13 @@ def plan_verify(store: Coordinator, actor: str, ref: str, stale_after: str | Non
     view.check_unchanged(before, ref, if_match)
     by_others = [event for event in _read_verifications(before) if field_of(event, "by") != actor]
     keys = {"verified": [*by_others, {"by": actor, "at": Plain(clock.now()), TEXT_HASH: text_hash(before)}]}
-    after = edit.with_fields(before, keys | frontmatter_for({"stale_after": stale_after}))
+    after = edit.with_fields(before, keys | build_frontmatter({"stale_after": stale_after}))
     warnings = []
     stale_from = after.time("stale_after")
     if stale_from and clock.local(stale_from) <= clock.local(clock.now()):
         advice = advise("verify", ref, stale_after="DATE")
         warnings.append(f"It is still stale. Say when to check it next with: {advice}")
-    return Plan(keeping_time(before, after), after, warnings)
+    return Plan(rewrite_keeping_time(before, after), after, warnings)
 
 
 def _read_verifications(note: Document) -> list[Value]:

@@ -15,7 +15,7 @@ def find_other_versions(store: Coordinator, note: Document) -> list[Document]:
     There are none if `note` is itself only a version: parked, or a copy of a note that stays.
     """
     db, uid = store.db, note.field("sb_id")
-    if layout.conflict_of(note.path) or linking.notes_with_id(db, uid).keys() - {note.path}:
+    if layout.conflict_of(note.path) or linking.find_notes_with_id(db, uid).keys() - {note.path}:
         return []
     files = note_queries.list_version_files(db, uid, without_suffix(note.path))
     return [store.bundle.document(file) for file in files if file != note.stored.path]

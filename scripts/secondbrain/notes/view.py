@@ -16,14 +16,14 @@ from secondbrain.storage.bundle import layout
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.index import lookup, select
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.values import typed
+from secondbrain.storage.okf.values import to_json_value
 
 from .projects.caller import make_project_finder
 
 _OWN_FIELDS = ("title", "tags", "sources", "sb_id")  # a Note has these beside its metadata
 
 
-def within_bundle(store: Coordinator, ref: str) -> str:
+def make_ref_relative(store: Coordinator, ref: str) -> str:
     """Make an absolute path relative to the Bundle, since editors and agents use full paths.
 
     Any other ref is unchanged.
@@ -38,7 +38,7 @@ def within_bundle(store: Coordinator, ref: str) -> str:
 
 def locate(store: Coordinator, ref: str) -> lookup.FoundNote:
     """Find the note that a ref names in the index, without reading its file."""
-    return lookup.find(store.db, within_bundle(store, ref), make_project_finder(store))
+    return lookup.find(store.db, make_ref_relative(store, ref), make_project_finder(store))
 
 
 def load(store: Coordinator, ref: str) -> Document:
@@ -47,7 +47,7 @@ def load(store: Coordinator, ref: str) -> Document:
 
 def load_to_write(store: Coordinator, ref: str, project: str | None = None) -> Document:
     """Load a note by the stricter rules of a write. A title is looked up in `project` first, if one is given."""
-    found = lookup.find(store.db, within_bundle(store, ref), make_project_finder(store, project), to_write=True)
+    found = lookup.find(store.db, make_ref_relative(store, ref), make_project_finder(store, project), to_write=True)
     return store.bundle.document(found.file)
 
 
@@ -66,10 +66,10 @@ def check_unchanged(note: Document, ref: str, if_match: str | None) -> None:
         raise ChangedError(f"{note.path} has changed since you read it. Read it and its hash again with: {again}")
 
 
-def flags_of(store: Coordinator, document: Document) -> list[str]:
+def read_flags(store: Coordinator, document: Document) -> list[str]:
     """Return a note's flags, such as `private` or `stale`."""
-    rowid = select.number_at(store.db, document.stored.path)
-    return select.flags(store.db, [rowid])[rowid] if rowid else _get_flags_without_index(document)
+    rowid = select.find_rowid(store.db, document.stored.path)
+    return select.read_flags(store.db, [rowid])[rowid] if rowid else _get_flags_without_index(document)
 
 
 def _get_flags_without_index(document: Document) -> list[str]:
@@ -79,7 +79,7 @@ def _get_flags_without_index(document: Document) -> list[str]:
 def read_flags_after_write(store: Coordinator, document: Document) -> list[str]:
     """Return a note's flags, even if the index cannot be read. A committed write must not be reported as failed."""
     try:
-        return flags_of(store, document)
+        return read_flags(store, document)
     except sqlite3.DatabaseError:
         return _get_flags_without_index(document)
 
@@ -89,13 +89,14 @@ def find_similar(store: Coordinator, note: Note) -> list[Hit]:
 
     An error in the index must not fail the committed write.
     """
-    from secondbrain.storage.index.duplicates import similar
+    from secondbrain.storage.index import duplicates
 
     project = note.metadata.get("sb_project")
     query = Query(project=project if isinstance(project, str) else None, private="private" in note.flags)
     try:
-        found = dict(similar(store.db, select.number_at(store.db, note.path) or 0, note.title, note.content, query))
-        hits = select.hits(store.db, list(found))
+        rowid = select.find_rowid(store.db, note.path) or 0
+        found = dict(duplicates.find_similar(store.db, rowid, note.title, note.content, query))
+        hits = select.read_hits(store.db, list(found))
         scored = [hit._replace(score=score) for hit, score in zip(hits, found.values(), strict=True)]
         # `add` does not rescan a large Bundle, so a hit may have turned private since it was indexed.
         return [hit for hit in scored if not store.index_updater.has_changed(hit.path)]
@@ -103,7 +104,7 @@ def find_similar(store: Coordinator, note: Note) -> list[Hit]:
         return []
 
 
-def as_note(document: Document, flags: list[str]) -> Note:
+def build_note(document: Document, flags: list[str]) -> Note:
     hidden = (*_OWN_FIELDS, "type") if isinstance(document.fields.get("type"), str) else _OWN_FIELDS
     return Note(
         id=document.id,
@@ -117,7 +118,7 @@ def as_note(document: Document, flags: list[str]) -> Note:
         hash=document.hash,
         created_at=clock.with_offset(document.created),
         updated_at=clock.with_offset(document.updated),
-        metadata={key: typed(value) for key, value in document.fields.items() if key not in hidden},
+        metadata={key: to_json_value(value) for key, value in document.fields.items() if key not in hidden},
         flags=flags,
         warnings=[describe_problem(document.path, document.problem, document.path)] if document.problem else [],
     )
@@ -130,16 +131,16 @@ def show(store: Coordinator, ref: str, section: str | None, offset: int, max_cha
     check_range("offset", offset, 0, 10**9)
     check_range("max_chars", max_chars, 1, 10**9)
     document = load(store, ref)
-    note = as_note(document, flags_of(store, document))
-    rowid = select.number_at(store.db, document.stored.path) or 0
-    if chain := chains.chain(store.db, rowid, private=document.is_private):
-        forks = chains.fork_warnings(chains.forks(store.db, private=document.is_private, within=rowid))
+    note = build_note(document, read_flags(store, document))
+    rowid = select.find_rowid(store.db, document.stored.path) or 0
+    if chain := chains.list_versions(store.db, rowid, private=document.is_private):
+        forks = chains.describe_forks(chains.find_forks(store.db, private=document.is_private, within=rowid))
         note = note._replace(chain=chain, warnings=note.warnings + forks)
     content = note.content
     if section is not None:
-        from secondbrain.storage.okf.edit import section_span
+        from secondbrain.storage.okf.edit import find_section_span
 
-        content = document.text.excerpt(*section_span(document, section))
+        content = document.text.excerpt(*find_section_span(document, section))
     if offset > len(content):
         raise InvalidError(f"The offset {offset:,} is past the end, at {len(content):,}. Give a smaller one.")
     end = offset + (max_chars or len(content))

@@ -66,14 +66,14 @@ class SearchApi(BaseApi):
         return self._recall(query_of({**filters, "emotion": emotion, "private": True}, text))
 
     def _recall(self, query: Query) -> Page[Hit]:
-        from secondbrain.storage.index.select import listing
+        from secondbrain.storage.index.select import list_notes
 
         from .engine import search
 
         store = self._store
         if query.text.strip():
             return self._ask(lambda scorer: search(store.db, query, 0.0, scorer), query)
-        return self._page(lambda: listing(store.db, query, "created", deleted=False), query)
+        return self._page(lambda: list_notes(store.db, query, "created", deleted=False), query)
 
     def _ask(self, find: Callable[[SimilarityScorer | None], Listing], query: Query) -> Listing:
         """Run `find` and return its page.

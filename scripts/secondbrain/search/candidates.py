@@ -71,7 +71,7 @@ class Candidates:
                 f"SELECT rowid, {_RANK} FROM words WHERE words MATCH :match AND {among} ORDER BY 2 LIMIT 3 * :count",
                 given,
             ).fetchall()
-            paths = select.passing(self._db, (rowid for rowid, _ in rows), where)
+            paths = select.keep_passing(self._db, (rowid for rowid, _ in rows), where)
             found = sorted((rank, paths[rowid], rowid) for rowid, rank in rows if rowid in paths)[:count]
             if len(rows) < 3 * count or (len(found) == count and found[-1][0] < rows[-1][1]):
                 return [rowid for _, _, rowid in found]

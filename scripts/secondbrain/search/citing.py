@@ -12,25 +12,25 @@ _TITLE_CHARACTERS = 200
 _PASSAGE_CHARACTERS = 700
 
 
-def quoted(text: str) -> str:
+def quote_lines(text: str) -> str:
     """Prefix every line with `>`, so that none can pass for a citation or for the end of the notes."""
     return "".join(f"> {line}".rstrip() + "\n" for line in text.splitlines())
 
 
-def cited(hit: Hit, text: str, heading: str | None = None) -> str:
+def format_citation(hit: Hit, text: str, heading: str | None = None) -> str:
     """Format a citation line (path, title, date and flags), with the quoted text below it."""
     facts = [hit.created_at[:10], *hit.flags]
     if hit.via:
         facts.append(f"{'linked from' if hit.direction == 'out' else 'links to'} {hit.via}")
     title = f"{hit.title} > {heading}" if heading not in (None, hit.title) else hit.title
     citation = " ".join(f"[{hit.path}] {title[:_TITLE_CHARACTERS]} ({', '.join(facts)})".split())
-    return f"{citation}\n{quoted(text)}"
+    return f"{citation}\n{quote_lines(text)}"
 
 
-def citations(search: Search, matches: Sequence[Match]) -> list[str]:
+def cite_matches(search: Search, matches: Sequence[Match]) -> list[str]:
     """Return the best passage of each match, with its citation."""
     passages = (search.cut_passage(match, _PASSAGE_CHARACTERS) for match in matches)
     return [
-        cited(hit, passage.text, passage.heading)
+        format_citation(hit, passage.text, passage.heading)
         for hit, passage in zip(search.build_hits(matches), passages, strict=True)
     ]

@@ -10,7 +10,7 @@ from secondbrain.core.query import Query
 from secondbrain.core.records import Context, Hit
 from secondbrain.storage.index import graph, select
 
-from .citing import cited
+from .citing import format_citation
 from .engine import Match, Search
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def build_context(
     search = Search(db, query, meaning=scorer)
     matches, _ = search.matches(query.window(min(20, max(1, max_chars // 900))), min_score)
     matches = [match for match in matches if match.score >= _SHARE_OF_BEST * min(matches[0].score, 0.7)]
-    neighbours = _find_neighbours(db, search, matches, select.filter_for(query))
+    neighbours = _find_neighbours(db, search, matches, select.build_filter(query))
     reserved = min(max_chars // _NEIGHBOURS_SHARE, len(neighbours) * (_NEIGHBOUR_CHARACTERS + _CITATION_CHARACTERS))
     text = PREFACE
     results: list[Hit] = []
@@ -62,7 +62,7 @@ def _find_neighbours(
     taken = {match.rowid: match.path for match in matches}
     edges: dict[int, graph.Edge] = {}
     for match in matches[:_LINKED_FROM]:
-        for edge in islice(graph.edges(db, match.rowid, where), _MAX_LINKS_READ):
+        for edge in islice(graph.find_edges(db, match.rowid, where), _MAX_LINKS_READ):
             if edge.number not in taken:
                 edges.setdefault(edge.number, edge)
     order = list(edges)
@@ -85,7 +85,7 @@ def _format_block(search: Search, match: Match, hit: Hit, max_chars: int) -> str
     size = max_chars if hit.via is None else min(max_chars, _NEIGHBOUR_CHARACTERS)
     while size >= _MIN_PASSAGE_CHARACTERS:
         passage = search.cut_passage(match, size)
-        block = "\n" + cited(hit, passage.text, passage.heading)
+        block = "\n" + format_citation(hit, passage.text, passage.heading)
         if len(block) <= max_chars:
             return block
         size = min(size, len(passage.text)) - (len(block) - max_chars)

@@ -50,7 +50,7 @@ class Search:
     ) -> None:
         self._db = db
         self._query = query
-        self._where = select.filter_for(query)
+        self._where = select.build_filter(query)
         self._lexicon = Lexicon(db)
         self._half_evidence = 0.0  # the evidence that scores 0.5; set when the first notes are scored
         self._question = question.parse(
@@ -109,7 +109,7 @@ class Search:
         """Score these notes, whether or not they hold a word of the question."""
         if not rowids:
             return []
-        rowid_list = select.number_list(rowids)
+        rowid_list = select.format_rowids(rowids)
         rows = self._db.execute(
             f"""SELECT id, path, created, hash, {", ".join(NoteText._fields)} FROM notes JOIN texts USING (id)
                 WHERE id IN ({rowid_list}) ORDER BY path"""
@@ -129,7 +129,7 @@ class Search:
             rowid: ranking.sum_evidence(columns[rowid], self.terms, self._lexicon, timely[rowid]) for rowid in timely
         }
         evidence = ranking.apply_links(evidence, self._db.execute(links))
-        trust_flags = select.trust_flags(self._db, rowids, self._query.as_of)
+        trust_flags = select.read_trust_flags(self._db, rowids, self._query.as_of)
         evidence = ranking.apply_trust(evidence, trust_flags)
         if not self._half_evidence:
             best = max(evidence, key=evidence.__getitem__)
@@ -179,7 +179,7 @@ class Search:
 
     def build_hits(self, matches: Sequence[Match]) -> list[Hit]:
         found = []
-        for match, hit in zip(matches, select.hits(self._db, [match.rowid for match in matches]), strict=True):
+        for match, hit in zip(matches, select.read_hits(self._db, [match.rowid for match in matches]), strict=True):
             snippet, heading, highlights = passages.collapse_whitespace(self.cut_passage(match, SNIPPET_CHARACTERS))
             found.append(hit._replace(snippet=snippet, score=match.score, heading=heading, highlights=highlights))
         return found
@@ -191,8 +191,8 @@ class Search:
         if shown and guessed:
             lines.append(f"No note has {guessed}, so words like it were searched for.")
         if not self._query.private:
-            with_private = select.filter_for(self._query._replace(private=True))
-            lines += select.hidden_private(self._candidates.count_private_matches(with_private))
+            with_private = select.build_filter(self._query._replace(private=True))
+            lines += select.describe_hidden_private(self._candidates.count_private_matches(with_private))
         return lines
 
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable
 from sqlite3 import Connection
 
-from secondbrain.storage.index.select import number_list
+from secondbrain.storage.index.select import format_rowids
 
 from .question import build_phrase_match
 
@@ -35,7 +35,7 @@ class Lexicon:
 
     def read_lengths(self, rowids: Iterable[int]) -> dict[int, list[int]]:
         """Return each note's length in words, column by column."""
-        rows = self._db.execute(f"SELECT id, sz FROM words_docsize WHERE id IN ({number_list(rowids)})")
+        rows = self._db.execute(f"SELECT id, sz FROM words_docsize WHERE id IN ({format_rowids(rowids)})")
         return {rowid: _decode_varints(sizes) for rowid, sizes in rows}
 
     def count(self, match: str) -> int:

@@ -63,7 +63,7 @@ def split_words(text: str) -> list[str]:
 
 def build_phrase_match(text: str) -> str:
     """Build the FTS5 expression for these words in this order."""
-    found = split_words(folding.in_one_kana(text.lower()))
+    found = split_words(folding.to_hiragana(text.lower()))
     tokens = []
     for piece in found:
         tokens += [*_list_pairs(piece), piece[-1]] if _is_unspaced(piece) else [piece]
@@ -86,7 +86,7 @@ def _list_pairs(run: str) -> list[str]:
 
 def build_symbol_match(symbol: str) -> str:
     letters = symbol.rstrip("+#")
-    return f'"{words.symbol_word(letters, symbol[len(letters) :])}"'
+    return f'"{words.make_symbol_word(letters, symbol[len(letters) :])}"'
 
 
 def parse(text: str, today: date, *, as_prose: bool = False, is_flag: Callable[[str, str], bool]) -> Question:
@@ -98,8 +98,8 @@ def parse(text: str, today: date, *, as_prose: bool = False, is_flag: Callable[[
     if as_prose:
         tidied = " ".join(word.lstrip("-") for word in tidied.replace('"', " ").split())
     typed = [(minus, quoted or bare, not bare) for minus, quoted, bare in re.findall(_CHUNK, tidied)]
-    chunks = [(minus, folding.plain(chunk), quoted) for minus, chunk, quoted in typed]
-    spelt_out = {folding.plain(chunk): folding.spelt_out(chunk) for _, chunk, _ in typed}
+    chunks = [(minus, folding.fold_letters(chunk), quoted) for minus, chunk, quoted in typed]
+    spelt_out = {folding.fold_letters(chunk): folding.spell_out(chunk) for _, chunk, _ in typed}
     wanted, excluded = _split_exclusions(chunks, is_flag)
     wanted_texts = [chunk for _, chunk, _ in wanted]
     lowered = " ".join(wanted_texts).lower()
@@ -158,11 +158,11 @@ def _weigh_kana_as_word(part: QuestionPart) -> QuestionPart:
 
 def _add_spellings(parts: dict[str, QuestionPart], tidied: str) -> list[QuestionPart]:
     """Spell the parts as the index does, and add any second spelling that the question's own letters suggest."""
-    for word in folding.words_of_two_spellings(tidied):
-        halves, whole = folding.plain(word).lower().split(), folding.spelt_out(word).lower()
+    for word in folding.find_words_with_two_spellings(tidied):
+        halves, whole = folding.fold_letters(word).lower().split(), folding.spell_out(word).lower()
         if whole.isalpha():
             parts = parts | {half: parts[half]._replace(spelt_out=whole) for half in halves if half in parts}
-    return [part._replace(text=folding.in_one_kana(part.text)) for part in parts.values()]
+    return [part._replace(text=folding.to_hiragana(part.text)) for part in parts.values()]
 
 
 def _demote_date_words(parts: dict[str, QuestionPart], spelt: list[str]) -> None:
@@ -201,7 +201,9 @@ def _find_names(chunks: list[str]) -> set[str]:
 def _find_symbols(chunk: str) -> list[str]:
     if "++" not in chunk and "#" not in chunk:
         return []
-    return [words.word_before(chunk, end.start()).lower() + end[0] for end in re.finditer(words.SYMBOL_ENDING, chunk)]
+    return [
+        words.find_word_before(chunk, end.start()).lower() + end[0] for end in re.finditer(words.SYMBOL_ENDING, chunk)
+    ]
 
 
 def _build_exact_match(chunk: str, spelt_out: str) -> str:
@@ -229,7 +231,7 @@ def _split_chunk(chunk: str, quoted: bool) -> Iterator[QuestionPart]:
     for piece in found:
         if _is_unspaced(piece):
             yield from _split_unspaced(piece)
-        elif not piece[1:].islower() and len(humps := words.split_humps(piece)) > 1:
+        elif not piece[1:].islower() and len(humps := words.split_camel_case(piece)) > 1:
             yield QuestionPart(piece.lower(), WORD)
             yield QuestionPart(" ".join(humps).lower(), PHRASE, 1.0, counts=False)
             yield from (QuestionPart(hump.lower(), WORD, _COMPOUND, counts=False) for hump in humps if len(humps) > 2)

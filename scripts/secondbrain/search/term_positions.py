@@ -35,7 +35,7 @@ def find_term_positions(texts: Sequence[str], terms: Sequence[Term], lexicon: Le
     ]
     stems = lexicon.stem_words(())
     spellings = [
-        (text_index, spelling) for text_index, text in enumerate(texts) for spelling in folding.spellings(text)
+        (text_index, spelling) for text_index, text in enumerate(texts) for spelling in folding.list_spellings(text)
     ]
     candidates = []
     for _, (cased, _) in spellings:
@@ -110,7 +110,7 @@ def _find_words(cased: str, lower: str, start: str) -> list[tuple[int, str]]:
         if whole:
             found.append((at, word))
         if not whole or cased[at + 1 : at + len(word)] != word[1:]:
-            found.append((at, words.split_humps(cased[at : at + len(word)])[0].lower()))
+            found.append((at, words.split_camel_case(cased[at : at + len(word)])[0].lower()))
         if len(found) >= _MAX_POSITIONS:
             break
     return found

@@ -7,7 +7,7 @@ from base64 import b64encode
 import pytest
 
 from agents.history.samples import ATLAS, RECALLED, Codex, notes, said
-from secondbrain.agents.history.kept_text import kept_words
+from secondbrain.agents.history.kept_text import clean_message
 from secondbrain.agents.history.memory_block import OPENING
 from secondbrain.core.credentials.redaction import redacted
 from secondbrain.storage.okf.document import Document
@@ -158,7 +158,7 @@ def test_prose_code_and_hashes_are_left_alone(text):
 )
 def test_a_long_run_of_beginnings_does_not_stall(piece):
     """Quadratic work on this much would take minutes."""
-    assert kept_words("Start. " + piece * (100_000 // len(piece))).startswith("Start.")
+    assert clean_message("Start. " + piece * (100_000 // len(piece))).startswith("Start.")
 
 
 @pytest.mark.parametrize(
@@ -175,7 +175,7 @@ def test_a_long_run_of_beginnings_does_not_stall(piece):
     ],
 )
 def test_private_and_injected_spans_are_dropped(text, kept):
-    assert kept_words(text) == kept
+    assert clean_message(text) == kept
 
 
 def test_a_secret_reaches_no_file_of_ours(clone, home):

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from agents.history.samples import HOSTS, ClaudeCode, Cline, Codex, Gemini, OpenCode, notes, said
-from secondbrain.agents.history.prompts import own_words
+from secondbrain.agents.history.prompts import extract_search_text
 
 NOTIFICATION = "<task-notification>\n<task-id>b1</task-id>\n<status>completed</status>\n</task-notification>"
 QUESTIONS = {"questions": [{"id": "db", "question": "Which database?"}, {"id": "os", "question": "Which system?"}]}
@@ -56,7 +56,7 @@ PROMPTS = [
 
 @pytest.mark.parametrize(("prompt", "typed"), PROMPTS, ids=lambda text: text[:25])
 def test_recall_is_asked_only_what_the_user_typed(prompt, typed):
-    assert own_words(prompt) == typed
+    assert extract_search_text(prompt) == typed
 
 
 @pytest.mark.parametrize("host", HOSTS)

@@ -9,8 +9,8 @@ from secondbrain.core import clock
 from secondbrain.core.errors import InvalidError, LimitError, RefusedError
 from secondbrain.storage.okf import edit, envelope, frontmatter, merge, privacy, roles
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.text import Splice, plain_line_ends
-from secondbrain.storage.okf.values import typed
+from secondbrain.storage.okf.text import Splice, normalize_line_ends
+from secondbrain.storage.okf.values import to_json_value
 
 PARSER = [
     "storage/okf/frontmatter.py",
@@ -69,7 +69,7 @@ def check(data):
 
 
 def _check_reading(note):
-    read = [typed(note.fields), *(getattr(note, name) for name in _READINGS), roles.due_of(note)]
+    read = [to_json_value(note.fields), *(getattr(note, name) for name in _READINGS), roles.due_of(note)]
     json.dumps(read, allow_nan=False, ensure_ascii=False).encode()
     assert all(clock.local(time).tzinfo for time in (note.created, note.updated))
     with suppress(RefusedError):  # a wide encoding with no byte-order mark cannot be edited
@@ -108,10 +108,10 @@ def _edit_a_key(note, rng):
 def _edit_the_body(note, rng):
     content = note.text.plain[rng.randrange(8) :][:200]
     try:
-        replaced, longer = edit.with_content(note, content), edit.appended(note, "More.")
+        replaced, longer = edit.with_content(note, content), edit.append_content(note, "More.")
     except (RefusedError, InvalidError, LimitError):
         return note
-    assert plain_line_ends(replaced.content) == content
+    assert normalize_line_ends(replaced.content) == content
     assert replaced.fields == note.fields == longer.fields
     assert longer.body.startswith(note.body.rstrip("\n"))
     assert longer.body.rstrip("\n").endswith("More.")

@@ -54,7 +54,7 @@ _RELATION = {"type": "relation", "from": "Ada", "to": "Acme", "relationType": "w
 def seeds(_):
     return [
         json_lines(*_WRITTEN),
-        json_lines(*map(rows.row_of, _EXPORTED)),
+        json_lines(*map(rows.make_row, _EXPORTED)),
         json_lines({"format": "second-brain", "version": 1, "notes": _WRITTEN}),
         json_lines(
             {"results": [_MEMORY], "next": 2, "relations": [{"source": "a", "relationship": "b", "target": "c"}]}

@@ -8,10 +8,10 @@ from exchange.ingest.documents import docx, paragraph
 from secondbrain.core.errors import InvalidError, LimitError
 from secondbrain.core.paths import fold
 from secondbrain.exchange.ingest import addresses, fetch, kinds
-from secondbrain.exchange.ingest.cleaning import without_secrets
-from secondbrain.exchange.ingest.planning import as_parts
+from secondbrain.exchange.ingest.cleaning import redact_secrets
+from secondbrain.exchange.ingest.planning import make_part_texts
 from secondbrain.exchange.ingest.readers.prose import tidy
-from secondbrain.exchange.ingest.standing_tags import as_note
+from secondbrain.exchange.ingest.standing_tags import parse_as_note
 from secondbrain.storage.okf import markdown
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.roles import STANDING_TAGS
@@ -127,16 +127,16 @@ def _ingested(kind, source):
     if kind == "docx":
         source = docx(source.decode(errors="replace"), packing=zipfile.ZIP_STORED, styles=_STYLES)
     try:
-        extract = without_secrets(kinds.extract("docx" if kind == "zip" else kind, source, "", ""), [])
-        [text], is_marked = as_parts(extract.text)
+        extract = redact_secrets(kinds.extract("docx" if kind == "zip" else kind, source, "", ""), [])
+        [text], is_marked = make_part_texts(extract.text)
     except (InvalidError, LimitError):
         return None
-    note = as_note(text)
+    note = parse_as_note(text)
     assert not any(fold(tag) in STANDING_TAGS for tag in note.tags)
     assert (note.aliases, note.fields) == ([], {"type": "Note"})
     if kind not in ("markdown", "mdx"):
         assert note.links == []
-        assert all(re.search("private|psych", fold(tag)) for tag in markdown.inline_tags(note.prose))
+        assert all(re.search("private|psych", fold(tag)) for tag in markdown.find_inline_tags(note.prose))
     return note, is_marked or extract.private
 
 
@@ -152,7 +152,7 @@ def _check_nothing_is_lost(kind, source, note, is_private):
 
 def _check_address(rest):
     try:
-        url = fetch.checked(f"https://example.com/{rest}")
+        url = fetch.check_url(f"https://example.com/{rest}")
     except InvalidError:
         return False
     joint = "&" if "?" in url else "?"

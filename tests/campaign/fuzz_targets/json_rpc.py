@@ -75,8 +75,8 @@ def checker(home):
     def check(data):
         session, replies = _Session(str(vault), None, str(home)), []
         try:
-            for message in stdio._messages(io.BytesIO(data), SimpleNamespace(send=replies.append)):
-                protocol.cancelled_by(message)
+            for message in stdio._read_messages(io.BytesIO(data), SimpleNamespace(send=replies.append)):
+                protocol.get_cancelled_id(message)
                 protocol.may_take_long(message)
                 replies += _answered(message, session.handle(message))
         finally:
@@ -96,7 +96,7 @@ def _answered(message, reply):
     """Each request with an id has its one reply, in order."""
     requests = message if isinstance(message, list) else [message]
     replies = reply if isinstance(reply, list) else [reply] if reply else []
-    due = [one["id"] for one in requests if rpc.id_of(one) is not None and "method" in one]
+    due = [one["id"] for one in requests if rpc.get_id(one) is not None and "method" in one]
     answered = iter(one["id"] for one in replies)
     assert len(requests) > 1000 or all(request_id in answered for request_id in due)
     assert len(replies) <= max(len(requests), 1)

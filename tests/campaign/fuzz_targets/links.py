@@ -5,7 +5,7 @@ from contextlib import suppress
 from secondbrain.core.errors import AmbiguousError, InvalidError, LimitError, RefusedError
 from secondbrain.storage.okf import edit, links, markdown, resolve, roles
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.relink import relinked
+from secondbrain.storage.okf.relink import rewrite_links
 
 PARSER = [
     "storage/okf/links.py",
@@ -56,18 +56,18 @@ def check(data):
         by_id = _PATHS[:2] if link.id else ()
         meant = resolve.resolve(resolve.link_key(link.target), link.form != links.WIKI, note.path, _NAMES, by_id)
         assert meant is None or meant in _PATHS
-    assert relinked(note, lambda link: None).data == data
+    assert rewrite_links(note, lambda link: None).data == data
     if found:
         _check_rewriting(note, found, _TARGETS[len(found) % 2])
     return bool(found)
 
 
 def _check_sections(note):
-    headings = markdown.headings(note.body, note.prose)
+    headings = markdown.list_headings(note.body, note.prose)
     assert all(0 <= heading.start < heading.end <= len(note.body) for heading in headings)
     for heading in headings[-1:]:
         with suppress(AmbiguousError):
-            start, end = markdown.section(note.body, heading.title)
+            start, end = markdown.find_section(note.body, heading.title)
             assert heading.end == start <= end
             if _is_text(note):
                 _check_editing(note, heading.title)
@@ -75,9 +75,9 @@ def _check_sections(note):
 
 def _check_editing(note, section):
     """An append takes nothing away, and no edit of a section touches the note above it."""
-    start, _ = edit.section_span(note, section)
+    start, _ = edit.find_section_span(note, section)
     assert edit.with_content(note, "Zq", section).text.plain.startswith(note.text.plain[:start])
-    longer = edit.appended(note, "Zq", section).text.plain
+    longer = edit.append_content(note, "Zq", section).text.plain
     assert longer.count("Zq") == note.text.plain.count("Zq") + 1
     assert "".join(longer.replace("Zq", "").split()) == "".join(note.text.plain.replace("Zq", "").split())
 
@@ -95,7 +95,7 @@ def _check_rewriting(note, found, name):
     expected = [(new if link.target == old else link.target, link.form, link.relation) for link in found]
     assert [(link.target, link.form, link.relation) for link in moved.links] == expected
     assert moved.fields.keys() == note.fields.keys()
-    in_body = links.links_in(note.body, note.prose)
+    in_body = links.list_links_in(note.body, note.prose)
     is_plain = old.isalnum() and all(note.body[link.start : link.end] == link.target for link in in_body)
     if is_plain and all(link.target != new for link in found):
         back = _repointed(moved, new, old)
@@ -104,7 +104,7 @@ def _check_rewriting(note, found, name):
 
 def _repointed(note, old, new):
     try:
-        return relinked(note, lambda link: new if link.target == old else None)
+        return rewrite_links(note, lambda link: new if link.target == old else None)
     except LimitError:  # a longer name may take a large note past a limit
         return None
     except (RefusedError, InvalidError):

@@ -13,7 +13,7 @@ from hashlib import sha256
 
 from campaign.fuzz_targets.mutation import json_lines
 from secondbrain import Brain
-from secondbrain.agents.history.formats import parsed
+from secondbrain.agents.history.formats import parse_json_object
 from secondbrain.core.errors import BrainError
 from secondbrain.exchange.snapshots import catalog, manifest, tar
 from secondbrain.storage.okf.envelope import Envelope
@@ -85,7 +85,7 @@ def checker(home):
         shutil.rmtree(place, ignore_errors=True)
         dest.parent.mkdir(parents=True)
         lines = data.split(b"\n")
-        records = [parsed(line) or {} for line in lines]
+        records = [parse_json_object(line) or {} for line in lines]
         archive = _build(store, lines, records)
         wanted = next((str(record["ask"]) for record in records if "ask" in record), None)
         assert brain.snapshot_list(store=str(store)).results

@@ -14,8 +14,8 @@ from secondbrain import Brain
 from secondbrain.agents.history import parts, transcript_locations
 from secondbrain.agents.history.branches import find_abandoned
 from secondbrain.agents.history.fact_matching import Facts, extract_statements
-from secondbrain.agents.history.formats import USER, object_at, objects_in, parsed
-from secondbrain.agents.history.kept_text import kept_words
+from secondbrain.agents.history.formats import USER, get_object_at, list_json_objects, parse_json_object
+from secondbrain.agents.history.kept_text import clean_message
 from secondbrain.agents.history.prompts import extract_typed_text
 from secondbrain.agents.history.transcripts import NotAConversationError
 from secondbrain.agents.history.turns import split_turns
@@ -130,10 +130,10 @@ def _as_database(path, lines):
         db.execute("CREATE TABLE part (message_id, data)")
         db.execute("CREATE INDEX parts ON part (message_id)")
         for number, line in enumerate(lines.split(b"\n")):
-            record = parsed(line) or {}
-            info = json.dumps(object_at(record, "info")) if record else line
+            record = parse_json_object(line) or {}
+            info = json.dumps(get_object_at(record, "info")) if record else line
             db.execute("INSERT INTO message VALUES (?, 'talk', ?)", (f"m{number}", info))
-            rows = [(f"m{number}", json.dumps(part)) for part in objects_in(record.get("parts"))]
+            rows = [(f"m{number}", json.dumps(part)) for part in list_json_objects(record.get("parts"))]
             db.executemany("INSERT INTO part VALUES (?, ?)", rows)
 
 
@@ -163,7 +163,7 @@ def checker(home):
 
 def _check_words(text):
     """Whatever comes before them, a key and a private span are not kept."""
-    kept = kept_words(f"{text}\n{_TOKEN} <private>{_TOKEN[::-1]}</private>")
+    kept = clean_message(f"{text}\n{_TOKEN} <private>{_TOKEN[::-1]}</private>")
     assert kept.count(_TOKEN) <= text.count(_TOKEN[:8])
     assert _TOKEN[::-1] not in kept
     kept.encode()

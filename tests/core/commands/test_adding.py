@@ -11,7 +11,7 @@ from support import ROOT
 ROUTES = """
 import json
 from secondbrain.server.http import openapi, rest
-print(json.dumps(openapi.document(rest.routes().values())["paths"]))
+print(json.dumps(openapi.build_document(rest.build_routes().values())["paths"]))
 """
 
 

@@ -15,7 +15,7 @@ from secondbrain import Brain, ChangedError, InvalidError, NotFoundError, Refuse
 from secondbrain.core import limits
 from secondbrain.core.errors import UsageError
 from secondbrain.exchange.snapshots import capture, push, tar
-from secondbrain.storage.bundle.key_file import new_key
+from secondbrain.storage.bundle.key_file import generate_key
 from support import CLI, cli, cli_json, tree, write
 from system.faults.checks import bound_by_permissions, run_python, with_own_mounts
 
@@ -71,12 +71,12 @@ def test_pushing_leaves_a_vault_as_it_was(brain, vault, local):
 
 def test_secrets_and_local_state_are_left_out_and_named(vault, local, monkeypatch):
     pytest.importorskip("cryptography", reason="needs cryptography")
-    monkeypatch.setenv("SECONDBRAIN_KEY_FILE", str(write(vault, "mine.txt", f"# my key\n{new_key()}\n")))
+    monkeypatch.setenv("SECONDBRAIN_KEY_FILE", str(write(vault, "mine.txt", f"# my key\n{generate_key()}\n")))
     monkeypatch.setenv("SECONDBRAIN_HOME", str(vault / "state"))
     for path in (".env", "a/prod.env", ".git/config", "state/history/Chat.md", ".obsidian/app.json"):
         write(vault, path, "x")
     write(vault, "a/index.db", b"SQLite format 3\0")
-    write(vault, "copy of key", new_key())
+    write(vault, "copy of key", generate_key())
     with Brain(vault) as brain:
         brain.add("A")
         pushed = brain.snapshot_push(**local.place)

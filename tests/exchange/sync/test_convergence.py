@@ -9,7 +9,7 @@ import pytest
 from devices import every_object, settle
 from secondbrain import ChangedError, ExistsError, NotFoundError, RefusedError
 from secondbrain.storage.bundle.key_file import Keys
-from secondbrain.storage.bundle.sealed import opened
+from secondbrain.storage.bundle.sealed import open_stored_note
 from storage.okf.generated import seeds
 
 STEPS = 45
@@ -18,7 +18,7 @@ ATTACHMENTS = ["plan.png", "Work/plan.png", "Work/Old", "Work/Old/plan.png"]
 
 
 def notes_of(device, keys):
-    return [opened(keys, path, data, 0) for path, data in device.files().items() if path.endswith(".md")]
+    return [open_stored_note(keys, path, data, 0) for path, data in device.files().items() if path.endswith(".md")]
 
 
 def words_of(device, keys):

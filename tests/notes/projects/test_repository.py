@@ -1,7 +1,7 @@
 import pytest
 
 from devices import git
-from secondbrain.notes.projects.repository import repository_around
+from secondbrain.notes.projects.repository import find_repository
 
 
 @pytest.mark.parametrize(
@@ -17,22 +17,22 @@ from secondbrain.notes.projects.repository import repository_around
     ],
 )
 def test_the_address_is_the_remote_without_what_differs_between_clones(repository, url, address):
-    assert repository_around(repository("atlas", url)).address == address
+    assert find_repository(repository("atlas", url)).address == address
 
 
 def test_origin_is_preferred_to_other_remotes(repository):
     atlas = repository("atlas")
     git(atlas, "remote", "add", "fork", "example.test:me/atlas")
-    assert repository_around(atlas).address == "example.test/me/atlas"
+    assert find_repository(atlas).address == "example.test/me/atlas"
     with open(atlas / ".git/config", "a") as config:
         config.write('[Remote "origin"]\n#url = old\npushurl = example.test:x\nURL = example.test:acme/atlas ; why\n')
-    assert repository_around(atlas).address == "example.test/acme/atlas"
+    assert find_repository(atlas).address == "example.test/acme/atlas"
 
 
 def test_the_id_stays_through_the_work_of_git_and_a_move(repository):
     atlas = repository("atlas")
-    before = repository_around(atlas).id
+    before = find_repository(atlas).id
     git(atlas, "commit", "--allow-empty", "-m", "Start")
     git(atlas, "gc", "-q")
     git(atlas, "init", "-q")
-    assert repository_around(atlas.rename(atlas.with_name("moved"))).id == before
+    assert find_repository(atlas.rename(atlas.with_name("moved"))).id == before

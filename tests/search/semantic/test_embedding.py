@@ -92,7 +92,7 @@ def test_each_model_keeps_its_own_vectors_until_full(embedded, server, monkeypat
     monkeypatch.setenv("SECONDBRAIN_EMBEDDING_MODEL", "toy")
     assert [embedded.embed(full=full, dry_run=True).embedded for full in (False, True)] == [0, 3]
     assert embedded.embed(full=True).embedded == 3
-    assert len(cache.paths_beside(embedded.db)) == 1
+    assert len(cache.list_caches(embedded.db)) == 1
 
 
 @pytest.mark.parametrize(
@@ -163,13 +163,13 @@ def test_a_backlog_is_left_to_a_process_of_its_own(embedded, vault, monkeypatch)
 def test_the_cache_is_private_and_outside_the_bundle(brain, vault, server):
     write(vault, "A.md", "Text")
     brain.embed()
-    (path,) = cache.paths_beside(brain.db)
+    (path,) = cache.list_caches(brain.db)
     assert list(tree(vault, state=True)) == ["A.md"]
     assert os.name == "nt" or os.stat(path).st_mode & 0o777 == 0o600
 
 
 def test_a_hard_delete_leaves_no_vector_even_with_the_endpoint_unset(embedded, monkeypatch, home):
-    (path,) = cache.paths_beside(embedded.db)
+    (path,) = cache.list_caches(embedded.db)
     others = stored(path)
     embedded.add("Zanzibar", "First version.")
     embedded.embed()
@@ -198,7 +198,7 @@ def test_a_note_deleted_while_it_is_being_embedded_leaves_no_vector(embedded, se
 
 @pytest.mark.parametrize("kept", [50, 5000])
 def test_a_damaged_cache_costs_a_warning_and_is_made_again(embedded, kept):
-    path = Path(*cache.paths_beside(embedded.db))
+    path = Path(*cache.list_caches(embedded.db))
     damaged = path.read_bytes()[:kept]
     path.write_bytes(damaged)
     page = embedded.search("tomatoes")
@@ -214,9 +214,9 @@ def test_a_key_without_private_notes_gets_a_copy_without_them(embedded, server, 
     with Brain(vault) as guest:
         guest._config.rights = Rights(writes=False, private=False)
         assert paths(guest.search(QUESTION, private=True, min_score=0.4)) == ["Mornings.md"]
-        assert (len(stored(*cache.paths_beside(guest.db))), sent(server)) == (3, [QUESTION])
+        assert (len(stored(*cache.list_caches(guest.db))), sent(server)) == (3, [QUESTION])
         embedded.delete("Mornings", hard=True)
-        assert cache.paths_beside(guest.db) == []
+        assert cache.list_caches(guest.db) == []
 
 
 def test_without_an_endpoint_search_and_hooks_load_none_of_this(vault):
@@ -235,7 +235,7 @@ def test_pieces_hold_all_the_text_once_and_are_short(seed):
     pick = random.Random(seed)
     parts = pick.choices(["word ", "x", "\n", "\n\n", "# H\n", "猫。", ". "], k=seed * 3)
     text = "".join(part * pick.choice([1, 2, 30, 900]) for part in parts)
-    spans = pieces.spans(text)
+    spans = pieces.cut_into_spans(text)
     assert "".join("".join(text[start:stop] for start, stop in spans).split()) == "".join(text.split())
     assert all(one[0] < other[0] for one, other in pairwise(spans))
     assert all(len("".join(text[start:stop].split())) <= 1600 for start, stop in spans)

@@ -106,8 +106,8 @@ def test_the_snippet_is_the_passage_that_was_near(embedded):
 def test_the_scan_ranks_a_near_vector_first(dimensions):
     pick = random.Random(1)
     vectors = [[pick.gauss(0, 1) for _ in range(dimensions)] for _ in range(49)]
-    scores = packing.rough_scores(vectors[7], b"".join(map(packing.sketch, vectors)))
-    order = list(packing.highest_first(scores))
+    scores = packing.score_sketches(vectors[7], b"".join(map(packing.make_sketch, vectors)))
+    order = list(packing.rank_positions(scores))
     assert (order[0], sorted(order)) == (7, list(range(49)))
 
 
@@ -209,5 +209,5 @@ def test_conversations_and_questions_about_them_leave_only_by_consent(server, tm
         assert brain.embed().passages > 0
         assert "bicycle" in brain.history_search(QUESTION).results[0].snippet
         brain.history_forget(conversation="talk-1")
-    with cache.opened(*cache.paths_beside(Config().history.db), 1) as left:
+    with cache.open_cache(*cache.list_caches(Config().history.db), 1) as left:
         assert left.size() == (0, 0)

@@ -16,7 +16,16 @@ from secondbrain.server.http.guard import RateLimiter
 from secondbrain.server.http.messages import HttpError
 from support import holds, tree, write
 
-KEYED = [*rest.routes(), "/api/me", "/api/image", "/mcp", "/sse", "/messages", "/v1/models", "/v1/chat/completions"]
+KEYED = [
+    *rest.build_routes(),
+    "/api/me",
+    "/api/image",
+    "/mcp",
+    "/sse",
+    "/messages",
+    "/v1/models",
+    "/v1/chat/completions",
+]
 
 
 @pytest.mark.parametrize("key", ["", "sbk_wrong"])
@@ -105,7 +114,7 @@ def test_a_read_only_key_changes_nothing(client_for, brain, vault):
     brain.add("Atlas", "A ledger.")
     reader, before = client_for(read_only=True, private=True), tree(vault, state=True)
     values = {"ref": "Atlas", "title": "New", "content": "New.", "source": "Atlas", "target": "Atlas", "keep": "both"}
-    for path, commands in rest.routes().values():
+    for path, commands in rest.build_routes().values():
         if command := commands.get("POST"):
             body = {p.name: values.get(p.name, True) for p in command.params if p.required or p.name == "run"}
             assert reader.post(path, **body).failure == (403, "forbidden"), path

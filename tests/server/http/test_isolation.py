@@ -39,7 +39,7 @@ def calls(params, extra):
 
 def everything(client):
     seen = {}
-    for path, commands in rest.routes().values():
+    for path, commands in rest.build_routes().values():
         if (command := commands.get("GET")) and path not in (rest.NOTE, "/api/reindex"):
             optional = [param.name for param in command.params if param.name == "subject" and not param.required]
             for given in calls([param.name for param in command.params], optional):

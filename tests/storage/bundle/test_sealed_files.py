@@ -102,7 +102,7 @@ def test_a_hard_delete_takes_a_picture_with_its_last_note(brain, vault, diary):
 
 
 def test_a_file_too_large_to_encrypt_is_left_and_told_of(brain, vault, monkeypatch):
-    monkeypatch.setattr(private_files, "LARGEST", 4)
+    monkeypatch.setattr(private_files, "MAX_SEALED_BYTES", 4)
     brain.crypto_init()
     write(vault, SCAN, PIXELS)
     brain.add("Diary", "![[mole.png]]", tags=["private"])

@@ -13,10 +13,10 @@ from secondbrain import Brain
 from secondbrain.core import background
 from secondbrain.core.errors import ExistsError
 from secondbrain.core.query import Query
-from secondbrain.notes.base import paths_of
+from secondbrain.notes.base import list_hit_paths
 from secondbrain.search.engine import search
 from secondbrain.storage.bundle import folder
-from secondbrain.storage.commits.sweeper import sweep_in_background
+from secondbrain.storage.commits.sweeper import start_background_scan
 from secondbrain.storage.index import freshness
 from support import ROOT, paths, write
 from system.faults.checks import assert_index_equals_a_rebuilt_one, posix_only
@@ -144,9 +144,9 @@ def test_add_does_not_name_a_similar_note_that_turned_private_in_place(large, va
     write(vault, "Big/Old 20.md", fact)
     age(vault)
     large.stats()
-    assert paths_of(large.add("One", fact).similar) == ["Big/Old 20.md"]
+    assert list_hit_paths(large.add("One", fact).similar) == ["Big/Old 20.md"]
     write(vault, "Big/Old 20.md", f"{fact} #private")
-    assert paths_of(large.add("Two", fact).similar) == ["One.md"]
+    assert list_hit_paths(large.add("Two", fact).similar) == ["One.md"]
 
 
 def test_a_quick_scan_lists_no_folder_that_is_unchanged(large, listed):
@@ -168,7 +168,7 @@ def test_a_full_scan_in_the_background_finds_what_a_quick_scan_misses(large, vau
     write(vault, "Big/Old 20.md", "quince")
     assert read_quickly(large, "quince") == []
     for _ in range(2):
-        sweep_in_background(large._store)
+        start_background_scan(large._store)
     (command,) = sweeps
     subprocess.run([sys.executable, "-m", *command], cwd=ROOT / "scripts", check=True)
     with closing(sqlite3.connect(large.db)) as db:

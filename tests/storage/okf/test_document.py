@@ -8,7 +8,7 @@ from secondbrain.core import limits
 from secondbrain.core.errors import InvalidError, LimitError
 from secondbrain.storage.okf import edit, frontmatter
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.values import typed
+from secondbrain.storage.okf.values import to_json_value
 from support import paths, tree, write
 
 
@@ -115,7 +115,7 @@ def test_prose_between_two_rules_is_body():
     ],
 )
 def test_a_value_typed_by_a_person_is_text_unless_it_is_clearly_more(text, value):
-    assert typed(frontmatter.read_value(text)) == value
+    assert to_json_value(frontmatter.read_value(text)) == value
 
 
 @pytest.mark.parametrize("head", ["tags: [a, b]", "tags: a, b", "tags: a b", 'tags: "#a #b"', "tag:\n- a\n-\n- '#b'"])

@@ -39,12 +39,12 @@ def test_a_field_edit_that_would_harm_other_keys_is_refused(text):
 
 def test_a_character_that_the_encoding_lacks_is_refused():
     with pytest.raises(RefusedError, match="convert"):
-        edit.appended(note("café", "cp1252"), "会")
+        edit.append_content(note("café", "cp1252"), "会")
 
 
 def test_stray_bytes_survive_an_edit():
     data = "éé".encode() + b"\xff\n"
-    assert edit.appended(Document("a.md", data, 0), "x").data == data + b"\nx\n"
+    assert edit.append_content(Document("a.md", data, 0), "x").data == data + b"\nx\n"
 
 
 @pytest.mark.parametrize("value", ["a\udc80", float("nan"), object()], ids=["surrogate", "nan", "object"])
@@ -71,12 +71,16 @@ def test_an_edit_may_not_take_a_note_past_a_limit():
     ],
 )
 def test_an_append_adds_a_paragraph_or_continues_a_block(before, addition, section, after):
-    assert edit.appended(note(before), addition, section).data.decode() == after
+    assert edit.append_content(note(before), addition, section).data.decode() == after
 
 
 def test_headings_of_both_kinds_are_found_outside_code():
     read = note("# C#\n```\n# no\n```\n## `b` ##\n#tag\n\nUnder\n===\n\n- item\n---\n")
-    assert [found[:2] for found in markdown.headings(read.body, read.prose)] == [(1, "C#"), (2, "`b`"), (1, "Under")]
+    assert [found[:2] for found in markdown.list_headings(read.body, read.prose)] == [
+        (1, "C#"),
+        (2, "`b`"),
+        (1, "Under"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -89,4 +93,4 @@ def test_a_section_that_is_missing_or_twinned_lists_the_choices(name, error, adv
 
 def test_a_cr_and_an_lf_that_an_edit_brings_together_stay_two_line_ends():
     assert edit.with_text(Document("a.md", b"a\rb\n\nc", 0), "a\n\nc").text.plain == "a\n\nc"
-    assert edit.appended(Document("a.md", b"a\nb\r", 0), "c").text.plain == "a\nb\n\nc\n"
+    assert edit.append_content(Document("a.md", b"a\nb\r", 0), "c").text.plain == "a\nb\n\nc\n"

@@ -9,7 +9,7 @@ import yaml
 
 from secondbrain.storage.okf import edit
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.text import plain_line_ends
+from secondbrain.storage.okf.text import normalize_line_ends
 from storage.okf.generated import frontmatter_text, over_seeds, paragraphs, some_text, some_value
 
 SAVED_AS = {
@@ -74,7 +74,7 @@ def test_content_reads_back_as_written(form, seed_range):
         if (form == "Windows-1252" and not content.isascii()) or ("\r" in content and form != "plain"):
             continue
         note = edit.with_content(old, content)
-        assert plain_line_ends(note.content) == plain_line_ends(content), (old.data, content)
+        assert normalize_line_ends(note.content) == normalize_line_ends(content), (old.data, content)
         assert note.fields == old.fields
         assert edit.new_document("a.md", {"type": "Note"}, content, 0).content == content
 
@@ -97,8 +97,8 @@ def test_a_section_edit_or_an_append_touches_nothing_else(form, seed_range):
         assert replaced.data.startswith(before)
         assert replaced.data.endswith(after)
 
-        longer = edit.appended(note, "More.", "Mine")
+        longer = edit.append_content(note, "More.", "Mine")
         assert longer.text.plain == f"{head}{inner}\n\nMore.\n{tail}".replace("é", read)
         assert longer.data.startswith(before + old)
         assert longer.data.endswith(after)
-        assert edit.appended(note, "More.").text.plain.rstrip("\n") == note.text.plain.rstrip("\n") + "\n\nMore."
+        assert edit.append_content(note, "More.").text.plain.rstrip("\n") == note.text.plain.rstrip("\n") + "\n\nMore."

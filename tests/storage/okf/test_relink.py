@@ -2,7 +2,7 @@ import pytest
 
 from secondbrain.core.errors import RefusedError
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.relink import relinked
+from secondbrain.storage.okf.relink import rewrite_links
 
 
 def note(text):
@@ -23,34 +23,36 @@ def note(text):
     ],
 )
 def test_relinking_changes_the_target_alone(before, after):
-    assert relinked(note(before), lambda link: "It's (1)" if link.target == "Kiwi" else None).data.decode() == after
+    assert (
+        rewrite_links(note(before), lambda link: "It's (1)" if link.target == "Kiwi" else None).data.decode() == after
+    )
 
 
 def test_a_longer_target_does_not_hide_a_link_far_from_its_bracket():
     before = note(f"[{'label ' * 160}[[Kiwi]] x](Fig.md)\n\nstray](Plum.md)")
-    after = relinked(before, lambda link: "Lime" * 50 if link.target == "Kiwi" else None)
+    after = rewrite_links(before, lambda link: "Lime" * 50 if link.target == "Kiwi" else None)
     assert [link.target for link in after.links] == ["Lime" * 50, "Fig.md"]
 
 
 def test_relinking_never_puts_the_dead_copy_of_a_repeated_key_in_place_of_the_live_one():
     before = note('---\nup: "[[Kiw\\x69]]"\nup: "[[Fig]]"\n---\n')
     assert [link.target for link in before.links] == ["Fig"]
-    assert relinked(before, lambda link: "Lime" if link.target == "Kiwi" else None).fields == {"up": "[[Fig]]"}
+    assert rewrite_links(before, lambda link: "Lime" if link.target == "Kiwi" else None).fields == {"up": "[[Fig]]"}
 
 
 def test_relinking_leaves_a_key_whose_name_ends_as_the_target_starts():
     before = note("---\nsb_supersedes: a\nsb_supersedes: des: a\n---\n")
-    after = relinked(before, lambda link: "Lime.md")
+    after = rewrite_links(before, lambda link: "Lime.md")
     assert after.data == b"---\nsb_supersedes: a\nsb_supersedes: Lime.md\n---\n"
 
 
 def test_relinking_json_changes_no_other_key_that_has_the_same_text():
     with pytest.raises(RefusedError, match="by hand"):
-        relinked(note('---\n{"title": "Kiwi.md", "resource": "Kiwi.md"}\n---\n'), lambda link: "Lime.md")
+        rewrite_links(note('---\n{"title": "Kiwi.md", "resource": "Kiwi.md"}\n---\n'), lambda link: "Lime.md")
 
 
 def test_very_many_keys_are_relinked_together_but_never_one_by_one():
     keys = "".join(f'k{number}: "[[Kiwi]]"\n' for number in range(40))
-    assert relinked(note(f"---\n{keys}---\n"), lambda link: "Lime").data.count(b"[[Lime]]") == 40
+    assert rewrite_links(note(f"---\n{keys}---\n"), lambda link: "Lime").data.count(b"[[Lime]]") == 40
     with pytest.raises(RefusedError, match="by hand"):
-        relinked(note(f'---\n{keys}odd: "[[Kiw\\x69]]"\n---\n'), lambda link: "Lime")
+        rewrite_links(note(f'---\n{keys}odd: "[[Kiw\\x69]]"\n---\n'), lambda link: "Lime")

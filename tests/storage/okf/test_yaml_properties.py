@@ -9,7 +9,7 @@ import yaml
 from secondbrain.core.errors import BrainError
 from secondbrain.storage.okf import edit, frontmatter, markdown, relink, yaml_writer
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.values import typed
+from secondbrain.storage.okf.values import to_json_value
 from storage.okf.generated import TRICKY, frontmatter_text, mutated, note_text, over_seeds, some_mapping
 
 
@@ -50,7 +50,7 @@ def test_json_is_read_as_frontmatter(seed_range):
         rng = random.Random(seed)
         value = some_mapping(rng)
         text = json.dumps(value, indent=rng.choice([None, 2])) + "\n"
-        assert json.dumps(typed(ours(text))) == json.dumps(value), text
+        assert json.dumps(to_json_value(ours(text))) == json.dumps(value), text
 
 
 @over_seeds(2000)
@@ -69,9 +69,9 @@ def test_both_readers_read_back_all_that_we_write(seed_range):
     values = [{text or "k": [text], "k": text} for text in TRICKY]
     values += [some_mapping(random.Random(seed)) for seed in seed_range]
     for value in values:
-        text = "".join(yaml_writer.entry(key, item) for key, item in value.items())
+        text = "".join(yaml_writer.format_entry(key, item) for key, item in value.items())
         assert repr(yaml.safe_load(text)) == repr(value), text
-        assert repr(typed(ours(text))) == repr(value), text
+        assert repr(to_json_value(ours(text))) == repr(value), text
 
 
 @over_seeds(800)
@@ -86,13 +86,13 @@ def test_garbage_raises_only_our_own_errors(seed_range):
         names = [name for name, member in vars(Document).items() if isinstance(member, property) and name != "stored"]
         json.dumps([getattr(note, name) for name in names], ensure_ascii=False).encode()
         assert note.text.splice([]) == data
-        titles = [heading.title for heading in markdown.headings(note.body, note.prose)]
+        titles = [heading.title for heading in markdown.list_headings(note.body, note.prose)]
         key, section = rng.choice([*note.fields, "new"]), rng.choice([*titles, None])
         for change, *arguments in (
             (edit.with_fields, {key: rng.choice([None, "x", ["x", "y"], [{"a": 1}]])}),
             (edit.with_content, "x", section),
-            (edit.appended, "x", section),
-            (relink.relinked, lambda link: "it's new"),
+            (edit.append_content, "x", section),
+            (relink.rewrite_links, lambda link: "it's new"),
         ):
             try:
                 assert change(note, *arguments).path == note.path

@@ -15,7 +15,7 @@ from secondbrain import Brain
 from secondbrain.cli.main import run
 from secondbrain.core.model_client import Endpoint
 from secondbrain.registry import COMMANDS
-from secondbrain.server.mcp.tools import TOOLS, argument_name
+from secondbrain.server.mcp.tools import TOOLS, get_argument_name
 from support import ROOT, tree
 from system.crossing.world import HUB, KINDS, PERSON, PROJECT, WORD, build, kinds, seen, title
 
@@ -107,7 +107,7 @@ def test_each_surface_gives_just_the_notes_that_the_filters_ask_for(name, termin
             "rest": seen(answered(owner.get(f"/api/{name}", **given, **filters))),
         }
         for tool in tools:
-            arguments = {argument_name(command, p): given[p.name] for p in command.params if p.required}
+            arguments = {get_argument_name(command, p): given[p.name] for p in command.params if p.required}
             shown[tool] = seen(owner.tool(tool, **arguments, **filters, depth=2 if name == "traverse" else None))
         if name == "traverse":
             for diagram in ("mermaid", "dot"):

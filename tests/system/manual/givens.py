@@ -12,7 +12,7 @@ from agents.history.samples import Codex
 from devices import Device, bare
 from exchange.ingest.documents import PICTURE, docx, paragraph, pdf
 from secondbrain import Brain
-from secondbrain.agents.history.capture_gaps import note_hooks
+from secondbrain.agents.history.capture_gaps import record_hook_change
 from secondbrain.agents.history.conversation_key import conversation_key
 from secondbrain.core.config import Config
 from support import write
@@ -138,7 +138,7 @@ def _installed(reader):
 
 @given("brain history")
 def _conversation(reader):
-    note_hooks(Config(), installed=["codex"])  # an earlier example may have turned its capture off
+    record_hook_change(Config(), installed=["codex"])  # an earlier example may have turned its capture off
     talk = Codex(reader.folder).turn("Why did we drop Redis?", "Its flaky deploy ended with exit code 137.")
     Codex(reader.folder, "talk-2", time.time() - 60).turn("What is next?", "The launch.")
     write(reader.home, f"old-sessions/{talk.path.name}", talk.path.read_bytes())

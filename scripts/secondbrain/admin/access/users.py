@@ -14,7 +14,7 @@ from typing import NamedTuple
 from secondbrain.core import files
 from secondbrain.core.config import Config, Rights, Value
 from secondbrain.core.errors import BrainError, RefusedError, storage_error
-from secondbrain.storage.index.database import paired_bundle
+from secondbrain.storage.index.database import read_paired_bundle
 
 from .api_keys import Keyring, parse_user_name
 from .results import AccessKey, NewKey
@@ -74,7 +74,7 @@ class UserFolders(NamedTuple):
 
 
 def locate_folders(config: Config) -> UserFolders:
-    return UserFolders(config.locate(paired_bundle).bundle, config.history.bundle)
+    return UserFolders(config.locate(read_paired_bundle).bundle, config.history.bundle)
 
 
 def locate_all_folders(server: Config, keyring: Keyring, *, excluding: str = "") -> dict[str, UserFolders]:
@@ -139,6 +139,6 @@ def add_key(config: Config, user: str | None, label: str, *, read_only: bool, pr
             raise storage_error(error, f"make {error.filename}") from error
         if named_bundle:
             own.save("bundle", named_bundle)
-    bundle = own.locate(paired_bundle).bundle
+    bundle = own.locate(read_paired_bundle).bundle
     secret, key = keyring.add(name, label, read_only=read_only, private=private)
     return NewKey(secret, key.id, name, read_only, private, own.home, bundle, warnings)

@@ -18,7 +18,7 @@ from secondbrain.storage.bundle.key_file import Keys
 from secondbrain.storage.commits.state import State
 from secondbrain.storage.index import schema
 from secondbrain.storage.index.inspection import read_paired_bundle
-from secondbrain.storage.index.rows import kind_of
+from secondbrain.storage.index.rows import classify_file
 
 
 class FileCounts:
@@ -46,7 +46,7 @@ class FileCounts:
                 self.unsealed += parsed.unnamed
                 self.malformed += not layout.is_trashed(parsed.path)
             return
-        kind = kind_of(document)
+        kind = classify_file(document)
         self.hashes[parsed.path] = document.hash
         self.sealed += bool(document.envelope)
         self.unsealed += document.is_private and not document.envelope

@@ -52,7 +52,7 @@ def check_fts5(context: CheckContext) -> CheckOutcome:
     return CheckOutcome(OK, f"SQLite {sqlite3.sqlite_version} has full-text search")
 
 
-def settings(context: CheckContext) -> CheckOutcome:
+def check_settings(context: CheckContext) -> CheckOutcome:
     """Check that every setting is known, and has a usable value."""
     for key in SETTINGS:
         context.config.get(key)  # raises, with the remedy, for a value that cannot be used

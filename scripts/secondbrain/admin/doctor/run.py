@@ -18,7 +18,7 @@ _CHECKS: dict[str, Callable[[CheckContext], CheckOutcome]] = {
     "package": installation.check_package,
     "python": installation.check_python,
     "fts5": installation.check_fts5,
-    "settings": installation.settings,
+    "settings": installation.check_settings,
     "mcp": installation.check_mcp,
     "hosts": installation.check_hosts,
     "cryptography": optional.check_cryptography,

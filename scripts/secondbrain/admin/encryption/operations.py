@@ -67,7 +67,7 @@ def _require_key(store: Coordinator) -> None:
 def _add_key(store: Coordinator, *, first: bool) -> None:
     """Put a new key at the top of the key file. With `first`, refuse if that file exists."""
     keys = store.bundle.keys
-    key = key_file.new_key()
+    key = key_file.generate_key()
     try:
         if files.is_inside(keys.path, store.config.home):
             store.config.make_home()
@@ -105,7 +105,7 @@ def _remove_drafts(keys: key_file.Keys) -> None:
         for draft in os.listdir(folder):
             if re.fullmatch(re.escape(name) + files.DRAFT, draft):
                 path = os.path.join(folder, draft)
-                if set(key_file.keys_in(_read_key_file(path))[1:]) <= set(keys.by_id().values()):
+                if set(key_file.parse_keys(_read_key_file(path))[1:]) <= set(keys.by_id().values()):
                     files.remove(path)
 
 

@@ -7,14 +7,14 @@ from collections import Counter
 
 from secondbrain.core.advice import advise, pip_install
 from secondbrain.core.formatting import counted, printable
-from secondbrain.notes.sealing import private_files
+from secondbrain.notes.sealing import find_private_files
 from secondbrain.storage.bundle import attachments, key_file, layout
 from secondbrain.storage.bundle.gate import Gate
 from secondbrain.storage.bundle.inventory import Inventory
 from secondbrain.storage.bundle.sealed import is_altered
 from secondbrain.storage.bundle.sealed_files import SealedFiles
 from secondbrain.storage.commits.coordinator import Coordinator
-from secondbrain.storage.commits.private_files import LARGEST
+from secondbrain.storage.commits.private_files import MAX_SEALED_BYTES
 from secondbrain.storage.index.private_notes import list_skipped_files
 
 from .results import Encryption
@@ -27,8 +27,8 @@ def _warn_of_unencrypted_files(store: Coordinator, *, name_files: bool) -> list[
         return []
     step = advise("crypto seal" if store.bundle.keys.exist else "crypto init")
     warnings = [f"{counted(len(paths), 'private file is', 'private files are')} in the clear. Run: {step}"]
-    if any(os.path.getsize(store.bundle.full(path)) > LARGEST for path in paths):
-        warnings.append(f"A file over {LARGEST // 2**20} MB is not encrypted, and stays on this device.")
+    if any(os.path.getsize(store.bundle.full(path)) > MAX_SEALED_BYTES for path in paths):
+        warnings.append(f"A file over {MAX_SEALED_BYTES // 2**20} MB is not encrypted, and stays on this device.")
     if name_files:
         warnings += [f"{printable(path)} is private, and in the clear." for path in paths]
     return warnings
@@ -52,7 +52,7 @@ def _warn_of_unused_files(store: Coordinator) -> list[str]:
 
 def read_status(store: Coordinator, *, name_files: bool = False) -> Encryption:
     """Count the private notes by their state of encryption. Warnings name files only with `name_files`."""
-    private, skipped = store.read(lambda: (private_files(store), list_skipped_files(store.db)))
+    private, skipped = store.read(lambda: (find_private_files(store), list_skipped_files(store.db)))
     current, *retired = [*store.bundle.keys.by_id()] or [""]
     locked = Counter(problem for problem, _ in skipped if problem.startswith(layout.LOCKED))
     broken = sum(is_private for problem, is_private in skipped if problem not in locked)

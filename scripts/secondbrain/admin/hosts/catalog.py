@@ -39,7 +39,7 @@ def _resolve_path(variable: str, *default: str) -> str:
     return os.path.abspath(os.path.expanduser(os.environ.get(variable) or os.path.join(*default)))
 
 
-def known_hosts() -> list[Host]:
+def list_known_hosts() -> list[Host]:
     """List every supported host, whether or not it is installed.
 
     OpenCode comes after the hosts whose skill folders it also reads, so that it can use a copy made for them.
@@ -130,7 +130,7 @@ def _choose_opencode_settings(folder: str) -> str:
 
 def find_hosts(names: Sequence[str]) -> list[Host]:
     """Return the hosts with these names, which may be joined by commas. Raises UsageError for an unknown name."""
-    hosts = known_hosts()
+    hosts = list_known_hosts()
     listed = names if isinstance(names, str) else ",".join(names)
     known = [host.name for host in hosts]
     wanted = [name.strip() for name in listed.split(",")]

@@ -4,14 +4,14 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from secondbrain.agents.history.capture_gaps import note_hooks
+from secondbrain.agents.history.capture_gaps import record_hook_change
 from secondbrain.core.advice import advise
 from secondbrain.core.config import Config
 from secondbrain.core.errors import BrainError, NotFoundError, RefusedError
-from secondbrain.storage.index.database import paired_bundle
+from secondbrain.storage.index.database import read_paired_bundle
 
 from . import hooks, server, skill
-from .catalog import NAME, Host, find_hosts, known_hosts
+from .catalog import NAME, Host, find_hosts, list_known_hosts
 from .plan import InstallPlan
 from .results import FileChange, HostOutcome, Installed, Uninstalled
 
@@ -20,13 +20,13 @@ def _choose_hosts(names: Sequence[str]) -> list[Host]:
     """Return the named hosts, or with no names, all that are found on this machine."""
     if names:
         return find_hosts(names)
-    if hosts := [host for host in known_hosts() if host.is_present]:
+    if hosts := [host for host in list_known_hosts() if host.is_present]:
         return hosts
-    known = ", ".join(host.name for host in known_hosts())
+    known = ", ".join(host.name for host in list_known_hosts())
     raise NotFoundError(f"No agent host was found. Name one with --host: {known}")
 
 
-def lacking_hooks(config: Config, names: Sequence[str]) -> list[str]:
+def find_hosts_without_hooks(config: Config, names: Sequence[str]) -> list[str]:
     """Name the hosts that do not have our hooks yet, and so need the user's consent."""
     plan = InstallPlan(config)
     return [host.name for host in _choose_hosts(names) if host.hooks and not _has_hooks(plan, host)]
@@ -57,7 +57,7 @@ def install(config: Config, names: Sequence[str], with_hooks: bool, dry_run: boo
         for key, text in settings.items():
             config.save(key, text)
         done = InstallPlan(config)
-        warnings += note_hooks(config, installed=[host.name for host in hosts if _has_hooks(done, host)])
+        warnings += record_hook_change(config, installed=[host.name for host in hosts if _has_hooks(done, host)])
     if unhooked:
         warnings.append(
             f"No hooks for {', '.join(unhooked)}: they save what is said in your conversations, so they need your "
@@ -68,7 +68,7 @@ def install(config: Config, names: Sequence[str], with_hooks: bool, dry_run: boo
             f"Your agents will not see the notes in {config.default_bundle}. "
             f"To bring them along, run: {advise('merge-brain', from_=config.default_bundle)}"
         )
-    return Installed(config.locate(paired_bundle).bundle, None, settings, outcomes, changes, dry_run, warnings)
+    return Installed(config.locate(read_paired_bundle).bundle, None, settings, outcomes, changes, dry_run, warnings)
 
 
 def _has_notes(bundle: str) -> bool:
@@ -79,8 +79,8 @@ def _has_notes(bundle: str) -> bool:
 def uninstall(config: Config, names: Sequence[str], hooks_only: bool, dry_run: bool) -> Uninstalled:
     """Remove what `install` added to the named hosts, or to all."""
     plan = InstallPlan(config)
-    hosts = find_hosts(names) if names else known_hosts()
-    staying = [host for host in known_hosts() if host not in hosts and _has_server(plan, host)]
+    hosts = find_hosts(names) if names else list_known_hosts()
+    staying = [host for host in list_known_hosts() if host not in hosts and _has_server(plan, host)]
 
     def take_away(host: Host) -> list[str]:
         # Remove the parts in the reverse of the order they were added in, which restores the same bytes.
@@ -94,7 +94,9 @@ def uninstall(config: Config, names: Sequence[str], hooks_only: bool, dry_run: b
 
     outcomes, changes, warnings = _run(plan, hosts, take_away, dry_run)
     if hooks_only and not dry_run:
-        warnings += note_hooks(config, removed=[outcome.name for outcome in outcomes if outcome.status == "changed"])
+        warnings += record_hook_change(
+            config, removed=[outcome.name for outcome in outcomes if outcome.status == "changed"]
+        )
     return Uninstalled(outcomes, changes, dry_run, warnings)
 
 
@@ -127,7 +129,7 @@ def _find_settings_to_save(config: Config) -> dict[str, str | None]:
     given = {key for key in keys if config.source(key) in ("flag", "environment")}
     settings: dict[str, str | None] = {}
     if given & {"bundle", "db"}:
-        location = config.locate(paired_bundle)
+        location = config.locate(read_paired_bundle)
         settings["bundle"] = location.bundle
         if "db" in given:
             settings["db"] = location.db

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from secondbrain.core.advice import advise
 from secondbrain.core.config import Config
 from secondbrain.core.errors import BrainError
-from secondbrain.storage.index.database import paired_bundle
+from secondbrain.storage.index.database import read_paired_bundle
 
 from . import hooks, server, skill
-from .catalog import Host, known_hosts
+from .catalog import Host, list_known_hosts
 from .plan import InstallPlan
 from .results import HostState, Readiness
 
@@ -17,11 +17,11 @@ Step = Callable[[InstallPlan, Host], object]
 
 
 def check_readiness(config: Config) -> Readiness:
-    hosts = [_check_host(config, host) for host in known_hosts()]
+    hosts = [_check_host(config, host) for host in list_known_hosts()]
     warnings = list_problems(hosts)
     if any(host.name == "codex" and host.hooks == "installed" for host in hosts):
         warnings.append("Codex runs its hooks only once you have trusted them in /hooks, which is not checked here.")
-    bundle = config.locate(paired_bundle).bundle
+    bundle = config.locate(read_paired_bundle).bundle
     return Readiness(bundle, os.path.isdir(bundle), hosts, warnings)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from .formats import AGENT, CALL, USER, Record, TranscriptEntry, objects_in, text_at
+from .formats import AGENT, CALL, USER, Record, TranscriptEntry, get_text_at, list_json_objects
 
 # For each kind of refusal: how the result begins, the text just before the user's words, and the text after them.
 _FEEDBACK = (
@@ -17,7 +17,7 @@ _FEEDBACK = (
 
 def list_questions(arguments: Record) -> list[Record]:
     """List the questions of a call that asks the user one or several."""
-    return objects_in(arguments.get("questions")) or [arguments]
+    return list_json_objects(arguments.get("questions")) or [arguments]
 
 
 def read_answers(pairs: Iterable[tuple[object, object]], name: str = "") -> Iterator[TranscriptEntry]:
@@ -26,7 +26,7 @@ def read_answers(pairs: Iterable[tuple[object, object]], name: str = "") -> Iter
     `name` tells a record's calls apart.
     """
     for number, (question, answer) in enumerate(pairs):
-        choices = [text_at(choice, "text").removeprefix("user_note: ") for choice in objects_in(answer)]
+        choices = [get_text_at(choice, "text").removeprefix("user_note: ") for choice in list_json_objects(answer)]
         if chosen := ", ".join(filter(None, choices)):
             key = f"#{name}.{number}"
             if isinstance(question, str):

@@ -46,7 +46,7 @@ class Switch(NamedTuple):
 
 
 @contextmanager
-def noting_switch(config: Config) -> Iterator[None]:
+def record_capture_change(config: Config) -> Iterator[None]:
     """Record a change that the block makes to the setting `capture`.
 
     Trouble with the capture state must not keep the user from turning capture off. The next reading records the change
@@ -61,7 +61,7 @@ def noting_switch(config: Config) -> Iterator[None]:
         switches.change_to(_read_saved_setting(config, switches.latest.setting.unhooked))
 
 
-def note_hooks(config: Config, *, removed: Sequence[str] = (), installed: Sequence[str] = ()) -> list[str]:
+def record_hook_change(config: Config, *, removed: Sequence[str] = (), installed: Sequence[str] = ()) -> list[str]:
     """Record that the user removed or installed the hooks of these hosts. Returns warnings."""
     state = CaptureState(config)
     if not (removed or (installed and state.exists)):

@@ -67,7 +67,7 @@ class Eraser:
             store.index.close()
         names = [name for source in sources for name in source.names]
         self._state.remove_uses(names + [SAVED + name for name in names])
-        return {parts.place_of(change.path)[0] or change.path for change in changes}
+        return {parts.parse_part_path(change.path)[0] or change.path for change in changes}
 
     def _find_uses(self, sources: Sequence[ScrubSource], statements: list[list[Statement]], prefix: str) -> Uses:
         uses: Uses = {}
@@ -96,8 +96,10 @@ class Eraser:
                 counts.update(rowids_by_stem.get(stem, ()))
             rowids.update(rowid for rowid, count in counts.items() if count >= statement.min_context_stems)
         rows = history_queries.list_files(db)
-        paths = [path for rowid, path, _ in rows if rowid in rowids or (keys and parts.place_of(path)[0] in keys)]
-        return sorted(paths, key=parts.place_of)
+        paths = [
+            path for rowid, path, _ in rows if rowid in rowids or (keys and parts.parse_part_path(path)[0] in keys)
+        ]
+        return sorted(paths, key=parts.parse_part_path)
 
     def _plan_changes(self, paths: list[str], facts: Facts, uses: Uses, ends: Uses) -> Iterator[Change]:
         """Yield the changes that erase `facts` from these parts.
@@ -106,7 +108,7 @@ class Eraser:
         """
         ended = set()
         for path in paths:
-            note, key = self._store.document(path), parts.place_of(path)[0]
+            note, key = self._store.document(path), parts.parse_part_path(path)[0]
             blocks, used = parts.read_blocks(note), uses.get(key, {})
             kept = []
             for turn in _group_turns(blocks):

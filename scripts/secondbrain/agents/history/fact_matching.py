@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from secondbrain.core import stopwords
 from secondbrain.storage.index import words
-from secondbrain.storage.index.folding import in_one_kana, plain
+from secondbrain.storage.index.folding import fold_letters, to_hiragana
 
 ERASED = "[forgotten]"
 _SENTENCE_END = r"(\n\s*|(?<=[.!?;])[ \t]+|(?<=[。！？；]))"
@@ -56,7 +56,7 @@ def hash_stem(stem: Hashable) -> int:
 
 def split_words(text: str) -> list[str]:
     """Split text into folded words, without stopwords."""
-    found = re.findall(r"[^\W_]+", words.with_pairs(in_one_kana(plain(words.tidy(text)))).lower())
+    found = re.findall(r"[^\W_]+", words.split_unspaced(to_hiragana(fold_letters(words.tidy(text)))).lower())
     return [word for word in found if word not in _STOPWORDS]
 
 

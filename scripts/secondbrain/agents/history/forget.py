@@ -50,7 +50,7 @@ def forget(
             path
             for rowid, path, updated in rows
             if path != "index.md" and all(clock.local(updated) < clock.local(cutoff) for cutoff in cutoffs)
-            if (of_project is None or rowid in of_project) and (keys is None or parts.place_of(path)[0] in keys)
+            if (of_project is None or rowid in of_project) and (keys is None or parts.parse_part_path(path)[0] in keys)
         ]
 
     state = CaptureState(store.config)
@@ -58,14 +58,14 @@ def forget(
         paths = store.reindex(choose_paths, full=False)
         if paths and not dry_run:
             store.write("history forget", actor, lambda: _plan_removal(store, state, paths))
-    conversations = {parts.place_of(path)[0] or path for path in paths}
+    conversations = {parts.parse_part_path(path)[0] or path for path in paths}
     return Forgotten(len(conversations), len(paths), paths, dry_run, store.warnings)
 
 
 def _guess_keys(conversation: str) -> set[str]:
     """Return the keys that a name may mean. It is a host's id, the path of a part, or the key in that path."""
     name = conversation.strip()
-    return {conversation_key(name), parts.place_of(name)[0], *re.findall("^[0-9a-f]{12}$", name)} - {""}
+    return {conversation_key(name), parts.parse_part_path(name)[0], *re.findall("^[0-9a-f]{12}$", name)} - {""}
 
 
 def _find_in_project(store: Coordinator, project: str) -> set[int]:
@@ -81,7 +81,7 @@ def _plan_removal(store: Coordinator, state: CaptureState, paths: list[str]) -> 
     """
     notes = [store.document(path) for path in paths]
     for note in notes:
-        key, number = parts.place_of(note.path)
+        key, number = parts.parse_part_path(note.path)
         if key:
             state.add_forgotten(key, number, parts.read_marks(note))
     state.save()

@@ -59,25 +59,25 @@ class TranscriptEntry(NamedTuple):
         return clock.local(self.at).timestamp() if self.at else 0.0
 
 
-def object_at(value: object, *keys: str) -> Record:
+def get_object_at(value: object, *keys: str) -> Record:
     """Return the object at this path of keys, or an empty one."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else {}
 
 
-def text_at(record: Record, *keys: str) -> str:
+def get_text_at(record: Record, *keys: str) -> str:
     """Return the first text found at these keys, or ""."""
     return next((value for value in map(record.get, keys) if isinstance(value, str) and value), "")
 
 
-def objects_in(value: object) -> list[Record]:
+def list_json_objects(value: object) -> list[Record]:
     """Return the objects in a list, or the value itself as a list of one. Bare text counts as a block of text."""
     items = value if isinstance(value, list) else [value]
     return [{"text": item} if isinstance(item, str) else item for item in items if isinstance(item, (str, dict))]
 
 
-def flat(value: object) -> str:
+def flatten_json(value: object) -> str:
     """Write any JSON as lines of `key: value`, with its text free of JSON's escapes."""
     lines, todo = [], [("", value)]
     while todo:
@@ -99,7 +99,7 @@ def parse_time(value: object) -> str:
     return clock.with_offset(read)[:25] if read and "1971" < read < "2999" else ""
 
 
-def parsed(data: bytes | str) -> Record | None:
+def parse_json_object(data: bytes | str) -> Record | None:
     """Parse a JSON object. Returns None for anything else."""
     try:
         value = json.loads(data if isinstance(data, str) else decode(data, errors="replace"), strict=False)
@@ -111,8 +111,8 @@ def parsed(data: bytes | str) -> Record | None:
 def join_text_blocks(content: object) -> str:
     """Return the text of a message's blocks, without its reasoning."""
     texts = []
-    for block in objects_in(content):
-        kind = text_at(block, "type") or "text"
+    for block in list_json_objects(content):
+        kind = get_text_at(block, "type") or "text"
         if kind.lower().endswith("text") and not block.get("thought"):
-            texts.append(text_at(block, "text"))
+            texts.append(get_text_at(block, "text"))
     return "\n\n".join(texts)

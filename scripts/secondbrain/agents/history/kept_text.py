@@ -7,7 +7,7 @@ import re
 from secondbrain.core import limits
 from secondbrain.core.credentials.redaction import redacted
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.markdown import without_code
+from secondbrain.storage.okf.markdown import blank_out_code
 
 from .prompts import remove_host_spans, remove_memory, remove_spans
 
@@ -39,7 +39,7 @@ def _remove_private_spans(text: str) -> str:
         return text
     text = re.sub(_NAMED_TAG, lambda tag: tag[0].replace("<", "\0"), text)  # a printable text has none of its own
     text = remove_spans(text, "private", unclosed_too=False)
-    if opening := re.search(_OPENING_TAG, without_code(text)):
+    if opening := re.search(_OPENING_TAG, blank_out_code(text)):
         text = text[: opening.start()]
     return text.replace("\0", "<")
 
@@ -63,11 +63,11 @@ def has_private_span(text: str) -> bool:
     return _remove_private_spans(printable) != printable
 
 
-def kept_words(text: str) -> str:
+def clean_message(text: str) -> str:
     """Return a message without its private spans, its secrets, and what hosts and hooks put in it."""
     return redacted(remove_host_spans(_remove_private_spans(remove_memory(_remove_unprintable(text))))).strip()
 
 
-def kept_prompt(prompt: str) -> str:
+def clean_prompt(prompt: str) -> str:
     """Return what may be kept of a prompt or sent to an endpoint. One with a private mark gives ""."""
-    return "" if is_marked_private(prompt) else kept_words(prompt)
+    return "" if is_marked_private(prompt) else clean_message(prompt)

@@ -9,7 +9,17 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from .formats import CALL, RESULT, REWIND, Record, TranscriptEntry, object_at, parse_time, parsed, text_at
+from .formats import (
+    CALL,
+    RESULT,
+    REWIND,
+    Record,
+    TranscriptEntry,
+    get_object_at,
+    get_text_at,
+    parse_json_object,
+    parse_time,
+)
 from .readers import TranscriptReader
 from .transcripts import Transcript
 
@@ -28,7 +38,7 @@ def _open(path: str) -> Iterator[sqlite3.Connection]:
 
 
 def _parse_column(data: object) -> Record:
-    return (parsed(data) if isinstance(data, (str, bytes)) else None) or {}
+    return (parse_json_object(data) if isinstance(data, (str, bytes)) else None) or {}
 
 
 def _read_sessions(db: sqlite3.Connection, only: str = "") -> dict[str, Record]:
@@ -71,7 +81,7 @@ class OpenCodeSession(Transcript):
 
     def _read_first_undone(self, db: sqlite3.Connection) -> str:
         """Return the id of the first undone message. OpenCode deletes it, and all after it, at the next prompt."""
-        return text_at(_parse_column(self._read_session(db).get("revert")), "messageID")
+        return get_text_at(_parse_column(self._read_session(db).get("revert")), "messageID")
 
 
 def _read_messages(db: sqlite3.Connection, session: str, after: int) -> Iterator[tuple[int, Record]]:
@@ -82,7 +92,7 @@ def _read_messages(db: sqlite3.Connection, session: str, after: int) -> Iterator
     sql = "SELECT rowid, id, data FROM message WHERE session_id = ? AND rowid > ? ORDER BY rowid"
     infos = [(row, _parse_column(data) | {"id": key}) for row, key, data in db.execute(sql, (session, after))]
     rows, read = deque(row for row, _ in infos), set()
-    for row, info in sorted(infos, key=lambda pair: parse_time(object_at(pair[1], "time").get("created"))):
+    for row, info in sorted(infos, key=lambda pair: parse_time(get_object_at(pair[1], "time").get("created"))):
         read.add(row)
         while rows and rows[0] in read:
             after = rows.popleft()
@@ -110,10 +120,10 @@ def _read_subagents(db: sqlite3.Connection, record: Record, seen: set[str]) -> I
 
 
 def _find_subagents(record: Record) -> set[str]:
-    named = {text_at(object_at(part, "state", "metadata"), "sessionId") for part in record["parts"]}
+    named = {get_text_at(get_object_at(part, "state", "metadata"), "sessionId") for part in record["parts"]}
     for part in record["parts"]:
         if part.get("synthetic"):
-            named.update(re.findall(_SUBAGENT, text_at(part, "text")))
+            named.update(re.findall(_SUBAGENT, get_text_at(part, "text")))
     return named - {""}
 
 
@@ -125,6 +135,8 @@ def list_sessions(path: str) -> list[Transcript]:
         starts = dict(db.execute("SELECT session_id, min(rowid) FROM message GROUP BY session_id"))
         latest = db.execute("SELECT session_id, max(rowid), data FROM message GROUP BY session_id")
         for name, _, data in sorted(latest, key=lambda row: starts[row[0]]):  # a fork after its parent
-            folder = text_at(known.get(name, {}), "directory") or text_at(object_at(_parse_column(data), "path"), "cwd")
+            folder = get_text_at(known.get(name, {}), "directory") or get_text_at(
+                get_object_at(_parse_column(data), "path"), "cwd"
+            )
             found.append(OpenCodeSession(path, str(name), folder))
     return found

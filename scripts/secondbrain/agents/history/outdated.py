@@ -9,7 +9,7 @@ from contextlib import closing
 from secondbrain.core.config import Config
 from secondbrain.storage.capture_state import CaptureState
 from secondbrain.storage.index import history_queries
-from secondbrain.storage.index.database import paired_bundle
+from secondbrain.storage.index.database import read_paired_bundle
 
 _MAX_NOTES = 200  # those that ended last are compared
 _MAX_CHARS = 1000  # of each note, from its start
@@ -36,7 +36,7 @@ def find_outdated(config: Config, project: str, passages: Mapping[str, str]) -> 
 def _read_ended_notes(config: Config, project: str) -> list[tuple[str, str]]:
     """Read the title and opening of each ended note. The caller has just refreshed the notes' index."""
     try:
-        with history_queries.open_without_refresh(config.locate(paired_bundle).db) as db:
+        with history_queries.open_without_refresh(config.locate(read_paired_bundle).db) as db:
             return history_queries.read_ended_notes(db, project, _MAX_NOTES, _MAX_CHARS)
     except sqlite3.Error:
         return []

@@ -47,7 +47,7 @@ class MessageBlock(NamedTuple):
     mark: str  # empty if an edit by hand has left the blocks and the marks out of step
 
 
-def place_of(path: str) -> tuple[str, int]:
+def parse_part_path(path: str) -> tuple[str, int]:
     """Return the conversation's key and the part's number from a path, or "" and 0 if it is not a part's."""
     named = re.search(_NAME, path)
     return (named[1], int(named[2])) if named else ("", 0)
@@ -118,7 +118,7 @@ def _format_block(speaker: str, text: str) -> str:
 
 def _escape(block: str, pattern: str) -> str:
     """Put a backslash before each match that is outside code."""
-    cuts = [found.start() for found in re.finditer(pattern, markdown.without_code(block))]
+    cuts = [found.start() for found in re.finditer(pattern, markdown.blank_out_code(block))]
     return "\\".join(block[start:end] for start, end in zip([0, *cuts], [*cuts, len(block)], strict=True))
 
 
@@ -147,7 +147,7 @@ class _Draft:
         marks = "".join([*read_marks(self.note), *(message.mark for message in self.messages)])
         generated = {"by": f"{last.host}/transcript", "at": Plain(max(last.at, self.note.time("generated") or ""))}
         note = edit.with_fields(self.note, {"generated": generated, MARKS: f"m{marks}"})
-        return edit.appended(note, "\n\n".join(self.blocks))
+        return edit.append_content(note, "\n\n".join(self.blocks))
 
 
 def append_messages(

@@ -30,7 +30,7 @@ def find_phrase(db: Connection, query: Query) -> Page[Hit]:
     matches = ((rowid, match) for rowid, body in bodies if (match := phrase.search(body)))
     found = list(islice(matches, window.start, window.stop + 1))
     shown = found[: window.stop - window.start]
-    hits = select.hits(db, [rowid for rowid, _ in shown])
+    hits = select.read_hits(db, [rowid for rowid, _ in shown])
     results = [_add_snippet(hit, match) for hit, (_, match) in zip(hits, shown, strict=True)]
     return Page(results, window.stop if len(found) > len(shown) else None)
 

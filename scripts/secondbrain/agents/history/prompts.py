@@ -60,7 +60,7 @@ def extract_typed_text(prompt: str) -> str:
     return "" if text.startswith(_HOST_OPENINGS) else text
 
 
-def own_words(prompt: str) -> str:
+def extract_search_text(prompt: str) -> str:
     """Return the typed text of a prompt to search for. A long paste is cut to its two ends."""
     text = extract_typed_text(prompt)
     half = _MAX_SEARCHED_CHARS // 2

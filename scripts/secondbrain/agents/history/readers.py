@@ -16,13 +16,13 @@ from .formats import (
     USER,
     Record,
     TranscriptEntry,
-    flat,
+    flatten_json,
+    get_object_at,
+    get_text_at,
     join_text_blocks,
-    object_at,
-    objects_in,
+    list_json_objects,
+    parse_json_object,
     parse_time,
-    parsed,
-    text_at,
 )
 from .prompts import PLAN_TRAILER, extract_typed_text
 
@@ -48,14 +48,14 @@ class TranscriptReader:
 
         The host is detected from each record's shape, as Cursor runs Claude Code's hooks on transcripts of its own.
         """
-        kind, time = text_at(record, "type"), record.get("timestamp")
+        kind, time = get_text_at(record, "type"), record.get("timestamp")
         origin = ""
         if "payload" in record:
-            host, found = "codex", self._read_codex(kind, object_at(record, "payload"))
-            key = time and f"{time} {text_at(object_at(record, 'payload', 'item'), 'id')}"
-        elif "parts" in record and (info := object_at(record, "info")):
+            host, found = "codex", self._read_codex(kind, get_object_at(record, "payload"))
+            key = time and f"{time} {get_text_at(get_object_at(record, 'payload', 'item'), 'id')}"
+        elif "parts" in record and (info := get_object_at(record, "info")):
             host, found, key = "opencode", _read_opencode(record), info.get("id")
-            time = object_at(info, "time").get("created")
+            time = get_object_at(info, "time").get("created")
             origin = str(time or "")  # a fork gives its copies new ids
         elif kind == "attachment" or "parentUuid" in record or (kind in ("user", "assistant") and "message" in record):
             host, found, key = "claude-code", _read_claude_code(kind, record), record.get("uuid")
@@ -75,15 +75,15 @@ class TranscriptReader:
         ]
 
     def _read_codex(self, kind: str, payload: Record) -> Iterator[TranscriptEntry]:
-        item = object_at(payload, "item") if payload.get("type") == "item_completed" else payload
-        name = text_at(item, "type")
+        item = get_object_at(payload, "item") if payload.get("type") == "item_completed" else payload
+        name = get_text_at(item, "type")
         if kind == "session_meta":
-            if parent := text_at(payload, "forked_from_id"):
+            if parent := get_text_at(payload, "forked_from_id"):
                 yield TranscriptEntry(formats.PARENT, parent)
-            if "end_ordinal_exclusive" in (base := object_at(payload, "history_base")):
+            if "end_ordinal_exclusive" in (base := get_object_at(payload, "history_base")):
                 yield TranscriptEntry(formats.REVERTED, str(base["end_ordinal_exclusive"]))
         elif kind == "compacted":
-            yield TranscriptEntry(SUMMARY, text_at(payload, "message"))
+            yield TranscriptEntry(SUMMARY, get_text_at(payload, "message"))
         elif kind == "response_item":
             yield from self._read_codex_response(name, item)
         elif kind == "event_msg":
@@ -91,19 +91,19 @@ class TranscriptReader:
 
     def _read_codex_response(self, name: str, item: Record) -> Iterator[TranscriptEntry]:
         """Read calls and results. Messages are skipped: they repeat the dialogue, among turns that no one typed."""
-        call = text_at(item, "call_id")
+        call = get_text_at(item, "call_id")
         if name.endswith("_call"):
-            yield TranscriptEntry(CALL, flat(item))
+            yield TranscriptEntry(CALL, flatten_json(item))
             if item.get("name") == "request_user_input":
-                self._questions[call] = list_questions(parsed(text_at(item, "arguments")) or {})
+                self._questions[call] = list_questions(parse_json_object(get_text_at(item, "arguments")) or {})
         elif name.endswith("_output"):
-            shown = flat(item)
+            shown = flatten_json(item)
             yield TranscriptEntry(RESULT, shown)
             yield from _find_codex_subagents(shown)
             if questions := self._questions.pop(call, None):
-                answers = object_at(parsed(text_at(item, "output")), "answers")
+                answers = get_object_at(parse_json_object(get_text_at(item, "output")), "answers")
                 yield from read_answers(
-                    (asked.get("question"), object_at(answers, text_at(asked, "id")).get("answers"))
+                    (asked.get("question"), get_object_at(answers, get_text_at(asked, "id")).get("answers"))
                     for asked in questions
                 )
         elif (shown := join_text_blocks(item.get("content"))).startswith(
@@ -113,22 +113,22 @@ class TranscriptReader:
             yield from _find_codex_subagents(shown)
 
     def _read_cline(self, record: Record) -> Iterator[TranscriptEntry]:
-        metadata = object_at(record, "metadata")
-        kind = text_at(metadata, "kind")
+        metadata = get_object_at(record, "metadata")
+        kind = get_text_at(metadata, "kind")
         if "compaction" in kind:
             yield TranscriptEntry(SUMMARY, join_text_blocks(record["content"]))
             return
         is_notice = metadata.get("displayOnly") or metadata.get("displayRole") or kind.endswith(_CLINE_NOTICES)
-        for entry in _read_message("" if is_notice else text_at(record, "role"), record["content"]):
+        for entry in _read_message("" if is_notice else get_text_at(record, "role"), record["content"]):
             if entry.kind == USER:
                 yield TranscriptEntry(USER, re.sub(r"</?user_input\b[^<>]*>", "", entry.text).strip())
             else:
                 yield entry
-        for block in objects_in(record["content"]):
+        for block in list_json_objects(record["content"]):
             if block.get("type") == "tool_use" and block.get("name") in _CLINE_QUESTION_TOOLS:
-                self._questions[text_at(block, "id")] = list_questions(object_at(block, "input"))
+                self._questions[get_text_at(block, "id")] = list_questions(get_object_at(block, "input"))
             elif block.get("type") == "tool_result":
-                call = text_at(block, "tool_use_id")
+                call = get_text_at(block, "tool_use_id")
                 questions = self._questions.pop(call, None)
                 if questions and not block.get("is_error"):
                     yield from read_answers(
@@ -149,16 +149,18 @@ def _add_typed_text(entry: TranscriptEntry) -> TranscriptEntry:
 
 def _read_message(role: str, content: object) -> Iterator[TranscriptEntry]:
     """Read a message made of the blocks `text`, `tool_use` and `tool_result`."""
-    blocks = objects_in(content)
+    blocks = list_json_objects(content)
     yield from (
-        TranscriptEntry(RESULT, flat(block)) for block in blocks if text_at(block, "type").endswith("tool_result")
+        TranscriptEntry(RESULT, flatten_json(block))
+        for block in blocks
+        if get_text_at(block, "type").endswith("tool_result")
     )
     if words := join_text_blocks(content):
         yield TranscriptEntry({"user": USER, "assistant": AGENT}.get(role, RESULT), words)
     for block in blocks:
-        if text_at(block, "type").endswith("tool_use"):
-            answer = text_at(object_at(block, "input"), _CLINE_ANSWER_TOOLS.get(text_at(block, "name"), ""))
-            yield TranscriptEntry(AGENT, answer) if answer else TranscriptEntry(CALL, flat(block))
+        if get_text_at(block, "type").endswith("tool_use"):
+            answer = get_text_at(get_object_at(block, "input"), _CLINE_ANSWER_TOOLS.get(get_text_at(block, "name"), ""))
+            yield TranscriptEntry(AGENT, answer) if answer else TranscriptEntry(CALL, flatten_json(block))
 
 
 def _read_claude_code(kind: str, record: Record) -> Iterator[TranscriptEntry]:
@@ -166,33 +168,33 @@ def _read_claude_code(kind: str, record: Record) -> Iterator[TranscriptEntry]:
     if "parentUuid" in record and not record.get("isSidechain"):
         is_prompt = kind == "user" and any(entry.kind == USER and not entry.key for entry in entries)
         yield TranscriptEntry(
-            formats.PROMPT_LINK if is_prompt else formats.LINK, text_at(record, "parentUuid", "logicalParentUuid")
+            formats.PROMPT_LINK if is_prompt else formats.LINK, get_text_at(record, "parentUuid", "logicalParentUuid")
         )
     yield from entries
 
 
 def _read_claude_content(kind: str, record: Record) -> Iterator[TranscriptEntry]:
     if kind == "attachment":
-        yield from _read_claude_attachment(object_at(record, "attachment"), record)
+        yield from _read_claude_attachment(get_object_at(record, "attachment"), record)
     elif record.get("subtype") == "compact_boundary":
-        yield TranscriptEntry(formats.COMPACTED, text_at(record, "uuid"))
+        yield TranscriptEntry(formats.COMPACTED, get_text_at(record, "uuid"))
     elif record.get("isCompactSummary"):
-        if parent := text_at(object_at(record, "forkedFrom"), "sessionId"):
+        if parent := get_text_at(get_object_at(record, "forkedFrom"), "sessionId"):
             yield TranscriptEntry(formats.PARENT, parent)
-        yield TranscriptEntry(SUMMARY, join_text_blocks(object_at(record, "message").get("content")))
+        yield TranscriptEntry(SUMMARY, join_text_blocks(get_object_at(record, "message").get("content")))
     elif kind in ("user", "assistant"):
         yield from _read_claude_message(kind, record)
 
 
 def _is_aside(record: Record) -> bool:
     """Return whether Claude Code says that neither the user nor the main agent wrote this record."""
-    sender = text_at(object_at(record, "origin"), "kind")
+    sender = get_text_at(get_object_at(record, "origin"), "kind")
     return any(map(record.get, _CLAUDE_ASIDES)) or sender not in ("", "human", "unclassified")
 
 
 def _read_claude_attachment(attachment: Record, record: Record) -> Iterator[TranscriptEntry]:
     if attachment.get("type") in _CLAUDE_FILES:
-        yield TranscriptEntry(RESULT, flat(attachment))
+        yield TranscriptEntry(RESULT, flatten_json(attachment))
     elif attachment.get("type") == "queued_command":
         is_typed = attachment.get("commandMode", "prompt") == "prompt"
         prompt = join_text_blocks(attachment.get("prompt"))
@@ -201,7 +203,7 @@ def _read_claude_attachment(attachment: Record, record: Record) -> Iterator[Tran
 
 
 def _read_claude_message(role: str, record: Record) -> Iterator[TranscriptEntry]:
-    message, outcome = object_at(record, "message"), object_at(record, "toolUseResult")
+    message, outcome = get_object_at(record, "message"), get_object_at(record, "toolUseResult")
     is_aside = _is_aside(record) or message.get("model") == "<synthetic>"
     for entry in _read_message("" if is_aside else role, message.get("content")):
         if entry.kind == USER and entry.text.startswith("[Request interrupted by user"):
@@ -212,17 +214,17 @@ def _read_claude_message(role: str, record: Record) -> Iterator[TranscriptEntry]
             yield entry
     if role == "user":
         yield from _find_claude_relatives(join_text_blocks(message.get("content")))
-    if subagent := text_at(outcome, "agentId"):
+    if subagent := get_text_at(outcome, "agentId"):
         yield TranscriptEntry(formats.SUBAGENT, subagent)
     if role == "user" and not is_aside:
-        notes = object_at(outcome, "annotations")
+        notes = get_object_at(outcome, "annotations")
         yield from read_answers(
-            (question, [*objects_in(answer), text_at(object_at(notes, question), "notes")])
-            for question, answer in object_at(outcome, "answers").items()
+            (question, [*list_json_objects(answer), get_text_at(get_object_at(notes, question), "notes")])
+            for question, answer in get_object_at(outcome, "answers").items()
         )
-        for block in objects_in(message.get("content")):
+        for block in list_json_objects(message.get("content")):
             if block.get("type") == "tool_result":
-                yield from read_feedback(join_text_blocks(block.get("content")), text_at(block, "tool_use_id"))
+                yield from read_feedback(join_text_blocks(block.get("content")), get_text_at(block, "tool_use_id"))
     if message.get("stop_reason") == "tool_use":  # each block is a record, so the call may not be written yet
         yield TranscriptEntry(CALL)
 
@@ -246,9 +248,9 @@ def _read_codex_event(name: str, item: Record) -> Iterator[TranscriptEntry]:
     elif name == "thread_rolled_back":
         yield TranscriptEntry(formats.ROLLBACK, str(item.get("num_turns")))
     elif name in ("McpToolCall", "CommandExecution", "FileChange"):
-        yield TranscriptEntry(CALL, flat(item))
+        yield TranscriptEntry(CALL, flatten_json(item))
     elif name.lower().startswith(("collab", "subagent", "sub_agent")):
-        yield from _find_codex_subagents(flat(item))
+        yield from _find_codex_subagents(flatten_json(item))
 
 
 def _format_codex_replies(prompt: str) -> str:
@@ -256,8 +258,8 @@ def _format_codex_replies(prompt: str) -> str:
     if not prompt.lstrip().startswith(f"<{_CODEX_REPLY}"):
         return ""
     listed = prompt.partition(_CODEX_REPLY)[2].partition(f"</{_CODEX_REPLY}")[0]
-    replies = objects_in((parsed(f'{{"replies": {listed}}}') or {}).get("replies"))
-    return "\n\n".join(f"> {text_at(reply, 'question')}\n\n{text_at(reply, 'answer')}" for reply in replies)
+    replies = list_json_objects((parse_json_object(f'{{"replies": {listed}}}') or {}).get("replies"))
+    return "\n\n".join(f"> {get_text_at(reply, 'question')}\n\n{get_text_at(reply, 'answer')}" for reply in replies)
 
 
 def _find_codex_subagents(text: str) -> Iterator[TranscriptEntry]:
@@ -267,13 +269,13 @@ def _find_codex_subagents(text: str) -> Iterator[TranscriptEntry]:
 
 def _read_gemini(kind: str, record: Record) -> Iterator[TranscriptEntry]:
     if not kind:
-        if target := text_at(record, "$rewindTo"):
+        if target := get_text_at(record, "$rewindTo"):
             yield TranscriptEntry(formats.REWIND, target)
-        elif "$patch" in record or "messages" in object_at(record, "$set"):
+        elif "$patch" in record or "messages" in get_object_at(record, "$set"):
             yield TranscriptEntry(formats.REPLAYED)
         return
-    blocks = objects_in(record.get("content"))
-    yield from (TranscriptEntry(RESULT, flat(block)) for block in blocks if "functionResponse" in block)
+    blocks = list_json_objects(record.get("content"))
+    yield from (TranscriptEntry(RESULT, flatten_json(block)) for block in blocks if "functionResponse" in block)
     words, _, attached = join_text_blocks(blocks).partition(_GEMINI_FILES)
     if kind == "user" and words.rstrip().endswith("</state_snapshot>"):
         yield TranscriptEntry(SUMMARY, words)
@@ -283,38 +285,43 @@ def _read_gemini(kind: str, record: Record) -> Iterator[TranscriptEntry]:
         yield TranscriptEntry(AGENT, words)
     if attached:
         yield TranscriptEntry(RESULT, attached)
-    for call in [*objects_in(record.get("toolCalls")), *(block for block in blocks if "functionCall" in block)]:
-        yield TranscriptEntry(CALL, flat({key: call.get(key) for key in ("name", "args", "functionCall")}))
-        yield TranscriptEntry(RESULT, flat([call.get("result"), call.get("resultDisplay")]))
+    for call in [*list_json_objects(record.get("toolCalls")), *(block for block in blocks if "functionCall" in block)]:
+        yield TranscriptEntry(CALL, flatten_json({key: call.get(key) for key in ("name", "args", "functionCall")}))
+        yield TranscriptEntry(RESULT, flatten_json([call.get("result"), call.get("resultDisplay")]))
         yield from _read_gemini_answers(call)
 
 
 def _read_gemini_answers(call: Record) -> Iterator[TranscriptEntry]:
-    for result in objects_in(call.get("result"))[:1]:
-        output = text_at(object_at(result, "functionResponse", "response"), "output")
+    for result in list_json_objects(call.get("result"))[:1]:
+        output = get_text_at(get_object_at(result, "functionResponse", "response"), "output")
         if call.get("name") == "exit_plan_mode":
-            yield from read_feedback(output, text_at(call, "id"))
+            yield from read_feedback(output, get_text_at(call, "id"))
         elif call.get("name") == "ask_user":
-            questions, answers = list_questions(object_at(call, "args")), object_at(parsed(output), "answers")
+            questions, answers = (
+                list_questions(get_object_at(call, "args")),
+                get_object_at(parse_json_object(output), "answers"),
+            )
             pairs = ((asked.get("question"), answers.get(str(number))) for number, asked in enumerate(questions))
-            yield from read_answers(pairs, text_at(call, "id"))
+            yield from read_answers(pairs, get_text_at(call, "id"))
 
 
 def _read_opencode(record: Record) -> Iterator[TranscriptEntry]:
-    info, parts = object_at(record, "info"), objects_in(record["parts"])
+    info, parts = get_object_at(record, "info"), list_json_objects(record["parts"])
     if info.get("summary") is True:
         yield TranscriptEntry(SUMMARY, join_text_blocks(parts))
         return
     said = [part for part in parts if not (part.get("synthetic") or part.get("ignored"))]
-    time = object_at(info, "time")
+    time = get_object_at(info, "time")
     being_written = info.get("role") == "assistant" and "created" in time and "completed" not in time
-    yield from _read_message(text_at(info, "role"), said)
+    yield from _read_message(get_text_at(info, "role"), said)
     for number, part in enumerate(parts):
         if part.get("type") == "tool":
-            yield TranscriptEntry(CALL, flat({"name": part.get("tool"), "input": object_at(part, "state", "input")}))
+            yield TranscriptEntry(
+                CALL, flatten_json({"name": part.get("tool"), "input": get_object_at(part, "state", "input")})
+            )
             yield from _read_opencode_answers(part, str(number))
         if part.get("type") in ("tool", "file") or part.get("synthetic"):
-            yield TranscriptEntry(RESULT, flat(part))
+            yield TranscriptEntry(RESULT, flatten_json(part))
     if info.get("error"):
         yield TranscriptEntry(END)
     elif being_written or info.get("finish") == "tool-calls":
@@ -322,18 +329,18 @@ def _read_opencode(record: Record) -> Iterator[TranscriptEntry]:
 
 
 def _read_opencode_answers(part: Record, name: str) -> Iterator[TranscriptEntry]:
-    state = object_at(part, "state")
-    answers = object_at(state, "metadata").get("answers")
+    state = get_object_at(part, "state")
+    answers = get_object_at(state, "metadata").get("answers")
     if part.get("tool") == "question" and isinstance(answers, list):
-        questions = [asked.get("question") for asked in list_questions(object_at(state, "input"))]
+        questions = [asked.get("question") for asked in list_questions(get_object_at(state, "input"))]
         yield from read_answers(zip(questions, answers, strict=False), name)
-    yield from read_feedback(text_at(state, "error"), name)
+    yield from read_feedback(get_text_at(state, "error"), name)
 
 
 def _read_cursor(kind: str, record: Record) -> Iterator[TranscriptEntry]:
     if kind:
         yield TranscriptEntry(END)
-    for entry in _read_message(text_at(record, "role"), object_at(record, "message").get("content")):
+    for entry in _read_message(get_text_at(record, "role"), get_object_at(record, "message").get("content")):
         around, opened, query = entry.text.partition("<user_query>")
         if entry.kind == USER and opened:
             yield TranscriptEntry(USER, query.rsplit("</user_query>", 1)[0])

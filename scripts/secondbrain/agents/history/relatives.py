@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 from glob import escape, glob
 
-from .formats import CALL, RESULT, SUBAGENT, TranscriptEntry, parsed
+from .formats import CALL, RESULT, SUBAGENT, TranscriptEntry, parse_json_object
 from .readers import TranscriptReader
 from .transcripts import JsonLinesTranscript, JsonTranscript, NotAConversationError, Transcript
 
@@ -90,7 +90,7 @@ def read_file(path: str, offset: int = 0) -> Iterator[TranscriptEntry]:
             yield from JsonLinesTranscript(path).entries(offset)
         else:
             with open(path, "rb") as file:
-                document = parsed(file.read()) or {}
+                document = parse_json_object(file.read()) or {}
             yield from JsonTranscript(path, {"messages": document.get("messages")}).entries(offset)
     except (OSError, NotAConversationError):
         return
@@ -141,7 +141,7 @@ def read_from_record(path: str, number: int) -> Iterator[TranscriptEntry]:
     reader = TranscriptReader()
     try:
         with open(path, "rb") as file:
-            for record in filter(None, map(parsed, file)):
+            for record in filter(None, map(parse_json_object, file)):
                 if isinstance(ordinal := record.get("ordinal"), int) and ordinal >= number:
                     yield from reader.read_record(record)
     except OSError:

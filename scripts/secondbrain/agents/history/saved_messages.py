@@ -15,7 +15,7 @@ from secondbrain.storage.okf.document import Document
 
 from . import parts
 from .formats import USER, TranscriptEntry
-from .kept_text import kept_words
+from .kept_text import clean_message
 
 _IDENTITY_CHARACTERS = 200  # of a message, from its start
 
@@ -26,7 +26,7 @@ def _hash(*facts: object) -> str:
 
 def clean_entry(entry: TranscriptEntry) -> str:
     """Return the text that is saved of a message."""
-    return kept_words(entry.typed or entry.text)
+    return clean_message(entry.typed or entry.text)
 
 
 def make_mark(entry: TranscriptEntry) -> str:
@@ -53,7 +53,7 @@ class PartCatalog:
             self._is_whole = bool(self._parts)
             self._parts = {key: []}
             rows = history_queries.list_hashes(self._store.db, "" if self._is_whole else key)
-            for (owner, _), row in sorted((parts.place_of(row[0]), row) for row in rows):
+            for (owner, _), row in sorted((parts.parse_part_path(row[0]), row) for row in rows):
                 if self._is_whole or owner == key:
                     self._parts.setdefault(owner, []).append(row)
         return self._parts.get(key, [])
@@ -70,13 +70,13 @@ class SavedMessages:
         self._store = store
         self._resumed = resumed
         self._unread = paths[:-1]
-        self._last_part_number = max([0, *forgotten, *(parts.place_of(path)[1] for path in paths)])
+        self._last_part_number = max([0, *forgotten, *(parts.parse_part_path(path)[1] for path in paths)])
         last = store.document(paths[-1]) if paths else None
         self._since = last.created if last else ""
         self._marks = Counter(mark for marks in forgotten.values() for mark in marks)
         if last:
             self._count_marks(last)
-        is_open = last and not last.path.startswith(".") and parts.place_of(last.path)[1] not in forgotten
+        is_open = last and not last.path.startswith(".") and parts.parse_part_path(last.path)[1] not in forgotten
         self._last = last if is_open else None
 
     def _count_marks(self, part: Document) -> None:
@@ -84,7 +84,7 @@ class SavedMessages:
         # Cursor's marks are hashes of the text, and more of that text may be redacted now than when it was saved.
         if " cursor " in part.path and not self._resumed:
             for block in parts.read_blocks(part):
-                mark = _hash(block.speaker, kept_words(parts.unescape(block.text)))
+                mark = _hash(block.speaker, clean_message(parts.unescape(block.text)))
                 if mark != block.mark:
                     self._marks[mark] += 1
 
@@ -124,7 +124,7 @@ def record_old_identities(store: Coordinator, state: CaptureState, prompt: Trans
     if prompt.kind != USER:
         return
     for path in state.list_unlisted_parts(prompt.at):
-        key = parts.place_of(path)[0]
+        key = parts.parse_part_path(path)[0]
         for part, _ in PartCatalog(store).list_parts(key):
             blocks = parts.read_blocks(store.document(part))
             state.add_identities((make_identity(block.mark, block.text) for block in blocks), key, is_private=False)

@@ -16,7 +16,7 @@ from secondbrain.core.formatting import counted
 from secondbrain.core.paths import fold, name_of, without_suffix
 from secondbrain.storage.capture_state import CaptureState, short_hash
 from secondbrain.storage.index import history_queries
-from secondbrain.storage.index.database import paired_bundle
+from secondbrain.storage.index.database import read_paired_bundle
 from secondbrain.storage.mounts import Mounts
 
 if TYPE_CHECKING:
@@ -93,7 +93,7 @@ def scrub_private(config: Config, maximum: int | None = None, *, refresh: bool =
 
 def _is_of_history(config: Config) -> bool:
     """Return whether the history itself is being used as the Bundle of notes."""
-    return config.locate(paired_bundle).bundle == config.history.bundle
+    return config.locate(read_paired_bundle).bundle == config.history.bundle
 
 
 def refresh_notes(config: Config) -> None:
@@ -108,7 +108,7 @@ def refresh_notes(config: Config) -> None:
 
 
 def _scrub(config: Config, maximum: int | None, marked: str) -> bool:
-    location = config.locate(paired_bundle)
+    location = config.locate(read_paired_bundle)
     try:
         with history_queries.open_without_refresh(location.db) as db:
             current = history_queries.read_private_hashes(db)

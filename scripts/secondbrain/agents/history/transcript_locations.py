@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from glob import escape, glob
 
-from .formats import object_at, parsed, text_at
+from .formats import get_object_at, get_text_at, parse_json_object
 from .transcripts import NotAConversationError, Transcript, open_file
 
 _SUFFIXES = (".jsonl", ".json", ".db")
@@ -121,11 +121,15 @@ def _read_bytes(path: str) -> bytes:
 def _guess_folders(path: str) -> Iterator[str]:
     """Yield guesses at the working folder. Cline, Gemini CLI and Cursor do not name it in the transcript."""
     if path.endswith(".messages.json"):
-        yield text_at(parsed(_read_bytes(path.removesuffix("messages.json") + "json")) or {}, "cwd", "workspace_root")
+        yield get_text_at(
+            parse_json_object(_read_bytes(path.removesuffix("messages.json") + "json")) or {}, "cwd", "workspace_root"
+        )
     project, chats = os.path.split(os.path.dirname(path))
     if chats == "chats":
         yield os.fsdecode(_read_bytes(os.path.join(project, ".project_root"))).strip()
-        names = object_at(parsed(_read_bytes(os.path.join(project, "..", "..", "projects.json"))), "projects")
+        names = get_object_at(
+            parse_json_object(_read_bytes(os.path.join(project, "..", "..", "projects.json"))), "projects"
+        )
         yield from (folder for folder, name in names.items() if name == os.path.basename(project))
     project, is_cursor, _ = path.rpartition(f"{os.sep}agent-transcripts{os.sep}")
     if is_cursor:

@@ -20,11 +20,11 @@ from .formats import (
     USER,
     Record,
     TranscriptEntry,
+    get_object_at,
+    get_text_at,
     join_text_blocks,
-    object_at,
-    objects_in,
-    parsed,
-    text_at,
+    list_json_objects,
+    parse_json_object,
 )
 from .readers import TranscriptReader
 
@@ -57,11 +57,13 @@ class Transcript(ABC):
 
     def _identify_from(self, record: Record) -> None:
         """Take the conversation's id and folder from a record that names them."""
-        meta = object_at(record, "payload") if record.get("type") == "session_meta" else object_at(record, "info")
-        if record.get("kind") == "subagent" or "subagent" in object_at(meta, "source") or meta.get("parentID"):
+        meta = (
+            get_object_at(record, "payload") if record.get("type") == "session_meta" else get_object_at(record, "info")
+        )
+        if record.get("kind") == "subagent" or "subagent" in get_object_at(meta, "source") or meta.get("parentID"):
             raise NotAConversationError
-        self.conversation = self.conversation or text_at(meta, "id") or text_at(record, "sessionId")
-        self.folder = self.folder or text_at(meta, "cwd", "directory") or text_at(record, "cwd")
+        self.conversation = self.conversation or get_text_at(meta, "id") or get_text_at(record, "sessionId")
+        self.folder = self.folder or get_text_at(meta, "cwd", "directory") or get_text_at(record, "cwd")
 
 
 class NotAConversationError(Exception):
@@ -89,7 +91,7 @@ class JsonLinesTranscript(Transcript):
             self.conversation = stem
         with self._open() as file:
             for line in islice(file, _HEAD_LINES):
-                record = parsed(line) or {}
+                record = parse_json_object(line) or {}
                 self._identify_from(record)
                 is_said = any(entry.kind in (USER, AGENT) for entry in TranscriptReader().read_record(record))
                 if (self.conversation and self.folder) or is_said:
@@ -103,7 +105,7 @@ class JsonLinesTranscript(Transcript):
             for line in file:
                 span = (offset, offset + len(line))
                 offset += len(line)
-                if (record := parsed(line)) is not None:
+                if (record := parse_json_object(line)) is not None:
                     for entry in reader.read_record(record):
                         yield entry._replace(span=span)
                 elif line.endswith(b"\n"):  # damaged, but it may still show that the turn was private
@@ -129,7 +131,7 @@ class JsonTranscript(Transcript):
         super().__init__(path)
         self._identify_from(document)
         self.conversation = self.conversation or os.path.basename(path).partition(".")[0]
-        self._messages = objects_in(document["messages"])
+        self._messages = list_json_objects(document["messages"])
 
     def entries(self, offset: int) -> Iterator[TranscriptEntry]:
         reader = TranscriptReader()
@@ -143,7 +145,7 @@ class JsonTranscript(Transcript):
     def fingerprint(self, offset: int) -> str:
         """Hash every message before `offset`, as the host rewrites the file each time and may change any of them."""
         shapes = [
-            (text_at(message, "id"), len(join_text_blocks(message.get("content"))))
+            (get_text_at(message, "id"), len(join_text_blocks(message.get("content"))))
             for message in self._messages[:offset]
         ]
         return content_hash(ascii(shapes).encode())
@@ -155,7 +157,7 @@ def open_file(path: str, conversation: str = "") -> Transcript:
         raise NotAConversationError
     if not path.lower().endswith(".jsonl"):
         with open(path, "rb") as file:
-            document = parsed(file.read())
+            document = parse_json_object(file.read())
         if document and isinstance(document.get("messages"), list):
             whole = JsonTranscript(path, document)
             whole.conversation = conversation or whole.conversation

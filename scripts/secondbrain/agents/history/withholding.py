@@ -9,7 +9,7 @@ from functools import cached_property
 from secondbrain.core.config import Config
 from secondbrain.storage.capture_state import CaptureState
 from secondbrain.storage.index import history_queries
-from secondbrain.storage.index.database import paired_bundle
+from secondbrain.storage.index.database import read_paired_bundle
 
 from .fact_matching import Facts, Statement, extract_statements, hash_stem
 
@@ -57,7 +57,7 @@ class Withheld:
         if not self._config.rights.private:  # what is erased would tell this caller what the private notes say
             return Facts([])
         try:
-            with history_queries.open_without_refresh(self._config.locate(paired_bundle).db) as db:
+            with history_queries.open_without_refresh(self._config.locate(read_paired_bundle).db) as db:
                 notes = history_queries.read_latest_private_notes(db, self._max_notes)
         except sqlite3.Error:
             notes = []

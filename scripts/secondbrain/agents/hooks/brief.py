@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from sqlite3 import Connection
 
-from secondbrain.search.citing import cited
+from secondbrain.search.citing import format_citation
 from secondbrain.storage.index import recall_queries, select
 
 from .offered import make_key
@@ -23,10 +23,10 @@ def choose_notes(db: Connection, project: str) -> list[RecalledPassage]:
     preferences = recall_queries.list_latest_preferences(db, project, _MAX_PREFERENCES)
     rows = list(dict.fromkeys(of_project + preferences))
     passages = []
-    for (_, path, digest), hit in zip(rows, select.hits(db, [row[0] for row in rows]), strict=True):
+    for (_, path, digest), hit in zip(rows, select.read_hits(db, [row[0] for row in rows]), strict=True):
         # A note that was cut short gets no key, so that a later prompt can still recall it in full.
         key = "" if hit.snippet.endswith("…") else make_key(path, digest)
-        passages.append(RecalledPassage(path, key, cited(hit, hit.snippet)))
+        passages.append(RecalledPassage(path, key, format_citation(hit, hit.snippet)))
     return passages
 
 
@@ -37,5 +37,5 @@ def choose_last_conversation(db: Connection, project: str, is_earlier: Callable[
             ending = recall_queries.read_ending(db, rowid, _ENDING_CHARACTERS)
             if len(ending) >= _ENDING_CHARACTERS:
                 ending = "…" + ending.partition(" ")[2]
-            return [RecalledPassage(path, "", cited(select.hits(db, [rowid])[0], ending.strip()))]
+            return [RecalledPassage(path, "", format_citation(select.read_hits(db, [rowid])[0], ending.strip()))]
     return []

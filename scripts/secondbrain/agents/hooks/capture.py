@@ -7,7 +7,7 @@ import time
 
 from secondbrain.agents.history import transcript_locations
 from secondbrain.agents.history.capture_gaps import Switches
-from secondbrain.agents.history.formats import object_at, text_at
+from secondbrain.agents.history.formats import get_object_at, get_text_at
 from secondbrain.agents.history.transcripts import JsonLinesTranscript, NotAConversationError, Transcript
 from secondbrain.agents.history.turns import Turn
 from secondbrain.core.config import Config
@@ -45,8 +45,8 @@ def _record(config: Config, event: Event) -> None:
     from secondbrain.agents.history.recorder import Recorder
 
     name = event.name.lower()
-    answer = text_at(event.payload, "last_assistant_message", "prompt_response")
-    answer = answer or text_at(object_at(event.payload, "turn"), "outputText")
+    answer = get_text_at(event.payload, "last_assistant_message", "prompt_response")
+    answer = answer or get_text_at(get_object_at(event.payload, "turn"), "outputText")
 
     def is_over(turn: Turn) -> bool:
         if name in _TURN_ENDS:

@@ -12,7 +12,7 @@ from secondbrain.core.config import Config
 from secondbrain.core.debug import debug
 from secondbrain.core.errors import BrainError, BusyError
 from secondbrain.core.named_tuple import NamedTuple
-from secondbrain.storage.commits.sweeper import sweep_in_background
+from secondbrain.storage.commits.sweeper import start_background_scan
 from secondbrain.storage.mounts import MountName, Mounts
 
 from .errors import report_error
@@ -80,7 +80,7 @@ class NonBlockingReader:
             for _ in range(_TRIES):
                 found = semantic.answer(store, read) if semantic else read(None)
                 if not store.is_stale:
-                    sweep_in_background(store)
+                    start_background_scan(store)
                     debug("recall chose", mount=self.mount, passages=len(found))
                     return found
                 time.sleep(0.05)

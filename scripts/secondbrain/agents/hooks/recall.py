@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 from secondbrain.agents.history.conversation_key import conversation_key
 from secondbrain.agents.history.memory_block import memory_block
-from secondbrain.agents.history.prompts import own_words
+from secondbrain.agents.history.prompts import extract_search_text
 from secondbrain.core.config import Config
 from secondbrain.core.debug import debug
 from secondbrain.core.query import Query
 from secondbrain.core.records import RELEVANT
-from secondbrain.search.citing import citations
+from secondbrain.search.citing import cite_matches
 from secondbrain.search.engine import Match, Search
 
 from .event import Event
@@ -62,7 +62,7 @@ class Recall:
         # Gemini puts what SessionStart gives in front of the first prompt, and then drops that message on resuming.
         briefs_at_prompt = event.host == "gemini-cli"
         if event.name in _PROMPTS:
-            prompt = own_words(event.text("prompt"))
+            prompt = extract_search_text(event.text("prompt"))
             if not prompt:
                 debug("recall skipped a prompt that is empty or the host's own")
                 return ""
@@ -146,11 +146,11 @@ class Recall:
         """Prepare the question for the embedding endpoint, if there is one and the prompt has words that may go."""
         if self._config.source("embedding_url") == "default":
             return None
-        from secondbrain.agents.history.kept_text import kept_prompt
+        from secondbrain.agents.history.kept_text import clean_prompt
         from secondbrain.search.semantic.query import SemanticQuery
 
         # From the whole prompt, as a private mark may lie in the part of a long one that is not searched.
-        sendable = own_words(kept_prompt(self._event.text("prompt")))
+        sendable = extract_search_text(clean_prompt(self._event.text("prompt")))
         return SemanticQuery(self._config, sendable, prompt=True) if sendable else None
 
     def _drop_repeated_questions(self, matches: list[Match], prompt: str) -> list[Match]:
@@ -172,7 +172,7 @@ class Recall:
             debug("recall left out repeats", mount=self._current_reader.mount, already_offered=repeats)
         return [
             RecalledPassage(match.path, key(match), text)
-            for match, text in zip(new, citations(search, new), strict=True)
+            for match, text in zip(new, cite_matches(search, new), strict=True)
         ]
 
     def _build_history_section(self, title: str, choose: Choose, semantic: SemanticQuery | None = None) -> list[str]:

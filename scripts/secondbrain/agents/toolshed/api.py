@@ -72,9 +72,9 @@ class ToolshedApi(SearchApi):
 
     def _has_tools(self) -> bool:
         """Return whether the Toolshed has a tool. An error counts as none."""
-        from .finding import is_stocked
+        from .finding import has_public_tools
 
         try:
-            return is_stocked(self._store)
+            return has_public_tools(self._store)
         except (BrainError, OSError):
             return False

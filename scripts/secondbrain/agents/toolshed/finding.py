@@ -30,12 +30,12 @@ def read_tools(store: Coordinator, page: Page[Hit]) -> Page[Tool]:
     return Page(tools, page.next_offset, warnings)
 
 
-def is_stocked(store: Coordinator) -> bool:
+def has_public_tools(store: Coordinator) -> bool:
     """Return whether the Toolshed has a public tool that is not archived.
 
     A host asks this as it starts, and will not wait. So the index is not refreshed, and only a few files are read.
     """
-    known = role_queries.paths_with_role_as_last_seen(store.index.path, roles.TOOL, _MAX_FILES_READ)
+    known = role_queries.paths_with_role_without_refresh(store.index.path, roles.TOOL, _MAX_FILES_READ)
     for path in chain(known, islice(_walk_toolshed(store), _MAX_FILES_READ)):
         reading = store.bundle.reading(path)
         note = reading.document if reading else None

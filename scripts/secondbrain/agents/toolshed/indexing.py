@@ -30,7 +30,7 @@ class _NewPaths:
     def allocate(self, entry: ToolDefinition) -> str:
         name = portable(entry.server)
         if fold(name) not in self._folders:
-            self._folders[fold(name)] = note_paths.folder_for(self._store, join(tool_note.FOLDER, name))
+            self._folders[fold(name)] = note_paths.resolve_collection(self._store, join(tool_note.FOLDER, name))
         stem = join(self._folders[fold(name)], file_stem(tool_note.make_title(entry)))
         paths = numbered(f"{stem}.md")
         path = next(path for path in paths if fold(path) not in self._taken and note_paths.is_free(self._store, path))

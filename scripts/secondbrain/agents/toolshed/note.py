@@ -46,9 +46,9 @@ def update_note(note: Document, entry: ToolDefinition, project: str | None) -> D
     """Replace the definition in a tool's note, and keep what the user has added around it."""
     start = note.frontmatter.body_start
     if block := re.search(_BLOCK, note.body):
-        note = edit.spliced(note, [Splice(start + block.start(), start + block.end(), _format_block(entry))])
+        note = edit.apply_splices(note, [Splice(start + block.start(), start + block.end(), _format_block(entry))])
     else:
-        note = edit.appended(note, _format_block(entry))
+        note = edit.append_content(note, _format_block(entry))
     return edit.with_fields(note, _build_search_fields(entry) | ({"sb_project": project} if project else {}))
 
 

@@ -14,7 +14,7 @@ from secondbrain.storage.index import role_queries
 from secondbrain.storage.okf import roles
 from secondbrain.storage.okf.document import Document
 
-from .recipe import Recipe, make_name, recipe_of
+from .recipe import Recipe, make_name, parse_recipe
 from .results import Workflow
 
 _MAX_WORKFLOWS = 200
@@ -40,7 +40,7 @@ class WorkflowCatalog:
     """
 
     def __init__(self) -> None:
-        built_in = (recipe_of(page, is_users=False) for page in read_skill_pages("references/workflows"))
+        built_in = (parse_recipe(page, is_users=False) for page in read_skill_pages("references/workflows"))
         self.recipes = {recipe.name: recipe for recipe in built_in}
         self._errors: dict[str, BrainError] = {}
         self.warnings: list[str] = []
@@ -54,7 +54,9 @@ class WorkflowCatalog:
     def read_users_as_last_seen(self, store: Coordinator) -> None:
         """Add the user's public workflows without refreshing the index, for a host that asks as it starts."""
         self._add(
-            store, role_queries.paths_with_role_as_last_seen(store.index.path, roles.WORKFLOW, _MAX_WORKFLOWS), Query()
+            store,
+            role_queries.paths_with_role_without_refresh(store.index.path, roles.WORKFLOW, _MAX_WORKFLOWS),
+            Query(),
         )
 
     def _add(self, store: Coordinator, paths: list[str], query: Query) -> None:
@@ -69,7 +71,7 @@ class WorkflowCatalog:
                 self.warnings.append(f"{path} is not offered, as another workflow is called {name}. Rename it.")
                 continue
             try:
-                self.recipes[name] = recipe_of(note, is_users=True)
+                self.recipes[name] = parse_recipe(note, is_users=True)
             except BrainError as error:
                 self._errors[name] = error
                 self.warnings.append(str(error))

@@ -14,12 +14,12 @@ from secondbrain.core.advice import advise
 from secondbrain.core.errors import BrainError
 from secondbrain.core.query import Query, query_of
 from secondbrain.core.records import Context, Hit, Page
-from secondbrain.search.citing import cited, quoted
+from secondbrain.search.citing import format_citation, quote_lines
 from secondbrain.search.context import PREFACE
 from secondbrain.storage.index import role_queries, select
 from secondbrain.storage.okf import roles
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.visible_text import readable
+from secondbrain.storage.okf.visible_text import split_visible_text
 
 from . import readability
 from .recipe import GatherStep, Recipe
@@ -91,7 +91,7 @@ class Gatherer:
 
     def _select(self, step: GatherStep, choose: Callable[[Any, Query, int], dict[int, str]], limit: int) -> list[Hit]:
         store, query = self._store, query_of(self._get_filters(step))
-        hits = store.read(lambda: select.hits(store.db, [*choose(store.db, query, limit)]))
+        hits = store.read(lambda: select.read_hits(store.db, [*choose(store.db, query, limit)]))
         self.warnings += store.warnings
         return hits
 
@@ -119,7 +119,7 @@ class Gatherer:
         maximum = limit + len(self._quoted)
         found = self._search(step, maximum)
         if sum(hit.path not in self._quoted for hit in found) < limit:
-            found += self._select(step, role_queries.most_learned, maximum)
+            found += self._select(step, role_queries.find_most_learned, maximum)
         hits: dict[str, Hit] = {}
         for hit in found:
             if hit.path not in self._quoted:
@@ -146,13 +146,13 @@ class Gatherer:
             return ""
         scope = {"project": self._request.project, "private": self._request.private}
         hits = self._searches.history(words, since=step.filters.get("since"), limit=step.limit or 3, **scope).results
-        blocks = take_fitting((cited(hit, hit.snippet) + "\n" for hit in hits), max_chars)
+        blocks = take_fitting((format_citation(hit, hit.snippet) + "\n" for hit in hits), max_chars)
         self._cite(hits[: len(blocks)])
         return "".join(blocks)
 
     def gather_tasks(self, step: GatherStep, max_chars: int) -> str:
         """List the open tasks, most urgent first."""
-        hits = {hit.path: hit for hit in self._select(step, role_queries.with_work, _NOTES_WITH_WORK)}
+        hits = {hit.path: hit for hit in self._select(step, role_queries.find_open_work, _NOTES_WITH_WORK)}
         if len(hits) == _NOTES_WITH_WORK:
             self.warnings.append(f"Tasks were read from only the latest {len(hits):,} notes that have any.")
         tasks = sorted(
@@ -173,7 +173,7 @@ class Gatherer:
             if task.priority:
                 facts.append(f"{task.priority} priority")
             facts += hits[task.path].flags
-            blocks.append(_collapse_spaces(f"[{task.path}] ({', '.join(facts)})") + "\n" + quoted(task.text))
+            blocks.append(_collapse_spaces(f"[{task.path}] ({', '.join(facts)})") + "\n" + quote_lines(task.text))
         kept = take_fitting([head, *blocks], max_chars)
         self._cite(hits[task.path] for task in tasks[: max(len(kept) - 1, 0)])
         self.is_private |= any("private" in hit.flags for hit in hits.values())
@@ -197,8 +197,8 @@ class Gatherer:
             f"Sentences over {readability.LONG} words: {len(found.long):,}. Likely passive: {len(found.passive):,}.\n"
         )
         maximum = step.limit or _SENTENCES
-        lines += [f"\nLong, {count} words:\n{quoted(shorten(text, 300))}" for count, text in found.long[:maximum]]
-        lines += [f'\nPassive, "{verb}":\n{quoted(shorten(text, 200))}' for verb, text in found.passive[:maximum]]
+        lines += [f"\nLong, {count} words:\n{quote_lines(shorten(text, 300))}" for count, text in found.long[:maximum]]
+        lines += [f'\nPassive, "{verb}":\n{quote_lines(shorten(text, 200))}' for verb, text in found.passive[:maximum]]
         return "".join(take_fitting(lines, max_chars))
 
     def gather_structure(self, step: GatherStep, max_chars: int) -> str:
@@ -207,7 +207,7 @@ class Gatherer:
         if len(notes) < 2:
             hits = self._search(step, limit)
             if not self._get_words(step) and step.filters:
-                hits = self._select(step, role_queries.most_learned, limit)
+                hits = self._select(step, role_queries.find_most_learned, limit)
             notes += self._read(hit for hit in hits if all(hit.path != note.path for note, _ in notes))
         if len(notes) < 2:
             return ""
@@ -215,7 +215,7 @@ class Gatherer:
         lines = [f"Compared {len(notes)} notes. A typical one has {found.words:,} words.\n"]
         for title, shared in (("Properties", found.properties), ("Parts, in their usual order", found.parts)):
             lines.append(f"{title}:\n" if shared else f"{title}: none repeats.\n")
-            lines += [quoted(f"{_collapse_spaces(text)}  (in {count} of {len(notes)})") for text, count in shared]
+            lines += [quote_lines(f"{_collapse_spaces(text)}  (in {count} of {len(notes)})") for text, count in shared]
         lines += [
             _collapse_spaces(f"[{hit.path}] ({', '.join([hit.created_at[:10], *hit.flags])})") + "\n"
             for _, hit in notes
@@ -227,7 +227,7 @@ class Gatherer:
         """Quote the sections of our own references that match the input."""
 
         def block(head: str, text: str) -> str:
-            return f"{head}\n{quoted(text)}\n"
+            return f"{head}\n{quote_lines(text)}\n"
 
         gathered = ""
         for path, heading, text in find_sections(self._get_words(step))[: step.limit or 6]:
@@ -247,15 +247,15 @@ class Gatherer:
                 label += " (shares words with the request)"
             if recipe.is_private:
                 label += " (private)"
-            lines.append(f"{label}\n{quoted(recipe.description)}")
+            lines.append(f"{label}\n{quote_lines(recipe.description)}")
         return "".join(take_fitting(lines, max_chars))
 
 
 def _quote_note(note: Document, hit: Hit, max_chars: int) -> str:
-    times = roles.times_learned(note)
+    times = roles.count_times_learned(note)
     facts = [f"{key}: {note.field(key)[:100]}" for key in ("status", *roles.DUE_KEYS) if note.field(key)]
     if times > 1:
         facts.append(f"learned {times} times")
-    body = readable(note.body, note.prose).text.strip()
+    body = split_visible_text(note.body, note.prose).text.strip()
     text = "\n".join(filter(None, ["; ".join(facts), note.field("description"), body]))
-    return fit_block(lambda part: cited(hit, part) + "\n", text, max_chars)
+    return fit_block(lambda part: format_citation(hit, part) + "\n", text, max_chars)

@@ -11,8 +11,8 @@ from secondbrain.core.hashing import content_hash
 from secondbrain.core.paths import file_stem, fold
 from secondbrain.core.query import Query
 from secondbrain.notes import note_paths
-from secondbrain.notes.fields import new_note, stamped
-from secondbrain.notes.reinforce import lesson as lesson_line
+from secondbrain.notes.fields import build_new_note, stamp_if_changed
+from secondbrain.notes.reinforce import build_lesson_line
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.plan import Change, Plan, rewrite
 from secondbrain.storage.index import role_queries
@@ -107,24 +107,24 @@ def list_sources(workflow_input: WorkflowInput, named: str | None) -> list[dict[
 
 def plan_learning(store: Coordinator, lessons: list[Lesson], origin: Origin) -> Plan:
     """Plan a draft note for each new lesson, and reinforce each pattern that is already known."""
-    folder = note_paths.folder_for(store, _FOLDER)
+    folder = note_paths.resolve_collection(store, _FOLDER)
     changes: list[Change] = []
     saved: list[str] = []
     reinforced: list[str] = []
     warnings: list[str] = []
     for lesson in lessons:
         if known := _find_known_pattern(store, lesson, origin):
-            line = lesson_line(known, lesson.content[:_EVIDENCE_CHARACTERS], origin.sources[0]["resource"])
+            line = build_lesson_line(known, lesson.content[:_EVIDENCE_CHARACTERS], origin.sources[0]["resource"])
             if line and known.path not in reinforced:
-                changes += rewrite(known, stamped(known, edit.appended(known, line), origin.actor))
+                changes += rewrite(known, stamp_if_changed(known, edit.append_content(known, line), origin.actor))
                 reinforced.append(known.path)
-        elif note_paths.namesake(store, folder, lesson.title, origin.project):
+        elif note_paths.find_namesake(store, folder, lesson.title, origin.project):
             warnings.append(f'"{lesson.title}" was not saved, as {folder} has a note of that title. It is unchanged.')
         else:
             keys = {"type": lesson.type, "tags": ["private"] if origin.is_private else None, "status": "draft"}
             keys |= {"sb_project": origin.project}
-            path = note_paths.path_for(store, folder, lesson.title, origin.project)
-            note = new_note(path, origin.actor, lesson.title, lesson.content, {**keys, "sources": origin.sources})
+            path = note_paths.choose_path(store, folder, lesson.title, origin.project)
+            note = build_new_note(path, origin.actor, lesson.title, lesson.content, {**keys, "sources": origin.sources})
             changes.append(Change.create(note))
             saved.append(path)
     return Plan(changes, warnings=warnings, result=Learned(saved, reinforced))
@@ -133,10 +133,10 @@ def plan_learning(store: Coordinator, lessons: list[Lesson], origin: Origin) -> 
 def _find_known_pattern(store: Coordinator, lesson: Lesson, origin: Origin) -> Document | None:
     """Find a pattern with the lesson's title or nearly its words. A private lesson is never added to a public note."""
     query = Query(type=PATTERN, project=origin.project, private=origin.is_private)
-    paths = role_queries.titled(store.db, query, lesson.title)
+    paths = role_queries.find_paths_by_title(store.db, query, lesson.title)
     if lesson.type == PATTERN:
         said = _split_words(lesson.content)
-        for path, text in role_queries.openings(store.db, query, _PATTERNS_COMPARED):
+        for path, text in role_queries.read_openings(store.db, query, _PATTERNS_COMPARED):
             known = _split_words(text.partition(LEARNED_AGAIN)[0])
             if 2 * len(said & known) > _SAME_PATTERN * (len(said) + len(known)):
                 paths.append(path)

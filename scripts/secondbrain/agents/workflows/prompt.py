@@ -10,7 +10,7 @@ from secondbrain.agents.history.memory_block import memory_block
 from secondbrain.core.advice import advise
 from secondbrain.core.errors import UsageError
 from secondbrain.core.records import Hit
-from secondbrain.search.citing import cited, quoted
+from secondbrain.search.citing import format_citation, quote_lines
 
 from .gathering import Gatherer
 from .recipe import SOURCES, Recipe
@@ -38,7 +38,7 @@ def build_prompt(
         wanted = f" ({recipe.input})" if recipe.input else ""
         raise UsageError(f"{recipe.name} needs an input{wanted}. Give it as in: {example}")
     gatherer, chars_left = Gatherer(searches, request, recipes), request.max_chars
-    parts = [f"## The input\n\n{cited(hit, note.content)}" for note, hit in workflow_input.notes]
+    parts = [f"## The input\n\n{format_citation(hit, note.content)}" for note, hit in workflow_input.notes]
     shares = [SOURCES[step.source].share for step in recipe.steps]
     for place, step in enumerate(recipe.steps):  # space that a step leaves goes to the later ones
         gather = getattr(gatherer, f"gather_{step.source}")
@@ -49,6 +49,6 @@ def build_prompt(
     if parts:  # capture passes over what is in this wrapper, so notes are not copied into the work history
         pieces.append(memory_block(parts) + "\n")
     if workflow_input.text and not workflow_input.notes:
-        pieces.append(f"## The input\n\n{quoted(workflow_input.text)}")
+        pieces.append(f"## The input\n\n{quote_lines(workflow_input.text)}")
     is_private = gatherer.is_private or recipe.is_private
     return Prompt("\n".join(pieces).rstrip(), gatherer.hits, is_private, gatherer.warnings)

@@ -37,7 +37,7 @@ class Figures(NamedTuple):
 
 def split_sentences(text: str) -> list[str]:
     """Split the prose of a text into sentences, without code, headings, tables and URLs. A list item is a sentence."""
-    prose = re.sub(r"(?m)^[ \t]*(?:#{1,6} .*|\|.*|\x1a+[ \t]*)$", "", markdown.without_code(text))
+    prose = re.sub(r"(?m)^[ \t]*(?:#{1,6} .*|\|.*|\x1a+[ \t]*)$", "", markdown.blank_out_code(text))
     prose = re.sub(r"(?<=\])\([^()\s]{1,2000}\)|[*\[\]]{2}|(?m:^(?:> ?)+)", "", prose)
     prose = re.sub(r"\x1a+|https?://\S*[\w/]", _CODE, prose)
     found: list[str] = []

@@ -78,7 +78,7 @@ def make_name(title: str) -> str:
     return "-".join(re.findall(r"\w+", fold(title)))[:64]
 
 
-def recipe_of(note: Document, *, is_users: bool) -> Recipe:
+def parse_recipe(note: Document, *, is_users: bool) -> Recipe:
     """Parse a workflow's note. Raises InvalidError, with the fault, if it cannot be used."""
     try:
         _check(note)

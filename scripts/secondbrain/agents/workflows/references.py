@@ -30,7 +30,7 @@ def find_sections(words: str) -> list[Section]:
 
 def _split_sections(page: Document) -> Iterator[Section]:
     """Split a page at its headings. A long table is split every few rows, so that any row can be found."""
-    headings = markdown.headings(page.body, page.prose)
+    headings = markdown.list_headings(page.body, page.prose)
     for heading, end in zip(headings, [*(heading.start for heading in headings[1:]), None], strict=False):
         part = ""
         for line in page.body[heading.end : end].strip().split("\n"):

@@ -13,7 +13,7 @@ from secondbrain.notes import view
 from secondbrain.storage.bundle.export_policy import is_exposed
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.text import check_text, plain_line_ends
+from secondbrain.storage.okf.text import check_text, normalize_line_ends
 
 _MAX_CHARS = 100_000
 _MAX_LINKS = 20
@@ -59,14 +59,14 @@ class WorkflowRequest(NamedTuple):
 
 
 def _make_hit(note: Document, flags: list[str]) -> Hit:
-    seen = view.as_note(note, flags)
+    seen = view.build_note(note, flags)
     return Hit(*seen[:6], "", 0.0, seen.updated_at, flags, seen.created_at)
 
 
 def read_input(store: Coordinator, text: str, *, private: bool) -> WorkflowInput:
     """Check an input, and load its notes if it is nothing but links."""
     check_text(text)
-    text, notes = plain_line_ends(text).strip(), []
+    text, notes = normalize_line_ends(text).strip(), []
     if len(text) <= _MAX_CHARS and text and not re.sub(_LINK, "", text).strip(" ,\n"):
         if len(refs := [*dict.fromkeys(re.findall(_LINK, text))]) > _MAX_LINKS:
             raise LimitError(f"The input names more than {_MAX_LINKS} notes. Name fewer.")
@@ -81,4 +81,4 @@ def _load_linked(store: Coordinator, link: str, private: bool) -> tuple[Document
     note = view.load_live(store, link[2:-2].partition("|")[0])
     if note.is_private and not private:
         raise RefusedError(f"{link} is a private note. To work on it, run: {advise('workflow', 'NAME', private=True)}")
-    return note, _make_hit(note, view.flags_of(store, note))
+    return note, _make_hit(note, view.read_flags(store, note))

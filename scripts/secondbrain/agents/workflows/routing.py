@@ -13,7 +13,7 @@ from .recipe import CHOOSE, SAVE, Recipe, make_name
 
 def rank_texts(texts: Sequence[tuple[str, str]], words: str) -> list[int]:
     """Return the positions of the (title, text) pairs that share a word with `words`, best first."""
-    return scratch.ranked(texts, words, ignoring=detect_stopwords(re.findall(r"\w+", words.lower()))[1])
+    return scratch.rank_texts(texts, words, ignoring=detect_stopwords(re.findall(r"\w+", words.lower()))[1])
 
 
 def rank_recipes(recipes: Iterable[Recipe], words: str) -> tuple[list[Recipe], int]:

@@ -33,7 +33,7 @@ class Structure(NamedTuple):
 
 def _find_parts(note: Document) -> Iterator[tuple[int, str]]:
     """Yield the position and text of a note's headings, labels, and short opening and closing lines."""
-    for heading in markdown.headings(note.body, note.prose):
+    for heading in markdown.list_headings(note.body, note.prose):
         yield heading.start, f"{'#' * heading.level} {heading.title[:100]}"
     yield from ((label.start(), f"{label[1]}:") for label in re.finditer(_LABEL, note.prose))
     lines = [line.strip() for line in note.prose.split("\n") if line.strip()]

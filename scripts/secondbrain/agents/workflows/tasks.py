@@ -13,9 +13,9 @@ from secondbrain.core.formatting import counted
 from secondbrain.core.paths import fold
 from secondbrain.storage.okf import roles
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.markdown import without_code
+from secondbrain.storage.okf.markdown import blank_out_code
 from secondbrain.storage.okf.values import texts_in
-from secondbrain.storage.okf.visible_text import readable
+from secondbrain.storage.okf.visible_text import split_visible_text
 
 _CLOSED = frozenset(
     ("done", "shipped", "complete", "completed", "closed", "cancelled", "canceled", "abandoned", "deprecated")
@@ -83,8 +83,8 @@ def read_tasks(note: Document) -> Iterator[Task]:
         priority = fold(note.field("priority"))
         due = _parse_day(written)
         yield Task(note.title[:_MAX_CHARS], note.path, due, priority if priority in PRIORITIES else "", due is None)
-    body = readable(note.body, note.prose).text  # a task in a comment is not open
-    for box in re.finditer(roles.OPEN_TASK, without_code(body)):
+    body = split_visible_text(note.body, note.prose).text  # a task in a comment is not open
+    for box in re.finditer(roles.OPEN_TASK, blank_out_code(body)):
         text = " ".join(body[box.start(1) : box.end(1)][:2000].split())
         named = re.search(_DUE, text)
         due = _parse_day(named[1]) if named else None

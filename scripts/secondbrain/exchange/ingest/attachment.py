@@ -11,7 +11,7 @@ from secondbrain.core.errors import ExistsError, NotFoundError, RefusedError, Us
 from secondbrain.core.paths import name_of, portable
 from secondbrain.notes import view
 from secondbrain.storage.bundle import attachments
-from secondbrain.storage.bundle.file_links import Attachments, FileLink, numbered_paths, targets_of
+from secondbrain.storage.bundle.file_links import FileLink, FileResolver, iter_file_targets, iter_numbered_paths
 from secondbrain.storage.bundle.folder import Bundle
 from secondbrain.storage.bundle.inventory import Inventory
 from secondbrain.storage.bundle.sealed_files import SealedFiles
@@ -55,9 +55,9 @@ def copy_out(store: Coordinator, ref: str, output: str) -> Attachment:
 def _read_attachments(bundle: Bundle, note: Document) -> list[_File]:
     if path := attachments.claim_of(note):
         return [_File(portable(note.title) + get_suffix(path), _read_ingested_file(bundle, path))]
-    sealed = SealedFiles(bundle).used_by(note.path, targets_of(note)) if note.is_private else ()
+    sealed = SealedFiles(bundle).used_by(note.path, iter_file_targets(note)) if note.is_private else ()
     contents = [(one.contents.path, one.contents.data) for one in sealed]
-    for path in sorted(Attachments(Inventory(bundle).other_files).used_by(note) - {path for path, _ in contents}):
+    for path in sorted(FileResolver(Inventory(bundle).other_files).used_by(note) - {path for path, _ in contents}):
         if (data := attachments.read(bundle, path)) is not None:
             contents.append((path, data))
     if not contents:
@@ -70,7 +70,7 @@ def _read_ingested_file(bundle: Bundle, path: str) -> bytes:
         return data
     if (sealed := attachments.read(bundle, attachments.sealed_path(path))) is None:
         raise NotFoundError(f"{path} is not in the Bundle. Sync, or ingest its source again with {option('force')}.")
-    return attachments.opened(bundle, sealed)
+    return attachments.decrypt_attachment(bundle, sealed)
 
 
 def _choose_destinations(found: list[_File], output: str) -> list[str]:
@@ -81,6 +81,6 @@ def _choose_destinations(found: list[_File], output: str) -> list[str]:
         return [output]
     names: dict[str, str] = {}
     for file in found:
-        name = next(name for name in numbered_paths(portable(file.name)) if name.lower() not in names)
+        name = next(name for name in iter_numbered_paths(portable(file.name)) if name.lower() not in names)
         names[name.lower()] = name
     return [os.path.join(output, name) for name in names.values()]

@@ -15,7 +15,7 @@ _MAX_SECRETS = 50  # each costs a pass over the text, and a server may redirect 
 _ORDINARY_VALUE = r".{0,5}|[^\W\d]{1,15}"  # too ordinary to redact: a page may use it as a number or a word
 
 
-def without_secrets(extract: Extract, address_secrets: Sequence[str]) -> Extract:
+def redact_secrets(extract: Extract, address_secrets: Sequence[str]) -> Extract:
     """Redact definite credentials, and the secrets of the source's address, which a page may repeat."""
     text = _redact(extract.text, address_secrets)
     warnings = list(extract.warnings)

@@ -36,7 +36,7 @@ class Download(NamedTuple):
     secrets: list[str]  # in the address, and in those that it led to
 
 
-def checked(url: str) -> str:
+def check_url(url: str) -> str:
     """Refuse anything but a plain http or https address. Return it without its fragment, which no server sees."""
     try:
         parts = urlsplit(url.strip())
@@ -108,7 +108,7 @@ def _follow_redirects(url: str, deadline: float) -> Download:
 def _resolve_redirect(url: str, location: str) -> str:
     """Resolve a redirect, and refuse one that leads from the internet to this machine or its network."""
     try:
-        target = checked(urljoin(url, location))
+        target = check_url(urljoin(url, location))
     except InvalidError:
         raise InvalidError("it redirects to what is not a plain http or https address") from None
     here, there = urlsplit(url).hostname or "", urlsplit(target).hostname or ""

@@ -15,22 +15,22 @@ from secondbrain.core.paths import file_stem, fold, folder_of, join, name_of
 from secondbrain.core.query import split_tags
 from secondbrain.notes import note_paths
 from secondbrain.notes.conflicts import plan_move_parked_versions
-from secondbrain.notes.fields import check_validity, frontmatter_for, new_note, stamped
+from secondbrain.notes.fields import build_frontmatter, build_new_note, check_validity, stamp_if_changed
 from secondbrain.notes.links.relations import plan_hide_link_titles
-from secondbrain.notes.trash import attachment_removal
+from secondbrain.notes.trash import plan_remove_attachment
 from secondbrain.storage.bundle import attachments
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.plan import Change, rewrite
 from secondbrain.storage.index import lookup
 from secondbrain.storage.okf import edit
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.values import typed
+from secondbrain.storage.okf.values import to_json_value
 
 from . import provenance
 from .provenance import IngestedNotes, IngestedPart
 from .readers.prose import Extract, join_paragraphs
 from .sources import IngestSource
-from .standing_tags import as_note, escape_standing_tags, is_self_promoting, is_standing
+from .standing_tags import escape_standing_tags, is_self_promoting, is_standing, parse_as_note
 
 if TYPE_CHECKING:
     from secondbrain.core.keyword_types import Fields
@@ -90,11 +90,11 @@ def split_into_parts(text: str) -> Iterator[str]:
     yield data.decode()
 
 
-def as_parts(text: str) -> tuple[list[str], bool]:
+def make_part_texts(text: str) -> tuple[list[str], bool]:
     """Return the text of each of a source's notes, and whether any has a private mark."""
     texts, is_marked = [], False
     for piece in split_into_parts(text):
-        note = as_note(piece)
+        note = parse_as_note(piece)
         is_marked |= note.is_private
         texts.append(escape_standing_tags(piece) if is_self_promoting(note) else piece)
     return texts, is_marked
@@ -134,7 +134,7 @@ class IngestPlanner:
         for before, after in pairs:
             if (before.path, before.data) != (after.path, after.data):
                 check_validity(after)
-                after = stamped(before, after, self._actor)
+                after = stamp_if_changed(before, after, self._actor)
                 changes += rewrite(before, after)
             if after.is_private and not before.is_private:
                 changes += plan_move_parked_versions(self._store, before, after)
@@ -156,7 +156,7 @@ class IngestPlanner:
     ) -> tuple[list[tuple[Document, Document]], list[Document], list[Change]]:
         """Return the notes that change (each before and after), the new notes, and the attachment changes."""
         path, file_changes = self._plan_attachment(item, existing)
-        texts, is_marked = as_parts(join_paragraphs([f"![[{name_of(path)}]]" if path else "", extract.text]))
+        texts, is_marked = make_part_texts(join_paragraphs([f"![[{name_of(path)}]]" if path else "", extract.text]))
         # Privacy belongs to the whole source, and a later version that lacks the mark does not take it away.
         private = extract.private or existing.is_private or is_marked
         parts = {part.number: part for part in existing.parts}
@@ -185,7 +185,7 @@ class IngestPlanner:
         old = attachments.claim_of(existing.live[0].note) if existing.live else None
         if attachments.size_of(self._store.bundle, old) and existing.is_from(item.hash):
             return old, []
-        changes = (attachment_removal(self._store, existing.live[0].note) if old else None) or []
+        changes = (plan_remove_attachment(self._store, existing.live[0].note) if old else None) or []
         if item.attachment is None:
             return None, changes
         path = attachments.new_path(item.suffix)
@@ -202,7 +202,7 @@ class IngestPlanner:
         if given := fields.pop("tags", None):
             present = set(map(fold, note.own_tags))
             fields["tags"] = [*note.own_tags, *(tag for tag in split_tags(given) if fold(tag) not in present)]
-        return _mark_private(edit.with_fields(note, frontmatter_for(fields, note)), self._request.private)
+        return _mark_private(edit.with_fields(note, build_frontmatter(fields, note)), self._request.private)
 
     def _create_part(
         self,
@@ -221,10 +221,12 @@ class IngestPlanner:
         }
         if first:
             folder, title = folder_of(first.path), f"{first.title} (part {number})"
-            head |= {key: typed(first.fields[key]) for key in ("type", "tags", "sb_project") if key in first.fields}
+            head |= {
+                key: to_json_value(first.fields[key]) for key in ("type", "tags", "sb_project") if key in first.fields
+            }
         else:
             collection = self._request.fields.get("collection")
-            folder = note_paths.folder_for(
+            folder = note_paths.resolve_collection(
                 self._store, join(COLLECTION if collection is None else collection, item.source.folder)
             )
             title = self._request.title or extract.title
@@ -233,7 +235,7 @@ class IngestPlanner:
         head |= {"sources": [{"resource": item.source.resource}]} | keys
         if item.source.file and is_inside(item.source.file, self._store.bundle.root):  # it shares the note's privacy
             head["sb_original"] = "/" + os.path.relpath(item.source.file, self._store.bundle.root).replace(os.sep, "/")
-        draft = _mark_private(self._apply_fields(new_note(path, self._actor, title, text, head)), private)
+        draft = _mark_private(self._apply_fields(build_new_note(path, self._actor, title, text, head)), private)
         check_validity(draft)
         return draft
 
@@ -243,7 +245,7 @@ class IngestPlanner:
             ending = f" ({copy})" if copy > 1 else ""
             path = join(folder, f"{file_stem(title)}{ending}.md")
             is_free = fold(path) not in self._taken and note_paths.is_free(self._store, path)
-            if is_free and not lookup.titled(self._store.db, folder, title + ending):
+            if is_free and not lookup.find_by_title(self._store.db, folder, title + ending):
                 break
         self._taken.add(fold(path))
         return path, title + ending
@@ -251,7 +253,7 @@ class IngestPlanner:
 
 def is_private_request(request: IngestRequest) -> bool:
     """Tell whether the options make the notes private. Also raise for fields that no note could have."""
-    return request.private | new_note("a.md", "", "a", "", frontmatter_for(request.fields)).is_private
+    return request.private | build_new_note("a.md", "", "a", "", build_frontmatter(request.fields)).is_private
 
 
 def _mark_private(note: Document, private: bool) -> Document:

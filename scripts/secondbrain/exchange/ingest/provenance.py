@@ -16,7 +16,7 @@ from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.index import chains, exchange_queries
 from secondbrain.storage.okf import edit
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.values import field_of, typed
+from secondbrain.storage.okf.values import field_of, to_json_value
 
 KEY = "sb_ingest"
 _DIGITS = 16
@@ -144,7 +144,7 @@ def find_earlier_citation(store: Coordinator, resource: str, url: str, source_ha
 def replace_citation(note: Document, old: str, new: str) -> Document:
     """Make an ingested note cite the address `new` in place of `old`."""
     sources = [one | {"resource": new} if one.get("resource") == old else one for one in note.sources]
-    return edit.with_fields(note, {"sources": sources, KEY: typed(note.fields[KEY]) | {"of": _hash_short(new)}})
+    return edit.with_fields(note, {"sources": sources, KEY: to_json_value(note.fields[KEY]) | {"of": _hash_short(new)}})
 
 
 def list_resources(store: Coordinator) -> list[str]:
@@ -155,7 +155,7 @@ def list_resources(store: Coordinator) -> list[str]:
 
 def _find_parts(store: Coordinator, resource: str) -> list[IngestedPart]:
     rows = exchange_queries.find_citing(store.db, resource)
-    superseded = chains.replaced(store.db, [rowid for rowid, _ in rows]) if rows else ()
+    superseded = chains.find_replaced(store.db, [rowid for rowid, _ in rows]) if rows else ()
     return [part for rowid, file in rows if (part := _load_part(store, file, is_superseded=rowid in superseded))]
 
 

@@ -14,8 +14,8 @@ from secondbrain.core.results import Imported, Skipped
 from secondbrain.notes.fields import clean_title
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.plan import Change, Plan
-from secondbrain.storage.index.counts import locked
-from secondbrain.storage.okf.conversion import checked_codec
+from secondbrain.storage.index.counts import count_locked
+from secondbrain.storage.okf.conversion import require_codec
 
 from . import sources
 from .planning import Decision, IngestItem, IngestPlanner, IngestRequest, is_private_request
@@ -35,7 +35,7 @@ def ingest(store: Coordinator, actor: str, named: Sequence[str], request: Ingest
     """Check the request, then make or update the notes of each named file, folder or address."""
     if not named:
         raise UsageError(f"Name a file, a folder or an address, as in: {advise('ingest', 'report.pdf')}")
-    request = request._replace(encoding=checked_codec(request.encoding))
+    request = request._replace(encoding=require_codec(request.encoding))
     collection_parts(request.fields.get("collection") or "")
     if is_private_request(request) and store.config.get("require_encryption") and not store.bundle.keys.exist:
         raise RefusedError(
@@ -66,7 +66,7 @@ class _Run:
     def ingest_all(self, found: list[IngestSource]) -> Imported:
         wanted = [source for source in found if not source.problem]
         # This read also brings the index up to date, which `SourceReader` relies on.
-        has_locked_notes = read_if_bundle_exists(self._store, lambda: bool(locked(self._store.db)), False)
+        has_locked_notes = read_if_bundle_exists(self._store, lambda: bool(count_locked(self._store.db)), False)
         reader = SourceReader(self._store, self._request, self._warnings)
         batch, size, batch_started = [], 0, time.monotonic()
         for done, source in enumerate(wanted):

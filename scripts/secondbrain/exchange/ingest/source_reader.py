@@ -8,7 +8,7 @@ from secondbrain.core.errors import InvalidError
 from secondbrain.storage.commits.coordinator import Coordinator
 
 from . import kinds, provenance, sources
-from .cleaning import without_secrets
+from .cleaning import redact_secrets
 from .models import MediaDescriber
 from .planning import IngestItem, IngestRequest, is_private_request, refuse_overwriting
 from .provenance import IngestedNotes, read_if_bundle_exists
@@ -39,7 +39,7 @@ class SourceReader:
         if source.url and os.path.lexists(self._store.bundle.root):
             earlier = provenance.find_earlier_citation(self._store, source.resource, source.url, loaded.hash)
         item = self._extract_item(source._replace(resource=earlier or source.resource), loaded)
-        extract = item.extract and without_secrets(item.extract, loaded.secrets)
+        extract = item.extract and redact_secrets(item.extract, loaded.secrets)
         if extract:
             self._warnings += [f"{source.label} {warning}." for warning in extract.warnings]
             extract = extract._replace(title=extract.title[:_TITLE_CHARACTERS].rstrip())

@@ -75,9 +75,9 @@ def gather(store: Coordinator, named: Sequence[str]) -> list[IngestSource]:
 def _expand(store: Coordinator, name: str) -> Iterator[IngestSource]:
     if re.match(r"\s*[A-Za-z][A-Za-z0-9+.-]+://", name):
         from .addresses import cite
-        from .fetch import checked
+        from .fetch import check_url
 
-        url = checked(name)
+        url = check_url(name)
         cited = cite(url).address
         yield IngestSource(cited, cited, None, url=url)
     elif os.path.isdir(root := given_paths.resolve_path(name)):

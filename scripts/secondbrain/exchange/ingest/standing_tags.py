@@ -22,7 +22,7 @@ def is_standing(tag: str) -> bool:
     return fold(tag) in STANDING_TAGS
 
 
-def as_note(text: str) -> Document:
+def parse_as_note(text: str) -> Document:
     """Parse text as the body of a scratch note, to see which tags and aliases it would have."""
     return edit.new_document("a.md", {"type": "Note"}, text, 0)
 
@@ -34,12 +34,12 @@ def is_self_promoting(note: Document) -> bool:
 
 def escape_standing_tags(text: str) -> str:
     """Escape each standing tag and alias. If one survives that, show the whole text as code."""
-    tags = re.finditer(r"(?<![^\s*(])(?<!\]\()#[^\s#]+", markdown.without_code(text))
-    text = _escape_at(text, (tag.start() for tag in tags if any(map(is_standing, markdown.inline_tags(tag[0])))))
-    if is_self_promoting(as_note(text)):  # in Logseq's forms: `tags:: pinned`, `#[[pinned]]` and `alias:: Atlas`
-        forms = re.finditer(r"(?<=:)(?=:)|(?<=#)(?=\[\[)", markdown.without_code(text))
+    tags = re.finditer(r"(?<![^\s*(])(?<!\]\()#[^\s#]+", markdown.blank_out_code(text))
+    text = _escape_at(text, (tag.start() for tag in tags if any(map(is_standing, markdown.find_inline_tags(tag[0])))))
+    if is_self_promoting(parse_as_note(text)):  # in Logseq's forms: `tags:: pinned`, `#[[pinned]]` and `alias:: Atlas`
+        forms = re.finditer(r"(?<=:)(?=:)|(?<=#)(?=\[\[)", markdown.blank_out_code(text))
         text = _escape_at(text, (found.start() for found in forms))
-    return fence_code(text) if is_self_promoting(as_note(text)) else text
+    return fence_code(text) if is_self_promoting(parse_as_note(text)) else text
 
 
 def _escape_at(text: str, offsets: Iterable[int]) -> str:

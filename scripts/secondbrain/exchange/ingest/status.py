@@ -9,7 +9,7 @@ from secondbrain.core.formatting import printable
 from secondbrain.core.records import Page
 from secondbrain.exchange.walk import hash_file
 from secondbrain.storage.commits.coordinator import Coordinator
-from secondbrain.storage.index.select import hidden_private
+from secondbrain.storage.index.select import describe_hidden_private
 
 from . import provenance, sources
 from .provenance import IngestedNotes
@@ -30,7 +30,7 @@ def list_status(store: Coordinator, named: Sequence[str], *, private: bool) -> P
             existing = provenance.find_notes(store, source.resource)
             if private or named or not existing.is_private:
                 rows.append(_make_row(source, existing, is_shown=private or not existing.is_private))
-        return Page(rows, None, [*store.warnings, *hidden_private(len(listed) - len(rows))])
+        return Page(rows, None, [*store.warnings, *describe_hidden_private(len(listed) - len(rows))])
 
     without_bundle = Page([_make_row(source, IngestedNotes([]), is_shown=True) for source in found])
     return provenance.read_if_bundle_exists(store, read_rows, without_bundle)

@@ -8,7 +8,7 @@ from posixpath import commonprefix
 
 from secondbrain.core.paths import name_of
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.links import each_link
+from secondbrain.storage.okf.links import iter_links
 
 _MIN_SIMILARITY = 0.5  # the share of lines that two versions of one note must have in common
 _MAX_CANDIDATES = 16  # a line or name in more notes than this comes from a template, and identifies none
@@ -45,7 +45,7 @@ def count_shared_parts(one: str, other: str) -> int:
 def respell_links(note: Document, respell: Callable[[str], str]) -> str:
     """Return the note's body with `respell` applied to the target of each link."""
     pieces, position = [], 0
-    for link in sorted(each_link(note.body, note.prose), key=lambda link: link.start):
+    for link in sorted(iter_links(note.body, note.prose), key=lambda link: link.start):
         pieces += [note.body[position : link.start], respell(link.target)]
         position = link.end
     return "".join([*pieces, note.body[position:]])

@@ -125,4 +125,4 @@ def _add_private_mark(note: Document, model: Document | None) -> Document:
         with suppress(RefusedError):
             field = "tag" if "tag" in note.fields else "tags"
             note = edit.with_fields(note, {field: [*note.own_tags, "private"]})
-    return merge.as_private(note)
+    return merge.mark_as_private(note)

@@ -13,7 +13,7 @@ from collections.abc import Iterable
 from secondbrain.storage.bundle import attachments
 from secondbrain.storage.bundle.export_policy import may_be_note
 from secondbrain.storage.bundle.gate import Gate
-from secondbrain.storage.bundle.inventory import private_note
+from secondbrain.storage.bundle.inventory import summarize_private_note
 from secondbrain.storage.okf.privacy import is_in_private_folder
 
 from .sides import MergedFile, Sides
@@ -38,7 +38,7 @@ class PrivateFiles:
         if not self.paths:
             return pairs
         arriving = (
-            private_note(theirs.note, is_sealed=False)
+            summarize_private_note(theirs.note, is_sealed=False)
             for base, mine, theirs in pairs
             if theirs and theirs.note and not (theirs.private or theirs.is_like(base) or (mine and mine.private))
         )

@@ -13,7 +13,7 @@ from secondbrain.storage.bundle import layout
 from secondbrain.storage.okf import merge
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.links import NoteLink
-from secondbrain.storage.okf.relink import relinked
+from secondbrain.storage.okf.relink import rewrite_links
 from secondbrain.storage.okf.resolve import Name, names_of
 from secondbrain.storage.okf.retarget import Retargeting, with_link_aliases
 
@@ -124,11 +124,13 @@ class _Relinker:
             base, mine, theirs = (version and version.note for version in result.sides)
             if parked and mine and theirs:
                 winner, lost = merge.merge(
-                    base and relinked(base, retarget), relinked(mine, retarget), relinked(theirs, retarget)
+                    base and rewrite_links(base, retarget),
+                    rewrite_links(mine, retarget),
+                    rewrite_links(theirs, retarget),
                 )
                 if lost is None:
                     return [result.with_note(Document(note.path, winner.data, note.modified))]
-            return [each.with_note(relinked(each.note, retarget)) if each.note else each for each in results]
+            return [each.with_note(rewrite_links(each.note, retarget)) if each.note else each for each in results]
         return results
 
     def _make_retargeter(self, result: MergedFile) -> Callable[[NoteLink], str | None]:

@@ -12,8 +12,8 @@ from secondbrain.core.errors import RefusedError
 from secondbrain.core.hashing import content_hash
 from secondbrain.core.paths import fold, folder_of, join, name_of
 from secondbrain.storage.bundle import layout
-from secondbrain.storage.commits.outside_edits import parked_path
-from secondbrain.storage.commits.plan import Change, dated, states_its_time
+from secondbrain.storage.commits.outside_edits import make_parked_path
+from secondbrain.storage.commits.plan import Change, attach_time, has_own_time
 from secondbrain.storage.okf import edit, merge
 from secondbrain.storage.okf.document import Document
 
@@ -96,9 +96,9 @@ def _serialise(result: MergedFile) -> tuple[str, bytes]:
         file = source.file if result.path == source.path else result.path
         return file, source.load()
     assert note
-    if states_its_time(note) or not note.modified:
+    if has_own_time(note) or not note.modified:
         return result.path, note.data
-    return result.path, dated(note.data, note.modified)
+    return result.path, attach_time(note.data, note.modified)
 
 
 def _match_sides(base: Sequence[Version], mine: Sequence[Version], theirs: Sequence[Version]) -> list[Sides]:
@@ -144,7 +144,7 @@ def _merge_file(sides: Sides, is_held: Callable[[str], bool]) -> list[MergedFile
 def _merge_notes(sides: Sides, one: Document, other: Document) -> list[MergedFile]:
     """Merge two edited versions of a note, in text and in path."""
     base = sides.base and sides.base.note
-    earlier, later = merge.in_order(one, other)
+    earlier, later = merge.order_by_edit_time(one, other)
     if base is None and one.path == other.path == "index.md" and layout.ROOT_LISTING in (one.data, other.data):
         base = one if one.data == layout.ROOT_LISTING else other
     winner, parked = merge.merge(base, one, other)
@@ -157,7 +157,7 @@ def _merge_notes(sides: Sides, one: Document, other: Document) -> list[MergedFil
     def place(merged: Document, destination: str) -> MergedFile:
         note = Document(destination, merged.data, _choose_time(merged, one, other))
         if one.is_private or other.is_private:  # one may only have moved, to a name that is meant to be private
-            note = merge.as_private(note)
+            note = merge.mark_as_private(note)
         return MergedFile(sides, destination, None, note, note.is_private, is_parked=destination != path)
 
     if parked:
@@ -201,10 +201,12 @@ def _merge_opaque_files(
     if loser is mine and not (winner.sealed or mine.note) and is_held(mine.file):
         loser, winner = theirs, mine  # my file keeps its name, which the gate and its own program depend on
     if loser.note:
-        kept = merge.as_private(loser.note) if winner.private else loser.note
-        parked = MergedFile(sides, parked_path(loser.path, kept.hash), None, kept, kept.is_private, is_parked=True)
+        kept = merge.mark_as_private(loser.note) if winner.private else loser.note
+        parked = MergedFile(sides, make_parked_path(loser.path, kept.hash), None, kept, kept.is_private, is_parked=True)
     else:
-        parked = MergedFile(sides, parked_path(loser.file, loser.digest), loser, None, loser.private, is_parked=True)
+        parked = MergedFile(
+            sides, make_parked_path(loser.file, loser.digest), loser, None, loser.private, is_parked=True
+        )
     return [_keep_version(sides, winner), parked]
 
 

@@ -14,9 +14,9 @@ from secondbrain.core.query import comparable
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.bundle.export_policy import is_exposed, may_be_note
 from secondbrain.storage.bundle.key_file import Keys
-from secondbrain.storage.bundle.sealed import is_altered, opened
+from secondbrain.storage.bundle.sealed import is_altered, open_stored_note
 from secondbrain.storage.okf import envelope
-from secondbrain.storage.okf.document import Document, derived_id
+from secondbrain.storage.okf.document import Document, derive_id
 
 from .moved_notes import count_shared_parts, find_alike, respell_links
 
@@ -70,7 +70,7 @@ def make_version(
     data = load()
     sealed = envelope.parse(data)
     try:
-        note = opened(keys, file, data, modified) if file.lower().endswith(NOTE_SUFFIXES) else None
+        note = open_stored_note(keys, file, data, modified) if file.lower().endswith(NOTE_SUFFIXES) else None
     except (InvalidError, LimitError):
         note = None
     if note and is_altered(note):  # merged as text, its token would replace the note's lines
@@ -98,7 +98,7 @@ def _get_id(version: Version) -> Hashable:
 
 def _get_or_derive_id(version: Version) -> Hashable:
     """Return the note's id, or the one that it would be given. A note may get an id and move at the same time."""
-    return version.id or (version.note and derived_id(comparable(version.path)))
+    return version.id or (version.note and derive_id(comparable(version.path)))
 
 
 def _get_path(version: Version) -> Hashable:

@@ -33,10 +33,10 @@ class SyncApi(BaseApi):
 
     def conflicts(self, *, private: bool = False, limit: int | None = None, offset: int = 0) -> Page[Conflict]:
         """List the parked versions, which lost a conflict, and how each differs from its note."""
-        from secondbrain.notes.conflicts import listing
+        from secondbrain.notes.conflicts import list_conflicts
 
         query = checked(Query(private=private, limit=limit, offset=offset))
-        return self._page(lambda: listing(self._store, query), query)
+        return self._page(lambda: list_conflicts(self._store, query), query)
 
     def resolve(self, ref: str, *, keep: str, if_match: str | None = None) -> Note:
         """Settle a conflict, named by its note or its parked file. `keep` is `current`, `parked` or `both`."""

@@ -62,12 +62,12 @@ class Backlog:
         if not (last and self._repository.has_ancestor(theirs, last)):
             return None
         store = self._store
-        marks = pending_purges.marks(store.state)
+        marks = pending_purges.read_marks(store.state)
         tree = self._repository.list_files(last)
         missing = [
             self._reader.read_from_git(path, entry)
             for path, entry in tree.items()
-            if not (store.bundle.stamp(path) or pending_purges.mark_of(path) in marks)
+            if not (store.bundle.stamp(path) or pending_purges.make_path_mark(path) in marks)
             and guards.is_synced(store, path, entry)
         ]
         if not missing:

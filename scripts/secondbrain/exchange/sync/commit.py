@@ -104,7 +104,7 @@ def _read_local_changes(
 
     def read() -> set[str]:
         changes.read_files(_find_changed_files(store, repository, head, context.candidates), context.unchecked)
-        return pending_purges.marks(store.state)
+        return pending_purges.read_marks(store.state)
 
     return changes, store.between_writes(read)
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from secondbrain.exchange.merge.versions import Version
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.bundle.folder import Bundle
-from secondbrain.storage.commits.plan import states_its_time
+from secondbrain.storage.commits.plan import has_own_time
 
 from .commit_messages import CommitLog, write_date
 from .version_reader import NotAFileError, VersionReader
@@ -19,7 +19,7 @@ _COARSEST_CLOCK = 2  # seconds, on FAT
 
 def announce_date(version: Version) -> list[str]:
     """Return the notice that gives a note its date, if it needs one. An encrypted note carries its own date."""
-    if version.sealed or not version.note or states_its_time(version.note):
+    if version.sealed or not version.note or has_own_time(version.note):
         return []
     return [write_date(version.file, version.digest, version.note.modified)]
 

@@ -10,7 +10,7 @@ from secondbrain.exchange.merge.versions import Version, find_successors, hash_p
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.bundle.export_policy import may_be_note
 from secondbrain.storage.bundle.gate import Gate, Hold, Reason
-from secondbrain.storage.bundle.inventory import private_note
+from secondbrain.storage.bundle.inventory import summarize_private_note
 from secondbrain.storage.bundle.safe_paths import is_safe
 from secondbrain.storage.commits.coordinator import Coordinator
 
@@ -166,7 +166,7 @@ class LocalChanges:
         if not notes:
             return
         usage = self.gate.usage
-        used = usage.used_by(private_note(note, is_sealed=False) for note in notes.values())
+        used = usage.used_by(summarize_private_note(note, is_sealed=False) for note in notes.values())
         stems = set(map(_strip_suffix, notes))
         for path, (_, entry) in self._repository.diff(None, self._head).items():
             if entry and path not in self.entries and (path in used or _find_parked_owner(path) in stems):

@@ -143,7 +143,7 @@ class Pull:
         bundle = self._store.bundle
 
         def plan_merge() -> Plan:
-            reader = VersionReader(bundle, self._repository, counts.copied_ids(self._store.db))
+            reader = VersionReader(bundle, self._repository, counts.find_copied_ids(self._store.db))
             local = self._find_local_changes()
             gate = Gate(bundle, self._store.config)
             private_files = PrivateFiles(gate, local)
@@ -198,7 +198,7 @@ class Pull:
         compared = {fold(version.file) for version in mine}
 
         def is_taken(path: str) -> bool:
-            holders = list(select.envelopes_at(db, comparable(path)))
+            holders = list(select.find_envelopes(db, comparable(path)))
             if bundle.stamp(path):
                 holders.append(path)
             return any(fold(file) not in compared for file in holders)
@@ -208,7 +208,7 @@ class Pull:
     def _make_lookups(self) -> BundleLookups:
         db, bundle = self._store.db, self._store.bundle
         return BundleLookups(
-            names_ending=lambda last: linking.names_ending(db, last),
+            names_ending=lambda last: linking.find_names_ending(db, last),
             is_private=lambda path: sync_queries.is_private(db, path),
             exists=lambda path: bool(bundle.stamp(path)),
         )

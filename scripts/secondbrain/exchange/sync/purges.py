@@ -37,11 +37,11 @@ def announce(
     removed = [(path, old) for path, old, new in new_commits.iter_changes() if not new] if new_commits.since else []
 
     def was_hard_deleted(path: str, entry: TreeEntry) -> bool:
-        if pending_purges.mark_of(path) in marks:
+        if pending_purges.make_path_mark(path) in marks:
             return True
         if not may_be_note(path):
             return False
-        return bool(pending_purges.marks_of_content(reader.read_from_git(path, entry).load()) & marks)
+        return bool(pending_purges.make_content_marks(reader.read_from_git(path, entry).load()) & marks)
 
     withdrawn = new_commits.whole.find_announced(WITHDRAWN)
     candidates = [*leaving.items(), *removed, *withdrawn.items()]
@@ -86,10 +86,10 @@ def purge_remains(
     def plan_purge() -> Plan:
         absent, unedited = [], []
         for version in versions:
-            mine = _read_if_possible(reader, select.file_of(store.db, version.file))
+            mine = _read_if_possible(reader, select.find_file(store.db, version.file))
             if mine and mine.note and hash_private_copy(mine.note) in copies:
                 unedited.append(mine)
-            elif not (mine or linking.notes_with_id(store.db, version.id)):
+            elif not (mine or linking.find_notes_with_id(store.db, version.id)):
                 absent.append(version)
         deleted = [*absent, *unedited]
         changes = _plan_removals(unedited)

@@ -17,7 +17,7 @@ from secondbrain.storage.bundle.export_policy import LOCAL, RETIRED
 from secondbrain.storage.bundle.gate import Gate
 from secondbrain.storage.bundle.safe_paths import is_safe
 from secondbrain.storage.commits.coordinator import Coordinator
-from secondbrain.storage.commits.outside_edits import parked_path
+from secondbrain.storage.commits.outside_edits import make_parked_path
 from secondbrain.storage.commits.plan import Change, Plan
 from secondbrain.storage.commits.record import SYNC
 
@@ -45,7 +45,7 @@ def fetch_skipped_files(
                 if mine is None:
                     destination = path
                 elif is_first and not reader.is_checkout_of(mine, entry.blob) and not gate.check(path):
-                    destination = parked_path(path, entry.blob)
+                    destination = make_parked_path(path, entry.blob)
                 else:
                     continue
                 if not store.bundle.stamp(destination):

@@ -12,10 +12,10 @@ from secondbrain.core.results import Skipped
 from secondbrain.notes import view
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.commits.coordinator import Coordinator
-from secondbrain.storage.commits.plan import Change, Plan, dated, keeping_time
+from secondbrain.storage.commits.plan import Change, Plan, attach_time, rewrite_keeping_time
 from secondbrain.storage.index import exchange_queries
 from secondbrain.storage.okf import merge
-from secondbrain.storage.okf.conversion import checked_codec, to_utf8
+from secondbrain.storage.okf.conversion import require_codec, to_utf8
 from secondbrain.storage.okf.document import Document
 
 from .results import Converted
@@ -23,7 +23,7 @@ from .results import Converted
 
 def convert(store: Coordinator, actor: str, path: str, encoding: str, *, dry_run: bool) -> Converted:
     """Convert the note or folder at `path` in one commit, which can be undone."""
-    codec = checked_codec(encoding)
+    codec = require_codec(encoding)
     if not codec:
         raise UsageError(f"Give the encoding that the notes are in now, such as cp1252, with {option('encoding')}.")
     job = _Conversion(store, path, codec)
@@ -45,7 +45,7 @@ class _Conversion:
 
     def plan(self) -> Plan:
         self.converted, self.skipped, self.unchanged = [], [], 0
-        place = posixpath.normpath(view.within_bundle(self._store, self._named).replace(os.sep, "/"))
+        place = posixpath.normpath(view.make_ref_relative(self._store, self._named).replace(os.sep, "/"))
         if place == "." or (os.path.isabs(place) and os.path.realpath(place) == self._store.bundle.root):
             return Plan(self._convert_folder(""))
         rows = [(row.file, row.note_path) for row in exchange_queries.list_files(self._store.db)]
@@ -83,12 +83,12 @@ class _Conversion:
             if after.data == before.data:
                 self.unchanged += 1
                 return []
-            changes = keeping_time(before, merge.as_private(after) if before.is_private else after)
+            changes = rewrite_keeping_time(before, merge.mark_as_private(after) if before.is_private else after)
         elif parsed.problem.startswith(NOT_UTF8):  # the index takes it for a binary file
             old = bundle.bytes_at(file) or b""
             after = Document(file, to_utf8(old, self._codec), 0)
-            after = merge.as_private(after) if parsed.unnamed else after
-            changes = [Change(file, old, dated(after.data, bundle.modified(file)), after.is_private)]
+            after = merge.mark_as_private(after) if parsed.unnamed else after
+            changes = [Change(file, old, attach_time(after.data, bundle.modified(file)), after.is_private)]
         else:
             raise InvalidError(parsed.problem)
         self.converted.append(name)

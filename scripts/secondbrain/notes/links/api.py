@@ -37,7 +37,7 @@ class LinksApi(BaseApi):
         from secondbrain.storage.index import graph
 
         store, query = self._store, query_of(filters)
-        return self._page(lambda: graph.related(store.db, locate(store, ref).number, query), query)
+        return self._page(lambda: graph.find_related(store.db, locate(store, ref).number, query), query)
 
     def traverse(self, ref: str, *, depth: int = 2, **filters: Unpack[Filters]) -> Page[Hit]:
         """List the notes within `depth` links of a note, in either direction, the nearest first."""
@@ -55,12 +55,12 @@ class LinksApi(BaseApi):
 
         store, query = self._store, query_of(filters)
         check_range("depth", depth, 1, 100)
-        check_range("limit", query.limit, 1, network.MOST_NODES)
+        check_range("limit", query.limit, 1, network.MAX_NODES)
 
         def select() -> Graph:
             if ref is None:
-                return network.whole(store.db, query)
-            return network.around(store.db, locate(store, ref).number, depth, query)
+                return network.build_overview(store.db, query)
+            return network.build_neighbourhood(store.db, locate(store, ref).number, depth, query)
 
         return self._report(store.read(select))
 

@@ -21,7 +21,9 @@ def list_links(store: Coordinator, ref: str, query: Query) -> Page[Link]:
     The index keeps only one spelling of each link, so spellings come from the file and destinations from the index.
     """
     found = view.locate(store, ref)
-    destinations = note_queries.read_link_destinations(store.db, found.number, select.filter_for(query, excluded=True))
+    destinations = note_queries.read_link_destinations(
+        store.db, found.number, select.build_filter(query, excluded=True)
+    )
     results = []
     for link in store.bundle.document(found.file).links:
         dest, path, title = destinations.get((link_key(link.target), link.form != WIKI, link.id), (None, None, None))

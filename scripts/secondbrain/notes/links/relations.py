@@ -12,13 +12,13 @@ from secondbrain.core.formatting import counted
 from secondbrain.core.paths import fold, name_of, without_suffix
 from secondbrain.core.query import check_range
 from secondbrain.notes import view
-from secondbrain.notes.fields import stamped
+from secondbrain.notes.fields import stamp_if_changed
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.commits.coordinator import Coordinator
-from secondbrain.storage.commits.plan import Change, Plan, keeping_time, rewrite
+from secondbrain.storage.commits.plan import Change, Plan, rewrite, rewrite_keeping_time
 from secondbrain.storage.index import linking, note_queries, select
 from secondbrain.storage.okf import edit, links
-from secondbrain.storage.okf.document import Document, derived_id
+from secondbrain.storage.okf.document import Document, derive_id
 from secondbrain.storage.okf.resolve import link_key
 from secondbrain.storage.okf.values import Value, field_of, items_of
 from secondbrain.storage.okf.verification import keep_verifications
@@ -50,7 +50,7 @@ def plan_relate(store: Coordinator, actor: str, source: str, target: str, kind: 
         relation = known | relation
     relations = [*items[:position], relation, *items[position + 1 :]]
     after = _set_relations(before, relations, actor)
-    return Plan([*rewrite(before, after), *keeping_time(other, identified)], after)
+    return Plan([*rewrite(before, after), *rewrite_keeping_time(other, identified)], after)
 
 
 def plan_unrelate(store: Coordinator, actor: str, source: str, target: str, kind: str | None) -> Plan:
@@ -76,7 +76,7 @@ def plan_unrelate(store: Coordinator, actor: str, source: str, target: str, kind
 
 def _set_relations(note: Document, relations: Sequence[object], actor: str) -> Document:
     edited = edit.with_fields(note, {links.RELATIONS: relations or None})
-    return keep_verifications(note, stamped(note, edited, actor))
+    return keep_verifications(note, stamp_if_changed(note, edited, actor))
 
 
 def plan_hide_link_titles(
@@ -87,7 +87,7 @@ def plan_hide_link_titles(
     Returns the changes, and a warning if other links still show a name. The notes at the paths in `skip` are left out.
     """
     ids = {note.field("sb_id") for note in notes} - {""}
-    rowids = [select.number_at(store.db, note.stored.path) or 0 for note in notes]
+    rowids = [select.find_rowid(store.db, note.stored.path) or 0 for note in notes]
     changes = []
     still_naming = 0
     # The trash is synced too, so relations there must not show a name either.
@@ -130,9 +130,11 @@ def ensure_id(store: Coordinator, note: Document) -> Document:
     """
     if note.field("sb_id"):
         return note
-    ids = (os.urandom(16).hex() if note.is_private else derived_id(note.path, attempt) for attempt in count())
+    ids = (os.urandom(16).hex() if note.is_private else derive_id(note.path, attempt) for attempt in count())
     try:
-        return edit.with_fields(note, {"sb_id": next(new for new in ids if not linking.notes_with_id(store.db, new))})
+        return edit.with_fields(
+            note, {"sb_id": next(new for new in ids if not linking.find_notes_with_id(store.db, new))}
+        )
     except RefusedError:
         if note.is_private:
             raise
@@ -158,7 +160,7 @@ def _leads_to(
 
     With `by_name`, `target` is the name or id of a note that is gone.
     """
-    link = links.relation_link(item)
+    link = links.read_relation_link(item)
     if link is None or (kind is not None and fold(link.relation) != fold(kind)):
         return False
     if by_name:

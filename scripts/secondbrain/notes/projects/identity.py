@@ -17,11 +17,11 @@ from secondbrain.core.errors import InvalidError
 from secondbrain.core.paths import name_of
 from secondbrain.core.project import Project, is_folder_name, working_folder
 from secondbrain.core.query import comparable
-from secondbrain.storage.index.database import paired_bundle
+from secondbrain.storage.index.database import read_paired_bundle
 
 from . import checkouts
 from .checkouts import Checkout
-from .repository import CodeRepository, find_top_folder, has_remote_of_clone, read_repository, repository_around
+from .repository import CodeRepository, find_repository, find_top_folder, has_remote_of_clone, read_repository
 
 
 class Projects:
@@ -33,7 +33,7 @@ class Projects:
     def __init__(self, config: Config, bundle: str | None = None, *, logs: bool = True) -> None:
         self._config = config
         self._logs = logs
-        self.bundle = bundle or config.locate(paired_bundle).bundle
+        self.bundle = bundle or config.locate(read_paired_bundle).bundle
         self.shared = checkouts.read_shared(self.bundle)
         self.local = checkouts.read_local(config.home)
         self.checkouts = self.shared | self.local
@@ -85,7 +85,7 @@ class Projects:
                 self._inspect(repository)
 
     def _identify(self, folder: str) -> Project:
-        if repository := repository_around(folder):
+        if repository := find_repository(folder):
             checkout = self._inspect(repository)
             # With no remote its name is its path, which a checkout on another device may have had too.
             project = self.named(checkout.name) if checkout.address else self._add_former_names(checkout.name)
@@ -99,7 +99,7 @@ class Projects:
             )
             return self.named(next((checkout.name for checkout in enclosing), path))
         project = Project(self._choose_free_name(path))
-        if (top := find_top_folder(folder)) and repository_around(top):  # a repository of dotfiles
+        if (top := find_top_folder(folder)) and find_repository(top):  # a repository of dotfiles
             project.settings_from = self.of_folder(top)
         return project
 

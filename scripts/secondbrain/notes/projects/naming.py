@@ -15,7 +15,7 @@ from secondbrain.storage.index import projects as indexed
 from secondbrain.storage.mounts import Mounts
 
 from .identity import Projects
-from .repository import normalize_url, read_repository, repository_around
+from .repository import find_repository, normalize_url, read_repository
 
 _URL = r"(?!file:)[A-Za-z+]+://|[^\s/:]+[@.][^\s/:]+:\S"
 _PATH = r"[/\\]|~([/\\]|$)|\.\.?([/\\]|$)|[A-Za-z]:[/\\]|file://"
@@ -114,7 +114,7 @@ def _find_by_nearby_folder(projects: Projects, text: str) -> list[str]:
         return [own]
     if not os.path.isdir(folder := os.path.join(working_folder(), text)):
         return []
-    if read_repository(folder) or (os.path.dirname(text) and repository_around(folder)):
+    if read_repository(folder) or (os.path.dirname(text) and find_repository(folder)):
         return [projects.of_folder(folder)]
     return []
 
@@ -147,7 +147,11 @@ def _format_names(names: list[str]) -> str:
 
 
 def _read_last_indexed_names(store: Coordinator) -> list[str]:
-    return [name for path in (store.index.path, store.config.history.db) for name in indexed.names_as_last_seen(path)]
+    return [
+        name
+        for path in (store.index.path, store.config.history.db)
+        for name in indexed.list_names_without_refresh(path)
+    ]
 
 
 def _read_current_names(store: Coordinator) -> dict[str, bool]:
@@ -161,4 +165,4 @@ def _read_current_names(store: Coordinator) -> dict[str, bool]:
 
 
 def _read_names(store: Coordinator) -> dict[str, bool]:
-    return store.read(lambda: indexed.names(store.db)) if os.path.isdir(store.bundle.root) else {}
+    return store.read(lambda: indexed.list_names(store.db)) if os.path.isdir(store.bundle.root) else {}

@@ -20,7 +20,7 @@ class CodeRepository(NamedTuple):
     born: int  # when git made it, in nanoseconds, or 0 if that is not known; a faithful copy has the same
 
 
-def repository_around(folder: str) -> CodeRepository | None:
+def find_repository(folder: str) -> CodeRepository | None:
     """Find the repository that a folder belongs to.
 
     A home folder that is a repository of dotfiles holds only the folders that it tracks.

@@ -19,15 +19,15 @@ def share_all_names(store: Coordinator) -> list[str]:
     projects = Projects(store.config, store.bundle.root)
     if not os.path.isdir(store.bundle.root):
         return []
-    projects.inspect_named(indexed.names_as_last_seen(store.index.path))
+    projects.inspect_named(indexed.list_names_without_refresh(store.index.path))
     projects.inspect_all()
-    return _share(projects, store.read(lambda: indexed.names(store.db))) if projects.local else []
+    return _share(projects, store.read(lambda: indexed.list_names(store.db))) if projects.local else []
 
 
 def share_names(store: Coordinator) -> list[str]:
     """Share the names that this device has seen, after a write, when the index is fresh. Returns warnings."""
     projects = Projects(store.config, store.bundle.root)
-    return _share(projects, indexed.names(store.db)) if projects.local else []
+    return _share(projects, indexed.list_names(store.db)) if projects.local else []
 
 
 def has_news(projects: Projects) -> bool:

@@ -85,7 +85,7 @@ def embed_waiting(store: Coordinator) -> None:
     """
     model = Model(needed(store.config, "embedding"), store.config)
     path = caches.path_for(store.index.path, model.key)
-    with Lock(f"{path}.lock", 0), caches.opened(path, _LOCK_SECONDS) as cache:
+    with Lock(f"{path}.lock", 0), caches.open_cache(path, _LOCK_SECONDS) as cache:
         (probe,) = model.embed_passages(
             [indexer.PROBE], _get_timeout(store, _FIRST_CALL)
         )  # a local server loads its model now
@@ -116,7 +116,7 @@ class _Job:
             files.make_private_folder(os.path.dirname(path))
             stack.enter_context(Lock(f"{path}.lock", store.config.lock_timeout))
             if full:
-                for other in caches.paths_beside(store.index.path):
+                for other in caches.list_caches(store.index.path):
                     caches.discard(other)
         except BusyError:
             raise BusyError("Another process is embedding these notes. Let it finish, then try again.") from None
@@ -129,12 +129,12 @@ class _Job:
             self.cache = self._open(path, stack)
 
     def _open(self, path: str, stack: ExitStack) -> Cache:
-        with caches.opened(path, _LOCK_SECONDS) as cache:
+        with caches.open_cache(path, _LOCK_SECONDS) as cache:
             cache.check()
             indexer.sync_pieces(self._store, cache)
             for private in (False, True):
                 cache.set_state(cache.in_state(REFUSED, private=private), WAITING)
-        return stack.enter_context(caches.opened(path, _LOCK_SECONDS))
+        return stack.enter_context(caches.open_cache(path, _LOCK_SECONDS))
 
     def count(self, *, full: bool) -> int:
         """Count the passages that would be sent."""
@@ -183,7 +183,7 @@ def _calibrate(model: Model, probe: Vector, model_caches: Sequence[Cache], secon
         if not baseline:
             baseline = _embed_baseline(model, probe, seconds)
         centre = array("f", [_CENTRING * sum(numbers) / len(baseline) for numbers in zip(*baseline, strict=True)])
-        packed = b"".join(packing.pack(packing.centred(vector, centre)) for vector in baseline)
+        packed = b"".join(packing.pack(packing.subtract_centre(vector, centre)) for vector in baseline)
         # These keywords are stored as the names of the cache's facts.
         cache.start_afresh(centre=centre.tobytes(), first=packing.pack(probe), yardstick=packed)
 

@@ -14,7 +14,7 @@ from secondbrain.core.config import SETTINGS, variable
 from secondbrain.core.model_client import StatusError, may_send
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.vectors import packing
-from secondbrain.storage.vectors.cache import WAITING, Cache, Piece, wording
+from secondbrain.storage.vectors.cache import WAITING, Cache, Piece, read_piece_texts
 
 from .baseline_sentences import SENTENCES
 from .model import Model, Vector
@@ -78,7 +78,7 @@ def read_centre(cache: Cache) -> Sequence[float]:
 
 def is_same_model(cache: Cache, probe: Vector) -> bool:
     """Tell whether the cache was filled by the model that gave this vector for PROBE."""
-    return len(probe) == len(read_centre(cache)) and packing.similarity(probe, cache.fact("first")) >= _SAME_MODEL
+    return len(probe) == len(read_centre(cache)) and packing.score_packed(probe, cache.fact("first")) >= _SAME_MODEL
 
 
 def store_vectors(model: Model, cache: Cache, keys: Sequence[bytes], answers: Sequence[Vector | StatusError]) -> None:
@@ -90,13 +90,13 @@ def store_vectors(model: Model, cache: Cache, keys: Sequence[bytes], answers: Se
             refused.append(key)
         else:
             vector = centre_vector(model, answer, centre)
-            rows.append((key, packing.sketch(vector), packing.pack(vector)))
+            rows.append((key, packing.make_sketch(vector), packing.pack(vector)))
     cache.store(rows, refused)
 
 
 def centre_vector(model: Model, vector: Vector, centre: Sequence[float]) -> Vector:
     check_dimensions(model, vector, centre)
-    return packing.centred(vector, centre)
+    return packing.subtract_centre(vector, centre)
 
 
 def check_dimensions(model: Model, vector: Vector, centre: Sequence[float]) -> None:
@@ -124,7 +124,7 @@ def read_sendable_texts(store: Coordinator, model: Model, wanted: Sequence[Piece
     The files are checked again, since a note may have been deleted or made private while others were being sent.
     """
     private = not find_missing_consent(store, model, private=True)
-    texts = store.read(lambda: wording(store.db, wanted, private=private))
+    texts = store.read(lambda: read_piece_texts(store.db, wanted, private=private))
     return {} if store.is_stale else texts
 
 

@@ -85,7 +85,7 @@ class SemanticQuery:
             copy_public_part(store, model.key)
         if not os.path.exists(path):
             raise not_yet
-        with caches.opened(path, _LOCK_SECONDS) as cache:
+        with caches.open_cache(path, _LOCK_SECONDS) as cache:
             if not (centre := indexer.read_centre(cache)):
                 raise not_yet
             question = indexer.centre_vector(model, self._embed_question(store, model, cache), centre)

@@ -62,9 +62,9 @@ class SimilarityScorer:
         self._cache = cache
         self._question = question
         self._notes, self._starts, sketches = cache.sketches()
-        self._rough = packing.rough_scores(question, sketches)
-        self._baseline = _measure_spread(packing.similarities(question, cache.fact("yardstick")))
-        sample = _measure_spread(packing.similarities(question, cache.sample(_SAMPLE)))
+        self._rough = packing.score_sketches(question, sketches)
+        self._baseline = _measure_spread(packing.score_all_packed(question, cache.fact("yardstick")))
+        sample = _measure_spread(packing.score_all_packed(question, cache.sample(_SAMPLE)))
         sample_share = len(self._notes) / (len(self._notes) + _BASELINE_PASSAGES)
         self._usual = _Spread(
             *(sample_share * a + (1 - sample_share) * b for a, b in zip(sample, self._baseline, strict=True))
@@ -74,9 +74,9 @@ class SimilarityScorer:
 
     def find_nearest(self, db: Connection, where: select.Filter, count: int) -> list[int]:
         """Return the rowids of up to `count` notes that pass the filter, the nearest first."""
-        ranked = _drop_repeats(self._notes[index] for index in packing.highest_first(self._rough))
+        ranked = _drop_repeats(self._notes[index] for index in packing.rank_positions(self._rough))
         first = list(islice(ranked, 2 * _SHORTLIST))
-        passing = select.passing(db, first, where)
+        passing = select.keep_passing(db, first, where)
         shortlist = [rowid for rowid in first if rowid in passing][:_SHORTLIST]
         if len(shortlist) < _SHORTLIST < len(first):  # the filter hides most notes, so ask for all that it lets through
             allowed = {rowid for (rowid,) in db.execute(f"SELECT id FROM notes n WHERE {where.sql}", where.values)}
@@ -106,7 +106,7 @@ class SimilarityScorer:
 
     def _score_piece(self, rowid: int, start: int) -> Similarity:
         stop, packed = self._cache.piece(rowid, start)
-        similarity = packing.similarity(self._question, packed)
+        similarity = packing.score_packed(self._question, packed)
         lead = self._usual.measure_lead(similarity)
         on_topic = self._baseline.measure_lead(similarity) / _ABOVE_BASELINE
         share = max(min(lead / self._chance, on_topic), 0)

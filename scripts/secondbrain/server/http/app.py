@@ -55,13 +55,13 @@ class Application:
         self._limiter = guard.RateLimiter(float(config.get("serve_rate") or 0))
         self._meter = meter.RequestMeter()
         self._queues: dict[str, UserRequestQueue] = {}
-        self._rest = rest.routes()
+        self._rest = rest.build_routes()
         # The routes that need no API key, and then those that need one.
         self._open: dict[str, Callable[[Request], Response]] = {
             "/": lambda _: static.serve_file("index.html"),
             _STATIC: lambda request: static.serve_file(request.path.removeprefix("/static/")),
             "/health": lambda _: json_response({"status": "ok", "version": __version__}),
-            "/api/openapi.json": lambda _: json_response(openapi.document(self._rest.values())),
+            "/api/openapi.json": lambda _: json_response(openapi.build_document(self._rest.values())),
         }
         self._keyed: dict[str, Handler] = {
             **dict.fromkeys(self._rest, self._run_command),

@@ -16,7 +16,7 @@ from secondbrain.core.errors import BrainError
 from secondbrain.core.quoting import shell_word
 from secondbrain.notes.base import open_api
 from secondbrain.server.mcp.rpc import Json
-from secondbrain.storage.index.database import paired_bundle
+from secondbrain.storage.index.database import read_paired_bundle
 
 from .messages import UnauthorizedError
 from .request_queue import UserRequestQueue
@@ -50,7 +50,7 @@ class Caller(NamedTuple):
             return text
         names = {self.config.home: "(home)"}
         with suppress(BrainError):
-            location = self.config.locate(paired_bundle)
+            location = self.config.locate(read_paired_bundle)
             names |= {os.path.splitext(location.db)[0]: "(index)", self.config.key_file: "(key file)"}
             names[location.bundle] = "(bundle)"
         above = {folder: "(server)" for path in names for folder in _list_folders_above(path)}

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 
-from secondbrain.agents.history.formats import object_at, objects_in, text_at
+from secondbrain.agents.history.formats import get_object_at, get_text_at, list_json_objects
 from secondbrain.core import model_client
 from secondbrain.core.commands.params import PRIVATE
 from secondbrain.core.errors import BrainError, ForbiddenError, RemoteError, UsageError
@@ -53,11 +53,11 @@ def complete_chat(request: Request, caller: Caller) -> Response:
         return Response(200, _relay_stream(first, chunks, exchange), EVENTS, {"X-Accel-Buffering": "no"})
     data = first + b"".join(chunks)
     reply = _parse_object(data)
-    if not (choices := objects_in(reply.get("choices"))):
+    if not (choices := list_json_objects(reply.get("choices"))):
         raise chat.error("answered with no message", "Check chat_url and chat_model.")
-    message = object_at(choices[0], "message")
+    message = get_object_at(choices[0], "message")
     if not message.get("tool_calls"):
-        _record(exchange, text_at(message, "content"), choices[0].get("finish_reason"))
+        _record(exchange, get_text_at(message, "content"), choices[0].get("finish_reason"))
     if not body.get("stream"):
         return Response(200, data, JSON)
     deltas = [choice | {"delta": choice.get("message")} for choice in choices]  # from an endpoint that cannot stream
@@ -102,7 +102,7 @@ def _translate_error(error: model_client.StatusError) -> Exception:
 
 def _parse_object(data: bytes) -> Json:
     with suppress(ValueError, RecursionError):
-        return object_at(json.loads(data))
+        return get_object_at(json.loads(data))
     return {}
 
 
@@ -123,10 +123,10 @@ class _StreamedAnswer:
         if not line.startswith(b"data:"):
             return
         self.is_done |= line[5:].strip() == b"[DONE]"
-        for choice in objects_in(_parse_object(line[5:]).get("choices")):
+        for choice in list_json_objects(_parse_object(line[5:]).get("choices")):
             if not choice.get("index"):
-                delta = object_at(choice, "delta")
-                self.pieces.append(text_at(delta, "content"))
+                delta = get_object_at(choice, "delta")
+                self.pieces.append(get_text_at(delta, "content"))
                 self.calls_tools |= bool(delta.get("tool_calls"))
                 self.finish_reason = choice.get("finish_reason") or self.finish_reason
 

@@ -8,11 +8,20 @@ from functools import cached_property
 from typing import NamedTuple
 
 from secondbrain.agents.history.conversation_key import conversation_key
-from secondbrain.agents.history.formats import AGENT, CALL, RESULT, USER, TranscriptEntry, flat, objects_in, text_at
-from secondbrain.agents.history.kept_text import kept_prompt, kept_words
+from secondbrain.agents.history.formats import (
+    AGENT,
+    CALL,
+    RESULT,
+    USER,
+    TranscriptEntry,
+    flatten_json,
+    get_text_at,
+    list_json_objects,
+)
+from secondbrain.agents.history.kept_text import clean_message, clean_prompt
 from secondbrain.agents.history.memory_block import memory_block
 from secondbrain.agents.history.outdated import find_outdated
-from secondbrain.agents.history.prompts import own_words
+from secondbrain.agents.history.prompts import extract_search_text
 from secondbrain.agents.history.recorder import Recorder
 from secondbrain.agents.history.scrubbing import scrub_private
 from secondbrain.agents.hooks.masking import mask_credentials
@@ -23,7 +32,7 @@ from secondbrain.core.model_client import Endpoint, may_send
 from secondbrain.core.query import Query, checked
 from secondbrain.core.records import RELEVANT
 from secondbrain.notes.projects.naming import resolve_project
-from secondbrain.search.citing import citations
+from secondbrain.search.citing import cite_matches
 from secondbrain.search.engine import Search
 from secondbrain.search.semantic.query import SemanticQuery
 from secondbrain.search.semantic.scorer import SimilarityScorer
@@ -39,7 +48,7 @@ _MAX_CONVERSATIONS = 2
 
 
 def _read_text(message: Json) -> str:
-    return "\n".join(text_at(part, "text") for part in objects_in(message.get("content")))
+    return "\n".join(get_text_at(part, "text") for part in list_json_objects(message.get("content")))
 
 
 class ChatOptions(NamedTuple):
@@ -62,7 +71,7 @@ class Exchange:
         self._earlier = messages[: asked[-1]] if asked else []
         self._after_prompt = messages[asked[-1] + 1 :] if asked else []
         # The protocol has no id for a conversation, but each of its requests begins with the same message.
-        opening = kept_words(_read_text(messages[asked[0]])) if asked else ""
+        opening = clean_message(_read_text(messages[asked[0]])) if asked else ""
         self._conversation = options.conversation or f"chat-{content_hash(opening.encode())[:16]}"
 
     @cached_property
@@ -73,12 +82,12 @@ class Exchange:
     def recall(self, chat: Endpoint) -> str:
         """Return the notes and earlier conversations that bear on the prompt, as far as `chat` may be sent them."""
         config = self._caller.config
-        prompt = own_words(self._prompt)
+        prompt = extract_search_text(self._prompt)
         query = checked(Query(prompt))._replace(project=self._project or None)
         if not (prompt.strip() and config.get("recall", query.project)):
             return ""
         private = self._options.private and may_send(config, chat, "send_private")
-        sent = own_words(kept_prompt(self._prompt)) if config.get("embedding_url") else ""
+        sent = extract_search_text(clean_prompt(self._prompt)) if config.get("embedding_url") else ""
         semantic_query = SemanticQuery(config, sent, prompt=True, private=private) if sent else None
         parts = self._find_passages("Notes:", "notes", semantic_query, query._replace(private=private), _MAX_NOTES)
         if may_send(config, chat, "send_history") and os.path.isdir(config.history.bundle):
@@ -98,7 +107,7 @@ class Exchange:
             search = Search(store.db, query, as_prose=True, meaning=scorer)
             matches = search.matches(slice(0, 20), RELEVANT)[0]
             best = [match for match in matches if this_conversation not in match.path][:limit]
-            cited = zip(best, citations(search, best), strict=True)
+            cited = zip(best, cite_matches(search, best), strict=True)
             return {match.path: mask_credentials(store.db, match.path, text) for match, text in cited}
 
         def read(scorer: SimilarityScorer | None) -> dict[str, str]:
@@ -134,7 +143,7 @@ class Exchange:
 
 
 def _make_tool_entry(message: Json) -> TranscriptEntry:
-    return TranscriptEntry(RESULT if message.get("role") == "tool" else CALL, flat(message))
+    return TranscriptEntry(RESULT if message.get("role") == "tool" else CALL, flatten_json(message))
 
 
 def _make_earlier_entries(message: Json) -> Iterator[TranscriptEntry]:

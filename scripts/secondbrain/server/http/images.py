@@ -8,7 +8,7 @@ from secondbrain.core import files, limits
 from secondbrain.core.errors import ForbiddenError, InvalidError, LimitError, NotFoundError, UsageError
 from secondbrain.server.bundles import open_bundle
 from secondbrain.storage.bundle import attachments
-from secondbrain.storage.bundle.file_finder import finder_for
+from secondbrain.storage.bundle.file_finder import get_finder
 from secondbrain.storage.bundle.file_links import FileLink
 from secondbrain.storage.bundle.folder import Bundle
 from secondbrain.storage.bundle.sealed_files import SealedFiles
@@ -59,8 +59,8 @@ def _read(bundle: Bundle, note: str, target: FileLink) -> bytes:
     `target` only picks from a listing, and is never made into a path.
     """
     if attachments.name_in(target.text) and (stored := attachments.read(bundle, attachments.sealed_path(target.text))):
-        return attachments.opened(bundle, stored)
-    finder = finder_for(bundle)
+        return attachments.decrypt_attachment(bundle, stored)
+    finder = get_finder(bundle)
     sealed = SealedFiles(bundle, finder.sealed_files()).meant(note, target)
     # An encrypted note has no file at its path. Its picture's name may since have gone to another picture.
     is_encrypted = bool(note) and not attachments.is_regular(bundle, note.lstrip("/"))

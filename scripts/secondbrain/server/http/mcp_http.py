@@ -101,7 +101,7 @@ def post(request: Request, caller: Caller, limiter: RateLimiter) -> Response:
         message = rpc.decode(request.body())
         is_stateless = _check_headers(request, message)
     except RpcError as error:
-        return json_response(error.reply(rpc.id_of(message)), _STATUS.get(error.code, 400))
+        return json_response(error.reply(rpc.get_id(message)), _STATUS.get(error.code, 400))
     handshake = None if is_stateless else extract_handshake(message)
     reply = answer(message, handshake or _recover_handshake(request), caller, limiter)
     if reply is None:

@@ -16,7 +16,7 @@ from . import images
 from .caller import PATH_FIELDS
 from .messages import JSON
 from .rest import NOTE, WITH_BODY, Route
-from .result_types import result_type
+from .result_types import find_result_type
 
 _PLAIN = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}
 _FAILURES = {
@@ -81,7 +81,7 @@ class _SchemaBuilder:
         if method not in WITH_BODY:
             places += [("query", param) for param in others]
         operation = _describe_operation(
-            f"{method} {path}", command.summary, self.build_schema(result_type(command.handler))
+            f"{method} {path}", command.summary, self.build_schema(find_result_type(command.handler))
         ) | {
             "tags": [command.group],
             "parameters": [
@@ -119,7 +119,7 @@ def _describe_image_operation() -> Json:
     return operation
 
 
-def document(routes: Iterable[Route]) -> Json:
+def build_document(routes: Iterable[Route]) -> Json:
     """Build the document that /api/openapi.json serves."""
     builder = _SchemaBuilder()
     paths = {

@@ -30,7 +30,7 @@ class Route(NamedTuple):
     commands: dict[str, Command]  # by method
 
 
-def routes() -> dict[str, Route]:
+def build_routes() -> dict[str, Route]:
     """Return the routes by path. Commands that are only for the terminal get none."""
     by_path = {
         f"/api/{name.replace(' ', '/')}": {"GET" if command.read_only else "POST": command}

@@ -8,7 +8,7 @@ from typing import Any, get_type_hints
 import secondbrain
 
 
-def result_type(handler: Callable[..., Any]) -> Any:
+def find_result_type(handler: Callable[..., Any]) -> Any:
     """Resolve only the return annotation, as the others may name types that only a type checker imports."""
     names = {name: getattr(secondbrain, name) for name in secondbrain.__all__} | vars(sys.modules[handler.__module__])
     holder = SimpleNamespace(__annotations__={"return": handler.__annotations__["return"]})

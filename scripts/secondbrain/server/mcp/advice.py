@@ -7,7 +7,7 @@ from secondbrain.core.commands.model import SWITCH
 from secondbrain.registry import COMMANDS
 
 from . import rpc
-from .tools import TOOLS, argument_name
+from .tools import TOOLS, get_argument_name
 
 _TOOL_OF = {command: tool.name for tool in TOOLS.values() for command in tool.commands}
 _PARAMS = {param.name: param for command in _TOOL_OF for param in COMMANDS[command].params}
@@ -21,7 +21,7 @@ class ToolCalls(Terminal):
         if advice.command not in _TOOL_OF or not _TERMINAL_OPTIONS.isdisjoint(advice.options):
             return f"{super().word_command(advice)} (in a terminal)"
         command = COMMANDS[advice.command]
-        names = [argument_name(command, param) for param in command.params if param.positional]
+        names = [get_argument_name(command, param) for param in command.params if param.positional]
         arguments: rpc.Json = dict(zip(names, advice.arguments, strict=False))
         arguments |= {name: value for name, value in advice.options.items() if value is not False and name != "json"}
         tool = _TOOL_OF[advice.command]

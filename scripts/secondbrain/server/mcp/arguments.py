@@ -9,7 +9,7 @@ from secondbrain.core.errors import UsageError, did_you_mean
 from secondbrain.core.formatting import some_of
 
 from .rpc import Json
-from .tools import McpTool, argument_name
+from .tools import McpTool, get_argument_name
 
 _SYNONYMS = {"text": "query", "from": "source", "to": "target", "tags": "tag"}
 # Hosts add arguments about the call itself, such as Gemini CLI's wait_for_previous and Cline's task_progress.
@@ -39,7 +39,7 @@ def read_arguments(tool: McpTool, sent: Json) -> Arguments:
             given[name] = params[name]._replace(name=name).read(value)
     warnings = _check_unknown(tool, unknown, given)
     for param in tool.command.params:
-        if param.required and (name := argument_name(tool.command, param)) not in given:
+        if param.required and (name := get_argument_name(tool.command, param)) not in given:
             raise UsageError(f"{tool.name} needs {name}. {param.help}.")
     return Arguments(_drop_empty_values(tool, given), warnings)
 
@@ -76,5 +76,5 @@ def _drop_empty_values(tool: McpTool, given: Json) -> Json:
     given = {name: value for name, value in given.items() if value is not False}
     changes = given.keys() - {"ref", "section", "if_match"}
     may_be_empty = changes - {"append"} if tool.command.name == "update" and len(changes) == 1 else set()
-    may_be_empty |= {argument_name(tool.command, param) for param in tool.command.params if param.required}
+    may_be_empty |= {get_argument_name(tool.command, param) for param in tool.command.params if param.required}
     return {name: value for name, value in given.items() if name in may_be_empty or value not in _EMPTY}

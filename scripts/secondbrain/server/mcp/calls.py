@@ -14,7 +14,7 @@ from . import results
 from .actors import is_setting_verified
 from .arguments import read_arguments
 from .rpc import Json
-from .tools import McpTool, argument_name
+from .tools import McpTool, get_argument_name
 
 _MAX_HITS = 100  # more never fit in a result
 _CONTEXT_CHARACTERS = 6000
@@ -33,16 +33,16 @@ def _call(tool: McpTool, arguments: Json, brain: Brain) -> Json:
     try:
         return _run(command, asked, brain, warnings)
     except NotFoundError:
-        from secondbrain.agents.history.parts import place_of
+        from secondbrain.agents.history.parts import parse_part_path
 
-        if command.name != "show" or not place_of(asked["ref"])[0]:
+        if command.name != "show" or not parse_part_path(asked["ref"])[0]:
             raise
     return _run(COMMANDS["history show"], asked, brain, warnings)
 
 
 def _run(command: Command, asked: Json, brain: Brain, warnings: list[str]) -> Json:
     """Run a command with the arguments that it takes, and fit its result to the size limit."""
-    names = {argument_name(command, param): param.name for param in command.params}
+    names = {get_argument_name(command, param): param.name for param in command.params}
     given = {param_name: asked[name] for name, param_name in names.items() if name in asked}
     wants_purge = given.pop("hard", False)
     if is_setting_verified(given):
@@ -86,10 +86,10 @@ def _require_repository() -> None:
 
     A desktop host starts us in any folder, and a note that was tied to that folder would never be recalled.
     """
-    from secondbrain.notes.projects.repository import repository_around
+    from secondbrain.notes.projects.repository import find_repository
 
     folder = working_folder()
-    if not repository_around(folder):
+    if not find_repository(folder):
         raise InvalidError(f"{folder} is in no git repository. Give project a name, or leave it out.")
 
 

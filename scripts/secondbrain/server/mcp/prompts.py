@@ -11,7 +11,7 @@ from secondbrain.brain import Brain
 from secondbrain.core.config import Config
 from secondbrain.core.errors import BrainError, InvalidError
 from secondbrain.core.project import working_folder, working_in
-from secondbrain.notes.projects.repository import repository_around
+from secondbrain.notes.projects.repository import find_repository
 from secondbrain.server.bundles import open_bundle
 
 from . import results, rpc
@@ -62,6 +62,6 @@ def _find_project() -> str | None:
     A desktop host starts us in any folder, and filtering by that folder would hide the notes of every project.
     """
     try:
-        return "." if repository_around(working_folder()) else None
+        return "." if find_repository(working_folder()) else None
     except InvalidError:  # the folder is gone, or the caller came over HTTP and has none
         return None

@@ -75,7 +75,7 @@ class Session:
     def _reply(self, message: object) -> Json | None:
         if _needs_no_reply(message):
             return None
-        request_id = rpc.id_of(message)
+        request_id = rpc.get_id(message)
         try:
             if request_id is None or not isinstance(message, dict) or message.get("jsonrpc") != "2.0":
                 raise RpcError(rpc.INVALID_REQUEST, 'A request is an object with "jsonrpc": "2.0", an id and a method.')
@@ -126,12 +126,12 @@ class Session:
 
     def _has_toolshed(self) -> bool:
         """Tell whether the Toolshed holds any tool. Broken settings count as no: they are reported on a tool call."""
-        from secondbrain.agents.toolshed.finding import is_stocked
+        from secondbrain.agents.toolshed.finding import has_public_tools
         from secondbrain.server.bundles import open_bundle
 
         try:
             with open_bundle(self._load_config(), "notes") as store:
-                return is_stocked(store)
+                return has_public_tools(store)
         except (BrainError, OSError):
             return False
 
@@ -232,11 +232,11 @@ def may_take_long(message: object) -> bool:
     return isinstance(message, list) or (isinstance(name, str) and name in _METHODS and _METHODS[name].opens_brain)
 
 
-def cancelled_by(message: object) -> str | int | None:
+def get_cancelled_id(message: object) -> str | int | None:
     """Return the id of the request that this message cancels, or None."""
     if isinstance(message, dict) and message.get("method") == "notifications/cancelled":
         params = message.get("params")
-        return rpc.id_of({"id": params.get("requestId")}) if isinstance(params, dict) else None
+        return rpc.get_id({"id": params.get("requestId")}) if isinstance(params, dict) else None
     return None
 
 

@@ -40,7 +40,7 @@ class RpcError(Exception):
         return {"jsonrpc": "2.0", "id": request_id, "error": error}
 
 
-def id_of(message: object) -> str | int | None:
+def get_id(message: object) -> str | int | None:
     """Return a message's id, or None if it has no valid one."""
     found = message.get("id") if isinstance(message, dict) else None
     return found if type(found) in (str, int) else None

@@ -31,7 +31,7 @@ def serve(bundle: str | None, db: str | None) -> int:
         server = _Server(session, output)
         _start_thread(lambda: _exit_when_unread(output))
         with suppress(ConnectionError):  # a host may give us sockets, which end with a reset
-            for message in _messages(source, server):
+            for message in _read_messages(source, server):
                 server.receive(message)
     server.finish()
     return 0
@@ -70,7 +70,7 @@ def _exit_when_unread(output: int) -> None:
             _exit_now()
 
 
-def _messages(source: BinaryIO, server: _Server) -> Iterator[object]:
+def _read_messages(source: BinaryIO, server: _Server) -> Iterator[object]:
     """Yield each line, decoded. A line that cannot be decoded is answered here, and a huge one is never held whole."""
     while line := source.readline(limits.MESSAGE_BYTES + 1):
         tail = line[-rpc.ID_SEARCH_BYTES :]
@@ -90,7 +90,7 @@ class _Job:
 
     def __init__(self, message: object) -> None:
         self.message = message
-        self.id = rpc.id_of(message)
+        self.id = rpc.get_id(message)
         self.is_cancelled = False
         self.done = threading.Event()
 
@@ -107,7 +107,7 @@ class _Server:
         self._has_worker = _start_thread(self._work)
 
     def receive(self, message: object) -> None:
-        if (cancelled := protocol.cancelled_by(message)) is not None:
+        if (cancelled := protocol.get_cancelled_id(message)) is not None:
             for job in self._open.copy():
                 job.is_cancelled |= job.id == cancelled
         if self._has_worker and protocol.may_take_long(message):

@@ -61,7 +61,7 @@ class McpTool(NamedTuple):
     def params(self) -> dict[str, Param]:
         """The parameters of all the tool's commands, by the names of the tool's arguments."""
         commands = [COMMANDS[name] for name in reversed(self.commands)]
-        return {argument_name(command, param): param for command in commands for param in command.params}
+        return {get_argument_name(command, param): param for command in commands for param in command.params}
 
     def described(self, annotated: bool, has_session: bool = True) -> Json:
         """Describe the tool for `tools/list`.
@@ -71,7 +71,7 @@ class McpTool(NamedTuple):
         helps = _HELP if self.command.read_only else _HELP | _WRITING_HELP
         params = {name: param._replace(help=helps.get(name, param.help)) for name, param in self.params.items()}
         schema: Json = {"type": "object", "properties": {name: params[name].schema for name in self.offered.split()}}
-        required = [argument_name(self.command, param) for param in self.command.params if param.required]
+        required = [get_argument_name(self.command, param) for param in self.command.params if param.required]
         if "commit" in params and not has_session:
             required.append("commit")
         if required:
@@ -88,7 +88,7 @@ class McpTool(NamedTuple):
         return {"readOnlyHint": False, "destructiveHint": self.is_destructive, "openWorldHint": False}
 
 
-def argument_name(command: Command, param: Param) -> str:
+def get_argument_name(command: Command, param: Param) -> str:
     """Return the name that a command's parameter has as a tool's argument."""
     if (command.name, param.name) == ("append", "content"):
         return "append"

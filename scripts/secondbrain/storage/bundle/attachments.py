@@ -58,7 +58,7 @@ def claim_of(note: Document) -> str | None:
     return path if re.fullmatch(rf"{FOLDER}/{_NAME}\.[a-z0-9]{{1,5}}", path) and is_plain(path) else None
 
 
-def claim_in(path: str, data: bytes) -> str | None:
+def read_claim(path: str, data: bytes) -> str | None:
     """Return the attachment that the note in `data` claims, or None if it claims none or cannot be parsed."""
     if KEY.encode() in data.replace(b"\0", b""):
         with suppress(BrainError):
@@ -84,7 +84,7 @@ def size_of(bundle: Bundle, path: str | None) -> int:
     return sum(os.path.getsize(file) for file in files if os.path.isfile(file))
 
 
-def opened(bundle: Bundle, sealed: bytes) -> bytes:
+def decrypt_attachment(bundle: Bundle, sealed: bytes) -> bytes:
     """Decrypt an attachment. Raises InvalidError if it is damaged or its key is missing."""
     if (found := envelope.parse(sealed)) is None:
         raise InvalidError(f"The attachment {layout.LOCKED} its file is damaged; restore it from git or a snapshot.")

@@ -12,7 +12,7 @@ from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.privacy import PRIVATE_TAGS, PRIVATE_TYPES, is_in_private_folder, looks_private
 
 from . import layout
-from .key_file import keys_in
+from .key_file import parse_keys
 
 HEAD_BYTES = 2**16  # read from a file's start to tell its kind. No key file is larger
 # The rules are in the syntax of .gitignore, and each applies in any folder.
@@ -71,7 +71,7 @@ def is_local(path: str) -> bool:
 
 def is_key(data: bytes) -> bool:
     """Check whether these are the bytes of a second-brain key file."""
-    return len(data) < HEAD_BYTES and b"=" in data and bool(keys_in(data))
+    return len(data) < HEAD_BYTES and b"=" in data and bool(parse_keys(data))
 
 
 def may_be_note(path: str) -> bool:

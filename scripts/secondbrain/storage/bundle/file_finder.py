@@ -10,7 +10,7 @@ from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import folder_of, join
 
 from . import attachments, layout
-from .file_links import Attachments, FileLink
+from .file_links import FileLink, FileResolver
 from .folder import Bundle, is_link
 
 _CACHE_SECONDS = 5.0  # how long a new, nearer file of the same name in another folder may go unnoticed
@@ -30,7 +30,7 @@ class FileFinder:
         self._bundle = bundle
         self._lock = Lock()
         self._folders: dict[str, _Folder] = {}
-        self._files = Attachments(())
+        self._files = FileResolver(())
         self._sealed: list[str] = []
         self._sealed_stamps: list[int] = []
         self._checked_at = float("-inf")
@@ -70,7 +70,7 @@ class FileFinder:
             has_changed |= known is None or known.files != folder.files
             waiting += folder.folders
         if has_changed or len(folders) != len(self._folders):
-            self._files = Attachments(file for folder in folders.values() for file in folder.files)
+            self._files = FileResolver(file for folder in folders.values() for file in folder.files)
         self._folders, self._checked_at = folders, time.monotonic()
 
     def _list(self, path: str) -> _Folder:
@@ -96,7 +96,7 @@ _finders: dict[str, FileFinder] = {}
 _finders_lock = Lock()
 
 
-def finder_for(bundle: Bundle) -> FileFinder:
+def get_finder(bundle: Bundle) -> FileFinder:
     """Return the finder that all of this process's requests share for a Bundle."""
     with _finders_lock:
         finder = _finders.pop(bundle.root, None) or FileFinder(bundle)

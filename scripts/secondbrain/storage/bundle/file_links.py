@@ -46,7 +46,7 @@ class FileLink(NamedTuple):
         return bool(re.search(_FILE_SUFFIX, self.text[-13:])) and not self.text.lower().endswith(NOTE_SUFFIXES)
 
 
-class Attachments:
+class FileResolver:
     """Resolves links to the files at `paths`."""
 
     def __init__(self, paths: Iterable[str]) -> None:
@@ -63,7 +63,7 @@ class Attachments:
 
     def used_by(self, note: Document) -> set[str]:
         """Return the paths of the files that the note embeds, links to or names."""
-        return self.reached(note.path, targets_of(note)) if self._names else set()
+        return self.reached(note.path, iter_file_targets(note)) if self._names else set()
 
     def reached(self, source: str, targets: Iterable[FileLink], *, generously: bool = False) -> set[str]:
         """Return the files that these targets mean. With `generously`, a broken link means every file of its name."""
@@ -77,7 +77,7 @@ class Attachments:
         return paths
 
 
-def targets_of(note: Document) -> Iterator[FileLink]:
+def iter_file_targets(note: Document) -> Iterator[FileLink]:
     """Yield what a note embeds, links to, or names in a property. A private note's code counts too, to be safe."""
     if note.is_private:
         yield from find_loose_targets(note.text.plain)
@@ -100,7 +100,7 @@ def find_loose_targets(text: str) -> Iterator[FileLink]:
 
 
 def _find_targets(text: str, prose: str) -> Iterator[FileLink]:
-    for link in links.each_link(text, prose):
+    for link in links.iter_links(text, prose):
         yield FileLink(link.target, link.form != links.WIKI)
         if "?" in link.target or "\\" in link.target:
             yield from _parse_address(link.target)
@@ -117,7 +117,7 @@ def _parse_address(written: str) -> Iterator[FileLink]:
         yield FileLink(path, True)
 
 
-def numbered_paths(path: str) -> Iterator[str]:
+def iter_numbered_paths(path: str) -> Iterator[str]:
     """Yield `path`, then the alternatives for when it is taken: `name (2).png`, `name (3).png` and so on."""
     stem, suffix = posixpath.splitext(path)
     yield path
@@ -133,7 +133,7 @@ def is_drawing(path: str) -> bool:
     return path.lower().endswith(".excalidraw.md")
 
 
-def canvas_targets(data: bytes) -> list[FileLink]:
+def find_canvas_targets(data: bytes) -> list[FileLink]:
     """List the files that the cards of a JSON Canvas show, and that their text embeds."""
     try:
         nodes = [node for node in json.loads(data)["nodes"] if isinstance(node, dict)]

@@ -167,7 +167,7 @@ class Bundle:
         """Read and parse a file, or return None if it is gone. A bad file gives a `problem`, never an exception."""
         from secondbrain.storage.okf.privacy import is_in_private_folder, looks_private
 
-        from .sealed import opened
+        from .sealed import open_stored_note
 
         data = b""
         try:
@@ -175,7 +175,7 @@ class Bundle:
                 raise InvalidError(_LINK)
             data, status = self._read_file(path)
             stamp = _settled_stamp(status, _SETTLE_SECONDS)  # as of the read, however long the parsing takes
-            document = opened(self.keys, path, data, status.st_mtime)
+            document = open_stored_note(self.keys, path, data, status.st_mtime)
             document.daily_day = self.conventions.day_of(document.path)
             return ParsedFile(path, stamp, document, document.problem)
         except (FileNotFoundError, NotADirectoryError):

@@ -16,9 +16,9 @@ from secondbrain.storage.okf.document import Document
 from . import layout
 from .attachments import claim_of
 from .export_policy import is_exposed, is_local, may_be_private
-from .file_links import FileLink, find_loose_targets, targets_of
+from .file_links import FileLink, find_loose_targets, iter_file_targets
 from .folder import Bundle
-from .sealed import opened
+from .sealed import open_stored_note
 
 
 class PrivateNote(NamedTuple):
@@ -32,9 +32,9 @@ class PrivateNote(NamedTuple):
     claim: str = ""  # the file that it keeps, if it was ingested
 
 
-def private_note(note: Document, *, is_sealed: bool) -> PrivateNote:
+def summarize_private_note(note: Document, *, is_sealed: bool) -> PrivateNote:
     """Extract the parts of a private note that the gate needs."""
-    return PrivateNote(note.path, note.body, note.title, list(targets_of(note)), is_sealed, claim_of(note) or "")
+    return PrivateNote(note.path, note.body, note.title, list(iter_file_targets(note)), is_sealed, claim_of(note) or "")
 
 
 def is_current_note(path: str) -> bool:
@@ -85,9 +85,9 @@ class Inventory:
             if not may_be_private(file, data):
                 continue
             try:
-                note = opened(self.bundle.keys, file, data, 0)
+                note = open_stored_note(self.bundle.keys, file, data, 0)
                 if note.is_private:
-                    found[file] = private_note(note, is_sealed=bool(note.envelope) or file in self._planned)
+                    found[file] = summarize_private_note(note, is_sealed=bool(note.envelope) or file in self._planned)
             except (InvalidError, LimitError):
                 if envelope.parse(data):
                     found[file] = None

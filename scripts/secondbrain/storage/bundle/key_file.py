@@ -23,7 +23,7 @@ class UnreadableError(Exception):
     """A token cannot be decrypted. The message completes the sentence "It is encrypted, but"."""
 
 
-def new_key() -> str:
+def generate_key() -> str:
     """Generate a Fernet key. Raises RefusedError if `cryptography` is not installed."""
     _import_fernet()
     from base64 import urlsafe_b64encode
@@ -38,7 +38,7 @@ def derive_key_id(key: str) -> str:
     return content_hash(b"second-brain key id\0" + key.encode())[:12]
 
 
-def keys_in(data: bytes) -> list[str]:
+def parse_keys(data: bytes) -> list[str]:
     """List the keys in a key file. The bytes of any other file give an empty list."""
     # Keys travel through password managers and Notepad, so a byte-order mark and UTF-16 are read too.
     text = re.sub(r"#[^\r\n]*", "", data.replace(b"\0", b"").decode("ascii", "ignore"))
@@ -99,7 +99,7 @@ class Keys:
                 data = file.read(2**20)
         except OSError as error:
             raise storage_error(error, f"read the key file {self.path}") from error
-        if not (keys := keys_in(data)):
+        if not (keys := parse_keys(data)):
             raise InvalidError(
                 f"The key file {self.path} is damaged, or a later second-brain wrote it. "
                 "Upgrade, or set it aside and put your copy of it in its place."

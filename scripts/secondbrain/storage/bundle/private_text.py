@@ -41,7 +41,7 @@ class PrivateText:
     def find_names(self, text: str) -> set[str]:
         """Return the private notes that `text` links to, or whose path or title is one of its values."""
         plain = _unescape(text)
-        found = {self._find_note(link.target) for link in links.each_link(plain, plain)}
+        found = {self._find_note(link.target) for link in links.iter_links(plain, plain)}
         values = {_unescape("".join(groups)) for groups in re.findall(_QUOTED, text)}
         for value in values.union(re.findall(_LINE, text)):
             value = value.strip()

@@ -19,7 +19,7 @@ def seal(keys: Keys, envelope_id: str, contents: Contents) -> bytes:
     return Envelope(envelope_id, envelope.SCHEME, key_id, token).data
 
 
-def in_new_envelope(keys: Keys, contents: Contents) -> Stored:
+def seal_in_new_envelope(keys: Keys, contents: Contents) -> Stored:
     """Encrypt a note under a new random id, and return the path and bytes of its envelope."""
     name = os.urandom(16).hex()
     return Stored(layout.envelope_path(name), seal(keys, name, contents))
@@ -43,7 +43,7 @@ def decrypt_contents(keys: Keys, sealed: Envelope) -> Contents:
         raise InvalidError(f"{layout.LOCKED} holds no note; restore the file from git or a snapshot") from None
 
 
-def opened(keys: Keys, file: str, data: bytes, modified: float) -> Document:
+def open_stored_note(keys: Keys, file: str, data: bytes, modified: float) -> Document:
     """Parse the note that a file holds, decrypting it if need be. Raises the same errors as Document."""
     if (found := envelope.parse(data)) is None:
         return Document(file, data, modified)

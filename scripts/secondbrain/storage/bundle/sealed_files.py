@@ -19,7 +19,7 @@ from secondbrain.storage.okf import envelope
 from secondbrain.storage.okf.envelope import Contents
 
 from . import attachments, sealed
-from .file_links import Attachments, FileLink, canvas_targets, is_canvas
+from .file_links import FileLink, FileResolver, find_canvas_targets, is_canvas
 from .folder import Bundle
 from .key_file import Keys
 
@@ -79,7 +79,7 @@ class SealedFiles:
         keys = self._bundle.keys.by_id().values() if self.files else ()
         files = (file for key in keys for file in self._by_tag.get(_hash_name(key, target.name), ()))
         found = [decrypted for file in files if (decrypted := self.open(file))]
-        paths = Attachments(match.contents.path for match in found).reached(source, [target], generously=True)
+        paths = FileResolver(match.contents.path for match in found).reached(source, [target], generously=True)
         return sorted(
             (match for match in found if match.contents.path in paths), key=lambda match: -match.contents.modified
         )
@@ -94,4 +94,4 @@ class SealedFiles:
                     seen.add(found.file)
                     yield found
                     if is_canvas(path := found.contents.path):
-                        waiting += [(path, target) for target in canvas_targets(found.contents.data)]
+                        waiting += [(path, target) for target in find_canvas_targets(found.contents.data)]

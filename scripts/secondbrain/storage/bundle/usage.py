@@ -11,7 +11,7 @@ from secondbrain.core.paths import fold, name_of, without_suffix
 from secondbrain.storage.okf.privacy import is_in_private_folder, looks_private
 
 from . import attachments
-from .file_links import Attachments, canvas_targets, find_loose_targets, is_canvas, is_drawing, targets_of
+from .file_links import FileResolver, find_canvas_targets, find_loose_targets, is_canvas, is_drawing, iter_file_targets
 from .gate_state import FormerlyPrivate
 from .inventory import Inventory, PrivateNote, is_current_note
 from .private_text import PrivateText
@@ -38,8 +38,8 @@ class Usage:
         return [path for path in self._inventory.other_files if not attachments.is_sealed(path)]
 
     @cached_property
-    def _files(self) -> Attachments:
-        return Attachments(self._paths)
+    def _files(self) -> FileResolver:
+        return FileResolver(self._paths)
 
     def is_private(self, path: str) -> bool:
         """Check whether a file is private.
@@ -97,14 +97,14 @@ class Usage:
         names = {fold(without_suffix(target.name)) for note in self._private_notes for target in note.targets}
         for note in self._inventory.public_notes([b".excalidraw"]):
             if is_current_note(note.path) and not is_drawing(note.path):
-                names -= {fold(without_suffix(target.name)) for target in targets_of(note)}
+                names -= {fold(without_suffix(target.name)) for target in iter_file_targets(note)}
         return {path for path in drawings if fold(without_suffix(name_of(path))) in names}
 
     @cached_property
     def _canvases(self) -> dict[str, set[str]]:
         """The files that each canvas shows."""
         paths = filter(is_canvas, self._paths)
-        return {path: self._files.reached(path, canvas_targets(self._inventory.read(path))) for path in paths}
+        return {path: self._files.reached(path, find_canvas_targets(self._inventory.read(path))) for path in paths}
 
     def _follow_canvases(self, paths: set[str], passable: set[str]) -> set[str]:
         """Return `paths`, and everything that the `passable` canvases among them show."""

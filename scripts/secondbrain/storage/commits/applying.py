@@ -93,7 +93,7 @@ class Applier:
             change = self._merge_saves(planned, found)
         if change and self._put(change):
             return
-        target = outside_edits.parked_path(planned.path, content_hash(planned.new or b""))
+        target = outside_edits.make_parked_path(planned.path, content_hash(planned.new or b""))
         with suppress(FileExistsError):  # an earlier try at recovery has parked it
             self._create(self.staged(planned), target)
         self._warn_parked(planned, "The edit was kept; the write is", target)
@@ -269,7 +269,7 @@ class Applier:
             self._warn_kept(change)
             return
         beside = (successor or change).path
-        target, data = outside_edits.parked_path(beside, content_hash(saved)), saved
+        target, data = outside_edits.make_parked_path(beside, content_hash(saved)), saved
         if not is_open:
             target, data = outside_edits.protect_save(
                 self._bundle, change, Stored(target, saved), os.stat(file).st_mtime
@@ -283,7 +283,7 @@ class Applier:
         for copy in count(1):
             if self._rescue(source, target) or (not is_open and self._bundle.bytes_at(target) == data):
                 break
-            target = outside_edits.parked_path(beside, content_hash(b"%d" % copy + data))
+            target = outside_edits.make_parked_path(beside, content_hash(b"%d" % copy + data))
         outcome = "A program still has it open, and now writes" if is_open else "The write was kept; the edit is"
         self._warn_parked(change, outcome, target)
 

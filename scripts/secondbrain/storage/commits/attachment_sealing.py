@@ -20,7 +20,7 @@ def add_attachment_changes(bundle: Bundle, plan: Plan) -> Plan:
     claims: dict[str, bool] = {}  # by attachment, whether a private note claims it
     for change in plan.changes:
         is_note = change.path.lower().endswith(NOTE_SUFFIXES)
-        if is_note and change.new and (path := attachments.claim_in(change.path, change.new)):
+        if is_note and change.new and (path := attachments.read_claim(change.path, change.new)):
             claims[path] = claims.get(path, False) or is_exposed(change.path, change.new)
     if not claims:
         return plan
@@ -83,5 +83,5 @@ class _PlannedAttachments:
             return
         source = attachments.sealed_path(path)
         if stored := self._get(source):
-            self._put(path, attachments.opened(self._bundle, stored), source)
+            self._put(path, attachments.decrypt_attachment(self._bundle, stored), source)
             self._put(source, None)

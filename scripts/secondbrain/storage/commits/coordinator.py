@@ -28,9 +28,9 @@ from secondbrain.storage.index.database import (
     Index,
     Transaction,
     is_damage,
-    paired_bundle,
-    public_index,
-    whole_index,
+    read_paired_bundle,
+    to_public_index,
+    to_whole_index,
 )
 
 from . import opening
@@ -63,7 +63,7 @@ class Coordinator:
         self.config = config
         # Forgets hard-deleted notes in the brain's other Bundles, and returns warnings. The API sets it.
         self.forget_elsewhere: Callable[[Sequence[Document]], list[str]] = lambda deleted: []
-        self.location = location or config.locate(paired_bundle)
+        self.location = location or config.locate(read_paired_bundle)
         whole = Bundle(self.location.bundle, Keys(config.key_file))
         self.bundle = whole
         self.state = State(whole)
@@ -72,7 +72,7 @@ class Coordinator:
         if not config.rights.private:
             from secondbrain.storage.bundle.public import PublicBundle
 
-            self.location = self.location._replace(db=public_index(self.location.db))
+            self.location = self.location._replace(db=to_public_index(self.location.db))
             self.bundle = PublicBundle(whole.root, whole.keys)
             self.state.withheld = self._list_withheld_files
             must_be_current = True
@@ -104,7 +104,7 @@ class Coordinator:
 
     def document(self, path: str) -> Document:
         """Load the note at `path`, from its own file or from its envelope."""
-        return self.bundle.document(select.file_of(self.db, path))
+        return self.bundle.document(select.find_file(self.db, path))
 
     def read(self, work: Callable[[], Result]) -> Result:
         """Bring the index up to date, then run `work` on one consistent snapshot of it."""
@@ -311,7 +311,7 @@ class Coordinator:
 
         config = copy(self.config)
         config.rights = Rights(private=not location.db.endswith(PUBLIC_INDEX))
-        whole = location._replace(db=whole_index(location.db))
+        whole = location._replace(db=to_whole_index(location.db))
         other = Coordinator(config, ignore_progress, whole, must_be_current=True)
         other._scrubs_others = False
         try:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from secondbrain.core.advice import option
 from secondbrain.core.errors import InvalidError, LimitError, RefusedError
 from secondbrain.storage.bundle.folder import Bundle
-from secondbrain.storage.bundle.sealed import opened
+from secondbrain.storage.bundle.sealed import open_stored_note
 from secondbrain.storage.okf.document import Document
 
 from .plan import Plan
@@ -49,7 +49,7 @@ def _parse_notes(bundle: Bundle, versions: Iterable[tuple[str, bytes | None]]) -
     for path, data in versions:
         if data is not None:
             with suppress(InvalidError, LimitError):
-                yield opened(bundle.keys, path, data, 0)
+                yield open_stored_note(bundle.keys, path, data, 0)
 
 
 def _find_credentials(note: Document) -> list[Credential]:

@@ -7,18 +7,18 @@ from collections.abc import Iterator
 
 from secondbrain.core.config import Config, Location
 from secondbrain.core.errors import StorageError
-from secondbrain.storage.index.database import Index, paired_bundle, public_index
+from secondbrain.storage.index.database import Index, read_paired_bundle, to_public_index
 from secondbrain.storage.vectors import cache
 
 
 def scrub_vectors(index: Index, wait: float) -> list[str]:
     """Drop the titles and vectors of the notes that the index no longer has, for every model. Returns warnings."""
     warnings = []
-    for path in cache.paths_beside(public_index(index.path)):
+    for path in cache.list_caches(to_public_index(index.path)):
         cache.discard(path)  # the next search copies them again, which is cheaper than embedding twice
-    for path in cache.paths_beside(index.path):
+    for path in cache.list_caches(index.path):
         try:
-            with cache.opened(path, wait) as vectors:
+            with cache.open_cache(path, wait) as vectors:
                 vectors.follow(index.db)
                 vectors.leave_no_trace()
         except cache.DamagedError as error:
@@ -30,11 +30,11 @@ def scrub_vectors(index: Index, wait: float) -> list[str]:
 
 def find_other_indexes(config: Config, location: Location) -> Iterator[Location]:
     """Yield this Bundle's other indexes: the one without private notes, and any in the home."""
-    paths = {public_index(location.db)}
+    paths = {to_public_index(location.db)}
     for folder in (config.home, os.path.join(config.home, "indexes")):
         if os.path.isdir(folder):
             names = [name for name in os.listdir(folder) if name.endswith(".db") and not name.endswith(".vectors.db")]
             paths.update(os.path.join(folder, name) for name in names)
     for path in sorted(paths - {location.db}):
-        if paired_bundle(path) == location.bundle:
+        if read_paired_bundle(path) == location.bundle:
             yield location._replace(db=path)

@@ -10,7 +10,7 @@ from secondbrain.core.advice import advise
 from secondbrain.core.config import Config
 from secondbrain.core.debug import debug
 from secondbrain.core.errors import InvalidError, NotFoundError, RefusedError
-from secondbrain.storage.index.database import Index, paired_bundle
+from secondbrain.storage.index.database import Index, read_paired_bundle
 
 
 def open_index(config: Config, root: str, index: Index) -> list[str]:
@@ -49,7 +49,7 @@ def check_missing_bundle(config: Config, root: str, index: Index, *, may_create:
     """Raise if a missing Bundle is lost or mistyped. Otherwise it is a brain that has no notes yet."""
     refuse_file(root)
     # Each refusal looks at the folder last, as another process may be making it just now.
-    if paired_bundle(index.path) == root and not os.path.isdir(root):
+    if read_paired_bundle(index.path) == root and not os.path.isdir(root):
         raise RefusedError(
             f"The Bundle {root} is gone. Reconnect its disk, or name its new place with --bundle. "
             "To start again with no notes, make an empty folder there."

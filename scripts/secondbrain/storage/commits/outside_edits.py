@@ -15,7 +15,7 @@ from secondbrain.storage.okf.document import Document, Stored
 from .plan import Change
 
 
-def parked_path(path: str, digest: str) -> str:
+def make_parked_path(path: str, digest: str) -> str:
     """Name a parked version of the file at `path`. An attachment keeps its suffix, so that it still opens."""
     stem, suffix = posixpath.splitext(path)
     if suffix.lower() in NOTE_SUFFIXES:
@@ -82,14 +82,14 @@ def protect_save(bundle: Bundle, change: Change, plain: Stored, modified: float)
         return plain
     if envelope.parse(change.old or b""):  # someone has typed in an envelope, which is private as it stands
         return plain
-    from secondbrain.storage.bundle.sealed import in_new_envelope
-    from secondbrain.storage.okf.merge import as_private
+    from secondbrain.storage.bundle.sealed import seal_in_new_envelope
+    from secondbrain.storage.okf.merge import mark_as_private
 
     try:
-        plain = plain._replace(data=as_private(Document(plain.path, saved, modified)).data)
+        plain = plain._replace(data=mark_as_private(Document(plain.path, saved, modified)).data)
         if bundle.keys.exist:
-            inner = parked_path(change.path, content_hash(saved))
-            return in_new_envelope(bundle.keys, envelope.Contents(inner, plain.data, modified))
+            inner = make_parked_path(change.path, content_hash(saved))
+            return seal_in_new_envelope(bundle.keys, envelope.Contents(inner, plain.data, modified))
     except BrainError:  # it is past a limit, or the key cannot be used; to lose the save would be worse
         pass
     return plain

@@ -15,7 +15,7 @@ from secondbrain.core.hashing import content_hash
 from .state import State
 
 
-def mark_of(path: str) -> str:
+def make_path_mark(path: str) -> str:
     """Return the mark of a path."""
     return content_hash(os.fsencode(path))
 
@@ -25,12 +25,12 @@ def find_ids(data: bytes) -> list[bytes]:
     return re.findall(rb"""(?m)^sb_id: *["']?([^\s"']+)""", data) if b"sb_id:" in data else []
 
 
-def marks_of_content(data: bytes) -> set[str]:
+def make_content_marks(data: bytes) -> set[str]:
     """Return the marks that identify a file under any name: of its bytes, and of its id if it has one."""
     return {content_hash(b"\0" + part) for part in (data, *find_ids(data)[:1])} if data.strip() else set()
 
 
-def marks(state: State) -> set[str]:
+def read_marks(state: State) -> set[str]:
     """Read the stored marks."""
     try:
         with open(state.purged, "rb") as file:
@@ -42,12 +42,12 @@ def marks(state: State) -> set[str]:
 def add(state: State, paths: Iterable[str], contents: Iterable[bytes]) -> None:
     """Remember these paths and contents as hard-deleted, if this Bundle has ever synced."""
     if os.path.exists(state.last_sync):
-        _save(state, marks(state).union(map(mark_of, paths), *map(marks_of_content, contents)))
+        _save(state, read_marks(state).union(map(make_path_mark, paths), *map(make_content_marks, contents)))
 
 
 def forget(state: State, sent: set[str]) -> None:
     """Drop the marks of the hard deletes that a sync has sent."""
-    _save(state, marks(state) - sent)
+    _save(state, read_marks(state) - sent)
 
 
 def _save(state: State, kept: set[str]) -> None:

@@ -23,7 +23,7 @@ class Dated(bytes):
     modified: float
 
 
-def dated(data: bytes, modified: float | None) -> bytes:
+def attach_time(data: bytes, modified: float | None) -> bytes:
     """Attach a modification time to `data`, if there is one."""
     if modified is None:
         return data
@@ -55,11 +55,11 @@ def rewrite(before: Document, after: Document) -> list[Change]:
     if (before.path, before.data) == (after.path, after.data):
         return []
     if before.stored.path != after.path:
-        return replacement(before, after)
+        return plan_replacement(before, after)
     return [Change(before.path, before.data, after.data, before.is_private or after.is_private)]
 
 
-def keeping_time(before: Document, after: Document) -> list[Change]:
+def rewrite_keeping_time(before: Document, after: Document) -> list[Change]:
     """Return the changes of `rewrite`, but keep the file's modification time.
 
     Use this for an edit that only marks, moves or relinks a note. A note that takes its date from its file would
@@ -67,16 +67,16 @@ def keeping_time(before: Document, after: Document) -> list[Change]:
     """
     # Tools such as rsync detect a change by size and time alone, and FAT stores times in steps of two seconds.
     nudge = 2 if len(before.data) == len(after.data) and before.data != after.data else 0
-    modified = None if states_its_time(before) else before.modified + nudge
-    return [change._replace(new=change.new and dated(change.new, modified)) for change in rewrite(before, after)]
+    modified = None if has_own_time(before) else before.modified + nudge
+    return [change._replace(new=change.new and attach_time(change.new, modified)) for change in rewrite(before, after)]
 
 
-def states_its_time(note: Document) -> bool:
+def has_own_time(note: Document) -> bool:
     """Tell whether the note has its own time in its frontmatter, and so is not dated by its file."""
     return bool(note.time("generated") or note.time("timestamp"))
 
 
-def replacement(before: Document, after: Document) -> list[Change]:
+def plan_replacement(before: Document, after: Document) -> list[Change]:
     """Return the changes that create `after` in a new file, and remove the file of `before`."""
     return [Change.create(after)._replace(origin=before.stored.path), Change.remove(before)]
 

@@ -9,20 +9,20 @@ from contextlib import suppress
 from secondbrain.core.config import Config
 from secondbrain.core.errors import InvalidError, LimitError
 from secondbrain.storage.bundle import attachments, layout, sealed, sealed_files
-from secondbrain.storage.bundle.file_links import numbered_paths, targets_of
+from secondbrain.storage.bundle.file_links import iter_file_targets, iter_numbered_paths
 from secondbrain.storage.bundle.folder import Bundle
 from secondbrain.storage.bundle.gate import Gate, Reason
 from secondbrain.storage.bundle.gate_state import FormerlyPrivate
-from secondbrain.storage.bundle.inventory import Inventory, PrivateNote, private_note
+from secondbrain.storage.bundle.inventory import Inventory, PrivateNote, summarize_private_note
 from secondbrain.storage.bundle.sealed_files import SealedFiles
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.envelope import Contents
 from secondbrain.storage.okf.privacy import is_in_private_folder
 
-from .plan import Change, Plan, dated
+from .plan import Change, Plan, attach_time
 
 # The most bytes to encrypt in memory for one commit. An envelope then stays below the 100 MB that git hosts accept.
-LARGEST = 64 * 2**20
+MAX_SEALED_BYTES = 64 * 2**20
 
 
 def add_used_file_changes(bundle: Bundle, config: Config, plan: Plan) -> Plan:
@@ -49,7 +49,7 @@ def add_used_file_changes(bundle: Bundle, config: Config, plan: Plan) -> Plan:
             used = {path for path in usage.used_by(after) if not attachments.name_in(path)}
             if used:
                 gate = Gate(bundle, config, inventory)
-                added += sealing(gate, used & gate.usage.sealable())
+                added += plan_sealing(gate, used & gate.usage.sealable())
     planned = {path for change in plan.changes for path in (change.path, change.origin) if path}
     added = [change for change in added if planned.isdisjoint((change.path, change.origin))]
     return plan._replace(changes=[*plan.changes, *added])
@@ -63,15 +63,15 @@ def _parse_private_notes(bundle: Bundle, versions: Iterable[tuple[str, bytes | N
     notes = []
     for file, data in versions:
         with suppress(InvalidError, LimitError):
-            if data and (note := sealed.opened(bundle.keys, file, data, 0)).is_private:
-                notes.append(private_note(note, is_sealed=True))
+            if data and (note := sealed.open_stored_note(bundle.keys, file, data, 0)).is_private:
+                notes.append(summarize_private_note(note, is_sealed=True))
     return notes
 
 
-def sealing(gate: Gate, paths: Iterable[str]) -> list[Change]:
+def plan_sealing(gate: Gate, paths: Iterable[str]) -> list[Change]:
     """Return the changes that encrypt as many of these private files as fit in one commit."""
     bundle = gate.bundle
-    bytes_left = LARGEST
+    bytes_left = MAX_SEALED_BYTES
     changes = []
     for path in sorted(paths):
         if not attachments.is_regular(bundle, path) or os.path.getsize(bundle.full(path)) > bytes_left:
@@ -89,10 +89,10 @@ def sealing(gate: Gate, paths: Iterable[str]) -> list[Change]:
     return changes
 
 
-def resealing(bundle: Bundle) -> list[Change]:
+def plan_resealing(bundle: Bundle) -> list[Change]:
     """Return the changes that encrypt again, with the current key, as many files as fit in one commit."""
     files = SealedFiles(bundle)
-    bytes_left = LARGEST
+    bytes_left = MAX_SEALED_BYTES
     changes = []
     for file in files.files:
         if bytes_left > 0 and attachments.is_under_another_key(bundle, file) and (old := files.open(file)):
@@ -111,7 +111,7 @@ def _plan_unsealing(bundle: Bundle, plan: Plan) -> list[Change]:
     found = {
         sealed_file.file: sealed_file
         for note in _find_turned_public(plan)
-        for sealed_file in files.used_by(note.path, targets_of(note))
+        for sealed_file in files.used_by(note.path, iter_file_targets(note))
     }
     changes: list[Change] = []
     written: dict[str, bytes] = {}
@@ -119,10 +119,10 @@ def _plan_unsealing(bundle: Bundle, plan: Plan) -> list[Change]:
         if is_in_private_folder(path):
             continue
         # Another file may have taken the path meanwhile.
-        for place in numbered_paths(path):
+        for place in iter_numbered_paths(path):
             if not (place in written or bundle.stamp(place)):
                 written[place] = data
-                changes.append(Change(place, None, dated(data, modified), True, file))
+                changes.append(Change(place, None, attach_time(data, modified), True, file))
             if data == (written[place] if place in written else attachments.read(bundle, place)):
                 break
         changes.append(Change(file, stored, None, True))
@@ -152,7 +152,7 @@ def _plan_removals(bundle: Bundle, inventory: Inventory, purged: list[PrivateNot
     if not all(others):  # a note that no key here opens may use them
         return []
     users = [(note.path, note.targets) for note in others if note]
-    users += [(note.path, list(targets_of(note))) for note in inventory.public_notes()]
+    users += [(note.path, list(iter_file_targets(note))) for note in inventory.public_notes()]
     needed = {sealed_file.file for path, targets in users for sealed_file in files.used_by(path, targets)}
     return [
         Change(file, stored, None, True)

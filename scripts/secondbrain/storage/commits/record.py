@@ -12,7 +12,7 @@ from secondbrain.core.errors import BrainError, later_format_error
 from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.storage.bundle.key_file import Keys, UnreadableError
 
-from .plan import Change, Dated, dated
+from .plan import Change, Dated, attach_time
 
 SYNC = "sync"  # the action of every commit that sync makes
 _FORMAT = 1
@@ -108,4 +108,4 @@ def _read_side(file: BinaryIO, size: int | None, modified: float | None, content
     data = file.read(size if contents else 0)
     if contents and len(data) != size:
         raise ValueError("cut short")
-    return data if modified is None else dated(data, float(modified))
+    return data if modified is None else attach_time(data, float(modified))

@@ -15,7 +15,7 @@ from .coordinator import Coordinator
 _PAUSE_SECONDS = 5
 
 
-def sweep_in_background(store: Coordinator) -> None:
+def start_background_scan(store: Coordinator) -> None:
     """Start a full scan of a large Bundle, unless one was started a moment ago. The index must be open."""
     if store.index.in_memory or not freshness.is_large(store.db):
         return

@@ -14,7 +14,7 @@ from secondbrain.storage.okf.document import Document
 from . import ownership
 from .journal import check
 from .log import LogEntry, mark_private, read_log
-from .plan import Change, Dated, Plan, reverse_changes, states_its_time
+from .plan import Change, Dated, Plan, has_own_time, reverse_changes
 from .record import Record, load
 from .state import Owner, State
 
@@ -31,7 +31,7 @@ def describe(record: Record, *, undone: bool, private: bool) -> Commit:
     return Commit(record.id, record.at, record.by, record.action, paths, undone, warnings)
 
 
-def log(state: State, *, private: set[str] | None) -> list[Commit]:
+def list_commits(state: State, *, private: set[str] | None) -> list[Commit]:
     """Describe every commit, the newest first. `private` holds the paths to hide, or is None to show everything."""
     hidden = set(private or ())
     return [
@@ -40,7 +40,7 @@ def log(state: State, *, private: set[str] | None) -> list[Commit]:
     ]
 
 
-def choose(state: State, commit: str | None, owner: Owner) -> Record:
+def choose_commit(state: State, commit: str | None, owner: Owner) -> Record:
     """Load the commit with this id or prefix, or with None the owner's last write. Raises if it cannot be undone."""
     entry = ownership.find_next_to_undo(state, owner) if commit is None else _find_by_prefix(state, commit)
     record = load(entry.file, state.keys)
@@ -113,7 +113,7 @@ def _keep_time_if_needed(change: Change) -> Change:
     if not isinstance(change.new, Dated):
         return change
     try:
-        needs_time = not (envelope.parse(change.new) or states_its_time(Document(change.path, change.new, 0)))
+        needs_time = not (envelope.parse(change.new) or has_own_time(Document(change.path, change.new, 0)))
     except (InvalidError, LimitError):
         needs_time = False
     return change if needs_time else change._replace(new=bytes(change.new))

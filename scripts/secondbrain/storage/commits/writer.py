@@ -19,7 +19,7 @@ from secondbrain.storage.index.database import Index
 
 from . import credentials, journal, retention
 from .index_updater import IndexUpdater
-from .plan import Change, Plan, dated, join_changes
+from .plan import Change, Plan, attach_time, join_changes
 from .record import Record
 from .state import Owner, State
 
@@ -158,7 +158,7 @@ class Writer:
         """Attach the file's modification time to its old bytes, so that an undo can give the note back its date."""
         if change.old is None or not layout.is_note_file(change.path):
             return change
-        return change._replace(old=dated(change.old, self._bundle.modified(change.path)))
+        return change._replace(old=attach_time(change.old, self._bundle.modified(change.path)))
 
 
 def _writes_private_text(plan: Plan) -> bool:

@@ -22,35 +22,35 @@ def _walk(db: Connection, rowid: int, step: str) -> set[int]:
     return {found for (found,) in db.execute(sql, (rowid,))}
 
 
-def later_than(db: Connection, rowid: int) -> set[int]:
+def find_successors(db: Connection, rowid: int) -> set[int]:
     """Return the notes that supersede this one, directly or through others."""
     return _walk(db, rowid, "SELECT new FROM steps JOIN seen ON old = id") - {rowid}
 
 
-def replaced(db: Connection, rowids: list[int]) -> set[int]:
+def find_replaced(db: Connection, rowids: list[int]) -> set[int]:
     """Return those of the notes that another supersedes."""
-    return {old for (old,) in db.execute(f"SELECT old FROM ({_STEPS}) WHERE old IN ({select.number_list(rowids)})")}
+    return {old for (old,) in db.execute(f"SELECT old FROM ({_STEPS}) WHERE old IN ({select.format_rowids(rowids)})")}
 
 
 def find_closed(db: Connection, rowids: list[int]) -> set[int]:
     """Return those of the notes that are superseded, or whose `valid_to` has passed."""
-    sql = f"""SELECT note FROM marks WHERE note IN ({select.number_list(rowids)})
+    sql = f"""SELECT note FROM marks WHERE note IN ({select.format_rowids(rowids)})
               AND +key = 'valid_to' AND julianday(value, 'utc') <= julianday(?)"""
-    return replaced(db, rowids) | {note for (note,) in db.execute(sql, (clock.now(),))}
+    return find_replaced(db, rowids) | {note for (note,) in db.execute(sql, (clock.now(),))}
 
 
-def predecessors(db: Connection, rowid: int) -> list[str]:
+def find_predecessors(db: Connection, rowid: int) -> list[str]:
     """Return the paths of the notes that this one supersedes directly."""
     sql = f"SELECT DISTINCT path FROM ({_STEPS}) JOIN notes ON id = old WHERE new = ? ORDER BY path"
     return [path for (path,) in db.execute(sql, (rowid,))]
 
 
-def chain(db: Connection, rowid: int, *, private: bool) -> list[Fact]:
+def list_versions(db: Connection, rowid: int, *, private: bool) -> list[Fact]:
     """Return all versions of this note's fact, the oldest first. The list is empty if there is only one."""
     rowids = _walk(db, rowid, "SELECT new + old - id FROM steps JOIN seen ON id IN (new, old)")
     if len(rowids) == 1:
         return []
-    among = select.number_list(rowids)
+    among = select.format_rowids(rowids)
     marks = {(note, key): value for note, key, value in db.execute(f"SELECT * FROM marks WHERE note IN ({among})")}
     steps = db.execute(f"SELECT new, old FROM ({_STEPS}) WHERE new IN ({among})").fetchall()
     facts = []
@@ -64,7 +64,7 @@ def chain(db: Connection, rowid: int, *, private: bool) -> list[Fact]:
             valid_from = start and clock.with_offset(start)
             valid_to = end and clock.with_offset(end)
             # Of two versions that start together, the one with more successors is the older.
-            order = (_to_timestamp(valid_from), -len(later_than(db, note)), path)
+            order = (_to_timestamp(valid_from), -len(find_successors(db, note)), path)
             facts.append((order, Fact(uid or without_suffix(path), path, title, valid_from, valid_to)))
     return [fact for _, fact in sorted(facts, key=lambda pair: pair[0])]
 
@@ -73,18 +73,18 @@ def _to_timestamp(time: str | None) -> float:
     return clock.local(time).timestamp() if time else float("-inf")
 
 
-def forks(db: Connection, *, private: bool, within: int | None = None) -> list[list[str]]:
+def find_forks(db: Connection, *, private: bool, within: int | None = None) -> list[list[str]]:
     """Find the facts that have several current successors, and return the paths of those successors for each.
 
     With `within`, only forks in the chain of that note count.
     """
     found = []
     for (old,) in db.execute(f"SELECT old FROM ({_STEPS}) GROUP BY old HAVING count(DISTINCT new) > 1").fetchall():
-        later = later_than(db, old)
-        if within is None or within == old or within in later or old in later_than(db, within):
+        later = find_successors(db, old)
+        if within is None or within == old or within in later or old in find_successors(db, within):
             rows = db.execute(
                 f"""SELECT path, private FROM notes WHERE kind = {schema.NOTE}
-                    AND id IN ({select.number_list(later - find_closed(db, list(later)))}) ORDER BY path"""
+                    AND id IN ({select.format_rowids(later - find_closed(db, list(later)))}) ORDER BY path"""
             )
             heads = [path if private or not is_private else "a private note" for path, is_private in rows]
             if len(heads) > 1 and heads not in found:
@@ -92,7 +92,7 @@ def forks(db: Connection, *, private: bool, within: int | None = None) -> list[l
     return found
 
 
-def fork_warnings(heads: list[list[str]]) -> list[str]:
+def describe_forks(heads: list[list[str]]) -> list[str]:
     """Return a warning for each fork."""
     return [
         f"{' and '.join(paths)} each replace the same fact, which is a fork. "

@@ -25,12 +25,12 @@ def _fetch_count(db: Connection, sql: str) -> int:
     return int(db.execute(sql).fetchone()[0])
 
 
-def of_kind(db: Connection, kind: int, condition: str = "1") -> int:
+def count_of_kind(db: Connection, kind: int, condition: str = "1") -> int:
     """Count the files of one kind that meet the SQL `condition`."""
     return _fetch_count(db, f"SELECT count(*) FROM notes WHERE kind = {kind} AND {condition}")
 
 
-def totals(db: Connection) -> Totals:
+def count_totals(db: Connection) -> Totals:
     """Count all notes, hidden ones too, and their links.
 
     A listing's links only repeat its folder, so they are left out.
@@ -40,12 +40,12 @@ def totals(db: Connection) -> Totals:
         listed = _fetch_count(db, f"SELECT count(*) FROM links WHERE source IN ({_LISTINGS}) AND +dest {test}")
         return _fetch_count(db, f"SELECT count(*) FROM links WHERE dest {test}") - listed
 
-    return Totals(of_kind(db, schema.NOTE), count_links("> 0"), count_links(f"= {schema.PENDING}"))
+    return Totals(count_of_kind(db, schema.NOTE), count_links("> 0"), count_links(f"= {schema.PENDING}"))
 
 
-def totals_of(db: Connection, query: Query) -> Totals:
+def count_selected(db: Connection, query: Query) -> Totals:
     """Count the notes that a query selects, and the links from them."""
-    where = select.filter_for(query)
+    where = select.build_filter(query)
     row = db.execute(
         f"""WITH shown AS (SELECT id FROM notes n WHERE {where.sql})
             SELECT (SELECT count(*) FROM shown), total(dest > 0), total(dest = {schema.PENDING})
@@ -55,7 +55,7 @@ def totals_of(db: Connection, query: Query) -> Totals:
     return Totals(*map(int, row))
 
 
-def distinct_collections(db: Connection) -> int:
+def count_collections(db: Connection) -> int:
     """Count the collections that hold a note."""
     return _fetch_count(
         db, f"SELECT count(DISTINCT collection) FROM notes WHERE kind = {schema.NOTE} AND collection != ''"
@@ -67,29 +67,29 @@ def _marks_sql(key: str) -> str:
     return f"FROM marks WHERE key = '{key}' AND note NOT IN (SELECT id FROM notes WHERE kind > {schema.NOTE})"
 
 
-def distinct_tags(db: Connection) -> int:
+def count_tags(db: Connection) -> int:
     """Count the different tags."""
     return _fetch_count(db, f"SELECT count(*) FROM (SELECT DISTINCT value {_marks_sql('tag')})")
 
 
-def archived(db: Connection) -> int:
+def count_archived(db: Connection) -> int:
     """Count the archived notes."""
     return _fetch_count(db, f"SELECT count(*) {_marks_sql('archived')}")
 
 
-def locked(db: Connection) -> int:
+def count_locked(db: Connection) -> int:
     """Count the encrypted notes that no key here opens."""
     sql = "SELECT problem FROM files INDEXED BY files_with_problems WHERE problem != ''"
     return sum(problem.startswith(layout.LOCKED) for (problem,) in db.execute(sql))
 
 
-def copied_ids(db: Connection) -> set[str]:
+def find_copied_ids(db: Connection) -> set[str]:
     """Return the ids that several notes have, as after a file was copied."""
     sql = f"SELECT uid FROM notes WHERE uid != '' AND +kind = {schema.NOTE} GROUP BY uid HAVING count(*) > 1"
     return {uid for (uid,) in db.execute(sql)}
 
 
-def duplicate_id_warnings(db: Connection) -> list[str]:
+def describe_duplicate_ids(db: Connection) -> list[str]:
     """Return a warning for each id that several notes have."""
     rows = db.execute(
         f"""SELECT uid, CASE WHEN private THEN 'a private note' ELSE path END FROM notes
@@ -109,7 +109,7 @@ def duplicate_id_warnings(db: Connection) -> list[str]:
 
 def _fetch_page(db: Connection, sql: str, query: Query) -> Page[Count]:
     """Run `sql`, which selects a name and a count and has a place for the filter, with the largest counts first."""
-    where, window = select.filter_for(query), query.window(200)
+    where, window = select.build_filter(query), query.window(200)
     rows = db.execute(
         f"{sql.format(where=where.sql)} ORDER BY 2 DESC, 1 LIMIT :count OFFSET :offset",
         where.values | {"count": window.stop - window.start + 1, "offset": window.start},
@@ -118,21 +118,21 @@ def _fetch_page(db: Connection, sql: str, query: Query) -> Page[Count]:
     return Page(shown, window.stop if len(rows) > len(shown) else None)
 
 
-def collections(db: Connection, query: Query) -> Page[Count]:
+def count_by_collection(db: Connection, query: Query) -> Page[Count]:
     """Count the selected notes in each collection."""
     page = _fetch_page(
         db, "SELECT collection, count(*) FROM notes n WHERE collection != '' AND {where} GROUP BY 1", query
     )
-    page.warnings += select.left_out(db, query, having="collection != ''")
+    page.warnings += select.warn_of_private_matches(db, query, having="collection != ''")
     return page
 
 
-def types(db: Connection, query: Query) -> Page[Count]:
+def count_by_type(db: Connection, query: Query) -> Page[Count]:
     """Count the selected notes of each type."""
     return _fetch_page(db, "SELECT type, count(*) FROM notes n WHERE {where} GROUP BY 1", query)
 
 
-def tags(db: Connection, query: Query) -> Page[Count]:
+def count_by_tag(db: Connection, query: Query) -> Page[Count]:
     """Count the selected notes with each tag.
 
     Spellings that differ only in case are one tag, shown as one of its notes spells it.
@@ -144,7 +144,7 @@ def tags(db: Connection, query: Query) -> Page[Count]:
            WHERE key = 'tag' AND {where} GROUP BY value""",
         query,
     )
-    page.warnings += select.left_out(db, query, having="tags != ''")
+    page.warnings += select.warn_of_private_matches(db, query, having="tags != ''")
     return page
 
 
@@ -152,7 +152,7 @@ def _find_spelling(folded_tag: str, tag_lines: str) -> str:
     return next(tag for tag in tag_lines.split("\n") if fold(tag) == folded_tag)
 
 
-def hubs(db: Connection, query: Query) -> Page[Count]:
+def count_backlinks(db: Connection, query: Query) -> Page[Count]:
     """Count, for each selected note, the others that link to it."""
     return _fetch_page(
         db,
@@ -163,21 +163,21 @@ def hubs(db: Connection, query: Query) -> Page[Count]:
     )
 
 
-def growth(db: Connection, query: Query) -> list[Count]:
+def count_by_month(db: Connection, query: Query) -> list[Count]:
     """Count the selected notes by month, for the last twelve months that have any, the oldest first."""
-    where = select.filter_for(query)
+    where = select.build_filter(query)
     sql = f"""SELECT strftime('%Y-%m', created, 'utc', 'localtime'), count(*) FROM notes n WHERE {where.sql}
               GROUP BY 1 ORDER BY 1 DESC LIMIT 12"""
     return [Count(month or "", count) for month, count in db.execute(sql, where.values)][::-1]
 
 
 def _fetch_paths(db: Connection, query: Query, test: str) -> list[str]:
-    where = select.filter_for(query)
+    where = select.build_filter(query)
     sql = f"SELECT path FROM notes n WHERE {where.sql} AND {test} ORDER BY updated, path"
     return [path for (path,) in db.execute(sql, where.values)]
 
 
-def orphans(db: Connection, query: Query) -> list[str]:
+def find_orphans(db: Connection, query: Query) -> list[str]:
     """Return the paths of the notes with no link to or from another, the oldest first."""
     return _fetch_paths(
         db,
@@ -188,13 +188,13 @@ def orphans(db: Connection, query: Query) -> list[str]:
     )
 
 
-def stale(db: Connection, query: Query) -> list[str]:
+def find_stale(db: Connection, query: Query) -> list[str]:
     """Return the paths of the notes whose `stale_after` has passed, the oldest first."""
     test = "julianday(value, 'utc') <= julianday(:at)"
     return _fetch_paths(db, query, f"id IN (SELECT note FROM marks WHERE key = 'stale_after' AND {test})")
 
 
-def pending(db: Connection, query: Query) -> Page[Count]:
+def count_pending_links(db: Connection, query: Query) -> Page[Count]:
     """Count the notes that link to each note which does not exist yet.
 
     A link by id alone is left out, as it gives no name to write a note under.

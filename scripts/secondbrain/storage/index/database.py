@@ -31,12 +31,12 @@ def is_damage(error: Exception) -> bool:
     return type(error) in (sqlite3.DatabaseError, sqlite3.IntegrityError)
 
 
-def public_index(path: str) -> str:
+def to_public_index(path: str) -> str:
     """Return the path of the index without private notes, given that of the whole index."""
     return path.removesuffix(".db") + PUBLIC_INDEX
 
 
-def whole_index(path: str) -> str:
+def to_whole_index(path: str) -> str:
     """Return the path of the whole index, given that of either index."""
     if not path.endswith(PUBLIC_INDEX):
         return path
@@ -44,14 +44,14 @@ def whole_index(path: str) -> str:
     return stem if os.path.isfile(stem) else f"{stem}.db"
 
 
-def paired_bundle(path: str) -> str | None:
+def read_paired_bundle(path: str) -> str | None:
     """Return the Bundle that the index at `path` names in its receipt, or None if that cannot be read."""
     if not os.path.isfile(path):
         return None
     db = None
     try:
         db = sqlite3.connect(path)
-        return bundle_named_in(db)
+        return read_bundle_path(db)
     except sqlite3.DatabaseError:
         return None
     finally:
@@ -59,7 +59,7 @@ def paired_bundle(path: str) -> str | None:
             db.close()
 
 
-def bundle_named_in(db: sqlite3.Connection) -> str | None:
+def read_bundle_path(db: sqlite3.Connection) -> str | None:
     """Return the Bundle that an open index names in its receipt."""
     row = db.execute("SELECT value FROM receipt WHERE key = 'bundle'").fetchone()
     return os.fsdecode(row[0]) if row and isinstance(row[0], bytes) else None
@@ -206,7 +206,7 @@ class Index:
             if db.execute("SELECT 1 FROM sqlite_master").fetchone():
                 raise self._not_ours_error()
             return False
-        paired = bundle_named_in(db)
+        paired = read_bundle_path(db)
         if paired not in (None, self._location.bundle) and not self._is_same_folder(paired):
             if not self._location.db_is_named and not os.path.exists(paired):
                 return False  # the home was moved, with its Bundle inside

@@ -24,13 +24,13 @@ _MAX_QUERY_WORDS = 24
 _RAREST = 8  # the number of a note's rarest words that are followed
 _COMMON = 200  # a word in this many notes is common, and no more of them are read
 _MAX_CANDIDATES = 20
-LATEST = 2000  # the number of notes that are compared with each other
+MAX_COMPARED_NOTES = 2000  # the number of notes that are compared with each other
 _MAX_PAIRS_PER_STEM = 30  # the number of earlier notes that a note is paired with for each stem
 
 
 def _split_words(text: str) -> list[str]:
     """Return the distinct words at the start of a text, without stopwords."""
-    tokens = re.findall(r"[^\W_]+", words.searchable(words.tidy(text[:_MAX_CHARS])).lower())
+    tokens = re.findall(r"[^\W_]+", words.make_searchable(words.tidy(text[:_MAX_CHARS])).lower())
     return [token for token in dict.fromkeys(tokens) if token not in _STOPWORDS]
 
 
@@ -46,18 +46,18 @@ def _similarity(one: set[str], other: set[str]) -> float:
     return 1.0 if one and one == other else 0.0
 
 
-def similar(db: Connection, rowid: int, title: str, body: str, query: Query) -> list[tuple[int, float]]:
+def find_similar(db: Connection, rowid: int, title: str, body: str, query: Query) -> list[tuple[int, float]]:
     """Return the rowids of the three notes most like this one, whole or in one paragraph, each with its similarity."""
     candidates = _find_candidates(db, _split_words(f"{title}\n{body}")[:_MAX_QUERY_WORDS])
     if not candidates:
         return []
     all_stems = _find_stems(f"{title}\n{body}")
     body_stems = _find_stems(body)
-    where = select.filter_for(query)
+    where = select.build_filter(query)
     found = []
     for other, path, other_title, other_body in db.execute(
         f"""SELECT id, path, title, substr(text, body_at + 1, {_MAX_CHARS}) FROM notes n JOIN texts USING (id)
-            WHERE id IN ({select.number_list(candidates)}) AND id != :own AND {where.sql}""",
+            WHERE id IN ({select.format_rowids(candidates)}) AND id != :own AND {where.sql}""",
         where.values | {"own": rowid},
     ):
         scores = [_similarity(all_stems, _find_stems(f"{other_title}\n{other_body}"))]
@@ -85,12 +85,13 @@ def _find_candidates(db: Connection, query_words: list[str]) -> list[int]:
     return [rowid for rowid, _ in votes.most_common()[:_MAX_CANDIDATES]]  # most_common(n) would import heapq
 
 
-def duplicates(db: Connection, query: Query) -> list[list[str]]:
+def find_duplicates(db: Connection, query: Query) -> list[list[str]]:
     """Return pairs of likely duplicates among the latest notes, as paths, the most alike first."""
-    where = select.filter_for(query)
+    where = select.build_filter(query)
     rows = db.execute(
         f"""SELECT path, title, substr(text, body_at + 1, {_MAX_CHARS}) FROM texts JOIN (
-                SELECT id, path, title FROM notes n WHERE {where.sql} ORDER BY updated DESC, path LIMIT {LATEST}
+                SELECT id, path, title FROM notes n WHERE {where.sql}
+                ORDER BY updated DESC, path LIMIT {MAX_COMPARED_NOTES}
             ) USING (id) ORDER BY path""",
         where.values,
     ).fetchall()

@@ -85,7 +85,7 @@ def find_matching(db: Connection, where: select.Filter) -> list[int]:
 
 def find_neighbours(db: Connection, rowids: Collection[int]) -> list[int]:
     """Return the rowids of the notes that these link to, or that link to these."""
-    among = select.number_list(rowids)
+    among = select.format_rowids(rowids)
     sql = f"""SELECT dest FROM links WHERE source IN ({among}) AND dest > 0
               UNION SELECT source FROM links WHERE dest IN ({among})"""
     return [rowid for (rowid,) in db.execute(sql)]
@@ -93,7 +93,7 @@ def find_neighbours(db: Connection, rowids: Collection[int]) -> list[int]:
 
 def sort_by_path(db: Connection, rowids: Collection[int]) -> list[int]:
     """Return these rowids in the order of their notes' paths."""
-    sql = f"SELECT id FROM notes WHERE id IN ({select.number_list(rowids)}) ORDER BY path"
+    sql = f"SELECT id FROM notes WHERE id IN ({select.format_rowids(rowids)}) ORDER BY path"
     return [rowid for (rowid,) in db.execute(sql)]
 
 

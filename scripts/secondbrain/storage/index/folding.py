@@ -103,17 +103,17 @@ def _fold_sequences(text: str) -> str:
     return text if text.isascii() else re.sub(_SEQUENCES, _fold_sequence, text)
 
 
-def plain(tidied: str) -> str:
+def fold_letters(tidied: str) -> str:
     """Fold the text's letters, and turn punctuation outside ASCII into spaces. ASCII keeps its case."""
     return _FOLDED.apply(_fold_sequences(tidied))
 
 
-def spelt_out(tidied: str) -> str:
+def spell_out(tidied: str) -> str:
     """Fold the text into its second spelling: `Mueller` for `Müller`, and a Persian word without its half space."""
     return _FOLDED_SPELT_OUT.apply(_fold_sequences(tidied))
 
 
-def words_of_two_spellings(tidied: str) -> list[str]:
+def find_words_with_two_spellings(tidied: str) -> list[str]:
     """Return the words, as written, that have two different folded spellings."""
     if tidied.isascii():
         return []
@@ -123,7 +123,7 @@ def words_of_two_spellings(tidied: str) -> list[str]:
     return list(filter(two_ways.search, re.findall(_WORD_OF_TWO_WAYS, tidied)))
 
 
-def in_one_kana(text: str) -> str:
+def to_hiragana(text: str) -> str:
     """Replace katakana with hiragana. This is a separate step, since a query weighs the two differently."""
     return text if text.isascii() else re.sub("[\u30a1-\u30f6]+", lambda run: run[0].translate(_HIRAGANA), text)
 
@@ -148,7 +148,7 @@ class Spelling(NamedTuple):
         return source
 
 
-def spellings(tidied: str) -> Iterator[Spelling]:
+def list_spellings(tidied: str) -> Iterator[Spelling]:
     """Yield the text as the index holds its words: folded, and then in its second spelling if it has one."""
     if tidied.isascii():
         yield Spelling(tidied, [])
@@ -164,4 +164,4 @@ def spellings(tidied: str) -> Iterator[Spelling]:
             for found in re.finditer(f"[{characters}]", text):
                 growth += len(table[ord(found[0])]) - 1
                 uneven.append((found.end() + growth, found.end()))
-        yield Spelling(in_one_kana(table.apply(text)), uneven)
+        yield Spelling(to_hiragana(table.apply(text)), uneven)

@@ -17,7 +17,7 @@ from secondbrain.core.paths import fold, folder_of, join, portable, split
 from secondbrain.storage.bundle.folder import Bundle
 from secondbrain.storage.bundle.layout import ENVELOPES, LOCKED, TOO_DEEP, is_too_deep
 
-from .select import envelopes_at
+from .select import find_envelopes
 
 SWEEP_UP_TO = 15_000  # files. Past this a Bundle is large
 _RECENT = 100  # the number of latest notes that a quick scan compares
@@ -166,7 +166,7 @@ class ChangeScan:
     def compare_paths(self, paths: Iterable[str]) -> None:
         """Compare the files of these notes, whether plain or encrypted."""
         for path in paths:
-            for file in (path, *envelopes_at(self._db, path)):
+            for file in (path, *find_envelopes(self._db, path)):
                 sql = "SELECT folder, name, stamp FROM files WHERE folder = ? AND name = ?"
                 self._compare(self._db.execute(sql, split(file)))
 

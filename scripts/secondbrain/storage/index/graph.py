@@ -23,7 +23,7 @@ class Edge(NamedTuple):
     via: int = 0
 
 
-def edges(db: Connection, rowid: int, where: select.Filter) -> Iterator[Edge]:
+def find_edges(db: Connection, rowid: int, where: select.Filter) -> Iterator[Edge]:
     """Yield the links from a note, then those to it. A typed link hides a plain one between the same notes.
 
     Stronger links come first. After that, links from the note are in the order of its text, and links to it by path.
@@ -48,29 +48,29 @@ def _walk_breadth_first(db: Connection, start: int, depth: int, where: select.Fi
     for level in range(1, depth + 1):
         current, frontier = frontier, []
         for rowid in current:
-            for edge in edges(db, rowid, where):
+            for edge in find_edges(db, rowid, where):
                 if edge.number not in seen:
                     seen.add(edge.number)
                     frontier.append(edge.number)
                     yield edge._replace(depth=level)
 
 
-def related(db: Connection, start: int, query: Query) -> Page[Hit]:
+def find_related(db: Connection, start: int, query: Query) -> Page[Hit]:
     """Return a hit for each link to or from the note."""
-    page = _make_page(db, start, 1, edges(db, start, select.filter_for(query)), query)
+    page = _make_page(db, start, 1, find_edges(db, start, select.build_filter(query)), query)
     page.warnings += _warn_of_pending_links(db, start)
     return page
 
 
 def traverse(db: Connection, start: int, depth: int, query: Query) -> Page[Hit]:
     """Return each note within `depth` links once, the nearest first. The walk does not pass through a hidden note."""
-    return _make_page(db, start, depth, _walk_breadth_first(db, start, depth, select.filter_for(query)), query)
+    return _make_page(db, start, depth, _walk_breadth_first(db, start, depth, select.build_filter(query)), query)
 
 
 def _make_page(db: Connection, start: int, depth: int, walk: Iterator[Edge], query: Query) -> Page[Hit]:
     window = query.window(100)
     shown = list(islice(walk, window.start, window.stop))
-    parents = select.number_list({edge.via for edge in shown})
+    parents = select.format_rowids({edge.via for edge in shown})
     paths = dict(db.execute(f"SELECT id, path FROM notes WHERE id IN ({parents})"))
     hits = [
         hit._replace(
@@ -80,16 +80,16 @@ def _make_page(db: Connection, start: int, depth: int, walk: Iterator[Edge], que
             depth=edge.depth,
             via=paths[edge.via],
         )
-        for edge, hit in zip(shown, select.hits(db, [edge.number for edge in shown]), strict=True)
+        for edge, hit in zip(shown, select.read_hits(db, [edge.number for edge in shown]), strict=True)
     ]
     walked_from = [start, *(edge.number for edge in shown if edge.depth < depth)]
     hidden = 0 if query.private else _count_private_neighbours(db, walked_from, query)
-    return Page(hits, window.stop if next(walk, None) else None, select.hidden_private(hidden))
+    return Page(hits, window.stop if next(walk, None) else None, select.describe_hidden_private(hidden))
 
 
 def _count_private_neighbours(db: Connection, rowids: list[int], query: Query) -> int:
     """Count the private notes that link to or from these notes, and that the query otherwise selects."""
-    where, among = select.filter_for(query._replace(private=True)), select.number_list(rowids)
+    where, among = select.build_filter(query._replace(private=True)), select.format_rowids(rowids)
     (count,) = db.execute(
         f"""SELECT count(*) FROM notes n WHERE +n.private AND n.id NOT IN ({among}) AND {where.sql} AND n.id IN (
                 SELECT source FROM links WHERE dest IN ({among}) UNION SELECT dest FROM links WHERE source IN ({among})
@@ -110,7 +110,7 @@ def _warn_of_pending_links(db: Connection, rowid: int) -> list[str]:
     return [f"It also links to {', '.join(targets[:10])}{more}, which no note is called yet."]
 
 
-def referrers(db: Connection, rowid: int, last_parts: list[str]) -> list[str]:
+def find_referrers(db: Connection, rowid: int, last_parts: list[str]) -> list[str]:
     """Return the files that link to the note, or to some other note by a name that ends in one of `last_parts`."""
     placeholders = ", ".join("?" * len(last_parts))
     rows = db.execute(
@@ -123,7 +123,7 @@ def referrers(db: Connection, rowid: int, last_parts: list[str]) -> list[str]:
     return [path for (path,) in rows]
 
 
-def trashed_mentioning(db: Connection, names: list[str]) -> list[str]:
+def find_trashed_mentions(db: Connection, names: list[str]) -> list[str]:
     """Return the deleted notes that may link to one of these folded names.
 
     Their links have no rows, so their text is searched.

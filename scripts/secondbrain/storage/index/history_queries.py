@@ -59,7 +59,7 @@ def find_with_word(db: Connection, word: str, stem: str) -> set[int]:
 
 def iter_bodies_containing(db: Connection, query: Query, word: str) -> Iterator[tuple[int, str]]:
     """Yield the rowid and body of each note that passes the query's filters and contains `word`, latest first."""
-    where = select.filter_for(query)
+    where = select.build_filter(query)
     rows = db.execute(
         f"""SELECT id FROM notes n JOIN texts USING (id) WHERE {where.sql} AND text LIKE '%' || :word || '%'
             ORDER BY {select.SORTS["updated"]}""",
@@ -74,8 +74,8 @@ def read_ended_notes(db: Connection, project: str, limit: int, max_chars: int) -
     latest = f"""SELECT id FROM notes WHERE id IN ({select.ENDED} UNION ALL SELECT id FROM notes WHERE kind = :trashed)
                  AND NOT private ORDER BY modified DESC"""
     rowids = [rowid for (rowid,) in db.execute(latest, {"at": clock.now(), "trashed": schema.TRASHED})]
-    in_scope = set().union(*select.by_project(db, rowids, project))
-    chosen = select.number_list([rowid for rowid in rowids if rowid in in_scope][:limit])
+    in_scope = set().union(*select.split_by_project(db, rowids, project))
+    chosen = select.format_rowids([rowid for rowid in rowids if rowid in in_scope][:limit])
     texts = f"SELECT title, substr(text, body_at + 1, {max_chars}) FROM notes JOIN texts USING (id)"
     return db.execute(f"{texts} WHERE id IN ({chosen})").fetchall()
 

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from . import schema
-from .database import bundle_named_in
+from .database import read_bundle_path
 
 
 def has_fts5() -> bool:
@@ -37,7 +37,7 @@ def read_paired_bundle(path: str) -> str | None:
         return None
     try:
         with open_read_only(path) as db:
-            return bundle_named_in(db)
+            return read_bundle_path(db)
     except sqlite3.DatabaseError:
         return None
 

@@ -16,13 +16,13 @@ _ATTACHMENTS = frozenset(
 )
 
 
-def names_ending(db: Connection, last: str) -> dict[Name, int]:
+def find_names_ending(db: Connection, last: str) -> dict[Name, int]:
     """Return every name whose last part is `last`, with the rowid of its note."""
     rows = db.execute("SELECT path, key, rank, id FROM names JOIN notes ON id = note WHERE last = ?", (last,))
     return {Name(path, key, rank): rowid for path, key, rank, rowid in rows}
 
 
-def notes_with_id(db: Connection, uid: str) -> dict[str, int]:
+def find_notes_with_id(db: Connection, uid: str) -> dict[str, int]:
     """Return the rowids of the notes that have this `sb_id`, by path."""
     return dict(
         db.execute(
@@ -44,7 +44,7 @@ class Resolver:
     def with_id(self, uid: str) -> dict[str, int]:
         """Return the rowids of the notes with this id, by path and in that order. A copied file gives several."""
         if uid not in self._copies:
-            self._copies[uid] = dict(sorted(notes_with_id(self._db, uid).items()))
+            self._copies[uid] = dict(sorted(find_notes_with_id(self._db, uid).items()))
             self.numbers |= self._copies[uid]
         return self._copies[uid]
 
@@ -54,7 +54,7 @@ class Resolver:
             if uid:
                 names = [name for name in self.namesakes(last).names if name.path in self.with_id(uid)]
             else:
-                rowids = names_ending(self._db, last)
+                rowids = find_names_ending(self._db, last)
                 self.numbers |= {name.path: rowid for name, rowid in rowids.items()}
                 names = list(rowids)
             self._namesakes[last, uid] = Namesakes(names)

@@ -14,7 +14,7 @@ from secondbrain.core.query import comparable
 from secondbrain.storage.bundle import layout
 
 from . import schema, select
-from .database import bundle_named_in
+from .database import read_bundle_path
 
 _SHORTEST_PREFIX = 4
 _SHORTEST_WORDLIKE_PREFIX = 8  # for a write, as `face` or `2026` is more likely a title that is gone
@@ -79,7 +79,7 @@ def _narrow_by_project(db: Connection, match: _Match, own: OwnProject | None) ->
     """Narrow the notes that share a name to those of the caller's project, or else of none, and then to the latest."""
     notes = sorted(set(match.notes), key=lambda found: found.path)
     if own and len(notes) > 1 and match.way in (_BY_TITLE, _BY_ALIAS):
-        in_project, in_none = select.by_project(db, [found.number for found in notes], own())
+        in_project, in_none = select.split_by_project(db, [found.number for found in notes], own())
         notes = [found for found in notes if found.number in (in_project or in_none)] or notes
     return _keep_latest(db, notes)
 
@@ -93,7 +93,7 @@ def _add_own_namesakes(db: Connection, ref: str, own: OwnProject, by_id: list[Fo
     others = set(_fetch_notes(db, f"{_NAMED} AND rank < 2 AND fold(title) = ?", name_of(key), key)) - set(by_id)
     if not others:
         return by_id
-    in_project, in_none = select.by_project(db, [found.number for found in (*by_id, *others)], own())
+    in_project, in_none = select.split_by_project(db, [found.number for found in (*by_id, *others)], own())
     namesakes = _keep_latest(db, sorted(found for found in others if found.number in in_project))
     if not namesakes or any(found.number in in_project for found in by_id):
         return by_id
@@ -104,9 +104,9 @@ def _keep_latest(db: Connection, candidates: list[FoundNote]) -> list[FoundNote]
     """Narrow the versions of a fact, which share its title, to the one that still holds, or else to the last."""
     if len(candidates) < 2:
         return candidates
-    from .chains import find_closed, replaced
+    from .chains import find_closed, find_replaced
 
-    for find_old in (replaced, find_closed):
+    for find_old in (find_replaced, find_closed):
         old = find_old(db, [found.number for found in candidates])
         candidates = [found for found in candidates if found.number not in old] or candidates
     return candidates
@@ -117,7 +117,7 @@ def _fetch_notes(db: Connection, sql: str, *values: object) -> list[FoundNote]:
 
 
 def _find_at_path(db: Connection, path: str) -> list[FoundNote]:
-    return _fetch_notes(db, "notes n WHERE id = ?", select.number_at(db, path))
+    return _fetch_notes(db, "notes n WHERE id = ?", select.find_rowid(db, path))
 
 
 def _match_each_way(db: Connection, ref: str, to_write: bool) -> Iterator[_Match]:
@@ -126,7 +126,7 @@ def _match_each_way(db: Connection, ref: str, to_write: bool) -> Iterator[_Match
     yield _Match(_BY_ID, _fetch_notes(db, f"notes n WHERE {live} AND uid = ?", ref))
     yield _Match(_BY_PATH, _find_at_path(db, ref))
     files = [found for suffix in NOTE_SUFFIXES for found in _find_at_path(db, ref + suffix)]
-    without_id = f"notes n WHERE id IN ({select.number_list(found.number for found in files)}) AND uid = ''"
+    without_id = f"notes n WHERE id IN ({select.format_rowids(found.number for found in files)}) AND uid = ''"
     yield _Match(
         _BY_PATH_AS_ID, _fetch_notes(db, f"{without_id} AND +kind = {schema.NOTE}")
     )  # a foreign note's id is its path
@@ -207,7 +207,7 @@ def _format_note(found: FoundNote) -> str:
     return f"a private note; see it with: {advise('list', private=True)}" if found.private else found.path
 
 
-def ref_for(db: Connection, path: str, title: str) -> str:
+def choose_ref(db: Connection, path: str, title: str) -> str:
     """Return the ref by which advice should name a note: its title, or its path if the title could mean another."""
     try:
         return title if title.isprintable() and find(db, title).path == path else path
@@ -215,12 +215,12 @@ def ref_for(db: Connection, path: str, title: str) -> str:
         return path
 
 
-def titled(db: Connection, collection: str, title: str, project: str | None = None) -> FoundNote | None:
+def find_by_title(db: Connection, collection: str, title: str, project: str | None = None) -> FoundNote | None:
     """Find the note in `collection` that has this title: in that project, with "" in none, or with None in any."""
     sql = f"{_NAMED} AND collection = ? AND fold(title) = ? ORDER BY path"
     found = _fetch_notes(db, sql, name_of(fold(without_suffix(title))), collection, fold(title))
     if found and project is not None:
-        in_project, in_none = select.by_project(db, [note.number for note in found], project)
+        in_project, in_none = select.split_by_project(db, [note.number for note in found], project)
         found = [note for note in found if note.number in (in_project if project else in_none)]
     return next((note for note in _keep_latest(db, found) if not _has_released_title(db, note, title)), None)
 
@@ -259,7 +259,7 @@ def _find_in_trash(db: Connection, ref: str, *, only_recent: bool = False) -> _M
 def _was_just_deleted(db: Connection, note: FoundNote) -> bool:
     """Tell from its ctime whether a note went to the trash in the last day. A move keeps the file's mtime."""
     try:
-        moved = os.stat(os.path.join(bundle_named_in(db) or "", note.file)).st_ctime
+        moved = os.stat(os.path.join(read_bundle_path(db) or "", note.file)).st_ctime
     except OSError:
         return True
     return time.time() - moved < _JUST_DELETED_SECONDS
@@ -341,7 +341,7 @@ def _not_found_error(db: Connection, ref: str) -> BrainError:
         return NotFoundError(
             f'There is no note "{ref}". To change one like it, give its path:{_format_list(elsewhere.notes)}'
         )
-    for problem in select.file_warnings(db, ()):
+    for problem in select.list_file_warnings(db, ()):
         skipped_file = problem.partition(" was skipped")[0]
         if fold(without_suffix(name_of(ref))) == fold(without_suffix(name_of(skipped_file))):
             return NotFoundError(problem)

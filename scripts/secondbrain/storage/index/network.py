@@ -13,7 +13,7 @@ from . import schema, select
 
 Item = TypeVar("Item")
 DEFAULT_NODES = 300
-MOST_NODES = 2000
+MAX_NODES = 2000
 _EDGES_PER_NODE = 4  # on average; a drawing with more is unreadable
 
 
@@ -21,7 +21,7 @@ class _VisibleNotes:
     """The notes that a query selects. By default that is nearly all, so then the hidden ones are listed instead."""
 
     def __init__(self, db: Connection, query: Query) -> None:
-        where = select.filter_for(query)
+        where = select.build_filter(query)
         self._lists_visible = where.narrows
         test = where.sql if self._lists_visible else f"NOT ({where.sql})"
         self._listed = {rowid for (rowid,) in db.execute(f"SELECT id FROM notes n WHERE {test}", where.values)}
@@ -34,10 +34,10 @@ class _VisibleNotes:
     def sql(self, column: str) -> str:
         """Return an SQL condition that holds if `column` is a visible note."""
         operator = "IN" if self._lists_visible else "NOT IN"
-        return f"+{column} {operator} ({select.number_list(self._listed)})"
+        return f"+{column} {operator} ({select.format_rowids(self._listed)})"
 
 
-def whole(db: Connection, query: Query) -> Graph:
+def build_overview(db: Connection, query: Query) -> Graph:
     """Return a graph of the whole brain: the notes most linked to, then some neighbours of each, then the latest."""
     visible, window = _VisibleNotes(db, query), query.window(DEFAULT_NODES)
     linked = db.execute(
@@ -51,11 +51,11 @@ def whole(db: Connection, query: Query) -> Graph:
     order = _skip_seen(chain(hubs, _round_robin(_find_neighbours(db, hub) for hub in hubs), latest), visible, set())
     chosen = dict.fromkeys(islice(order, window.start, window.stop))
     graph = _build_graph(db, chosen, visible, more=window.stop < visible.count)
-    graph.warnings.extend(select.left_out(db, query))
+    graph.warnings.extend(select.warn_of_private_matches(db, query))
     return graph
 
 
-def around(db: Connection, start: int, depth: int, query: Query) -> Graph:
+def build_neighbourhood(db: Connection, start: int, depth: int, query: Query) -> Graph:
     """Return a graph of the note and those nearest to it. The walk does not pass through a hidden note."""
     visible, window = _VisibleNotes(db, query), query.window(DEFAULT_NODES)
     walk = _walk_outwards(db, start, depth, visible)
@@ -101,7 +101,7 @@ def _skip_seen(rowids: Iterable[int], visible: _VisibleNotes, seen: set[int]) ->
 
 def _build_graph(db: Connection, depths: dict[int, int | None], visible: _VisibleNotes, *, more: bool) -> Graph:
     """Build the graph of the notes in `depths`, with as many of the links between them as can be drawn."""
-    among = select.number_list(depths)
+    among = select.format_rowids(depths)
     rows = db.execute(
         f"""SELECT id, path, title, type, collection, (
                 SELECT count(DISTINCT source) FROM links WHERE dest = id AND source != id AND {visible.sql("source")}

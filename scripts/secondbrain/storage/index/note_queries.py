@@ -49,7 +49,7 @@ def list_archive_candidates(
     db: Connection, query: Query, older_than_days: float | None, *, archiving: bool
 ) -> list[tuple[str, int]]:
     """Return the path of each note to archive or unarchive, and whether it is private. The oldest comes first."""
-    where = select.filter_for(query._replace(private=True, archived=not archiving))
+    where = select.build_filter(query._replace(private=True, archived=not archiving))
     conditions = [where.sql]
     if older_than_days is not None:
         conditions.append("julianday(updated, 'utc') <= julianday('now') - :days")
@@ -83,7 +83,7 @@ def list_public_referrers(db: Connection, rowids: Iterable[int], *, with_trash: 
     Links in the trash are not indexed, so `with_trash` adds every public note there.
     """
     sql = f"""SELECT path, min(links.uid) = '' FROM links JOIN notes ON id = source
-              WHERE dest IN ({select.number_list(rowids)}) AND NOT private GROUP BY path"""
+              WHERE dest IN ({select.format_rowids(rowids)}) AND NOT private GROUP BY path"""
     if with_trash:
         sql += f" UNION ALL SELECT path, 0 FROM notes WHERE kind = {schema.TRASHED} AND NOT private"
     return db.execute(f"{sql} ORDER BY 1").fetchall()

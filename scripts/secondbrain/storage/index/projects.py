@@ -15,19 +15,19 @@ _NAMES = """WITH RECURSIVE found (name) AS (
     ) FROM found WHERE name != ''"""
 
 
-def names(db: sqlite3.Connection) -> dict[str, bool]:
+def list_names(db: sqlite3.Connection) -> dict[str, bool]:
     """Return each project name as it is written, and whether a public note has it."""
     return {name: bool(is_public) for name, is_public in db.execute(_NAMES)}
 
 
-def names_as_last_seen(path: str) -> list[str]:
+def list_names_without_refresh(path: str) -> list[str]:
     """Read the names from the index at `path` without bringing it up to date."""
     if not os.path.isfile(path):
         return []
     db = None
     try:
         db = sqlite3.connect(path, timeout=0)
-        return list(names(db))
+        return list(list_names(db))
     except sqlite3.DatabaseError:
         return []
     finally:

@@ -29,7 +29,7 @@ def list_latest_preferences(db: Connection, project: str, limit: int) -> list[No
 
 
 def _list_latest(db: Connection, project: str, condition: str, limit: int) -> list[NoteRow]:
-    where = select.filter_for(Query(project=project))
+    where = select.build_filter(Query(project=project))
     return db.execute(
         f"""SELECT id, path, hash FROM notes n WHERE {condition} AND {where.sql}
             ORDER BY {select.SORTS["updated"]} LIMIT {limit}""",
@@ -46,4 +46,4 @@ def read_ending(db: Connection, rowid: int, max_chars: int) -> str:
 def read_title_and_text(db: Connection, path: str) -> tuple[str, ...]:
     """Return the title and the whole text of a note, or an empty tuple if it is not indexed."""
     sql = "SELECT title, text FROM notes JOIN texts USING (id) WHERE id = ?"
-    return db.execute(sql, (select.number_at(db, path),)).fetchone() or ()
+    return db.execute(sql, (select.find_rowid(db, path),)).fetchone() or ()

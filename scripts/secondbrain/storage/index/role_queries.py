@@ -21,13 +21,13 @@ def _fetch_paths(
 
 def paths_with_role(db: sqlite3.Connection, role: str, query: Query, limit: int = -1) -> list[str]:
     """Return the paths of the tool notes, or of the workflow notes, that the query selects."""
-    where = select.filter_for(query, equipment=True)
+    where = select.build_filter(query, equipment=True)
     where.values["role"] = role
     test = "id IN (SELECT note FROM marks WHERE key = 'equipment' AND value = :role)"
     return [*_fetch_paths(db, where, test, "path", limit).values()]
 
 
-def paths_with_role_as_last_seen(index: str, role: str, limit: int) -> list[str]:
+def paths_with_role_without_refresh(index: str, role: str, limit: int) -> list[str]:
     """Return the paths of tools or workflows without waiting for or refreshing the index.
 
     An unreadable one gives none.
@@ -46,7 +46,7 @@ def all_paths_with_role(db: sqlite3.Connection, role: str) -> list[str]:
     return [path for (path,) in db.execute(sql, (role,))]
 
 
-def claiming(db: sqlite3.Connection, attachment: str) -> dict[str, bool]:
+def find_attachment_owners(db: sqlite3.Connection, attachment: str) -> dict[str, bool]:
     """Return the path of each note that claims this attachment, and whether it is private.
 
     Hidden and deleted notes count.
@@ -55,15 +55,15 @@ def claiming(db: sqlite3.Connection, attachment: str) -> dict[str, bool]:
     return {path: bool(private) for path, private in db.execute(sql, (attachment,))}
 
 
-def with_work(db: sqlite3.Connection, query: Query, limit: int) -> dict[int, str]:
+def find_open_work(db: sqlite3.Connection, query: Query, limit: int) -> dict[int, str]:
     """Return the paths, by rowid, of the notes that have an open task or a due date, the latest first."""
     test = "id IN (SELECT note FROM marks WHERE key IN ('tasks', 'due'))"
-    return _fetch_paths(db, select.filter_for(query), test, select.SORTS["updated"], limit)
+    return _fetch_paths(db, select.build_filter(query), test, select.SORTS["updated"], limit)
 
 
-def most_learned(db: sqlite3.Connection, query: Query, limit: int) -> dict[int, str]:
+def find_most_learned(db: sqlite3.Connection, query: Query, limit: int) -> dict[int, str]:
     """Return the paths, by rowid, of the notes that were learned again most often, and then of the latest."""
-    where, latest = select.filter_for(query), select.SORTS["updated"]
+    where, latest = select.build_filter(query), select.SORTS["updated"]
     times = "(SELECT value FROM marks WHERE note = n.id AND +key = 'learned')"
     relearned = _fetch_paths(
         db, where, "id IN (SELECT note FROM marks WHERE key = 'learned')", f"{times} DESC, {latest}", limit
@@ -72,15 +72,15 @@ def most_learned(db: sqlite3.Connection, query: Query, limit: int) -> dict[int, 
     return dict(list(found.items())[:limit])
 
 
-def titled(db: sqlite3.Connection, query: Query, title: str) -> list[str]:
+def find_paths_by_title(db: sqlite3.Connection, query: Query, title: str) -> list[str]:
     """Return the paths of the selected notes that have this title, ignoring case."""
-    where = select.filter_for(query)
+    where = select.build_filter(query)
     where.values["title"] = fold(title)
     return [*_fetch_paths(db, where, "fold(title) = :title", "path").values()]
 
 
-def openings(db: sqlite3.Connection, query: Query, limit: int) -> list[tuple[str, str]]:
+def read_openings(db: sqlite3.Connection, query: Query, limit: int) -> list[tuple[str, str]]:
     """Return the path and the start of the body of each of the latest notes, sorted by path."""
-    latest = _fetch_paths(db, select.filter_for(query), "1", select.SORTS["updated"], limit)
-    sql = f"SELECT id, substr(text, body_at + 1, 2000) FROM texts WHERE id IN ({select.number_list(latest)})"
+    latest = _fetch_paths(db, select.build_filter(query), "1", select.SORTS["updated"], limit)
+    sql = f"SELECT id, substr(text, body_at + 1, 2000) FROM texts WHERE id IN ({select.format_rowids(latest)})"
     return sorted((latest[rowid], text) for rowid, text in db.execute(sql))

@@ -16,7 +16,7 @@ from secondbrain.storage.okf import links, markdown, roles
 from secondbrain.storage.okf.document import UNVERIFIED, Document
 from secondbrain.storage.okf.resolve import link_key, names_of
 from secondbrain.storage.okf.values import field_of, text_of, texts_in
-from secondbrain.storage.okf.visible_text import Readable, readable
+from secondbrain.storage.okf.visible_text import VisibleText, split_visible_text
 
 from . import schema, words
 
@@ -48,7 +48,7 @@ _MARKED_KEYS = frozenset(
 )
 
 
-def kind_of(document: Document) -> int:
+def classify_file(document: Document) -> int:
     """Classify a file by its path and content as a NOTE, a LISTING, PARKED or TRASHED."""
     if layout.is_trashed(document.path):
         return schema.TRASHED
@@ -67,7 +67,7 @@ def make_path_marks(conventions: Conventions, path: str) -> Iterator[tuple[str, 
 
 def make_word_row(rowid: int, names: str, labels: str, headings: str, text: str, asides: str) -> Row:
     """Return the row to give FTS5 for a row of the table `texts`."""
-    return (rowid, *map(words.searchable, (names, labels, headings, f"{text}\n{asides}" if asides else text)))
+    return (rowid, *map(words.make_searchable, (names, labels, headings, f"{text}\n{asides}" if asides else text)))
 
 
 class Rows:
@@ -84,7 +84,7 @@ class Rows:
 
     def add(self, rowid: int, document: Document) -> None:
         """Add all the rows of one file."""
-        kind = kind_of(document)
+        kind = classify_file(document)
         path, title, tags, aliases = document.path, document.title, document.tags, document.aliases
         conventions = self._bundle.conventions
         if kind == schema.PARKED and (original := layout.original_of(document.stored.path)):
@@ -146,7 +146,7 @@ def _make_texts(
     head = _read_frontmatter(document)
     shown, asides = _read_body(document, is_tool=is_tool)
     body = words.tidy(shown)
-    headings = _find_headings(body, document.prose if body == document.body else markdown.without_code(body))
+    headings = _find_headings(body, document.prose if body == document.body else markdown.blank_out_code(body))
     outline = " ".join([str(heading.start) for heading in headings])
     searched = [
         words.tidy("\n".join(names)),
@@ -158,18 +158,18 @@ def _make_texts(
     return len(head), outline, searched
 
 
-def _read_body(document: Document, *, is_tool: bool) -> Readable:
+def _read_body(document: Document, *, is_tool: bool) -> VisibleText:
     """Split the body into the text that a reader sees, and asides such as comments."""
     if is_tool:  # leave out the code: every schema says "type" and "string", and the frontmatter tells tools apart
-        return Readable(document.prose.replace(_CODE, ""), "")
+        return VisibleText(document.prose.replace(_CODE, ""), "")
     if document.is_ours and document.type == "Conversation":  # all of it was said, and a stray `%%` hides nothing
-        return Readable(document.body, "")
-    return readable(document.body, document.prose, is_drawing="excalidraw-plugin" in document.fields)
+        return VisibleText(document.body, "")
+    return split_visible_text(document.body, document.prose, is_drawing="excalidraw-plugin" in document.fields)
 
 
 def _find_headings(body: str, prose: str) -> list[markdown.Heading]:
     """Return the headings to index. Past the limit, the rest of the text lies under one heading with no title."""
-    found = list(islice(markdown.each_heading(body, prose), limits.INDEXED_OF_A_KIND + 1))
+    found = list(islice(markdown.iter_headings(body, prose), limits.INDEXED_OF_A_KIND + 1))
     if len(found) > limits.INDEXED_OF_A_KIND:
         found[-1] = found[-1]._replace(title="")
     return found
@@ -195,7 +195,7 @@ def _make_role_marks(document: Document, role: str | None) -> Iterator[tuple[str
         yield "conflict", ""
     if roles.has_open_task(document):
         yield "tasks", ""
-    if (times := roles.times_learned(document)) > 1:
+    if (times := roles.count_times_learned(document)) > 1:
         yield "learned", times
 
 

@@ -12,7 +12,7 @@ from . import words
 _MAX_WORDS = 100
 
 
-def ranked(texts: Sequence[tuple[str, str]], question: str, ignoring: Collection[str]) -> list[int]:
+def rank_texts(texts: Sequence[tuple[str, str]], question: str, ignoring: Collection[str]) -> list[int]:
     """Return the positions of the (title, text) pairs that hold a word of `question`, the best first."""
     query_words = [word for word in re.findall(r"[^\W_]+", _to_searchable(question).lower()) if word not in ignoring]
     if not query_words:
@@ -26,4 +26,4 @@ def ranked(texts: Sequence[tuple[str, str]], question: str, ignoring: Collection
 
 
 def _to_searchable(text: str) -> str:
-    return words.searchable(words.tidy(text))
+    return words.make_searchable(words.tidy(text))

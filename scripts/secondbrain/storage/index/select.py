@@ -58,7 +58,7 @@ def _at_or_below_sql(column: str, name: str) -> str:
     )
 
 
-def filter_for(query: Query, kind: int = schema.NOTE, *, equipment: bool = False, excluded: bool = False) -> Filter:
+def build_filter(query: Query, kind: int = schema.NOTE, *, equipment: bool = False, excluded: bool = False) -> Filter:
     """Build the SQL condition for a query's filters.
 
     Tools and workflows pass only if a type is asked for, or with `equipment`. Notes that the vault excludes pass along
@@ -101,11 +101,11 @@ def _project_sql(project: str, values: dict[str, Any]) -> str:
     return _marked_sql("project", f"value IN ({', '.join(f':{key}' for key in names)})")
 
 
-def by_project(db: Connection, rowids: Iterable[int], project: str) -> tuple[set[int], set[int]]:
+def split_by_project(db: Connection, rowids: Iterable[int], project: str) -> tuple[set[int], set[int]]:
     """Of these notes, return those that belong to the project, and those that belong to none."""
     among = set(rowids)
     values: dict[str, Any] = {}
-    within = f" AND note IN ({number_list(among)})"
+    within = f" AND note IN ({format_rowids(among)})"
     own = db.execute(_project_sql(project, values) + within, values) if project else ()
     in_project = {rowid for (rowid,) in own}
     in_any_project = {rowid for (rowid,) in db.execute(_marked_sql("project") + within)}
@@ -134,21 +134,21 @@ _FILTER_SQL = {
 }
 
 
-def number_list(rowids: Iterable[int]) -> str:
+def format_rowids(rowids: Iterable[int]) -> str:
     """Format rowids for `IN (...)`. They are safe to inline, and may be more than SQLite takes as parameters."""
     return ",".join(map("{:d}".format, rowids))
 
 
-def passing(db: Connection, rowids: Iterable[int], where: Filter) -> dict[int, str]:
+def keep_passing(db: Connection, rowids: Iterable[int], where: Filter) -> dict[int, str]:
     """Return the paths, by rowid, of those notes that pass the filter."""
-    sql = f"SELECT id, path FROM notes n WHERE id IN ({number_list(rowids)}) AND {where.sql}"
+    sql = f"SELECT id, path FROM notes n WHERE id IN ({format_rowids(rowids)}) AND {where.sql}"
     return dict(db.execute(sql, where.values))
 
 
-def listing(db: Connection, query: Query, sort: str, *, deleted: bool) -> Page[Hit]:
+def list_notes(db: Connection, query: Query, sort: str, *, deleted: bool) -> Page[Hit]:
     """Return one page of the notes that a query selects. With `deleted`, list the trash instead."""
     kind = schema.TRASHED if deleted else schema.NOTE
-    where, window = filter_for(query, kind), query.window(50)
+    where, window = build_filter(query, kind), query.window(50)
     narrowed = f"n.kind = {kind} AND " if deleted else ""
     rows = db.execute(
         f"SELECT id FROM notes n WHERE {narrowed}{where.sql} ORDER BY {SORTS[sort]} LIMIT :count OFFSET :offset",
@@ -156,22 +156,26 @@ def listing(db: Connection, query: Query, sort: str, *, deleted: bool) -> Page[H
     )
     rowids = [rowid for (rowid,) in rows]
     shown = rowids[: window.stop - window.start]
-    return Page(hits(db, shown), window.stop if len(rowids) > len(shown) else None, left_out(db, query, kind))
+    return Page(
+        read_hits(db, shown),
+        window.stop if len(rowids) > len(shown) else None,
+        warn_of_private_matches(db, query, kind),
+    )
 
 
-def left_out(db: Connection, query: Query, kind: int = schema.NOTE, having: str = "1") -> list[str]:
+def warn_of_private_matches(db: Connection, query: Query, kind: int = schema.NOTE, having: str = "1") -> list[str]:
     """Return a warning that counts the notes which the query hides only because they are private.
 
     Only notes that pass the SQL test `having` are counted.
     """
     if query.private:
         return []
-    where = filter_for(query._replace(private=True), kind)
+    where = build_filter(query._replace(private=True), kind)
     sql = f"SELECT count(*) FROM notes n WHERE n.kind = {kind} AND n.private = 1 AND {having} AND {where.sql}"
-    return hidden_private(db.execute(sql, where.values).fetchone()[0])
+    return describe_hidden_private(db.execute(sql, where.values).fetchone()[0])
 
 
-def hidden_private(count: int) -> list[str]:
+def describe_hidden_private(count: int) -> list[str]:
     """Return a warning that `count` private notes matched, if any did."""
     if not count:
         return []
@@ -179,9 +183,9 @@ def hidden_private(count: int) -> list[str]:
     return [f"{counted(count, 'private note')} also matched. Add {option('private')} to see {them}."]
 
 
-def flags(db: Connection, rowids: Sequence[int]) -> dict[int, list[str]]:
+def read_flags(db: Connection, rowids: Sequence[int]) -> dict[int, list[str]]:
     """Return the flags of each note by its rowid, such as stale, superseded, conflict or private."""
-    among = number_list(rowids)
+    among = format_rowids(rowids)
     rows = db.execute(
         f"""WITH ended (note) AS ({ENDED})
         SELECT note, 'stale' FROM marks
@@ -203,25 +207,25 @@ def flags(db: Connection, rowids: Sequence[int]) -> dict[int, list[str]]:
     return found
 
 
-def trust_flags(db: Connection, rowids: Sequence[int], at: str | None) -> list[tuple[int, str]]:
+def read_trust_flags(db: Connection, rowids: Sequence[int], at: str | None) -> list[tuple[int, str]]:
     """Return (rowid, flag) for each flag that makes one of these notes more or less trusted at the time `at`."""
     return db.execute(
-        f"""SELECT note, key FROM marks WHERE note IN ({number_list(rowids)}) AND (
+        f"""SELECT note, key FROM marks WHERE note IN ({format_rowids(rowids)}) AND (
                 +key IN ('deprecated', 'human-reviewed', 'machine-confirmed')
                 OR (+key = 'stale_after' AND {_VALUE_TIME} <= julianday(?)))""",
         (at or clock.now(),),
     ).fetchall()
 
 
-def hits(db: Connection, rowids: Sequence[int]) -> list[Hit]:
+def read_hits(db: Connection, rowids: Sequence[int]) -> list[Hit]:
     """Return a hit for each of these notes, in this order, with the note's opening as its snippet."""
-    flagged = flags(db, rowids)
+    flagged = read_flags(db, rowids)
     found = {}
     for rowid, path, uid, title, kind, collection, tags, created, updated, project, head, body in db.execute(
         f"""SELECT id, path, uid, title, type, collection, tags, created, updated,
                    (SELECT min(value) FROM marks WHERE note = id AND key = 'project_name'),
                    substr(text, 1, min(body_at, 1000)), substr(text, body_at + 1, 1000)
-            FROM notes JOIN texts USING (id) WHERE id IN ({number_list(rowids)})"""
+            FROM notes JOIN texts USING (id) WHERE id IN ({format_rowids(rowids)})"""
     ):
         opening = " ".join(body.split() or head.split())
         if len(opening) > SNIPPET_CHARACTERS:
@@ -243,7 +247,7 @@ def hits(db: Connection, rowids: Sequence[int]) -> list[Hit]:
     return [found[rowid] for rowid in rowids]
 
 
-def envelopes_at(db: Connection, path: str) -> list[str]:
+def find_envelopes(db: Connection, path: str) -> list[str]:
     """Return the files of the encrypted notes that have this path.
 
     There may be several, as a device with no key cannot keep two from sharing a path.
@@ -257,20 +261,20 @@ def _find_rowid_in_file(db: Connection, file: str) -> int | None:
     return int(row[0]) if row and row[0] else None
 
 
-def file_of(db: Connection, path: str) -> str:
+def find_file(db: Connection, path: str) -> str:
     """Return the file that holds the note at `path`: that path itself, or an envelope."""
     if _find_rowid_in_file(db, path):
         return path
-    envelopes = envelopes_at(db, path)
+    envelopes = find_envelopes(db, path)
     return envelopes[0] if envelopes else path
 
 
-def number_at(db: Connection, path: str) -> int | None:
+def find_rowid(db: Connection, path: str) -> int | None:
     """Return the rowid of the note at `path`, or None."""
-    return _find_rowid_in_file(db, file_of(db, path))
+    return _find_rowid_in_file(db, find_file(db, path))
 
 
-def file_warnings(db: Connection, about: Iterable[str] | None, *, private: bool = False) -> list[str]:
+def list_file_warnings(db: Connection, about: Iterable[str] | None, *, private: bool = False) -> list[str]:
     """Return a warning for each file that was skipped, and for each flawed file in `about`. None means all files."""
     paths = None if about is None else set(about)
     lines, locked = [], []

@@ -14,5 +14,5 @@ def list_private_notes(db: sqlite3.Connection) -> list[tuple[str, str]]:
 
 def is_private(db: sqlite3.Connection, path: str) -> bool:
     """Return True if the note at this path is private."""
-    rowid = select.number_at(db, path)
+    rowid = select.find_rowid(db, path)
     return bool(db.execute("SELECT 1 FROM notes WHERE id = ? AND private", (rowid,)).fetchone())

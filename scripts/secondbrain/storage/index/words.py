@@ -50,12 +50,12 @@ def tidy(text: str) -> str:
     return _TIDY.apply("".join([unicodedata.normalize("NFC", piece) for piece in pieces]))
 
 
-def split_humps(word: str) -> list[str]:
+def split_camel_case(word: str) -> list[str]:
     """Split a camelCase word into its parts."""
     return re.sub(_HUMP, r" \g<0>", word).split()
 
 
-def symbol_word(letters: str, ending: str) -> str:
+def make_symbol_word(letters: str, ending: str) -> str:
     """Return the word that stands for `C++` or `F#`, which FTS5 would cut down to one letter."""
     return f"{letters.lower()}\u00b7{'p' if ending == '++' else 's'}"
 
@@ -71,33 +71,35 @@ def _split_into_pairs(run: re.Match[str]) -> str:
     return f" {' '.join(map(str.__add__, text, text[1:] + ' '))}"
 
 
-def with_pairs(text: str) -> str:
+def split_unspaced(text: str) -> str:
     """Split the text of scripts without spaces into overlapping pairs of characters, which serve as its words."""
     if text.isascii() or max(text) < "\u0e00":
         return text
     return re.sub(f"[{''.join(map('-'.join, _UNSPACED))}]+", _split_into_pairs, text)
 
 
-def searchable(tidied: str) -> str:
+def make_searchable(tidied: str) -> str:
     """Return the text to give FTS5: folded, then its second spellings, its camelCase words in parts, and each `C++`."""
     if tidied.isascii():
         text, extra = tidied, []
     else:
-        text = folding.in_one_kana(folding.plain(tidied))
-        extra = [*map(folding.spelt_out, folding.words_of_two_spellings(tidied))]
+        text = folding.to_hiragana(folding.fold_letters(tidied))
+        extra = [*map(folding.spell_out, folding.find_words_with_two_spellings(tidied))]
     if "++" in text or "#" in text:
-        extra += [symbol_word(word_before(text, end.start()), end[0]) for end in re.finditer(SYMBOL_ENDING, text)]
+        extra += [
+            make_symbol_word(find_word_before(text, end.start()), end[0]) for end in re.finditer(SYMBOL_ENDING, text)
+        ]
     if text and not text.islower() and (humped := " ".join(_find_camel_case_words(text))):
         extra.append(re.sub(f"(?={_HUMP})", " ", humped))
-    return " ".join([with_pairs(text), *extra]) if extra else with_pairs(text)
+    return " ".join([split_unspaced(text), *extra]) if extra else split_unspaced(text)
 
 
 def _find_camel_case_words(text: str) -> Iterator[str]:
     for rest in re.finditer(f"{_HUMP}[A-Za-z0-9]*", text):
-        yield word_before(text, rest.start()) + rest[0]
+        yield find_word_before(text, rest.start()) + rest[0]
 
 
-def word_before(text: str, end: int) -> str:
+def find_word_before(text: str, end: int) -> str:
     """Return the run of ASCII letters and digits that ends at `end`."""
     start = end
     while start and text[start - 1].isalnum() and text[start - 1].isascii():

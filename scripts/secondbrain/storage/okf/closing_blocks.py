@@ -38,7 +38,7 @@ def find_blocks(text: str, *, keeps_rule: bool = False) -> list[ClosingBlock]:
     """List the blocks anywhere in `text`, in order. Horizontal rules are included only with `keeps_rule`."""
     if not (keeps_rule or any(sign in text for sign in ("%%", "<!--", "]:", "# Drawing"))):
         return []
-    prose = markdown.without_code(text)
+    prose = markdown.blank_out_code(text)
     found = [*_find_plugin_data(prose), *_find_comments(text, prose), *_find_definitions(text, prose)]
     if keeps_rule:
         found += _find_rules(prose)
@@ -64,7 +64,9 @@ def select_closing(text: str, blocks: list[ClosingBlock]) -> list[ClosingBlock]:
 
 def find_used_labels(text: str) -> set[str]:
     """Return the labels of the footnotes and reference links in `text`. Other bracketed text is included too."""
-    return {_normalize_label(name) for name in re.findall(r"\[([^\[\]]{1,999})\](?![(:])", markdown.without_code(text))}
+    return {
+        _normalize_label(name) for name in re.findall(r"\[([^\[\]]{1,999})\](?![(:])", markdown.blank_out_code(text))
+    }
 
 
 def _normalize_label(written: str) -> str:

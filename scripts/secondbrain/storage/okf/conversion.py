@@ -27,7 +27,7 @@ def find_codec(label: str) -> str | None:
     return None if name in _NOT_CHARSETS else _EXTENDED.get(name, name)
 
 
-def checked_codec(label: str) -> str:
+def require_codec(label: str) -> str:
     """Return the codec for an encoding that the user gave, or an empty string if they gave none."""
     if not label:
         return ""

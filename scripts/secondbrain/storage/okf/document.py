@@ -17,7 +17,7 @@ from secondbrain.core.query import AFFECT_RANGES
 
 from . import frontmatter, links, markdown, privacy, properties
 from .text import Text
-from .values import Value, field_of, is_set, items_of, text_of, texts_in, typed
+from .values import Value, field_of, is_set, items_of, text_of, texts_in, to_json_value
 
 DEFAULT_TYPE = "Note"
 UNVERIFIED = "unverified"
@@ -30,7 +30,7 @@ _DAY_BEFORE_YEAR = r"(?:[A-Za-z]+,? )?(?:\d\d?[-.]\d\d?[-.]|\d\d?\w{0,2} [A-Za-z
 _DAY_SECONDS = 24 * 3600
 
 
-def derived_id(path: str, attempt: int = 0) -> str:
+def derive_id(path: str, attempt: int = 0) -> str:
     """Derive an id from `path` for a note that has none, so that every device gives it the same id.
 
     The id is shorter than a random one, so the two are never confused. That matters because anyone who sees a derived
@@ -64,9 +64,9 @@ class Document:
         self.frontmatter = frontmatter.parse(self.text.plain)
         self.fields: dict[str, Value] = {entry[0]: entry[1] for entry in self.frontmatter.entries}
         self.body = self.text.plain[self.frontmatter.body_start :]
-        self.prose = markdown.without_code(self.body)
+        self.prose = markdown.blank_out_code(self.body)
         self.page_properties = properties.read_page_properties(self.body)
-        self.inline_tags = markdown.inline_tags(self.prose) + properties.find_tags(self.prose)
+        self.inline_tags = markdown.find_inline_tags(self.prose) + properties.find_tags(self.prose)
 
     def field(self, key: str) -> str:
         """Return a scalar frontmatter value as it was written, on one line. Return "" if there is none."""
@@ -113,7 +113,7 @@ class Document:
         maximum = limits.INDEXED_OF_A_KIND
         if len(self.body) <= maximum:
             return
-        for noun, found in (("links", links.each_link(self.body, self.prose)), ("tags", self.inline_tags)):
+        for noun, found in (("links", links.iter_links(self.body, self.prose)), ("tags", self.inline_tags)):
             if any(islice(found, maximum, None)):
                 yield f"has over the limit of {maximum:,} {noun}, so the rest count only as text; split it"
 
@@ -292,14 +292,14 @@ class Document:
     def sources(self) -> list[dict[str, Any]]:
         if "sources" in self.fields:
             return [
-                typed(item) if isinstance(item, dict) else {"resource": " ".join(texts_in(item))}
+                to_json_value(item) if isinstance(item, dict) else {"resource": " ".join(texts_in(item))}
                 for item in items_of(self.fields["sources"])
             ]
         return self._read_citations() if "Citations" in self.prose and not self.is_ours else []
 
     def _read_citations(self) -> list[dict[str, Any]]:
         """Read the sources under a final "Citations" heading, where OKF 0.1 lists them."""
-        last = [*deque(markdown.each_heading(self.body, self.prose), maxlen=1)]
+        last = [*deque(markdown.iter_headings(self.body, self.prose), maxlen=1)]
         if not last or last[0].title != "Citations":
             return []
         found = []
@@ -315,8 +315,8 @@ class Document:
         head = self.text.plain[: self.frontmatter.end]
         if "[[" in head or "](" in head or ".m" in head.lower() or links.RELATIONS in head or links.SUPERSEDES in head:
             last = {entry.key: entry for entry in self.frontmatter.entries}  # the last copy of a repeated key wins
-            found = [link for entry in last.values() for link in links.entry_links(entry)]
-        return [*found, *islice(links.each_link(self.body, self.prose), limits.INDEXED_OF_A_KIND)]
+            found = [link for entry in last.values() for link in links.list_entry_links(entry)]
+        return [*found, *islice(links.iter_links(self.body, self.prose), limits.INDEXED_OF_A_KIND)]
 
     @property
     def content_span(self) -> tuple[int, int]:

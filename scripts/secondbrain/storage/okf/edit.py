@@ -12,15 +12,15 @@ from secondbrain.core.errors import InvalidError, LimitError, RefusedError
 from . import frontmatter, markdown, yaml_writer
 from .document import Document
 from .privacy import is_in_private_folder
-from .text import Splice, Text, plain_line_ends
-from .values import Value, typed
+from .text import Splice, Text, normalize_line_ends
+from .values import Value, to_json_value
 
 _LINE = r".*\n|.+"
 
 
 def new_document(path: str, fields: Mapping[str, Any], content: str, now: float) -> Document:
     """Build a note from its frontmatter and content. Fields whose value is None are left out."""
-    head = "".join(yaml_writer.entry(key, value) for key, value in fields.items() if value is not None)
+    head = "".join(yaml_writer.format_entry(key, value) for key, value in fields.items() if value is not None)
     text = f"---\n{head}---\n"
     if content:
         text += f"\n{content}\n"
@@ -34,18 +34,18 @@ def _parse_edited(path: str, data: bytes, modified: float) -> Document:
         raise type(error)(f"Nothing was written: the note {error}.") from None
 
 
-def spliced(document: Document, splices: Iterable[Splice]) -> Document:
+def apply_splices(document: Document, splices: Iterable[Splice]) -> Document:
     """Apply splices, which must not overlap, to the note's text."""
     return _parse_edited(document.path, document.text.splice(splices), document.modified)
 
 
-def moved(document: Document, path: str) -> Document:
+def move_document(document: Document, path: str) -> Document:
     """Return the note at another path. If only its old folder made it private, it gains a private mark."""
     note = Document(path, document.data, document.modified)
     if is_in_private_folder(document.path) and not note.is_private:
-        from .merge import as_private
+        from .merge import mark_as_private
 
-        return as_private(note)
+        return mark_as_private(note)
     return note
 
 
@@ -60,7 +60,7 @@ def with_fields(document: Document, changes: Mapping[str, Any]) -> Document:
         wanted = None if value is None else _read_back(key, value)
         if _is_same(document.fields.get(key), wanted):
             continue
-        edited = spliced(document, plan_key_edit(document, key, value))
+        edited = apply_splices(document, plan_key_edit(document, key, value))
         expected = {name: item for name, item in (document.fields | {key: wanted}).items() if item is not None}
         is_unclosed = document.frontmatter.problem == frontmatter.UNCLOSED
         if is_unclosed or edited.fields != expected or edited.body != document.body:
@@ -74,7 +74,7 @@ def with_fields(document: Document, changes: Mapping[str, Any]) -> Document:
 
 def _read_back(key: str, value: Any) -> Value:
     """Return `value` as it would be read after being written under `key`."""
-    entries, _ = frontmatter.read_entries(yaml_writer.entry(key, value))
+    entries, _ = frontmatter.read_entries(yaml_writer.format_entry(key, value))
     return entries[0].value
 
 
@@ -83,7 +83,9 @@ def _is_same(old: Value | None, new: Value | None) -> bool:
 
     The scalars `7` and `"7"` differ. In a collection only the text counts, so that its quoting is left as it is.
     """
-    return old == new and not (isinstance(old, str) and isinstance(new, str) and typed(old) != typed(new))
+    return old == new and not (
+        isinstance(old, str) and isinstance(new, str) and to_json_value(old) != to_json_value(new)
+    )
 
 
 def _find_section_content(document: Document, section: str) -> tuple[int, int]:
@@ -91,7 +93,7 @@ def _find_section_content(document: Document, section: str) -> tuple[int, int]:
 
     An empty section gives an empty span at the end of the heading.
     """
-    start, end = markdown.section(document.body, section)
+    start, end = markdown.find_section(document.body, section)
     inner = document.body[start:end]
     offset = document.frontmatter.body_start + start
     if not inner.strip():
@@ -110,12 +112,12 @@ def _is_lane(document: Document, end: int) -> bool:
     return is_board and bool(document.text.plain[end:].strip())
 
 
-def section_span(document: Document, section: str) -> tuple[int, int]:
+def find_section_span(document: Document, section: str) -> tuple[int, int]:
     """Return the span of the content under a heading, without any plugin data that ends it."""
-    from .sections import prose_end
+    from .sections import find_prose_end
 
     start, end = _find_section_content(document, section)
-    return start, start + prose_end(document.text.plain[start:end], keeps_rule=_is_lane(document, end))
+    return start, start + find_prose_end(document.text.plain[start:end], keeps_rule=_is_lane(document, end))
 
 
 def _replace_section(document: Document, content: str, section: str) -> Document:
@@ -123,11 +125,11 @@ def _replace_section(document: Document, content: str, section: str) -> Document
 
     text = document.text.plain
     start, end = _find_section_content(document, section)
-    content = sections.fit_section(plain_line_ends(content).strip("\n"), document.body, section, document.title)
+    content = sections.fit_section(normalize_line_ends(content).strip("\n"), document.body, section, document.title)
     elsewhere = f"{text[document.frontmatter.body_start : start]}\n{text[end:]}"
-    content = sections.replacement(text[start:end], content, elsewhere, keeps_rule=_is_lane(document, end))
+    content = sections.build_replacement(text[start:end], content, elsewhere, keeps_rule=_is_lane(document, end))
     lead = "\n\n" if start == end and content.strip() else ""
-    return spliced(document, _narrow_splice(text, Splice(start, end, lead + content)))
+    return apply_splices(document, _narrow_splice(text, Splice(start, end, lead + content)))
 
 
 def with_content(document: Document, content: str, section: str | None = None) -> Document:
@@ -146,12 +148,12 @@ def with_content(document: Document, content: str, section: str | None = None) -
         lead = "\n" if text.endswith("\n", 0, start) else "\n\n"
     if end == len(text) and content and (start == end or content.endswith(("\n", "\r"))):
         content += "\n"  # reading drops the last line end
-    return spliced(document, _narrow_splice(text, Splice(start, end, lead + content)))
+    return apply_splices(document, _narrow_splice(text, Splice(start, end, lead + content)))
 
 
 def with_text(document: Document, text: str) -> Document:
     """Replace the text of the whole file, keeping its encoding and line ends."""
-    return spliced(document, _narrow_splice(document.text.plain, Splice(0, len(document.text.plain), text)))
+    return apply_splices(document, _narrow_splice(document.text.plain, Splice(0, len(document.text.plain), text)))
 
 
 def _narrow_splice(text: str, splice: Splice) -> list[Splice]:
@@ -175,7 +177,7 @@ def _narrow_splice(text: str, splice: Splice) -> list[Splice]:
     return splices
 
 
-def appended(document: Document, content: str, section: str | None = None) -> Document:
+def append_content(document: Document, content: str, section: str | None = None) -> Document:
     """Add a paragraph, or one more line to the list or table that the text ends in. Closing blocks stay last."""
     from . import sections
 
@@ -187,16 +189,16 @@ def appended(document: Document, content: str, section: str | None = None) -> Do
         addition = sections.drop_title(addition, document.title)
     else:
         start, end = _find_section_content(document, section)
-        addition = sections.fit_section(plain_line_ends(addition), document.body, section, document.title)
+        addition = sections.fit_section(normalize_line_ends(addition), document.body, section, document.title)
     old = text[start:end]
     length, addition = sections.place_addition(old, addition, document.body, keeps_rule=_is_lane(document, end))
     if not addition:
         return document
     if old.strip() and not length:  # there is nothing but closing blocks
-        return spliced(document, [Splice(start, start, addition + "\n\n")])
+        return apply_splices(document, [Splice(start, start, addition + "\n\n")])
     end = start + length
     last_line = text[text.rfind("\n", 0, end) + 1 : end]
     gap = "\n" if markdown.is_continuation(last_line, addition) else "\n\n"
     if end < len(text):  # insert after the existing line end, as the file may mix LF and CRLF
-        return spliced(document, [Splice(end + 1, end + 1, gap[1:] + addition + "\n")])
-    return spliced(document, [Splice(end, end, gap + addition + "\n")])
+        return apply_splices(document, [Splice(end + 1, end + 1, gap[1:] + addition + "\n")])
+    return apply_splices(document, [Splice(end, end, gap + addition + "\n")])

@@ -8,7 +8,7 @@ import re
 from secondbrain.core.named_tuple import NamedTuple
 
 from . import frontmatter
-from .text import plain_line_ends
+from .text import normalize_line_ends
 from .values import field_of, text_of
 
 KEY = "sb_encryption"
@@ -51,7 +51,7 @@ def parse(data: bytes) -> Envelope | None:
     """
     if not has_marker(data) or not data.removeprefix(b"\xef\xbb\xbf").isascii():
         return None
-    text = plain_line_ends(data.decode("utf-8-sig"))
+    text = normalize_line_ends(data.decode("utf-8-sig"))
     head = frontmatter.parse(text[:_HEAD_BYTES])
     fields = {entry.key: entry.value for entry in head.entries}
     token = text[head.body_start :].strip()

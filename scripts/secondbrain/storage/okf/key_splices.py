@@ -24,7 +24,7 @@ def plan_key_edit(document: Document, key: str, value: Any) -> list[Splice]:
         return [Splice(entry.start, entry.end, "") for entry in entries]
     if entries:
         return _replace_value(text, entries[-1], value)
-    lines = yaml_writer.entry(key, value)
+    lines = yaml_writer.format_entry(key, value)
     if not block.body_start:
         return [Splice(0, 0, f"---\n{lines}---\n")]
     margin = _get_margin(text[block.entries[0].start :]) if block.entries else ""
@@ -45,7 +45,7 @@ def _replace_value(text: str, entry: FrontmatterEntry, value: Any) -> list[Splic
 
     margin = _get_margin(text[entry.start : entry.end])
     reader = YamlReader(text[: entry.end], entry.start + len(margin))
-    new_entry = yaml_writer.entry(entry.key, value)
+    new_entry = yaml_writer.format_entry(entry.key, value)
     if entry.opaque or reader.key() is None:
         return [Splice(entry.start, entry.end, _indent(new_entry, margin))]
     after_key = reader.at

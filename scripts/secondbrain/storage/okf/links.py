@@ -34,13 +34,13 @@ class NoteLink(NamedTuple):
     strength: float | None = None
 
 
-def links_in(text: str, prose: str, relation: str = "") -> list[NoteLink]:
+def list_links_in(text: str, prose: str, relation: str = "") -> list[NoteLink]:
     """List the links in `text`. `prose` is the same text with its code blanked out."""
-    return list(each_link(text, prose, relation))
+    return list(iter_links(text, prose, relation))
 
 
-def each_link(text: str, prose: str, relation: str = "") -> Iterator[NoteLink]:
-    """Yield the links that `links_in` lists, one at a time, as a note may have millions."""
+def iter_links(text: str, prose: str, relation: str = "") -> Iterator[NoteLink]:
+    """Yield the links that `list_links_in` lists, one at a time, as a note may have millions."""
     for match in _WIKILINK.finditer(prose):
         start, end = match.span(1)
         written = text[start:end]
@@ -85,7 +85,7 @@ def _unquote(target: str) -> str:
     )
 
 
-def entry_links(entry: FrontmatterEntry) -> list[NoteLink]:
+def list_entry_links(entry: FrontmatterEntry) -> list[NoteLink]:
     """List the links under one frontmatter key. The key names the relation."""
     found: list[NoteLink] = []
 
@@ -111,10 +111,10 @@ def _map_value(value: Value, key: str, relation: str, change: Callable[[str, lis
     if isinstance(value, list):
         if name := _read_bare_wikilink(value):
             wikilink = f"[[{name}]]"
-            changed = change(wikilink, links_in(wikilink, wikilink, relation))
+            changed = change(wikilink, list_links_in(wikilink, wikilink, relation))
             return [[changed[2:-2]]]
         return [_map_value(item, key, relation, change) for item in value]
-    links = links_in(value, value, relation) if "[" in value else []
+    links = list_links_in(value, value, relation) if "[" in value else []
     if not links and key == SUPERSEDES and text_of(value):
         links = [NoteLink(str(value), PATH, relation, 0, len(value), id=str(value))]
     elif not links and key in _PATH_KEYS and value.lower().endswith(NOTE_SUFFIXES) and not is_url(value):
@@ -133,20 +133,20 @@ def _read_relation_target(item: Value) -> str:
     return f"[[{_read_bare_wikilink(to)}]]" if isinstance(to, list) else text_of(to)
 
 
-def relation_link(item: Value) -> NoteLink | None:
+def read_relation_link(item: Value) -> NoteLink | None:
     """Return the link in one item of `sb_relations`, or None if the item names no note."""
     text = _read_relation_target(item)
     note_id, relation = field_of(item, "id"), field_of(item, "type") or "references"
     if not text and not note_id:
         return None
-    link = next(iter(links_in(text, text, relation)), NoteLink(text or note_id, PATH, relation, 0, len(text)))
+    link = next(iter(list_links_in(text, text, relation)), NoteLink(text or note_id, PATH, relation, 0, len(text)))
     strength = field_of(item, "strength")
     number = float(strength) if re.fullmatch(r"[0-9]{0,9}\.?[0-9]{1,20}", strength) else None
     return link._replace(id=note_id or (text if link.form == PATH else ""), strength=number)
 
 
 def _map_relation(item: Value, change: Callable[[str, list[NoteLink]], str]) -> Value:
-    link = relation_link(item)
+    link = read_relation_link(item)
     if link is None:
         return item
     text = _read_relation_target(item)

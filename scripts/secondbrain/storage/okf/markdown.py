@@ -30,7 +30,7 @@ class Heading(NamedTuple):
     end: int  # of its last line, before the line end
 
 
-def without_code(body: str) -> str:
+def blank_out_code(body: str) -> str:
     """Return the body with its code blanked out. The length is the same, so offsets apply to both."""
     if "```" in body or "~~~" in body:
         body = _blank_out(body, _find_fenced_code(body))
@@ -135,7 +135,7 @@ def _find_inline_code(body: str) -> Iterator[tuple[int, int]]:
 
 
 def find_comments(prose: str) -> Iterator[tuple[int, int]]:
-    """Find each `%%comment%%` and `<!-- comment -->`, with its marks, in a text `without_code`.
+    """Find each `%%comment%%` and `<!-- comment -->`, with its marks, in a text whose code is blanked out.
 
     A mark that nothing closes is taken for text.
     """
@@ -151,12 +151,12 @@ def find_comments(prose: str) -> Iterator[tuple[int, int]]:
             yield opening.start(), at
 
 
-def headings(body: str, prose: str) -> list[Heading]:
-    """List the headings of `body`. `prose` is the same text `without_code`."""
-    return list(each_heading(body, prose))
+def list_headings(body: str, prose: str) -> list[Heading]:
+    """List the headings of `body`. `prose` is the same text with its code blanked out."""
+    return list(iter_headings(body, prose))
 
 
-def each_heading(body: str, prose: str) -> Iterator[Heading]:
+def iter_headings(body: str, prose: str) -> Iterator[Heading]:
     """Yield the headings one at a time, as a note may have millions. Headings in comments are skipped."""
     found = _find_hash_headings(body, prose)
     if "\n=" in prose or "\n--" in prose:
@@ -195,16 +195,16 @@ def _find_underlined_headings(body: str, prose: str) -> Iterator[Heading]:
             yield Heading(level, body[start : match.start()].strip(), start, match.end())
 
 
-def section(body: str, name: str) -> tuple[int, int]:
+def find_section(body: str, name: str) -> tuple[int, int]:
     """Return the span from the end of the heading `name` to the next heading of its level or above.
 
     `Parent#Child` chooses between headings of one name. Raises NotFoundError or AmbiguousError.
     """
-    prose, wanted = without_code(body), fold(name.strip())
+    prose, wanted = blank_out_code(body), fold(name.strip())
     trail: list[tuple[Heading, str]] = []
     matches: list[list[Heading]] = []
     count, end = 0, len(body)
-    for heading in each_heading(body, prose):
+    for heading in iter_headings(body, prose):
         while trail and trail[-1][0].level >= heading.level:
             closed, _ = trail.pop()
             if matches and closed is matches[0][-1]:
@@ -216,7 +216,7 @@ def section(body: str, name: str) -> tuple[int, int]:
             if count <= _MAX_CHOICES:
                 matches.append([above for above, _ in trail])
     if not matches:
-        known = ", ".join(f'"{heading.title}"' for heading in islice(each_heading(body, prose), 20))
+        known = ", ".join(f'"{heading.title}"' for heading in islice(iter_headings(body, prose), 20))
         advice = f"Its headings are {known}." if known else "It has no headings."
         raise NotFoundError(f'The note has no section "{name}". {advice}')
     if count > 1:
@@ -234,8 +234,8 @@ def _is_named(trail: list[tuple[Heading, str]], name: str) -> bool:
     return any(name == "#".join(titles[first:]) for first in range(len(titles)))
 
 
-def inline_tags(prose: str) -> list[str]:
-    """List the `#tags` in a text `without_code`, each spelling once."""
+def find_inline_tags(prose: str) -> list[str]:
+    """List the `#tags` in a text whose code is blanked out, each spelling once."""
     if "#" not in prose:
         return []
     written = dict.fromkeys(re.findall(_TAG, prose))

@@ -45,7 +45,7 @@ class _Draft(NamedTuple):
         return any(stretch.earlier != stretch.later for stretch in (*self.head, *self.body))
 
 
-def in_order(one: Document, other: Document) -> tuple[Document, Document]:
+def order_by_edit_time(one: Document, other: Document) -> tuple[Document, Document]:
     """Return the earlier edit, then the later one. File times are not used, as no two devices agree on them."""
 
     def rank(note: Document) -> tuple[float, str, str]:
@@ -61,7 +61,7 @@ def merge(base: Document | None, one: Document, other: Document) -> Merged:
 
     If either version is private, so are the results.
     """
-    earlier, later = in_order(one, other)
+    earlier, later = order_by_edit_time(one, other)
     if base and base.data == later.data:
         return Merged(earlier, None)
     if earlier.data == later.data or (base and base.data == earlier.data):
@@ -74,7 +74,7 @@ def merge(base: Document | None, one: Document, other: Document) -> Merged:
     except BrainError:  # the result would be misread, too large, or not in the file's encoding
         winner, parked = later, earlier
     if one.is_private or other.is_private:
-        winner, parked = as_private(winner), parked and as_private(parked)
+        winner, parked = mark_as_private(winner), parked and mark_as_private(parked)
     return Merged(winner, parked)
 
 
@@ -108,7 +108,7 @@ def _merge_bytes(base: Document | None, earlier: Document, later: Document) -> M
     return Merged(recode(winner, "utf-8", "latin-1"), parked and recode(parked, "utf-8", "latin-1"))
 
 
-def union(current: Document, parked: Document) -> Document | None:
+def merge_both_texts(current: Document, parked: Document) -> Document | None:
     """Return one note with the text of both versions, or None if their frontmatter conflicts too."""
     try:
         draft = _make_draft(None, parked, current)
@@ -120,7 +120,7 @@ def union(current: Document, parked: Document) -> Document | None:
         return None
 
 
-def as_private(note: Document) -> Document:
+def mark_as_private(note: Document) -> Document:
     """Return the note with a private mark, unless it is private already."""
     if note.is_private:
         return note

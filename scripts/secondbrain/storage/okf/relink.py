@@ -27,7 +27,7 @@ class _Change(NamedTuple):
     swaps: dict[str, str]  # each old target, with the characters around it, and the same for the new one
 
 
-def relinked(document: Document, retarget: Retarget) -> Document:
+def rewrite_links(document: Document, retarget: Retarget) -> Document:
     """Give links the targets that `retarget` returns.
 
     They must still lead to the same notes, as verifications are kept.
@@ -37,9 +37,11 @@ def relinked(document: Document, retarget: Retarget) -> Document:
 
 def _retarget_links(document: Document, retarget: Retarget) -> Document:
     offset = document.frontmatter.body_start
-    splices = plan_link_edits(document.body, links.links_in(document.body, document.prose), retarget)
+    splices = plan_link_edits(document.body, links.list_links_in(document.body, document.prose), retarget)
     if splices:
-        document = edit.spliced(document, [Splice(offset + start, offset + end, new) for start, end, new in splices])
+        document = edit.apply_splices(
+            document, [Splice(offset + start, offset + end, new) for start, end, new in splices]
+        )
     planned = (_plan_change(key, value, retarget) for key, value in document.fields.items())
     changes = [change for change in planned if change.swaps]
     if not changes:
@@ -93,7 +95,7 @@ def _swap_targets(document: Document, changes: list[_Change]) -> Document | None
         escaped = {old.replace("'", quote): new.replace("'", quote) for old, new in swaps.items()}
         pattern = re.compile("|".join(map(re.escape, sorted(escaped, key=len, reverse=True))))
         found = (hit for span in spans for hit in pattern.finditer(document.text.plain, *span))
-        edited = edit.spliced(document, [Splice(*hit.span(), escaped[hit[0]]) for hit in found])
+        edited = edit.apply_splices(document, [Splice(*hit.span(), escaped[hit[0]]) for hit in found])
         has_new_problem = edited.frontmatter.problem and not document.frontmatter.problem
         if (
             not has_new_problem

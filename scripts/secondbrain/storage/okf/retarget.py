@@ -18,8 +18,8 @@ from secondbrain.core.paths import NOTE_SUFFIXES, fold, folder_of, name_of, with
 
 from . import edit
 from .document import Document
-from .links import MARKDOWN, WIKI, NoteLink, each_link
-from .relink import relinked
+from .links import MARKDOWN, WIKI, NoteLink, iter_links
+from .relink import rewrite_links
 from .resolve import BY_LINK_ALIAS, BY_PATH, LINK_ALIASES, Name, Namesakes, link_key
 
 NamesEnding = Callable[[str], Sequence[Name]]  # gives every name that has this last part
@@ -53,10 +53,10 @@ class Retargeting:
 
     def mended(self, document: Document, was_at: str, only: Callable[[NoteLink], bool] = lambda link: True) -> Document:
         """Rewrite the links of a note that was at `was_at`, or just those that `only` chooses."""
-        if any(islice(each_link(document.body, document.prose), limits.INDEXED_OF_A_KIND, None)):
+        if any(islice(iter_links(document.body, document.prose), limits.INDEXED_OF_A_KIND, None)):
             raise LimitError(f"The note has over the limit of {limits.INDEXED_OF_A_KIND:,} links. Split it first.")
         is_public = not document.is_private
-        return relinked(
+        return rewrite_links(
             document, lambda link: self.target(link, was_at, document.path, is_public=is_public) if only(link) else None
         )
 

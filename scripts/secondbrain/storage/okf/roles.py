@@ -42,7 +42,7 @@ def has_open_task(document: Document) -> bool:
     return ("[ ]" in prose or "[/]" in prose or "[\xa0]" in prose) and bool(re.search(OPEN_TASK, prose))
 
 
-def times_learned(document: Document) -> int:
+def count_times_learned(document: Document) -> int:
     """Count how often a lesson was learned.
 
     Each repeat is a line, not a counter, so that additions on two devices both survive a merge.

@@ -24,7 +24,7 @@ def fit_section(content: str, body: str, section: str, title: str) -> str:
     new_headings = _find_headings(content)
     if not new_headings:
         return _close_fence(content)
-    start, end = markdown.section(body, section)
+    start, end = markdown.find_section(body, section)
     trails = {heading.end: trail for heading, trail in _iter_trails(_find_headings(body), ())}
     trail = trails[start]
     level, name = trail[-1]
@@ -58,12 +58,12 @@ def drop_title(addition: str, title: str) -> str:
 
 
 def _find_headings(text: str) -> list[Heading]:
-    return markdown.headings(text, markdown.without_code(text))
+    return markdown.list_headings(text, markdown.blank_out_code(text))
 
 
 def _find_leading_headings(text: str) -> list[Heading]:
     leading, done = [], 0
-    for heading in markdown.each_heading(text, markdown.without_code(text)):
+    for heading in markdown.iter_headings(text, markdown.blank_out_code(text)):
         if text[done : heading.start].strip():
             break
         leading.append(heading)
@@ -82,7 +82,7 @@ def _iter_trails(headings: Iterable[Heading], trail: _Trail) -> Iterator[tuple[H
         yield heading, trail
 
 
-def prose_end(text: str, *, keeps_rule: bool = False) -> int:
+def find_prose_end(text: str, *, keeps_rule: bool = False) -> int:
     """Return the offset at which `text` ends for a reader: before any plugin data that closes it."""
     closing = select_closing(text, find_blocks(text, keeps_rule=keeps_rule))
     return _find_end_before(text, [block for block in closing if block.kind in (DATA, RULE)])
@@ -108,7 +108,7 @@ def place_addition(text: str, addition: str, body: str, *, keeps_rule: bool = Fa
     return _find_end_before(text, closing), _close_fence(addition)
 
 
-def replacement(old: str, new: str, elsewhere: str | None = None, *, keeps_rule: bool = False) -> str:
+def build_replacement(old: str, new: str, elsewhere: str | None = None, *, keeps_rule: bool = False) -> str:
     """Return the text that replaces `old`: `new`, followed by the parts of `old` that the note still needs.
 
     Those are a plugin's closing data, and each definition that is still used. If `old` is a section, `elsewhere` is the
@@ -119,7 +119,7 @@ def replacement(old: str, new: str, elsewhere: str | None = None, *, keeps_rule:
     new_blocks = find_blocks(new, keeps_rule=keeps_rule)
     closing = select_closing(old, old_blocks)
     if elsewhere is not None and old.partition("\n")[0] == _COMPLETE_LANE and _COMPLETE_LANE not in new:
-        return replacement(old, f"{_COMPLETE_LANE}\n{new}", elsewhere, keeps_rule=keeps_rule)
+        return build_replacement(old, f"{_COMPLETE_LANE}\n{new}", elsewhere, keeps_rule=keeps_rule)
     wanted = [block for block in closing if block.kind == DATA or (elsewhere is not None and block.kind != DEFINITION)]
     closing_in_new = {(block.kind, block.name) for block in select_closing(new, new_blocks)}
     definitions = _find_needed_definitions(old, old_blocks, f"{_close_fence(new)}\n\n{elsewhere or ''}")

@@ -45,7 +45,7 @@ class Text:
         if raw.count("\0", 0, _SAMPLE) * 20 > min(len(raw), _SAMPLE):
             raise InvalidError(f"{NOT_UTF8} (it is binary, or UTF-16 with no byte-order mark)")
         self._raw = raw
-        self.plain = plain_line_ends(readable)
+        self.plain = normalize_line_ends(readable)
 
     @property
     def newline(self) -> str:
@@ -73,7 +73,7 @@ class Text:
         pieces, done = [], 0
         for splice, start, end in zip(ordered, offsets[::2], offsets[1::2], strict=True):
             check_text(splice.text)
-            new = splice.text if newline == "\n" else plain_line_ends(splice.text).replace("\n", newline)
+            new = splice.text if newline == "\n" else normalize_line_ends(splice.text).replace("\n", newline)
             pieces += [self._raw[done:start], new]
             done = end
         pieces.append(self._raw[done:])
@@ -97,13 +97,13 @@ class Text:
 
 def decode_every_way(data: bytes) -> Iterator[str]:
     """Yield each way to read the ASCII in a file of unknown encoding, so that a mark in any of them can be found."""
-    yield plain_line_ends(decode(data, errors="replace").replace("\0", ""))
+    yield normalize_line_ends(decode(data, errors="replace").replace("\0", ""))
     if b"\0" in data:
         for encoding in ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"):
-            yield plain_line_ends(data.decode(encoding, "replace"))
+            yield normalize_line_ends(data.decode(encoding, "replace"))
 
 
-def plain_line_ends(text: str) -> str:
+def normalize_line_ends(text: str) -> str:
     """Convert CRLF and CR line ends to LF."""
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 

@@ -20,12 +20,12 @@ class Plain(str):
     __slots__ = ()
 
 
-def typed(value: Value) -> Any:
+def to_json_value(value: Value) -> Any:
     """Convert a value to JSON's types. Dates stay text."""
     if isinstance(value, list):
-        return [typed(item) for item in value]
+        return [to_json_value(item) for item in value]
     if isinstance(value, dict):
-        return {str(key): typed(item) for key, item in value.items()}
+        return {str(key): to_json_value(item) for key, item in value.items()}
     if not isinstance(value, Plain):
         return value
     if value in NULLS:

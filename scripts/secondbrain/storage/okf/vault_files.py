@@ -49,7 +49,7 @@ class Repointing(NamedTuple):
     path: Callable[[str], str | None]  # from the vault's root
 
 
-def repointed(path: str, data: bytes, repointing: Repointing) -> bytes:
+def repoint_references(path: str, data: bytes, repointing: Repointing) -> bytes:
     """Return the file's bytes with its references updated.
 
     Raises InvalidError or RefusedError, with the cause alone.
@@ -73,7 +73,9 @@ def _plan_json_edits(
             continue
         value = json.loads(string[0], strict=False)
         if key == markdown_key:
-            splices = plan_link_edits(value, links.links_in(value, markdown.without_code(value)), repointing.link)
+            splices = plan_link_edits(
+                value, links.list_links_in(value, markdown.blank_out_code(value)), repointing.link
+            )
         else:
             new = repointing.path(value)
             splices = [Splice(0, len(value), new)] if new else []
@@ -100,7 +102,7 @@ def _plan_base_edits(text: str, repointing: Repointing) -> Iterator[Splice]:
     start = 0
     for line in text.split("\n"):
         is_single_quoted = bool(re.match(r"\s*(?:- |[^:'\"(]+: ) *'", line))
-        wikilinks = [link for link in links.links_in(line, line) if link.form == links.WIKI]
+        wikilinks = [link for link in links.list_links_in(line, line) if link.form == links.WIKI]
         splices = [*plan_link_edits(line, wikilinks, repointing.link), *_plan_argument_edits(line, repointing)]
         for first, last, target in splices:
             if set(target) & set('"\\') or ("'" in target and '"' not in line):

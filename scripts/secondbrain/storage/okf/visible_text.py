@@ -38,7 +38,7 @@ _DRAWING_DATA = (
 )
 
 
-class Readable(NamedTuple):
+class VisibleText(NamedTuple):
     """A body split into the `text` that a reader sees and its `asides`: comments and queries, which stay searchable."""
 
     text: str
@@ -51,11 +51,11 @@ class _Cut(NamedTuple):
     aside: str = ""
 
 
-def readable(body: str, prose: str, *, is_drawing: bool = False) -> Readable:
-    """Split a note's body, given the same text `without_code`. A drawing is a note of the Excalidraw plugin."""
+def split_visible_text(body: str, prose: str, *, is_drawing: bool = False) -> VisibleText:
+    """Split a note's body, given the same text with its code blanked out. A drawing is a note of the Excalidraw plugin."""
     if is_drawing or ("⚠" in prose and "EXCALIDRAW VIEW" in prose):
         body = re.sub(_DRAWING_DATA, "", body)
-        prose = markdown.without_code(body)
+        prose = markdown.blank_out_code(body)
     cuts = _find_comments(body, prose) if "%" in prose or "<" in prose else []
     if CODE_BLANK in prose:
         cuts += _find_query_blocks(body, prose)
@@ -66,8 +66,8 @@ def readable(body: str, prose: str, *, is_drawing: bool = False) -> Readable:
         if cue[0] in prose and cue in prose:
             cuts += [_Cut(*found.span(), body[found.start() : found.end()]) for found in re.finditer(pattern, prose)]
     if not cuts:
-        return Readable(body, "")
-    return Readable(_apply_cuts(body, sorted(cuts)), "\n".join(cut.aside for cut in cuts if cut.aside))
+        return VisibleText(body, "")
+    return VisibleText(_apply_cuts(body, sorted(cuts)), "\n".join(cut.aside for cut in cuts if cut.aside))
 
 
 def _find_comments(body: str, prose: str) -> list[_Cut]:

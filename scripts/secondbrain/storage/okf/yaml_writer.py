@@ -18,7 +18,7 @@ _NUMBER_OR_DATE = r"[0-9][-+0-9_:.,eETtZ ]*|0[xob][0-9a-fA-F_]+"
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t"}
 
 
-def entry(key: str, value: Any) -> str:
+def format_entry(key: str, value: Any) -> str:
     """Format a top-level key and its value, with a line end. A list of mappings gets a line for each item."""
     if isinstance(value, (list, tuple)) and any(isinstance(item, Mapping) for item in value):
         return f"{format_inline(key)}:\n" + "".join(f"  - {format_inline(item, 1)}\n" for item in value)
@@ -52,7 +52,7 @@ def _format_scalar(text: str, in_flow: bool) -> str:
         if not text or re.fullmatch(r"~|[-+.]?[\w.][-+\w.:]*(?<!:)", text):
             return str(text) or "null"
     elif text.lower() in _KEYWORDS or (text[:1].isdigit() and re.fullmatch(_NUMBER_OR_DATE, text)):
-        return quoted(text)
+        return quote_scalar(text)
     is_safe_unquoted = (
         (text[:1].isalnum() or text.startswith("/"))
         and text.isprintable()
@@ -61,10 +61,10 @@ def _format_scalar(text: str, in_flow: bool) -> str:
         and " #" not in text
         and not (in_flow and any(mark in text for mark in ",[]{}?"))
     )
-    return str(text) if is_safe_unquoted else quoted(text)
+    return str(text) if is_safe_unquoted else quote_scalar(text)
 
 
-def quoted(text: str) -> str:
+def quote_scalar(text: str) -> str:
     """Format text as a double-quoted scalar."""
     return (
         '"'

@@ -20,7 +20,7 @@ from secondbrain.core.hashing import content_hash
 from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.storage.index import schema
 from secondbrain.storage.index.database import Transaction, is_damage
-from secondbrain.storage.index.select import number_list
+from secondbrain.storage.index.select import format_rowids
 
 from . import pieces
 
@@ -76,7 +76,7 @@ def path_for(index: str, model_key: str) -> str:
     return f"{index}.{model_key}{_SUFFIX}"
 
 
-def paths_beside(index: str) -> list[str]:
+def list_caches(index: str) -> list[str]:
     """List the caches of every model that this index has been embedded with."""
     folder, name = os.path.split(index)
     names = os.listdir(folder) if os.path.isdir(folder) else []
@@ -91,7 +91,7 @@ def discard(path: str) -> None:
 
 
 @contextmanager
-def opened(path: str, wait: float) -> Iterator[Cache]:
+def open_cache(path: str, wait: float) -> Iterator[Cache]:
     """Open a cache for a `with` block, creating it if need be.
 
     A damaged cache is deleted, and DamagedError is raised.
@@ -185,7 +185,7 @@ class Cache:
             rowids = [*changed, *gone]
             if most is not None and len(rowids) > most:
                 return False
-            among = number_list(rowids)
+            among = format_rowids(rowids)
             keys = self._query(f"SELECT key FROM pieces WHERE note IN ({among})")
             self._query(f"DELETE FROM pieces WHERE note IN ({among})")
             self._query(f"DELETE FROM notes WHERE id IN ({among})")
@@ -193,7 +193,7 @@ class Cache:
                 self._query(f"INSERT INTO notes VALUES (?, ?, ?, {WAITING})", (rowid, version, private))
                 rows = [
                     (rowid, *span, _hash_text(pieces.format_for_model(title, text, span)))
-                    for span in pieces.spans(text)
+                    for span in pieces.cut_into_spans(text)
                 ]
                 self._execute_each("INSERT INTO pieces VALUES (?, ?, ?, ?)", rows)
             self._execute_each(
@@ -213,11 +213,11 @@ class Cache:
         return [rowid for (rowid,) in self._query(sql, (state, private))]
 
     def set_state(self, rowids: Iterable[int], state: int) -> None:
-        self._query(f"UPDATE notes SET state = ? WHERE id IN ({number_list(rowids)})", (state,))
+        self._query(f"UPDATE notes SET state = ? WHERE id IN ({format_rowids(rowids)})", (state,))
 
     def count_lacking(self, rowids: Iterable[int]) -> int:
         """Count the distinct pieces of these notes that have no vector."""
-        sql = f"SELECT count(DISTINCT key) {_LACKING} AND note IN ({number_list(rowids)})"
+        sql = f"SELECT count(DISTINCT key) {_LACKING} AND note IN ({format_rowids(rowids)})"
         return int(self._query(sql)[0][0])
 
     def count_all(self, *, private: bool) -> int:
@@ -227,12 +227,12 @@ class Cache:
 
     def lacking(self, rowids: Iterable[int]) -> list[Piece]:
         """Return the pieces of these notes that have no vector, each text once."""
-        rows = self._query(f"SELECT key, note, start, stop {_LACKING} AND note IN ({number_list(rowids)})")
+        rows = self._query(f"SELECT key, note, start, stop {_LACKING} AND note IN ({format_rowids(rowids)})")
         return list({row[0]: Piece(*row) for row in rows}.values())
 
     def unchanged(self, index: sqlite3.Connection, rowids: Iterable[int]) -> list[int]:
         """Return those rowids that mean the same version of the same note here as in the index."""
-        among = f"FROM notes WHERE id IN ({number_list(rowids)})"
+        among = f"FROM notes WHERE id IN ({format_rowids(rowids)})"
         ours = set(self._query(f"SELECT id, version {among}"))
         theirs = index.execute(f"SELECT id, {_VERSION_OF_NOTE} {among} AND +kind = {schema.NOTE}")
         return [row[0] for row in theirs if row in ours]
@@ -254,7 +254,7 @@ class Cache:
 
     def _refresh_notes(self, rowids: Sequence[int] | set[int]) -> None:
         """Mark those notes as DONE whose pieces all have vectors, and rewrite the blocks of sketches that hold them."""
-        among = number_list(rowids)
+        among = format_rowids(rowids)
         self._query(
             f"UPDATE notes SET state = {DONE} WHERE id IN ({among}) AND NOT EXISTS (SELECT 1 {_LACKING} AND note = id)"
         )
@@ -294,7 +294,7 @@ class Cache:
         return notes, vectors
 
 
-def wording(index: sqlite3.Connection, wanted: Sequence[Piece], *, private: bool) -> dict[bytes, str]:
+def read_piece_texts(index: sqlite3.Connection, wanted: Sequence[Piece], *, private: bool) -> dict[bytes, str]:
     """Return the text to embed for each piece that the index still holds, by its key, with credentials blanked.
 
     Private notes are included only with `private`. The index decides what is private, as another process may have
@@ -321,5 +321,5 @@ def _select_texts(index: sqlite3.Connection, rowids: Iterable[int]) -> sqlite3.C
     """Select the rowid, version, privacy, title and text of these notes from the index."""
     return index.execute(
         f"""SELECT id, {_VERSION_OF_NOTE}, private, title, text FROM notes JOIN texts USING (id)
-            WHERE id IN ({number_list(rowids)}) AND +kind = {schema.NOTE}"""
+            WHERE id IN ({format_rowids(rowids)}) AND +kind = {schema.NOTE}"""
     )

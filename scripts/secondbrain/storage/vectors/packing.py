@@ -20,7 +20,7 @@ dot: Callable[[Sequence[float], Sequence[float]], float] = getattr(
 )
 
 
-def centred(vector: Sequence[float], centre: Sequence[float]) -> list[float]:
+def subtract_centre(vector: Sequence[float], centre: Sequence[float]) -> list[float]:
     """Subtract `centre`, the part that all of a model's vectors share, and scale the rest to length 1.
 
     Without this, short, generic notes would match every query.
@@ -36,24 +36,24 @@ def pack(vector: Sequence[float]) -> bytes:
     return _SCALE.pack(step) + array("b", [round(value / step) for value in vector]).tobytes()
 
 
-def similarity(question: Sequence[float], packed: bytes) -> float:
+def score_packed(question: Sequence[float], packed: bytes) -> float:
     """Return the dot product of a query's vector and a packed one."""
     return float(_SCALE.unpack_from(packed)[0] * dot(question, array("b", packed[_SCALE.size :])))
 
 
-def similarities(question: Sequence[float], joined: bytes) -> list[float]:
+def score_all_packed(question: Sequence[float], joined: bytes) -> list[float]:
     """Return the similarity to each of the packed vectors in `joined`."""
     size = _SCALE.size + len(question)
-    return [similarity(question, joined[start : start + size]) for start in range(0, len(joined), size)]
+    return [score_packed(question, joined[start : start + size]) for start in range(0, len(joined), size)]
 
 
-def sketch(vector: Sequence[float]) -> bytes:
+def make_sketch(vector: Sequence[float]) -> bytes:
     """Reduce a vector to one bit for the sign of each leading dimension."""
     bits = ["1" if value > 0 else "0" for value in vector[:_SKETCH_DIMENSIONS]]
     return int("".join(reversed(bits)), 2).to_bytes((len(bits) + 7) // 8, "little")
 
 
-def rough_scores(question: Sequence[float], sketches: bytes) -> bytes:
+def score_sketches(question: Sequence[float], sketches: bytes) -> bytes:
     """Score each of the joined sketches with one byte. The higher it is, the likelier the piece is near the query.
 
     `translate` scores one byte of every sketch at once, and those columns are added as big integers.
@@ -72,7 +72,7 @@ def rough_scores(question: Sequence[float], sketches: bytes) -> bytes:
     return total.to_bytes(len(sketches) // width, "little")
 
 
-def highest_first(scores: bytes) -> Iterator[int]:
+def rank_positions(scores: bytes) -> Iterator[int]:
     """Yield the positions in `scores`, from the highest score to the lowest."""
     for level in reversed(range(256)):
         position = -1

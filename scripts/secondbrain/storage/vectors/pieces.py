@@ -13,7 +13,7 @@ _TITLE_CHARACTERS = 200
 _BREAKS = ("\n", ". ", "? ", "! ", "。", "？", "！", " ")
 
 
-def spans(text: str) -> list[tuple[int, int]]:
+def cut_into_spans(text: str) -> list[tuple[int, int]]:
     """Return the start and end of each piece.
 
     An edit moves no cut before it, and as a rule none after the next heading.

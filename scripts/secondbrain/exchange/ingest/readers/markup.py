@@ -33,7 +33,7 @@ def read(text: str, *, is_mdx: bool) -> Extract:
         body = _remove_jsx(body.lstrip("\n"))
     body = body.strip("\n")
     keys = "\n".join(text[:start].strip().split("\n")[1:-1])
-    first = [found.title for found in markdown.headings(head.body, head.prose)[:1] if found.level == 1]
+    first = [found.title for found in markdown.list_headings(head.body, head.prose)[:1] if found.level == 1]
     return Extract(
         join_paragraphs([fence_code(keys, "yaml") if keys.strip() else "", body]),
         head.field("title") or "".join(first),
@@ -53,7 +53,7 @@ def has_private_mark(text: str) -> bool:
 
 def _remove_jsx(body: str) -> str:
     # Components indent what they hold, and in MDX that is not code.
-    prose = markdown.without_code(re.sub(r"(?m)^ {4}|^\t", lambda margin: ">" * len(margin[0]), body))
+    prose = markdown.blank_out_code(re.sub(r"(?m)^ {4}|^\t", lambda margin: ">" * len(margin[0]), body))
     prose = "".join(old if new == ">" else new for old, new in zip(body, prose, strict=True))
     pieces, done = [], 0
     for found in re.finditer(_JSX, prose):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from secondbrain.core.decoding import describe_problem
 from secondbrain.core.errors import BrainError, InvalidError, RefusedError
 from secondbrain.core.paths import NOTE_SUFFIXES, RESERVED_STEMS, fold, folder_of, name_of, numbered, without_suffix
-from secondbrain.storage.bundle.file_links import Attachments
+from secondbrain.storage.bundle.file_links import FileResolver
 from secondbrain.storage.okf import edit, links, relink
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.links import NoteLink
@@ -34,14 +34,14 @@ def convert_to_okf(selection: ExportSelection, attachments: Collection[str]) -> 
     logs = [listing for listing in selection.listings if name_of(listing.path).lower() == "log.md"]
     originals = [*selection.notes, *logs]
     new_paths = _choose_paths(originals)
-    linker = _Linker(selection, new_paths, Attachments(attachments))
+    linker = _Linker(selection, new_paths, FileResolver(attachments))
     notes, repairs = [], {}
     for original in originals:
         if problem := original.text.problem:  # to save it as UTF-8 would lose the letters that could not be read
             raise RefusedError(describe_problem(original.path, problem, original.path))
         try:
             note, fixes = _repair(original)
-            note = edit.moved(linker.relink_note(note), new_paths[original.path])
+            note = edit.move_document(linker.relink_note(note), new_paths[original.path])
         except BrainError as error:
             raise InvalidError(f"{original.path} cannot be made to conform: {error}. Mend it by hand.") from None
         if note.path != original.path:
@@ -74,7 +74,7 @@ def _choose_paths(notes: list[Document]) -> dict[str, str]:
 class _Linker:
     """Rewrite links for an OKF export."""
 
-    def __init__(self, selection: ExportSelection, new_paths: dict[str, str], attachments: Attachments) -> None:
+    def __init__(self, selection: ExportSelection, new_paths: dict[str, str], attachments: FileResolver) -> None:
         self._selection = selection
         self._new_paths = new_paths
         self._attachments = attachments
@@ -83,7 +83,9 @@ class _Linker:
     def relink_note(self, note: Document) -> Document:
         """Turn a note's wikilinks into Markdown links, and repoint its links to notes that were renamed."""
         converted = wikilinks.rewrite(note, lambda link: self._format_as_markdown(note.path, link))
-        return relink.relinked(converted, lambda link: self._repoint(note.path, link)) if self._moved else converted
+        return (
+            relink.rewrite_links(converted, lambda link: self._repoint(note.path, link)) if self._moved else converted
+        )
 
     def _repoint(self, source: str, link: NoteLink) -> str | None:
         # A link that already has the file's name cannot reveal more of a private note.

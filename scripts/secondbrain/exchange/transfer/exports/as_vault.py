@@ -74,7 +74,7 @@ class VaultConverter:
         """Make a property for each type of relation: a list of links, which Obsidian shows, follows and draws."""
         properties: dict[str, list[object]] = {}
         entries = [entry for entry in note.frontmatter.entries if entry.key in (links.RELATIONS, links.SUPERSEDES)]
-        for link in (link for entry in entries for link in links.entry_links(entry)):
+        for link in (link for entry in entries for link in links.list_entry_links(entry)):
             target = self._selection.resolve_if_nameable(note.path, link)
             name = self._choose_link_name(target) or (link.target if link.form == links.WIKI else None)
             if name:

@@ -10,7 +10,7 @@ from secondbrain.core.paths import name_of
 from secondbrain.storage.okf import markdown, merge, yaml_writer
 from secondbrain.storage.okf.document import DEFAULT_TYPE, Document
 from secondbrain.storage.okf.frontmatter import FrontmatterEntry
-from secondbrain.storage.okf.values import Plain, Value, text_of, typed
+from secondbrain.storage.okf.values import Plain, Value, text_of, to_json_value
 from secondbrain.storage.okf.yaml_reader import NotYamlError, OpaqueError, TooDeepError, YamlReader
 
 # Our reader is more forgiving than YAML. An entry with any of these is written again, in a form that all parsers take.
@@ -36,7 +36,7 @@ def is_log(note: Document) -> bool:
     """Tell whether a note is a log.md in OKF's form: entries under days, the newest first."""
     if name_of(note.path) != "log.md":
         return False
-    days = [heading.title for heading in markdown.headings(note.body, note.prose) if heading.level == 2]
+    days = [heading.title for heading in markdown.list_headings(note.body, note.prose) if heading.level == 2]
     is_dated = all(re.fullmatch(r"\d{4}-\d\d-\d\d", day) and _is_readable(day) for day in days)
     return bool(days) and is_dated and days == sorted(days, reverse=True)
 
@@ -60,7 +60,7 @@ def make_conformant(note: Document) -> tuple[Document, list[str]]:
     newline = "\r\n" if note.text.newline == "\r\n" else "\n"
     whole = f"---\n{''.join(head.values())}---\n{note.body}".replace("\n", newline)
     repaired = Document(note.path, whole.encode(), note.modified)
-    return merge.as_private(repaired) if note.is_private else repaired, repairs
+    return merge.mark_as_private(repaired) if note.is_private else repaired, repairs
 
 
 def _repair_frontmatter(note: Document) -> tuple[dict[str | int, str], list[str]]:
@@ -86,7 +86,7 @@ def _repair_frontmatter(note: Document) -> tuple[dict[str | int, str], list[str]
             rewritten.append(f"the repeated {entry.key}")
         if is_one_mapping or not _is_portable(entry, lines):
             rewritten.append(entry.key[:40])
-            lines = yaml_writer.entry(entry.key[:900], _quote_unreadable(entry.value))
+            lines = yaml_writer.format_entry(entry.key[:900], _quote_unreadable(entry.value))
         head[entry.key] = lines
     return head, list(dict.fromkeys(rewritten))
 
@@ -185,12 +185,12 @@ def _is_text(value: Value) -> bool:
 def _set_type(note: Document, head: dict[str | int, str]) -> str:
     """Give `head` a type that is one string, and return a description of the repair."""
     old = note.fields.get("type")
-    line = f"type: {yaml_writer.quoted(note.type) if text_of(old) else DEFAULT_TYPE}\n"
-    if isinstance(old, (list, dict)) and typed(old):  # OKF has room for one word
+    line = f"type: {yaml_writer.quote_scalar(note.type) if text_of(old) else DEFAULT_TYPE}\n"
+    if isinstance(old, (list, dict)) and to_json_value(old):  # OKF has room for one word
         key = "sb_type"
         while key in head:
             key += "_"
-        head["type"] = line + yaml_writer.entry(key, _quote_unreadable(old))
+        head["type"] = line + yaml_writer.format_entry(key, _quote_unreadable(old))
         return f"set its type to {DEFAULT_TYPE}, and kept the old value in {key}"
     head["type"] = line
     return "quoted its type" if text_of(old) else f"gave it the type {DEFAULT_TYPE}"

@@ -10,7 +10,7 @@ from secondbrain.core.errors import NotFoundError, RefusedError
 from secondbrain.core.formatting import counted, printable, some_of
 from secondbrain.exchange import walk
 from secondbrain.storage.bundle import attachments
-from secondbrain.storage.bundle.file_links import Attachments, canvas_targets, is_canvas, targets_of
+from secondbrain.storage.bundle.file_links import FileResolver, find_canvas_targets, is_canvas, iter_file_targets
 from secondbrain.storage.bundle.folder import Bundle
 from secondbrain.storage.bundle.gate import Gate, Hold, Reason
 from secondbrain.storage.bundle.sealed_files import SealedFiles
@@ -33,7 +33,7 @@ def choose_attachments(gate: Gate, notes: Iterable[Document], *, private: bool) 
     bundle = gate.bundle
     everything = walk.walk(bundle.root) if os.path.isdir(bundle.root) else ()
     others = [found.path for found in everything if found.kind == walk.OTHER and not attachments.is_sealed(found.path)]
-    used = _find_used(bundle, Attachments(others), notes)
+    used = _find_used(bundle, FileResolver(others), notes)
     return _filter_by_gate(gate, used, [], private=private)._replace(unused=len(others) - len(used))
 
 
@@ -47,16 +47,18 @@ def find_sealed_attachments(bundle: Bundle, notes: Iterable[Document]) -> Iterat
             file = attachments.sealed_path(claim)
             if data := attachments.read(bundle, file):
                 yield claim, file, data
-        yield from ((one.contents.path, one.file, one.stored) for one in sealed.used_by(note.path, targets_of(note)))
+        yield from (
+            (one.contents.path, one.file, one.stored) for one in sealed.used_by(note.path, iter_file_targets(note))
+        )
 
 
-def _find_used(bundle: Bundle, finder: Attachments, notes: Iterable[Document]) -> set[str]:
+def _find_used(bundle: Bundle, finder: FileResolver, notes: Iterable[Document]) -> set[str]:
     """Find the files that the notes use, and those that the canvases among them show."""
     used = {path for note in notes for path in finder.used_by(note)}
     waiting = list(filter(is_canvas, used))
     while waiting:
         canvas = waiting.pop()
-        new = finder.reached(canvas, canvas_targets(attachments.read(bundle, canvas) or b"")) - used
+        new = finder.reached(canvas, find_canvas_targets(attachments.read(bundle, canvas) or b"")) - used
         used |= new
         waiting += filter(is_canvas, new)
     return used
@@ -89,7 +91,7 @@ def choose_vault_files(gate: Gate, selection: ExportSelection, *, private: bool)
     if linked := names.get(walk.LINK):
         raise RefusedError(f"{vault.root} has symbolic links, which are not followed: {linked}. Remove them first.")
     # The gate knows the vault's own notes. Those that were imported from it may have turned private since.
-    finder = Attachments(others)
+    finder = FileResolver(others)
     private_only = _find_used(vault, finder, selection.read_withheld() if others else ())
     if private_only:
         private_only -= _find_used(vault, finder, selection.notes)

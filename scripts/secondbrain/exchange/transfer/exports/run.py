@@ -21,7 +21,7 @@ from secondbrain.storage.bundle import attachments, layout
 from secondbrain.storage.bundle.file_links import FileLink
 from secondbrain.storage.bundle.folder import Bundle
 from secondbrain.storage.bundle.gate import Gate
-from secondbrain.storage.bundle.sealed import in_new_envelope
+from secondbrain.storage.bundle.sealed import seal_in_new_envelope
 from secondbrain.storage.bundle.sealed_files import SealedFiles
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.index.database import Transaction
@@ -136,7 +136,7 @@ class _Export:
         copies: _Contents = {**self._choose_attachments(vault)}
         for path, _, data in other_files.find_sealed_attachments(bundle, self._selection.notes):
             try:
-                copies.setdefault(path, Data(attachments.opened(bundle, data), private=True))
+                copies.setdefault(path, Data(attachments.decrypt_attachment(bundle, data), private=True))
             except InvalidError as error:
                 self._warnings.append(f"Left out {path}. {error}")
         if form == "okf":
@@ -163,7 +163,7 @@ class _Export:
         contents: _Contents = {"index.md": Data(layout.ROOT_LISTING)}
         for note in notes:
             if note.is_private and keys.exist:
-                file, data = note.envelope or in_new_envelope(
+                file, data = note.envelope or seal_in_new_envelope(
                     keys, envelope.Contents(note.path, note.data, note.modified)
                 )
                 contents[file] = Data(data)

@@ -48,7 +48,7 @@ class ExportSelection:
         self._link_targets: dict[str, _LinkTargets] = {}
         for source, key, relative, uid, dest in exchange_queries.list_resolved_links(db):
             self._link_targets.setdefault(self._paths[source], {})[key, bool(relative), uid] = self._paths[dest]
-        self.warnings = select.file_warnings(db, (), private=query.private)
+        self.warnings = select.list_file_warnings(db, (), private=query.private)
         self.notes: list[Document] = []
         self.listings: list[Document] = []
         rowids = _choose_rowids(db, query, history, depth)
@@ -139,7 +139,7 @@ class ExportSelection:
             ) from None
 
     def _hide_private_relation(self, note: Document, item: Value) -> Value | None:
-        link = links.relation_link(item)
+        link = links.read_relation_link(item)
         target = self.resolve(note.path, link) if link else None
         if not link or target not in self._private:
             return item
@@ -181,7 +181,7 @@ def describe_holds(holds: Iterable[Hold]) -> list[str]:
 
 
 def _make_filter(query: Query, history: bool) -> select.Filter:
-    where = select.filter_for(query._replace(archived=query.archived or history), equipment=history)
+    where = select.build_filter(query._replace(archived=query.archived or history), equipment=history)
     # With NULL as the time, the filter hides neither notes that have expired nor those that are not valid yet.
     return where._replace(values=where.values | {"at": None}) if history and not query.as_of else where
 
@@ -193,6 +193,6 @@ def _choose_rowids(db: Connection, query: Query, history: bool, depth: int) -> l
     visible = _make_filter(Query(private=query.private, archived=query.archived, as_of=query.as_of), history)
     for _ in range(depth):  # a walk does not pass through a note that is hidden
         neighbours = exchange_queries.find_neighbours(db, frontier)
-        frontier = select.passing(db, neighbours, visible).keys() - chosen
+        frontier = select.keep_passing(db, neighbours, visible).keys() - chosen
         chosen = chosen | frontier
     return exchange_queries.sort_by_path(db, chosen)

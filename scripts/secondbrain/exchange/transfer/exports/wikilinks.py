@@ -26,7 +26,7 @@ def rewrite(note: Document, spell: Callable[[Wikilink], str | None]) -> Document
     """Replace each wikilink, with any `!` before it, by what `spell` returns for it. None leaves the link as it is."""
     body, offset = note.body, note.frontmatter.body_start
     splices = []
-    for link in links.links_in(body, note.prose):
+    for link in links.list_links_in(body, note.prose):
         if link.form != links.WIKI:
             continue
         start, end = body.rindex("[[", 0, link.start), note.prose.index("]]", link.end)
@@ -38,4 +38,4 @@ def rewrite(note: Document, spell: Callable[[Wikilink], str | None]) -> Document
             if is_embed:
                 start -= len("!")
             splices.append(Splice(offset + start, offset + end + len("]]"), new))
-    return keep_verifications(note, edit.spliced(note, splices)) if splices else note
+    return keep_verifications(note, edit.apply_splices(note, splices)) if splices else note

@@ -44,7 +44,7 @@ def _parse_relations(note: Document) -> Iterator[tuple[str, str, str]]:
     """Yield the type, target and context of each relation in a note's text."""
     if note.field("bm_parse_semantics").lower() == "false":
         return
-    headings = markdown.headings(note.body, note.prose)
+    headings = markdown.list_headings(note.body, note.prose)
     for match in re.finditer(_RELATION, note.prose):
         kind, target, rest = (note.body[slice(*match.span(group))].strip() for group in (1, 2, 3))
         above = bisect_left(headings, match.start(), key=lambda heading: heading.start)

@@ -13,7 +13,7 @@ from secondbrain.core.errors import InvalidError
 from secondbrain.core.formatting import some_of
 from secondbrain.exchange.transfer.source import ImportSource
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.text import plain_line_ends
+from secondbrain.storage.okf.text import normalize_line_ends
 
 from . import rows
 
@@ -31,7 +31,7 @@ def encode(notes: Iterable[Document]) -> tuple[bytes, list[str]]:
     writer = csv.writer(text)
     writer.writerow(_COLUMNS)
     for note in notes:
-        row = rows.row_of(note)
+        row = rows.make_row(note)
         cells = [_escape_cell(", ".join(row[name]) if name == "tags" else row[name]) for name in _COLUMNS]
         if any("\0" in cell for cell in cells):
             raise InvalidError(f"{note.path} holds a NUL character, which CSV cannot. Remove it, or export as json.")
@@ -48,7 +48,7 @@ def encode(notes: Iterable[Document]) -> tuple[bytes, list[str]]:
 
 def _escape_cell(cell: str) -> str:
     """Put an apostrophe before a cell that a spreadsheet would not keep as text."""
-    cell = plain_line_ends(cell)  # as it will be read back; `layout` restores the note's own line ends
+    cell = normalize_line_ends(cell)  # as it will be read back; `layout` restores the note's own line ends
     return f"'{cell}" if _NOT_TEXT.match(cell) else cell
 
 

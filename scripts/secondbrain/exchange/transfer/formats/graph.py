@@ -11,7 +11,7 @@ from secondbrain.core.paths import file_stem, without_suffix
 from secondbrain.exchange.transfer.source import ImportSource, make_item
 from secondbrain.storage.okf import edit, links
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.text import check_text, plain_line_ends
+from secondbrain.storage.okf.text import check_text, normalize_line_ends
 
 from .unknown_fields import combine_fields, split_text
 
@@ -100,7 +100,9 @@ def _make_note(path: str, name: str, entity: _Entity) -> Document:
     rest = _rename_reserved(entity.fields, "type", "title", "sb_id", links.RELATIONS)
     kind = str(rest.pop("entityType", "")).strip() or "Entity"
     own = {"type": kind, "title": " ".join(name.split()), "sb_id": _derive_id(name)}
-    lines = ("- " + plain_line_ends(one).strip().replace("\n", "\n  ") for one in dict.fromkeys(entity.observations))
+    lines = (
+        "- " + normalize_line_ends(one).strip().replace("\n", "\n  ") for one in dict.fromkeys(entity.observations)
+    )
     text = "\n".join(lines)
     if not text:
         text, rest = split_text(rest)

@@ -30,7 +30,7 @@ _RECORD_KEYS = {
 
 def encode(notes: Iterable[Document]) -> bytes:
     """Return the bytes of a JSON export."""
-    whole = {"format": _FORMAT, "version": _VERSION, "notes": [rows.row_of(note) for note in notes]}
+    whole = {"format": _FORMAT, "version": _VERSION, "notes": [rows.make_row(note) for note in notes]}
     return json.dumps(whole, ensure_ascii=False, indent=2).encode() + b"\n"
 
 

@@ -18,10 +18,10 @@ from secondbrain.core.errors import InvalidError
 from secondbrain.core.paths import NOTE_SUFFIXES, collection_parts, file_stem, join, portable, without_suffix
 from secondbrain.core.query import split_tags
 from secondbrain.exchange.transfer.source import ImportSource, check_note_path, make_item
-from secondbrain.notes.view import as_note
+from secondbrain.notes.view import build_note
 from secondbrain.storage.okf import edit
 from secondbrain.storage.okf.document import DEFAULT_TYPE, Document
-from secondbrain.storage.okf.text import check_text, plain_line_ends
+from secondbrain.storage.okf.text import check_text, normalize_line_ends
 from secondbrain.storage.okf.values import Plain
 
 from .unknown_fields import PROPERTIES, TEXT_NAMES, combine_fields, find_prose_status, is_given, split_text
@@ -49,15 +49,15 @@ _QUIRKS = ("crlf", "bom", "unended")
 _BASE64_PREFIX = "base64:"
 
 
-def row_of(note: Document) -> dict[str, Any]:
+def make_row(note: Document) -> dict[str, Any]:
     """Convert a note to a row. `layout` lists the file's quirks, or holds the whole file if they cannot restore it."""
     opening = note.text.plain[: note.content_span[0]]
-    content = plain_line_ends(note.content)
+    content = normalize_line_ends(note.content)
     choices = (" ".join(filter(None, words)) for words in product(*(("", quirk) for quirk in _QUIRKS)))
     layout = next((words for words in choices if _compose_file(opening, content, words) == note.data), None)
     if layout is None:
         layout = _BASE64_PREFIX + base64.b64encode(note.data).decode()
-    fields = as_note(note, [])._asdict() | {"frontmatter": opening, "layout": layout}
+    fields = build_note(note, [])._asdict() | {"frontmatter": opening, "layout": layout}
     return {name: fields[name] for name in FIELDS}
 
 
@@ -187,10 +187,10 @@ def _restore_note(row: Row, path: str) -> Document:
             note = Document(path, base64.b64decode(layout.removeprefix(_BASE64_PREFIX), validate=True), 0)
         except ValueError:
             raise InvalidError("its layout is damaged; empty that field to import the rest") from None
-        if "content" in row and plain_line_ends(content) != plain_line_ends(note.content):
+        if "content" in row and normalize_line_ends(content) != normalize_line_ends(note.content):
             note = edit.with_content(note, content)
     else:
-        opening = plain_line_ends(_read_text(row, "frontmatter"))
+        opening = normalize_line_ends(_read_text(row, "frontmatter"))
         if opening and not opening.lstrip().startswith("---"):
             raise InvalidError("its frontmatter field is damaged, as it does not start with ---")
         if opening and content and not opening.endswith("\n"):  # trimmed on the way
@@ -198,7 +198,7 @@ def _restore_note(row: Row, path: str) -> Document:
         if "content" not in row:
             raise InvalidError("it has no content field, so its text would be lost")
         check_text((opening + content).replace("\0", ""))  # a note may have come with a stray NUL
-        note = Document(path, _compose_file(opening, plain_line_ends(content), layout), 0)
+        note = Document(path, _compose_file(opening, normalize_line_ends(content), layout), 0)
     return edit.with_fields(
         note, combine_fields(_find_edits(row, note), _collect_other_fields(row, (*FIELDS, *_ONLY_IN_A_RESULT)))
     )
@@ -206,7 +206,7 @@ def _restore_note(row: Row, path: str) -> Document:
 
 def _find_edits(row: Row, note: Document) -> dict[str, Any]:
     """Return the frontmatter keys that were edited in the row since the export."""
-    exported = as_note(note, [])
+    exported = build_note(note, [])
     edits: dict[str, Any] = {}
     if "metadata" in row:
         metadata = _read_metadata(row)

@@ -9,7 +9,7 @@ from functools import cached_property
 from secondbrain.core.errors import InvalidError, LimitError
 from secondbrain.core.hashing import content_hash
 from secondbrain.core.paths import NOTE_SUFFIXES
-from secondbrain.storage.bundle.sealed import opened
+from secondbrain.storage.bundle.sealed import open_stored_note
 from secondbrain.storage.commits import record as records
 from secondbrain.storage.commits import undo
 from secondbrain.storage.commits.plan import Change
@@ -30,7 +30,7 @@ class EarlierVersions:
 
         An import that was undone is left out: its versions must not pass for earlier ones of the notes here.
         """
-        commits = undo.log(self._state, private=None)
+        commits = undo.list_commits(self._state, private=None)
         undone_imports = {commit.id for commit in commits if commit.undone and commit.action in _IMPORTS}
         for name in self._state.record_names():
             record = records.load(os.path.join(self._state.records, name), self._state.keys)
@@ -53,7 +53,7 @@ class EarlierVersions:
         if not envelope.parse(data):
             return file, data
         try:
-            note = opened(self._state.keys, file, data, 0)
+            note = open_stored_note(self._state.keys, file, data, 0)
         except (InvalidError, LimitError):
             return None
         return note.path, note.data

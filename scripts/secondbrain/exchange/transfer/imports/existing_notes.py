@@ -9,11 +9,11 @@ from typing import NamedTuple
 from secondbrain.core.errors import BrainError
 from secondbrain.core.paths import fold, folder_of
 from secondbrain.exchange.transfer.source import ImportItem
-from secondbrain.notes.supersede import path_before_set_aside
+from secondbrain.notes.supersede import strip_until_date
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.index import chains, exchange_queries, schema, select
-from secondbrain.storage.okf.document import derived_id
+from secondbrain.storage.okf.document import derive_id
 
 
 class ExistingNote(NamedTuple):
@@ -39,7 +39,7 @@ class ExistingNotes:
             self._at.setdefault(fold(layout.path_before_trash(existing.path)), []).append(existing)
             if existing.id:
                 self._with_id.setdefault(existing.id, []).append(existing)
-                if (was_at := path_before_set_aside(existing.path)) != existing.path:
+                if (was_at := strip_until_date(existing.path)) != existing.path:
                     self._set_aside.setdefault(fold(was_at), []).append(existing)
         self.offered = {item.path for item in items}
         self._offered_ids: dict[str, list[str]] = {}
@@ -74,7 +74,7 @@ class ExistingNotes:
 
         A note that was only renamed does not count: any vault may have another note at its old path.
         """
-        found = self._with_id.get(derived_id(item.path)) or [  # a private note's id is random, so its name must tell
+        found = self._with_id.get(derive_id(item.path)) or [  # a private note's id is random, so its name must tell
             existing
             for existing in self._set_aside.get(fold(item.path), ())
             if not self._bundle.document(existing.file).is_ours
@@ -85,7 +85,7 @@ class ExistingNotes:
 
     def _has_successor(self, existing: ExistingNote) -> bool:
         db = self._store.db
-        return bool(chains.replaced(db, [select.number_at(db, existing.file) or 0]))
+        return bool(chains.find_replaced(db, [select.find_rowid(db, existing.file) or 0]))
 
     def _is_displaced(self, existing: ExistingNote, item: ImportItem) -> bool:
         """Tell whether a note has the item's bytes, at a path where the source has no file with its id."""

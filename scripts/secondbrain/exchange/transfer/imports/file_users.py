@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from secondbrain.storage.bundle.file_links import Attachments, canvas_targets, is_canvas, targets_of
+from secondbrain.storage.bundle.file_links import FileResolver, find_canvas_targets, is_canvas, iter_file_targets
 from secondbrain.storage.okf.document import Document
 
 
@@ -16,7 +16,7 @@ class FileUsers:
 
     def __init__(self, paths: Iterable[str], read: Callable[[str], bytes]) -> None:
         self._paths = list(paths)
-        self._files = Attachments(self._paths)
+        self._files = FileResolver(self._paths)
         self._read = read
         self._shown: dict[str, set[str]] = {}
         self.public: set[str] = set()  # the files that a public note uses
@@ -26,7 +26,7 @@ class FileUsers:
         """Record which files a note uses."""
         if not self._paths:
             return
-        used = self._files.reached(note.path, targets_of(note), generously=note.is_private)
+        used = self._files.reached(note.path, iter_file_targets(note), generously=note.is_private)
         waiting = list(filter(is_canvas, used))
         while waiting:
             new = self._find_shown(waiting.pop()) - used
@@ -45,7 +45,7 @@ class FileUsers:
     def _find_shown(self, canvas: str) -> set[str]:
         if canvas not in self._shown:
             try:
-                self._shown[canvas] = self._files.reached(canvas, canvas_targets(self._read(canvas)))
+                self._shown[canvas] = self._files.reached(canvas, find_canvas_targets(self._read(canvas)))
             except OSError:  # it is skipped, with the cause, when its own turn comes
                 self._shown[canvas] = set()
         return self._shown[canvas]

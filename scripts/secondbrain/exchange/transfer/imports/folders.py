@@ -120,13 +120,13 @@ class _Reader:
             self._source.skip_unreadable(parsed.path, f"it {error}; {ask_for_encoding()}")
             return
         is_private = note.is_private if note else parsed.unnamed
-        self._add_note(merge.as_private(converted) if is_private else converted, is_converted=True)
+        self._add_note(merge.mark_as_private(converted) if is_private else converted, is_converted=True)
 
     def _add_note(self, note: Document, *, is_converted: bool = False) -> None:
         file = note.stored.path
         if note.envelope:  # its real path is whatever the envelope says
             check_note_path(note.path)
-            note = merge.as_private(Document(note.path, note.data, note.modified))
+            note = merge.mark_as_private(Document(note.path, note.data, note.modified))
         item = make_item(note, note.modified)
         if note.path in self._paths:
             self._source.skip(file, "it has the same path as another note, one of them encrypted")

@@ -47,7 +47,7 @@ class ImportState:
                 entries = {key: [ImportRecord(*map(str, one)) for one in seen] for key, seen in json.load(file).items()}
         except (OSError, ValueError, TypeError, AttributeError):
             return {}
-        undone = {commit.id for commit in undo.log(self._state, private=None) if commit.undone}
+        undone = {commit.id for commit in undo.list_commits(self._state, private=None) if commit.undone}
         return {key: [one for one in seen if one.commit not in undone] for key, seen in entries.items()}
 
     def make_key(self, name: str) -> str:

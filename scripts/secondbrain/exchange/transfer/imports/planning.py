@@ -20,7 +20,7 @@ from secondbrain.exchange.transfer.source import ImportItem, ImportSource
 from secondbrain.storage.bundle import attachments, layout, sealed, sealed_files
 from secondbrain.storage.bundle.file_links import FileLink
 from secondbrain.storage.commits.coordinator import Coordinator
-from secondbrain.storage.commits.plan import Change, dated
+from secondbrain.storage.commits.plan import Change, attach_time
 from secondbrain.storage.index import schema
 from secondbrain.storage.okf import envelope, merge
 from secondbrain.storage.okf.document import Document
@@ -182,15 +182,17 @@ class ImportPlanner:
         data, keys = _load_unchanged(item), self._bundle.keys
         # The coordinator would encrypt it with today's time. A note that we did not write may have no other date.
         if item.private and item.is_note and keys.exist and not _is_ours(Document(path, data, 0)):
-            file, token = sealed.in_new_envelope(keys, envelope.Contents(path, data, item.modified or time.time()))
+            file, token = sealed.seal_in_new_envelope(keys, envelope.Contents(path, data, item.modified or time.time()))
             return [Change(file, None, token, True)]
         if item.private_users and keys.exist:
             encrypted = sealed_files.seal(keys, envelope.Contents(path, data, item.modified or time.time()))
             return [Change(encrypted.file, None, encrypted.stored, True)]
-        return [Change(path, None, dated(data, item.modified), item.private)]
+        return [Change(path, None, attach_time(data, item.modified), item.private)]
 
     def _replace(self, item: ImportItem, file: str) -> list[Change]:
-        return [Change(file, self._bundle.bytes_at(file), dated(_load_unchanged(item), item.modified), item.private)]
+        return [
+            Change(file, self._bundle.bytes_at(file), attach_time(_load_unchanged(item), item.modified), item.private)
+        ]
 
     def _plan_listing(
         self, item: ImportItem, existing: ExistingNote, last_import: ImportRecord | None
@@ -255,7 +257,7 @@ class ImportPlanner:
         )
         remark = _NO_BASE.format(item.name) if not is_last and (last_import or self._exported.marks) else ""
         outcome = merge_trees(_make_side(base), _make_side(mine), _make_side(theirs), self._is_taken)
-        whole = dated(theirs.data, item.modified)
+        whole = attach_time(theirs.data, item.modified)
         changes = [change._replace(new=whole) if change.new == whole else change for change in outcome.changes]
         written = [change for change in changes if change.new is not None]
         if [change.new for change in written] in ([], [mine.data]) and path == existing.path:

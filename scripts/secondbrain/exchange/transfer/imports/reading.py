@@ -12,7 +12,7 @@ from secondbrain.exchange.given_paths import is_overlapping
 from secondbrain.exchange.transfer.source import ImportSource
 from secondbrain.storage.bundle.folder import Bundle
 from secondbrain.storage.okf.conversion import ask_for_encoding, to_utf8
-from secondbrain.storage.okf.text import plain_line_ends
+from secondbrain.storage.okf.text import normalize_line_ends
 
 from . import folders
 
@@ -51,7 +51,7 @@ def read_data(path: str, data: bytes, codec: str | None) -> ImportSource:
         if data.startswith(start):
             raise InvalidError(f"{path} is {advice}.")
     try:
-        text = plain_line_ends(decode(to_utf8(data, codec) if codec else data))
+        text = normalize_line_ends(decode(to_utf8(data, codec) if codec else data))
     except EncodingError as error:
         raise InvalidError(f"{path} {error}; {ask_for_encoding()}.") from None
     if not text.strip():

@@ -18,7 +18,7 @@ from secondbrain.storage.bundle import attachments
 from secondbrain.storage.commits import undo
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.plan import Plan
-from secondbrain.storage.okf.conversion import checked_codec
+from secondbrain.storage.okf.conversion import require_codec
 
 from . import reading
 from .import_state import ImportState
@@ -41,7 +41,7 @@ def import_path(
     encoding: str | None,
 ) -> Imported:
     """Import a file or a folder. With None as `encoding`, a note that is not UTF-8 is taken as it is, as in sync."""
-    codec = encoding and checked_codec(encoding)
+    codec = encoding and require_codec(encoding)
     progress = store.index_updater.progress
     meter = _Meter(progress)
     source = reading.read(store.bundle, path, meter.report_reading, codec, all_files=all_files)
@@ -170,7 +170,7 @@ class _Import:
 
         plan = self._store.write(action, actor, decide)
         self._warnings += self._store.warnings
-        self._remember(steps, undo.log(self._store.state, private=None)[0].id if plan.changes else "")
+        self._remember(steps, undo.list_commits(self._store.state, private=None)[0].id if plan.changes else "")
         self._save_state()
         return steps
 
