@@ -52,7 +52,7 @@ class _Cut(NamedTuple):
 
 
 def split_visible_text(body: str, prose: str, *, is_drawing: bool = False) -> VisibleText:
-    """Split a note's body, given the same text with its code blanked out. A drawing is a note of the Excalidraw plugin."""
+    """Split a note's body, given the same text with its code blanked out. A drawing is an Excalidraw note."""
     if is_drawing or ("⚠" in prose and "EXCALIDRAW VIEW" in prose):
         body = re.sub(_DRAWING_DATA, "", body)
         prose = markdown.blank_out_code(body)
