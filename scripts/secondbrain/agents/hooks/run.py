@@ -29,9 +29,14 @@ class _Deadline:
         self._started = time.monotonic()
         self.seconds = seconds
         self.on_timeout: Callable[[], None] = lambda: None
+        # Wait until the thread runs. Python can crash if a thread first runs while the process is exiting.
+        self._starting = _thread.allocate_lock()
+        self._starting.acquire()
         _thread.start_new_thread(self._watch, ())
+        self._starting.acquire()
 
     def _watch(self) -> None:
+        self._starting.release()
         while time.monotonic() - self._started < self.seconds:
             time.sleep(0.05)
         try:
