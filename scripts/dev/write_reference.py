@@ -12,7 +12,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import secondbrain
 from secondbrain.cli.arguments import GLOBAL, params_of
-from secondbrain.cli.help import spelling
+from secondbrain.cli.help import format_param
 from secondbrain.core import records
 from secondbrain.core.commands.model import GROUPS, Command, Param
 from secondbrain.core.commands.params import FILTERS
@@ -32,7 +32,7 @@ def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def _params(params: Iterable[Param]) -> str:
-    return _table(("Argument", "Meaning"), ((f"`{spelling(param)}`", param.help) for param in params))
+    return _table(("Argument", "Meaning"), ((f"`{format_param(param)}`", param.help) for param in params))
 
 
 def _command(command: Command) -> Iterator[str]:
@@ -58,7 +58,7 @@ def _commands() -> Iterator[str]:
 
 
 def _shapes() -> Iterator[tuple[str, str]]:
-    """Which fields are printed always, or at all, is found by printing a record that is empty and one that is full."""
+    """Yield each record's name and JSON fields. A field is optional if a record with only defaults leaves it out."""
     for name, record in ((name, getattr(secondbrain, name)) for name in secondbrain.__all__):
         if name in secondbrain.__all__ and hasattr(record, "_fields"):
             full = records.to_json(record(*[()] * len(record._fields)))
@@ -88,7 +88,7 @@ def _parts() -> dict[str, str]:
     }
 
 
-def regenerated(page: str) -> str:
+def regenerate(page: str) -> str:
     for name, text in _parts().items():
         opening, closing = f"<!-- generated: {name} -->\n", "<!-- end -->"
         start = page.index(opening) + len(opening)
@@ -97,5 +97,5 @@ def regenerated(page: str) -> str:
 
 
 if __name__ == "__main__":
-    REFERENCE.write_bytes(regenerated(REFERENCE.read_text(encoding="utf-8")).encode())
+    REFERENCE.write_bytes(regenerate(REFERENCE.read_text(encoding="utf-8")).encode())
     subprocess.run([sys.executable, REFERENCE.parents[1] / "tests" / "compat" / "surface.py"], check=True)

@@ -1,3 +1,5 @@
+"""Run `brain` as `python -m secondbrain`."""
+
 from .cli.main import main
 
 main()

@@ -7,5 +7,7 @@ import sys
 if __name__ == "__main__":
     here = os.path.dirname(os.path.realpath(__file__))
     site = os.path.dirname(here)
-    sys.path = [site] * (site not in sys.path) + [folder for folder in sys.path if folder != here]
+    sys.path = [folder for folder in sys.path if folder != here]
+    if site not in sys.path:
+        sys.path.insert(0, site)
     runpy.run_module("secondbrain", run_name="__main__")

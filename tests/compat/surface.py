@@ -128,9 +128,9 @@ def _mcp():
     yield from (f"mcp revision {date}" for date in (*protocol.HANDSHAKE_REVISIONS, *protocol.STATELESS_REVISIONS))
     yield from (f"mcp method {name}" for name in protocol._METHODS)
     yield f"mcp resource {resources.TEMPLATE['uriTemplate']}"
-    yield from (f"mcp prompt {workflow.name}" for workflow in WorkflowCatalog().listed().results)
+    yield from (f"mcp prompt {workflow.name}" for workflow in WorkflowCatalog().list_summaries().results)
     for name, tool in tools.TOOLS.items():
-        needed = tool.described(annotated=False)["inputSchema"].get("required", ())
+        needed = tool.describe(annotated=False)["inputSchema"].get("required", ())
         params = {key: param._replace(required=key in needed) for key, param in tool.params.items()}
         yield from _params(f"mcp tool {name}", params, lambda key, _: key)
         yield from (f"mcp tool {name}: runs {command}" for command in tool.commands)

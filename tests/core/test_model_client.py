@@ -5,7 +5,7 @@ import pytest
 from fake_models import Reply, chat_reply, fake_models
 from secondbrain import InvalidError, RemoteError
 from secondbrain.core.config import Config
-from secondbrain.core.model_client import Endpoint, endpoint, needed, reply_to
+from secondbrain.core.model_client import Endpoint, endpoint, reply_to, require_endpoint
 from support import cli, cli_json
 
 HELLO = [{"role": "user", "content": "hello"}]
@@ -18,7 +18,7 @@ def chat(server):
 def test_nothing_is_set_until_the_user_sets_it(monkeypatch):
     assert endpoint(Config(), "chat") is None
     with pytest.raises(InvalidError, match="SECONDBRAIN_CHAT_URL"):
-        needed(Config(), "chat")
+        require_endpoint(Config(), "chat")
     monkeypatch.setenv("SECONDBRAIN_CHAT_URL", "https://models.example/v1/chat/completions/")
     with pytest.raises(InvalidError, match="chat_model"):
         endpoint(Config(), "chat")

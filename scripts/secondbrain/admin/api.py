@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from secondbrain.core.query import Query, checked, query_of
+from secondbrain.core.query import Query, check_query, query_of
 from secondbrain.core.records import Page
 from secondbrain.notes.base import BaseApi, explain_missing_module
 
@@ -45,7 +45,7 @@ class AdminApi(BaseApi):
         """List the recent commits, the latest first."""
         from . import overview
 
-        query = checked(Query(private=private, limit=limit, offset=offset))
+        query = check_query(Query(private=private, limit=limit, offset=offset))
         return self._page(lambda: overview.list_commits(self._store, query), query)
 
     def undo(self, commit: str | None = None) -> Commit:

@@ -10,7 +10,7 @@ from secondbrain.core.commands.model import MAINTAIN, SWITCH, Command, Param
 from secondbrain.core.commands.output import Call, count_lines, listing_lines
 from secondbrain.core.commands.params import FILTERS, PAGING, PRIVATE
 from secondbrain.core.commands.terminal import Style
-from secondbrain.core.formatting import counted
+from secondbrain.core.formatting import format_count
 from secondbrain.core.records import Count, Page
 from secondbrain.core.results import Commit
 
@@ -23,7 +23,9 @@ _PATHS_SHOWN = 3
 
 
 def _format_totals(report: Summary | Reindexed) -> str:
-    return f"{counted(report.notes, 'note')}, {counted(report.links, 'link')}, {report.pending_links:,} pending"
+    return (
+        f"{format_count(report.notes, 'note')}, {format_count(report.links, 'link')}, {report.pending_links:,} pending"
+    )
 
 
 def _render_summary(call: Call, summary: Summary) -> Iterator[str]:
@@ -89,7 +91,8 @@ def _render_log(call: Call, page: Page[Commit]) -> Iterator[str]:
 
 
 def _render_reindex(call: Call, report: Reindexed) -> Iterator[str]:
-    yield f"{_format_totals(report)}. Read {counted(report.updated, 'changed file')} and dropped {report.removed:,}."
+    changed = format_count(report.updated, "changed file")
+    yield f"{_format_totals(report)}. Read {changed} and dropped {report.removed:,}."
 
 
 def _render_doctor(call: Call, diagnosis: Diagnosis) -> Iterator[str]:
@@ -102,9 +105,9 @@ def _render_doctor(call: Call, diagnosis: Diagnosis) -> Iterator[str]:
         yield from (" " * (width + 8) + line for line in others)
     failed = sum(check.status == "fail" for check in diagnosis.checks)
     warned = sum(check.status == "warn" for check in diagnosis.checks)
-    verdict = f"{counted(failed, 'check')} failed" if failed else "No check failed"
+    verdict = f"{format_count(failed, 'check')} failed" if failed else "No check failed"
     if warned:
-        verdict += f", with {counted(warned, 'warning')}"
+        verdict += f", with {format_count(warned, 'warning')}"
     yield ""
     yield style(f"{verdict}.", "bold")
 

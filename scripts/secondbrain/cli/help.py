@@ -48,14 +48,14 @@ def _examples(style: Style, examples: Iterable[str]) -> list[str]:
     return ["", style("Examples", "bold"), *(f"  brain {example}" for example in examples)]
 
 
-def spelling(param: Param) -> str:
+def format_param(param: Param) -> str:
     if param.positional:
         return param.label if param.required else f"[{param.label}]"
     return param.flag if param.kind is SWITCH else f"{param.flag} {'|'.join(param.choices) or param.label}"
 
 
 def _rows(params: Iterable[Param]) -> list[tuple[str, str]]:
-    return [(spelling(param), param.help) for param in params]
+    return [(format_param(param), param.help) for param in params]
 
 
 def _overview(style: Style) -> Iterator[str]:
@@ -76,7 +76,7 @@ def _command(command: Command, style: Style) -> Iterator[str]:
     params = params_of(command)
     shared = {title: group for title, group in (("Filters", FILTERS), ("Fields", FIELDS)) if group[0] in params}
     own = [param for param in params if not any(param in group for group in shared.values())]
-    usage = [spelling(param) for param in own if param.positional] + ["[OPTIONS]"]
+    usage = [format_param(param) for param in own if param.positional] + ["[OPTIONS]"]
     yield from (f"{command.summary}.", "", f"{style('Usage', 'bold')}  brain {command.name} {' '.join(usage)}")
     yield from _examples(style, command.examples)
     yield from _section(style, "Arguments", _rows(param for param in own if param.positional))

@@ -31,10 +31,10 @@ def switch(text: str) -> bool:
     return word in ("1", "true", "yes", "on")
 
 
-def _number(expected: str, most: float = sys.float_info.max) -> Callable[[str], float]:
+def _number(expected: str, maximum: float = sys.float_info.max) -> Callable[[str], float]:
     def read(text: str) -> float:
         try:
-            if 0 <= float(text) <= most:
+            if 0 <= float(text) <= maximum:
                 return float(text)
         except ValueError:
             pass

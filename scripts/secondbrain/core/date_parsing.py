@@ -67,7 +67,7 @@ def _ago(parts: dict[str, str], today: date) -> Period:
     return _unit_around(today, parts["unit"], 0 if "this" in parts else _count(parts))
 
 
-def _lately(parts: dict[str, str], today: date) -> Period:
+def _parse_recent_period(parts: dict[str, str], today: date) -> Period:
     days = {"day": 1, "week": 7, "month": 31, "year": 366}[parts["unit"]]
     return Period(today - timedelta(days * _count(parts)), today + timedelta(1))
 
@@ -88,7 +88,7 @@ _FORMS: list[tuple[str, str, Callable[[dict[str, str], date], Period]]] = [
     ("month", rf"{_MONTH},?(?: of)? {_YEAR}", _calendar),
     ("month", rf"(?:in|during|of|last|this|early|late|mid)[ -]{_MONTH}", _calendar),
     ("ago", rf"{_COUNT} {_UNIT} ago\b", _ago),
-    ("st ", rf"(?:past|last(?= {_COUNT.replace('?P<count>', '?:')} ))(?: {_COUNT})? {_UNIT}\b", _lately),
+    ("st ", rf"(?:past|last(?= {_COUNT.replace('?P<count>', '?:')} ))(?: {_COUNT})? {_UNIT}\b", _parse_recent_period),
     ("", rf"(?:last|(?P<this>this)) {_UNIT}\b", _ago),
     ("day", rf"last (?P<name>{'|'.join(_WEEKDAYS)})\b", _named_day),
     ("", r"(?P<name>yesterday|today|tomorrow)\b", _named_day),

@@ -58,11 +58,11 @@ def _flush(descriptor: int) -> None:
     os.fsync(descriptor)
 
 
-def read_given(path: str, name: str, most: int) -> bytes:
-    """Read a file that the user names, or with `-` standard input. One byte over `most` means it is too large."""
+def read_given(path: str, name: str, max_bytes: int) -> bytes:
+    """Read a file that the user names, or with `-` standard input. One byte over `max_bytes` means it is too large."""
     try:
         with with_retry(lambda: open(0 if path == "-" else path, "rb", closefd=path != "-")) as file:
-            return file.read(most + 1)
+            return file.read(max_bytes + 1)
     except OSError as error:
         raise storage_error(error, f"read {name}") from error
 

@@ -10,8 +10,8 @@ def some_of(names: Sequence[str]) -> str:
     return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else "")
 
 
-def counted(number: int, one: str, several: str = "") -> str:
-    """Give `several` where an added s will not do, as when a verb must agree."""
+def format_count(number: int, one: str, several: str = "") -> str:
+    """Format a count with its noun, as in "3 notes". Give `several` if the plural is not made by adding an s."""
     return f"{number:,} {one if number == 1 else several or one + 's'}"
 
 

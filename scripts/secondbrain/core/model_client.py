@@ -204,7 +204,7 @@ def may_send(config: Config, to: Endpoint | None, consent: str) -> bool:
     return to is None or to.is_local or bool(config.get(consent))
 
 
-def needed(config: Config, kind: str) -> Endpoint:
+def require_endpoint(config: Config, kind: str) -> Endpoint:
     if (found := endpoint(config, kind)) is None:
         raise InvalidError(
             f"No {kind} endpoint is set. Give {kind}_url and {kind}_model to {advise('config')}, or set "

@@ -54,7 +54,7 @@ def without_suffix(path: str) -> str:
     return path[: path.rindex(".")] if path.lower().endswith(NOTE_SUFFIXES) else path
 
 
-def numbered(path: str) -> Iterator[str]:
+def iter_numbered_paths(path: str) -> Iterator[str]:
     """Yield a note's path, and then the numbered paths to try if it is taken."""
     stem = without_suffix(path)
     yield path

@@ -51,10 +51,10 @@ def query_of(filters: Mapping[str, Any], base: str | Query = "") -> Query:
     names = list(Query._fields[1:])
     for name in filters.keys() - names:
         raise TypeError(f"{name} is not a filter.{did_you_mean(name, names)}")
-    return checked((base if isinstance(base, Query) else Query(base))._replace(**filters))
+    return check_query((base if isinstance(base, Query) else Query(base))._replace(**filters))
 
 
-def checked(query: Query) -> Query:
+def check_query(query: Query) -> Query:
     """Return the query with its dates as instants, or raise an error that says what is wrong."""
     if len(query.text) > limits.QUERY_CHARACTERS:
         raise LimitError(f"The query is over the limit of {limits.QUERY_CHARACTERS:,} characters. Shorten it.")
@@ -77,8 +77,8 @@ def checked(query: Query) -> Query:
         elif name == "tag" and value is not None:
             changes[name] = [comparable(tag) for tag in value]
     for name in ("valence", "arousal"):
-        least, most = getattr(query, f"min_{name}"), getattr(query, f"max_{name}")
-        if least is not None and most is not None and least > most:
+        minimum, maximum = getattr(query, f"min_{name}"), getattr(query, f"max_{name}")
+        if minimum is not None and maximum is not None and minimum > maximum:
             raise InvalidError(f"min_{name} is above max_{name}, so nothing could match. Swap the two.")
     return query._replace(**changes)
 
@@ -88,9 +88,9 @@ def comparable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def check_range(name: str, value: object, least: float, most: float) -> None:
-    if value is not None and (type(value) not in (int, float) or not least <= value <= most):  # type: ignore[operator]
-        raise InvalidError(f"{name} is {value!r}. Give a number from {least:,g} to {most:,}.")
+def check_range(name: str, value: object, minimum: float, maximum: float) -> None:
+    if value is not None and (type(value) not in (int, float) or not minimum <= value <= maximum):  # type: ignore[operator]
+        raise InvalidError(f"{name} is {value!r}. Give a number from {minimum:,g} to {maximum:,}.")
 
 
 def split_tags(tags: str | Sequence[str]) -> list[str]:

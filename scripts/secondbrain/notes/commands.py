@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from secondbrain.core.advice import advise
 from secondbrain.core.commands.model import FIND, MAINTAIN, NUMBER, SWITCH, TEXTS, WRITE, Command, Param
 from secondbrain.core.commands.output import Call, count_lines, headline, listing_lines, note_lines, wrote
-from secondbrain.core.commands.params import DRY_RUN, FILTERS, IF_MATCH, PART, REF, SECTION, named
-from secondbrain.core.formatting import counted
+from secondbrain.core.commands.params import DRY_RUN, FILTERS, IF_MATCH, PART, REF, SECTION, select_params
+from secondbrain.core.formatting import format_count
 from secondbrain.core.records import Count, Hit, Note, Page
 
 from .api import NotesApi
@@ -70,7 +70,7 @@ def _render_archive(call: Call, report: Archived) -> Iterator[str]:
         verb = call.style(f"{call.name.capitalize()}d", "green")
     for path in paths:
         yield call.style(path, "dim")
-    yield f"{verb} {counted(report.notes, 'note')}."
+    yield f"{verb} {format_count(report.notes, 'note')}."
 
 
 COMMANDS: tuple[Command, ...] = (
@@ -216,7 +216,7 @@ COMMANDS: tuple[Command, ...] = (
         "verify",
         WRITE,
         "Record that you have checked a note and found it true",
-        (REF, *named(FIELDS, "stale_after"), IF_MATCH),
+        (REF, *select_params(FIELDS, "stale_after"), IF_MATCH),
         NotesApi.verify,
         read_only=False,
         examples=('verify Employer --stale-after "in 6 months"',),

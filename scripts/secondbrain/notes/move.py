@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache
 
 from secondbrain.core.errors import BrainError
-from secondbrain.core.formatting import counted
+from secondbrain.core.formatting import format_count
 from secondbrain.core.paths import name_of, without_suffix
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.commits.coordinator import Coordinator
@@ -39,11 +39,11 @@ def follow_move(
             trashed = others.load(path)
             store.bundle.check_writable(trashed.stored.path, replaces=True)
             others.replace(_mend_trashed_note(trashed, retargeting))
-    warnings = [f"Links were updated in {counted(others.count, 'other note')}."] if others.count else []
+    warnings = [f"Links were updated in {format_count(others.count, 'other note')}."] if others.count else []
     file_changes, file_warnings = follow_in_vault_files(store.bundle, retargeting, before, after)
     warnings += file_warnings
 
-    note = retargeting.mended(after, before.path)
+    note = retargeting.rewrite_links(after, before.path)
     for path, aliases in retargeting.link_aliases.items():
         if path == note.path:
             note = with_link_aliases(note, aliases)
@@ -123,7 +123,7 @@ class _OtherNotes:
     def mend(self, path: str, retargeting: Retargeting) -> None:
         note = self.load(path)
         try:
-            self.replace(retargeting.mended(note, path))
+            self.replace(retargeting.rewrite_links(note, path))
         except BrainError as error:
             name = "A private note" if note.is_private else path
             raise type(error)(f"{name} links to this note and cannot be updated, so nothing moved. {error}") from None
@@ -137,7 +137,7 @@ def _keep_names_for_unreadable_notes(
     # A caller without private notes must not learn whether there are any, so it always keeps the names.
     if store.config.rights.private and not locked:
         return note, []
-    unread = f"{counted(locked, 'encrypted note')} cannot be read here"
+    unread = f"{format_count(locked, 'encrypted note')} cannot be read here"
     if before.is_private and not note.is_private:  # its old names were private
         return note, [f"{unread}, so a link there that uses an old name of this note is broken."] if locked else []
     old_names = [without_suffix(before.path)] if before.path != note.path else []
@@ -167,4 +167,4 @@ def _mend_trashed_note(trashed: Document, retargeting: Retargeting) -> Document:
             names.append(rival)
         return resolve(key, link.form != WIKI, restored.path, names) != restored.path
 
-    return edit.move_document(retargeting.mended(restored, restored.path, leads_to_another), trashed.path)
+    return edit.move_document(retargeting.rewrite_links(restored, restored.path, leads_to_another), trashed.path)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from secondbrain.core.errors import ExistsError, InvalidError
-from secondbrain.core.paths import collection_parts, file_stem, fold, join, name_of, numbered, portable
+from secondbrain.core.paths import collection_parts, file_stem, fold, iter_numbered_paths, join, name_of, portable
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.index import lookup, select
@@ -47,7 +47,7 @@ def find_free_path(store: Coordinator, folder: str, stem: str, suffix: str = ".m
 
     The path `own` counts as unused.
     """
-    return next(path for path in numbered(join(folder, stem + suffix)) if is_free(store, path, own))
+    return next(path for path in iter_numbered_paths(join(folder, stem + suffix)) if is_free(store, path, own))
 
 
 def is_free(store: Coordinator, path: str, own: str = "") -> bool:

@@ -63,4 +63,4 @@ def plan_resolve(store: Coordinator, chosen: list[str], keep: str, if_match: str
             free = next(path for path in candidate_paths if not bundle.stamp(path))
             changes.append(Change(free, None, data, is_private, parked))
             warnings.append(f"The parked version is now a file of its own: {free}")
-    return Plan(changes, Document(winner, _PLACEHOLDER_NOTE, bundle.modified(chosen[0]) or 0), warnings)
+    return Plan(changes, Document(winner, _PLACEHOLDER_NOTE, bundle.read_mtime(chosen[0]) or 0), warnings)

@@ -9,7 +9,7 @@ import pytest
 from agents.history.samples import ATLAS, RECALLED, Codex, notes, said
 from secondbrain.agents.history.kept_text import clean_message
 from secondbrain.agents.history.memory_block import OPENING
-from secondbrain.core.credentials.redaction import redacted
+from secondbrain.core.credentials.redaction import redact_text
 from secondbrain.storage.okf.document import Document
 from support import tree
 
@@ -96,7 +96,7 @@ PREFIXES = "sk- sk-ant-api03- sk-proj- sk_live_ ghp_ github_pat_ glpat- xoxb- AI
     ids=lambda text: text[:20],
 )
 def test_a_secret_goes_and_its_surroundings_stay(shape, secret):
-    assert redacted(shape.format(secret)) == shape.format("[redacted]")
+    assert redact_text(shape.format(secret)) == shape.format("[redacted]")
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ def test_a_secret_goes_and_its_surroundings_stay(shape, secret):
     ],
 )
 def test_prose_code_and_hashes_are_left_alone(text):
-    assert redacted(text) == text
+    assert redact_text(text) == text
 
 
 @pytest.mark.slow

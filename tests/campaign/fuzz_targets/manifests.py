@@ -62,7 +62,7 @@ def _build(store, lines, records):
                 line + b"\n" if is_raw else manifest.ManifestEntry(path, len(text), sha256(text).hexdigest()).line
             )
             with suppress(UnicodeEncodeError):
-                archive += [tar.header(path, len(text)), text, tar.padding(len(text))]
+                archive += [tar.header(path, len(text)), text, tar.build_padding(len(text))]
             times += [] if path.endswith("/") else [_bytes(record, "time"), b"\n"]
         elif "pointer" in record:
             write(store, "pointers/" + (re.sub(r"[^0-9A-Za-z-]", "", str(record["pointer"]))[:200] or "x"), b"")

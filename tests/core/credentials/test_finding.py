@@ -6,7 +6,7 @@ import string
 import pytest
 
 from secondbrain.core.credentials.detection import credentials_in
-from secondbrain.core.credentials.redaction import redacted
+from secondbrain.core.credentials.redaction import redact_text
 
 
 def made_up(length, alphabet=string.ascii_letters + string.digits, seed=0):
@@ -95,24 +95,24 @@ def shortened(text):
 def test_a_sure_secret_is_found_and_redacted(shape, secret):
     text = shape.format(secret)
     assert [credential.value for credential in credentials_in(text)] == [secret]
-    assert redacted(text) == shape.format("[redacted]")
+    assert redact_text(text) == shape.format("[redacted]")
 
 
 @pytest.mark.parametrize(("shape", "secret"), UNSURE, ids=shortened)
 def test_an_unsure_secret_is_only_redacted(shape, secret):
     text = shape.format(secret)
     assert credentials_in(text) == []
-    assert redacted(text) == shape.format("[redacted]")
+    assert redact_text(text) == shape.format("[redacted]")
 
 
 @pytest.mark.parametrize("text", HARMLESS, ids=shortened)
 def test_hashes_ids_and_talk_about_secrets_stay(text):
-    assert redacted(text) == text
+    assert redact_text(text) == text
 
 
 def test_nearly_every_random_key_is_found_by_the_words_near_it():
     keys = [made_up(24 + seed % 20, seed=seed) for seed in range(300)]
-    missed = [key for key in keys if key in redacted(f"I made a token for you, just use {key} for now")]
+    missed = [key for key in keys if key in redact_text(f"I made a token for you, just use {key} for now")]
     assert len(missed) <= 3
 
 
@@ -153,4 +153,4 @@ def test_a_column_is_known_by_its_heading(text, values):
 )
 def test_a_long_run_of_beginnings_does_not_stall(piece):
     """Quadratic work on this much would take minutes."""
-    assert redacted("Start. key " + piece * (100_000 // len(piece))).startswith("Start.")
+    assert redact_text("Start. key " + piece * (100_000 // len(piece))).startswith("Start.")

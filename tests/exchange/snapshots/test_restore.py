@@ -31,7 +31,7 @@ def line(path, data=b"x"):
 
 
 def framed(path, data=b"x"):
-    return tar.header(path, len(data)) + data + tar.padding(len(data))
+    return tar.header(path, len(data)) + data + tar.build_padding(len(data))
 
 
 def forge(store, lines, archive, head=manifest.HEAD):

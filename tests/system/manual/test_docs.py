@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from dev.write_reference import REFERENCE, regenerated
+from dev.write_reference import REFERENCE, regenerate
 from support import ROOT
 from system.manual.pages import PAGES, name_of, outside_blocks
 
@@ -27,7 +27,7 @@ def leads_somewhere(page, link):
 
 def test_the_command_reference_is_current():
     page = REFERENCE.read_text(encoding="utf-8")
-    assert page == regenerated(page), "It is stale. Regenerate it with: python3 scripts/dev/write_reference.py"
+    assert page == regenerate(page), "It is stale. Regenerate it with: python3 scripts/dev/write_reference.py"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)

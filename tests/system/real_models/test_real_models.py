@@ -6,7 +6,7 @@ import pytest
 
 from secondbrain import RELEVANT
 from secondbrain.core.config import Config
-from secondbrain.core.model_client import needed, reply_to
+from secondbrain.core.model_client import reply_to, require_endpoint
 from support import cli, cli_json, write
 from system.real_models.everyday import ANSWERS, OTHERS
 from system.real_models.ollama import CHAT, EMBEDDING, ollama
@@ -74,7 +74,7 @@ def test_a_model_that_is_not_there_is_named(monkeypatch):
 
 
 def test_the_chat_model_answers():
-    assert reply_to(needed(Config(), "chat"), [{"role": "user", "content": "Say hello."}], 300).strip()
+    assert reply_to(require_endpoint(Config(), "chat"), [{"role": "user", "content": "Say hello."}], 300).strip()
 
 
 def test_a_workflow_gathers_by_meaning_and_is_run():

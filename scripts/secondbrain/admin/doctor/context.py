@@ -105,7 +105,7 @@ class CheckContext:
         for done, path in enumerate(paths, 1):
             if path.encode(errors="replace").decode() != path:  # the index skips a name that is not UTF-8
                 counts.malformed += 1
-            elif parsed := self.bundle.reading(path):
+            elif parsed := self.bundle.read_parsed(path):
                 counts.count(parsed)
             self._progress(done, len(paths))
         return counts

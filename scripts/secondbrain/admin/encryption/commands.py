@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from secondbrain.core.commands.model import PROTECT, SWITCH, Command, Param
 from secondbrain.core.commands.output import Call, fields
 from secondbrain.core.commands.params import PRIVATE
-from secondbrain.core.formatting import counted
+from secondbrain.core.formatting import format_count
 
 from .api import EncryptionApi
 from .results import Allowed, Encryption
@@ -22,7 +22,7 @@ def _render_status(call: Call, report: Encryption) -> Iterator[str]:
 
 
 def _render_seal(call: Call, report: Encryption) -> Iterator[str]:
-    yield f"Encrypted {counted(report.changed, 'note')}. That makes {report.sealed:,} in all."
+    yield f"Encrypted {format_count(report.changed, 'note')}. That makes {report.sealed:,} in all."
 
 
 def _render_rotation(call: Call, report: Encryption) -> Iterator[str]:

@@ -6,7 +6,7 @@ import os
 from collections import Counter
 
 from secondbrain.core.advice import advise, pip_install
-from secondbrain.core.formatting import counted, printable
+from secondbrain.core.formatting import format_count, printable
 from secondbrain.notes.sealing import find_private_files
 from secondbrain.storage.bundle import attachments, key_file, layout
 from secondbrain.storage.bundle.gate import Gate
@@ -26,7 +26,7 @@ def _warn_of_unencrypted_files(store: Coordinator, *, name_files: bool) -> list[
     if not paths:
         return []
     step = advise("crypto seal" if store.bundle.keys.exist else "crypto init")
-    warnings = [f"{counted(len(paths), 'private file is', 'private files are')} in the clear. Run: {step}"]
+    warnings = [f"{format_count(len(paths), 'private file is', 'private files are')} in the clear. Run: {step}"]
     if any(os.path.getsize(store.bundle.full(path)) > MAX_SEALED_BYTES for path in paths):
         warnings.append(f"A file over {MAX_SEALED_BYTES // 2**20} MB is not encrypted, and stays on this device.")
     if name_files:
@@ -60,7 +60,7 @@ def read_status(store: Coordinator, *, name_files: bool = False) -> Encryption:
     on_retired_keys = sum(key in retired for key in private.values())
     warnings = list(store.warnings)
     warnings += [
-        f"{counted(count, 'private note')} cannot be read: {'it' if count == 1 else 'each'} {problem}."
+        f"{format_count(count, 'private note')} cannot be read: {'it' if count == 1 else 'each'} {problem}."
         for problem, count in locked.items()
     ]
     if unsealed or on_retired_keys:

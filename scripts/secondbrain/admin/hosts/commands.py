@@ -10,7 +10,7 @@ from secondbrain.core.commands.model import AGENTS, SWITCH, TEXTS, Command, Para
 from secondbrain.core.commands.output import Call
 from secondbrain.core.commands.params import DRY_RUN
 from secondbrain.core.commands.terminal import Style, short_path
-from secondbrain.core.formatting import counted
+from secondbrain.core.formatting import format_count
 
 from .api import HostsApi
 from .results import HostState, Installed, Readiness, Uninstalled
@@ -54,7 +54,7 @@ def _render_changes(call: Call, report: Installed | Uninstalled) -> Iterator[str
 
 def _render_install_summary(style: Style, report: Installed) -> Iterator[str]:
     names = ", ".join(host.name for host in report.hosts if host.status != "refused")
-    notes = "" if report.notes is None else f" ({counted(report.notes, 'note')})"
+    notes = "" if report.notes is None else f" ({format_count(report.notes, 'note')})"
     brain = f"the brain in {short_path(report.bundle)}{notes}"
     if not report.changes:
         yield style(f"Already set up: {names}, with {brain}.")

@@ -8,7 +8,7 @@ from secondbrain.core.advice import advise
 from secondbrain.core.commands.model import AGENTS, NUMBER, SWITCH, Command, Param
 from secondbrain.core.commands.output import Call, hit_lines, note_lines, outcomes
 from secondbrain.core.commands.params import DRY_RUN, FILTERS, PART, REF
-from secondbrain.core.formatting import counted
+from secondbrain.core.formatting import format_count
 from secondbrain.core.records import Hit, Page
 
 from .api import HistoryApi
@@ -22,7 +22,7 @@ def _render_search(call: Call, page: Page[Hit]) -> Iterator[str]:
 
 
 def _render_index(call: Call, report: HistoryIndexed) -> Iterator[str]:
-    yield f"Read {counted(report.files, 'file')} and saved {counted(report.messages, 'message')}."
+    yield f"Read {format_count(report.files, 'file')} and saved {format_count(report.messages, 'message')}."
     yield f"Conversations: {outcomes(report)}."
 
 
@@ -33,7 +33,7 @@ def _render_forget(call: Call, report: Forgotten) -> Iterator[str]:
     if report.dry_run:
         yield from (call.style(path, "dim") for path in report.paths)
     verb = call.style("Would forget", "yellow") if report.dry_run else call.style("Forgot", "green")
-    yield f"{verb} {counted(report.notes, 'note')} of {counted(report.conversations, 'conversation')}."
+    yield f"{verb} {format_count(report.notes, 'note')} of {format_count(report.conversations, 'conversation')}."
 
 
 COMMANDS: tuple[Command, ...] = (

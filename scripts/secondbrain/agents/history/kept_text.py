@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from secondbrain.core import limits
-from secondbrain.core.credentials.redaction import redacted
+from secondbrain.core.credentials.redaction import redact_text
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.markdown import blank_out_code
 
@@ -65,7 +65,7 @@ def has_private_span(text: str) -> bool:
 
 def clean_message(text: str) -> str:
     """Return a message without its private spans, its secrets, and what hosts and hooks put in it."""
-    return redacted(remove_host_spans(_remove_private_spans(remove_memory(_remove_unprintable(text))))).strip()
+    return redact_text(remove_host_spans(_remove_private_spans(remove_memory(_remove_unprintable(text))))).strip()
 
 
 def clean_prompt(prompt: str) -> str:

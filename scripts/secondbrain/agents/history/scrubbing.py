@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from secondbrain.core.advice import advise
 from secondbrain.core.config import Config, Rights
 from secondbrain.core.errors import BrainError, NotFoundError
-from secondbrain.core.formatting import counted
+from secondbrain.core.formatting import format_count
 from secondbrain.core.paths import fold, name_of, without_suffix
 from secondbrain.storage.capture_state import CaptureState, short_hash
 from secondbrain.storage.index import history_queries
@@ -67,7 +67,7 @@ def forget_deleted(config: Config, actor: str, notes: Sequence[Document]) -> lis
         return [f"The work history may still hold what the note said. {error} To find that, run: {advice}"]
     if not paths:
         return []
-    return [f"What it said is forgotten in the work history too, in {counted(len(paths), 'conversation')}."]
+    return [f"What it said is forgotten in the work history too, in {format_count(len(paths), 'conversation')}."]
 
 
 def scrub_private(config: Config, maximum: int | None = None, *, refresh: bool = False, marked: str = "") -> bool:

@@ -16,7 +16,7 @@ def mask_credentials(db: Connection, path: str, passage: str) -> str:
     They are sought in the whole note, since a passage may cut one short, or leave out the words that give it away.
     """
     from secondbrain.core.credentials.detection import credentials_in
-    from secondbrain.core.credentials.redaction import REDACTED, redacted
+    from secondbrain.core.credentials.redaction import REDACTED, redact_text
 
     note = recall_queries.read_title_and_text(db, path)
     values = {found.value for text in (path, *note) for found in credentials_in(text)}
@@ -27,7 +27,7 @@ def mask_credentials(db: Connection, path: str, passage: str) -> str:
         passage = re.sub(
             r"\S+", lambda word: word[0] if pieces.isdisjoint(_split_pieces(word[0])) else REDACTED, passage
         )
-    return redacted(passage)
+    return redact_text(passage)
 
 
 def _split_pieces(text: str) -> set[str]:

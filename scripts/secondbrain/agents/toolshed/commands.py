@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from secondbrain.core.commands.model import AGENTS, SWITCH, Command, Param
 from secondbrain.core.commands.output import Call, flat
-from secondbrain.core.commands.params import DRY_RUN, FILTERS, PAGING, PRIVATE, named
+from secondbrain.core.commands.params import DRY_RUN, FILTERS, PAGING, PRIVATE, select_params
 from secondbrain.core.records import Page
 from secondbrain.notes.params import FIELDS
 
@@ -43,7 +43,7 @@ COMMANDS: tuple[Command, ...] = (
         (
             Param("file", "A JSON file; - reads standard input", positional=True, required=True),
             Param("server", "Whose tools they are; by default as the file says, or its name", placeholder="NAME"),
-            *named(FIELDS, "project"),
+            *select_params(FIELDS, "project"),
             Param("prune", "Move that server's other tools to the trash", SWITCH),
             DRY_RUN._replace(help="Only count what would change"),
         ),
@@ -59,7 +59,7 @@ COMMANDS: tuple[Command, ...] = (
         "Find the few tools that fit a task, with their schemas",
         (
             Param("text", "The task, in a few words", positional=True, required=True),
-            *named(FILTERS, "project"),
+            *select_params(FILTERS, "project"),
             PRIVATE,
             *PAGING,
         ),

@@ -37,7 +37,7 @@ def has_public_tools(store: Coordinator) -> bool:
     """
     known = role_queries.paths_with_role_without_refresh(store.index.path, roles.TOOL, _MAX_FILES_READ)
     for path in chain(known, islice(_walk_toolshed(store), _MAX_FILES_READ)):
-        reading = store.bundle.reading(path)
+        reading = store.bundle.read_parsed(path)
         note = reading.document if reading else None
         if note and roles.role_of(note) == roles.TOOL and not (note.is_private or note.is_archived):
             return True

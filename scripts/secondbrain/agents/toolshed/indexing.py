@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from secondbrain.core.errors import BrainError
-from secondbrain.core.paths import file_stem, fold, join, numbered, portable
+from secondbrain.core.paths import file_stem, fold, iter_numbered_paths, join, portable
 from secondbrain.notes import note_paths
 from secondbrain.notes.trash import plan_delete
 from secondbrain.storage.commits.coordinator import Coordinator
@@ -32,7 +32,7 @@ class _NewPaths:
         if fold(name) not in self._folders:
             self._folders[fold(name)] = note_paths.resolve_collection(self._store, join(tool_note.FOLDER, name))
         stem = join(self._folders[fold(name)], file_stem(tool_note.make_title(entry)))
-        paths = numbered(f"{stem}.md")
+        paths = iter_numbered_paths(f"{stem}.md")
         path = next(path for path in paths if fold(path) not in self._taken and note_paths.is_free(self._store, path))
         self._taken.add(fold(path))
         return path

@@ -19,7 +19,7 @@ class WorkflowsApi(SearchApi, HistoryApi):
 
     def workflows(self, *, project: str | None = None, private: bool = False) -> Page[Workflow]:
         """List the built-in workflows, then the user's own."""
-        return self._load_catalog(query_of({"project": project, "private": private})).listed()
+        return self._load_catalog(query_of({"project": project, "private": private})).list_summaries()
 
     def _load_catalog(self, query: Query) -> WorkflowCatalog:
         from .catalog import WorkflowCatalog

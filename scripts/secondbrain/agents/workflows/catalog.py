@@ -76,7 +76,7 @@ class WorkflowCatalog:
                 self._errors[name] = error
                 self.warnings.append(str(error))
 
-    def listed(self) -> Page[Workflow]:
+    def list_summaries(self) -> Page[Workflow]:
         """Return a summary of each workflow, with warnings about those that cannot be used."""
         found = []
         for recipe in self.recipes.values():

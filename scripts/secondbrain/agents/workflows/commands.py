@@ -8,7 +8,7 @@ from typing import Any
 from secondbrain.core.advice import advise
 from secondbrain.core.commands.model import AGENTS, INTEGER, SWITCH, Command, Param
 from secondbrain.core.commands.output import Call
-from secondbrain.core.commands.params import FILTERS, PRIVATE, named
+from secondbrain.core.commands.params import FILTERS, PRIVATE, select_params
 from secondbrain.core.commands.terminal import escape_control_characters
 from secondbrain.core.errors import UsageError
 from secondbrain.core.records import Page
@@ -53,7 +53,7 @@ COMMANDS: tuple[Command, ...] = (
             ),
             Param("run", "Send the prompt to the chat endpoint, and give its answer", SWITCH),
             Param("source", "Where the input comes from, for the notes that learn --run saves"),
-            *named(FILTERS, "project"),
+            *select_params(FILTERS, "project"),
             PRIVATE,
             Param("max_chars", "The most characters to gather; 6,000 by default", INTEGER, "N"),
         ),

@@ -5,14 +5,14 @@ from __future__ import annotations
 from secondbrain.core.advice import advise
 from secondbrain.core.config import Config
 from secondbrain.core.errors import RefusedError
-from secondbrain.core.model_client import Endpoint, endpoint, may_send, needed
+from secondbrain.core.model_client import Endpoint, endpoint, may_send, require_endpoint
 
 from .request import WorkflowInput
 
 
 def get_chat_endpoint(config: Config, workflow_input: WorkflowInput, *, private: bool) -> Endpoint:
     """Return the chat endpoint. Raises RefusedError if private text would go to it without consent."""
-    chat = needed(config, "chat")
+    chat = require_endpoint(config, "chat")
     if (private or workflow_input.is_private) and not may_send(config, chat, "send_private"):
         advice = "Leave out --private" if private else "Take the private mark out of the input"
         raise RefusedError(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from secondbrain.core import clock
 from secondbrain.core.date_parsing import MONTHS, written_time
-from secondbrain.core.formatting import counted
+from secondbrain.core.formatting import format_count
 from secondbrain.core.paths import fold
 from secondbrain.storage.okf import roles
 from secondbrain.storage.okf.document import Document
@@ -58,7 +58,7 @@ class Task(NamedTuple):
         days = (self.due - today).days
         if days == 0:
             return f"due {self.due}, today"
-        span = counted(abs(days), "day")
+        span = format_count(abs(days), "day")
         return f"due {self.due}, in {span}" if days > 0 else f"due {self.due}, overdue by {span}"
 
 

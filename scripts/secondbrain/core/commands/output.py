@@ -111,11 +111,11 @@ def hit_lines(call: Call, page: Page[Hit]) -> Iterator[str]:
         yield headline(call.style, hit)
         if hit.heading:
             yield f"  {call.style('§ ' + hit.heading, 'cyan')}"
-        for start, end in _wrapped(hit.snippet, call.style.width - 3):
-            yield "  " + _highlighted(call.style, hit, start, end)
+        for start, end in _wrap(hit.snippet, call.style.width - 3):
+            yield "  " + _highlight(call.style, hit, start, end)
 
 
-def _wrapped(text: str, width: int) -> Iterator[tuple[int, int]]:
+def _wrap(text: str, width: int) -> Iterator[tuple[int, int]]:
     start, width = 0, max(width, 20)
     while start < len(text):
         space = text.rfind(" ", start, start + width + 1)
@@ -124,7 +124,7 @@ def _wrapped(text: str, width: int) -> Iterator[tuple[int, int]]:
         start = end + text.startswith(" ", end)
 
 
-def _highlighted(style: Style, hit: Hit, start: int, end: int) -> str:
+def _highlight(style: Style, hit: Hit, start: int, end: int) -> str:
     pieces = []
     for first, last in hit.highlights:
         first, last = max(first, start), min(last, end)

@@ -41,5 +41,5 @@ FILTERS = (
 )
 
 
-def named(params: Sequence[Param], *names: str) -> tuple[Param, ...]:
+def select_params(params: Sequence[Param], *names: str) -> tuple[Param, ...]:
     return tuple(param for param in params if param.name in names)

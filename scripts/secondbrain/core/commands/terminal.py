@@ -1,4 +1,4 @@
-"""Colour, progress, and text from notes made harmless."""
+"""Write to a terminal: colour text, show progress, and escape the control characters in notes."""
 
 from __future__ import annotations
 
@@ -9,13 +9,13 @@ from typing import TextIO
 
 _CODES = {"bold": "1", "dim": "2", "red": "1;31", "green": "32", "yellow": "33", "cyan": "36", "match": "1;33"}
 # Control characters can move the cursor or retitle the window, and direction overrides can disguise text.
-_HARMLESS = {code: chr(0x2400 + code) for code in range(32) if chr(code) not in "\n\t"} | dict.fromkeys(
+_ESCAPES = {code: chr(0x2400 + code) for code in range(32) if chr(code) not in "\n\t"} | dict.fromkeys(
     [*range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A), *range(0xDC80, 0xDD00)], "\ufffd"
 )
 
 
 def escape_control_characters(text: str) -> str:
-    return text.replace("\r\n", "\n").translate(_HARMLESS)
+    return text.replace("\r\n", "\n").translate(_ESCAPES)
 
 
 def one_line(text: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from secondbrain.core.named_tuple import NamedTuple
 
 from . import named, nearby, shapes, tables
-from .scanning import lowered
+from .scanning import lower_keeping_offsets
 from .values import Finding
 
 
@@ -33,7 +33,7 @@ def credentials_in(text: str, *, is_settings: bool = False) -> list[Credential]:
 
 def find_secrets(text: str, *, is_settings: bool = False) -> Iterator[Finding]:
     """Yield sure and unsure findings, which may overlap. Each finder takes linear time."""
-    lower = lowered(text)
+    lower = lower_keeping_offsets(text)
     yield from shapes.find_by_shape(text)
     yield from shapes.find_by_place(text, lower)
     yield from named.find_named(text, lower, is_settings=is_settings)

@@ -13,23 +13,23 @@ from .values import Finding
 REDACTED = "[redacted]"
 
 
-def redacted(text: str) -> str:
-    """Take out unsure findings too: a lost word costs less than a leaked secret."""
+def redact_text(text: str) -> str:
+    """Replace every secret with `[redacted]`, even an unsure one: a lost word costs less than a leaked secret."""
     finders = find_secrets, find_unsure_shapes, find_in_sentences, find_loosely_told
-    return _replaced(text, (finding for find in finders for finding in find(text)))
+    return _replace_findings(text, (finding for find in finders for finding in find(text)))
 
 
 def without_credentials(text: str) -> str:
-    """Take out only sure findings, from a text that the user has asked to be sent."""
-    return _replaced(text, (finding for finding in find_secrets(text) if finding.is_sure))
+    """Replace only the sure credentials with `[redacted]`, in a text that the user has asked to be sent."""
+    return _replace_findings(text, (finding for finding in find_secrets(text) if finding.is_sure))
 
 
-def blanked(text: str) -> str:
+def blank_credentials(text: str) -> str:
     """Put spaces in place of each sure finding, so that any part of the text can still be cut out by its offsets."""
-    return _replaced(text, (finding for finding in find_secrets(text) if finding.is_sure), keep_length=True)
+    return _replace_findings(text, (finding for finding in find_secrets(text) if finding.is_sure), keep_length=True)
 
 
-def _replaced(text: str, findings: Iterable[Finding], *, keep_length: bool = False) -> str:
+def _replace_findings(text: str, findings: Iterable[Finding], *, keep_length: bool = False) -> str:
     pieces, done = [], 0
     for start, end, _, _ in sorted(findings):
         if keep_length:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 
-def lowered(text: str) -> str:
+def lower_keeping_offsets(text: str) -> str:
     """Lower the case and keep every offset. Only this one letter would grow."""
     return text.replace("İ", "I").lower()
 

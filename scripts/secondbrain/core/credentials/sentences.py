@@ -55,7 +55,7 @@ def _passphrase(match: re.Match[str]) -> str:
     """Return the words after the name, if their start does not read as a sentence. All of them may belong."""
     words, ordinary = match["words"].lower().split(), of_english() | set(_OF_THE_TRADE.split())
     odd = list(takewhile(lambda word: word not in ordinary, words))
-    least = 3 if match["phrase"] and ":" not in match["joint"] else 4
+    minimum = 3 if match["phrase"] and ":" not in match["joint"] else 4
     is_seed = len(words) >= 12 and sum(word in ordinary for word in words) * 4 <= len(words)
-    is_told = len(odd) >= least and not re.fullmatch(_DESCRIBES, words[0])
+    is_told = len(odd) >= minimum and not re.fullmatch(_DESCRIBES, words[0])
     return match["words"] if is_told or (is_seed and match["phrase"]) else ""

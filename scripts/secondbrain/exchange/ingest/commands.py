@@ -8,8 +8,8 @@ from typing import Any
 from secondbrain.core.advice import advise
 from secondbrain.core.commands.model import FIND, SWITCH, TEXTS, WRITE, Command, Param
 from secondbrain.core.commands.output import Call
-from secondbrain.core.commands.params import DRY_RUN, REF, named
-from secondbrain.core.formatting import counted
+from secondbrain.core.commands.params import DRY_RUN, REF, select_params
+from secondbrain.core.formatting import format_count
 from secondbrain.core.records import Page
 from secondbrain.core.results import Imported
 from secondbrain.exchange.transfer.commands import choose_import_status, render_import
@@ -51,7 +51,7 @@ def _render_ingest(call: Call, report: Imported | Page[Ingested]) -> Iterator[st
 
 
 def _render_attachment(call: Call, report: Attachment) -> Iterator[str]:
-    yield f"{call.style('Saved', 'green')} {counted(report.size, 'byte')} to {call.style(report.output)}"
+    yield f"{call.style('Saved', 'green')} {format_count(report.size, 'byte')} to {call.style(report.output)}"
 
 
 COMMANDS: tuple[Command, ...] = (
@@ -65,7 +65,7 @@ COMMANDS: tuple[Command, ...] = (
             Param("title", "The title of a new note, instead of the source's own"),
             Param("collection", "The folder for new notes; Sources by default", placeholder="FOLDER"),
             Param("tags", "Tags to add", TEXTS, "A,B"),
-            *named(FIELDS, "type", "project", "subject"),
+            *select_params(FIELDS, "type", "project", "subject"),
             Param("private", "Make the notes and their attachments private; with --status, list such notes", SWITCH),
             Param("encoding", "Convert text that is not UTF-8 from this encoding, such as cp1252", placeholder="NAME"),
             Param("force", "Read the source again, and replace a note's text even if you have edited it", SWITCH),

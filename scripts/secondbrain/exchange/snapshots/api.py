@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from secondbrain.core.errors import storage_error
-from secondbrain.core.query import Query, checked
+from secondbrain.core.query import Query, check_query
 from secondbrain.core.records import Page
 from secondbrain.notes.base import BaseApi
 
@@ -41,7 +41,7 @@ class SnapshotsApi(BaseApi):
         """List the snapshots in a store, the latest first."""
         from .catalog import list_snapshots
 
-        query = checked(Query(limit=limit, offset=offset))
+        query = check_query(Query(limit=limit, offset=offset))
         return self._run_on_target(place, lambda target: list_snapshots(target, query))
 
     def snapshot_pull(

@@ -176,7 +176,7 @@ class _Copier:
             remaining -= len(piece)
         if remaining or stamp_of(os.fstat(file.fileno())) != stamp_of(status):
             return False
-        self._archive.write(tar.padding(size))
+        self._archive.write(tar.build_padding(size))
         self._record(manifest.ManifestEntry(path, size, digest.hexdigest()))
         modified = b"%d\n" % status.st_mtime_ns
         self._times.write(modified)

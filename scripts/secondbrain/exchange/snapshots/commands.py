@@ -10,7 +10,7 @@ from secondbrain.core.commands.model import PROTECT, SWITCH, Command, Param
 from secondbrain.core.commands.output import Call
 from secondbrain.core.commands.params import PAGING
 from secondbrain.core.config import Config
-from secondbrain.core.formatting import counted
+from secondbrain.core.formatting import format_count
 from secondbrain.core.records import Page
 
 from .api import SnapshotsApi
@@ -34,11 +34,11 @@ def _format_size(size: int) -> str:
     for unit, scale in (("GB", 2**30), ("MB", 2**20), ("kB", 2**10)):
         if size >= scale:
             return f"{size / scale:,.1f} {unit}"
-    return counted(size, "byte")
+    return format_count(size, "byte")
 
 
 def _describe_snapshot(report: Pushed | Restored) -> str:
-    return f"snapshot {report.id[:12]} ({counted(report.files, 'file')}, {_format_size(report.size)})"
+    return f"snapshot {report.id[:12]} ({format_count(report.files, 'file')}, {_format_size(report.size)})"
 
 
 def _render_push(call: Call, report: Pushed) -> Iterator[str]:

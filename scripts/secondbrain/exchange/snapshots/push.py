@@ -8,7 +8,7 @@ from contextlib import closing
 from secondbrain.core import files
 from secondbrain.core.advice import advise, option
 from secondbrain.core.errors import BusyError, NotFoundError, RefusedError, RemoteError
-from secondbrain.core.formatting import counted, printable, some_of
+from secondbrain.core.formatting import format_count, printable, some_of
 from secondbrain.core.progress import Progress
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.bundle.hold_reasons import Reason, count_private, describe
@@ -72,7 +72,7 @@ def push(
 def _collect_warnings(store: Coordinator, captured: Captured) -> list[str]:
     warnings = []
     if count := sum(hold.reason is Reason.PRIVATE_NOTE for hold in captured.copied_anyway):
-        notes = counted(count, "private note")
+        notes = format_count(count, "private note")
         warnings.append(f"The snapshot holds {notes} in the clear, which anyone who can read the store can read.")
     secrets = (Reason.CREDENTIAL, Reason.OUR_KEY)
     if paths := [printable(hold.path) for hold in captured.copied_anyway if hold.reason in secrets]:
@@ -84,7 +84,7 @@ def _collect_warnings(store: Coordinator, captured: Captured) -> list[str]:
 def _refuse_private_notes(store: Coordinator, captured: Captured, strict: bool) -> None:
     if not (count := sum(hold.reason is Reason.PRIVATE_NOTE for hold in captured.held)):
         return
-    notes = counted(count, "private note")
+    notes = format_count(count, "private note")
     rule = "Strict mode never sends one"
     if not strict:
         rule = f"To send them as they are, add {option('allow_plaintext_private')}"

@@ -25,18 +25,18 @@ def header(path: str, size: int) -> bytes:
         size = 0
     if not extended:
         return _build_block(name, size, kind)
-    before = _build_block(b"PaxHeader", len(extended), _PAX) + extended + padding(len(extended))
+    before = _build_block(b"PaxHeader", len(extended), _PAX) + extended + build_padding(len(extended))
     return before + _build_block(name[:_NAME_BYTES], size, kind)
 
 
-def padding(size: int) -> bytes:
+def build_padding(size: int) -> bytes:
     """Return the zeros that fill the last block of a file of this size."""
     return bytes(-size % _BLOCK)
 
 
 def compute_size(entries: Iterable[ManifestEntry]) -> int:
     """Return the size of the archive that holds these entries."""
-    return sum(len(header(path, size)) + size + len(padding(size)) for path, size, _ in entries) + len(END)
+    return sum(len(header(path, size)) + size + len(build_padding(size)) for path, size, _ in entries) + len(END)
 
 
 def _build_pax_record(key: bytes, value: bytes) -> bytes:

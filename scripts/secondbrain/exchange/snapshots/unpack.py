@@ -104,7 +104,7 @@ def _extract(stream: _Stream, manifest_file: str, folder: str, count_bytes: Byte
     count = size = 0
     last_folder = ""
     for entry in manifest.read_entries(manifest_file):
-        header, padding = tar.header(entry.path, entry.size), tar.padding(entry.size)
+        header, padding = tar.header(entry.path, entry.size), tar.build_padding(entry.size)
         if not stream.read_matches(header):
             raise DamageError(f"its archive does not hold {entry.path} as the manifest describes it")
         try:

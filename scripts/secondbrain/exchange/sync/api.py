@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from secondbrain.core.query import Query, checked
+from secondbrain.core.query import Query, check_query
 from secondbrain.core.records import Note, Page
 from secondbrain.notes.base import BaseApi
 
@@ -35,7 +35,7 @@ class SyncApi(BaseApi):
         """List the parked versions, which lost a conflict, and how each differs from its note."""
         from secondbrain.notes.conflicts import list_conflicts
 
-        query = checked(Query(private=private, limit=limit, offset=offset))
+        query = check_query(Query(private=private, limit=limit, offset=offset))
         return self._page(lambda: list_conflicts(self._store, query), query)
 
     def resolve(self, ref: str, *, keep: str, if_match: str | None = None) -> Note:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from secondbrain.core.advice import advise
-from secondbrain.core.formatting import counted
+from secondbrain.core.formatting import format_count
 from secondbrain.core.paths import name_of
 from secondbrain.storage.bundle import key_file, layout
 from secondbrain.storage.bundle.gate import Reason, explain
@@ -80,7 +80,7 @@ def commit_changes(
     commit = None
     count = len(sent) + len(removed)
     if count or notices:
-        subject = f"Sync {counted(count, 'file')}"  # never a name: a note may turn private later
+        subject = f"Sync {format_count(count, 'file')}"  # never a name: a note may turn private later
         commit = repository.make_commit(
             [head] if head else [],
             "\n".join([subject, "", *sorted(set(notices))]).strip(),
@@ -143,7 +143,9 @@ def _encrypt(store: Coordinator, changes: LocalChanges, actor: str) -> list[str]
     warnings = []
     count = seal_notes(store, actor, marked) if marked else 0
     if count:
-        text = counted(count, "synced note that was marked private is", "synced notes that were marked private are")
+        text = format_count(
+            count, "synced note that was marked private is", "synced notes that were marked private are"
+        )
         warnings.append(f"{text} now encrypted, and no longer shown by other programs.")
     if seal_held_files(store, actor):
         warnings.append("Files that only encrypted notes use are now encrypted too.")
@@ -172,19 +174,19 @@ def _choose_mode(entry: TreeEntry | None) -> str:
 def _explain_privacy(formerly_public: int, kept_private: int, exposed: int) -> list[str]:
     lines = []
     if exposed:
-        text = counted(exposed, "private file is", "private files are")
+        text = format_count(exposed, "private file is", "private files are")
         lines.append(
             f"{text} on the remote already, in the clear. Such a file leaves it once you edit or encrypt it, so first "
             "upgrade every device. SECURITY.md says how to take it out of git's history."
         )
     if formerly_public:
-        text = counted(formerly_public, "private file was", "private files were")
+        text = format_count(formerly_public, "private file was", "private files were")
         lines.append(
             f"{text} synced while public. Other devices will treat such a file as private, but git's history keeps the "
             "last public version, with its name. SECURITY.md says how to be rid of that."
         )
     if kept_private:
-        text = counted(kept_private, "note is", "notes are")
+        text = format_count(kept_private, "note is", "notes are")
         lines.append(
             f"{text} public on the remote, and private here. Take the mark off here to agree, or edit such a note to "
             f"make it private everywhere. See your private notes with: {advise('list', private=True)}"

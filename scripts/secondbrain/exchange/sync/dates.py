@@ -34,7 +34,7 @@ def agree_on_dates(bundle: Bundle, reader: VersionReader, log: CommitLog, pulled
     for path, blob in log.find_dated_files().items():
         if path in pulled_paths or not layout.is_note_file(path):
             continue
-        local_time = bundle.modified(path)
+        local_time = bundle.read_mtime(path)
         shared_time = log.find_date(path, blob)
         if local_time is None or shared_time is None or shared_time - _COARSEST_CLOCK <= local_time < shared_time + 1:
             continue

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from secondbrain.core.errors import RefusedError
-from secondbrain.core.formatting import counted
+from secondbrain.core.formatting import format_count
 from secondbrain.core.paths import fold, folders_above
 from secondbrain.core.query import comparable
 from secondbrain.exchange.merge.privacy import PrivacyGuard, PrivacyNotices
@@ -168,7 +168,9 @@ class Pull:
         )
         self.warnings += self._store.warnings
         if count := len(privacy.turned_private):
-            self.warnings.append(f"Another device made {counted(count, 'file')} private, which now holds here too.")
+            self.warnings.append(
+                f"Another device made {format_count(count, 'file')} private, which now holds here too."
+            )
         self.written.update(change.path for change in plan.changes)
         self.touched |= self.written
         changed = {change.origin or change.path for change in plan.changes}

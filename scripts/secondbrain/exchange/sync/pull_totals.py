@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from secondbrain.core.advice import advise
-from secondbrain.core.formatting import counted
+from secondbrain.core.formatting import format_count
 from secondbrain.storage.bundle import layout
 
 
@@ -24,7 +24,7 @@ class PullTotals(NamedTuple):
         files = [path for path in self.conflicts if path and not layout.conflict_of(path)]
         lines = [f"Two devices changed one file. Both are kept; the other is {path}." for path in files]
         if notes := len(self.conflicts) - len(files):
-            phrase = counted(notes, "note was", "notes were")
+            phrase = format_count(notes, "note was", "notes were")
             command = advise("conflicts", private="" in self.conflicts)
             lines.append(f"{phrase} changed in the same place on two devices. Both versions are kept. See: {command}")
         return lines

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 
-from secondbrain.core.formatting import counted
+from secondbrain.core.formatting import format_count
 from secondbrain.core.paths import folders_above
 from secondbrain.exchange.merge.versions import Version, find_successors, hash_private_copy
 from secondbrain.storage.bundle import attachments
@@ -114,7 +114,9 @@ def _finish(store: Coordinator, deleted: list[Version], actor: str) -> list[str]
     warnings = list(store.warnings)
     if not deleted:
         return warnings
-    warnings.append(f"Another device deleted {counted(len(deleted), 'file')} for good, which undo cannot take back.")
+    warnings.append(
+        f"Another device deleted {format_count(len(deleted), 'file')} for good, which undo cannot take back."
+    )
     return warnings + store.forget_elsewhere([version.note for version in deleted if version.note])
 
 

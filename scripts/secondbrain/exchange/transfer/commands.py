@@ -8,7 +8,7 @@ from secondbrain.core.advice import Advice, Terminal, advise
 from secondbrain.core.commands.model import INTEGER, MOVE, SWITCH, Command, Param
 from secondbrain.core.commands.output import Call, outcomes
 from secondbrain.core.commands.params import DRY_RUN, FILTERS
-from secondbrain.core.formatting import counted, some_of
+from secondbrain.core.formatting import format_count, some_of
 from secondbrain.core.results import Imported
 
 from .api import TransferApi
@@ -48,15 +48,15 @@ def _render_convert(call: Call, report: Converted) -> Iterator[str]:
         yield "Nothing was converted." if report.skipped_files else "Nothing needs converting."
         return
     verb = call.style("Would convert" if report.dry_run else "Converted", "green")
-    yield f"{verb} {counted(len(report.converted), 'note')} to UTF-8: {call.style(some_of(report.converted))}"
+    yield f"{verb} {format_count(len(report.converted), 'note')} to UTF-8: {call.style(some_of(report.converted))}"
     if not report.dry_run:
         yield call.hint(f"If the letters look wrong, the encoding was another. Take it back with: {advise('undo')}")
 
 
 def _render_export(call: Call, report: Exported) -> Iterator[str]:
     verb = call.style("Exported" if call.name == "export" else "Distilled", "green")
-    attachments = f" and {counted(report.attachments, 'attachment')}" if report.attachments else ""
-    yield f"{verb} {counted(report.notes, 'note')}{attachments} to {call.style(report.output)}"
+    attachments = f" and {format_count(report.attachments, 'attachment')}" if report.attachments else ""
+    yield f"{verb} {format_count(report.notes, 'note')}{attachments} to {call.style(report.output)}"
     if call.name == "distill":
         yield call.hint(f"Look into it with: {Terminal(report.output).word_command(Advice('list'))}")
 

@@ -76,7 +76,7 @@ class _Conversion:
     def _convert_file(self, file: str, name: str) -> list[Change]:
         """Plan one file's conversion. An error's message completes a sentence that starts with its name."""
         bundle = self._store.bundle
-        if (parsed := bundle.reading(file)) is None:
+        if (parsed := bundle.read_parsed(file)) is None:
             raise NotFoundError(f"{name} is no longer there. Try again.")
         if before := parsed.document:
             after = Document(before.path, to_utf8(before.data, self._codec), before.modified)
@@ -88,7 +88,7 @@ class _Conversion:
             old = bundle.bytes_at(file) or b""
             after = Document(file, to_utf8(old, self._codec), 0)
             after = merge.mark_as_private(after) if parsed.unnamed else after
-            changes = [Change(file, old, attach_time(after.data, bundle.modified(file)), after.is_private)]
+            changes = [Change(file, old, attach_time(after.data, bundle.read_mtime(file)), after.is_private)]
         else:
             raise InvalidError(parsed.problem)
         self.converted.append(name)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from secondbrain.core.errors import InvalidError, LimitError, RefusedError
 from secondbrain.core.formatting import printable
-from secondbrain.core.paths import fold, numbered
+from secondbrain.core.paths import fold, iter_numbered_paths
 from secondbrain.core.results import Skipped
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.bundle.safe_paths import is_safe
@@ -84,7 +84,9 @@ class ImportSource:
 
     def claim(self, path: str) -> str:
         """Reserve `path` and return it, or a numbered form of it if an earlier record has it."""
-        candidates = self._candidates.setdefault(path, numbered(path))  # each search goes on where the last ended
+        candidates = self._candidates.setdefault(
+            path, iter_numbered_paths(path)
+        )  # each search goes on where the last ended
         path = next(other for other in candidates if fold(other) not in self._taken)
         self._taken.add(fold(path))
         return path

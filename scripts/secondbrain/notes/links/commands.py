@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from secondbrain.core.commands.model import CONNECT, INTEGER, NUMBER, Command, Param
 from secondbrain.core.commands.output import Call, arrow, headline, wrote
 from secondbrain.core.commands.params import FILTERS, REF
-from secondbrain.core.formatting import counted
+from secondbrain.core.formatting import format_count
 from secondbrain.core.records import Hit, Page
 from secondbrain.core.results import Graph
 from secondbrain.notes.results import Link
@@ -50,7 +50,9 @@ def _render_graph(call: Call, graph: Graph) -> Iterator[str]:
         yield f"{call.style(node.title, 'bold')}  {call.style(node.path, 'dim')}"
         yield from outgoing[node.path]
     advice = " There are more: raise --limit, or add a filter." if graph.more else ""
-    yield call.style(f"{counted(len(graph.nodes), 'note')} and {counted(len(graph.edges), 'link')}.{advice}", "dim")
+    yield call.style(
+        f"{format_count(len(graph.nodes), 'note')} and {format_count(len(graph.edges), 'link')}.{advice}", "dim"
+    )
 
 
 COMMANDS: tuple[Command, ...] = (

@@ -8,7 +8,7 @@ from itertools import count
 
 from secondbrain.core.advice import advise
 from secondbrain.core.errors import InvalidError, NotFoundError, RefusedError
-from secondbrain.core.formatting import counted
+from secondbrain.core.formatting import format_count
 from secondbrain.core.paths import fold, name_of, without_suffix
 from secondbrain.core.query import check_range
 from secondbrain.notes import view
@@ -103,7 +103,7 @@ def plan_hide_link_titles(
             still_naming += 1
     if not still_naming:
         return changes, []
-    referrers = counted(still_naming, "other note links", "other notes link")
+    referrers = format_count(still_naming, "other note links", "other notes link")
     return changes, [f"{referrers} to what is now private, by its name. Reword such links if the name is a secret."]
 
 

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from secondbrain.core.commands.model import MAINTAIN, SWITCH, Command, Param
 from secondbrain.core.commands.output import Call
 from secondbrain.core.commands.params import DRY_RUN
-from secondbrain.core.formatting import counted
+from secondbrain.core.formatting import format_count
 
 from .api import SemanticApi
 from .results import Embedded
 
 
 def _render_embed(call: Call, report: Embedded) -> Iterator[str]:
-    passages = counted(report.embedded, "passage")
+    passages = format_count(report.embedded, "passage")
     if report.dry_run:
         yield f"{call.style('Would embed', 'yellow')} {passages} with {report.model}."
         return
@@ -22,7 +22,7 @@ def _render_embed(call: Call, report: Embedded) -> Iterator[str]:
         yield f"{call.style('Embedded', 'green')} {passages} with {report.model}."
     else:
         yield "Nothing is new."
-    yield f"{counted(report.notes, 'note')} can be found by meaning."
+    yield f"{format_count(report.notes, 'note')} can be found by meaning."
 
 
 COMMANDS: tuple[Command, ...] = (

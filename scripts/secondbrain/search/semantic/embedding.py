@@ -10,9 +10,9 @@ from contextlib import ExitStack
 from secondbrain.core import files
 from secondbrain.core.advice import advise
 from secondbrain.core.errors import BusyError, RemoteError, StorageError, storage_error
-from secondbrain.core.formatting import counted
+from secondbrain.core.formatting import format_count
 from secondbrain.core.lock import Lock
-from secondbrain.core.model_client import StatusError, needed
+from secondbrain.core.model_client import StatusError, require_endpoint
 from secondbrain.core.progress import Progress
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.public_vectors import drop_public_parts
@@ -35,7 +35,7 @@ _LOCK_SECONDS = 60.0
 
 def embed(stores: Sequence[Coordinator], progress: Progress, *, full: bool, dry_run: bool) -> Embedded:
     """Embed the new and changed passages of `stores`, which are the user's notes and then the work history."""
-    model = Model(needed(stores[0].config, "embedding"), stores[0].config)
+    model = Model(require_endpoint(stores[0].config, "embedding"), stores[0].config)
     allowed = [store for store in stores if not indexer.find_missing_consent(store, model)]
     warnings: list[str] = []
     if any(os.path.isdir(store.bundle.root) for store in stores if store not in allowed):
@@ -64,7 +64,7 @@ def embed(stores: Sequence[Coordinator], progress: Progress, *, full: bool, dry_
             raise RemoteError(f"{error}{kept if done else ''}") from error
         held_back = sum(job.count_held_back() for job in jobs)
         if held_back:
-            notes = counted(held_back, "private note was", "private notes were")
+            notes = format_count(held_back, "private note was", "private notes were")
             warnings.append(_format_not_sent(notes, model, "send_private"))
         return Embedded(
             model=model.endpoint.model,
@@ -83,7 +83,7 @@ def embed_waiting(store: Coordinator) -> None:
 
     Does nothing if the model has changed, since only `embed` may drop vectors.
     """
-    model = Model(needed(store.config, "embedding"), store.config)
+    model = Model(require_endpoint(store.config, "embedding"), store.config)
     path = caches.path_for(store.index.path, model.key)
     with Lock(f"{path}.lock", 0), caches.open_cache(path, _LOCK_SECONDS) as cache:
         (probe,) = model.embed_passages(

@@ -111,7 +111,7 @@ def fill(store: Coordinator, model: Model, cache: Cache, seconds: float, on_sent
     """Embed all waiting pieces, and store each batch as it comes. `on_sent` is called with the size of each batch."""
     rowids = list_waiting(store, model, cache)
     for first in range(0, len(rowids), _NOTES_AT_ONCE):
-        pending = cache.lacking(rowids[first : first + _NOTES_AT_ONCE])
+        pending = cache.find_unembedded(rowids[first : first + _NOTES_AT_ONCE])
         for start in range(0, len(pending), _BATCH):
             if texts := read_sendable_texts(store, model, pending[start : start + _BATCH]):
                 store_vectors(model, cache, list(texts), model.embed_splitting_on_error(list(texts.values()), seconds))

@@ -13,9 +13,9 @@ from typing import TypeVar
 
 from secondbrain.core.advice import advise
 from secondbrain.core.config import Config
-from secondbrain.core.credentials.redaction import redacted
+from secondbrain.core.credentials.redaction import redact_text
 from secondbrain.core.errors import BrainError, InvalidError, RemoteError
-from secondbrain.core.model_client import needed
+from secondbrain.core.model_client import require_endpoint
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.index.database import Transaction
 from secondbrain.storage.vectors import cache as caches
@@ -50,7 +50,7 @@ class SemanticQuery:
         self._config = config
         self._prompt = prompt
         self._private = private
-        sendable = redacted(text if prompt else re.sub(_EXCLUDED, "", text))
+        sendable = redact_text(text if prompt else re.sub(_EXCLUDED, "", text))
         self._text = sendable.strip()[-_QUESTION_CHARACTERS:]
         self._seconds_left: float | None = None  # seconds that the endpoint may still take
         self._vector: Vector | None = None
@@ -71,7 +71,7 @@ class SemanticQuery:
         weight = float(self._config.get("embedding_weight") or 0)
         if not (weight and any(map(str.isalnum, self._text)) and os.path.isdir(store.bundle.root)):
             return None
-        model = Model(needed(self._config, "embedding"), self._config)
+        model = Model(require_endpoint(self._config, "embedding"), self._config)
         if setting := indexer.find_missing_consent(store, model, private=self._private, prompt=self._prompt):
             if self._prompt:  # this is the default, and not worth a warning at every prompt
                 return None
@@ -138,7 +138,7 @@ class SemanticQuery:
 
     def _embed(self, store: Coordinator, model: Model, cache: Cache, rowids: list[int]) -> bool:
         """Embed these notes within the deadline. Returns whether any vectors were stored."""
-        if not (texts := indexer.read_sendable_texts(store, model, cache.lacking(rowids))):
+        if not (texts := indexer.read_sendable_texts(store, model, cache.find_unembedded(rowids))):
             return False
         try:
             probe, *vectors = self._call_with_deadline(

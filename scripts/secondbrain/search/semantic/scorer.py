@@ -96,7 +96,7 @@ class SimilarityScorer:
 
     def score_notes(self, db: Connection, rowids: Sequence[int]) -> dict[int, Similarity]:
         """Score these notes exactly. A note is left out if it has no vectors, or has changed since it was embedded."""
-        for rowid in self._cache.unchanged(db, set(rowids) - self._scored.keys()):
+        for rowid in self._cache.select_unchanged(db, set(rowids) - self._scored.keys()):
             likeliest = sorted(self._find_pieces(rowid), key=self._rough.__getitem__, reverse=True)[
                 :_MAX_PIECES_PER_NOTE
             ]

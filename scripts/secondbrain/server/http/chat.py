@@ -42,7 +42,7 @@ def complete_chat(request: Request, caller: Caller) -> Response:
     if not (isinstance(messages, list) and messages and all(isinstance(message, dict) for message in messages)):
         raise UsageError('Give messages, a list like [{"role": "user", "content": "Hello"}].')
     exchange = Exchange(caller, messages, _read_options(request, caller))
-    chat = model_client.needed(caller.config, "chat")
+    chat = model_client.require_endpoint(caller.config, "chat")
     body |= {"model": chat.model, "messages": _insert_memory(messages, exchange.recall(chat))}
     chunks = _yield_until_revoked(chat.stream("/chat/completions", body, _TIMEOUT_SECONDS), caller)
     try:

@@ -26,10 +26,10 @@ from secondbrain.agents.history.recorder import Recorder
 from secondbrain.agents.history.scrubbing import scrub_private
 from secondbrain.agents.hooks.masking import mask_credentials
 from secondbrain.core import clock
-from secondbrain.core.credentials.redaction import redacted
+from secondbrain.core.credentials.redaction import redact_text
 from secondbrain.core.hashing import content_hash
 from secondbrain.core.model_client import Endpoint, may_send
-from secondbrain.core.query import Query, checked
+from secondbrain.core.query import Query, check_query
 from secondbrain.core.records import RELEVANT
 from secondbrain.notes.projects.naming import resolve_project
 from secondbrain.search.citing import cite_matches
@@ -83,7 +83,7 @@ class Exchange:
         """Return the notes and earlier conversations that bear on the prompt, as far as `chat` may be sent them."""
         config = self._caller.config
         prompt = extract_search_text(self._prompt)
-        query = checked(Query(prompt))._replace(project=self._project or None)
+        query = check_query(Query(prompt))._replace(project=self._project or None)
         if not (prompt.strip() and config.get("recall", query.project)):
             return ""
         private = self._options.private and may_send(config, chat, "send_private")
@@ -95,7 +95,7 @@ class Exchange:
             parts += self._find_passages(
                 "Said in earlier conversations:", "history", semantic_query, query, _MAX_CONVERSATIONS
             )
-        return memory_block([redacted(part) for part in parts])
+        return memory_block([redact_text(part) for part in parts])
 
     def _find_passages(
         self, title: str, mount: MountName, semantic_query: SemanticQuery | None, query: Query, limit: int

@@ -29,7 +29,7 @@ def list_prompts(load_config: Callable[[], Config]) -> list[Json]:
     catalog = WorkflowCatalog()
     with suppress(BrainError), open_bundle(load_config(), "notes") as store:
         catalog.read_users_as_last_seen(store)
-    return [_describe_prompt(workflow) for workflow in catalog.listed().results]
+    return [_describe_prompt(workflow) for workflow in catalog.list_summaries().results]
 
 
 def _describe_prompt(workflow: Workflow) -> Json:

@@ -162,7 +162,7 @@ class Session:
         has_toolshed = self._has_toolshed()
         tools = [tool for tool in TOOLS.values() if has_toolshed or tool.name != DISCOVER]
         annotated = client.revision >= _ANNOTATED_FROM
-        return _make_single_page(params, tools=[tool.described(annotated, bool(self._id)) for tool in tools])
+        return _make_single_page(params, tools=[tool.describe(annotated, bool(self._id)) for tool in tools])
 
     def _call_tool(self, client: Client, params: Json) -> Json:
         name, arguments = _read_text(params, "name"), _read_object(params, "arguments")

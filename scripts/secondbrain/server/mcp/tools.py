@@ -63,7 +63,7 @@ class McpTool(NamedTuple):
         commands = [COMMANDS[name] for name in reversed(self.commands)]
         return {get_argument_name(command, param): param for command in commands for param in command.params}
 
-    def described(self, annotated: bool, has_session: bool = True) -> Json:
+    def describe(self, annotated: bool, has_session: bool = True) -> Json:
         """Describe the tool for `tools/list`.
 
         Only a session tells two conversations' writes apart, so without one `commit` is required.

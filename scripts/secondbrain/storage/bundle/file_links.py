@@ -63,9 +63,9 @@ class FileResolver:
 
     def used_by(self, note: Document) -> set[str]:
         """Return the paths of the files that the note embeds, links to or names."""
-        return self.reached(note.path, iter_file_targets(note)) if self._names else set()
+        return self.resolve_targets(note.path, iter_file_targets(note)) if self._names else set()
 
-    def reached(self, source: str, targets: Iterable[FileLink], *, generously: bool = False) -> set[str]:
+    def resolve_targets(self, source: str, targets: Iterable[FileLink], *, generously: bool = False) -> set[str]:
         """Return the files that these targets mean. With `generously`, a broken link means every file of its name."""
         source = layout.path_before_trash(source)
         paths = set()

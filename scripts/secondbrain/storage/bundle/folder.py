@@ -130,7 +130,7 @@ class Bundle:
         except OSError:
             return None
 
-    def modified(self, path: str) -> float | None:
+    def read_mtime(self, path: str) -> float | None:
         """Return a file's modification time, or None if it is not there."""
         try:
             return os.lstat(self.full(path)).st_mtime
@@ -163,7 +163,7 @@ class Bundle:
         finally:
             os.close(descriptor)
 
-    def reading(self, path: str) -> ParsedFile | None:
+    def read_parsed(self, path: str) -> ParsedFile | None:
         """Read and parse a file, or return None if it is gone. A bad file gives a `problem`, never an exception."""
         from secondbrain.storage.okf.privacy import is_in_private_folder, looks_private
 
@@ -208,7 +208,7 @@ class Bundle:
 
     def document(self, path: str) -> Document:
         """Read a note. Raises NotFoundError if it is gone, and InvalidError if the file cannot be a note."""
-        parsed = self.reading(path)
+        parsed = self.read_parsed(path)
         if parsed is None:
             raise NotFoundError(f"{path} is no longer there. Find it again with: {advise('search')}")
         if parsed.document is None:

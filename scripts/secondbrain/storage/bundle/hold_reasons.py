@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from enum import Enum
 
 from secondbrain.core.advice import advise
-from secondbrain.core.formatting import counted, printable, some_of
+from secondbrain.core.formatting import format_count, printable, some_of
 from secondbrain.core.named_tuple import NamedTuple
 
 from . import attachments
@@ -77,14 +77,14 @@ def count_private(holds: Iterable[Hold], *, has_key: bool) -> list[str]:
     warnings = []
     for reason, noun in ((Reason.PRIVATE_NOTE, "private note"), (Reason.PRIVATE_FILE, "private file")):
         if counts[reason]:
-            subject = counted(counts[reason], f"{noun} is", f"{noun}s are")
+            subject = format_count(counts[reason], f"{noun} is", f"{noun}s are")
             warnings.append(
                 f"{subject} not encrypted, and so stayed on this device. To send such files, run: {advise(command)}"
             )
     if count := counts[Reason.DISCARDED]:
         warnings.append(
-            f"{counted(count, 'file')} that another program put in the trash stayed on this device, as such a file may "
-            "have come from the private folder."
+            f"{format_count(count, 'file')} that another program put in the trash stayed on this device, as such a "
+            "file may have come from the private folder."
         )
     if paths := sorted(hold.path for hold in ingested):  # their names are random, and tell nothing
         warnings.append(f"Attachments that no public note claims stayed on this device: {some_of(paths)}")

@@ -18,12 +18,12 @@ if TYPE_CHECKING:
 class PublicBundle(Bundle):
     """A view of a Bundle in which private notes do not exist."""
 
-    def reading(self, path: str) -> ParsedFile | None:
+    def read_parsed(self, path: str) -> ParsedFile | None:
         """Read a file.
 
         A private one gives no note and no problem, and so does an unreadable one, which may be private.
         """
-        parsed = super().reading(path)
+        parsed = super().read_parsed(path)
         if parsed is None:
             return None
         is_parked = bool(layout.conflict_of(path))
@@ -37,7 +37,7 @@ class PublicBundle(Bundle):
 
     def _has_hidden_winner(self, parked: Document) -> bool:
         """Check whether the note that a parked version lost to is hidden or gone, or has another id."""
-        files = (self.reading(f"{layout.conflict_of(parked.path)}{suffix}") for suffix in NOTE_SUFFIXES)
+        files = (self.read_parsed(f"{layout.conflict_of(parked.path)}{suffix}") for suffix in NOTE_SUFFIXES)
         winners = [parsed.document for parsed in files if parsed]
         if not winners:
             return True
@@ -47,7 +47,7 @@ class PublicBundle(Bundle):
         return None if layout.conflict_of(path) else super().fingerprint(path)
 
     def document(self, path: str) -> Document:
-        parsed = self.reading(path)
+        parsed = self.read_parsed(path)
         if parsed and parsed.document:
             return parsed.document
         raise NotFoundError(f"That note is no longer there. Find it again with: {advise('search')}")

@@ -79,7 +79,7 @@ class SealedFiles:
         keys = self._bundle.keys.by_id().values() if self.files else ()
         files = (file for key in keys for file in self._by_tag.get(_hash_name(key, target.name), ()))
         found = [decrypted for file in files if (decrypted := self.open(file))]
-        paths = FileResolver(match.contents.path for match in found).reached(source, [target], generously=True)
+        paths = FileResolver(match.contents.path for match in found).resolve_targets(source, [target], generously=True)
         return sorted(
             (match for match in found if match.contents.path in paths), key=lambda match: -match.contents.modified
         )

@@ -81,7 +81,9 @@ class Usage:
 
     def used_by(self, notes: Iterable[PrivateNote]) -> set[str]:
         """Return the files that these notes use, directly or through a canvas."""
-        used = {path for note in notes for path in self._files.reached(note.path, note.targets, generously=True)}
+        used = {
+            path for note in notes for path in self._files.resolve_targets(note.path, note.targets, generously=True)
+        }
         return self._follow_canvases(used, set(self._canvases))
 
     @cached_property
@@ -104,7 +106,9 @@ class Usage:
     def _canvases(self) -> dict[str, set[str]]:
         """The files that each canvas shows."""
         paths = filter(is_canvas, self._paths)
-        return {path: self._files.reached(path, find_canvas_targets(self._inventory.read(path))) for path in paths}
+        return {
+            path: self._files.resolve_targets(path, find_canvas_targets(self._inventory.read(path))) for path in paths
+        }
 
     def _follow_canvases(self, paths: set[str], passable: set[str]) -> set[str]:
         """Return `paths`, and everything that the `passable` canvases among them show."""
@@ -144,7 +148,7 @@ class Usage:
         paths = {path for canvas in self._revealing_canvases for path in self._canvases[canvas]}
         for drawing in self.private_drawings:
             text = self._inventory.read(drawing).decode("utf-8", "replace")
-            paths |= self._files.reached(drawing, find_loose_targets(text))
+            paths |= self._files.resolve_targets(drawing, find_loose_targets(text))
         if not all(note.is_sealed for note in self._private_notes):  # no editor pastes into an encrypted note
             paths.update(path for path in self._paths if re.match(_PASTED, name_of(path)))
         return paths

@@ -51,12 +51,12 @@ class Applier:
         self._existing_folders: set[str] = set()
         self.warnings: list[str] = []
 
-    def staged(self, change: Change) -> str:
+    def get_staging_path(self, change: Change) -> str:
         """Return the path of the file that holds the change's new bytes.
 
         After an exchange, the file that they replaced is at that path.
         """
-        return self._state.staged(self._positions[change.path])
+        return self._state.get_staging_path(self._positions[change.path])
 
     def apply(self, changes: list[Change], *, merge: bool = False, park: bool = True) -> None:
         """Apply each change.
@@ -95,7 +95,7 @@ class Applier:
             return
         target = outside_edits.make_parked_path(planned.path, content_hash(planned.new or b""))
         with suppress(FileExistsError):  # an earlier try at recovery has parked it
-            self._create(self.staged(planned), target)
+            self._create(self.get_staging_path(planned), target)
         self._warn_parked(planned, "The edit was kept; the write is", target)
 
     def _merge_saves(self, planned: Change, found: bytes | None) -> Change | None:
@@ -109,7 +109,7 @@ class Applier:
             else:
                 change = planned._replace(old=found, new=data)
                 # It is flushed once it is in place: an editor could save again while we waited for the disk.
-                with open(self.staged(planned), "r+b") as file:
+                with open(self.get_staging_path(planned), "r+b") as file:
                     file.write(data)
                     file.truncate()
             found = self._bundle.bytes_at(planned.path)
@@ -126,7 +126,7 @@ class Applier:
 
     def _put(self, change: Change) -> bool:
         """Move the staged file into place. Returns False if an editor has just made or removed a file there."""
-        staged = self.staged(change)
+        staged = self.get_staging_path(change)
         if change.old is None:
             return self._try_create(staged, change.path)
         try:
@@ -145,7 +145,7 @@ class Applier:
 
     def _move_aside(self, change: Change, attempt: int) -> bool:
         """Move the file into the state folder. Returns False if it is gone."""
-        aside = self._state.staged(f"{self._positions[change.path]}-{attempt}")
+        aside = self._state.get_staging_path(f"{self._positions[change.path]}-{attempt}")
         try:
             files.replace(self._bundle.full(change.path), aside)
         except FileNotFoundError:
@@ -207,7 +207,11 @@ class Applier:
 
     def _restore_if_missing(self, file: str, change: Change) -> bool:
         """Put back a file that was moved aside for a new version which never came."""
-        if change.new is None or file == self.staged(change) or os.path.lexists(self._bundle.full(change.path)):
+        if (
+            change.new is None
+            or file == self.get_staging_path(change)
+            or os.path.lexists(self._bundle.full(change.path))
+        ):
             return False
         return self._rescue(file, change.path)
 
@@ -223,7 +227,7 @@ class Applier:
 
     def _is_local_disk(self) -> bool:
         """Tell a local disk by whether it can exchange two files. On a network disk, every file may seem open."""
-        probes = [self._state.staged(f"probe-{side}") for side in "ab"]
+        probes = [self._state.get_staging_path(f"probe-{side}") for side in "ab"]
         for probe in probes:
             files.remove(probe)
             files.write_new(probe, flush=False)
@@ -276,7 +280,7 @@ class Applier:
             )
         source = file
         if data != saved:
-            source = self._state.staged("parked")
+            source = self._state.get_staging_path("parked")
             files.remove(source)
             files.write_new(source, data)
             files.copy_access(file, source)

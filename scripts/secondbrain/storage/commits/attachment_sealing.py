@@ -47,7 +47,7 @@ def _turns_public(bundle: Bundle, plan: Plan, path: str) -> bool:
         return False
     for change in plan.changes:
         if change.private and change.new is None and layout.is_note_file(change.path):
-            parsed = bundle.reading(change.path)
+            parsed = bundle.read_parsed(change.path)
             if parsed and parsed.document and attachments.claim_of(parsed.document) == path:
                 return True
     return False

@@ -101,8 +101,8 @@ class Journal:
         applier = Applier(self._bundle, self._state, record.changes)
         try:
             self._stage(applier, record.changes)
-            files.write_new(self._state.staged(JOURNAL), *encode(record), mode=0o600)
-            files.replace(self._state.staged(JOURNAL), self._state.journal)
+            files.write_new(self._state.get_staging_path(JOURNAL), *encode(record), mode=0o600)
+            files.replace(self._state.get_staging_path(JOURNAL), self._state.journal)
             files.flush_folder(self._state.folder)
             around_renames(lambda: applier.apply(record.changes, merge=True))
             self._flush(record)
@@ -161,7 +161,7 @@ class Journal:
         unflushed = []
         for change in changes:
             if change.new is not None:
-                staged = applier.staged(change)
+                staged = applier.get_staging_path(change)
                 # Flushing later means opening the file again, which copied permissions might forbid.
                 flush_later = len(changes) >= files.MANY and change.old is None and not change.origin
                 files.write_new(staged, change.new, flush=not flush_later)

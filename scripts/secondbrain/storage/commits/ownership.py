@@ -111,7 +111,7 @@ def _read_not_last(state: State) -> list[str]:
 def _mark_not_last(state: State, commits: list[str]) -> None:
     known = _read_not_last(state)
     if new := [commit for commit in commits if commit not in known]:
-        staged = state.staged("not-last")
+        staged = state.get_staging_path("not-last")
         try:
             files.write_new(staged, "\n".join([*known[-KEPT_COMMITS:], *new]).encode(), mode=0o600)
             files.replace(staged, state.not_last)

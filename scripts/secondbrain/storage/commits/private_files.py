@@ -80,7 +80,7 @@ def plan_sealing(gate: Gate, paths: Iterable[str]) -> list[Change]:
             data = bundle.bytes_at(path) or b""
             # Skip a file that the user has allowed, or that is a database which some program may have open.
             if (hold := gate.check(path, data)) and hold.reason is Reason.PRIVATE_FILE:
-                new = sealed_files.seal(bundle.keys, Contents(path, data, bundle.modified(path) or 0))
+                new = sealed_files.seal(bundle.keys, Contents(path, data, bundle.read_mtime(path) or 0))
                 changes += [
                     Change(new.file, bundle.bytes_at(new.file), new.stored, True, path),
                     Change(path, data, None, True),

@@ -56,8 +56,8 @@ def write_record(state: State, path: str, record: Record, *, seal: bool, empty: 
             chunks = encode_sealed(record, state.keys) if seal else encode(record)
     except BrainError:  # a crash is being recovered from by a process that has no key
         pass
-    files.write_new(state.staged("record"), *chunks, mode=0o600)
-    files.replace(state.staged("record"), path)
+    files.write_new(state.get_staging_path("record"), *chunks, mode=0o600)
+    files.replace(state.get_staging_path("record"), path)
 
 
 def _find_holders(state: State, hidden: list[Change]) -> Iterator[tuple[str, Record | None, list[Change]]]:

@@ -92,7 +92,7 @@ def _choose_modified_time(bundle: Bundle, source: Change | None, text: bytes) ->
     """Choose the modification time to store in the envelope. Unchanged text keeps its time."""
     if isinstance(text, Dated):
         return text.modified
-    parsed = bundle.reading(source.path) if source else None
+    parsed = bundle.read_parsed(source.path) if source else None
     if parsed and parsed.document and parsed.document.data == text:
         return parsed.document.modified
     return time.time()

@@ -101,7 +101,7 @@ class State:
         """List the files of a commit that is under way, or was interrupted."""
         return [name for name in self._list(self.folder) if name == JOURNAL or name.startswith(STAGED)]
 
-    def staged(self, name: int | str) -> str:
+    def get_staging_path(self, name: int | str) -> str:
         """Return the path of a temporary file, which recovery removes if it is left behind."""
         return os.path.join(self.folder, f"{STAGED}{name}.tmp")
 

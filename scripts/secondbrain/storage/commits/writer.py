@@ -73,7 +73,7 @@ class Writer:
         with self._state.lock(self._config.lock_timeout):
             listing = self._bundle.full("index.md")
             if as_okf and not os.path.exists(listing):
-                staged = self._state.staged("listing")
+                staged = self._state.get_staging_path("listing")
                 files.remove(staged)
                 try:
                     files.write_new(staged, layout.ROOT_LISTING)
@@ -158,7 +158,7 @@ class Writer:
         """Attach the file's modification time to its old bytes, so that an undo can give the note back its date."""
         if change.old is None or not layout.is_note_file(change.path):
             return change
-        return change._replace(old=attach_time(change.old, self._bundle.modified(change.path)))
+        return change._replace(old=attach_time(change.old, self._bundle.read_mtime(change.path)))
 
 
 def _writes_private_text(plan: Plan) -> bool:

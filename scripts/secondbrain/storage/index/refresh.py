@@ -84,7 +84,7 @@ def _parse_batch(bundle: Bundle, paths: Iterator[str], gone: set[str]) -> Iterat
     """Parse files until one batch is full. A file that is gone gives None."""
     size = 0
     for count, path in enumerate(paths, 1):
-        parsed = None if path in gone else bundle.reading(path)
+        parsed = None if path in gone else bundle.read_parsed(path)
         yield path, parsed
         if parsed and parsed.document:
             size += len(parsed.document.data)

@@ -21,7 +21,7 @@ def _fetch_paths(
 
 def paths_with_role(db: sqlite3.Connection, role: str, query: Query, limit: int = -1) -> list[str]:
     """Return the paths of the tool notes, or of the workflow notes, that the query selects."""
-    where = select.build_filter(query, equipment=True)
+    where = select.build_filter(query, with_roles=True)
     where.values["role"] = role
     test = "id IN (SELECT note FROM marks WHERE key = 'equipment' AND value = :role)"
     return [*_fetch_paths(db, where, test, "path", limit).values()]

@@ -7,7 +7,7 @@ from typing import Any
 from secondbrain.core import clock
 from secondbrain.core.advice import advise, option
 from secondbrain.core.decoding import NOT_UTF8, describe_problem, describe_unconverted
-from secondbrain.core.formatting import counted
+from secondbrain.core.formatting import format_count
 from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import fold, join, split, without_suffix
 from secondbrain.core.query import ANY_AFFECT, Query, split_tags
@@ -58,10 +58,10 @@ def _at_or_below_sql(column: str, name: str) -> str:
     )
 
 
-def build_filter(query: Query, kind: int = schema.NOTE, *, equipment: bool = False, excluded: bool = False) -> Filter:
+def build_filter(query: Query, kind: int = schema.NOTE, *, with_roles: bool = False, excluded: bool = False) -> Filter:
     """Build the SQL condition for a query's filters.
 
-    Tools and workflows pass only if a type is asked for, or with `equipment`. Notes that the vault excludes pass along
+    Tools and workflows pass only if a type is asked for, or with `with_roles`. Notes that the vault excludes pass along
     with archived ones, or with `excluded`.
     """
     values: dict[str, Any] = {"at": query.as_of or clock.now()}
@@ -74,7 +74,7 @@ def build_filter(query: Query, kind: int = schema.NOTE, *, equipment: bool = Fal
             hidden.append(_marked_sql("archived"))
         if not (query.archived or excluded):
             hidden.append(_marked_sql("excluded"))
-        if not (query.type or equipment):
+        if not (query.type or with_roles):
             hidden.append(_marked_sql("equipment"))
         parts.append(f"n.id NOT IN ({' UNION ALL '.join(hidden)})")
     for position, tag in enumerate(split_tags(query.tag or ())):
@@ -180,7 +180,7 @@ def describe_hidden_private(count: int) -> list[str]:
     if not count:
         return []
     them = "it" if count == 1 else "them"
-    return [f"{counted(count, 'private note')} also matched. Add {option('private')} to see {them}."]
+    return [f"{format_count(count, 'private note')} also matched. Add {option('private')} to see {them}."]
 
 
 def read_flags(db: Connection, rowids: Sequence[int]) -> dict[int, list[str]]:
@@ -300,6 +300,8 @@ def list_file_warnings(db: Connection, about: Iterable[str] | None, *, private: 
     if unconverted:
         lines.append(describe_unconverted(unconverted))
     for problem in dict.fromkeys(locked):
-        skipped = counted(locked.count(problem), "private note was skipped: it", "private notes were skipped: each")
+        skipped = format_count(
+            locked.count(problem), "private note was skipped: it", "private notes were skipped: each"
+        )
         lines.append(f"{skipped} {problem}.")
     return lines

@@ -51,7 +51,9 @@ class Retargeting:
         # The aliases that each private note needs, by its new path. The caller adds them with `with_link_aliases`.
         self.link_aliases: dict[str, list[str]] = {}
 
-    def mended(self, document: Document, was_at: str, only: Callable[[NoteLink], bool] = lambda link: True) -> Document:
+    def rewrite_links(
+        self, document: Document, was_at: str, only: Callable[[NoteLink], bool] = lambda link: True
+    ) -> Document:
         """Rewrite the links of a note that was at `was_at`, or just those that `only` chooses."""
         if any(islice(iter_links(document.body, document.prose), limits.INDEXED_OF_A_KIND, None)):
             raise LimitError(f"The note has over the limit of {limits.INDEXED_OF_A_KIND:,} links. Split it first.")

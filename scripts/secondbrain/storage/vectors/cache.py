@@ -171,11 +171,11 @@ class Cache:
             self._query(f"UPDATE notes SET state = {WAITING}")
             self.record(**facts)
 
-    def follow(self, index: sqlite3.Connection, most: int | None = None) -> bool:
+    def follow(self, index: sqlite3.Connection, max_changed: int | None = None) -> bool:
         """Match the cache to `index`: cut changed notes into pieces, and drop the vectors that no note needs.
 
-        Returns False, having done nothing, if more than `most` notes have changed. The index is read only once the
-        cache is locked, so that an old view cannot bring back a deleted note.
+        Returns False, having done nothing, if more than `max_changed` notes have changed. The index is read only once
+        the cache is locked, so that an old view cannot bring back a deleted note.
         """
         with Transaction(self.db):
             gone = dict(self._query("SELECT id, version FROM notes"))
@@ -183,7 +183,7 @@ class Cache:
             # Each note of the index is popped, so only those that it no longer has stay in `gone`.
             changed = [rowid for rowid, version in indexed if gone.pop(rowid, None) != version]
             rowids = [*changed, *gone]
-            if most is not None and len(rowids) > most:
+            if max_changed is not None and len(rowids) > max_changed:
                 return False
             among = format_rowids(rowids)
             keys = self._query(f"SELECT key FROM pieces WHERE note IN ({among})")
@@ -225,12 +225,12 @@ class Cache:
         sql = "SELECT count(DISTINCT key) FROM pieces JOIN notes ON id = note WHERE private <= ?"
         return int(self._query(sql, (private,))[0][0])
 
-    def lacking(self, rowids: Iterable[int]) -> list[Piece]:
+    def find_unembedded(self, rowids: Iterable[int]) -> list[Piece]:
         """Return the pieces of these notes that have no vector, each text once."""
         rows = self._query(f"SELECT key, note, start, stop {_LACKING} AND note IN ({format_rowids(rowids)})")
         return list({row[0]: Piece(*row) for row in rows}.values())
 
-    def unchanged(self, index: sqlite3.Connection, rowids: Iterable[int]) -> list[int]:
+    def select_unchanged(self, index: sqlite3.Connection, rowids: Iterable[int]) -> list[int]:
         """Return those rowids that mean the same version of the same note here as in the index."""
         among = f"FROM notes WHERE id IN ({format_rowids(rowids)})"
         ours = set(self._query(f"SELECT id, version {among}"))
@@ -300,12 +300,12 @@ def read_piece_texts(index: sqlite3.Connection, wanted: Sequence[Piece], *, priv
     Private notes are included only with `private`. The index decides what is private, as another process may have
     changed the cache since the pieces were listed.
     """
-    from secondbrain.core.credentials.redaction import blanked
+    from secondbrain.core.credentials.redaction import blank_credentials
 
     rows = _select_texts(index, {piece.note for piece in wanted})
     notes = {rowid: (title, text) for rowid, _, is_private, title, text in rows if private or not is_private}
     # A whole note is searched for credentials, as a cut between two pieces may fall inside one.
-    safe = {rowid: (blanked(title), blanked(text)) for rowid, (title, text) in notes.items()}
+    safe = {rowid: (blank_credentials(title), blank_credentials(text)) for rowid, (title, text) in notes.items()}
     return {
         key: pieces.format_for_model(*safe[note], (start, stop))
         for key, note, start, stop in wanted

@@ -8,7 +8,15 @@ from typing import NamedTuple
 
 from secondbrain.core.decoding import describe_problem
 from secondbrain.core.errors import BrainError, InvalidError, RefusedError
-from secondbrain.core.paths import NOTE_SUFFIXES, RESERVED_STEMS, fold, folder_of, name_of, numbered, without_suffix
+from secondbrain.core.paths import (
+    NOTE_SUFFIXES,
+    RESERVED_STEMS,
+    fold,
+    folder_of,
+    iter_numbered_paths,
+    name_of,
+    without_suffix,
+)
 from secondbrain.storage.bundle.file_links import FileResolver
 from secondbrain.storage.okf import edit, links, relink
 from secondbrain.storage.okf.document import Document
@@ -65,7 +73,7 @@ def _choose_paths(notes: list[Document]) -> dict[str, str]:
         is_reserved = note.stem.lower() in RESERVED_STEMS and not is_log(note)
         path = without_suffix(note.path) + ("_.md" if is_reserved else ".md")
         if path != note.path:
-            path = next(other for other in numbered(path) if fold(other) not in taken)
+            path = next(other for other in iter_numbered_paths(path) if fold(other) not in taken)
             taken.add(fold(path))
         new_paths[note.path] = path
     return new_paths

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from secondbrain.core.errors import NotFoundError, RefusedError
-from secondbrain.core.formatting import counted, printable, some_of
+from secondbrain.core.formatting import format_count, printable, some_of
 from secondbrain.exchange import walk
 from secondbrain.storage.bundle import attachments
 from secondbrain.storage.bundle.file_links import FileResolver, find_canvas_targets, is_canvas, iter_file_targets
@@ -58,7 +58,7 @@ def _find_used(bundle: Bundle, finder: FileResolver, notes: Iterable[Document]) 
     waiting = list(filter(is_canvas, used))
     while waiting:
         canvas = waiting.pop()
-        new = finder.reached(canvas, find_canvas_targets(attachments.read(bundle, canvas) or b"")) - used
+        new = finder.resolve_targets(canvas, find_canvas_targets(attachments.read(bundle, canvas) or b"")) - used
         used |= new
         waiting += filter(is_canvas, new)
     return used
@@ -73,7 +73,7 @@ def _filter_by_gate(gate: Gate, paths: Iterable[str], holds: list[Hold], *, priv
             copies[path] = Copy(gate.bundle.full(path))
     warnings = describe_holds(holds)
     if count := sum(hold.reason in (Reason.PRIVATE_FILE, Reason.PRIVATE_NOTE) for hold in holds):
-        warnings.append(f"Left out {counted(count, 'attachment')} that only private notes use.")
+        warnings.append(f"Left out {format_count(count, 'attachment')} that only private notes use.")
     return ChosenFiles(copies, warnings)
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from secondbrain.core import files
 from secondbrain.core.errors import ExistsError, RefusedError
-from secondbrain.core.formatting import counted, some_of
+from secondbrain.core.formatting import format_count, some_of
 from secondbrain.core.hashing import content_hash
 from secondbrain.core.paths import fold, folder_of, folders_above
 from secondbrain.core.progress import Progress
@@ -85,10 +85,10 @@ class Output:
             self._receipt.save(owned, request)
         earlier = "that an earlier export wrote there"
         if stale:
-            warnings.append(f"Removed {counted(len(stale), 'file')} {earlier} and this one does not have.")
+            warnings.append(f"Removed {format_count(len(stale), 'file')} {earlier} and this one does not have.")
         if kept:
             warnings.append(
-                f"Kept {counted(len(kept), 'file')} {earlier}, as the Bundle has no copy. "
+                f"Kept {format_count(len(kept), 'file')} {earlier}, as the Bundle has no copy. "
                 f"Look through {self._root}, and remove what you do not need."
             )
         return warnings

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from secondbrain.core.advice import advise
 from secondbrain.core.errors import InvalidError, RefusedError, storage_error
-from secondbrain.core.formatting import counted, some_of
+from secondbrain.core.formatting import format_count, some_of
 from secondbrain.core.hashing import content_hash
 from secondbrain.core.paths import fold, name_of
 from secondbrain.core.query import Query
@@ -105,7 +105,7 @@ class _Export:
         count = sum(note.is_private for note in self._selection.notes)
         if not count:
             return
-        private = counted(count, "private note")
+        private = format_count(count, "private note")
         if self._store.config.get("require_encryption"):
             raise RefusedError(
                 f"Strict mode refuses to write {private} in the clear. Leave out --private; or, with a key, "
@@ -123,7 +123,7 @@ class _Export:
         sealed = {path for path, _, _ in other_files.find_sealed_attachments(bundle, notes)}
         if left := len(sealed | used.keys()):
             self._warnings.append(
-                f"Left out {counted(left, 'attachment')}: a {form} export holds only notes. "
+                f"Left out {format_count(left, 'attachment')}: a {form} export holds only notes. "
                 "Choose markdown or okf to have such files too."
             )
         folder, name = os.path.split(self._output)
@@ -173,7 +173,7 @@ class _Export:
             used = other_files.choose_attachments(gate, notes, private=True).copies
             if left := len(used.keys() - copies.keys()):
                 self._warnings.append(
-                    f"Left out {counted(left, 'attachment')} that only private notes use, as such a file is not "
+                    f"Left out {format_count(left, 'attachment')} that only private notes use, as such a file is not "
                     f"encrypted yet. To take it, first run: {advise('crypto seal')}"
                 )
         self._write(self._output, contents | copies | sealed, self._make_mirror("distill", None))
@@ -190,7 +190,7 @@ class _Export:
             return _merge_copies(copies, more)
         if unused and not self._query.is_narrowed:
             self._warnings.append(
-                f"Left out {counted(unused, 'other file')} that no exported note uses. "
+                f"Left out {format_count(unused, 'other file')} that no exported note uses. "
                 "To take such files, name the Bundle with --attachments-from."
             )
         return copies

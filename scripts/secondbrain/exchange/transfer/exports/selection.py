@@ -7,7 +7,7 @@ from sqlite3 import Connection
 
 from secondbrain.core.advice import advise
 from secondbrain.core.errors import BrainError, NotFoundError, RefusedError
-from secondbrain.core.formatting import counted
+from secondbrain.core.formatting import format_count
 from secondbrain.core.paths import name_of
 from secondbrain.core.progress import Progress
 from secondbrain.core.query import Query
@@ -88,7 +88,7 @@ class ExportSelection:
                 yield note
 
     def _read(self, rowid: int) -> Document | None:
-        parsed = self._store.bundle.reading(self._files[rowid])
+        parsed = self._store.bundle.read_parsed(self._files[rowid])
         return parsed.document if parsed else None
 
     def _take(self, rowid: int) -> None:
@@ -159,18 +159,18 @@ class ExportSelection:
             )
         ]
         advice = "a link that names a private note. Reword such links if the name is a secret."
-        return [f"{counted(len(naming), 'note')} went out with {advice}"] if naming else []
+        return [f"{format_count(len(naming), 'note')} went out with {advice}"] if naming else []
 
     def _warn_of_left_out(self, history: bool) -> list[str]:
         db, warnings = self._store.db, []
         if not self._query.private:
             where = _make_filter(self._query._replace(private=True), history)
             if count := exchange_queries.count_private(db, where):
-                warnings.append(f"Left out {counted(count, 'private note')}. Add --private to take such notes.")
+                warnings.append(f"Left out {format_count(count, 'private note')}. Add --private to take such notes.")
         parked = exchange_queries.count_parked(db)
         if parked and not self._query.is_narrowed:
             warnings.append(
-                f"Left out {counted(parked, 'parked version')}. Settle them first; see: {advise('conflicts')}"
+                f"Left out {format_count(parked, 'parked version')}. Settle them first; see: {advise('conflicts')}"
             )
         return warnings
 
@@ -181,7 +181,7 @@ def describe_holds(holds: Iterable[Hold]) -> list[str]:
 
 
 def _make_filter(query: Query, history: bool) -> select.Filter:
-    where = select.build_filter(query._replace(archived=query.archived or history), equipment=history)
+    where = select.build_filter(query._replace(archived=query.archived or history), with_roles=history)
     # With NULL as the time, the filter hides neither notes that have expired nor those that are not valid yet.
     return where._replace(values=where.values | {"at": None}) if history and not query.as_of else where
 

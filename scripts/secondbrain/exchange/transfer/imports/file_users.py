@@ -26,7 +26,7 @@ class FileUsers:
         """Record which files a note uses."""
         if not self._paths:
             return
-        used = self._files.reached(note.path, iter_file_targets(note), generously=note.is_private)
+        used = self._files.resolve_targets(note.path, iter_file_targets(note), generously=note.is_private)
         waiting = list(filter(is_canvas, used))
         while waiting:
             new = self._find_shown(waiting.pop()) - used
@@ -45,7 +45,7 @@ class FileUsers:
     def _find_shown(self, canvas: str) -> set[str]:
         if canvas not in self._shown:
             try:
-                self._shown[canvas] = self._files.reached(canvas, find_canvas_targets(self._read(canvas)))
+                self._shown[canvas] = self._files.resolve_targets(canvas, find_canvas_targets(self._read(canvas)))
             except OSError:  # it is skipped, with the cause, when its own turn comes
                 self._shown[canvas] = set()
         return self._shown[canvas]

@@ -88,7 +88,7 @@ class _Reader:
 
     def _read_note(self, file: str) -> None:
         check_note_path(file)
-        parsed = self._folder.reading(file)
+        parsed = self._folder.read_parsed(file)
         if parsed and parsed.problem.startswith(layout.LOCKED):
             data = self._folder.bytes_at(file) or b""
             self._source.items.append(ImportItem(file, content_hash(data), len(data), lambda: data, None, private=True))
@@ -108,7 +108,7 @@ class _Reader:
             self._source.skip(parsed.path, walk.TRASHED)
             return
         path, data = (note.path, note.data) if note else (parsed.path, _read(self._folder, parsed.path))
-        modified = note.modified if note else self._folder.modified(path) or 0
+        modified = note.modified if note else self._folder.read_mtime(path) or 0
         try:
             if not codec:
                 raise EncodingError(note.text.problem if note else parsed.problem)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from secondbrain.core import clock
 from secondbrain.core.errors import ChangedError
 from secondbrain.core.hashing import content_hash
-from secondbrain.core.paths import fold, numbered
+from secondbrain.core.paths import fold, iter_numbered_paths
 from secondbrain.exchange import walk
 from secondbrain.exchange.merge.trees import merge_trees
 from secondbrain.exchange.merge.versions import Version
@@ -170,7 +170,7 @@ class ImportPlanner:
             return ImportStep(item, CLASH)
         if not (item.id and self._existing.find_at(item.path)):
             return ImportStep(item, SKIPPED, remark="another file has its path here; rename one of them")
-        path = next(p for p in numbered(item.path) if not self._is_taken(p) and fold(p) not in self._offered)
+        path = next(p for p in iter_numbered_paths(item.path) if not self._is_taken(p) and fold(p) not in self._offered)
         self._claimed.add(fold(path))
         remark = "" if item.private else f"Another note is at {item.path}, so the imported one is {path}."
         return ImportStep(item, ADDED, partial(self._create, item, path), remark)

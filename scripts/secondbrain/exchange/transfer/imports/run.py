@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from secondbrain.core.advice import advise
 from secondbrain.core.errors import BrainError, ExistsError, RefusedError
-from secondbrain.core.formatting import counted, some_of
+from secondbrain.core.formatting import format_count, some_of
 from secondbrain.core.paths import folders_above
 from secondbrain.core.progress import Progress
 from secondbrain.core.results import Imported
@@ -107,7 +107,7 @@ class _Import:
         steps = planner.plan_steps(items)
         if clashes := [step.item.name for step in steps if step.result == CLASH]:
             raise ExistsError(
-                f"The Bundle has another version of {counted(len(clashes), 'file')}: {some_of(clashes)}. "
+                f"The Bundle has another version of {format_count(len(clashes), 'file')}: {some_of(clashes)}. "
                 "Add --merge to combine them, which discards no edit."
             )
         return steps
@@ -126,13 +126,13 @@ class _Import:
             store.bundle.keys.encrypt(b"")  # the key file may be damaged, or its package missing
         elif private and store.config.get("require_encryption"):
             raise RefusedError(
-                f"Strict mode refuses to write {counted(private, 'private note')} in the clear. "
+                f"Strict mode refuses to write {format_count(private, 'private note')} in the clear. "
                 f"Make a key, and such notes are encrypted: {advise('crypto init')}"
             )
         elif private:
             self._warnings.append(
-                f"The import has {counted(private, 'private note')}. Such notes are left out of ordinary results and "
-                f"never synced, but their files are not encrypted. To change that, run: {advise('crypto init')}"
+                f"The import has {format_count(private, 'private note')}. Such notes are left out of ordinary results "
+                f"and never synced, but their files are not encrypted. To change that, run: {advise('crypto init')}"
             )
         return steps
 
@@ -202,9 +202,8 @@ class _Import:
             verb = "is" if conflicts == 1 else "are"
             if dry_run:
                 verb = "would be"
-            self._warnings.append(
-                f"{counted(conflicts, 'version')} that could not be merged {verb} parked. See: {advise('conflicts')}"
-            )
+            versions = format_count(conflicts, "version")
+            self._warnings.append(f"{versions} that could not be merged {verb} parked. See: {advise('conflicts')}")
         return Imported(
             added=counts[ADDED],
             updated=counts[UPDATED],
