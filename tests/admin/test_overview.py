@@ -1,6 +1,6 @@
 """The summary of the notes that need care."""
 
-from notes.in_process import printed
+from admin.in_process import cli
 from support import write
 
 
@@ -23,5 +23,5 @@ def test_summary_says_what_needs_care_and_what_to_do(brain, vault):
     )
     assert (sorted(summary.orphans), summary.stale) == (["Day 1.md", "Day 2.md"], ["Hub.md"])
     assert summary.duplicates == [["Editor again.md", "Editor.md"]]
-    output = printed("--bundle", vault, "summary")
+    output = cli("--bundle", vault, "summary").stdout
     assert (len(summary.advice), output.count(": brain "), "Zebra" in output) == (5, 5, False)
