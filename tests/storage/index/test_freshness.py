@@ -16,8 +16,8 @@ from secondbrain.core.query import Query
 from secondbrain.notes.base import list_hit_paths
 from secondbrain.search.engine import search
 from secondbrain.storage.bundle import folder
-from secondbrain.storage.commits.sweeper import start_background_scan
 from secondbrain.storage.index import freshness
+from secondbrain.storage.sweeper import start_background_scan
 from support import ROOT, paths, write
 from system.faults.checks import assert_index_equals_a_rebuilt_one, posix_only
 

@@ -12,8 +12,8 @@ from secondbrain.core.config import Config
 from secondbrain.core.debug import debug
 from secondbrain.core.errors import BrainError, BusyError
 from secondbrain.core.named_tuple import NamedTuple
-from secondbrain.storage.commits.sweeper import start_background_scan
 from secondbrain.storage.mounts import MountName, Mounts
+from secondbrain.storage.sweeper import start_background_scan
 
 from .errors import report_error
 from .masking import mask_credentials

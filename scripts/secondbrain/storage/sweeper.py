@@ -7,10 +7,10 @@ from contextlib import suppress
 
 from secondbrain.core.config import Config
 from secondbrain.core.debug import debug
-from secondbrain.core.progress import ignore_progress
-from secondbrain.storage.index import freshness
 
-from .coordinator import Coordinator
+from .commits.coordinator import Coordinator
+from .index import freshness
+from .mounts import Mounts
 
 _PAUSE_SECONDS = 5
 
@@ -27,10 +27,10 @@ def start_background_scan(store: Coordinator) -> None:
 
         os.close(os.open(last_start, os.O_WRONLY | os.O_CREAT, 0o600))
         os.utime(last_start)
-        start_detached("secondbrain.storage.commits.sweeper", [store.bundle.root, store.index.path])
+        start_detached("secondbrain.storage.sweeper", [store.bundle.root, store.index.path])
         debug("background scan started")
 
 
 if __name__ == "__main__":
     # A read takes no lock unless it finds a change, so no write waits for this.
-    Coordinator(Config(bundle=sys.argv[1], db=sys.argv[2]), ignore_progress).read(lambda: None)
+    Mounts(Config(bundle=sys.argv[1], db=sys.argv[2])).open("notes").read(lambda: None)
