@@ -52,7 +52,8 @@ class _Registry(Mapping[str, Command]):
     """Loads no more features than it takes to find a command, as start-up is most of a command's time."""
 
     def __getitem__(self, name: str) -> Command:
-        for feature in FEATURES:
+        # The packages' own commands are the ones most used, so they are tried before those of a feature inside one.
+        for feature in sorted(FEATURES, key=lambda feature: "." in feature):
             if name in _commands_of(feature):
                 return _commands_of(feature)[name]
         raise KeyError(name)

@@ -51,7 +51,7 @@ def collection_parts(collection: str) -> list[str]:
 
 
 def without_suffix(path: str) -> str:
-    return path[: path.rindex(".")] if path.lower().endswith(NOTE_SUFFIXES) else path
+    return path[: path.rindex(".")] if "." in path and path.lower().endswith(NOTE_SUFFIXES) else path
 
 
 def iter_numbered_paths(path: str) -> Iterator[str]:

@@ -72,6 +72,9 @@ def texts_in(value: Value | None) -> Iterator[str]:
     """Yield every scalar in a value, however deeply nested."""
     if isinstance(value, (list, dict)):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from texts_in(item)
+            if not isinstance(item, str):
+                yield from texts_in(item)
+            elif text := text_of(item):  # the usual case, which needs no generator of its own
+                yield text
     elif text := text_of(value):
         yield text
