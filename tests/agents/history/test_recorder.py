@@ -216,7 +216,7 @@ def test_a_bookmark_of_version_0_1_0_does_not_hide_an_earlier_private_span(clone
 
 def test_a_message_with_no_key_is_known_again_though_more_of_it_is_redacted_now(clone, home, memory, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("secondbrain.agents.history.kept_text.redacted", str)
+        patch.setattr("secondbrain.agents.history.kept_text.redact_text", str)
         Cursor(clone).turn("See #ops: password=swordfish", "Thanks.").capture()
     shutil.rmtree(home / ".secondbrain/bookmarks")
     assert memory.history_index().messages == 0
