@@ -67,6 +67,15 @@ def read_given(path: str, name: str, max_bytes: int) -> bytes:
         raise storage_error(error, f"read {name}") from error
 
 
+def read_or_empty(path: str) -> bytes:
+    """Return a file's bytes, or none if it is missing or cannot be read."""
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError:
+        return b""
+
+
 def write_new(path: str, *chunks: bytes, mode: int = 0o666, flush: bool = True) -> None:
     """Write a file that does not exist yet, and wait until its bytes are on the disk, or leave that to `flush_all`."""
     with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, mode), "wb") as file:

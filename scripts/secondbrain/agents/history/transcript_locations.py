@@ -110,25 +110,17 @@ def measure_file(path: str) -> int:
     return open_file(path, "any").extent()
 
 
-def _read_bytes(path: str) -> bytes:
-    try:
-        with open(path, "rb") as file:
-            return file.read()
-    except OSError:
-        return b""
-
-
 def _guess_folders(path: str) -> Iterator[str]:
     """Yield guesses at the working folder. Cline, Gemini CLI and Cursor do not name it in the transcript."""
     if path.endswith(".messages.json"):
         yield get_text_at(
-            parse_json_object(_read_bytes(path.removesuffix("messages.json") + "json")) or {}, "cwd", "workspace_root"
+            parse_json_object(read_or_empty(path.removesuffix("messages.json") + "json")) or {}, "cwd", "workspace_root"
         )
     project, chats = os.path.split(os.path.dirname(path))
     if chats == "chats":
-        yield os.fsdecode(_read_bytes(os.path.join(project, ".project_root"))).strip()
+        yield os.fsdecode(read_or_empty(os.path.join(project, ".project_root"))).strip()
         names = get_object_at(
-            parse_json_object(_read_bytes(os.path.join(project, "..", "..", "projects.json"))), "projects"
+            parse_json_object(read_or_empty(os.path.join(project, "..", "..", "projects.json"))), "projects"
         )
         yield from (folder for folder, name in names.items() if name == os.path.basename(project))
     project, is_cursor, _ = path.rpartition(f"{os.sep}agent-transcripts{os.sep}")

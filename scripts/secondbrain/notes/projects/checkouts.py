@@ -33,7 +33,7 @@ class Checkout(NamedTuple):
 
 def read_local(home: str) -> dict[str, Checkout]:
     """Read this device's checkouts, by id. A later line of the log replaces an earlier one."""
-    lines = _read_bytes(os.path.join(home, _LOG)).splitlines()
+    lines = files.read_or_empty(os.path.join(home, _LOG)).splitlines()
     return {checkout.id: checkout for checkout in map(_parse, filter(None, lines)) if checkout}
 
 
@@ -53,7 +53,7 @@ def read_shared(bundle: str) -> dict[str, Checkout]:
         paths = [entry.path for entry in os.scandir(folder) if entry.name.endswith(".json") and entry.is_file()]
     except OSError:
         return {}
-    found = (_parse(_read_bytes(path)) for path in sorted(paths))
+    found = (_parse(files.read_or_empty(path)) for path in sorted(paths))
     return {checkout.id: checkout._replace(folder=None) for checkout in found if checkout}
 
 
@@ -85,11 +85,3 @@ def _parse(data: bytes) -> Checkout | None:
         return None
     texts = (checkout.id, checkout.address or "", checkout.folder or "", *checkout.names, *checkout.branched_from)
     return checkout if isinstance(checkout.born, int) and all(isinstance(text, str) for text in texts) else None
-
-
-def _read_bytes(path: str) -> bytes:
-    try:
-        with open(path, "rb") as file:
-            return file.read()
-    except OSError:
-        return b""
