@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterator
 from glob import escape, glob
 
+from secondbrain.core.files import read_or_empty
+
 from .formats import get_object_at, get_text_at, parse_json_object
 from .transcripts import NotAConversationError, Transcript, open_file
 
