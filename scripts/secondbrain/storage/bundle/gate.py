@@ -169,9 +169,8 @@ def explain(holds: Iterable[Hold], gate: Gate) -> list[str]:
 
 
 def _read(stream: BinaryIO, size: int) -> bytes:
-    length = stream.seek(0, io.SEEK_END)
     stream.seek(0)
-    return stream.read(min(size, length))  # Python sets aside all that is asked for, which is slow for a small file
+    return stream.read(size)
 
 
 def _is_listing(path: str, stream: BinaryIO) -> bool:
