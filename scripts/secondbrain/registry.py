@@ -26,6 +26,8 @@ FEATURES = (
     "admin",
     "search.semantic",
 )
+# The packages' own commands are the ones most used, so they are tried before those of a feature inside one.
+_LOOKUP_ORDER = sorted(FEATURES, key=lambda feature: "." in feature)
 # What a newcomer tries, where the command that is spelt most like it does something else.
 _MEANT = {
     "remember": "add",
@@ -52,8 +54,7 @@ class _Registry(Mapping[str, Command]):
     """Loads no more features than it takes to find a command, as start-up is most of a command's time."""
 
     def __getitem__(self, name: str) -> Command:
-        # The packages' own commands are the ones most used, so they are tried before those of a feature inside one.
-        for feature in sorted(FEATURES, key=lambda feature: "." in feature):
+        for feature in _LOOKUP_ORDER:
             if name in _commands_of(feature):
                 return _commands_of(feature)[name]
         raise KeyError(name)
