@@ -54,6 +54,7 @@ class BaseApi:
         self.actor = actor
         self._session = session or os.urandom(8).hex()
         self._inherits = not session  # whether `undo` may take back this actor's writes from other sessions
+        self._is_shared = False  # whether other callers may have the same actor and session
         bundle, db = (None if path is None else os.fspath(path) for path in (bundle, db))
         self._config = Config(bundle=bundle, db=db)
         self._given_paths = bundle, db
@@ -103,7 +104,7 @@ class BaseApi:
     def _owner(self) -> Owner:
         from secondbrain.storage.commits.state import Owner
 
-        return Owner(self.actor, self._session, self._inherits)
+        return Owner(self.actor, self._session, self._inherits, self._is_shared)
 
     @property
     def _last_commit(self) -> str | None:
@@ -163,12 +164,19 @@ class BaseApi:
 
 
 def open_api(
-    api: type[Api], config: Config, mount: MountName = "notes", *, actor: str, session: str | None = None
+    api: type[Api],
+    config: Config,
+    mount: MountName = "notes",
+    *,
+    actor: str,
+    session: str | None = None,
+    is_shared: bool = False,
 ) -> Api:
     """Open `Brain`, or a part of it, on settings that are loaded already, such as those of a server's user."""
     opened = api(actor=actor, session=session)
     opened._config = config
     opened._mount = mount
+    opened._is_shared = is_shared
     return opened
 
 

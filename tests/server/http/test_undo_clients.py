@@ -28,8 +28,8 @@ def in_session(client):
     return over_mcp(client, {"Mcp-Session-Id": greeting.headers["Mcp-Session-Id"]}, {})
 
 
-def stateless(client, name="host"):
-    meta = {"protocolVersion": STATELESS, "clientCapabilities": {}, "clientInfo": INFO | {"name": name}}
+def stateless(client):
+    meta = {"protocolVersion": STATELESS, "clientCapabilities": {}, "clientInfo": INFO}
     headers = {"MCP-Protocol-Version": STATELESS, "Mcp-Method": "tools/call"}
     return over_mcp(client, headers, {"_meta": {f"io.modelcontextprotocol/{key}": meta[key] for key in meta}})
 
@@ -37,8 +37,6 @@ def stateless(client, name="host"):
 PAIRS = {
     "two REST keys": lambda one, other: (rest(one), rest(other)),
     "two sessions of one key": lambda one, _: (in_session(one), in_session(one)),
-    "two stateless keys": lambda one, other: (stateless(one), stateless(other)),
-    "two stateless clients of one key": lambda one, _: (stateless(one), stateless(one, "other")),
 }
 
 
@@ -50,6 +48,19 @@ def test_each_undoes_only_its_own_write(client_for, pair):
     assert first("undo")["paths"] == ["First.md"]
     assert first("undo")["error"]["code"] == "not_found"
     assert second("undo")["paths"] == ["Second.md"]
+
+
+@pytest.mark.parametrize("connect", [stateless, lambda client: over_mcp(client, {}, {})], ids=["stateless", "no id"])
+def test_clients_that_cannot_be_told_apart_undo_only_by_commit(client_for, connect):
+    key = client_for()
+    first, second = connect(key), connect(key)
+    mine = first("add", title="First", content="one")["commit"]
+    theirs = second("add", title="Second", content="two")["commit"]
+    error = first("undo")["error"]
+    assert (error["code"], theirs in error["message"]) == ("refused", True)
+    assert connect(client_for())("undo")["error"]["code"] == "not_found"
+    assert first("undo", commit=mine)["paths"] == ["First.md"]
+    assert first("show", ref="Second")["content"] == "two"
 
 
 def test_a_client_with_no_session_is_asked_to_name_the_commit(owner):

@@ -26,6 +26,12 @@ def find_next_to_undo(state: State, owner: Owner) -> LogEntry:
             "You have nothing to undo. A sync, or a write by someone else or in another session, is undone only by "
             f"its commit. See the recent writes with: {advise('log')}"
         )
+    if owner.is_shared:
+        raise RefusedError(
+            "Nothing was undone: without a session, your writes cannot be told from those of another client of the "
+            f"same name and API key. Give the commit that your write's result named. If that is {entry.header.id}, "
+            f"the {entry.header.action} of {entry.header.at}, run: {advise('undo', entry.header.id)}"
+        )
     if next(_find_commits(state, owner)).header.id in _read_not_last(state):
         raise RefusedError(
             "Nothing was undone: your last write changed nothing, or its note has been deleted for good. "

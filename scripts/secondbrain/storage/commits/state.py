@@ -25,6 +25,7 @@ class Owner(NamedTuple):
     actor: str
     session: str  # tells apart those who share an actor, such as two conversations in one host
     inherits: bool  # it may undo any session's writes, as `brain undo` does those of `brain add`
+    is_shared: bool = False  # several callers may have this actor and session, so each must name its commit
 
 
 def is_person(actor: str) -> bool:
