@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import errno
-import gc
 import io
 import json
 import os
@@ -12,6 +11,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from secondbrain import __version__
+from secondbrain.core import process
 from secondbrain.core.advice import Terminal
 from secondbrain.core.commands.model import Command
 from secondbrain.core.commands.output import Call
@@ -31,7 +31,7 @@ def main(*command: str) -> NoReturn:
 
 
 def exit_after(program: Callable[[], int]) -> NoReturn:
-    gc.set_threshold(50_000)  # we make many objects and few cycles, so the collector would mostly look in vain
+    process.collect_garbage_rarely()
     _use_utf8()
     status = 0
     try:
@@ -45,8 +45,7 @@ def exit_after(program: Callable[[], int]) -> NoReturn:
         if error.errno not in (errno.EPIPE, errno.EINVAL if os.name == "nt" else errno.EPIPE):
             status = 1
             print(f"error: {error.strerror}. The command may have been carried out; see: brain log", file=sys.stderr)
-    gc.freeze()  # spares the last collection, on the way out
-    sys.exit(status)
+    process.exit_at_once(status)
 
 
 def _use_utf8() -> None:

@@ -26,6 +26,9 @@ _UNSPACED = (
 )
 SYMBOL_ENDING = r"[+#](?<=[A-Za-z][+#])(?:(?<=\+)\+|(?<=#))(?![0-9]{0,8}[A-Za-z+#])"  # the end of C++ or F#
 _HUMP = r"[A-Z](?:(?<=[a-z][A-Z])|(?<=[A-Z0-9][A-Z])(?=[a-z]{2}))"  # the N of userName, the S of HTTPServer
+_SHAPES = (
+    bytes(ord("A" if char.isupper() else "a" if char.isalnum() else " ") for char in map(chr, range(128))) + b" " * 128
+)
 _INVISIBLE = "\u00ad\u200b\u200e\u200f\u061c\u2060\ufeff\u0640"
 _PIECE = r"(?s).{1,400}\S{0,100}"
 
@@ -89,9 +92,17 @@ def make_searchable(tidied: str) -> str:
         extra += [
             make_symbol_word(find_word_before(text, end.start()), end[0]) for end in re.finditer(SYMBOL_ENDING, text)
         ]
-    if text and not text.islower() and (humped := " ".join(_find_camel_case_words(text))):
+    if _may_have_hump(text) and (humped := " ".join(_find_camel_case_words(text))):
         extra.append(re.sub(f"(?={_HUMP})", " ", humped))
     return " ".join([split_unspaced(text), *extra]) if extra else split_unspaced(text)
+
+
+def _may_have_hump(text: str) -> bool:
+    """Rule out camelCase many times faster than a search for it would."""
+    if not text or text.islower():
+        return False
+    # Only a capital that follows a letter or a digit can be a hump.
+    return b"aA" in (shapes := text.encode(errors="replace").translate(_SHAPES)) or b"AA" in shapes
 
 
 def _find_camel_case_words(text: str) -> Iterator[str]:
