@@ -25,6 +25,7 @@ from .folder import Bundle
 from .gate_state import ALLOWED, FormerlyPrivate, MarkFile, hash_content, mark_of
 from .hold_reasons import Hold, Reason, count_private, describe
 from .inventory import Inventory, is_current_note, may_be_used
+from .private_folder import PrivateFolder
 from .private_text import PrivateText
 from .trash_origin import TrashOrigin
 from .usage import Usage
@@ -45,7 +46,8 @@ class Gate:
         self.bundle = bundle
         self.allowed = MarkFile(config, ALLOWED)
         self.trash = TrashOrigin(bundle, config)
-        self._inventory = inventory or Inventory(bundle)
+        self._private_folder = PrivateFolder(bundle, config)
+        self._inventory = inventory or Inventory(bundle, is_held=self._private_folder.is_held)
         self._formerly_private = FormerlyPrivate(bundle, config)
 
     @cached_property
@@ -99,7 +101,7 @@ class Gate:
             return [Hold(path, Reason.OUR_KEY)]
         if is_private_note:  # a private note may hold credentials
             return []
-        holds = [] if private else self._check_usage(path, stream)
+        holds = [] if private else self._check_usage(path, stream) + self._check_origin(path, stream)
         if secret_files.is_key_file(path, head):
             holds.append(Hold(path, Reason.KEY_FILE, self._make_marks(path, [hash_content(stream)])))
         elif is_text:
@@ -116,9 +118,16 @@ class Gate:
         if is_exposed(path, data):
             if is_in_private_folder(path):  # Obsidian drops a note's folder when it moves the note to the trash
                 self._formerly_private.remember_content(path)
+                self._private_folder.remember([(path, data)])
             return True
         is_truncated = len(data) > limits.NOTE_BYTES
         return is_truncated and any(looks_private(text.encode()) for text in text_files.read_pieces(stream))
+
+    def _check_origin(self, path: str, stream: BinaryIO) -> list[Hold]:
+        if not may_be_note(path):
+            return []
+        permits = self._private_folder.find_permits(path, _read(stream, limits.NOTE_BYTES + 1))
+        return [Hold(path, Reason.MOVED_OUT, permits)] if permits else []
 
     def _has_our_key(self, stream: BinaryIO) -> bool:
         keys = self.bundle.keys

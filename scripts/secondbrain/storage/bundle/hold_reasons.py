@@ -26,6 +26,7 @@ class Reason(Enum):
     PRIVATE_NOTE = "is a private note in the clear"
     PRIVATE_FILE = "is a private file"
     PRIVATE_COPY = "names or quotes a private note"
+    MOVED_OUT = "came from the private folder, and has no private mark of its own"
     UNUSED = "may belong to a private note, as no public note uses it"
     DISCARDED = "may have been deleted from the private folder"
 

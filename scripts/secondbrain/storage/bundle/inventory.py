@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 
@@ -52,9 +52,16 @@ class Inventory:
     """The files and notes of a Bundle, each read when first needed.
 
     `planned` holds the new bytes of each file that a pending write changes, or None for one that it removes.
+    `is_held` tells, from a note's path and bytes, whether it counts as private although it has no mark.
     """
 
-    def __init__(self, bundle: Bundle, planned: Mapping[str, bytes | None] | None = None) -> None:
+    def __init__(
+        self,
+        bundle: Bundle,
+        planned: Mapping[str, bytes | None] | None = None,
+        is_held: Callable[[str, bytes], bool] = lambda path, data: False,
+    ) -> None:
+        self._is_held = is_held
         self.bundle = bundle
         self._planned = planned or {}
 
@@ -82,11 +89,12 @@ class Inventory:
         found: dict[str, PrivateNote | None] = {}
         for file in (path for path in self.paths if path.lower().endswith(NOTE_SUFFIXES)):
             data = self.read(file)
-            if not may_be_private(file, data):
+            is_held = self._is_held(file, data)
+            if not (is_held or may_be_private(file, data)):
                 continue
             try:
                 note = open_stored_note(self.bundle.keys, file, data, 0)
-                if note.is_private:
+                if note.is_private or is_held:
                     found[file] = summarize_private_note(note, is_sealed=bool(note.envelope) or file in self._planned)
             except (InvalidError, LimitError):
                 if envelope.parse(data):
