@@ -38,6 +38,8 @@ SURE = [
     ("The key for the weather service is {}.", KEY),
     ("{} is the new deploy token", KEY),
     ("{} is my password", PASSWORD),
+    ("password: {}", "Example" + "2026!"),
+    ("Cookie: {}", f"id={KEY}; site=example.com"),
     ("the login is admin / {}", PASSWORD),
     ("Staging creds: ada@example.com / {}.", PASSWORD),
     ("| password | {} |", PASSWORD),
@@ -60,6 +62,9 @@ UNSURE = [
     ("postgres://postgres:{}@localhost/test", "postgres"),
     ("![](https://files.example.com/a.png?alt=media&token={})", UUID),
     ("Use {} in the docs", "sk_live_" + "x" * 24),
+    ("The manual shows {}", "AKIA" + "I44QH8DHB" + "EXAMPLE"),
+    ("aws_secret_access_key = {}", KEY + "EXAMPLEKEY"),
+    ("Try {}", "ghp_" + "Dummy" + KEY),
 ]
 HARMLESS = [
     "order 4111 1111 1111 1112, and row 4111111111111111",
@@ -124,6 +129,9 @@ def test_nearly_every_random_key_is_found_by_the_words_near_it():
         ('{"url": "https://example.com/mcp?token=' + UUID + '"}', 1),
         ('{"apiKey": "", "token": "${TOKEN}", "maxTokens": 4096, "key": "Enter"}', 0),
         ('{"password": "Enter your password"}', 0),
+        ('{"token": "o200k_base", "colorToken": "blue-500", "MODEL_KEY": "gpt-3.5-turbo"}', 0),
+        ('{"authToken": "blue-horse-42", "secret": "blue-horse-42", "token": "my-secret-42"}', 3),
+        ('{"token": "' + UUID + '"}', 1),
         ('{"status": "Tests pass: 9f8e7d6c5b4a"}', 0),
         ('{"types": {"password": "text"}, "showPassword": "never", "rememberPassword": "true"}', 0),
         ('{"args": [\n  "--api-key",\n  "a8Fk29dLq0Zx7Vb3Nm5Tt1Rr"\n]}', 1),

@@ -8,7 +8,7 @@ from secondbrain.core.named_tuple import NamedTuple
 
 from . import named, nearby, shapes, tables
 from .scanning import lower_keeping_offsets
-from .values import Finding
+from .values import API_KEY, Finding, is_example
 
 
 class Credential(NamedTuple):
@@ -33,6 +33,12 @@ def credentials_in(text: str, *, is_settings: bool = False) -> list[Credential]:
 
 def find_secrets(text: str, *, is_settings: bool = False) -> Iterator[Finding]:
     """Yield sure and unsure findings, which may overlap. Each finder takes linear time."""
+    for finding in _run_finders(text, is_settings):
+        is_unreal = finding.kind == API_KEY and is_example(text[finding.start : finding.end])
+        yield finding._replace(is_sure=False) if is_unreal else finding
+
+
+def _run_finders(text: str, is_settings: bool) -> Iterator[Finding]:
     lower = lower_keeping_offsets(text)
     yield from shapes.find_by_shape(text)
     yield from shapes.find_by_place(text, lower)

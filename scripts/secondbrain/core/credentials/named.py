@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from .scanning import matches_before, places_of
-from .values import API_KEY, PASSWORD, Finding, is_key_like, is_marked, is_password_like, is_stand_in
+from .values import API_KEY, PASSWORD, Finding, is_identifier, is_key_like, is_marked, is_password_like, is_stand_in
 
 _IN_LATIN_SCRIPT = ("passwort", "kennwort", "wachtwoord", "mot de passe", "contraseña", "senha", "hasło", "lösenord")
 _OTHER_LANGUAGES = (*_IN_LATIN_SCRIPT, "пароль", "密码", "密碼", "パスワード", "비밀번호")
@@ -51,6 +51,7 @@ _STATES = (
     r"|ok|okay|good|bad|safe|(?:in)?secure|(?:un)?set|reset|(?:un)?known|hidden|shown|given|sent|lost|gone|old|new"
     r"|t?here|different|random|public|private|stale|present|absent|mandatory|necessary|enough|below|above|not)$"
 )
+_OF_ACCESS = r"(?i)api|auth|access|bearer|secret|pass|private|session|refresh|admin|sign|crypt"
 _BARE = r"""(?:(?![&;,]\w{1,40}=)[^\s"'`，。、])*"""  # up to the next pair of a query or a connection string
 _CLOSERS = ".,;:)}\\"
 
@@ -122,11 +123,19 @@ def _is_plain_word_secret(match: re.Match[str], value: str) -> bool:
     return ends_setting and (is_password or (len(value) >= 16 and value.isalpha()))
 
 
+def _names_something_else(match: re.Match[str], value: str) -> bool:
+    """Check for a token or a key in another sense, such as a tokenizer, a colour or a field to sort by."""
+    if match["name"].lower() not in ("token", "_key") or not is_identifier(value):
+        return False
+    prefix = re.findall(r"[\w.-]*$", match.string[max(match.start() - 30, 0) : match.start()])[0]
+    return not re.search(_OF_ACCESS, f"{prefix} {value}")
+
+
 def _is_surely_secret(match: re.Match[str], value: str, is_settings: bool) -> bool:
     if re.search(r"(?i)pass(?:word|phrase)\b", value) and not is_marked(value):  # the label of a form's field
         return False
     if is_settings:
-        if re.match(_CHOICES, value):
+        if re.match(_CHOICES, value) or _names_something_else(match, value):
             return False
         return match["joint"] != " " or is_password_like(value)
     if match["password"]:

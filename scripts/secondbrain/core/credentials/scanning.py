@@ -13,7 +13,7 @@ def lower_keeping_offsets(text: str) -> str:
 
 def places_of(signs: Iterable[str], lower: str) -> list[int]:
     places = []
-    for sign in signs:
+    for sign in filter(lower.__contains__, signs):
         at = lower.find(sign)
         while at >= 0:
             places.append(at)

@@ -79,8 +79,9 @@ _SIGNED_ADDRESS = r"(?i)[?&](?:sig|signature|x-(?:amz|goog)-signature|key|code)=
 def find_by_shape(text: str) -> Iterator[Finding]:
     for match in _matches(_PRIVATE_KEYS, text, text):
         yield Finding(*match.span(), PRIVATE_KEY, bool(re.search(r"[\w+/]{16}", match[0])))
-    for sign, pattern in _ISSUED.items():
-        for match in matches_before(f"(?a){_WORD_START}(?:{pattern})", text, places_of([sign], text), _SIGN_OFFSET):
+    for sign in filter(text.__contains__, _ISSUED):
+        pattern = f"(?a){_WORD_START}(?:{_ISSUED[sign]})"
+        for match in matches_before(pattern, text, places_of([sign], text), _SIGN_OFFSET):
             yield Finding(*match.span(), API_KEY, not is_stand_in(match[0]))
 
 
@@ -102,6 +103,5 @@ def find_unsure_shapes(text: str) -> Iterator[Finding]:
 
 
 def _matches(patterns: dict[str, str], text: str, searched: str) -> Iterator[re.Match[str]]:
-    for sign, pattern in patterns.items():
-        if sign in searched:
-            yield from re.finditer(pattern, text)
+    for sign in filter(searched.__contains__, patterns):
+        yield from re.finditer(patterns[sign], text)

@@ -12,6 +12,8 @@ _STAND_IN = (
     r"(?i)\$[{(]?[a-z_]+[})]?$|\$[{(]|[<{%\[]|~?\.{0,2}/[\w.-]+/|https?:|op://|[*x.…]+$|.{0,20}(?:x{8}|\*{4})"
     r"|(?:.{0,20}[_-])?(?:your|insert|replace|paste)[ _-]"
 )
+# Vendors spell such a word into the keys in their manuals. With a dot it is a host's name, as in a cookie.
+_EXAMPLE = r"(?i)(?:example|sample|dummy|placeholder|redacted)(?!\.[a-z])"
 
 
 class Finding(NamedTuple):
@@ -26,6 +28,18 @@ class Finding(NamedTuple):
 def is_stand_in(value: str) -> bool:
     """Tell a variable, a path or a placeholder such as `<your key>` from the secret itself."""
     return bool(re.match(_STAND_IN, value))
+
+
+def is_example(key: str) -> bool:
+    """Check whether a key says of itself that it is not real."""
+    return bool(re.search(_EXAMPLE, key))
+
+
+def is_identifier(value: str) -> bool:
+    """Recognise a name of short words and numbers, such as `gpt-3.5-turbo`, which no service issues as a key."""
+    parts = re.split(r"[_./:-]", value)
+    is_spelt_out = all(re.fullmatch(r"[A-Za-z][a-z]{0,14}\d{0,4}[a-z]?|\d{1,4}[a-z]?", part) for part in parts)
+    return len(parts) > 1 and is_spelt_out and any(len(part) > 2 and part.isalpha() for part in parts)
 
 
 def is_marked(value: str) -> bool:
