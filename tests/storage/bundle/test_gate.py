@@ -203,6 +203,13 @@ def test_a_drawing_that_only_private_notes_show_stays_with_its_pictures(vault):
     assert hold_reasons(vault) == dict.fromkeys(["Drawings/Mood.excalidraw.md", "Mood.png"], Reason.UNUSED)
 
 
+def test_a_drawing_is_known_by_its_frontmatter_under_any_name(vault):
+    write(vault, "Diary.md", "![[Mood]] ![[Help]] #private")
+    write(vault, "Mood.md", "\ufeff---\r\n\r\nexcalidraw-plugin: parsed\r\n---\r\n# Text Elements")
+    write(vault, "Help.md", "---\ntitle: Help\n---\nexcalidraw-plugin: parsed")
+    assert hold_reasons(vault) == {"Mood.md": Reason.UNUSED}
+
+
 def test_an_org_page_with_a_private_tag_stays(vault):
     write(vault, "pages/Diary.org", "#+title: Diary\n#+tags: health, private\n* Today")
     write(vault, "pages/Java.org", "#+tags: code\n* A private field")
@@ -286,6 +293,41 @@ def test_a_file_that_names_or_quotes_a_private_note_stays(brain, vault):
     brain.crypto_seal()
     brain.allow("All.base")
     assert set(hold_reasons(vault)) == staying.keys() - {"All.base"}
+
+
+def test_a_setting_that_only_equals_a_private_title_leaves(vault):
+    for title in ("Journal", "Reading List", "Letter to my lawyer"):
+        write(vault, f"private/{title}.md", "Text.")
+    leaving = [{"defaultView": "Journal"}, {"noteFolder": "Reading List"}, {"columns": ["Done", "Journal"]}]
+    staying = [
+        {"lastNote": "Journal"},
+        {"view": "Journal", "recentFiles": ["Other", "Journal"]},
+        {"Reading List": {"words": 12}},
+        {"view": "Letter to my lawyer"},
+        {"view": "private/Journal.md"},
+    ]
+    for number, settings in enumerate(staying + leaving):
+        write(vault, f".obsidian/plugins/{number}/data.json", json.dumps(settings, indent=2))
+    write(vault, "All.base", "views:\n  - type: table\n    name: Journal\n")
+    assert set(hold_reasons(vault)) == {f".obsidian/plugins/{number}/data.json" for number in range(len(staying))}
+
+
+def test_a_file_that_a_private_note_quotes_leaves_and_a_copy_of_the_note_stays(vault):
+    terms = [f"Clause {number} binds both of the parties for good." for number in range(30)]
+    licence = "Permission is granted to anyone to use this software."
+    own = "Nobody at work may hear about any of this."
+    write(vault, "private/Diary.md", f"{SENTENCE}\n{own}\n{terms[0]}\n\n> {' '.join(terms[10:])}")
+    write(vault, "private/Pasted.md", licence)
+    leaving = {"Terms.txt": "\n".join(terms), "Clause.txt": terms[11], "LICENSE": licence}
+    staying = {
+        "Export.html": "\n".join([SENTENCE, *terms[1:10]]),
+        "Excerpt.txt": own,
+        "chat.json": json.dumps([own, *terms[1:10]], indent=2),
+        ".obsidian/cards.txt": terms[11],
+    }
+    for path, content in (staying | leaving).items():
+        write(vault, path, content)
+    assert hold_reasons(vault) == dict.fromkeys(staying, Reason.PRIVATE_COPY)
 
 
 def test_a_private_name_stays_private_after_its_note_is_gone(brain, vault):

@@ -39,6 +39,7 @@ _IN_THE_HOME = (  # for a home that is the Bundle itself
     gate_state.ALLOWED,
     gate_state.PRIVATE_FILES,
     gate_state.PUBLIC_TRASH,
+    gate_state.SCANNED,
 )
 
 

@@ -30,7 +30,7 @@ _LOCAL_FOLDERS = (
     "**/logseq/.recycle",
 )
 _SIDE_FILES = tuple(f"*.{kind}-{part}" for kind in ("db", "sqlite", "sqlite3") for part in ("wal", "shm", "journal"))
-_LOCK_FILES = ("*.key.lock", "*.db.lock", "*.db.sweep")
+_LOCK_FILES = ("*.key.lock", "*.db.lock", "*.db.sweep", "*.db.refs")
 _LEFTOVERS = ("*.swp", "*.swo", "*~", ".#*", "*.tmp", ".DS_Store", "._*", "Thumbs.db", "desktop.ini")
 LOCAL = {"Local state": (*_LOCAL_FOLDERS, *_SIDE_FILES, *_LOCK_FILES), "Editors and systems": _LEFTOVERS}
 # Release 0.1.0 wrote these into .gitignore too. They also cover files that may leave, such as a Keynote `Talk.key`.

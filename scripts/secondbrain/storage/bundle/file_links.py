@@ -27,6 +27,7 @@ _LOOSE_FORMS = (
     r"""\burl\(["']?([^()"'\n]{1,1000})""",
     r"""(?m)(?:::|^[ \t>-]{0,20}[\w-]{1,40}:) ["']?([^\n"'\[\]()]{1,300})""",
 )
+_DRAWING_KEY = b"\nexcalidraw-plugin:"
 _SOURCE_SET = r"""(?i)\bsrcset=["']([^"'<>]{1,2000})"""
 _FILE_SUFFIX = r"\.(?=\d{0,9}[A-Za-z])[A-Za-z\d]{1,12}$"
 
@@ -128,9 +129,13 @@ def is_canvas(path: str) -> bool:
     return path.lower().endswith(".canvas")
 
 
-def is_drawing(path: str) -> bool:
-    """Check whether `path` is an Excalidraw picture, which is stored as a note."""
-    return path.lower().endswith(".excalidraw.md")
+def is_drawing(path: str, data: bytes) -> bool:
+    """Check whether a file that begins with `data` is an Excalidraw picture, which is stored as a note."""
+    if path.lower().endswith(".excalidraw.md"):
+        return True
+    # The plugin goes by a key in the frontmatter, and the name may be any.
+    head = data.partition(b"\n---")[0]
+    return _DRAWING_KEY in head and b"---" in head[:6] and layout.is_note_file(path)
 
 
 def find_canvas_targets(data: bytes) -> list[FileLink]:

@@ -57,7 +57,7 @@ def stamp_of(status: os.stat_result) -> int:
     return abs(hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))) or 1
 
 
-def _settled_stamp(status: os.stat_result, seconds: float) -> int:
+def settled_stamp(status: os.stat_result, seconds: float = _SETTLE_SECONDS) -> int:
     """Return the stamp, negated if the file changed within the last `seconds`.
 
     A negative stamp is not trusted later, as a second change within one tick of the clock would leave the same stamp.
@@ -144,7 +144,7 @@ class Bundle:
         negative.
         """
         status = os.lstat(self.full(folder))
-        return _settled_stamp(status, 0.02 if status.st_mtime_ns % 10**7 else _SETTLE_SECONDS)
+        return settled_stamp(status, 0.02 if status.st_mtime_ns % 10**7 else _SETTLE_SECONDS)
 
     def _read_file(self, path: str) -> tuple[bytes, os.stat_result]:
         """Return a file's bytes and status. Reading stops just past the largest size that an envelope may have."""
@@ -174,7 +174,7 @@ class Bundle:
             if _WINDOWS and is_link(self.full(path)):
                 raise InvalidError(_LINK)
             data, status = self._read_file(path)
-            stamp = _settled_stamp(status, _SETTLE_SECONDS)  # as of the read, however long the parsing takes
+            stamp = settled_stamp(status)  # as of the read, however long the parsing takes
             document = open_stored_note(self.keys, path, data, status.st_mtime)
             document.daily_day = self.conventions.day_of(document.path)
             return ParsedFile(path, stamp, document, document.problem)
@@ -192,7 +192,7 @@ class Bundle:
             return None
         if stat.S_ISDIR(status.st_mode) and not is_link(self.full(path)):
             return None
-        stamp = -stamp_of(status) if should_retry else _settled_stamp(status, _SETTLE_SECONDS)
+        stamp = -stamp_of(status) if should_retry else settled_stamp(status)
         is_private = is_in_private_folder(path) or looks_private(data)
         return ParsedFile(path, stamp, None, problem, is_private and not problem.startswith(layout.LOCKED))
 
@@ -204,7 +204,7 @@ class Bundle:
             data, status = self._read_file(path)
         except (OSError, InvalidError):
             return None
-        return _settled_stamp(status, _SETTLE_SECONDS), content_hash(data)
+        return settled_stamp(status), content_hash(data)
 
     def document(self, path: str) -> Document:
         """Read a note. Raises NotFoundError if it is gone, and InvalidError if the file cannot be a note."""

@@ -4,29 +4,30 @@ from __future__ import annotations
 
 import io
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Generator, Iterable
+from contextlib import closing, suppress
 from functools import cached_property
 from typing import BinaryIO
 
 from secondbrain.core import limits
 from secondbrain.core.config import Config
-from secondbrain.core.credentials.detection import credentials_in
 from secondbrain.core.errors import InvalidError, LimitError
 from secondbrain.core.paths import RESERVED_STEMS, name_of, without_suffix
 from secondbrain.storage.okf import envelope
 from secondbrain.storage.okf.document import Document
-from secondbrain.storage.okf.privacy import is_in_private_folder, looks_private
+from secondbrain.storage.okf.privacy import is_in_private_folder
 
-from . import attachments, layout, secret_files, text_files
-from .export_policy import HEAD_BYTES, is_exposed, is_key, is_local, may_be_note
+from . import attachments, layout, text_files
+from .content_scan import ContentScan
+from .export_policy import HEAD_BYTES, is_local, may_be_note
 from .file_links import is_drawing
 from .folder import Bundle
-from .gate_state import ALLOWED, FormerlyPrivate, MarkFile, hash_content, mark_of
+from .gate_state import ALLOWED, FormerlyPrivate, MarkFile, hash_content, make_marks
 from .hold_reasons import Hold, Reason, count_private, describe
 from .inventory import Inventory, is_current_note, may_be_used
 from .private_folder import PrivateFolder
 from .private_text import PrivateText
+from .scan_cache import ScanCache
 from .trash_origin import TrashOrigin
 from .usage import Usage
 
@@ -34,9 +35,13 @@ __all__ = ["Gate", "Hold", "Reason", "explain"]
 
 # Files in which programs list notes. A private note's name in any other file was made public by the user.
 _LISTS_NOTES = r"(?i)(?:^|/)\.(?!trash/)[^/]*/|^logseq/|\.(?:canvas|base|excalidraw)$"
-_PROGRAM_FILES = (
-    r"(?i)(?:^|/)(?:\.git(?:ignore|attributes)|\.projects/.*|\.obsidian/.*/(?:main\.js|manifest\.json|[^/]*\.css))$"
+# Files whose words are not the user's, so that a private note can only have quoted them.
+_PUBLISHED_FILES = (
+    r"(?i)(?:^|/)(?:\.git(?:ignore|attributes)|\.projects/.*|\.obsidian/.*/(?:main\.js|manifest\.json|[^/]*\.css)"
+    r"|(?-i:(?:UN)?LICEN[CS]E|COPYING)(?:-[\w.-]+|\.txt)?)$"
 )
+# Files that a program fills with pieces of notes. Any other file may be the source that a private note quotes.
+_KEEPS_EXCERPTS = rf"{_LISTS_NOTES}|^\.trash/|\.(?:json\w?|ya?ml|xml|edn|log)$"
 
 
 class Gate:
@@ -49,6 +54,7 @@ class Gate:
         self._private_folder = PrivateFolder(bundle, config)
         self._inventory = inventory or Inventory(bundle, is_held=self._private_folder.is_held)
         self._formerly_private = FormerlyPrivate(bundle, config)
+        self._scans = ScanCache(bundle, config)
 
     @cached_property
     def usage(self) -> Usage:
@@ -63,7 +69,8 @@ class Gate:
 
         `private` says that the user has asked for private notes and their files to go in the clear.
         """
-        return next((hold for hold in self.holds(path, content, private=private) if not self.is_allowed(hold)), None)
+        with closing(self._iter_holds(path, content, private)) as holds:
+            return next((hold for hold in holds if not self.is_allowed(hold)), None)
 
     def private_files(self) -> set[str]:
         """Return the unencrypted private files, other than notes, that the user has not allowed to leave."""
@@ -80,48 +87,47 @@ class Gate:
 
     def holds(self, path: str, content: bytes | BinaryIO | None = None, *, private: bool = False) -> list[Hold]:
         """List every reason to keep a file on this device, even those that the user has overridden."""
+        return list(self._iter_holds(path, content, private))
+
+    def _iter_holds(self, path: str, content: bytes | BinaryIO | None, private: bool) -> Generator[Hold, None, None]:
+        """Yield the reasons to keep a file. Each is worked out only when it is asked for."""
         if is_local(path):
-            return [Hold(path, Reason.LOCAL)]
+            yield Hold(path, Reason.LOCAL)
+            return
         if content is None:
             with open(self.bundle.full(path), "rb") as file:
-                return self.holds(path, file, private=private)
+                yield from self._iter_holds(path, file, private)
+            return
         stream = io.BytesIO(content) if isinstance(content, bytes) else content
         head = _read(stream, HEAD_BYTES)
+        if len(head) < HEAD_BYTES:  # all checks see the same bytes then, even if an editor saves meanwhile
+            stream = io.BytesIO(head)
         if envelope.has_marker(head) and envelope.parse(_read(stream, -1)):
-            return []
-        if secret_files.is_database(head):
-            return [Hold(path, Reason.DATABASE)]
-        if is_key(head) or self.bundle.full(path) == self.bundle.keys.path:
-            return [Hold(path, Reason.KEY_FILE)]
+            return
+        if may_be_note(path) or not text_files.container_kind(head):
+            yield from self._check_plain_file(path, head, stream, private)
+            return
+        if not private:  # first, so that a private archive is not unpacked
+            yield from self._check_usage(path, head, stream)
+        holds = self._scans.get(path, stream, ContentScan(self.bundle, path, head, stream).run, is_costly=True)
+        yield from (hold for hold in holds if not (private and hold.reason is Reason.PRIVATE_COPY))
+
+    def _check_plain_file(self, path: str, head: bytes, stream: BinaryIO, private: bool) -> list[Hold]:
+        scan = ContentScan(self.bundle, path, head, stream).run
         is_text = may_be_note(path) or text_files.is_text(head)
-        is_private_note = may_be_note(path) and self._is_private_note(path, stream)
-        if is_private_note and not private:
-            return [Hold(path, Reason.PRIVATE_NOTE)]
-        if self._has_our_key(stream if is_text else io.BytesIO(head)):
-            return [Hold(path, Reason.OUR_KEY)]
-        if is_private_note:  # a private note may hold credentials
-            return []
-        holds = [] if private else self._check_usage(path, stream) + self._check_origin(path, stream)
-        if secret_files.is_key_file(path, head):
-            holds.append(Hold(path, Reason.KEY_FILE, self._make_marks(path, [hash_content(stream)])))
-        elif is_text:
-            holds += self._check_credentials(path, stream)
-        if is_text and not private:
-            holds += self._check_private_text(path, stream)
-        return holds
-
-    def _make_marks(self, path: str, findings: Iterable[str]) -> frozenset[str]:
-        return frozenset(mark_of(self.bundle.root, path, finding) for finding in findings)
-
-    def _is_private_note(self, path: str, stream: BinaryIO) -> bool:
-        data = _read(stream, limits.NOTE_BYTES + 1)
-        if is_exposed(path, data):
+        holds = self._scans.get(path, stream, scan, is_costly=len(head) == HEAD_BYTES) if is_text else scan()
+        if holds and holds[0].reason is Reason.PRIVATE_NOTE:
             if is_in_private_folder(path):  # Obsidian drops a note's folder when it moves the note to the trash
                 self._formerly_private.remember_content(path)
-                self._private_folder.remember([(path, data)])
-            return True
-        is_truncated = len(data) > limits.NOTE_BYTES
-        return is_truncated and any(looks_private(text.encode()) for text in text_files.read_pieces(stream))
+                self._private_folder.remember([(path, _read(stream, limits.NOTE_BYTES + 1))])
+            return holds[1:] if private else holds[:1]
+        if private or (holds and not holds[0].marks):
+            return holds
+        copies = self._check_private_text(path, stream) if is_text else []
+        return [*self._check_usage(path, head, stream), *self._check_origin(path, stream), *holds, *copies]
+
+    def _make_marks(self, path: str, findings: Iterable[str]) -> frozenset[str]:
+        return make_marks(self.bundle, path, findings)
 
     def _check_origin(self, path: str, stream: BinaryIO) -> list[Hold]:
         if not may_be_note(path):
@@ -129,14 +135,10 @@ class Gate:
         permits = self._private_folder.find_permits(path, _read(stream, limits.NOTE_BYTES + 1))
         return [Hold(path, Reason.MOVED_OUT, permits)] if permits else []
 
-    def _has_our_key(self, stream: BinaryIO) -> bool:
-        keys = self.bundle.keys
-        return keys.exist and any(keys.are_in(text.encode()) for text in text_files.read_pieces(stream))
-
-    def _check_usage(self, path: str, stream: BinaryIO) -> list[Hold]:
+    def _check_usage(self, path: str, head: bytes, stream: BinaryIO) -> list[Hold]:
         if is_in_private_folder(path):
             return [Hold(path, Reason.PRIVATE_FILE)]
-        if is_drawing(path) and path in self.usage.private_drawings:
+        if is_drawing(path, head) and path in self.usage.private_drawings:
             return [Hold(path, Reason.UNUSED, self._make_marks(path, [hash_content(stream)]))]
         if not may_be_used(path):
             return []
@@ -146,26 +148,18 @@ class Gate:
             return [Hold(path, Reason.UNUSED, self._make_marks(path, [hash_content(stream)]))]
         return []
 
-    def _check_credentials(self, path: str, stream: BinaryIO) -> list[Hold]:
-        is_settings = secret_files.is_settings(path)
-        pieces = text_files.read_pieces(stream)
-        found = {credential for text in pieces for credential in credentials_in(text, is_settings=is_settings)}
-        if not found:
-            return []
-        marks = self._make_marks(path, ("".join(credential.value.split()) for credential in found))
-        return [Hold(path, Reason.CREDENTIAL, marks, " and ".join(sorted({credential.kind for credential in found})))]
-
     def _check_private_text(self, path: str, stream: BinaryIO) -> list[Hold]:
         is_listing = _is_listing(path, stream)
-        if (is_current_note(path) and not is_listing) or re.search(_PROGRAM_FILES, path):
+        if (is_current_note(path) and not is_listing) or re.search(_PUBLISHED_FILES, path):
             return []
         if layout.is_trashed(path) and self._formerly_private.includes_content(path):
             return [Hold(path, Reason.PRIVATE_COPY, self._make_marks(path, [hash_content(stream)]))]
         if self._private_text.is_empty:
             return []
         found: set[str] = set()
+        may_be_source = not (may_be_note(path) or re.search(_KEEPS_EXCERPTS, path))
         for text in text_files.read_pieces(stream):
-            found |= self._private_text.find_sentences(text)
+            found |= self._private_text.find_sentences(text, may_be_source=may_be_source)
             if is_listing or re.search(_LISTS_NOTES, path):
                 found |= self._private_text.find_names(text)
         return [Hold(path, Reason.PRIVATE_COPY, self._make_marks(path, found))] if found else []

@@ -21,13 +21,18 @@ from secondbrain.core.paths import fold, without_suffix
 from .attachments import is_regular
 from .folder import Bundle
 
-ALLOWED, PRIVATE_FILES, PUBLIC_TRASH = "allowed", "private-files", "public-trash"
+ALLOWED, PRIVATE_FILES, PUBLIC_TRASH, SCANNED = "allowed", "private-files", "public-trash", "scanned"
 _NOTE = "note"
 
 
 def mark_of(*parts: str) -> str:
     """Hash these strings into one mark."""
     return hashlib.sha256("\0".join(parts).encode("utf-8", "surrogatepass")).hexdigest()[:32]
+
+
+def make_marks(bundle: Bundle, path: str, findings: Iterable[str]) -> frozenset[str]:
+    """Return the marks that allowing a file records, one for each thing that was found in it."""
+    return frozenset(mark_of(bundle.root, path, finding) for finding in findings)
 
 
 def hash_content(stream: BinaryIO) -> str:

@@ -23,6 +23,7 @@ class Reason(Enum):
     KEY_FILE = "is a key or an environment file"
     OUR_KEY = "holds your key, which opens every private note"
     CREDENTIAL = "holds a credential"
+    UNSEARCHED = "is packed in a way that cannot be searched for credentials"
     PRIVATE_NOTE = "is a private note in the clear"
     PRIVATE_FILE = "is a private file"
     PRIVATE_COPY = "names or quotes a private note"

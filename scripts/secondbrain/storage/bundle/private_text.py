@@ -21,6 +21,17 @@ _OPENING_WORDS = 8  # a preview cuts a sentence short, so only its start is look
 _MIN_PHRASE_BYTES = 24  # a shorter phrase turns up by chance
 _QUOTED = r""""((?:[^"\\\n]|\\.){1,1000})"|'([^'\n]{1,1000})'"""
 _LINE = r"(?m)^[ \t>*-]{0,40}(?:[\w-]{1,40}: )?(.{1,1000})$"
+# The name of a setting, up to its value or to an item of its list.
+_SETTING = r"""(?<![\w-])([\w-]{1,60})["']?[ \t]{0,9}[:=]\s{0,40}(?:\[\s{0,40}(?:"[^"]*",\s{0,40})*)?$"""
+# The last word in the name of a setting that may hold a note, or what the user typed to find one.
+_ABOUT_NOTES = (
+    r"(?i)(?:note|file|page|path|link|doc|document|title|basename|alias|entry|entrie|item|text|value|source|target"
+    r"|query|querie|search|recent|history|opened|active|pin|pinned|star|starred|bookmark|favou?rite)e?s?"
+    r"(?:[_-]?(?:name|list|id)s?)?$"
+)
+_MAX_WORDS_BY_CHANCE = 2  # a title so short may be a setting's value too
+_QUOTATION = r'(?m)^ {0,3}>.*|^```[^`]*```|["“][^"“”]{1,2000}["”]'
+_MAX_QUOTED = 10  # sentences that a note may share with its source, without marking them as a quotation
 _ESCAPE = r"""\\(u[0-9a-fA-F]{4}|[nrt/"\\])"""
 
 Phrase = tuple[str, ...]
@@ -42,10 +53,14 @@ class PrivateText:
         """Return the private notes that `text` links to, or whose path or title is one of its values."""
         plain = _unescape(text)
         found = {self._find_note(link.target) for link in links.iter_links(plain, plain)}
-        values = {_unescape("".join(groups)) for groups in re.findall(_QUOTED, text)}
-        for value in values.union(re.findall(_LINE, text)):
-            value = value.strip()
-            found.add(self._titles.get(value))
+        values: dict[str, list[int]] = {}  # the places of each
+        for match in re.finditer(_QUOTED, text):
+            values.setdefault(_unescape(match[1] or match[2]).strip(), []).append(match.start())
+        for match in re.finditer(_LINE, text):
+            values.setdefault(match[1].strip(), []).append(match.start(1))
+        for value, places in values.items():
+            if value in self._titles and not all(_is_chance(value, text[max(at - 300, 0) : at]) for at in places):
+                found.add(self._titles[value])
             path = unquote(value).partition("#")[0].replace("\\", "/")
             if "/" in path or path.lower().endswith(NOTE_SUFFIXES):
                 found.add(self._find_note(path))
@@ -100,16 +115,38 @@ class PrivateText:
             title: path for title, path in titles.items() if title not in shared and not re.fullmatch("[a-z]*", title)
         }
 
-    def find_sentences(self, text: str) -> set[str]:
-        """Return the openings of private sentences that `text` repeats, unless a public note has them too."""
+    def find_sentences(self, text: str, *, may_be_source: bool) -> set[str]:
+        """Return the openings of private sentences that `text` repeats, unless a public note has them too.
+
+        With `may_be_source`, return none if it is rather the notes that quote the text.
+        """
         found = self._find_phrases(_unescape(text)) if self._phrases else set()
-        return {" ".join(phrase) for phrase in found - self._public_phrases} if found else set()
+        if found:
+            found -= self._public_phrases
+        if found and may_be_source and not self._is_copy(text, found):
+            return set()
+        return {" ".join(phrase) for phrase in found}
+
+    def _is_copy(self, text: str, found: set[Phrase]) -> bool:
+        """Tell a copy of a note from a source that the note quotes.
+
+        A copy has the note's first sentence, or many of its own, or little else.
+        """
+        own = [phrase for phrase in found if phrase in self._own_phrases]
+        has_first = any(self._own_phrases[phrase] for phrase in own)
+        return has_first or len(own) > _MAX_QUOTED or 2 * len(own) > len(_list_phrases(text))
+
+    @cached_property
+    def _own_phrases(self) -> dict[Phrase, bool]:
+        """The phrases that are not set off as a quotation, and whether each is the first in its note."""
+        # A note that is all quotation, such as one callout, has nothing else to be recognised by.
+        notes = [_list_phrases(re.sub(_QUOTATION, "\n", note.text)) or _list_phrases(note.text) for note in self._notes]
+        first = {phrases[0]: True for phrases in notes if phrases}
+        return {phrase: False for phrases in notes for phrase in phrases} | first
 
     @cached_property
     def _phrases(self) -> set[Phrase]:
-        sentences = (sentence for note in self._notes for sentence in re.split(_SENTENCE_END, note.text))
-        openings = (tuple(re.findall(_WORD, fold(sentence[:1000]))[:_OPENING_WORDS]) for sentence in sentences)
-        return {words for words in openings if len(" ".join(words).encode()) >= _MIN_PHRASE_BYTES}
+        return {phrase for note in self._notes for phrase in _list_phrases(note.text)}
 
     @cached_property
     def _lengths(self) -> dict[str, set[int]]:
@@ -129,6 +166,21 @@ class PrivateText:
     def _public_phrases(self) -> set[Phrase]:
         notes = (note for note in self._inventory.public_notes() if is_current_note(note.path))
         return {phrase for note in notes for phrase in self._find_phrases(note.text.plain)}
+
+
+def _list_phrases(text: str) -> list[Phrase]:
+    """List the opening words of each sentence that is long enough to be recognised by them."""
+    sentences = re.split(_SENTENCE_END, text)
+    openings = (tuple(re.findall(_WORD, fold(sentence[:1000]))[:_OPENING_WORDS]) for sentence in sentences)
+    return [words for words in openings if len(" ".join(words).encode()) >= _MIN_PHRASE_BYTES]
+
+
+def _is_chance(title: str, before: str) -> bool:
+    """Check whether a title is short, and the value of a setting that is not about notes, as in `"view": "Journal"`."""
+    if len(title.split()) > _MAX_WORDS_BY_CHANCE or len(title.encode()) >= _MIN_PHRASE_BYTES:
+        return False
+    setting = re.search(_SETTING, before)
+    return bool(setting and not re.search(_ABOUT_NOTES, setting[1]))
 
 
 def _iter_endings(path: str) -> Iterator[str]:

@@ -1,11 +1,13 @@
-"""Tell text files from binary ones, and read a text file of any size in pieces."""
+"""Tell text files from archives and other binary files, and read a text file of any size in pieces."""
 
 from __future__ import annotations
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
+ZIP, TAR, PDF = "zip", "tar", "pdf"
+_CONTAINERS = {b"PK\x03\x04": ZIP, b"%PDF": PDF, b"\x1f\x8b\x08": "gzip", b"BZh": "bzip2", b"\xfd7zXZ\0": "xz"}
 _BINARY = (b"%PDF", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"RIFF")
 _CONTROL_BYTES = bytes([*range(1, 7), *range(14, 26), *range(28, 32)])
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -24,6 +26,14 @@ def is_text(head: bytes) -> bool:
     return controls * 50 <= len(head) and not head.startswith(_BINARY)
 
 
+def container_kind(head: bytes) -> str:
+    """Return the format of a file that holds other files or packed text, or "" for any other file."""
+    if head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257]:
+        return TAR
+    kind = next((kind for mark, kind in _CONTAINERS.items() if head.startswith(mark)), "")
+    return "" if kind == "bzip2" and head[4:10] != b"1AY&SY" else kind
+
+
 def get_encoding(head: bytes) -> str:
     """Return the encoding that a byte-order mark declares, or else UTF-8."""
     return "utf-16" if head.startswith(_UTF16_MARKS) else "utf-8-sig"
@@ -32,12 +42,17 @@ def get_encoding(head: bytes) -> str:
 def read_pieces(stream: BinaryIO) -> Iterator[str]:
     """Read a text file of any size in pieces that overlap, and that begin and end between words."""
     stream.seek(0)
-    data = stream.read(_PIECE)
+    yield from decode_pieces(stream.read)
+
+
+def decode_pieces(read: Callable[[int], bytes]) -> Iterator[str]:
+    """Do as `read_pieces` does, for a stream that can be read only once."""
+    data = read(_PIECE)
     decoder = codecs.getincrementaldecoder(get_encoding(data))("replace")
     text = ""
     while data:
         text += decoder.decode(data).replace("\0", "")
-        if not (data := stream.read(_PIECE)):
+        if not (data := read(_PIECE)):
             yield text
             return
         end = _find_break_before(text, len(text))

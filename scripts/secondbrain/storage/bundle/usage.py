@@ -93,14 +93,17 @@ class Usage:
     @cached_property
     def private_drawings(self) -> set[str]:
         """The drawings that private notes use, and no public one does. They are notes, but bear no mark."""
-        drawings = list(filter(is_drawing, self._inventory.public_paths))
+        names = {_name_note(target.name) for note in self._private_notes for target in note.targets}
+        linked = (path for path in self._inventory.public_paths if _name_note(path) in names)
+        drawings = {path for path in linked if is_drawing(path, self._inventory.read(path))}
         if not drawings:
             return set()
-        names = {fold(without_suffix(target.name)) for note in self._private_notes for target in note.targets}
-        for note in self._inventory.public_notes([b".excalidraw"]):
-            if is_current_note(note.path) and not is_drawing(note.path):
-                names -= {fold(without_suffix(target.name)) for target in iter_file_targets(note)}
-        return {path for path in drawings if fold(without_suffix(name_of(path))) in names}
+        # However a link is escaped, it spells the plain words of a name as they are.
+        words = [max(re.findall("[a-z0-9]*", _name_note(path)), key=len).encode() for path in drawings]
+        for note in self._inventory.public_notes(words):
+            if is_current_note(note.path) and not is_drawing(note.path, note.data):
+                names -= {_name_note(target.name) for target in iter_file_targets(note)}
+        return {path for path in drawings if _name_note(path) in names}
 
     @cached_property
     def _canvases(self) -> dict[str, set[str]]:
@@ -176,6 +179,11 @@ class Usage:
         notes = self._inventory.public_notes([attachments.KEY.encode()])
         public = {attachments.name_in(claim) for note in notes if (claim := attachments.claim_of(note))}
         return public - {attachments.name_in(note.claim) for note in self._private_notes}
+
+
+def _name_note(path: str) -> str:
+    """Return the name by which a link means the note at `path`."""
+    return fold(without_suffix(name_of(path)))
 
 
 def _is_spelt_plainly(suffix: str) -> bool:

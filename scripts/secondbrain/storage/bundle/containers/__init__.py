@@ -1,0 +1,1 @@
+"""Read the text inside archives, Office documents and PDFs, for the gate to search."""
