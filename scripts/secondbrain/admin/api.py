@@ -66,6 +66,20 @@ class AdminApi(BaseApi):
         undone = undo.describe(plan.result, undone=True, private=False)
         return self._report(undone._replace(warnings=[*undone.warnings, *plan.warnings]))
 
+    def reapply(self, commit: str) -> Commit:
+        """Merge a commit that another program has overwritten back into its notes, and return that commit."""
+        from secondbrain.storage.commits import overwrites, undo
+
+        store = self._store
+
+        def decide() -> Plan:
+            chosen = undo.find_by_prefix(store.state, commit).header
+            return overwrites.plan_reapply(store.bundle, store.state, chosen)._replace(result=chosen)
+
+        plan = store.write("reapply", self.actor, decide)
+        reapplied = undo.describe(plan.result, undone=False, private=False)
+        return self._report(reapplied._replace(warnings=[*reapplied.warnings, *plan.warnings]))
+
     def doctor(self, *, strict: bool = False) -> Diagnosis:
         """Check the installation and the brain, changing nothing. With `strict`, a brain that is not made yet fails."""
         try:

@@ -79,6 +79,10 @@ def _render_undo(call: Call, commit: Commit) -> Iterator[str]:
     yield f"{call.style('Undid', 'green')} {_format_commit(call.style, commit)}"
 
 
+def _render_reapply(call: Call, commit: Commit) -> Iterator[str]:
+    yield f"{call.style('Put back', 'green')} {_format_commit(call.style, commit._replace(warnings=[]))}"
+
+
 def _render_log(call: Call, page: Page[Commit]) -> Iterator[str]:
     style = call.style
     for commit in page.results:
@@ -155,6 +159,16 @@ COMMANDS: tuple[Command, ...] = (
         read_only=False,
         examples=("undo",),
         render=_render_undo,
+    ),
+    Command(
+        "reapply",
+        MAINTAIN,
+        "Put back a write that an editor has saved over",
+        (Param("commit", "Its id, from the warning or the log", positional=True, required=True),),
+        AdminApi.reapply,
+        read_only=False,
+        examples=("reapply 3f9c21ab",),
+        render=_render_reapply,
     ),
     Command(
         "reindex",

@@ -96,8 +96,11 @@ def report_reindex(store: Coordinator) -> Reindexed:
 
 
 def list_commits(store: Coordinator, query: Query) -> Page[Commit]:
-    """Return a page of recent commits, with encrypted notes shown by their own paths."""
-    from secondbrain.storage.commits import undo
+    """Return a page of recent commits, with encrypted notes shown by their own paths.
+
+    Its warnings name the commits on the page that another program has overwritten.
+    """
+    from secondbrain.storage.commits import overwrites, undo
 
     hidden = None if query.private else private_notes.list_private_paths(store.db)
     commits = undo.list_commits(store.state, private=hidden)
@@ -107,4 +110,5 @@ def list_commits(store: Coordinator, query: Query) -> Page[Commit]:
         commit._replace(paths=[*dict.fromkeys(note_paths.get(path, path) for path in commit.paths)])
         for commit in commits[window]
     ]
-    return Page(shown, window.stop if window.stop < len(commits) else None)
+    warnings = overwrites.warn_of_commits(store.bundle, store.state, {commit.id for commit in shown})
+    return Page(shown, window.stop if window.stop < len(commits) else None, warnings)

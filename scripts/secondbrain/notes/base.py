@@ -155,12 +155,12 @@ class BaseApi:
             return page
 
         page = store.read(select_with_warnings)
-        page.warnings[:] = dict.fromkeys(store.warnings + page.warnings)
+        page.warnings[:] = dict.fromkeys(store.collect_warnings() + page.warnings)
         return page
 
     def _report(self, report: Report) -> Report:
         """Add the coordinator's warnings to a result."""
-        return report._replace(warnings=[*dict.fromkeys(self._store.warnings + report.warnings)])
+        return report._replace(warnings=[*dict.fromkeys(self._store.collect_warnings() + report.warnings)])
 
 
 def open_api(

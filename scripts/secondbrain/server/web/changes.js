@@ -26,6 +26,7 @@ const VERBS = {
   import: "imported",
   sync: "synced",
   undo: "undid a change to",
+  reapply: "put back a change to",
 };
 
 async function undo(commit) {

@@ -33,7 +33,7 @@ from secondbrain.storage.index.database import (
     to_whole_index,
 )
 
-from . import opening
+from . import opening, watched_edits
 from .index_updater import IndexUpdater
 from .refresher import Refresher
 from .state import Owner, State
@@ -91,6 +91,10 @@ class Coordinator:
     def warnings(self) -> list[str]:
         """Return the warnings of the latest `read` or `write`."""
         return self._refresher.warnings
+
+    def collect_warnings(self) -> list[str]:
+        """Return the warnings for a result that the user sees: the latest call's, and any about overwritten writes."""
+        return self.warnings + watched_edits.take_warnings(self.index, self.bundle, self.state)
 
     @property
     def is_stale(self) -> bool:

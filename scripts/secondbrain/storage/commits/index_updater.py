@@ -13,6 +13,7 @@ from secondbrain.storage.index import freshness
 from secondbrain.storage.index.database import Index, Transaction
 from secondbrain.storage.index.freshness import ChangeScan
 
+from . import watched_edits
 from .state import State
 
 
@@ -84,6 +85,7 @@ class IndexUpdater:
 
         started = time.monotonic()
         db, paths = self._index.db, scan.paths
+        watched_edits.notice(self._index, scan.changed)
         outdated = refresh.find_conflict_copies(db, paths)
         if new_conventions:
             outdated |= refresh.find_files_affected_by(db, self._bundle.conventions)

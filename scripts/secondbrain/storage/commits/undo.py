@@ -42,7 +42,7 @@ def list_commits(state: State, *, private: set[str] | None) -> list[Commit]:
 
 def choose_commit(state: State, commit: str | None, owner: Owner) -> Record:
     """Load the commit with this id or prefix, or with None the owner's last write. Raises if it cannot be undone."""
-    entry = ownership.find_next_to_undo(state, owner) if commit is None else _find_by_prefix(state, commit)
+    entry = ownership.find_next_to_undo(state, owner) if commit is None else find_by_prefix(state, commit)
     record = load(entry.file, state.keys)
     if record is None:
         raise NotFoundError(f"The record of commit {entry.header.id} is damaged. See the others with: {advise('log')}")
@@ -65,7 +65,8 @@ def choose_commit(state: State, commit: str | None, owner: Owner) -> Record:
     return record
 
 
-def _find_by_prefix(state: State, commit: str) -> LogEntry:
+def find_by_prefix(state: State, commit: str) -> LogEntry:
+    """Find the one commit whose id begins with `commit`, or raise."""
     matching = [entry for entry in read_log(state) if commit and entry.header.id.startswith(commit.lower())]
     if not matching:
         raise NotFoundError(f'There is no recent commit "{commit}". See the recent writes with: {advise("log")}')

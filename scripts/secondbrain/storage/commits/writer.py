@@ -17,7 +17,7 @@ from secondbrain.storage.bundle.folder import Bundle
 from secondbrain.storage.index import freshness
 from secondbrain.storage.index.database import Index
 
-from . import credentials, journal, retention
+from . import credentials, journal, retention, watched_edits
 from .index_updater import IndexUpdater
 from .plan import Change, Plan, attach_time, join_changes
 from .record import Record
@@ -127,6 +127,7 @@ class Writer:
         warnings = journal.Journal(self._bundle, self._state).commit(record, rename_and_restamp, plan.forgotten)
         self._remember_public_trash(plan)
         try:
+            watched_edits.watch(self._index, record.changes)
             # After a warning the files may not be as planned, so scan them all.
             self._index_updater.update(self._index_updater.scan() if warnings else scan)
         except (sqlite3.DatabaseError, OSError) as error:  # the write stands, and must not be reported as failed
