@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from devices import settle
+from devices import git, settle
 from exchange.ingest.documents import PICTURE
 from exchange.sync.cases import first_by_default
 from fake_models import fake_models
@@ -170,3 +170,63 @@ def test_the_work_history_of_the_other_device_forgets_it_though_the_push_fails(a
     with pytest.raises(RemoteError, match="forgotten in the work history"):
         b.sync()
     assert not holds(b.home / "history", "4417")
+
+
+def announce_by_hand(remote, path, signatures=""):
+    """Remove a file in a plain clone, with a notice that it was deleted for good."""
+    clone = remote.parent / "clone"
+    git(remote.parent, "clone", "-q", remote, clone)
+    blob = git(clone, "rev-parse", f"HEAD:{path}").decode().strip()
+    git(clone, "rm", "-q", path)
+    git(clone, "commit", "-qm", f"Sync 1 file\n\nPurged: {blob}\n{signatures}")
+    git(clone, "push", "-q")
+
+
+@pytest.mark.parametrize("way", first_by_default("sync", "git"))
+def test_with_a_key_a_notice_that_it_has_not_signed_destroys_nothing(a, remote, way):
+    pytest.importorskip("cryptography")
+    a.crypto_init()
+    a.add("Locker", "An early zebra version.")
+    a.update("Locker", content="The locker code is 4417.")
+    a.sync()
+    said = {"type": "user", "uuid": "u", "sessionId": "s", "message": {"content": "The locker code is 4417."}}
+    reply = {"type": "assistant", "uuid": "a", "sessionId": "s", "message": {"content": "Noted."}}
+    a.history_index(write(remote.parent, "talk.jsonl", f"{json.dumps(said)}\n{json.dumps(reply)}\n"))
+    announce_by_hand(remote, "Locker.md", f"Signed: {'0' * 32}")
+    if way == "git":
+        a.git("pull", "-q")
+    (warning,) = a.sync().warnings
+    assert ("has not signed" in warning, a.found("locker")) == (True, [])
+    assert holds(a.home / "history", "4417")
+    assert holds(a.vault / ".secondbrain/undo", "zebra")
+    if way == "sync":
+        a.undo(warning.split()[-1].strip('"'))
+        assert a.found("locker") == ["Locker.md"]
+
+
+@pytest.mark.slow
+def test_a_signature_cannot_be_used_again(a, remote):
+    pytest.importorskip("cryptography")
+    a.crypto_init()
+    a.write("Secret.md", "zebra\n")
+    a.sync()
+    a.delete("Secret", hard=True)
+    a.sync()
+    signed = git(remote, "log", "-1", "--format=%B").decode().split()[-1]
+    a.write("Secret.md", "zebra\n")
+    a.sync()
+    announce_by_hand(remote, "Secret.md", f"Signed: {signed}")
+    assert "has not signed" in a.sync().warnings[0]
+
+
+@pytest.mark.slow
+def test_a_device_that_lacks_the_latest_key_still_obeys(a, b):
+    pytest.importorskip("cryptography")
+    a.crypto_init()
+    b.take_key_of(a)
+    a.add("Secret", "zebra")
+    settle(a, b)
+    a.crypto_rotate()
+    a.delete("Secret", hard=True)
+    settle(a, b)
+    assert traces(b) == []

@@ -13,7 +13,7 @@ from secondbrain.storage.bundle.export_policy import is_local
 from secondbrain.storage.commits import pending_purges
 from secondbrain.storage.commits.coordinator import Coordinator
 
-from . import dates, guards, purges
+from . import dates, guards
 from .commit import CommitContext
 from .commit_messages import PURGED, CommitLog
 from .pull_totals import PullTotals
@@ -99,9 +99,11 @@ class Backlog:
         copies = self._sync_state.copies
         new_commits = self._read_log(head, last)
         announced = new_commits.find_announced(PURGED) if last else {}
-        if unhandled := {path: entry for path, entry in announced.items() if entry.blob not in self._handled}:
-            self.warnings += purges.purge_remains(self._store, self._reader, unhandled, copies, self._actor)
-            self._handled.update(entry.blob for entry in unhandled.values())
+        if unhandled := {entry.blob for entry in announced.values()} - self._handled:
+            from .purges import purge_remains
+
+            self.warnings += purge_remains(self._store, self._reader, new_commits, self._handled, copies, self._actor)
+            self._handled |= unhandled
         notices = dates.agree_on_dates(self._store.bundle, self._reader, new_commits, self._written)
         committed = self._find_newly_committed(head) if self._unchecked else {}
         unchecked = {path: entry for path, entry in committed.items() if path in self._unchecked}

@@ -13,7 +13,7 @@ from secondbrain.storage.bundle.gate import Reason, explain
 from secondbrain.storage.commits import pending_purges
 from secondbrain.storage.commits.coordinator import Coordinator
 
-from . import dates, guards, purges
+from . import dates, guards
 from .commit_messages import PRIVATE, WITHDRAWN, CommitLog, write_notices
 from .local_changes import LocalChanges
 from .repository import FILE, SYMLINK, Repository, TreeEntry
@@ -72,11 +72,14 @@ def commit_changes(
     leaving = {path: entries[path] for path in (*removed, *replaced)}
     notices = [
         *context.notices,
-        *purges.announce(changes.reader, leaving, context.new_commits, marks),
         *write_notices(WITHDRAWN, (entry.blob for entry in withdrawn.values())),
         *write_notices(PRIVATE, (entry.blob for entry in private.values())),
         *(notice for version in sent for notice in dates.announce_date(version)),
     ]
+    if marks:
+        from .purges import announce
+
+        notices += announce(store.bundle.keys, changes.reader, leaving, context.new_commits, marks)
     commit = None
     count = len(sent) + len(removed)
     if count or notices:

@@ -16,10 +16,11 @@ from secondbrain.core.hashing import content_hash
 from .repository import Differences, Repository, TreeEntry, parse_difference
 
 PURGED = "Purged"  # the blob was deleted for good
+SIGNED = "Signed"  # the proof that a holder of the encryption key announced a hard delete
 WITHDRAWN = "Withdrawn"  # it turned private where there is no key, so each device keeps a private copy
 PRIVATE = "Private"  # it was encrypted, or turned private and was deleted, so a copy that someone edited is private too
 _DATED = "Dated"  # a note with no date of its own has this time
-_NOTICE = rf"(?m)^({PURGED}|{WITHDRAWN}|{PRIVATE}|{_DATED}): (\w+)(?: (-?[0-9]{{1,10}}))?$"
+_NOTICE = rf"(?m)^({PURGED}|{SIGNED}|{WITHDRAWN}|{PRIVATE}|{_DATED}): (\w+)(?: (-?[0-9]{{1,10}}))?$"
 
 
 def write_notices(kind: str, blobs: Iterable[str]) -> list[str]:
@@ -39,6 +40,7 @@ def _make_date_key(path: str, blob: str) -> str:
 
 class _Commit(NamedTuple):
     time: int
+    parents: str
     notices: list[tuple[str, str, str]]  # each is (kind, subject, value)
     changes: dict[str, tuple[TreeEntry | None, TreeEntry | None]]  # empty for a merge
 
@@ -62,7 +64,7 @@ class CommitLog:
         options = ("--root", "--raw", "-z", "--no-renames", "--no-abbrev", "--no-color", "--no-show-signature")
         limits = [f"^{self.since}"] if self.since else []
         output = self._repository.git.run(
-            "log", *options, "--date-order", "--encoding=UTF-8", "--format=%ct%n%B", self.tip, *limits, "--"
+            "log", *options, "--date-order", "--encoding=UTF-8", "--format=%ct %P%n%B", self.tip, *limits, "--"
         )
         commits: list[_Commit] = []
         fields = iter(output.split(b"\0"))
@@ -70,8 +72,10 @@ class CommitLog:
             if field.startswith((b":", b"\n:")):
                 commits[-1].changes[os.fsdecode(next(fields))] = parse_difference(field.lstrip())
             elif field:
-                time, _, message = field.decode(errors="replace").partition("\n")
-                commits.append(_Commit(int(time) if time.isdecimal() else 0, re.findall(_NOTICE, message), {}))
+                header, _, message = field.decode(errors="replace").partition("\n")
+                time, _, parents = header.partition(" ")
+                notices = re.findall(_NOTICE, message)
+                commits.append(_Commit(int(time) if time.isdecimal() else 0, parents, notices, {}))
         return commits
 
     @cached_property
@@ -96,6 +100,10 @@ class CommitLog:
             changes = self.whole.iter_changes()
             found = {path: old for path, old, new in changes if old and not new and old.blob in unmatched} | found
         return found
+
+    def find_signatures(self) -> list[tuple[str, set[str]]]:
+        """Return the parent and the signatures of each commit that has any."""
+        return [(commit.parents, found) for commit in self._commits if (found := commit.find_subjects(SIGNED))]
 
     @cached_property
     def _dates(self) -> dict[str, int]:

@@ -19,11 +19,11 @@ from secondbrain.storage.bundle.export_policy import may_be_note
 from secondbrain.storage.bundle.gate import Gate
 from secondbrain.storage.bundle.gate_state import FormerlyPrivate, MarkFile, mark_of
 from secondbrain.storage.commits.coordinator import Coordinator
-from secondbrain.storage.commits.plan import Change, Plan
+from secondbrain.storage.commits.plan import Change, Plan, find_emptied
 from secondbrain.storage.commits.record import SYNC
 from secondbrain.storage.index import counts, linking, select, sync_queries
 
-from . import guards, purges
+from . import guards
 from .commit_messages import PRIVATE, PURGED, WITHDRAWN, CommitLog
 from .pull_totals import PullTotals
 from .repository import Differences, Repository, TreeEntry
@@ -77,10 +77,12 @@ class Pull:
 
     def _purge(self, actor: str, incoming: Differences) -> PullTotals:
         """Apply the remote's hard deletes in a write of their own, so that the rest of the pull can be undone."""
-        if not (self._log.since and (purged := self._log.find_announced(PURGED))):
+        if not (self._log.since and self._log.find_announced(PURGED)):
             return PullTotals()
+        from .purges import purge_incoming
+
         reader = VersionReader(self._store.bundle, self._repository)
-        deleted, warnings = purges.purge_incoming(self._store, reader, incoming, purged, actor)
+        deleted, warnings = purge_incoming(self._store, reader, incoming, self._log, actor)
         self._private_places.add(
             [self._hash_path(version.path) for version in deleted if version.note and version.private]
         )
@@ -156,7 +158,7 @@ class Pull:
             # Save these before the merge is written, so that a crash cannot leave a merge without its record.
             self._sync_state.save(self._sync_state.synced, self._sync_state.copies | privacy.new_copies)
             self._private_places.add(map(self._hash_path, privacy.vacated))
-            emptied = purges.find_emptied(outcome.changes)
+            emptied = find_emptied(outcome.changes)
             pulled = self._log.tip if is_last else None
             return Plan(outcome.changes, emptied=emptied, pulled=pulled, result=(outcome, privacy))
 

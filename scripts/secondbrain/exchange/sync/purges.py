@@ -1,39 +1,39 @@
 """Carry a hard delete to the other devices.
 
 To git it looks like any other removal, and `undo` must still work for those. So a notice in the commit message lists
-the blobs that were deleted for good.
+the blobs that were deleted for good. A device with an encryption key obeys only a notice that the key has signed.
 """
 
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 
+from secondbrain.core.advice import advise
 from secondbrain.core.formatting import format_count
-from secondbrain.core.paths import folders_above
 from secondbrain.exchange.merge.versions import Version, find_successors, hash_private_copy
 from secondbrain.storage.bundle import attachments
 from secondbrain.storage.bundle.export_policy import may_be_note
+from secondbrain.storage.bundle.key_file import Keys
 from secondbrain.storage.commits import pending_purges
 from secondbrain.storage.commits.coordinator import Coordinator
-from secondbrain.storage.commits.plan import Change, Plan
+from secondbrain.storage.commits.plan import Change, Plan, find_emptied
 from secondbrain.storage.commits.record import SYNC
 from secondbrain.storage.index import linking, select
 
+from . import signatures
 from .commit_messages import PURGED, WITHDRAWN, CommitLog, write_notices
 from .repository import Differences, TreeEntry
 from .version_reader import NotAFileError, VersionReader
 
 
 def announce(
-    reader: VersionReader, leaving: Mapping[str, TreeEntry | None], new_commits: CommitLog, marks: set[str]
+    keys: Keys, reader: VersionReader, leaving: Mapping[str, TreeEntry | None], new_commits: CommitLog, marks: set[str]
 ) -> list[str]:
     """Return notices for the hard deletes among the files that this commit removes, or that went earlier.
 
     Since the last sync, another program may have committed the removal, or another device may have removed the note
     too. And a note that was ever withdrawn has left private copies on other devices.
     """
-    if not marks:
-        return []
     removed = [(path, old) for path, old, new in new_commits.iter_changes() if not new] if new_commits.since else []
 
     def was_hard_deleted(path: str, entry: TreeEntry) -> bool:
@@ -45,14 +45,52 @@ def announce(
 
     withdrawn = new_commits.whole.find_announced(WITHDRAWN)
     candidates = [*leaving.items(), *removed, *withdrawn.items()]
-    blobs = {entry.blob for path, entry in candidates if entry and was_hard_deleted(path, entry)}
-    return write_notices(PURGED, blobs - {entry.blob for entry in new_commits.find_announced(PURGED).values()})
+    known = {entry.blob for entry in signatures.find_purged(keys, new_commits)[0].values()}
+    files = {
+        (path, entry.blob)
+        for path, entry in candidates
+        if entry and entry.blob not in known and was_hard_deleted(path, entry)
+    }
+    return write_notices(PURGED, {blob for _, blob in files}) + signatures.sign(keys, new_commits.tip or "", files)
 
 
 def purge_incoming(
-    store: Coordinator, reader: VersionReader, incoming: Differences, purged: Mapping[str, TreeEntry], actor: str
+    store: Coordinator, reader: VersionReader, incoming: Differences, log: CommitLog, actor: str
 ) -> tuple[list[Version], list[str]]:
-    """Hard-delete the files that another device has hard-deleted. Return those files, and warnings.
+    """Delete the files that another device has hard-deleted. Return those files, and warnings.
+
+    If the notice lacks a signature that it needs, the deletion is an ordinary one.
+    """
+    obeyed, unsigned = signatures.find_purged(store.bundle.keys, log)
+    purged = _delete_incoming(store, reader, incoming, obeyed, actor, purge=True) if obeyed else []
+    warnings = _finish(store, purged) if obeyed else []
+    deleted = _delete_incoming(store, reader, incoming, unsigned, actor, purge=False) if unsigned else []
+    if deleted:
+        warnings += store.warnings
+        warnings.append(
+            f"{_describe_unsigned(len(deleted))} To get back what was deleted, also in order to hard-delete it here, "
+            f"run: {advise('undo', store.last_commit or '')}"
+        )
+    return purged + deleted, warnings
+
+
+def _describe_unsigned(count: int) -> str:
+    return (
+        f"The remote says that {format_count(count, 'file was', 'files were')} deleted for good, but your encryption "
+        "key has not signed that. So the undo records and the work history here are kept."
+    )
+
+
+def _delete_incoming(
+    store: Coordinator,
+    reader: VersionReader,
+    incoming: Differences,
+    purged: Mapping[str, TreeEntry],
+    actor: str,
+    *,
+    purge: bool,
+) -> list[Version]:
+    """Delete the local versions of the `purged` files in one write, and return them.
 
     A note that has changed here, or that another device has brought back, is left to the merge, which keeps it.
     """
@@ -68,20 +106,31 @@ def purge_incoming(
         needed = {attachments.name_in(claim) for claim in claims if claim}
         deleted = [mine for _, mine in pairs if mine and attachments.name_in(mine.file) not in needed]
         changes = _plan_removals(deleted)
-        return Plan(changes, purge=True, emptied=find_emptied(changes), result=deleted)
+        return Plan(changes, purge=purge, emptied=find_emptied(changes), result=deleted)
 
     deleted: list[Version] = store.write(SYNC, actor, plan_purge).result
-    return deleted, _finish(store, deleted, actor)
+    return deleted
 
 
 def purge_remains(
-    store: Coordinator, reader: VersionReader, purged: Mapping[str, TreeEntry], copies: Collection[str], actor: str
+    store: Coordinator,
+    reader: VersionReader,
+    log: CommitLog,
+    handled: Collection[str],
+    copies: Collection[str],
+    actor: str,
 ) -> list[str]:
     """Purge the notes whose removal was pulled before the notice of their hard delete. Return warnings.
 
-    A note that exists here again stays, unless it is a private copy that no one has edited.
+    A note that exists here again stays, unless it is a private copy that no one has edited. `handled` has the blobs
+    whose removal this sync has dealt with.
     """
-    versions = [reader.read_from_git(path, entry) for path, entry in purged.items()]
+    obeyed, unsigned = signatures.find_purged(store.bundle.keys, log)
+    count = sum(entry.blob not in handled for entry in unsigned.values())
+    warnings = [_describe_unsigned(count)] if count else []
+    versions = [reader.read_from_git(path, entry) for path, entry in obeyed.items() if entry.blob not in handled]
+    if not versions:
+        return warnings
 
     def plan_purge() -> Plan:
         absent, unedited = [], []
@@ -97,19 +146,14 @@ def purge_remains(
         return Plan(changes, purge=True, emptied=find_emptied(changes), forgotten=forgotten, result=deleted)
 
     deleted: list[Version] = store.write(SYNC, actor, plan_purge).result
-    return _finish(store, deleted, actor)
+    return warnings + _finish(store, deleted)
 
 
 def _plan_removals(versions: list[Version]) -> list[Change]:
     return [Change(version.file, version.load(), None, version.private) for version in versions]
 
 
-def find_emptied(changes: Collection[Change]) -> list[str]:
-    """Return the folders that these changes may leave empty."""
-    return sorted({folder for change in changes if change.new is None for folder in folders_above(change.path)})
-
-
-def _finish(store: Coordinator, deleted: list[Version], actor: str) -> list[str]:
+def _finish(store: Coordinator, deleted: list[Version]) -> list[str]:
     """Forget the purged notes in the work history too, and return the warnings that say what was done."""
     warnings = list(store.warnings)
     if not deleted:

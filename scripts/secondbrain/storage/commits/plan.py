@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from secondbrain.core.named_tuple import NamedTuple
+from secondbrain.core.paths import folders_above
 
 if TYPE_CHECKING:
     from secondbrain.storage.okf.document import Document
@@ -94,6 +95,11 @@ def join_changes(changes: list[Change]) -> list[Change]:
         by_path[change.path] = change
     in_order = (by_path[path] for path in dict.fromkeys(change.path for change in changes))
     return [change for change in in_order if change.old != change.new]
+
+
+def find_emptied(changes: list[Change]) -> list[str]:
+    """Return the folders that these changes may leave empty."""
+    return sorted({folder for change in changes if change.new is None for folder in folders_above(change.path)})
 
 
 def reverse_changes(changes: list[Change]) -> list[Change]:
