@@ -77,7 +77,7 @@ class Coordinator:
             self.state.withheld = self._list_withheld_files
             must_be_current = True
         self.index = Index(self.location)
-        self.index_updater = IndexUpdater(self.bundle, self.state, self.index, progress)
+        self.index_updater = IndexUpdater(config, self.bundle, self.state, self.index, progress)
         self._refresher = Refresher(config, whole, self.state, self.index, self.index_updater, must_be_current)
         self._scrubs_others = config.rights.private
         self.owner: Owner | None = None  # the owner of the writes from now on

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 
+from secondbrain.core.config import Config
 from secondbrain.core.debug import debug
 from secondbrain.core.progress import Progress
+from secondbrain.storage.bundle import layout
 from secondbrain.storage.bundle.conventions import read_conventions
 from secondbrain.storage.bundle.folder import Bundle
 from secondbrain.storage.index import freshness
@@ -20,7 +23,8 @@ from .state import State
 class IndexUpdater:
     """Finds the files that differ from the index, and indexes them."""
 
-    def __init__(self, bundle: Bundle, state: State, index: Index, progress: Progress) -> None:
+    def __init__(self, config: Config, bundle: Bundle, state: State, index: Index, progress: Progress) -> None:
+        self._config = config
         self._bundle = bundle
         self._state = state
         self._index = index
@@ -90,12 +94,22 @@ class IndexUpdater:
         if new_conventions:
             outdated |= refresh.find_files_affected_by(db, self._bundle.conventions)
         indexed = refresh.index_files(db, self._bundle, sorted({*paths, *outdated}), scan.gone, self.progress, outdated)
+        self._remember_private_folder(indexed.updated)
         self.updated += indexed.updated
         self.removed += indexed.removed
         milliseconds = round((time.monotonic() - started) * 1000)
         debug(
             "files indexed", checked=len(paths), updated=len(indexed.updated), removed=indexed.removed, ms=milliseconds
         )
+
+    def _remember_private_folder(self, paths: list[str]) -> None:
+        """Record the notes of the private folder, so that the gate knows one that is moved out before the next sync."""
+        if inside := [path for path in paths if path.lower().startswith(f"{layout.ENVELOPES}/")]:
+            from secondbrain.storage.bundle.private_folder import PrivateFolder
+
+            with suppress(OSError):
+                notes = ((path, self._bundle.bytes_at(path) or b"") for path in inside)
+                PrivateFolder(self._bundle, self._config).remember(notes)
 
     def update(self, scan: ChangeScan) -> None:
         """Index a scan that holds every difference, and record in the receipt that the index is up to date."""

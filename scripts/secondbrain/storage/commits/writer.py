@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Callable
+from contextlib import suppress
 from io import BytesIO
 
 from secondbrain.core import clock, files
@@ -126,6 +127,7 @@ class Writer:
 
         warnings = journal.Journal(self._bundle, self._state).commit(record, rename_and_restamp, plan.forgotten)
         self._remember_public_trash(plan)
+        self._forget_removed_private_notes(plan)
         try:
             watched_edits.watch(self._index, record.changes)
             # After a warning the files may not be as planned, so scan them all.
@@ -154,6 +156,14 @@ class Writer:
         trash = TrashOrigin(self._bundle, self._config)
         if not any(change.old and trash.may_be_private(change.path, BytesIO(change.old)) for change in changes):
             trash.remember_public(change.new for change in changes if change.new is not None)
+
+    def _forget_removed_private_notes(self, plan: Plan) -> None:
+        """Stop tracking the notes that this plan takes out of the private folder. Our own moves add a mark."""
+        if removed := [change.path for change in plan.changes if change.private and change.new is None]:
+            from secondbrain.storage.bundle.private_folder import PrivateFolder
+
+            with suppress(OSError):
+                PrivateFolder(self._bundle, self._config).forget(removed)
 
     def _attach_old_time(self, change: Change) -> Change:
         """Attach the file's modification time to its old bytes, so that an undo can give the note back its date."""
