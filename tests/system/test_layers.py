@@ -98,7 +98,8 @@ def test_an_inner_package_imports_nothing_when_it_is_loaded():
 
 def test_run_time_code_imports_only_the_standard_library_and_each_optional_package_in_one_place():
     used = {(module, name.split(".")[0]) for module in MODULES for name in imports(module, at_run_time=True)}
-    outside = {pair for pair in used if pair[1] not in {*sys.stdlib_module_names, "secondbrain"}}
+    standard = {*sys.stdlib_module_names, "compression"}  # which came with Python 3.14
+    outside = {pair for pair in used if pair[1] not in {*standard, "secondbrain"}}
     assert sorted(package for _, package in outside) == ["cryptography", "psycopg"]
 
 

@@ -98,6 +98,44 @@ def test_two_windows_on_one_conversation_are_both_kept(clone):
     assert {"a0", "b1", "a2", "b3"} < set(said())
 
 
+class MarkingClaudeCode(ClaudeCode):
+    """Claude Code as it writes today: a prompt that follows a rewind has a record after it that says so."""
+
+    def link(self, uuid, fields):
+        return super().link(uuid, fields) | {"version": "2.1.358"}
+
+    def go_on_from(self, leaf, prompt, *, is_rewind=False):
+        self.leaf = leaf
+        self.user(prompt)
+        if is_rewind:
+            self.put({"type": "last-prompt", "leafUuid": "00000000-0000-0000-0000-000000000000", "explicit": True})
+        self.agent("yes")
+        return self.leaf
+
+
+@pytest.mark.parametrize("has_hooks", [False, True])
+@pytest.mark.parametrize(
+    ("steps", "kept"),
+    [
+        ("one>a one>b", "a b"),
+        ("one>a one!b", "b"),
+        ("one>a one>b b>c b!d", "a b d"),
+        ("one>a a>c one>b a!d", "a b d"),
+        ("one>a one>b one!c", "a b c"),
+        ("one>a a>b a>c one!d", "a b c d"),
+    ],
+)
+def test_a_branch_goes_only_if_claude_code_says_that_it_was_rewound(steps, kept, has_hooks, clone, memory):
+    talk = MarkingClaudeCode(clone).turn("one", "yes")
+    leaves = {"one": talk.leaf}
+    for step in steps.split():
+        leaves[step[-1]] = talk.go_on_from(leaves[step[:-2]], step[-1], is_rewind="!" in step)
+        if has_hooks:
+            talk.capture()
+    memory.history_index()
+    assert said()[2::2] == kept.split()
+
+
 def test_what_is_undone_in_opencode_goes_and_comes_back_when_redone(clone, memory):
     talk = OpenCode(clone).turn("one", "two")
     undone = json.dumps({"messageID": f"talk-1m{talk.seconds + 1}"})

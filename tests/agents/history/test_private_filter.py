@@ -7,6 +7,7 @@ import pytest
 
 from agents.history.samples import HOSTS, ClaudeCode, Cline, Codex, Gemini, OpenCode, notes, said
 from agents.in_process import cli
+from secondbrain.agents.history.kept_text import is_marked_private
 from secondbrain.agents.history.outdated import find_outdated
 from secondbrain.agents.history.parts import unescape
 from secondbrain.core.config import Config
@@ -184,6 +185,8 @@ def test_a_later_turn_that_may_sum_it_up_is_not_kept(host, loses_bookmarks, clon
     [
         ("I am moving to Oslo. #private", []),
         ("#private members of my family move to Oslo", []),
+        ("tags: private, public\nI am moving to Oslo.", []),
+        ("I am moving to Oslo (tags: public, private). Plan it.", []),
         ("Plan my move to <private>Oslo</private>", ["Plan my move to"]),
     ],
 )
@@ -191,6 +194,15 @@ def test_a_prompt_that_is_marked_private_ends_what_is_kept(host, prompt, kept, c
     talk = host(clone).turn("before", "fine").turn(prompt, "Oslo is cold.").capture()
     talk.turn("Where to?", "Oslo.").capture()
     assert said() == ["before", "fine", *kept]
+
+
+@pytest.mark.parametrize(
+    "tags",
+    ["tags: private, public", "Tags: [public, private]", "tags: public private", "tag: me/private", "tags:\n- private"],
+)
+def test_a_list_of_tags_marks_a_prompt_wherever_it_stands(tags):
+    assert is_marked_private(f"I move to Oslo. Save it with {tags}")
+    assert is_marked_private(f"{tags}\nI move to Oslo.")
 
 
 @pytest.mark.parametrize(
@@ -284,6 +296,9 @@ def test_a_new_private_note_does_not_end_the_conversations_that_used_a_public_na
         "Document `<private>` and `</private>`, then build.",
         "Why this?\n```\nconnect to <private> failed\n```\nFix it.",
         "Is it ssh -i <private key> host?",
+        "Which subnets?\n```\ntags: private, public\n```",
+        "Add meta tags: title, description, and make the repo private.",
+        "Use the tags: ssh, keys. Private keys rotate monthly.",
     ],
 )
 def test_code_that_looks_like_a_mark_ends_nothing(prompt, clone, memory):

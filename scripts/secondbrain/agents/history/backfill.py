@@ -23,7 +23,7 @@ from .conversation_key import conversation_key
 from .recorder import CaptureResult, Recorder
 from .results import HistoryIndexed
 from .scrubbing import refresh_notes, scrub_private
-from .transcripts import NotAConversationError, Transcript
+from .transcripts import NotAConversationError, Transcript, is_json_lines
 from .turns import Turn
 
 _BATCH_SECONDS = 1.0
@@ -193,7 +193,7 @@ class _Backfill:
 
     def _report(self, path: str, problem: str, *, is_named: bool) -> None:
         """Warn of a file's problem, unless it may be one of the other JSON files that lie among transcripts."""
-        if problem and (is_named or path.endswith(".jsonl")):
+        if problem and (is_named or is_json_lines(path)):
             self.problems.append(f"{path} was skipped: it {problem}.")
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .formats import AGENT, LINK, PROMPT_LINK, REPLAYED, REWIND, ROLLBACK, SUMMARY, USER, TranscriptEntry
+from .formats import AGENT, LINK, PROMPT_LINK, REPLAYED, REWIND, REWOUND, ROLLBACK, SUMMARY, USER, TranscriptEntry
 
 _ROOT = ""  # stands for the prompt above the first one that was read
 
@@ -22,6 +22,8 @@ def find_abandoned(entries: Sequence[TranscriptEntry], leaf: str | None) -> set[
     for entry in entries:
         if entry.kind in (LINK, PROMPT_LINK) and entry.key:
             tree.add(entry)
+        elif entry.kind == REWOUND:
+            tree.rewind()
         else:
             log.add(entry)
     return tree.find_abandoned() | log.abandoned
@@ -30,15 +32,16 @@ def find_abandoned(entries: Sequence[TranscriptEntry], leaf: str | None) -> set[
 class _Tree:
     """The tree of Claude Code's prompts. Each record names its parent, and a rewind gives a prompt an earlier one.
 
-    Only prompts branch the tree, although the results of tools that ran at once share a parent too.
+    So does a second window on the conversation, and then both branches stand. Only prompts branch the tree, although
+    the results of tools that ran at once share a parent too.
     """
 
     def __init__(self, leaf: str | None) -> None:
         self._is_whole = leaf is None
         self._turn_of = {leaf: _ROOT} if leaf else {}  # each record's nearest prompt, which may be itself
         self._previous: dict[str, str] = {}  # the prompt before each prompt
-        self._path = {_ROOT: None}  # the prompts down to the latest, in order
-        self._alive: set[str] = set()  # on a branch that is in use, though it is not the latest
+        self._following: dict[str, set[str]] = {_ROOT: set()}  # for each prompt that stands, those directly after it
+        self._latest = _ROOT
         self._is_linked = False
 
     def add(self, link: TranscriptEntry) -> None:
@@ -53,28 +56,38 @@ class _Tree:
             return
         if parent is None:  # a broken chain abandons nothing
             starts_again = is_prompt and not link.text and self._is_linked
-            parent = _ROOT if starts_again else next(reversed(self._path))
+            parent = _ROOT if starts_again else self._latest
         if is_prompt:
-            self._go_back_to(parent)
             self._previous[link.key] = parent
-            self._path[link.key] = None
+            self._latest = link.key
+            self._keep(link.key)
         self._turn_of[link.key] = link.key if is_prompt else parent
 
-    def _go_back_to(self, prompt: str) -> None:
-        if prompt in self._path:
-            while next(reversed(self._path)) != prompt:
-                self._path.popitem()
+    def _keep(self, prompt: str) -> None:
+        """Make a prompt stand, with all before it. If those were abandoned, another window is going on with them."""
+        following: set[str] = set()
+        while prompt not in self._following:
+            self._following[prompt] = following
+            prompt, following = self._previous[prompt], {prompt}
+        self._following[prompt] |= following
+
+    def rewind(self) -> None:
+        """Abandon the branch that the latest prompt replaces. Of several, any may be another window's, so all stay."""
+        if self._latest == _ROOT:
             return
-        # No rewind leads to an abandoned branch, so two windows are going on with the same conversation.
-        chain = [prompt]
-        while chain[-1] != _ROOT:
-            chain.append(self._previous[chain[-1]])
-        self._alive.update(self._path)
-        self._path = dict.fromkeys(reversed(chain))
+        siblings = self._following[self._previous[self._latest]]
+        if len(siblings) != 2:
+            return
+        branch = list(siblings - {self._latest})
+        while len(following := self._following[branch[-1]]) == 1:
+            branch += following
+        if not following:
+            siblings.remove(branch[0])
+            for prompt in branch:
+                del self._following[prompt]
 
     def find_abandoned(self) -> set[str]:
-        kept = self._alive | self._path.keys()
-        return {record for record, prompt in self._turn_of.items() if prompt not in kept}
+        return {record for record, prompt in self._turn_of.items() if prompt not in self._following}
 
 
 class _Log:

@@ -19,7 +19,7 @@ from secondbrain.core.errors import BrainError, InvalidError
 from secondbrain.core.project import setting_names
 from secondbrain.storage.capture_state import CaptureState, short_hash
 
-from . import transcript_locations
+from . import compressed, transcript_locations
 from .conversation_key import conversation_key
 from .formats import TranscriptEntry
 from .transcripts import NotAConversationError, Transcript
@@ -196,12 +196,12 @@ class Gaps:
 
 
 def _hash_path(path: str) -> str:
-    return short_hash(os.path.realpath(path))
+    return short_hash(os.path.realpath(compressed.strip_suffix(path)))
 
 
 def _hash_transcript(transcript: Transcript) -> str:
     """Hash both the conversation and the file, as either may have several of the other."""
-    return short_hash(transcript.conversation, os.path.basename(transcript.path))
+    return short_hash(transcript.conversation, os.path.basename(compressed.strip_suffix(transcript.path)))
 
 
 def _read_file_clock(state: CaptureState) -> float:

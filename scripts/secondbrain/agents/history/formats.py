@@ -19,6 +19,7 @@ END = "end"  # of a turn
 # The shape of the conversation, which `branches` reads.
 LINK = "link"  # the record follows the one whose key is the text
 PROMPT_LINK = "prompt link"  # the same for a prompt, which follows nothing if there is no text
+REWOUND = "rewound"  # the latest prompt takes the place of the branch that followed its parent
 REWIND = "rewind"  # the record whose key is the text was taken back, with all after it
 ROLLBACK = "rollback"  # as many of the latest prompts as the text says were taken back, with their answers
 REPLAYED = "replayed"  # what came since the latest summary repeats earlier messages

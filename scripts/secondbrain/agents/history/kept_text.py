@@ -8,6 +8,7 @@ from secondbrain.core import limits
 from secondbrain.core.credentials.redaction import redact_text
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.markdown import blank_out_code
+from secondbrain.storage.okf.privacy import is_private_tag, may_have_mark
 
 from .prompts import remove_host_spans, remove_memory, remove_spans
 
@@ -27,6 +28,9 @@ _BARE_CODE = (
     r"|#private(?=\(\w{0,30}[,)]| ?=| ?\{|;[ \t]*\})|^[ \t]+#private;$"
     r"|\bprivate::(?!(?i:true|yes)\b)(?=[A-Za-z_{*])"
 )
+# A list of tags. A note has it on a line of its own, or in frontmatter, but a prompt may have it anywhere.
+_TAG_LIST = r"(?i)\btags?[*_]{0,3} ?:[*_]{0,3}((?:[ \t]*\n[ \t]*- .*)+|(?:(?![.!?]\s).){0,500})"
+_END_OF_TAG = r"[,;\n]|\s(?:-|and|or)\s"
 
 
 def _remove_unprintable(text: str) -> str:
@@ -50,10 +54,22 @@ def has_private_mark(text: str) -> bool:
     return any(Document("said.md", piece.encode(), 0).has_private_mark for piece in pieces)
 
 
+def _lists_private_tag(text: str) -> bool:
+    """Return whether a list of tags has a private one. Spaces may part the tags, and prose may follow the last."""
+    lists = re.findall(_TAG_LIST, blank_out_code(text))
+    items = (re.findall(r"[\w/-]+", item) for listed in lists for item in re.split(_END_OF_TAG, listed))
+    return any(is_private_tag(tag) for words in items for tag in words[:2])
+
+
 def is_marked_private(prompt: str) -> bool:
     """Return whether the user marked a whole prompt, as with `#private` outside code. A private span does not count."""
-    text = re.sub(_BARE_CODE, "code", _remove_private_spans(_remove_unprintable(prompt)))
+    printable = _remove_unprintable(prompt)
+    if not may_have_mark(printable):
+        return False
+    text = re.sub(_BARE_CODE, "code", _remove_private_spans(printable))
     text = re.sub("(?i)<private>", "tag", text)
+    if _lists_private_tag(text):
+        return True
     # A diff or an SQL comment begins as damaged frontmatter does.
     return has_private_mark(text if text.startswith("---\n") else f"Said:\n\n{text}")
 

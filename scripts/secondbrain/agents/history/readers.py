@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from . import formats
 from .answers import list_questions, read_answers, read_feedback
@@ -28,6 +29,7 @@ from .prompts import PLAN_TRAILER, extract_typed_text
 
 _CLAUDE_FILES = ("file", "edited_text_file", "selected_lines_in_ide", "mcp_resource", "compact_file_reference")
 _CLAUDE_ASIDES = ("isMeta", "isSidechain", "isApiErrorMessage", "isVisibleInTranscriptOnly")
+_CLAUDE_MARKS_REWINDS = [2, 1, 358]
 _CODEX_SPEAKERS = {"UserMessage": USER, "user_message": USER, "AgentMessage": AGENT, "agent_message": AGENT}
 _CODEX_REPLY = "send_user_message_question_reply>"
 _CODEX_SUBAGENT = r"(?:agent_id|agent_path|agent_thread_id|new_thread_id|receiver_thread_ids?)\W{1,8}([\w-]{1,60})"
@@ -59,6 +61,8 @@ class TranscriptReader:
             origin = str(time or "")  # a fork gives its copies new ids
         elif kind == "attachment" or "parentUuid" in record or (kind in ("user", "assistant") and "message" in record):
             host, found, key = "claude-code", _read_claude_code(kind, record), record.get("uuid")
+        elif kind == "last-prompt" and record.get("explicit"):
+            return [TranscriptEntry(formats.REWOUND, host="claude-code")]
         elif kind in ("user", "gemini") or any(name in record for name in ("$rewindTo", "$patch", "$set")):
             host, found, key = "gemini-cli", _read_gemini(kind, record), record.get("id")
         elif kind == "turn_ended" or (not kind and "message" in record):
@@ -170,7 +174,18 @@ def _read_claude_code(kind: str, record: Record) -> Iterator[TranscriptEntry]:
         yield TranscriptEntry(
             formats.PROMPT_LINK if is_prompt else formats.LINK, get_text_at(record, "parentUuid", "logicalParentUuid")
         )
+        if is_prompt and not _marks_rewinds(get_text_at(record, "version")):
+            yield TranscriptEntry(formats.REWOUND)
     yield from entries
+
+
+@lru_cache
+def _marks_rewinds(version: str) -> bool:
+    """Return whether this version of Claude Code is known to follow a rewind with a record that says so.
+
+    Without that record a rewind looks just like a second window, and is far more common.
+    """
+    return [int(number) for number in re.findall(r"[0-9]{1,9}", version)] >= _CLAUDE_MARKS_REWINDS
 
 
 def _read_claude_content(kind: str, record: Record) -> Iterator[TranscriptEntry]:

@@ -22,13 +22,14 @@ from secondbrain.storage.mounts import Mounts
 from . import parts
 from .branches import ReachesBackError, find_abandoned
 from .capture_gaps import Switches
+from .cline_rewinds import ClineRewinds, open_session
 from .conversation_key import conversation_key
 from .formats import AGENT, LINK, PROMPT_LINK, USER, TranscriptEntry
 from .private_filter import PrivateTurnDetector
 from .saved_messages import PartCatalog, SavedMessages, clean_entry, make_identity, make_mark
 from .screening import Screen, has_private_entry
 from .selection import MessageSelection
-from .transcripts import Transcript
+from .transcripts import JsonTranscript, Transcript
 from .turns import Turn, split_turns
 from .withholding import Withheld
 
@@ -70,6 +71,7 @@ class Recorder:
         self.catalog = PartCatalog(self._store)
         self._withheld = Withheld(config, self.state, _MAX_PRIVATE_NOTES if is_live else -1)
         self._screen = Screen(PrivateTurnDetector(Mounts(config).open("notes")), self._is_known_private)
+        self._cline_rewinds = ClineRewinds()
         self._action = "", ""
         self._changes: list[Change] = []
         self._bookmarks: dict[str, Bookmark] = {}
@@ -156,6 +158,7 @@ class Recorder:
         began, key = time.monotonic(), conversation_key(transcript.conversation)
         if key in self._bookmarks:  # a second file of the same conversation must see what the first gave
             self.commit()
+        self._follow_cline_rewinds(transcript)
         is_new = not self.catalog.list_parts(key)
         saved = self._read_valid_bookmark(key, transcript)
         segment = self._read_segment(transcript, saved, began + seconds / 2)
@@ -242,6 +245,20 @@ class Recorder:
             entries = [entry for entry in entries if entry not in gone]
         return _Segment(start, entries, abandoned, is_cut)
 
+    def _follow_cline_rewinds(self, transcript: Transcript) -> None:
+        """Remove what was saved after the cut of each rewound session, and end `transcript` at its own cut."""
+        if not isinstance(transcript, JsonTranscript):
+            return
+        cuts = self._cline_rewinds.find_cuts(transcript)
+        if cuts:
+            self.commit()  # the batch may hold those messages
+        for path, cut in cuts.items():
+            session = open_session(path)
+            gone = {make_mark(entry) for entry in session.entries(cut) if entry.kind in (USER, AGENT)}
+            self._remove_messages(conversation_key(session.conversation), gone)
+        if transcript.path in cuts:
+            del transcript.messages[cuts[transcript.path] :]
+
     def _remove_rewound(self, key: str, transcript: Transcript, segment: _Segment) -> None:
         """Remove the messages that were saved before the user rewound the conversation."""
         reverted = [
@@ -256,14 +273,18 @@ class Recorder:
         said = [entry for entry in segment.entries if entry.kind in (USER, AGENT)]
         present = set(map(make_mark, said))
         latest = max((entry.seconds for entry in said), default=0)
-        changes = []
-        for path, _ in self.catalog.list_parts(key):
+        for path, _ in self.catalog.list_parts(key) if is_whole else ():
             note = self._store.document(path)
-            # An older copy of the transcript lacks messages too.
-            is_current = is_whole and latest >= clock.local(note.updated).timestamp()
+            if latest >= clock.local(note.updated).timestamp():  # an older copy of the transcript lacks messages too
+                gone |= set(parts.read_marks(note)) - present
+        self._remove_messages(key, gone)
+
+    def _remove_messages(self, key: str, marks: set[str]) -> None:
+        changes = []
+        for path, _ in self.catalog.list_parts(key) if marks else ():
+            note = self._store.document(path)
             blocks = parts.read_blocks(note)
-            missing = {block.mark for block in blocks if block.mark and is_current} - present
-            kept = [block for block in blocks if block.mark not in gone and block.mark not in missing]
+            kept = [block for block in blocks if block.mark not in marks]
             if kept != blocks:
                 changes += parts.plan_replace_blocks(note, kept)
         if changes:

@@ -7,9 +7,10 @@ import os
 from collections.abc import Iterator
 from glob import escape, glob
 
+from . import compressed
 from .formats import CALL, RESULT, SUBAGENT, TranscriptEntry, parse_json_object
 from .readers import TranscriptReader
-from .transcripts import JsonLinesTranscript, JsonTranscript, NotAConversationError, Transcript
+from .transcripts import JsonLinesTranscript, JsonTranscript, NotAConversationError, Transcript, is_json_lines
 
 _CODEX_FOLDERS = ("sessions", "archived_sessions")
 _CODEX_PREFIX = len("rollout-2026-05-28T20-26-40-")
@@ -38,10 +39,9 @@ class Relatives:
         roots = [os.path.join(homes[-1], name) for name in _CODEX_FOLDERS] if homes else [folder]
         if roots[0] not in self._rollouts:
             threads = self._rollouts.setdefault(roots[0], {})
-            paths = (path for root in roots for path in glob(f"{escape(root)}/**/rollout-*.jsonl", recursive=True))
-            for path in sorted(paths, key=_get_rollout_order):
-                thread = os.path.basename(path)[_CODEX_PREFIX:].removesuffix(".jsonl").partition("_")[0]
-                threads.setdefault(thread, []).append(path)
+            paths = (path for root in roots for path in glob(f"{escape(root)}/**/rollout-*.jsonl*", recursive=True))
+            for path in sorted(compressed.drop_replaced(filter(is_json_lines, paths)), key=_get_rollout_order):
+                threads.setdefault(_get_rollout_order(path).partition("_")[0], []).append(path)
         return self._rollouts[roots[0]]
 
     def find_earlier_files(self, transcript: Transcript) -> list[str]:
@@ -80,13 +80,13 @@ class Relatives:
 
 def _get_rollout_order(path: str) -> str:
     """Return the sort key of a Codex file: the thread's id, and after a revert a second id that grows with time."""
-    return os.path.basename(path)[_CODEX_PREFIX:].removesuffix(".jsonl")
+    return os.path.basename(compressed.strip_suffix(path))[_CODEX_PREFIX:].removesuffix(".jsonl")
 
 
 def read_file(path: str, offset: int = 0) -> Iterator[TranscriptEntry]:
     """Yield the entries of a transcript, or none if it cannot be read."""
     try:
-        if path.endswith(".jsonl"):
+        if is_json_lines(path):
             yield from JsonLinesTranscript(path).entries(offset)
         else:
             with open(path, "rb") as file:
@@ -140,7 +140,7 @@ def read_from_record(path: str, number: int) -> Iterator[TranscriptEntry]:
     """Yield the entries of a Codex file, from the record with this number on."""
     reader = TranscriptReader()
     try:
-        with open(path, "rb") as file:
+        with JsonLinesTranscript(path).open() as file:
             for record in filter(None, map(parse_json_object, file)):
                 if isinstance(ordinal := record.get("ordinal"), int) and ordinal >= number:
                     yield from reader.read_record(record)

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from glob import escape, glob
 
 from secondbrain.core.files import read_or_empty
 
+from . import compressed
 from .formats import get_object_at, get_text_at, parse_json_object
 from .transcripts import NotAConversationError, Transcript, open_file
 
-_SUFFIXES = (".jsonl", ".json", ".db")
+_SUFFIXES = (".jsonl", f".jsonl{compressed.SUFFIX}", ".json", ".db")
 
 
 def _get_folder(variable: str, default: str) -> str:
@@ -34,14 +35,15 @@ def list_host_files() -> list[str]:
     codex = _get_folder("CODEX_HOME", "~/.codex")
     patterns = (
         (_get_folder("CLAUDE_CONFIG_DIR", "~/.claude"), "projects/*/*.jsonl"),
-        (codex, "sessions/**/*.jsonl"),
-        (codex, "archived_sessions/**/*.jsonl"),
+        (codex, "sessions/**/*.jsonl*"),
+        (codex, "archived_sessions/**/*.jsonl*"),
         (_get_folder("GEMINI_CLI_HOME", "~"), ".gemini/tmp/*/chats/session-*.json*"),
         os.path.split(_locate_opencode_store()),
         (_locate_cline_sessions(), "*/*.messages.json"),
         (os.path.expanduser("~/.cursor"), "projects/*/agent-transcripts/**/*.jsonl"),
     )
-    return [path for root, pattern in patterns for path in sorted(glob(f"{escape(root)}/{pattern}", recursive=True))]
+    found = (path for root, pattern in patterns for path in sorted(glob(f"{escape(root)}/{pattern}", recursive=True)))
+    return _choose_transcripts(found)
 
 
 def list_files_below(path: str) -> list[str]:
@@ -49,7 +51,11 @@ def list_files_below(path: str) -> list[str]:
     if not os.path.isdir(path):
         return [path]
     walked = (os.path.join(folder, name) for folder, _, names in os.walk(path) for name in names)
-    return sorted(found for found in walked if found.lower().endswith(_SUFFIXES))
+    return sorted(_choose_transcripts(walked))
+
+
+def _choose_transcripts(paths: Iterable[str]) -> list[str]:
+    return compressed.drop_replaced(path for path in paths if path.lower().endswith(_SUFFIXES))
 
 
 def open_conversation(host: str, conversation: str, path: str) -> Transcript:

@@ -8,12 +8,14 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import islice
 from typing import BinaryIO
 
 from secondbrain.core.decoding import decode, find_mark
 from secondbrain.core.hashing import content_hash
 
+from . import compressed
 from .formats import (
     AGENT,
     RESULT,
@@ -73,23 +75,28 @@ class NotAConversationError(Exception):
 class JsonLinesTranscript(Transcript):
     """A transcript with one record on each line. An offset counts bytes."""
 
+    @cached_property
+    def _decompressed(self) -> bytes:
+        return compressed.decompress(self.path)
+
     @contextmanager
-    def _open(self) -> Iterator[BinaryIO]:
+    def open(self) -> Iterator[BinaryIO]:
         """Open the file as UTF-8, in which offsets are counted.
 
         No host writes UTF-16, but PowerShell does when it copies a file's text.
         """
-        with open(self.path, "rb") as file:
+        is_compressed = self.path.endswith(compressed.SUFFIX)
+        with io.BytesIO(self._decompressed) if is_compressed else open(self.path, "rb") as file:
             is_wide = find_mark(file.read(4))[1] not in ("", "utf-8")
             file.seek(0)
             yield io.BytesIO(decode(file.read(), errors="replace").encode()) if is_wide else file
 
     def identify(self) -> None:
         """Find the conversation's id and folder, from the file's name and its first records."""
-        stem = os.path.splitext(os.path.basename(self.path))[0]
+        stem = os.path.splitext(os.path.basename(compressed.strip_suffix(self.path)))[0]
         if re.fullmatch(r"[0-9a-f]{8}-[0-9a-f-]{27}", stem):  # a fork begins with records that name its parent
             self.conversation = stem
-        with self._open() as file:
+        with self.open() as file:
             for line in islice(file, _HEAD_LINES):
                 record = parse_json_object(line) or {}
                 self._identify_from(record)
@@ -100,7 +107,7 @@ class JsonLinesTranscript(Transcript):
 
     def entries(self, offset: int) -> Iterator[TranscriptEntry]:
         reader = TranscriptReader()
-        with self._open() as file:
+        with self.open() as file:
             file.seek(offset)
             for line in file:
                 span = (offset, offset + len(line))
@@ -113,12 +120,12 @@ class JsonLinesTranscript(Transcript):
                     yield TranscriptEntry(RESULT, line.decode(errors="replace"), span=span)
 
     def extent(self) -> int:
-        with self._open() as file:
+        with self.open() as file:
             return file.seek(0, os.SEEK_END)
 
     def fingerprint(self, offset: int) -> str:
         size = min(offset, _SAMPLE_BYTES)
-        with self._open() as file:
+        with self.open() as file:
             head = file.read(size)
             file.seek(offset - size)
             return content_hash(head + file.read(size))
@@ -131,31 +138,36 @@ class JsonTranscript(Transcript):
         super().__init__(path)
         self._identify_from(document)
         self.conversation = self.conversation or os.path.basename(path).partition(".")[0]
-        self._messages = list_json_objects(document["messages"])
+        self.messages = list_json_objects(document["messages"])
 
     def entries(self, offset: int) -> Iterator[TranscriptEntry]:
         reader = TranscriptReader()
-        for number, message in enumerate(self._messages[offset:], offset):
+        for number, message in enumerate(self.messages[offset:], offset):
             for entry in reader.read_record(message):
                 yield entry._replace(span=(number, number + 1))
 
     def extent(self) -> int:
-        return len(self._messages)
+        return len(self.messages)
 
     def fingerprint(self, offset: int) -> str:
         """Hash every message before `offset`, as the host rewrites the file each time and may change any of them."""
         shapes = [
             (get_text_at(message, "id"), len(join_text_blocks(message.get("content"))))
-            for message in self._messages[:offset]
+            for message in self.messages[:offset]
         ]
         return content_hash(ascii(shapes).encode())
+
+
+def is_json_lines(path: str) -> bool:
+    """Return whether a file's name says that it has one record on each line."""
+    return compressed.strip_suffix(path).lower().endswith(".jsonl")
 
 
 def open_file(path: str, conversation: str = "") -> Transcript:
     """Open the transcript at `path`. If the `conversation` is given, a file of lines is not searched for it."""
     if not os.path.isfile(path):
         raise NotAConversationError
-    if not path.lower().endswith(".jsonl"):
+    if not is_json_lines(path):
         with open(path, "rb") as file:
             document = parse_json_object(file.read())
         if document and isinstance(document.get("messages"), list):

@@ -35,7 +35,7 @@ def is_private(text: str, frontmatter: Frontmatter, prose: str, inline_tags: Ite
 
     Uncertain cases count as private: every copy of a repeated key counts, and so does a mark in broken frontmatter.
     """
-    if any(map(_is_private_tag, inline_tags)) or _has_mark_in_body(prose):
+    if any(map(is_private_tag, inline_tags)) or _has_mark_in_body(prose):
         return True
     is_broken = bool(frontmatter.problem)
     for written_key, value, start, end, opaque in frontmatter.entries:
@@ -54,6 +54,12 @@ def is_private(text: str, frontmatter: Frontmatter, prose: str, inline_tags: Ite
     # The text may start with broken frontmatter: no closing fence, a damaged opening one, or no key that parses.
     has_fence = text.lstrip("\ufeff \t\n").startswith(("--", "—", "+++", "<<<<<<<"))
     return has_fence and _has_mark_in_raw_text(text[: limits.FRONTMATTER_BYTES])
+
+
+def may_have_mark(text: str) -> bool:
+    """Check quickly whether text could have a private mark. In frontmatter, an escape could spell one."""
+    lower = text.lower()
+    return "---" in text or any(word in lower for word in (*PRIVATE_TAGS, *PRIVATE_TYPES))
 
 
 def looks_private(data: bytes) -> bool:
@@ -86,16 +92,17 @@ def _has_mark_in_body(prose: str) -> bool:
     if "private" not in lower and "psych" not in lower:
         return False
     listed = (tag for line in re.findall(_TAG_LINE, lower) for tag in properties.split_items(line.strip("*_ ")))
-    return "<private>" in lower or bool(re.search(_CRAMPED_TAG, lower)) or any(map(_is_private_tag, listed))
+    return "<private>" in lower or bool(re.search(_CRAMPED_TAG, lower)) or any(map(is_private_tag, listed))
 
 
-def _is_private_tag(tag: str) -> bool:
+def is_private_tag(tag: str) -> bool:
+    """Check whether a tag, or any part of a nested one, marks a note private."""
     return any(part in PRIVATE_TAGS for part in tag.lower().split("/"))
 
 
 def _has_private_tag(text: str) -> bool:
     lower = text.lower()
-    return ("private" in lower or "psych" in lower) and any(map(_is_private_tag, re.findall(r"[\w/-]+", lower)))
+    return ("private" in lower or "psych" in lower) and any(map(is_private_tag, re.findall(r"[\w/-]+", lower)))
 
 
 def _has_mark_in_raw_text(text: str) -> bool:
