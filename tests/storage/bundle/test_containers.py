@@ -94,7 +94,7 @@ def gate_of(vault):
 
 
 def reason_for(vault, data, **options):
-    hold = gate_of(vault).check("file.bin", data, **options)
+    hold = gate_of(vault).check("Plan.md.bin", data, **options)
     return hold and hold.reason
 
 
@@ -111,6 +111,11 @@ def test_a_damaged_file_raises_nothing(vault, make):
         at = chance.choice([1, -1]) * chance.randrange(5, min(len(whole), 600))
         for data in (whole[:at], whole[:at] + chance.randbytes(2) + whole[at:][2:]):
             assert reason_for(vault, data) in (None, Reason.UNSEARCHED)
+
+
+@pytest.mark.parametrize("module", [gzip, lzma])
+def test_the_part_before_the_damage_is_searched(vault, module):
+    assert reason_for(vault, module.compress(f"{TOKEN} {NOISE[:3000].hex()}".encode())[:-500]) is Reason.CREDENTIAL
 
 
 @pytest.mark.parametrize(("column", "reason"), [("C", Reason.CREDENTIAL), ("B", None)])

@@ -36,9 +36,9 @@ class ContentScan:
             return [Hold(path, Reason.DATABASE)]
         if is_key(head) or self._bundle.full(path) == self._bundle.keys.path:
             return [Hold(path, Reason.KEY_FILE)]
-        is_note = may_be_note(path)
-        if not is_note and text_files.container_kind(head):
+        if text_files.is_container(path, head):
             return self._scan_members()
+        is_note = may_be_note(path)
         is_text = is_note or text_files.is_text(head)
         holds = [Hold(path, Reason.PRIVATE_NOTE)] if is_note and self._is_private_note() else []
         if self._has_our_key(text_files.read_pieces(self._stream if is_text else BytesIO(head))):

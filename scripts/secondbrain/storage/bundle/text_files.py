@@ -6,8 +6,11 @@ import codecs
 from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
+from secondbrain.core.paths import NOTE_SUFFIXES
+
 ZIP, TAR, PDF = "zip", "tar", "pdf"
-_CONTAINERS = {b"PK\x03\x04": ZIP, b"%PDF": PDF, b"\x1f\x8b\x08": "gzip", b"BZh": "bzip2", b"\xfd7zXZ\0": "xz"}
+# Each compression is named for the module that unpacks it.
+_CONTAINERS = {b"PK\x03\x04": ZIP, b"%PDF": PDF, b"\x1f\x8b\x08": "gzip", b"BZh": "bz2", b"\xfd7zXZ\0": "lzma"}
 _BINARY = (b"%PDF", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"RIFF")
 _CONTROL_BYTES = bytes([*range(1, 7), *range(14, 26), *range(28, 32)])
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -26,12 +29,17 @@ def is_text(head: bytes) -> bool:
     return controls * 50 <= len(head) and not head.startswith(_BINARY)
 
 
+def is_container(path: str, head: bytes) -> bool:
+    """Check whether a file must be unpacked to be searched. A note never is, whatever it begins with."""
+    return not path.lower().endswith(NOTE_SUFFIXES) and bool(container_kind(head))
+
+
 def container_kind(head: bytes) -> str:
     """Return the format of a file that holds other files or packed text, or "" for any other file."""
     if head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257]:
         return TAR
     kind = next((kind for mark, kind in _CONTAINERS.items() if head.startswith(mark)), "")
-    return "" if kind == "bzip2" and head[4:10] != b"1AY&SY" else kind
+    return "" if kind == "bz2" and head[4:10] != b"1AY&SY" else kind
 
 
 def get_encoding(head: bytes) -> str:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import bz2
 import errno
-import gzip
-import lzma
 import os
 import posixpath
+import struct
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from io import BytesIO
 from typing import Any, BinaryIO, NamedTuple
 
@@ -28,8 +27,7 @@ from .pdf_text import read_pdf_text
 _MAX_DEPTH = 6
 _MAX_IN_MEMORY = 128 * 2**20  # of a zip or a PDF inside another file, which cannot be read in one pass
 _MEMBER_COST = 512  # bytes, so that empty files are not free
-_OPENERS: dict[str, Any] = {"gzip": gzip.open, "bzip2": bz2.open, "xz": lzma.open}
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, ValueError, OSError)
+_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, struct.error, EOFError, OverflowError, ValueError, OSError)
 _ENCRYPTED = 1  # a flag of a zip's member
 _PROSE = "text.txt"  # a document's text has no name, and must not be taken for a settings file
 
@@ -50,14 +48,14 @@ def iter_members(name: str, head: bytes, stream: BinaryIO) -> Iterator[Member]:
 
 
 @contextmanager
-def _skipping_damage() -> Iterator[None]:
+def _skipping_damage(*more: type[Exception]) -> Iterator[None]:
     try:
         yield
-    except _DAMAGE as error:
+    except _DAMAGE + more as error:
         # The decompressors' own errors have no number. A zip with a wrong offset makes a seek fail as invalid.
         if getattr(error, "errno", None) not in (None, errno.EINVAL):
             raise
-    except NotImplementedError:  # a later version of the zip format
+    except (RuntimeError, ImportError):  # a later version of a format, or a Python built without its module
         raise UnsearchableError from None
 
 
@@ -75,8 +73,10 @@ def _open_container(kind: str, name: str, stream: Any, budget: Budget, depth: in
             for data in objects.iter_embedded_files():
                 yield from _open_member(_PROSE, BytesIO(data).read, budget, depth)
         else:
-            with _OPENERS[kind](stream) as unpacked:
-                yield from _open_member(posixpath.splitext(name)[0], unpacked.read, budget, depth)
+            module = import_module(kind)
+            with module.open(stream) as file:
+                read = _read_until_damage(file, getattr(module, "LZMAError", EOFError))
+                yield from _open_member(posixpath.splitext(name)[0], read, budget, depth)
 
 
 def _open_member(name: str, read: Read, budget: Budget, depth: int) -> Iterator[Member]:
@@ -92,19 +92,27 @@ def _open_member(name: str, read: Read, budget: Budget, depth: int) -> Iterator[
         yield from _open_container(kind, name, file, budget, depth + 1)
     else:
         pieces = text_files.decode_pieces(file.read) if text_files.is_text(file.head) else ()
-        yield Member(name, file.head, _until_damage(pieces))
+        yield Member(name, file.head, pieces)
 
 
-def _until_damage(pieces: Iterable[str]) -> Iterator[str]:
-    with _skipping_damage():
-        yield from pieces
+def _read_until_damage(file: Any, *errors: type[Exception]) -> Read:
+    """Make a reader for which a file ends where its damage begins. A plain `read` would drop the part before."""
+
+    def read(size: int) -> bytes:
+        data = bytearray()
+        with _skipping_damage(*errors):
+            while len(data) < size and (piece := file.read1(min(size - len(data), HEAD_BYTES))):
+                data += piece
+        return bytes(data)
+
+    return read
 
 
 def _open_tar(stream: BinaryIO, budget: Budget, depth: int) -> Iterator[Member]:
     with tarfile.open(fileobj=stream, mode="r|") as archive:
         for entry in archive:
             if entry.isreg() and (file := archive.extractfile(entry)):
-                yield from _open_member(entry.name.removeprefix("./"), file.read, budget, depth)
+                yield from _open_member(entry.name.removeprefix("./"), _read_until_damage(file), budget, depth)
 
 
 def _open_zip(stream: BinaryIO, budget: Budget, depth: int) -> Iterator[Member]:
@@ -118,7 +126,7 @@ def _open_zip(stream: BinaryIO, budget: Budget, depth: int) -> Iterator[Member]:
                 raise UnsearchableError
             with _skipping_damage(), archive.open(entry) as file:
                 if office and entry.filename.endswith(".xml"):
-                    text = office.read(entry.filename, Unpacked(file.read, budget, 0).read)
-                    yield Member(_PROSE, b"", _until_damage(text))
+                    text = office.read(entry.filename, Unpacked(_read_until_damage(file), budget, 0).read)
+                    yield Member(_PROSE, b"", text)
                 else:
-                    yield from _open_member(entry.filename, file.read, budget, depth)
+                    yield from _open_member(entry.filename, _read_until_damage(file), budget, depth)

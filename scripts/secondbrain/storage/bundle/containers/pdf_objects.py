@@ -42,7 +42,9 @@ class PdfObjects:
 
     def get(self, number: bytes) -> PdfObject:
         """Return the object with this number. A missing one is empty."""
-        return self._latest.get(int(number), PdfObject(0, b""))
+        found = self._latest.get(int(number), PdfObject(0, b""))
+        self._budget.spend(len(found.value))  # any number of pages may refer to one large object
+        return found
 
     def follow(self, value: bytes, key: bytes) -> PdfObject | None:
         """Return the object to which a dictionary's key refers, or None if its value is no reference."""

@@ -10,7 +10,8 @@ from itertools import count
 from .budget import Budget
 from .pdf_objects import REFERENCE, PdfObject, PdfObjects
 
-_STRING = rb"\((?:[^()\\]|\\.|\((?:[^()\\]|\\.){0,999}\)){0,9999}\)|<[\dA-Fa-f\s]{0,40000}>"
+# A string that is never closed matches too, or each of its parentheses would start another search.
+_STRING = rb"\((?:[^()\\]|\\.|\((?:[^()\\]|\\.){0,999}\)){0,9999}\)?|<[\dA-Fa-f\s]{0,40000}>"
 _NAME = rb"/([^\s/<>\[\]()]{1,127})"
 _NUMBER = rb"[-+]?[\d.]{1,20}"
 _GAP = rb"-(?:1[5-9]\d|[2-9]\d\d|\d{4})[\d.]{0,20}(?=\s?[(<])"  # as wide as a space, in thousandths of the font's size
@@ -127,7 +128,7 @@ def _parse_string(written: bytes) -> bytes:
     if written.startswith(b"<"):
         digits = b"".join(written[1:-1].split())
         return bytes.fromhex(digits.decode() + "0" * (len(digits) % 2))
-    return _ESCAPE.sub(_unescape, written[1:-1])
+    return _ESCAPE.sub(_unescape, written[1:].removesuffix(b")"))
 
 
 def _unescape(escape: re.Match[bytes]) -> bytes:
