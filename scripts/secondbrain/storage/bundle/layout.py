@@ -6,6 +6,7 @@ A parked version is the losing side of a conflict, kept in a file beside the not
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from secondbrain.core import limits
 from secondbrain.core.paths import NOTE_SUFFIXES, folder_of, folders_above, join, name_of, without_suffix
@@ -45,9 +46,13 @@ def is_walked(parent: str, name: str) -> bool:
 
 def is_note_file(path: str) -> bool:
     """Check whether a walk of the Bundle would take this file for a note."""
-    folders = [(folder_of(folder), name_of(folder)) for folder in folders_above(path)]
     name = name_of(path)
-    return name[0] != "." and name.lower().endswith(NOTE_SUFFIXES) and all(is_walked(*pair) for pair in folders)
+    return name[0] != "." and name.lower().endswith(NOTE_SUFFIXES) and _is_reached(folder_of(path))
+
+
+@lru_cache(maxsize=1024)
+def _is_reached(folder: str) -> bool:
+    return all(is_walked(folder_of(step), name_of(step)) for step in folders_above(f"{folder}/"))
 
 
 def is_trashed(path: str) -> bool:

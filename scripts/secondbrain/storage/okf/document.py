@@ -67,6 +67,7 @@ class Document:
         self.prose = markdown.blank_out_code(self.body)
         self.page_properties = properties.read_page_properties(self.body)
         self.inline_tags = markdown.find_inline_tags(self.prose) + properties.find_tags(self.prose)
+        self._has_private_mark: bool | None = None
 
     def field(self, key: str) -> str:
         """Return a scalar frontmatter value as it was written, on one line. Return "" if there is none."""
@@ -229,9 +230,10 @@ class Document:
     @property
     def has_private_mark(self) -> bool:
         """True if the text makes the note private, wherever its file is."""
-        if privacy.is_private(self.text.plain, self.frontmatter, self.prose, self.inline_tags):
-            return True
-        return bool(self.text.problem) and privacy.looks_private(self.data)
+        if self._has_private_mark is None:
+            is_marked = privacy.is_private(self.text.plain, self.frontmatter, self.prose, self.inline_tags)
+            self._has_private_mark = is_marked or (bool(self.text.problem) and privacy.looks_private(self.data))
+        return self._has_private_mark
 
     @property
     def is_archived(self) -> bool:
