@@ -80,6 +80,20 @@ def test_a_relevant_note_is_cited_and_marked_as_data(memory, hook):
     assert "tomatoes" not in context
 
 
+@pytest.mark.parametrize("name", ["Retainer plan.excalidraw", "Retainer plan"])
+def test_a_drawing_that_only_private_notes_show_is_as_private_as_they_are(memory, hook, home, name):
+    text = "---\nexcalidraw-plugin: parsed\n---\n## Text Elements\nThe Acme retainer renews at double the fee ^a1\n"
+    write(home / ".secondbrain/okf", f"{name}.md", text)
+    assert "double" in hook(QUESTION, session_id="unused")
+    memory.add("Diary", f"![[{name}]]", tags=["private"])
+    assert "double" not in hook(QUESTION, session_id="private")
+    assert not memory.search("double").results
+    assert "2 private notes also matched" in memory.list().warnings[0]
+    assert memory.search("double", private=True).results
+    memory.add("Offer", f"![[{name}]]")
+    assert "double" in hook(QUESTION, session_id="public")
+
+
 @pytest.mark.parametrize("prompt", ["fix the failing unit test", "do it", "do it today", "retianer", "?"])
 def test_nothing_is_said_when_nothing_is_relevant(memory, hook, prompt):
     assert hook(prompt) == ""

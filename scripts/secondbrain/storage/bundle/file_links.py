@@ -7,12 +7,14 @@ import json
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import count
 from urllib.parse import unquote
 
+from secondbrain.core.errors import InvalidError, LimitError
 from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import NOTE_SUFFIXES, fold, name_of
-from secondbrain.storage.okf import links
+from secondbrain.storage.okf import links, roles
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.resolve import BY_PATH, Name, Namesakes
 from secondbrain.storage.okf.values import texts_in
@@ -27,7 +29,6 @@ _LOOSE_FORMS = (
     r"""\burl\(["']?([^()"'\n]{1,1000})""",
     r"""(?m)(?:::|^[ \t>-]{0,20}[\w-]{1,40}:) ["']?([^\n"'\[\]()]{1,300})""",
 )
-_DRAWING_KEY = b"\nexcalidraw-plugin:"
 _SOURCE_SET = r"""(?i)\bsrcset=["']([^"'<>]{1,2000})"""
 _FILE_SUFFIX = r"\.(?=\d{0,9}[A-Za-z])[A-Za-z\d]{1,12}$"
 
@@ -131,11 +132,10 @@ def is_canvas(path: str) -> bool:
 
 def is_drawing(path: str, data: bytes) -> bool:
     """Check whether a file that begins with `data` is an Excalidraw picture, which is stored as a note."""
-    if path.lower().endswith(".excalidraw.md"):
-        return True
-    # The plugin goes by a key in the frontmatter, and the name may be any.
-    head = data.partition(b"\n---")[0]
-    return _DRAWING_KEY in head and b"---" in head[:6] and layout.is_note_file(path)
+    if roles.DRAWING_KEY.encode() in data and layout.is_note_file(path):  # most files are spared the parsing
+        with suppress(InvalidError, LimitError):
+            return roles.is_drawing(Document(path, data, 0))
+    return path.lower().endswith(roles.DRAWING_SUFFIX)
 
 
 def find_canvas_targets(data: bytes) -> list[FileLink]:

@@ -121,6 +121,8 @@ class Rows:
             self.marks += [(rowid, key, value) for key, value in set(_make_field_marks(document))]
         if claim := document.field("sb_attachment"):
             self.marks.append((rowid, "attachment", claim))
+        if roles.is_drawing(document):
+            self.marks.append((rowid, "drawing", ""))
         role = roles.role_of(document)
         self.marks += [(rowid, key, value) for key, value in _make_role_marks(document, role)]
         is_tool = role == roles.TOOL  # its description is a stranger's, and brackets in it are not links
@@ -164,7 +166,7 @@ def _read_body(document: Document, *, is_tool: bool) -> VisibleText:
         return VisibleText(document.prose.replace(_CODE, ""), "")
     if document.is_ours and document.type == "Conversation":  # all of it was said, and a stray `%%` hides nothing
         return VisibleText(document.body, "")
-    return split_visible_text(document.body, document.prose, is_drawing="excalidraw-plugin" in document.fields)
+    return split_visible_text(document.body, document.prose, is_drawing=roles.is_drawing(document))
 
 
 def _find_headings(body: str, prose: str) -> list[markdown.Heading]:

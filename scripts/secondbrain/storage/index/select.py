@@ -28,6 +28,11 @@ ENDED = f"""
         AND relation = 'supersedes' AND +dest > 0 AND dest != source"""
 _NOT_BEGUN = f"""SELECT note FROM marks
     WHERE key IN ('valid_from', 'supersedes_from') AND {_VALUE_TIME} > julianday(:at)"""
+_DRAWINGS = "SELECT note FROM marks WHERE key = 'drawing'"
+# The drawings that a private note uses, and no public note does. They are as private as a picture would be.
+PRIVATE_DRAWINGS = f"""SELECT note FROM marks drawing WHERE key = 'drawing' AND (
+    SELECT min(shower.private) FROM links INDEXED BY links_by_dest CROSS JOIN notes shower ON shower.id = source
+    WHERE dest = drawing.note AND shower.kind = {schema.NOTE} AND (shower.private OR source NOT IN ({_DRAWINGS})))"""
 
 
 class Filter(NamedTuple):
@@ -58,11 +63,18 @@ def _at_or_below_sql(column: str, name: str) -> str:
     )
 
 
-def build_filter(query: Query, kind: int = schema.NOTE, *, with_roles: bool = False, excluded: bool = False) -> Filter:
+def build_filter(
+    query: Query,
+    kind: int = schema.NOTE,
+    *,
+    with_roles: bool = False,
+    excluded: bool = False,
+    with_drawings: bool = False,
+) -> Filter:
     """Build the SQL condition for a query's filters.
 
     Tools and workflows pass only if a type is asked for, or with `with_roles`. Notes that the vault excludes pass along
-    with archived ones, or with `excluded`.
+    with archived ones, or with `excluded`. Private drawings pass along with private notes, or with `with_drawings`.
     """
     values: dict[str, Any] = {"at": query.as_of or clock.now()}
     parts = [f"+n.kind = {kind}"]
@@ -70,6 +82,8 @@ def build_filter(query: Query, kind: int = schema.NOTE, *, with_roles: bool = Fa
         parts.append("NOT n.private")
     if kind == schema.NOTE:
         hidden = [ENDED, _NOT_BEGUN]
+        if not (query.private or with_drawings):
+            hidden.append(PRIVATE_DRAWINGS)
         if not query.archived:
             hidden.append(_marked_sql("archived"))
         if not (query.archived or excluded):
@@ -163,6 +177,12 @@ def list_notes(db: Connection, query: Query, sort: str, *, deleted: bool) -> Pag
     )
 
 
+def build_private_sql(kind: int = schema.NOTE) -> str:
+    """Return SQL that selects the files of this kind which are hidden unless private notes are asked for."""
+    marked = f"SELECT id FROM notes WHERE kind = {kind} AND private = 1"
+    return f"{marked} UNION ALL {PRIVATE_DRAWINGS}" if kind == schema.NOTE else marked
+
+
 def warn_of_private_matches(db: Connection, query: Query, kind: int = schema.NOTE, having: str = "1") -> list[str]:
     """Return a warning that counts the notes which the query hides only because they are private.
 
@@ -171,7 +191,7 @@ def warn_of_private_matches(db: Connection, query: Query, kind: int = schema.NOT
     if query.private:
         return []
     where = build_filter(query._replace(private=True), kind)
-    sql = f"SELECT count(*) FROM notes n WHERE n.kind = {kind} AND n.private = 1 AND {having} AND {where.sql}"
+    sql = f"SELECT count(*) FROM notes n WHERE n.id IN ({build_private_sql(kind)}) AND {having} AND {where.sql}"
     return describe_hidden_private(db.execute(sql, where.values).fetchone()[0])
 
 

@@ -1,4 +1,4 @@
-"""Recognise notes that get special treatment: tools, workflows, open tasks and lessons that were learned again."""
+"""Recognise notes that get special treatment: tools, workflows, drawings, open tasks and repeated lessons."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from .values import texts_in
 TOOL, WORKFLOW = "Tool", "Workflow"
 TOOLSHED_TAG = "toolshed"
 STANDING_TAGS = ("preference", "pinned")  # they put a note into every conversation
+DRAWING_KEY, DRAWING_SUFFIX = "excalidraw-plugin", ".excalidraw.md"
 DUE_KEYS = ("due", "deadline", "due_date")
 # Obsidian's `[/]` is a task that has been started. Text copied from a web page has no-break spaces.
 OPEN_TASK = r"(?m)^[ \t\xa0>]*(?:[-*+]|\d{1,9}[.)])[ \t\xa0]+\[[ \xa0/]\][ \t\xa0]+(\S.*)"
@@ -27,6 +28,11 @@ def role_of(document: Document) -> str | None:
     if kind == "tool" and TOOLSHED_TAG in map(fold, document.own_tags):
         return TOOL
     return WORKFLOW if kind == "workflow" and "gather" in document.fields else None
+
+
+def is_drawing(document: Document) -> bool:
+    """Check whether a note is an Excalidraw picture. The plugin goes by a key, and other programs by the name."""
+    return DRAWING_KEY in document.fields or document.path.lower().endswith(DRAWING_SUFFIX)
 
 
 def due_of(document: Document) -> str:

@@ -20,7 +20,7 @@ from secondbrain.core.hashing import content_hash
 from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.storage.index import schema
 from secondbrain.storage.index.database import Transaction, is_damage
-from secondbrain.storage.index.select import format_rowids
+from secondbrain.storage.index.select import PRIVATE_DRAWINGS, format_rowids
 
 from . import pieces
 
@@ -29,9 +29,10 @@ _SUFFIX = ".vectors.db"
 _NOTES_PER_BLOCK = (
     256  # notes whose sketches share a row: few rows to read for a scan, and little to write for a change
 )
+_IS_PRIVATE = f"(private OR id IN ({PRIVATE_DRAWINGS}))"
 # SQL for a value that changes whenever a note must be cut into pieces again. The file's hash is not enough: the title
 # may come from the file's name, the rule for what is private may widen, and a new schema may give another text.
-_VERSION_OF_NOTE = f"{schema.VERSION} || substr(hash, 1, 16) || private || title"
+_VERSION_OF_NOTE = f"{schema.VERSION} || substr(hash, 1, 16) || {_IS_PRIVATE} || title"
 DONE, WAITING, REFUSED = range(3)  # the state of a note; REFUSED means that the model would not embed a piece of it
 
 _TABLES = """
@@ -320,6 +321,6 @@ def _hash_text(text: str) -> bytes:
 def _select_texts(index: sqlite3.Connection, rowids: Iterable[int]) -> sqlite3.Cursor:
     """Select the rowid, version, privacy, title and text of these notes from the index."""
     return index.execute(
-        f"""SELECT id, {_VERSION_OF_NOTE}, private, title, text FROM notes JOIN texts USING (id)
+        f"""SELECT id, {_VERSION_OF_NOTE}, {_IS_PRIVATE}, title, text FROM notes JOIN texts USING (id)
             WHERE id IN ({format_rowids(rowids)}) AND +kind = {schema.NOTE}"""
     )

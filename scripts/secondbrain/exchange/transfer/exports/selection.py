@@ -181,7 +181,8 @@ def describe_holds(holds: Iterable[Hold]) -> list[str]:
 
 
 def _make_filter(query: Query, history: bool) -> select.Filter:
-    where = select.build_filter(query._replace(archived=query.archived or history), with_roles=history)
+    query = query._replace(archived=query.archived or history)
+    where = select.build_filter(query, with_roles=history, with_drawings=True)  # the gate decides on those
     # With NULL as the time, the filter hides neither notes that have expired nor those that are not valid yet.
     return where._replace(values=where.values | {"at": None}) if history and not query.as_of else where
 
