@@ -4,7 +4,7 @@ import pytest
 
 from devices import Device, bare, every_object, settle
 from secondbrain import Brain, RefusedError, UsageError
-from secondbrain.storage.commits import private_files
+from secondbrain.storage.bundle import attachments
 from support import holds, tree, without_ciphertext, write
 
 pytest.importorskip("cryptography", reason="needs cryptography")
@@ -102,11 +102,13 @@ def test_a_hard_delete_takes_a_picture_with_its_last_note(brain, vault, diary):
 
 
 def test_a_file_too_large_to_encrypt_is_left_and_told_of(brain, vault, monkeypatch):
-    monkeypatch.setattr(private_files, "MAX_SEALED_BYTES", 4)
+    monkeypatch.setattr(attachments, "MAX_SEALED_BYTES", 4)
     brain.crypto_init()
     write(vault, SCAN, PIXELS)
     brain.add("Diary", "![[mole.png]]", tags=["private"])
-    assert "1 private file is in the clear" in " ".join(brain.crypto_seal().warnings)
+    [warning] = brain.crypto_seal().warnings
+    assert "too large to encrypt" in warning
+    assert f"{SCAN} is private, and too large to encrypt." in brain.crypto_status(private=True).warnings
     assert tree(vault)[SCAN] == PIXELS
 
 

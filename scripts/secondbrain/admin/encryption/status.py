@@ -10,11 +10,11 @@ from secondbrain.core.formatting import format_count, printable
 from secondbrain.notes.sealing import find_private_files
 from secondbrain.storage.bundle import attachments, key_file, layout
 from secondbrain.storage.bundle.gate import Gate
+from secondbrain.storage.bundle.hold_reasons import describe_too_large
 from secondbrain.storage.bundle.inventory import Inventory
 from secondbrain.storage.bundle.sealed import is_altered
 from secondbrain.storage.bundle.sealed_files import SealedFiles
 from secondbrain.storage.commits.coordinator import Coordinator
-from secondbrain.storage.commits.private_files import MAX_SEALED_BYTES
 from secondbrain.storage.index.private_notes import list_skipped_files
 
 from .results import Encryption
@@ -23,14 +23,15 @@ from .results import Encryption
 def _warn_of_unencrypted_files(store: Coordinator, *, name_files: bool) -> list[str]:
     """Warn of private files, other than notes, that are not encrypted."""
     paths = sorted(Gate(store.bundle, store.config).private_files())
-    if not paths:
-        return []
-    step = advise("crypto seal" if store.bundle.keys.exist else "crypto init")
-    warnings = [f"{format_count(len(paths), 'private file is', 'private files are')} in the clear. Run: {step}"]
-    if any(os.path.getsize(store.bundle.full(path)) > MAX_SEALED_BYTES for path in paths):
-        warnings.append(f"A file over {MAX_SEALED_BYTES // 2**20} MB is not encrypted, and stays on this device.")
+    large = {path for path in paths if os.path.getsize(store.bundle.full(path)) > attachments.MAX_SEALED_BYTES}
+    warnings = [describe_too_large(len(large))] if large else []
+    if count := len(paths) - len(large):
+        step = advise("crypto seal" if store.bundle.keys.exist else "crypto init")
+        warnings.append(f"{format_count(count, 'private file is', 'private files are')} in the clear. Run: {step}")
     if name_files:
-        warnings += [f"{printable(path)} is private, and in the clear." for path in paths]
+        for path in paths:
+            state = "too large to encrypt" if path in large else "in the clear"
+            warnings.append(f"{printable(path)} is private, and {state}.")
     return warnings
 
 

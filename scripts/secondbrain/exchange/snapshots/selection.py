@@ -28,6 +28,8 @@ _IN_THE_HOME = (  # for a home that is the Bundle itself
     "indexes",
     "ledger",
     "offered",
+    "private-folder",
+    "private-places",
     "users",
     "config.json",
     "config.json.lock",

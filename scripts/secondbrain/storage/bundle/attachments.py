@@ -22,6 +22,8 @@ KEY = "sb_attachment"
 FOLDER = "attachments"
 # A disk that ignores case puts our files in the vault's own `Attachments`, and git carries that spelling elsewhere.
 FOLDERS = (FOLDER, FOLDER.title())
+# The most bytes to encrypt in memory for one commit. An envelope then stays below the 100 MB that git hosts accept.
+MAX_SEALED_BYTES = 64 * 2**20
 _SEALED = ".sealed"
 _NAME = r"sb-[0-9a-f]{32}"  # the prefix sets it apart from files that other programs name by a hash
 

@@ -104,7 +104,7 @@ class Gate:
             stream = io.BytesIO(head)
         if envelope.has_marker(head) and envelope.parse(_read(stream, -1)):
             return
-        if may_be_note(path) or not text_files.container_kind(head):
+        if not text_files.is_container(path, head):
             yield from self._check_plain_file(path, head, stream, private)
             return
         if not private:  # first, so that a private archive is not unpacked
@@ -137,13 +137,14 @@ class Gate:
 
     def _check_usage(self, path: str, head: bytes, stream: BinaryIO) -> list[Hold]:
         if is_in_private_folder(path):
-            return [Hold(path, Reason.PRIVATE_FILE)]
+            return [Hold(path, Reason.PRIVATE_FILE, is_too_large=_is_too_large(stream))]
         if is_drawing(path, head) and path in self.usage.private_drawings:
             return [Hold(path, Reason.UNUSED, self._make_marks(path, [hash_content(stream)]))]
         if not may_be_used(path):
             return []
         if self.usage.is_private(path):
-            return [Hold(path, Reason.PRIVATE_FILE, self._make_marks(path, [hash_content(stream)]))]
+            marks = self._make_marks(path, [hash_content(stream)])
+            return [Hold(path, Reason.PRIVATE_FILE, marks, is_too_large=_is_too_large(stream))]
         if self.usage.is_unclaimed(path):
             return [Hold(path, Reason.UNUSED, self._make_marks(path, [hash_content(stream)]))]
         return []
@@ -174,6 +175,10 @@ def explain(holds: Iterable[Hold], gate: Gate) -> list[str]:
 def _read(stream: BinaryIO, size: int) -> bytes:
     stream.seek(0)
     return stream.read(size)
+
+
+def _is_too_large(stream: BinaryIO) -> bool:
+    return stream.seek(0, io.SEEK_END) > attachments.MAX_SEALED_BYTES
 
 
 def _is_listing(path: str, stream: BinaryIO) -> bool:

@@ -39,6 +39,7 @@ class Hold(NamedTuple):
     reason: Reason
     marks: frozenset[str] = frozenset()  # what allowing the file records. With none, it cannot be allowed
     kinds: str = ""  # of the credentials, such as "a private key"
+    is_too_large: bool = False  # it is a private file that cannot be encrypted
 
     @property
     def cause(self) -> str:
@@ -70,9 +71,21 @@ def _format_warning(hold: Hold, outcome: str) -> str:
     return f"{warning} To let it leave as it is, run: {advise('allow', path)}" if hold.marks else warning
 
 
+def describe_too_large(count: int) -> str:
+    """Say what becomes of private files that cannot be encrypted, and what to do."""
+    return (
+        f"{format_count(count, 'private file is', 'private files are')} over {attachments.MAX_SEALED_BYTES // 2**20} "
+        "MB, too large to encrypt. Such a file stays here in the clear, and neither sync nor a remote snapshot takes "
+        "it. Make it smaller, or copy it to your other devices yourself. "
+        f"See which with: {advise('crypto status', private=True)}"
+    )
+
+
 def count_private(holds: Iterable[Hold], *, has_key: bool) -> list[str]:
     """Say how many private notes and files stayed, and how to send them."""
     holds = list(holds)
+    too_large = sum(hold.is_too_large for hold in holds)
+    holds = [hold for hold in holds if not hold.is_too_large]
     ingested = {hold for hold in holds if hold.reason is Reason.PRIVATE_FILE and attachments.is_plain(hold.path)}
     counts = Counter(hold.reason for hold in holds if hold not in ingested)
     command = "crypto seal" if has_key else "crypto init"
@@ -83,6 +96,8 @@ def count_private(holds: Iterable[Hold], *, has_key: bool) -> list[str]:
             warnings.append(
                 f"{subject} not encrypted, and so stayed on this device. To send such files, run: {advise(command)}"
             )
+    if too_large:
+        warnings.append(describe_too_large(too_large))
     if count := counts[Reason.DISCARDED]:
         warnings.append(
             f"{format_count(count, 'file')} that another program put in the trash stayed on this device, as such a "

@@ -21,9 +21,6 @@ from secondbrain.storage.okf.privacy import is_in_private_folder
 
 from .plan import Change, Plan, attach_time
 
-# The most bytes to encrypt in memory for one commit. An envelope then stays below the 100 MB that git hosts accept.
-MAX_SEALED_BYTES = 64 * 2**20
-
 
 def add_used_file_changes(bundle: Bundle, config: Config, plan: Plan) -> Plan:
     """Add the changes to the files that the plan's private notes use. The notes must still be in the clear."""
@@ -71,7 +68,7 @@ def _parse_private_notes(bundle: Bundle, versions: Iterable[tuple[str, bytes | N
 def plan_sealing(gate: Gate, paths: Iterable[str]) -> list[Change]:
     """Return the changes that encrypt as many of these private files as fit in one commit."""
     bundle = gate.bundle
-    bytes_left = MAX_SEALED_BYTES
+    bytes_left = attachments.MAX_SEALED_BYTES
     changes = []
     for path in sorted(paths):
         if not attachments.is_regular(bundle, path) or os.path.getsize(bundle.full(path)) > bytes_left:
@@ -92,7 +89,7 @@ def plan_sealing(gate: Gate, paths: Iterable[str]) -> list[Change]:
 def plan_resealing(bundle: Bundle) -> list[Change]:
     """Return the changes that encrypt again, with the current key, as many files as fit in one commit."""
     files = SealedFiles(bundle)
-    bytes_left = MAX_SEALED_BYTES
+    bytes_left = attachments.MAX_SEALED_BYTES
     changes = []
     for file in files.files:
         if bytes_left > 0 and attachments.is_under_another_key(bundle, file) and (old := files.open(file)):
