@@ -63,9 +63,19 @@ class Table(dict[int, str]):
         return text if text.isascii() else re.sub(_NOT_ASCII, lambda run: run[0].translate(self), text)
 
 
+def _simplify(han: str) -> str:
+    """Return the simplified form of a Chinese character."""
+    from .han_variants import SIMPLIFIED, TRADITIONAL
+
+    position = TRADITIONAL.find(han)
+    return han if position < 0 else SIMPLIFIED[position]
+
+
 def _fold_character(char: str) -> str:
     if char.isascii() or char in _LETTERS:
         return _LETTERS.get(char, char)
+    if "\u3400" <= char <= "\u9fff":
+        return _simplify(char)
     category = unicodedata.category(char)
     if category[0] not in "LNM" or "\ufe00" <= char <= "\ufe0f":
         return " "
