@@ -7,7 +7,7 @@ from functools import cache
 
 from secondbrain.core.errors import BrainError
 from secondbrain.core.formatting import format_count
-from secondbrain.core.paths import name_of, without_suffix
+from secondbrain.core.paths import fold, name_of, without_suffix
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.plan import Change, rewrite_keeping_time
@@ -15,6 +15,7 @@ from secondbrain.storage.index import counts, graph, linking, note_queries, sele
 from secondbrain.storage.okf import edit
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.links import WIKI, NoteLink
+from secondbrain.storage.okf.markdown import find_inline_tags
 from secondbrain.storage.okf.resolve import Name, link_key, names_of, resolve
 from secondbrain.storage.okf.retarget import Retargeting, with_link_aliases
 
@@ -28,12 +29,15 @@ def follow_move(
 
     Returns the moved note, the `planned` changes together with those to other files, and warnings.
     """
-    retargeting = _build_retargeting(store, before, after)
+    is_logseq = store.bundle.stamp("logseq/config.edn") is not None
+    retargeting = _build_retargeting(store, before, after, is_logseq=is_logseq)
     others = _OtherNotes(store, planned)
     rowid = select.find_rowid(store.db, before.stored.path) or 0
-    for path in graph.find_referrers(store.db, rowid, _list_base_names(after)):
-        if path != before.path:
-            others.mend(path, retargeting)
+    referrers = set(graph.find_referrers(store.db, rowid, _list_base_names(after)))
+    if is_logseq:
+        referrers.update(graph.find_tagged(store.db, _list_tags_for(before)))
+    for path in sorted(referrers - {before.path}):
+        others.mend(path, retargeting)
     for path in graph.find_trashed_mentions(store.db, _list_base_names(before) + _list_base_names(after)):
         with suppress(BrainError):  # a note in the trash must not stop a move
             trashed = others.load(path)
@@ -66,7 +70,13 @@ def _list_base_names(note: Document) -> list[str]:
     return [name_of(name.key) for name in _list_names(note)]
 
 
-def _build_retargeting(store: Coordinator, before: Document, after: Document) -> Retargeting:
+def _list_tags_for(note: Document) -> list[str]:
+    """Return the tags under which the index has the references to a Logseq page. It cuts `#Node.js` at the stop."""
+    names = [fold(note.stem), *(name.key for name in _list_names(note))]
+    return names + [tag for name in names for tag in find_inline_tags(f"#{name}")]
+
+
+def _build_retargeting(store: Coordinator, before: Document, after: Document, *, is_logseq: bool) -> Retargeting:
     resolver = linking.Resolver(store.db)
     new_names = _list_names(after)
     will_be_private = after.is_private
@@ -86,7 +96,8 @@ def _build_retargeting(store: Coordinator, before: Document, after: Document) ->
     def exists(path: str) -> bool:
         return store.bundle.stamp(path) is not None
 
-    return Retargeting(names_before, names_after, {before.path: after.path}, is_private, resolver.with_id, exists)
+    moved, titles = {before.path: after.path}, {after.path: after.title} if is_logseq else None
+    return Retargeting(names_before, names_after, moved, is_private, resolver.with_id, exists, titles)
 
 
 class _OtherNotes:

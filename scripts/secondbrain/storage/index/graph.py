@@ -123,6 +123,13 @@ def find_referrers(db: Connection, rowid: int, last_parts: list[str]) -> list[st
     return [path for (path,) in rows]
 
 
+def find_tagged(db: Connection, tags: list[str]) -> list[str]:
+    """Return the notes that have one of these folded tags, except those in the trash."""
+    sql = f"""SELECT path FROM marks JOIN notes ON id = note
+              WHERE key = 'tag' AND value IN ({", ".join("?" * len(tags))}) AND +kind = {schema.NOTE}"""
+    return [path for (path,) in db.execute(sql, tags)]
+
+
 def find_trashed_mentions(db: Connection, names: list[str]) -> list[str]:
     """Return the deleted notes that may link to one of these folded names.
 

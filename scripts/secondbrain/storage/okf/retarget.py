@@ -19,6 +19,7 @@ from secondbrain.core.paths import NOTE_SUFFIXES, fold, folder_of, name_of, with
 from . import edit
 from .document import Document
 from .links import MARKDOWN, WIKI, NoteLink, iter_links
+from .logseq_tags import rewrite_tags
 from .relink import rewrite_links
 from .resolve import BY_LINK_ALIAS, BY_PATH, LINK_ALIASES, Name, Namesakes, link_key
 
@@ -30,6 +31,9 @@ class Retargeting:
 
     `moved` maps old paths to new ones. `is_private` takes a new path. `with_id` returns the old paths of the notes that
     have an id, and `exists` checks whether any file is at a path.
+
+    `page_titles` is given only in a Logseq graph, and maps the new paths to their titles. There a link names a page by
+    its title and not by its file, and a tag is a link too.
     """
 
     def __init__(
@@ -40,6 +44,7 @@ class Retargeting:
         is_private: Callable[[str], bool],
         with_id: Callable[[str], Collection[str]] = lambda note_id: (),
         exists: Callable[[str], bool] = lambda path: False,
+        page_titles: Mapping[str, str] | None = None,
     ) -> None:
         self._before = cache(lambda last: Namesakes(names_before(last)))
         self._after = cache(lambda last: Namesakes(names_after(last)))
@@ -47,6 +52,7 @@ class Retargeting:
         self._is_private = is_private
         self._with_id = with_id
         self._exists = exists
+        self._page_titles = page_titles or {}
         self._random_aliases: dict[tuple[str, str], str] = {}
         # The aliases that each private note needs, by its new path. The caller adds them with `with_link_aliases`.
         self.link_aliases: dict[str, list[str]] = {}
@@ -58,9 +64,22 @@ class Retargeting:
         if any(islice(iter_links(document.body, document.prose), limits.INDEXED_OF_A_KIND, None)):
             raise LimitError(f"The note has over the limit of {limits.INDEXED_OF_A_KIND:,} links. Split it first.")
         is_public = not document.is_private
-        return rewrite_links(
-            document, lambda link: self.target(link, was_at, document.path, is_public=is_public) if only(link) else None
-        )
+
+        def retarget(link: NoteLink) -> str | None:
+            return self.target(link, was_at, document.path, is_public=is_public) if only(link) else None
+
+        def retarget_tag(tag: NoteLink) -> str | None:
+            name = self.meant(tag, was_at)
+            return retarget(tag) if name and name.path in self._moved else None
+
+        edited = rewrite_links(document, retarget)
+        if self._page_titles:
+            edited = rewrite_tags(edited, retarget_tag)
+        if is_public or edited.is_private:
+            return edited
+        from .merge import mark_as_private
+
+        return mark_as_private(edited)  # its mark was a link to a page that is named `private`
 
     def meant(self, link: NoteLink, source: str) -> Name | None:
         """Return the name that a link in the file `source` meant before the moves."""
@@ -83,7 +102,8 @@ class Retargeting:
         resolved_after = self._resolve_after_moves(link.target, link, source)
         if resolved_after == wanted and not _is_path_broken(link, (was_at, meant), (source, wanted)):
             return None
-        spellings = _list_spellings(link, source, wanted, is_path=not name or name.rank in (BY_PATH, BY_LINK_ALIAS))
+        is_path = not name or name.rank in (BY_PATH, BY_LINK_ALIAS)
+        spellings = _list_spellings(link, source, wanted, self._page_titles.get(wanted, ""), is_path=is_path)
         target = next(
             (text for text in spellings if self._resolve_after_moves(text, link, source) == wanted), spellings[-1]
         )
@@ -164,8 +184,11 @@ def _make_relative(path: str, source: str, *, dotted: bool) -> str:
     return f"./{text}" if dotted and not text.startswith("../") else text
 
 
-def _list_spellings(link: NoteLink, source: str, path: str, *, is_path: bool) -> list[str]:
-    """List ways to write `path`, starting with the closest to the link's style. The last is the least ambiguous."""
+def _list_spellings(link: NoteLink, source: str, path: str, title: str, *, is_path: bool) -> list[str]:
+    """List ways to write `path`, starting with the closest to the link's style. The last is the least ambiguous.
+
+    A link by name uses `title`, if there is one.
+    """
     if not link.target.lower().endswith(NOTE_SUFFIXES):
         path = without_suffix(path)
     if link.target.startswith("/"):
@@ -175,7 +198,7 @@ def _list_spellings(link: NoteLink, source: str, path: str, *, is_path: bool) ->
     elif is_path and "/" in link.target:  # a title may hold a slash too
         spellings = [path, f"/{path}"]
     else:
-        spellings = [name_of(path), path, f"/{path}"]
+        spellings = [title or name_of(path), name_of(path), path, f"/{path}"]
     if link.form == WIKI:  # a folder such as `C#` cannot be spelt in one, so the name alone must do
         return [text for text in spellings if not set(text) & set("[]|#")] or [without_suffix(name_of(path))]
     return spellings
