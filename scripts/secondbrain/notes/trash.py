@@ -18,6 +18,7 @@ from secondbrain.storage.okf.values import Plain
 
 from . import note_paths, view
 from .projects.caller import make_project_finder
+from .repeated_refs import claim_ref
 from .versions import find_other_versions
 
 
@@ -40,7 +41,9 @@ def plan_delete(store: Coordinator, ref: str) -> Plan:
 
 def plan_purge(store: Coordinator, ref: str) -> Plan:
     """Delete a note for good, with its other versions and its attachment."""
-    found = lookup.find_anywhere(store.db, view.make_ref_relative(store, ref), make_project_finder(store))
+    ref, own = view.make_ref_relative(store, ref), make_project_finder(store)
+    found = lookup.find_anywhere(store.db, ref, own)
+    claim_ref(store, ref, own, found, lookup.list_fitting(store.db, ref) + lookup.list_fitting_deleted(store.db, ref))
     note = store.bundle.document(found.file)
     others = find_other_versions(store, note)
     warnings = [f"{other.path} is another version of this note, and was deleted with it." for other in others]
@@ -67,7 +70,9 @@ def plan_remove_attachment(store: Coordinator, note: Document) -> list[Change] |
 
 
 def plan_restore(store: Coordinator, ref: str) -> Plan:
-    found = lookup.find_deleted(store.db, view.make_ref_relative(store, ref), make_project_finder(store))
+    ref, own = view.make_ref_relative(store, ref), make_project_finder(store)
+    found = lookup.find_deleted(store.db, ref, own)
+    claim_ref(store, ref, own, found, lookup.list_fitting_deleted(store.db, ref))
     trashed = store.bundle.document(found.file)
     path = layout.path_before_trash(trashed.path)
     if not note_paths.is_free(store, path):

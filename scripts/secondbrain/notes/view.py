@@ -47,7 +47,11 @@ def load(store: Coordinator, ref: str) -> Document:
 
 def load_to_write(store: Coordinator, ref: str, project: str | None = None) -> Document:
     """Load a note by the stricter rules of a write. A title is looked up in `project` first, if one is given."""
-    found = lookup.find(store.db, make_ref_relative(store, ref), make_project_finder(store, project), to_write=True)
+    from .repeated_refs import claim_ref
+
+    ref, own = make_ref_relative(store, ref), make_project_finder(store, project)
+    found = lookup.find(store.db, ref, own, to_write=True)
+    claim_ref(store, ref, own, found, lookup.list_fitting(store.db, ref))
     return store.bundle.document(found.file)
 
 

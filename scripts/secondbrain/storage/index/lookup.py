@@ -18,7 +18,7 @@ from .database import read_bundle_path
 
 _SHORTEST_PREFIX = 4
 _SHORTEST_WORDLIKE_PREFIX = 8  # for a write, as `face` or `2026` is more likely a title that is gone
-_JUST_DELETED_SECONDS = 24 * 3600
+REMEMBERED_SECONDS = 24 * 3600  # how long a name goes on meaning the note that it meant
 _COLUMNS = "n.id, n.path, n.uid, n.private, coalesce(n.envelope, n.path)"
 _NAMED = "names JOIN notes n ON id = note WHERE last = ?"
 
@@ -63,6 +63,16 @@ def find(db: Connection, ref: str, own: OwnProject | None = None, *, to_write: b
                 f"{_describe_trashed(ref)}\nTo change another note of that name, give its path:{others}"
             )
     return _require_one(ref, live.notes)
+
+
+def list_fitting(db: Connection, ref: str) -> list[FoundNote]:
+    """List the live notes that a write's ref fits in any way, even where another note fits better."""
+    return [found for match in _match_each_way(db, comparable(ref).strip(), to_write=True) for found in match.notes]
+
+
+def list_fitting_deleted(db: Connection, ref: str) -> list[FoundNote]:
+    """List the notes in the trash that a ref fits in any way."""
+    return [found for _, found in _match_in_trash(db, comparable(ref).strip())]
 
 
 def _find_best_match(db: Connection, ref: str, own: OwnProject | None, to_write: bool) -> _Match | None:
@@ -245,15 +255,21 @@ def is_taken(db: Connection, path: str, ignoring: str = "") -> bool:
 def _find_in_trash(db: Connection, ref: str, *, only_recent: bool = False) -> _Match | None:
     """Find the deleted notes that match the ref best. With `only_recent`, only those that were just deleted count."""
     matches: dict[int, list[FoundNote]] = {}
+    for way, note in _match_in_trash(db, ref):
+        if not only_recent or _was_just_deleted(db, note):
+            matches.setdefault(way, []).append(note)
+    return _Match(*min(matches.items())) if matches else None
+
+
+def _match_in_trash(db: Connection, ref: str) -> Iterator[tuple[int, FoundNote]]:
+    """Yield each deleted note that matches the ref, after the way in which it does."""
     for *row, title, names in db.execute(
         f"""SELECT {_COLUMNS}, title, names FROM notes n JOIN texts USING (id)
             WHERE kind = {schema.TRASHED} ORDER BY path"""
     ):
         note = FoundNote(*row)
-        way = _match_deleted(ref, note, title, names.split("\n"))
-        if way is not None and (not only_recent or _was_just_deleted(db, note)):
-            matches.setdefault(way, []).append(note)
-    return _Match(*min(matches.items())) if matches else None
+        if (way := _match_deleted(ref, note, title, names.split("\n"))) is not None:
+            yield way, note
 
 
 def _was_just_deleted(db: Connection, note: FoundNote) -> bool:
@@ -262,7 +278,7 @@ def _was_just_deleted(db: Connection, note: FoundNote) -> bool:
         moved = os.stat(os.path.join(read_bundle_path(db) or "", note.file)).st_ctime
     except OSError:
         return True
-    return time.time() - moved < _JUST_DELETED_SECONDS
+    return time.time() - moved < REMEMBERED_SECONDS
 
 
 def _match_deleted(ref: str, note: FoundNote, title: str, names: list[str]) -> int | None:
@@ -325,6 +341,13 @@ def find_anywhere(db: Connection, ref: str, own: OwnProject | None = None) -> Fo
 
 def in_trash_error(ref: str) -> NotFoundError:
     return NotFoundError(_describe_trashed(ref))
+
+
+def passed_on_error(ref: str, namesake: FoundNote) -> NotFoundError:
+    return NotFoundError(
+        f'"{ref}" meant another note in an earlier write, and no longer fits it, so this may be done already. '
+        f"See: {advise('log')}\nTo change another note of that name, give its path:{_format_list([namesake])}"
+    )
 
 
 def _describe_trashed(ref: str) -> str:
