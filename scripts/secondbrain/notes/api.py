@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from secondbrain.core.advice import option
-from secondbrain.core.errors import InvalidError
+from secondbrain.core.errors import ChangedError, InvalidError
 from secondbrain.core.query import Query, query_of
 from secondbrain.core.records import Count, Hit, Note, Page
 
@@ -63,8 +63,14 @@ class NotesApi(BaseApi):
         from .create import plan_add
         from .view import find_similar
 
+        def decide() -> Plan:
+            return plan_add(self._store, self.actor, title, content, fields)
+
         within = None if fields.get("supersedes") else fields.get("collection") or ""
-        note = self._write("add", lambda: plan_add(self._store, self.actor, title, content, fields), within=within)
+        try:
+            note = self._write("add", decide, within=within)
+        except ChangedError:  # the index was wrong about the note that has this title, so scan every file
+            note = self._write("add", decide)
         return note._replace(similar=tuple(find_similar(self._store, note)))
 
     def append(self, ref: str, content: str, *, section: str | None = None) -> Note:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from secondbrain.core.advice import advise
+from secondbrain.core.errors import ChangedError
 from secondbrain.core.paths import fold, folder_of
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.plan import Change, Plan
@@ -35,6 +36,8 @@ def plan_add(store: Coordinator, actor: str, title: str, content: str, fields: F
             folder = folder_of(old.path)
         keys = keep_standing_tags(get_inherited_keys(old) | keys, old)
     existing = note_paths.find_namesake(store, folder, title, keys.get("sb_project"))
+    if existing and store.index_updater.has_changed(existing.path):
+        raise ChangedError(f'The note "{title}" has just been edited elsewhere. Try again.')
     takes_name = old and (folder, fold(title)) == (folder_of(old.path), fold(old.title))
     if old and takes_name and (existing is None or existing.path == old.path):
         return plan_supersede(store, actor, old.path, content, None, fields)

@@ -139,6 +139,39 @@ def test_add_checks_its_own_folder_and_no_other(large, vault, listed, collection
     assert listed == ["Big"]
 
 
+def retitle_in_place(brain, vault, path):
+    write(vault, path, "---\ntitle: Cydonia\n---\nquince\n")
+    os.utime(vault / path, (10**9, 10**9))
+    brain.stats()
+    write(vault, path, "---\ntitle: Mespilus\n---\nmedlar\n")
+
+
+def test_add_takes_a_title_that_was_given_up_in_place_in_a_huge_folder(large, vault):
+    retitle_in_place(large, vault, "Big/Old 20.md")
+    assert large.add("Cydonia", "pear", collection="Big").path == "Big/Cydonia.md"
+
+
+def test_add_sees_a_title_that_was_taken_in_place(large, vault, listed):
+    for number in range(12):
+        write(vault, f"Medium/Old {number}.md", "fruit")
+    age(vault)
+    retitle_in_place(large, vault, "Medium/Old 5.md")
+    listed.clear()
+    with pytest.raises(ExistsError, match="Old 5"):
+        large.add("Mespilus", "pear", collection="Medium")
+    assert listed == ["Medium"]
+
+
+def test_in_a_huge_folder_add_sees_that_in_a_recent_note_and_lists_nothing(large, vault, listed):
+    write(vault, "Big/Old 20.md", "pear")
+    large.stats()
+    write(vault, "Big/Old 20.md", "---\ntitle: Mespilus\n---\nmedlar\n")
+    listed.clear()
+    with pytest.raises(ExistsError, match="Old 20"):
+        large.add("Mespilus", "pear", collection="Big")
+    assert listed == []
+
+
 def test_add_does_not_name_a_similar_note_that_turned_private_in_place(large, vault):
     fact = "The quince tree fruits in late October"
     write(vault, "Big/Old 20.md", fact)

@@ -114,7 +114,8 @@ class ChangeScan:
     def scan_collection(self, collection: str) -> None:
         """Compare the files that may be notes of `collection`, however that is spelt, and no others.
 
-        A large folder is listed only if its names have changed, as a new note needs no more than a free name.
+        A folder that is as large as a large Bundle is listed only if its names have changed. Otherwise the latest notes
+        are compared, as those are the likeliest to have been edited in place.
         """
         stored = dict(self._db.execute("SELECT path, stamp FROM folders"))
         if collection in stored:
@@ -129,9 +130,11 @@ class ChangeScan:
         # An encrypted note is in any collection. Envelopes are replaced whole, which their folder's stamp shows.
         if self._bundle.stamp(ENVELOPES) != stored.get(ENVELOPES) and self._is_folder(ENVELOPES):
             folders = list({*folders, ENVELOPES})
-        large = find_large_folders(self._db, (join(folder, "note") for folder in folders))
+        large = find_large_folders(self._db, (join(folder, "note") for folder in folders), SWEEP_UP_TO)
         unchanged = {folder for folder, stamp in large.items() if self._bundle.stamp(folder) == stamp}
         self._list_again([folder for folder in folders if folder not in unchanged], stored)
+        if unchanged:
+            self._compare_latest()
 
     def quick_scan(self) -> None:
         """Compare the folders that have changed, and the latest notes. An old note edited in place is missed."""
@@ -151,6 +154,9 @@ class ChangeScan:
             stale = [folder for folder in stale if not _is_within(folder, tops)]
         self._list_again(stale, stored)
         self._forget(gone)
+        self._compare_latest()
+
+    def _compare_latest(self) -> None:
         self._compare(self._db.execute("SELECT folder, name, stamp FROM files WHERE stamp < 0"))
         latest = self._db.execute(f"SELECT path FROM notes ORDER BY updated DESC LIMIT {_RECENT}")
         self.compare_paths(path for (path,) in latest)
@@ -257,14 +263,15 @@ class ChangeScan:
                 self.folder_stamps[folder] = None
 
 
-def find_large_folders(db: Connection, paths: Iterable[str]) -> dict[str, int]:
-    """Return the stored stamp of each folder of `paths` that is costly to list.
+def find_large_folders(db: Connection, paths: Iterable[str], files: int = 0) -> dict[str, int]:
+    """Return the stored stamp of each folder of `paths` that is costly to list, or that has over so many `files`.
 
     A write that finds the stamp current may renew it, and so spare the next scan a listing.
     """
+    files = files or _LARGE_FOLDER
     return {
         folder: stamp
         for folder in {folder_of(path) for path in paths}
         for (stamp,) in db.execute("SELECT stamp FROM folders WHERE path = ?", (folder,)).fetchall()
-        if db.execute("SELECT 1 FROM files WHERE folder = ? LIMIT 1 OFFSET ?", (folder, _LARGE_FOLDER)).fetchone()
+        if db.execute("SELECT 1 FROM files WHERE folder = ? LIMIT 1 OFFSET ?", (folder, files)).fetchone()
     }
