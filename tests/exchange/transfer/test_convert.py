@@ -34,6 +34,31 @@ def test_a_note_is_converted_once_and_undo_gives_back_its_bytes(brain, vault, en
     assert tree(vault) == before
 
 
+@pytest.mark.parametrize(
+    ("encoding", "old", "added"),
+    [
+        ("cp1252", "Café »\r\nun thé\xa0»\n", "Größe à 5 €\nÁ\n"),
+        ("cp1252", "Café and ", "Größe — à 5 €\n"),
+        ("cp1252", "Café\n", "Łódź\n日本\nПривет\n🙂\n"),
+        ("cp1251", "Рік\nНі\nВ\xa02020 году её»\n", "да\n"),
+        ("cp866", "дом\nчай\nраз\n", "дом\n"),
+        ("gbk", "学习\n中文笔记\n谢谢\n", "你好\n20°\n"),
+        ("shift_jis", "日本語の表\n", "追加しました\ncafé\n"),
+        ("euc-kr", "서울에서\n책\n", "안녕\n"),
+    ],
+)
+def test_utf8_that_was_added_to_an_old_note_stays_as_it_is(brain, vault, encoding, old, added):
+    file = write(vault, "A.md", old.encode(encoding) + added.encode())
+    assert brain.convert("A.md", encoding).converted == ["A.md"]
+    assert file.read_bytes().decode() == old + added
+
+
+def test_a_line_in_neither_encoding_is_named(brain, vault):
+    write(vault, "A.md", "Größe\n".encode() + b"caf\xe9\n\x81\n")
+    with pytest.raises(InvalidError, match=r"not CP1252 \(see line 3\)"):
+        brain.convert("A.md", "cp1252")
+
+
 @pytest.mark.parametrize("encoding", ["cp1252", "shift_jis", "utf-16-le", "utf-16-be"])
 def test_such_a_note_is_searchable_and_one_warning_names_the_command(brain, vault, encoding):
     write(vault, "Menu.md", "Lunch § noon\n".encode(encoding))
@@ -84,9 +109,9 @@ def test_a_folder_is_converted_without_harm_to_what_is_utf8(brain, vault):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "text"), [("cp1252", "café\nÃ© is how it breaks\n"), ("cp1251", "да\nРі\n"), ("gbk", "中文\nab茅\n")]
+    ("encoding", "text"), [("cp1252", "café\nCAFÉ…\n"), ("cp1251", "да\nНі\n"), ("gbk", "中文\n茅\n")]
 )
-def test_a_line_that_is_valid_utf8_too_is_read_in_the_encoding_that_was_named(brain, vault, encoding, text):
+def test_a_line_that_is_utf8_by_accident_is_read_in_the_encoding_that_was_named(brain, vault, encoding, text):
     write(vault, "A.md", text.encode(encoding))
     brain.convert("A.md", encoding)
     assert tree(vault) == {"A.md": text.encode()}

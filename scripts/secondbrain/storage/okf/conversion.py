@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import codecs
+import re
+from collections.abc import Iterator
 
 from secondbrain.core.advice import option
 from secondbrain.core.decoding import EncodingError, decode, find_mark
@@ -14,6 +16,13 @@ _EXTENDED |= {"gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "big5
 _EXTENDED |= {"utf-16": "utf-16-le", "utf-32": "utf-32-le", "utf-8-sig": "utf-8"}
 _ALIASES = {"windows-874": "cp874", "windows-31j": "cp932", "iso-8859-8-i": "iso8859-8", "macintosh": "mac-roman"}
 _NOT_CHARSETS = ("idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined", "utf-7", "charmap")
+# A short line in an old encoding is often valid UTF-8 by accident: GBK's `学习` reads as `ѧϰ`. These hardly ever are.
+_NO_ACCIDENT = (
+    r"[\u2010-\u27bf\u3000-\u30ff\ufe0f-\uffef\U0001f000-\U0001faff]"  # punctuation, symbols, kana and emoji
+    r"|[\u4e00-\ud7a3]{2}"  # Chinese or Korean
+    r"|[a-z][\xc0-\u017f\u1ea0-\u1eff]|[\xc0-\u017f\u1ea0-\u1eff][a-z]"  # an accent within a Latin word
+    r"|[^\x00-\x7f]{5}"
+)
 
 
 def find_codec(label: str) -> str | None:
@@ -42,7 +51,10 @@ def ask_for_encoding() -> str:
 
 
 def to_utf8(data: bytes, codec: str) -> bytes:
-    """Convert a whole file from `codec`, unless it is UTF-8 or has a byte-order mark. Raises EncodingError."""
+    """Convert a file from `codec`, unless it is UTF-8 or has a byte-order mark. Raises EncodingError.
+
+    Text in it that is UTF-8 already, as an editor may have added, stays as it is.
+    """
     if find_mark(data)[0] or codec == "utf-8":
         decode(data)
         return data
@@ -54,7 +66,51 @@ def to_utf8(data: bytes, codec: str) -> bytes:
         return data
     if is_wide != has_nuls:  # almost any bytes decode without an error, but each space of a wide encoding has a NUL
         raise EncodingError(f"is not {codec.upper()} (it has {'no ' if is_wide else ''}NUL bytes)")
-    return decode(data, codec).encode()
+    if is_wide or codec.startswith("iso2022"):  # a line cannot be read by itself
+        return decode(data, codec).encode()
+    return "".join(_decode_lines(data, codec)).encode()
+
+
+def _decode_lines(data: bytes, codec: str) -> Iterator[str]:
+    """Read each line as UTF-8 or in `codec`. A line that could be either is read as the one above it was."""
+    letters = bytes(range(256)).decode(codec, "replace")
+    alphabet = frozenset(letters if len(letters) == 256 else "")  # empty if a character may take several bytes
+    is_utf8 = False
+    for number, line in enumerate(data.splitlines(keepends=True), 1):
+        as_utf8, as_named = _decode_or_none(line, "utf-8"), _decode_or_none(line, codec)
+        if as_utf8 is None:
+            is_utf8 = False
+            as_named = _decode_words(line, codec, alphabet) if alphabet else as_named
+        elif as_utf8 != as_named:
+            is_utf8 |= as_named is None or _is_within(as_utf8, alphabet) or bool(re.search(_NO_ACCIDENT, as_utf8))
+        if (text := as_utf8 if is_utf8 else as_named) is None:
+            raise EncodingError(f"is not {codec.upper()} (see line {number})")
+        yield text
+
+
+def _decode_words(line: bytes, codec: str, alphabet: frozenset[str]) -> str | None:
+    """Read a line in `codec`, except the words that spell letters of its alphabet in UTF-8."""
+    words = []
+    for word in line.split(b" "):
+        text = _decode_or_none(word, "utf-8")
+        if not (text and _is_within(text, alphabet)):
+            text = _decode_or_none(word, codec)
+        if text is None:
+            return None
+        words.append(text)
+    return " ".join(words)
+
+
+def _is_within(text: str, alphabet: frozenset[str]) -> bool:
+    # A no-break space does not count: in cp1251, its UTF-8 bytes are the word `В` with such a space after it.
+    return alphabet.issuperset(text) and "\xa0" not in text
+
+
+def _decode_or_none(data: bytes, codec: str) -> str | None:
+    try:
+        return data.decode(codec)
+    except UnicodeDecodeError:
+        return None
 
 
 def _is_utf8(data: bytes) -> bool:
