@@ -25,10 +25,6 @@ from .sources import IngestSource
 
 _BATCH_BYTES, _BATCH_SECONDS = 32 * 2**20, 10
 _MAX_NAMED_SKIPS = 5
-_LOCKED_WARNING = (
-    "Some encrypted notes cannot be read here. If one was ingested from the same source, its new note is a public "
-    "copy. Check that before you sync."
-)
 
 
 def ingest(store: Coordinator, actor: str, named: Sequence[str], request: IngestRequest) -> Imported:
@@ -67,7 +63,7 @@ class _Run:
         wanted = [source for source in found if not source.problem]
         # This read also brings the index up to date, which `SourceReader` relies on.
         has_locked_notes = read_if_bundle_exists(self._store, lambda: bool(count_locked(self._store.db)), False)
-        reader = SourceReader(self._store, self._request, self._warnings)
+        reader = SourceReader(self._store, self._request, self._warnings, has_locked_notes=has_locked_notes)
         batch, size, batch_started = [], 0, time.monotonic()
         for done, source in enumerate(wanted):
             self._store.index_updater.progress(done, len(wanted))
@@ -81,8 +77,6 @@ class _Run:
                 self._commit(batch)
                 batch, size, batch_started = [], 0, time.monotonic()
         self._commit(batch)
-        if has_locked_notes and self._counts["added"] and not is_private_request(self._request):
-            self._warnings.append(_LOCKED_WARNING)
         skipped = self._skipped + [Skipped(source.label, source.problem) for source in found if source.problem]
         named = [_describe_skip(one) for one in skipped[:_MAX_NAMED_SKIPS]]
         return Imported(

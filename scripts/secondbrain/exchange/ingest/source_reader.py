@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from secondbrain.core.errors import InvalidError
+from secondbrain.core.advice import option
+from secondbrain.core.errors import InvalidError, RefusedError
 from secondbrain.storage.commits.coordinator import Coordinator
 
 from . import kinds, provenance, sources
@@ -26,11 +27,15 @@ _NO_TEXT = {
 class SourceReader:
     """Read sources for one run of `ingest`, and append any warnings to `warnings`."""
 
-    def __init__(self, store: Coordinator, request: IngestRequest, warnings: list[str]) -> None:
+    def __init__(
+        self, store: Coordinator, request: IngestRequest, warnings: list[str], *, has_locked_notes: bool
+    ) -> None:
         self._store = store
         self._request = request
         self._describer = MediaDescriber(store.config)
         self._warnings = warnings
+        # An encrypted note does not show its source, so with no key any new source may be that of a private note.
+        self._refuses_new_notes = has_locked_notes and not is_private_request(request)
 
     def read(self, source: IngestSource) -> IngestItem:
         """Read one source, or raise an error whose message is the reason to skip it."""
@@ -48,6 +53,11 @@ class SourceReader:
     def _extract_item(self, source: IngestSource, loaded: SourceData) -> IngestItem:
         request = self._request
         existing = self._find_notes(source, fresh=False)
+        if self._refuses_new_notes and not existing.parts:
+            raise RefusedError(
+                "an encrypted note that no key here opens may come from it, and a new note would be a public copy; "
+                f"copy the key file to this device, or add {option('private')}"
+            )
         kind = kinds.detect_kind(loaded.suffix, loaded.data or b"")
         has_new_encoding = bool(request.encoding) and kind not in (*kinds.MEDIA, kinds.PDF, kinds.DOCX)
         has_changed = request.force or has_new_encoding or not existing.is_from(loaded.hash)

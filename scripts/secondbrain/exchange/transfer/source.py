@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import NamedTuple
 
 from secondbrain.core.errors import InvalidError, LimitError, RefusedError
@@ -94,9 +95,18 @@ class ImportSource:
 
 def check_note_path(path: str) -> None:
     """Raise InvalidError unless a note may be written at this path in a Bundle."""
-    parts = path.split("/")
-    fits = all(0 < len(part.encode(errors="replace")) <= layout.NAME_BYTES for part in parts)
+    folder, slash, name = path.rpartition("/")
+    if not (_is_note_path(name) and _can_hold_notes(folder + slash)):
+        raise InvalidError(f"its path {path[:200]!r} is not that of a note in a Bundle; write it like Work/Atlas.md")
+
+
+@lru_cache(maxsize=64)
+def _can_hold_notes(prefix: str) -> bool:
+    return _is_note_path(f"{prefix}a.md")
+
+
+def _is_note_path(path: str) -> bool:
+    fits = all(0 < len(part.encode(errors="replace")) <= layout.NAME_BYTES for part in path.split("/"))
     is_text = not _NO_TEXT.search(path)
     is_valid = fits and is_text and is_safe(path.replace("\\", "-")) and layout.is_note_file(path)
-    if not is_valid or layout.is_trashed(path):
-        raise InvalidError(f"its path {path[:200]!r} is not that of a note in a Bundle; write it like Work/Atlas.md")
+    return is_valid and not layout.is_trashed(path)

@@ -15,6 +15,7 @@ from .plan import Change
 from .record import Record, encode, encode_sealed, load
 from .sealing import holds_private_text
 from .state import State
+from .tombstones import Tombstones
 
 
 def scrub(state: State, hidden: list[Change], *, purge: bool, pulled: bool = False) -> None:
@@ -24,6 +25,8 @@ def scrub(state: State, hidden: list[Change], *, purge: bool, pulled: bool = Fal
     up the rest.
     """
     holders = list(_find_holders(state, hidden))
+    if purge:
+        Tombstones(state).add(hidden)
     if purge and not pulled:  # git may know the note by an earlier name
         paths = _paths_of(hidden + [change for _, _, holding in holders for change in holding])
         pending_purges.add(state, paths, [change.old for change in hidden if change.old and change.new is None])

@@ -58,6 +58,8 @@ class ExistingNotes:
 
     def find_match(self, item: ImportItem) -> ExistingNote | None:
         """Find an item's note by id, or by path if either has no id. Two ids at one path are two notes."""
+        if not self.all:
+            return None
         found = self._with_id.get(item.id, []) if item.id else self._find_superseded(item)
         same = [existing for existing in found if existing.kind == schema.NOTE]
         if item.id and len(self._offered_ids[item.id]) > 1:  # a copied file repeats its id

@@ -13,7 +13,6 @@ from secondbrain.core.errors import ChangedError
 from secondbrain.core.hashing import content_hash
 from secondbrain.core.paths import fold, iter_numbered_paths
 from secondbrain.exchange import walk
-from secondbrain.exchange.merge.trees import merge_trees
 from secondbrain.exchange.merge.versions import Version
 from secondbrain.exchange.transfer.receipt import Receipt
 from secondbrain.exchange.transfer.source import ImportItem, ImportSource
@@ -21,7 +20,8 @@ from secondbrain.storage.bundle import attachments, layout, sealed, sealed_files
 from secondbrain.storage.bundle.file_links import FileLink
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.plan import Change, attach_time
-from secondbrain.storage.index import schema
+from secondbrain.storage.commits.tombstones import Tombstones
+from secondbrain.storage.index import counts, schema
 from secondbrain.storage.okf import envelope, merge
 from secondbrain.storage.okf.document import Document
 
@@ -32,6 +32,8 @@ from .import_state import ImportRecord, ImportState
 ADDED, UPDATED, UNCHANGED, SKIPPED, CLASH = "added", "updated", "unchanged", "skipped", "clash"
 _BLANK_LISTING = content_hash(layout.ROOT_LISTING)  # it only marks a Bundle that we made
 _DELETED = "it was deleted here after an earlier import; import without --merge brings it back"
+_PURGED = "it was deleted here for good; import without --merge brings it back"
+_MAY_BE_LOCKED = "it was here before, and may now be an encrypted note that no key here opens; copy the key file here"
 _IN_TRASH = "it is in the trash here; restore it, and import again"
 _UNREADABLE = "Encrypted notes were copied as they are. They stay unreadable until their key is in the key file."
 _NO_BASE = "The last common version of {} is not kept, so what was removed there, or changed back, may still be here."
@@ -68,7 +70,11 @@ class ImportPlanner:
         self._existing = ExistingNotes(store, source.items, is_indexed=is_indexed)
         self._import_state = import_state
         self._earlier = EarlierVersions(store.state)
+        self._tombstones = Tombstones(store.state)
+        self._has_locked_notes = is_indexed and bool(counts.count_locked(store.db))
         self._exported = exported  # if the source is our own export
+        # The receipt of a JSON or CSV export has the one file, and not the notes in it.
+        self._is_exported_file = bool(exported.marks) and os.path.isfile(source.path)
         self._merging = merging
         self._offered = {fold(item.path) for item in source.items}
         self._claimed: set[str] = set()
@@ -162,8 +168,8 @@ class ImportPlanner:
             if layout.conflict_of(item.path):
                 return ImportStep(item, UNCHANGED)
             return ImportStep(item, SKIPPED, remark=_DELETED)
-        if obstacle := self._existing.find_obstacle(item.path):
-            return ImportStep(item, SKIPPED, remark=obstacle)
+        if reason := self._find_reason_to_stay_out(item) or self._existing.find_obstacle(item.path):
+            return ImportStep(item, SKIPPED, remark=reason)
         if not self._is_taken(item.path):
             return ImportStep(item, ADDED, partial(self._create, item, item.path))
         if not self._merging:
@@ -174,6 +180,19 @@ class ImportPlanner:
         self._claimed.add(fold(path))
         remark = "" if item.private else f"Another note is at {item.path}, so the imported one is {path}."
         return ImportStep(item, ADDED, partial(self._create, item, path), remark)
+
+    def _find_reason_to_stay_out(self, item: ImportItem) -> str:
+        """Return why a file that is not here must not be added, or "". It may have been here before."""
+        was_exported = self._is_exported_file or self._exported.has(item.path, item.digest)
+        if self._merging and (
+            self._tombstones.has_file(item.path, item.digest, item.id)
+            or (was_exported and self._tombstones.may_have_path(item.path))
+        ):
+            return _PURGED
+        is_public_note = item.is_note and not item.private
+        if self._has_locked_notes and is_public_note and (was_exported or self._import_state.find_last(item)):
+            return _MAY_BE_LOCKED
+        return ""
 
     def _is_taken(self, path: str) -> bool:
         return fold(path) in self._claimed or (path not in self._vacated and self._existing.is_taken(path))
@@ -217,6 +236,8 @@ class ImportPlanner:
                 return ImportStep(item, UNCHANGED)
             if last_import and last_import.digest == item.digest:
                 return ImportStep(item, SKIPPED, remark=_DELETED)
+            if reason := self._find_reason_to_stay_out(item):
+                return ImportStep(item, SKIPPED, remark=reason)
             return ImportStep(item, ADDED, partial(self._create, item, item.path), _UNREADABLE if item.private else "")
         digest = walk.hash_if_regular(full)
         # An ingested file never changes, though each encryption of it differs.
@@ -248,6 +269,8 @@ class ImportPlanner:
         self, item: ImportItem, existing: ExistingNote, last_import: ImportRecord | None, path: str
     ) -> ImportStep:
         """Plan a three-way merge of an item with its note. The result is written at `path`."""
+        from secondbrain.exchange.merge.trees import merge_trees
+
         mine, theirs = self._bundle.document(existing.file), Document(path, _load_unchanged(item), 0)
         base = self._find_base(item, mine, theirs, last_import)
         if not base and self._is_known(existing, theirs):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from secondbrain.core.advice import advise
 from secondbrain.core.errors import BrainError, ExistsError, RefusedError
@@ -15,9 +16,9 @@ from secondbrain.core.results import Imported
 from secondbrain.exchange.transfer.receipt import Receipt
 from secondbrain.exchange.transfer.source import ImportItem, ImportSource
 from secondbrain.storage.bundle import attachments
-from secondbrain.storage.commits import undo
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.commits.plan import Plan
+from secondbrain.storage.index import exchange_queries
 from secondbrain.storage.okf.conversion import require_codec
 
 from . import reading
@@ -160,19 +161,31 @@ class _Import:
 
     def _commit(self, batch: list[ImportStep], action: str, actor: str) -> list[ImportStep]:
         steps = list(batch)
+        make_changes = cache(lambda step: step.changes())
 
         def decide() -> Plan:
             if self._store.state.exists:  # otherwise there is no index yet, and the first plan still holds
-                steps[:] = self._plan_steps([step.item for step in batch])
-            changes = [change for step in steps for change in step.changes()]
+                steps[:] = self._plan_again(batch)
+            changes = [change for step in steps for change in make_changes(step)]
             removed = [change.path for change in changes if change.new is None]
             return Plan(changes, emptied=sorted({folder for path in removed for folder in folders_above(path)}))
 
         plan = self._store.write(action, actor, decide)
         self._warnings += self._store.warnings
-        self._remember(steps, undo.list_commits(self._store.state, private=None)[0].id if plan.changes else "")
+        self._remember(steps, (self._store.last_commit or "") if plan.changes else "")
         self._save_state()
         return steps
+
+    def _plan_again(self, batch: list[ImportStep]) -> list[ImportStep]:
+        """Plan a batch against the index as it is under the lock.
+
+        In a Bundle that still has no notes, adding a note needs no second look. Only its listing may be new.
+        """
+        if any(row.file != "index.md" for row in exchange_queries.list_files(self._store.db)):
+            return self._plan_steps([step.item for step in batch])
+        doubtful = [step.item for step in batch if not step.item.is_note or step.item.path.lower() == "index.md"]
+        again = {step.item.path: step for step in self._plan_steps(doubtful)} if doubtful else {}
+        return [again.get(step.item.path, step) for step in batch]
 
     def _remember(self, steps: list[ImportStep], commit: str) -> None:
         for step in steps:
