@@ -9,8 +9,8 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, NamedTuple
 
 from secondbrain.core.advice import advise
@@ -41,11 +41,16 @@ _SETTINGS = (
 
 
 class GitResult(NamedTuple):
-    """The exit status and output of a git command. `stderr` is one line, without progress or credentials."""
+    """The exit status and output of a git command."""
 
     status: int
     output: bytes
-    stderr: str
+    errors: bytes
+
+    @property
+    def stderr(self) -> str:
+        """Return the errors as one line, without progress or credentials."""
+        return _clean_stderr(self.errors)
 
     @property
     def summary(self) -> str:
@@ -98,7 +103,14 @@ class Git:
         """Run a command with `text` as its input, and return the result even if it fails."""
         with self.start(*arguments) as child:
             output, errors = child.communicate(text)
-        return GitResult(child.returncode, output, _clean_stderr(errors))
+        return GitResult(child.returncode, output, errors)
+
+    def attempt_together(self, *commands: tuple[str, ...]) -> list[GitResult]:
+        """Run commands that do not depend on each other at the same time, and return their results."""
+        with ExitStack() as running:
+            children = [running.enter_context(self.start(*arguments)) for arguments in commands]
+            outputs = [child.communicate() for child in children]
+        return [GitResult(child.returncode, *output) for child, output in zip(children, outputs, strict=True)]
 
     def run(self, *arguments: str, text: bytes = b"") -> bytes:
         """Run a command and return its output. Raises StorageError if it fails."""
@@ -115,7 +127,7 @@ class Git:
             with suppress(BrokenPipeError):  # it has failed, and will say why
                 child.stdin.writelines(chunks)
             output, errors = child.communicate()
-        return self.check_result(arguments[0], GitResult(child.returncode, output, _clean_stderr(errors)))
+        return self.check_result(arguments[0], GitResult(child.returncode, output, errors))
 
     def check_result(self, command: str, result: GitResult) -> bytes:
         """Return a command's output, or raise StorageError if it failed."""
@@ -123,15 +135,19 @@ class Git:
             raise StorageError(f"git {command} failed in {self.folder}: {result.summary} Mend that, and sync again.")
         return result.output
 
-    def run_remote(self, *arguments: str) -> GitResult:
+    def run_remote(self, *arguments: str, meanwhile: Iterable[Callable[[], object]] = ()) -> GitResult:
         """Run a command that contacts the remote. Raises RemoteError if git prints nothing for the timeout.
 
-        A large transfer keeps printing progress, so it may take longer than the timeout.
+        A large transfer keeps printing progress, so it may take longer than the timeout. The functions in `meanwhile`
+        are called in turn, but only while the command is still running.
         """
         with self.start(*arguments, keeps_lock=False) as child:  # ssh may leave a daemon behind
             assert child.stdin
             child.stdin.close()
             output, errors = _StreamReader(child.stdout), _StreamReader(child.stderr)
+            for work in meanwhile:
+                if child.poll() is None:
+                    work()
             while child.poll() is None:
                 if time.monotonic() - max(output.last_read_at, errors.last_read_at) > self._timeout:
                     raise RemoteError(
@@ -144,7 +160,7 @@ class Git:
                     time.sleep(0.002)
             for reader in (output, errors):
                 reader.join(0.5)
-        return GitResult(child.returncode, b"".join(output.chunks), _clean_stderr(b"".join(errors.chunks)))
+        return GitResult(child.returncode, b"".join(output.chunks), b"".join(errors.chunks))
 
 
 class _StreamReader(threading.Thread):

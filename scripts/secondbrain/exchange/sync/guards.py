@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterable, Mapping
 
 from secondbrain.core.advice import advise
 from secondbrain.core.errors import RefusedError
-from secondbrain.core.files import is_inside
 from secondbrain.core.paths import name_of
 from secondbrain.exchange.merge.versions import Version
 from secondbrain.storage.bundle import layout
@@ -34,16 +33,6 @@ def is_own_file(store: Coordinator, path: str) -> bool:
 def is_synced(store: Coordinator, path: str, *entries: TreeEntry | None) -> bool:
     """Return True unless the file belongs to this device, or an entry is a symbolic link or a submodule."""
     return not (is_own_file(store, path) or any(entry.mode in (SYMLINK, SUBMODULE) for entry in entries if entry))
-
-
-def refuse_home(store: Coordinator) -> None:
-    """Refuse a Bundle that contains the home. Sync would send the work history, and take the remote's settings."""
-    home, root = store.config.home, store.bundle.root
-    if is_inside(home, root) and not is_local(os.path.relpath(home, root).replace(os.sep, "/") + "/note.md"):
-        raise RefusedError(
-            f"The brain's home {home} lies in the Bundle, so its settings and work history would be synced. "
-            "Move it out, and name its new place in SECONDBRAIN_HOME."
-        )
 
 
 def refuse_mass_deletion(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from secondbrain.core.advice import advise
@@ -12,10 +13,10 @@ from secondbrain.core.quoting import shell_word
 
 from .git import Git, GitResult, strip_credentials
 from .repository import Repository
-from .setup import read_current_branch
 
 _REMOTE_SETTING = "secondbrain.remote"
 _OWN_NAME = "second-brain"  # for when `origin` is the user's, and leads elsewhere
+_FETCHES_PER_CLEANUP = 8  # on average. Git starts a process just to see whether one is due, and it seldom is
 _ACCESS_DENIED = (
     r"(?i)authentication|could not read (username|password)|permission denied|host key|error: 40[13]|denied to"
 )
@@ -48,11 +49,13 @@ class Remote(NamedTuple):
         """Return the name of the ref for the remote's last commit that this device has fetched."""
         return f"refs/remotes/{self.name}/{self.branch}"
 
-    def fetch(self) -> bool:
-        """Fetch the branch. Return False if the remote does not have it."""
-        options = ("--progress", "--no-tags", "--no-recurse-submodules")
+    def fetch(self, meanwhile: Iterable[Callable[[], object]] = ()) -> bool:
+        """Fetch the branch. Return False if the remote does not have it. `meanwhile` is as for `Git.run_remote`."""
+        options = ["--progress", "--no-tags", "--no-recurse-submodules"]
+        if os.urandom(1)[0] % _FETCHES_PER_CLEANUP:
+            options.append("--no-auto-gc")
         refspec = f"+refs/heads/{self.branch}:{self.tracking_ref}"
-        result = self.git.run_remote("fetch", *options, "--", self.name, refspec)
+        result = self.git.run_remote("fetch", *options, "--", self.name, refspec, meanwhile=meanwhile)
         if result.status and "couldn't find remote ref" not in result.stderr:
             raise explain_failure(self.address, result)
         return not result.status
@@ -116,14 +119,14 @@ def _find_default_of_empty_remote(git: Git, address: str) -> str | None:
         return git.read_line("--git-dir", folder, "symbolic-ref", "--short", "HEAD")
 
 
-def choose_remote(repository: Repository, given: str | None, seen: Branches | None) -> Remote:
+def choose_remote(repository: Repository, local: str, given: str | None, seen: Branches | None) -> Remote:
     """Choose the remote and branch, and save them in git's settings once the remote has answered.
 
-    `given` is the name or address that the user gave. `seen` has its branches, if they have been listed already.
+    `local` is the branch here. `given` is the name or address that the user gave, and `seen` has its branches, if they
+    have been listed already.
     """
     git = repository.git
     settings = repository.settings
-    local = read_current_branch(git)
     name, address = _find_name_and_address(settings, given, local)
     is_known = settings.get(f"remote.{name}.url") == address
     if is_known and settings.get(f"branch.{local}.remote") == name and f"branch.{local}.merge" in settings:

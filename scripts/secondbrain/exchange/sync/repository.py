@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import re
 import subprocess
@@ -13,7 +12,6 @@ from typing import NamedTuple
 
 from secondbrain.core.errors import BusyError, StorageError
 
-from . import unignored
 from .git import Git
 
 OUTGOING = "refs/second-brain/outgoing"  # a commit that may or may not have reached the remote
@@ -51,7 +49,7 @@ def parse_difference(line: bytes) -> tuple[TreeEntry | None, TreeEntry | None]:
 class Repository:
     """The Bundle's git repository. `closing` ends the git process that it keeps open for reading."""
 
-    def __init__(self, git: Git, folder: str, algorithm: str, closing: ExitStack) -> None:
+    def __init__(self, git: Git, folder: str, algorithm: str, settings: dict[str, str], closing: ExitStack) -> None:
         self.git = git
         self.folder = folder
         self._algorithm = algorithm
@@ -59,8 +57,7 @@ class Repository:
         self._reader: subprocess.Popen[bytes] | None = None
         self._bases: dict[frozenset[str], str | None] = {}
         self.unreadable: list[str] = []  # the folders that git could not look into
-        pairs = (os.fsdecode(item).partition("\n") for item in git.run("config", "--list", "-z").split(b"\0"))
-        self.settings = {name: value for name, _, value in pairs}
+        self.settings = settings
 
     def configure(self, name: str, value: str) -> None:
         """Change a setting of this repository, unless it has that value already."""
@@ -110,7 +107,12 @@ class Repository:
 
     def hash_blob(self, size: int, chunks: Iterable[bytes]) -> str:
         """Compute the id that git would give these bytes."""
-        digest = hashlib.new(self._algorithm, b"blob %d\0" % size, usedforsecurity=False)
+        return self._hash_object(b"blob", size, chunks)
+
+    def _hash_object(self, kind: bytes, size: int, chunks: Iterable[bytes]) -> str:
+        import hashlib
+
+        digest = hashlib.new(self._algorithm, b"%s %d\0" % (kind, size), usedforsecurity=False)
         for chunk in chunks:
             digest.update(chunk)
         return digest.hexdigest()
@@ -142,7 +144,7 @@ class Repository:
         """Return the files that differ between two commits. None stands for an empty commit."""
         if old == new:
             return {}
-        empty = hashlib.new(self._algorithm, b"tree 0\0", usedforsecurity=False).hexdigest()
+        empty = self._hash_object(b"tree", 0, ())
         words = self.git.run("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", old or empty, new or empty, "--")
         fields = words.split(b"\0")
         pairs = zip(fields[::2], fields[1::2], strict=False)
@@ -157,6 +159,8 @@ class Repository:
 
         With `among`, only those paths are checked. Raises BranchMovedError if `head` is no longer the last commit.
         """
+        from . import unignored
+
         options = (
             "--porcelain=v2",
             "-z",
@@ -170,7 +174,8 @@ class Repository:
         result = self.git.attempt(*global_options, "status", *options, "--", *(f":(literal){path}" for path in among))
         listing = self.git.check_result("status", result)
         self._expect_head(head)
-        self.unreadable += re.findall(r"could not open directory '(.+?)/?': ", result.stderr)
+        if result.errors:
+            self.unreadable += re.findall(r"could not open directory '(.+?)/?': ", result.stderr)
         found: dict[str, TreeEntry | None] = {}
         ignored = []
         for record in listing.split(b"\0"):
@@ -241,14 +246,14 @@ class Repository:
     def move_head(self, old: str | None, new: str | None, others: Mapping[str, str | None]) -> None:
         """Make `new` the last commit, if that is still `old`, and set or delete `others`. No file changes."""
         self._expect_head(old)
-        if new:
-            self.git.run("read-tree", "--reset", new)
-            lines = [f"update HEAD {new} {old or '0' * len(new)}"]
-        else:
-            self.git.run("read-tree", "--empty")
-            lines = [f"delete HEAD {old}"]
+        lines = [f"update HEAD {new} {old or '0' * len(new)}" if new else f"delete HEAD {old}"]
         lines += [f"update {ref} {commit}" if commit else f"delete {ref}" for ref, commit in others.items()]
-        self.git.run("update-ref", "-m", "brain sync", "--stdin", text=os.fsencode("\n".join(lines) + "\n"))
+
+        def stream() -> Iterator[bytes]:  # the index is reset while update-ref starts, and before it has any input
+            self.git.run("read-tree", *(("--reset", new) if new else ("--empty",)))
+            yield os.fsencode("\n".join(lines) + "\n")
+
+        self.git.feed("update-ref", "-m", "brain sync", "--stdin", chunks=stream())
 
 
 def _quote_path(path: str) -> bytes:
