@@ -156,18 +156,18 @@ class LocalChanges:
     def _hold_companions(self) -> None:
         """Hold back the parked versions of notes that turned private, and the files that only they use.
 
-        This covers unchanged files too.
+        This covers unchanged files too, such as one that was too large to be encrypted along with its note.
         """
         notes = {
             path: current.note
             for path, current in self.formerly_public.items()
-            if current.note and current.private and not current.sealed and current.file not in self.copies
+            if current.note and current.private and current.file not in self.copies
         }
         if not notes:
             return
         usage = self.gate.usage
         used = usage.used_by(summarize_private_note(note, is_sealed=False) for note in notes.values())
-        stems = set(map(_strip_suffix, notes))
+        stems = {_strip_suffix(path) for path in notes if not self.formerly_public[path].sealed}
         for path, (_, entry) in self._repository.diff(None, self._head).items():
             if entry and path not in self.entries and (path in used or _find_parked_owner(path) in stems):
                 hold = self.gate.check(path) if path in used else Hold(path, Reason.PRIVATE_NOTE)
