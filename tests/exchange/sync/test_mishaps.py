@@ -10,7 +10,7 @@ import pytest
 from devices import bare, files_at, git, settle
 from exchange.sync.cases import first_by_default
 from secondbrain import RefusedError, RemoteError
-from secondbrain.exchange.sync import run
+from secondbrain.exchange.sync import exchanger
 from secondbrain.exchange.sync.git import Git
 from secondbrain.exchange.sync.remote import Remote
 from support import CLI, write
@@ -225,7 +225,7 @@ def test_a_note_that_is_moved_just_after_the_pull_is_sent_whole(a, b, remote, mo
     settle(a, b)
     b.write("Old.md", "text")
     b.sync()
-    once_after(monkeypatch, run, "add_rules", lambda: a.rename("Old", "New"))
+    once_after(monkeypatch, exchanger, "add_rules", lambda: a.rename("Old", "New"))
     a.sync()
     assert files_at(remote) == {".gitignore", "New.md"}
 
