@@ -2,7 +2,7 @@
 
 import pytest
 
-from devices import Device, bare, every_object, settle
+from devices import Device, bare, every_object, files_at, settle
 from secondbrain import Brain, RefusedError, UsageError
 from secondbrain.storage.bundle import attachments
 from support import holds, tree, without_ciphertext, write
@@ -110,6 +110,27 @@ def test_a_file_too_large_to_encrypt_is_left_and_told_of(brain, vault, monkeypat
     assert "too large to encrypt" in warning
     assert f"{SCAN} is private, and too large to encrypt." in brain.crypto_status(private=True).warnings
     assert tree(vault)[SCAN] == PIXELS
+
+
+def test_synced_files_that_do_not_fit_in_their_notes_commit_leave_the_remote_too(tmp_path, monkeypatch):
+    monkeypatch.setattr(attachments, "MAX_SEALED_BYTES", len(PIXELS) + 1)
+    remote = bare(tmp_path / "remote.git")
+    one, two = Device(tmp_path / "one", remote), Device(tmp_path / "two", remote)
+    one.crypto_init()
+    two.take_key_of(one)
+    files = {"first.png": PIXELS + b"1", "second.png": PIXELS + b"2", "film.mp4": PIXELS * 2}
+    for path, data in files.items():
+        one.write(path, data)
+    one.add("Diary", " ".join(f"![[{path}]]" for path in files))
+    settle(one, two)
+    one.update("Diary", add_tags=["private"])
+    warnings = " ".join(one.sync().warnings)
+    assert "too large to encrypt" in warnings
+    assert "crypto seal" not in warnings
+    settle(two, one)
+    assert files_at(remote).isdisjoint(files)
+    for device in (one, two):
+        assert (device.files()["film.mp4"], len(sealed(device.vault))) == (files["film.mp4"], 2)
 
 
 def test_an_export_decrypts_it_and_a_distill_does_not(brain, diary, tmp_path, out):
