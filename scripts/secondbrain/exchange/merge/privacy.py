@@ -113,13 +113,13 @@ class PrivacyGuard:
             self.kept_private.append(result.path)
         if note is None:
             return result
-        note = _add_private_mark(note, mine and mine.note)
+        note = add_private_mark(note, mine and mine.note)
         if mine is None or mine.file in self._unedited:
             self.new_copies.add(hash_private_copy(note))
         return result.with_note(note)
 
 
-def _add_private_mark(note: Document, model: Document | None) -> Document:
+def add_private_mark(note: Document, model: Document | None) -> Document:
     """Mark a note private in the way that `model` is, or else by tag, so that the user knows how to unmark it."""
     if not (model and model.is_private and "sb_private" in model.fields):
         with suppress(RefusedError):

@@ -5,6 +5,7 @@ Another program may have committed or pulled, release 0.1.0 may have synced, or 
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -15,7 +16,7 @@ from secondbrain.storage.commits.coordinator import Coordinator
 
 from . import dates, guards
 from .commit import CommitContext
-from .commit_messages import PURGED, CommitLog
+from .commit_messages import PURGED, WITHDRAWN, CommitLog
 from .pull_totals import PullTotals
 from .repository import Repository, TreeEntry
 from .sync_state import SyncState
@@ -81,12 +82,21 @@ class Backlog:
 
     def scan_outside_commits(self, head: str | None) -> PullTotals:
         """Before a pull, record the files that others have committed, and fetch any that never reached the disk."""
+        self._restore_withdrawn(head)
         if not (entries := self._find_newly_committed(head)):
             return PullTotals()
         from .upgrade import fetch_skipped_files
 
         self._unchecked.update(entries.keys() - self._written)
         return fetch_skipped_files(self._store, self._reader, entries, self._actor, is_first=not self._last_synced)
+
+    def _restore_withdrawn(self, head: str | None) -> None:
+        """Bring back the files whose withdrawal another program has pulled. A new clone never had them."""
+        log = self._read_log(head, self._last_synced)
+        if os.path.exists(self._store.state.last_sync) and log.find_announced(WITHDRAWN):
+            from .withdrawn import restore_withdrawn
+
+            self.warnings += restore_withdrawn(self._store, self._reader, log, self._sync_state, self._actor)
 
     def record_pull(self, log: CommitLog, written: set[str]) -> None:
         """Record the files that our own pull wrote or removed, so that they are not handled twice."""
