@@ -38,6 +38,7 @@ def test_a_note_is_converted_once_and_undo_gives_back_its_bytes(brain, vault, en
     ("encoding", "old", "added"),
     [
         ("cp1252", "Café »\r\nun thé\xa0»\n", "Größe à 5 €\nÁ\n"),
+        ("cp1252", "Café\n", "il dit «\xa0oui\xa0»\n"),
         ("cp1252", "Café and ", "Größe — à 5 €\n"),
         ("cp1252", "Café\n", "Łódź\n日本\nПривет\n🙂\n"),
         ("cp1251", "Рік\nНі\nВ\xa02020 году её»\n", "да\n"),

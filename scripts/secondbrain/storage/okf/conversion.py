@@ -102,8 +102,8 @@ def _decode_words(line: bytes, codec: str, alphabet: frozenset[str]) -> str | No
 
 
 def _is_within(text: str, alphabet: frozenset[str]) -> bool:
-    # A no-break space does not count: in cp1251, its UTF-8 bytes are the word `В` with such a space after it.
-    return alphabet.issuperset(text) and "\xa0" not in text
+    # In cp1251, the UTF-8 bytes of a no-break space that starts a word are the word `В` and such a space.
+    return alphabet.issuperset(text) and " \xa0" not in f" {text}"
 
 
 def _decode_or_none(data: bytes, codec: str) -> str | None:
