@@ -138,12 +138,15 @@ def plan_private_versions(
 ) -> tuple[list[Change], list[Document]]:
     """Add to `changes` those that make the other versions of a note private too. Returns those versions as well.
 
-    Lists hide old versions, so a user who marks a fact as private would overlook them.
+    Lists hide old versions, so a user who marks a fact as private would overlook them. The other parts of an ingested
+    source count as versions too.
     """
     from .conflicts import plan_move_parked_versions
+    from .ingested_parts import find_public_parts
 
     facts = chains.list_versions(store.db, select.find_rowid(store.db, note.stored.path) or 0, private=False)
-    versions = [store.document(fact.path) for fact in facts if fact.path != note.path]
+    found = [store.document(fact.path) for fact in facts if fact.path != note.path] + find_public_parts(store, note)
+    versions = list({version.path: version for version in found}.values())
     planned = {change.path: change.new for change in changes}
     paths = {version.path for version in versions}
     changes = [change for change in changes if change.path not in paths]

@@ -107,7 +107,7 @@ def _plan_turn_private(store: Coordinator, note: Document, planned: list[Change]
     )
     if versions:
         paths = some_of([version.path for version in versions])
-        warnings.append(f"The other versions of this fact are now private too: {paths}.")
+        warnings.append(f"The other versions or parts of this note are now private too: {paths}.")
     return planned + link_changes, warnings
 
 

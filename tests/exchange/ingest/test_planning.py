@@ -73,12 +73,22 @@ def test_a_long_document_goes_on_in_parts_that_grow_and_shrink_with_it(brain, sa
     brain.ingest(save("a.txt", "é" * 70))
     assert [brain.show(title).content for title in ("a", "a (part 2)")] == ["é" * 50, "é" * 20]
     brain.update("a", add_tags="private")
+    assert paths(brain.list()) == []
     brain.ingest(save("a.txt", "\n\n".join(word * 15 for word in ("one ", "two ", "six "))))
     assert paths(brain.search("six", private=True)) == ["Sources/a (part 3).md"]
     assert paths(brain.list()) == []
     brain.ingest(source := save("a.txt", "Short"))
     assert paths(brain.search("two six", private=True)) == []
     assert brain.ingest(source).unchanged == 1
+
+
+def test_a_private_source_that_has_moved_gets_no_public_note(brain, save):
+    brain.ingest([save("a.txt", "Zebra")], private=True)
+    moved = save("Moved/a.txt", "Zebra")
+    report = brain.ingest([moved, save("b.txt", "Other")])
+    assert "public copy" in report.skipped_files[0].reason
+    assert paths(brain.list()) == ["Sources/b.md"]
+    assert brain.ingest(moved, private=True).added == 1
 
 
 def test_a_folder_keeps_its_shape_and_gives_up_no_secret(brain, vault, save, tmp_path):

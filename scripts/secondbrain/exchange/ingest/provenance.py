@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from secondbrain.core.errors import BrainError
 from secondbrain.core.hashing import content_hash
+from secondbrain.notes.ingested_parts import INGEST_KEY
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.index import chains, exchange_queries
@@ -18,7 +19,7 @@ from secondbrain.storage.okf import edit
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.values import field_of, to_json_value
 
-KEY = "sb_ingest"
+KEY = INGEST_KEY
 _DIGITS = 16
 Result = TypeVar("Result")
 
@@ -151,6 +152,18 @@ def list_resources(store: Coordinator) -> list[str]:
     """List every source that has a note."""
     rows = exchange_queries.find_citing_any_url(store.db)
     return sorted({part.resource for _, file in rows if (part := _load_part(store, file, is_superseded=False))})
+
+
+class PrivateSources:
+    """The versions of sources that private notes were ingested from."""
+
+    def __init__(self, store: Coordinator) -> None:
+        rows = exchange_queries.find_citing_any_url(store.db, only_private=True)
+        parts = (_load_part(store, file, is_superseded=False) for _, file in rows)
+        self._hashes = {part.source_hash for part in parts if part}
+
+    def __contains__(self, source_hash: str) -> bool:
+        return source_hash[:_DIGITS] in self._hashes
 
 
 def _find_parts(store: Coordinator, resource: str) -> list[IngestedPart]:

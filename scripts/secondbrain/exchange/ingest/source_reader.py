@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import cached_property
 
 from secondbrain.core.advice import option
 from secondbrain.core.errors import InvalidError, RefusedError
@@ -34,8 +35,8 @@ class SourceReader:
         self._request = request
         self._describer = MediaDescriber(store.config)
         self._warnings = warnings
-        # An encrypted note does not show its source, so with no key any new source may be that of a private note.
-        self._refuses_new_notes = has_locked_notes and not is_private_request(request)
+        self._has_locked_notes = has_locked_notes
+        self._is_private = is_private_request(request)
 
     def read(self, source: IngestSource) -> IngestItem:
         """Read one source, or raise an error whose message is the reason to skip it."""
@@ -53,11 +54,8 @@ class SourceReader:
     def _extract_item(self, source: IngestSource, loaded: SourceData) -> IngestItem:
         request = self._request
         existing = self._find_notes(source, fresh=False)
-        if self._refuses_new_notes and not existing.parts:
-            raise RefusedError(
-                "an encrypted note that no key here opens may come from it, and a new note would be a public copy; "
-                f"copy the key file to this device, or add {option('private')}"
-            )
+        if not (existing.parts or self._is_private):
+            self._refuse_public_copy(loaded)
         kind = kinds.detect_kind(loaded.suffix, loaded.data or b"")
         has_new_encoding = bool(request.encoding) and kind not in (*kinds.MEDIA, kinds.PDF, kinds.DOCX)
         has_changed = request.force or has_new_encoding or not existing.is_from(loaded.hash)
@@ -75,6 +73,23 @@ class SourceReader:
         if kind == kinds.PDF and self._is_described(source, existing):
             return self._make_attached_item(source, loaded._replace(suffix=".pdf"), "")
         raise InvalidError(_NO_TEXT.get(kind, "it has no text"))
+
+    def _refuse_public_copy(self, loaded: SourceData) -> None:
+        """Raise if a new note for this source might repeat a private one. An encrypted note hides its source."""
+        if self._has_locked_notes:
+            raise RefusedError(
+                "an encrypted note that no key here opens may come from it, and a new note would be a public copy; "
+                f"copy the key file to this device, or add {option('private')}"
+            )
+        if os.path.lexists(self._store.bundle.root) and loaded.hash in self._private_sources:
+            raise RefusedError(
+                "a private note comes from the same bytes in another place, and a new note would be a public copy; "
+                f"add {option('private')}"
+            )
+
+    @cached_property
+    def _private_sources(self) -> provenance.PrivateSources:
+        return provenance.PrivateSources(self._store)
 
     def _find_notes(self, source: IngestSource, *, fresh: bool) -> IngestedNotes:
         """Find the source's notes. Without `fresh`, trust the last scan, or a folder would cost one scan per file."""

@@ -34,9 +34,10 @@ def find_citing_fragment(db: Connection, page: str) -> list[tuple[int, str]]:
     return db.execute(_CITING + "value > ? AND value < ?", bounds).fetchall()
 
 
-def find_citing_any_url(db: Connection) -> list[tuple[int, str]]:
+def find_citing_any_url(db: Connection, *, only_private: bool = False) -> list[tuple[int, str]]:
     """Return the rowid and file of each note that cites a file URL or a web address."""
-    return db.execute(_CITING + "(value GLOB 'file://*' OR value GLOB 'http*://*')").fetchall()
+    sql = _CITING + "(value GLOB 'file://*' OR value GLOB 'http*://*') AND private >= ?"
+    return db.execute(sql, (only_private,)).fetchall()
 
 
 def list_files(db: Connection) -> list[IndexedFile]:
