@@ -37,7 +37,7 @@ CREATE TABLE unlisted (created TEXT, path TEXT, PRIMARY KEY (created, path)) WIT
 -- The notes that agents used, the private notes that the history was checked against, and what deleted notes said.
 CREATE TABLE uses (name TEXT, conversation TEXT, mark TEXT, PRIMARY KEY (name, conversation, mark)) WITHOUT ROWID;
 CREATE TABLE checked (bundle TEXT, hash TEXT, PRIMARY KEY (bundle, hash)) WITHOUT ROWID;
-CREATE TABLE deleted (at REAL, statements TEXT);
+CREATE TABLE deleted (at REAL, note TEXT);
 
 -- When a history of version 0.1.0 was taken over, and its parts that tell what a note said that was private by then.
 CREATE TABLE taken_over (at REAL);
@@ -257,17 +257,18 @@ class CaptureState:
     def remove_checked(self, bundle: str, hashes: Iterable[str]) -> None:
         self._run_each("DELETE FROM checked WHERE bundle = ? AND hash = ?", ((bundle, digest) for digest in hashes))
 
-    def add_deleted(self, statements: list[list[object]]) -> None:
-        """Record the hashed statements of notes that were hard-deleted just now."""
-        self._run("INSERT INTO deleted VALUES (?, ?)", time.time(), json.dumps(statements))
+    def add_deleted(self, notes: Iterable[tuple[list[str], list[list[object]]]]) -> None:
+        """Record the hashed names and statements of notes that were hard-deleted just now."""
+        now = time.time()
+        self._run_each("INSERT INTO deleted VALUES (?, ?)", ((now, json.dumps(note)) for note in notes))
 
     def list_deletion_times(self) -> list[float]:
-        return [at for (at,) in self._run("SELECT at FROM deleted ORDER BY at")]
+        return [at for (at,) in self._run("SELECT DISTINCT at FROM deleted ORDER BY at")]
 
-    def read_deleted_since(self, since: float) -> list[list[Any]]:
-        """Return the hashed statements of the notes that were hard-deleted at or after this time."""
-        rows = self._run("SELECT statements FROM deleted WHERE at >= ?", since)
-        return [statement for (statements,) in rows for statement in json.loads(statements)]
+    def read_deleted_since(self, since: float, limit: int = -1) -> list[list[Any]]:
+        """Return the hashed names and statements of the latest notes that were hard-deleted at or after this time."""
+        rows = self._run("SELECT note FROM deleted WHERE at >= ? ORDER BY rowid DESC LIMIT ?", since, limit)
+        return [json.loads(note) for (note,) in rows]
 
     def read_migration_time(self) -> float:
         """Return when a history of version 0.1.0 was taken over, or 0 if there was none."""

@@ -1,5 +1,6 @@
 """A note that is deleted for good is forgotten in the history too."""
 
+import json
 import shutil
 import time
 
@@ -8,6 +9,9 @@ import pytest
 from agents.history.samples import HOSTS, ClaudeCode, Codex, notes, said
 from agents.in_process import cli
 from secondbrain.agents.history.fact_matching import Facts, extract_statements
+from secondbrain.agents.history.outdated import find_outdated
+from secondbrain.core.config import Config
+from secondbrain.core.records import to_json
 from support import tree, write
 
 LOCKER = "Locker", "The gym locker code is 4417."
@@ -67,6 +71,115 @@ def test_the_turn_in_which_it_was_saved_goes_though_it_has_few_of_its_words(host
     host(clone).turn("zustand", "Moved the cart to Zustand. Tests pass.", *call, "ok").capture()
     memory.delete("State library", hard=True)
     assert said() == ["[forgotten]", "[forgotten] Tests pass."]
+
+
+STAGING = "Staging database", "The staging database runs on Postgres in Frankfurt."
+
+
+def delete_at(moment, talk, memory, ref):
+    """Delete a note after its conversation was saved, or before that is first read."""
+    if moment == "after":
+        talk.capture()
+    warnings = memory.delete(ref, hard=True).warnings
+    memory.history_index()
+    return warnings
+
+
+@pytest.mark.parametrize("moment", ["after", "before"])
+@pytest.mark.parametrize(
+    ("sentence", "left"),
+    [
+        ("Our staging database is running on Postgres, in Frankfurt!", "[forgotten]"),
+        ("I heard that the staging database is in Frankfurt.", "[forgotten]"),
+        ("The staging database runs on Postgres in Frankfurt, and Dana is away.", "[forgotten], and Dana is away."),
+        ("The production database runs on Postgres in Frankfurt.", None),
+        ("The staging database runs on Postgres in Dublin.", None),
+        ("For production, the database runs on Postgres in Frankfurt.", None),
+        ("The old staging database runs on Postgres in Frankfurt.", None),
+        ("The staging database does not run on Postgres in Frankfurt.", None),
+        ("The staging database runs on MySQL, and billing runs on Postgres in Frankfurt.", None),
+    ],
+)
+def test_another_fact_in_close_words_stays(sentence, left, moment, clone, memory):
+    memory.add(*STAGING)
+    delete_at(moment, Codex(clone).turn(sentence, "Fine."), memory, STAGING[0])
+    assert said() == [left or sentence, "Fine."]
+
+
+def test_another_fact_in_the_same_turn_stays_with_its_answer(clone, memory):
+    memory.add(*STAGING)
+    other = "The production database is in Dublin."
+    Codex(clone).turn(f"{STAGING[1]} {other}", f"So we deploy to Frankfurt first. {other}").capture()
+    memory.delete(STAGING[0], hard=True)
+    assert said() == [f"[forgotten] {other}"] * 2
+
+
+def test_close_words_are_named_and_not_recalled_unless_they_were_said_after_the_delete(clone, memory):
+    close = "The staging database lives in Frankfurt, on Postgres."
+    memory.add(*STAGING)
+    Codex(clone).turn(close, "Fine.").capture()
+    (path,) = notes()
+    (warning,) = memory.delete(STAGING[0], hard=True).warnings
+    assert f"may be this fact or another, in {path}" in warning
+    Codex(clone, "later", int(time.time()) + 5).turn(close, "Fine.").capture()
+    assert find_outdated(Config(), "", dict.fromkeys(notes(), close)) == {path}
+    assert memory.history_forget(conversation=path).paths == [path]
+
+
+ALLERGY = "Allergy", "The user is allergic to crustaceans."
+
+
+@pytest.mark.parametrize("moment", ["after", "before"])
+@pytest.mark.parametrize(
+    ("host", "call"),
+    [
+        *((host, ("mcp__second-brain__brain_add", {"title": "Allergy", "content": "..."})) for host in HOSTS),
+        (Codex, ("brain_update", {"ref": "Allergy", "append": "..."})),
+        (Codex, ("brain_delete", {"ref": "Allergy"})),
+        (ClaudeCode, ("Bash", {"command": 'python3 "/skill/scripts/brain_cli.py" add "Allergy" ...'})),
+    ],
+)
+def test_the_turn_that_only_wrote_it_goes_though_it_shares_no_word(host, call, moment, clone, memory):
+    memory.add(*ALLERGY)
+    talk = host(clone).turn("Prawns make me swell up.", "No seafood for you, then.", *call, "ok")
+    delete_at(moment, talk.turn("Book a table.", "Booked."), memory, "Allergy")
+    assert said() == ["[forgotten]", "[forgotten]", "Book a table.", "Booked."]
+
+
+def test_the_tie_outlasts_a_rename(clone, memory):
+    result = json.dumps(to_json(memory.add(*ALLERGY)))
+    ClaudeCode(clone).turn("Prawns make me swell up.", "Saved.", "brain_add", {"title": "Allergy"}, result).capture()
+    memory.rename("Allergy", "Food")
+    memory.delete("Food", hard=True)
+    assert said() == ["[forgotten]", "[forgotten]"]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "left"),
+    [("Remember, prawns make me swell up. Fix the build.", "[forgotten] Fix the build."), ("Fix the build.", None)],
+)
+def test_a_turn_that_did_other_work_too_keeps_that_work(prompt, left, clone, memory):
+    memory.add(*ALLERGY)
+    talk = ClaudeCode(clone)
+    talk.user(prompt)
+    talk.tool("brain_add", {"title": "Allergy"}, "ok")
+    talk.tool("Bash", {"command": "make"}, "ok")
+    talk.agent("I saved your allergy. It compiles.")
+    warnings = delete_at("after", talk, memory, "Allergy")
+    assert said() == [left or prompt, "[forgotten] It compiles."]
+    assert ("may be this fact or another" in warnings[-1]) == (left is None)
+
+
+@pytest.mark.parametrize(
+    "call", [("brain_add", {"title": "Plan"}), ("brain_update", {"ref": "Allergy", "add_tags": "x"})]
+)
+def test_a_turn_that_wrote_a_namesake_or_only_a_tag_stays(call, clone, memory):
+    memory.add("Plan", "Ship in May.", collection="Work")
+    notes_to_delete = memory.add("Plan", "Sail to Crete.", collection="Home"), memory.add(*ALLERGY)
+    Codex(clone).turn("We release in spring.", "Saved.", *call, "ok").capture()
+    for note in notes_to_delete:
+        memory.delete(note.path, hard=True)
+    assert said() == ["We release in spring.", "Saved."]
 
 
 def test_a_note_that_was_never_said_changes_nothing(clone, memory):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import product
 from typing import TYPE_CHECKING
 
 from secondbrain.core import clock
@@ -15,14 +16,15 @@ from secondbrain.storage.index import history_queries
 from secondbrain.storage.mounts import Mounts
 
 from . import parts
-from .fact_matching import Facts, Statement, extract_statements, split_words, stem_word
+from .deleted_facts import DeletedFacts, Tie
+from .fact_matching import ERASED, Statement, extract_statements, split_words, stem_word
 from .formats import AGENT, USER
-from .private_filter import SAVED
+from .note_uses import PREFIXES, Use
 
 if TYPE_CHECKING:
     from .scrubbing import ScrubSource
 
-Uses = dict[str, dict[str, list[Statement]]]  # what the notes say, by conversation and by the mark of the turn
+Uses = dict[str, dict[str, Tie]]  # by conversation and by the mark of the turn
 
 
 class Eraser:
@@ -35,6 +37,7 @@ class Eraser:
         self._spared_before = spared_before
         self._state = state
         self._store = Mounts(config).open("history")
+        self.doubtful: list[str] = []  # the parts that keep words which may be a deleted note's, or another fact
 
     def erase(
         self, sources: Sequence[ScrubSource], action: str, actor: str, *, is_private: bool, max_parts: int | None = None
@@ -48,33 +51,33 @@ class Eraser:
         if not os.path.isdir(store.bundle.root):
             return set()
         statements = [extract_statements(source.title, source.body) for source in sources]
-        reads = self._find_uses(sources, statements, "")
-        saves = self._find_uses(sources, statements, SAVED)
-        ends = reads if is_private else {}
-        uses = {key: saves.get(key, {}) | reads.get(key, {}) for key in (*saves, *reads)}
-        facts = Facts(statement for of_note in statements for statement in of_note)
+        uses = self._find_uses(sources, statements, PREFIXES)
+        ends = self._find_uses(sources, statements, [""]) if is_private else {}
+        facts = DeletedFacts(statement for of_note in statements for statement in of_note)
         try:
             paths = store.reindex(lambda: self._find_candidate_parts(sources, statements, set(uses)), full=False)
             if max_parts is not None and len(paths) > max_parts:
                 return None
             if is_private:  # a conversation that the user has made private may hold private text
                 paths = [path for path in paths if not store.document(path).is_private]
-            changes = list(self._plan_changes(paths, facts, uses, ends))
+            changes = list(self._plan_changes(paths, facts, uses, ends, is_private=is_private))
             self._state.save()  # first, so that after a crash nothing is gone that could come back
             if changes:
                 store.write(action, actor, lambda: Plan(changes, purge=True))
         finally:
             store.index.close()
-        names = [name for source in sources for name in source.names]
-        self._state.remove_uses(names + [SAVED + name for name in names])
+        self._state.remove_uses(prefix + name for source in sources for name in source.names for prefix in PREFIXES)
         return {parts.parse_part_path(change.path)[0] or change.path for change in changes}
 
-    def _find_uses(self, sources: Sequence[ScrubSource], statements: list[list[Statement]], prefix: str) -> Uses:
+    def _find_uses(
+        self, sources: Sequence[ScrubSource], statements: list[list[Statement]], prefixes: Collection[str]
+    ) -> Uses:
         uses: Uses = {}
         for source, of_note in zip(sources, statements, strict=True):
-            for name in source.names:
+            for prefix, name in product(prefixes, source.names):
                 for key, mark in self._state.list_uses(prefix + name):
-                    uses.setdefault(key, {}).setdefault(mark, []).extend(of_note)
+                    ties = uses.setdefault(key, {})
+                    ties[mark] = ties.get(mark, Tie()).join(PREFIXES[prefix], of_note)
         return uses
 
     def _find_candidate_parts(
@@ -101,7 +104,9 @@ class Eraser:
         ]
         return sorted(paths, key=parts.parse_part_path)
 
-    def _plan_changes(self, paths: list[str], facts: Facts, uses: Uses, ends: Uses) -> Iterator[Change]:
+    def _plan_changes(
+        self, paths: list[str], facts: DeletedFacts, uses: Uses, ends: Uses, *, is_private: bool
+    ) -> Iterator[Change]:
         """Yield the changes that erase `facts` from these parts.
 
         A conversation is cut off at its first turn in `ends`.
@@ -116,8 +121,15 @@ class Eraser:
                     ended.add(key)
                     self._state.add_forgotten(key, NO_PART, (block.mark for block in turn))
                     continue
-                known = [statement for block in turn for statement in used.get(block.mark, ())]
-                texts = facts.erase_from([block.text for block in turn], known)
+                tie = Tie()
+                for block in turn:
+                    tie = tie.join(*used.get(block.mark, Tie()))
+                if is_private:  # what may be private is taken to be
+                    texts = facts.erase_from([block.text for block in turn], tie.statements)
+                else:
+                    texts = facts.erase_surely([(block.speaker, block.text) for block in turn], tie)
+                    if path not in self.doubtful[-1:] and _is_doubtful(texts, facts, tie):
+                        self.doubtful.append(path)
                 kept += [block._replace(text=text) for block, text in zip(turn, texts, strict=True)]
             if kept == blocks:
                 continue
@@ -129,6 +141,11 @@ class Eraser:
             self._state.mark_private(key, 0)
 
 
+def _is_doubtful(turn: list[str], facts: DeletedFacts, tie: Tie) -> bool:
+    """Return whether what is left of a turn may still give a fact: in close words, or in a prompt that it came from."""
+    return facts.erase_from(turn) != turn or (tie.use >= Use.CHANGED and ERASED not in turn[0])
+
+
 def _group_turns(blocks: list[parts.MessageBlock]) -> Iterator[list[parts.MessageBlock]]:
     turn: list[parts.MessageBlock] = []
     for block in blocks:
@@ -136,4 +153,5 @@ def _group_turns(blocks: list[parts.MessageBlock]) -> Iterator[list[parts.Messag
             yield turn
             turn = []
         turn.append(block)
-    yield turn
+    if turn:
+        yield turn

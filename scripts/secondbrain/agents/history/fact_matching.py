@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, pairwise
 from math import ceil
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from secondbrain.core import stopwords
 from secondbrain.storage.index import words
@@ -17,6 +17,7 @@ from secondbrain.storage.index.folding import fold_letters, to_hiragana
 
 ERASED = "[forgotten]"
 _SENTENCE_END = r"(\n\s*|(?<=[.!?;])[ \t]+|(?<=[。！？；]))"
+_NEGATION = r"(?i)\b(?:no longer|not|no|never|cannot)\b|n['\u2019]t\b"
 _STEM_LETTERS = 6
 _STOPWORDS = stopwords.of_english() | stopwords.FRAMING | {"user", "uses", "using", "forgotten", "redacted"}
 _MANY = 4  # this many shared words are no accident, however long the note
@@ -32,6 +33,7 @@ class Statement(NamedTuple):
     around: frozenset[Hashable]  # its stems, the title's, and in a short note those of the sentences on either side
     is_of_short_note: bool
     code_lengths: frozenset[int]  # of the numbers and identifiers among its stems
+    denied: frozenset[Hashable]  # the stems that follow a word such as "not"
 
     @property
     def min_context_stems(self) -> int:
@@ -45,8 +47,15 @@ class Statement(NamedTuple):
 
     def to_hashed_json(self) -> list[object]:
         """Return the statement as JSON in which no word can be read."""
-        stems, around = sorted(map(hash_stem, self.stems)), sorted(map(hash_stem, self.around))
-        return [stems, self.min_shared, around, self.is_of_short_note, sorted(self.code_lengths)]
+        stems, around, denied = (sorted(map(hash_stem, some)) for some in (self.stems, self.around, self.denied))
+        return [stems, self.min_shared, around, self.is_of_short_note, sorted(self.code_lengths), denied]
+
+    @staticmethod
+    def from_hashed_json(row: list[Any]) -> Statement:
+        stems, min_shared, around, is_short, code_lengths, denied = row
+        return Statement(
+            frozenset(stems), min_shared, frozenset(around), is_short, frozenset(code_lengths), frozenset(denied)
+        )
 
 
 def hash_stem(stem: Hashable) -> int:
@@ -67,7 +76,10 @@ def stem_word(word: str) -> str:
         return word
     for ending in ("ing", "ed", "es", "s", "e"):
         if word.endswith(ending) and len(word) - len(ending) >= 3:
-            return word[: -len(ending)][:_STEM_LETTERS]
+            word = word[: -len(ending)]
+            break
+    if len(word) > 3 and word[-1] == word[-2]:  # as in "running"
+        word = word[:-1]
     return word[:_STEM_LETTERS]
 
 
@@ -78,7 +90,12 @@ def _extract_stems(text: str) -> frozenset[str]:
     return frozenset(map(stem_word, split_words(text)))
 
 
-def _split_sentences(text: str) -> list[str]:
+def find_denied(text: str) -> frozenset[str]:
+    """Return the stem of the first word after each negation in English text."""
+    return frozenset(stem_word(word) for rest in re.split(_NEGATION, text)[1:] for word in split_words(rest)[:1])
+
+
+def split_sentences(text: str) -> list[str]:
     """Split text into a list of sentences that alternate with their separators."""
     return re.split(_SENTENCE_END, text)
 
@@ -87,26 +104,27 @@ def extract_statements(title: str, body: str) -> list[Statement]:
     """Split a note into statements. A short sentence also counts together with the title, which gives its subject."""
     stop_stems = frozenset(map(stem_word, stopwords.detect_stopwords(split_words(f"{title}\n{body[:2000]}"))[1]))
     title_stems = _extract_stems(title) - stop_stems
-    sentences = [stems for sentence in _split_sentences(body)[::2] if (stems := _extract_stems(sentence) - stop_stems)]
+    by_text = [(text, stems) for text in split_sentences(body)[::2] if (stems := _extract_stems(text) - stop_stems)]
+    sentences = [stems for _, stems in by_text]
     size = len(title_stems.union(*sentences))
     min_shared = min(_MANY, max(2, ceil(size / _MANY)))
     statements = set()
 
-    def add(stems: frozenset[str], around: frozenset[str]) -> None:
+    def add(text: str, stems: frozenset[str], around: frozenset[str]) -> None:
         code_lengths = frozenset(len(stem) for stem in stems if _is_code(stem))
-        statements.add(Statement(stems, min_shared, around, size <= _SHORT_NOTE, code_lengths))
+        statements.add(Statement(stems, min_shared, around, size <= _SHORT_NOTE, code_lengths, find_denied(text)))
 
-    for position, stems in enumerate(sentences):
+    for position, (text, stems) in enumerate(by_text):
         around = (
             title_stems.union(*sentences[max(position - 1, 0) : position + 2])
             if size <= _SHORT_NOTE
             else title_stems | stems
         )
-        add(stems, around)
+        add(text, stems, around)
         if len(stems) < max(3, min_shared):
-            add(stems | title_stems, around)
+            add(text, stems | title_stems, around)
     if len(title_stems) > 2 or not sentences:
-        add(title_stems, title_stems.union(*sentences[:1]))
+        add(title, title_stems, title_stems.union(*sentences[:1]))
     return [statement for statement in statements if len(statement.stems) >= statement.min_context_stems]
 
 
@@ -115,7 +133,9 @@ def _is_code(stem: str) -> bool:
     return len(stem) >= 4 and not stem.isalpha() and not re.fullmatch(r"(?:19|20)\d\d", stem)
 
 
-class _Sentence(NamedTuple):
+class Sentence(NamedTuple):
+    """A sentence of a conversation."""
+
     stems: dict[Hashable, str]  # each stem, by the form that statements use
     is_question: bool = False
 
@@ -127,7 +147,7 @@ class Facts:
     """
 
     def __init__(self, statements: Iterable[Statement], encode_stem: Callable[[str], Hashable] = str) -> None:
-        self._encode_stem = encode_stem
+        self.encode_stem = encode_stem
         self._statements = list(set(statements))
         self._by_stem: dict[Hashable, list[int]] = {}  # the statements that have each stem around them
         for position, statement in enumerate(self._statements):
@@ -142,39 +162,41 @@ class Facts:
         """
         if not self._by_stem:
             return list(turn)
-        messages = [_split_sentences(message) for message in turn]
-        sentences = [[self._read(text) for text in pieces[::2]] for pieces in messages]
+        messages = [split_sentences(message) for message in turn]
+        sentences = [[self.read(text) for text in pieces[::2]] for pieces in messages]
         repeated = {*used, *self._find_repeated(sentences)}
         if not repeated:
             return list(turn)
         topic = frozenset().union(*(statement.around for statement in repeated))
         for pieces, own in zip(messages, sentences, strict=True):
             for position, sentence in enumerate(own):
-                if _is_on_topic(sentence, topic):
+                if is_on_topic(sentence, topic):
                     pieces[2 * position] = ERASED
         return ["".join(pieces) for pieces in messages]
 
-    def _read(self, text: str) -> _Sentence:
-        return _Sentence(
-            {self._encode_stem(stem): stem for stem in _extract_stems(text)}, text.rstrip().endswith(("?", "？"))
+    def read(self, text: str) -> Sentence:
+        """Reduce a sentence to its stems."""
+        return Sentence(
+            {self.encode_stem(stem): stem for stem in _extract_stems(text)}, text.rstrip().endswith(("?", "？"))
         )
 
-    def _find_repeated(self, turn: list[list[_Sentence]]) -> Iterator[Statement]:
+    def _find_repeated(self, turn: list[list[Sentence]]) -> Iterator[Statement]:
         everything = {stem for message in turn for sentence in message for stem in sentence.stems}
         for message in turn:
-            for before, sentence in pairwise([_Sentence({}), *message]):
-                # Counting is cheap, and spares most statements the test.
-                stems = sentence.stems.keys() | before.stems.keys()
-                counts = Counter(chain.from_iterable(self._by_stem.get(stem, ()) for stem in stems))
-                near = (
-                    self._statements[position]
-                    for position, count in counts.items()
-                    if count >= self._min_context_stems[position]
-                )
-                yield from (statement for statement in near if _is_repeat(sentence, before, statement, everything))
+            for before, sentence in pairwise([Sentence({}), *message]):
+                near = self.find_near(sentence, before)
+                yield from (statement for statement in near if is_repeat(sentence, before, statement, everything))
+
+    def find_near(self, sentence: Sentence, before: Sentence) -> Iterator[Statement]:
+        """Yield the statements that share enough words with two sentences. Counting spares most the full test."""
+        stems = sentence.stems.keys() | before.stems.keys()
+        counts = Counter(chain.from_iterable(self._by_stem.get(stem, ()) for stem in stems))
+        for position, count in counts.items():
+            if count >= self._min_context_stems[position]:
+                yield self._statements[position]
 
 
-def _is_repeat(sentence: _Sentence, before: _Sentence, statement: Statement, turn: set[Hashable]) -> bool:
+def is_repeat(sentence: Sentence, before: Sentence, statement: Statement, turn: set[Hashable]) -> bool:
     """Return whether a sentence repeats a statement. `turn` has the stems of everything said in its turn."""
     shared = statement.stems & sentence.stems.keys()
     if not shared:
@@ -201,7 +223,7 @@ def _is_repeat(sentence: _Sentence, before: _Sentence, statement: Statement, tur
     return is_half and near == len(sentence.stems)
 
 
-def _has_another_value(sentence: _Sentence, statement: Statement, turn: set[Hashable]) -> bool:
+def _has_another_value(sentence: Sentence, statement: Statement, turn: set[Hashable]) -> bool:
     """Return whether a sentence is only worded alike, as "runs on port 9090" is to "runs on port 3000"."""
     if not statement.code_lengths or statement.stems <= turn:
         return False
@@ -209,7 +231,7 @@ def _has_another_value(sentence: _Sentence, statement: Statement, turn: set[Hash
     return bool(codes) and codes.isdisjoint(statement.around)
 
 
-def _is_on_topic(sentence: _Sentence, topic: frozenset[Hashable]) -> bool:
+def is_on_topic(sentence: Sentence, topic: frozenset[Hashable]) -> bool:
     """Return whether a sentence is on the topic of a fact that its turn repeats.
 
     Sharing one short word, or two everyday ones, is not enough.

@@ -16,6 +16,7 @@ from secondbrain.storage.index import history_queries
 from secondbrain.storage.okf.privacy import PRIVATE_TAGS, PRIVATE_TYPES
 
 from .formats import CALL, RESULT, SUMMARY, TranscriptEntry
+from .note_uses import NAMED, OTHER_WORK, VALUE, find_changes, strip_ref
 
 # How our own output shows a private note. A result is often JSON inside JSON, so quotes may be escaped many times.
 _SHOWN = (
@@ -32,15 +33,13 @@ _ASKED = (
     rf"""|#{_MARK}|type[\s\\"':=]{{1,12}}(?:{"|".join(PRIVATE_TYPES)})\b)"""
 )
 # What a call to one of our commands or tools names as its note.
-_VALUE = r"""(?:: (.{1,300})$|(?:\\?":)? ?\\?"([^"\\\n]{1,300})| '([^'\n]{1,300})| ([^\s"\\]{1,300}))"""
 _REF = (
     r"""(?m)\b(?:ref|source|target|supersedes?|show|append|update|rename|delete|restore|resolve|verify|unarchive"""
-    rf"""|(?:un)?related?|traverse){_VALUE}"""
+    rf"""|(?:un)?related?|traverse){VALUE}"""
 )
-_NEW_TITLE = rf"(?m)\b(?:title|add){_VALUE}"
+_NEW_TITLE = rf"(?m)\b(?:title|add){VALUE}"
 # Our command or one of our tools, and not Braintree, JetBrains or a folder named second-brain.
 _OURS = r"(?:(?<![a-z])|(?<=\\n)|(?<=second))brain(?![a-z/-]|\\+\w)"
-SAVED = "saved as "  # before the title of a note that a call added
 _ENVELOPE = rf"\b{ENVELOPES}(?:[\\/]{{1,8}}|%2f)[0-9a-f]{{32}}"
 _SHORTEST_ID = 4
 _LONGEST_NAME = 255
@@ -54,7 +53,7 @@ class _PrivateNames(NamedTuple):
     ids: set[str]
 
     def has(self, ref: str) -> bool:
-        name = _strip_ref(ref)
+        name = strip_ref(ref)
         is_id = len(name) >= _SHORTEST_ID and any(uid.startswith(name) for uid in self.ids)
         return is_id or not self.refs.isdisjoint((ref, name))
 
@@ -102,10 +101,14 @@ class PrivateTurnDetector:
         return has_file and self._has_private_file(_unescape_paths(text), is_near, folder)
 
     def find_note_names(self, call: TranscriptEntry, folder: str) -> set[str]:
-        """Return, in folded form, everything in a call that may be the name of a note that it used."""
+        """Return everything in a call that may be the name of a note that it used, as `note_uses` records it."""
         text = fold(call.text)
-        names = {_strip_ref(ref) for ref in _find_refs(text)}
-        names.update(SAVED + title for title in _find_refs(text, _NEW_TITLE))
+        names = {strip_ref(ref) for ref in _find_refs(text)}
+        names.update(NAMED + title for title in _find_refs(text, _NEW_TITLE))
+        if _is_our_call(text):
+            names |= find_changes(text)
+        elif text:
+            names.add(OTHER_WORK)
         if ".md" in text and self._is_near(text, folder):
             for before in _unescape_paths(text).split(".md")[:-1]:
                 words = re.split(r"""[/"'\n]""", before[-_LONGEST_NAME:])[-1].split(" ")
@@ -165,7 +168,3 @@ def _unescape_paths(text: str) -> str:
 
 def _find_refs(call: str, pattern: str = _REF) -> set[str]:
     return {"".join(groups).strip() for groups in re.findall(pattern, call)} if _is_our_call(call) else set()
-
-
-def _strip_ref(ref: str) -> str:
-    return ref.removeprefix("[[").removesuffix("]]").removeprefix("./")

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from . import formats, relatives
 from .formats import AGENT, CALL, PRIVATE, PRIVATE_SPAN, READ, RESULT, SUMMARY, USER, TranscriptEntry
 from .kept_text import has_private_span, is_marked_private
+from .note_uses import find_added_id
 from .private_filter import PrivateTurnDetector
 from .transcripts import JsonLinesTranscript, Transcript
 
@@ -53,6 +54,8 @@ class Screen:
                 yield _make_entry_at(entry, PRIVATE_SPAN)
             elif entry.kind == CALL:
                 yield from (_make_entry_at(entry, READ, name) for name in self._detector.find_note_names(entry, folder))
+            elif entry.kind == RESULT and (added := find_added_id(entry.text)):
+                yield _make_entry_at(entry, READ, added)
 
     def read_reverted(self, transcript: Transcript, entries: Iterable[TranscriptEntry]) -> Iterator[TranscriptEntry]:
         """Yield the entries of the conversation's earlier files that these entries say were taken back."""

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
 from copy import copy
 from typing import TYPE_CHECKING, NamedTuple
 
 from secondbrain.core.advice import advise
 from secondbrain.core.config import Config, Rights
 from secondbrain.core.errors import BrainError, NotFoundError
-from secondbrain.core.formatting import format_count
+from secondbrain.core.formatting import format_count, some_of
 from secondbrain.core.paths import fold, name_of, without_suffix
 from secondbrain.storage.capture_state import CaptureState, short_hash
 from secondbrain.storage.index import history_queries
@@ -50,24 +50,38 @@ def forget_deleted(config: Config, actor: str, notes: Sequence[Document]) -> lis
         return []
     from .erasing import Eraser
     from .fact_matching import extract_statements
+    from .note_uses import hash_name
 
     sources = [ScrubSource.build(note.title, note.body, note.path, note.id, *note.aliases) for note in notes]
+    index_path = config.locate(read_paired_bundle).db
+    with suppress(sqlite3.Error), history_queries.open_without_refresh(index_path) as db:
+        sources = [_drop_taken_names(db, source) for source in sources]
     hashed = [
-        statement.to_hashed_json() for source in sources for statement in extract_statements(source.title, source.body)
+        (sorted(map(hash_name, names)), [statement.to_hashed_json() for statement in extract_statements(title, body)])
+        for title, body, names in sources
     ]
     state = CaptureState(config)
     try:
         with state.locked():
-            if hashed:  # for the turn that is under way, and for transcripts that have not been read yet
-                state.add_deleted(hashed)
-                state.save()
-            paths = Eraser(config, state).erase(sources, "delete --hard", actor, is_private=False)
+            state.add_deleted(hashed)  # for the turn that is under way, and for transcripts that are not yet read
+            state.save()
+            eraser = Eraser(config, state)
+            changed = eraser.erase(sources, "delete --hard", actor, is_private=False)
     except BrainError as error:
         advice = advise("history search", "WORDS")
         return [f"The work history may still hold what the note said. {error} To find that, run: {advice}"]
-    if not paths:
-        return []
-    return [f"What it said is forgotten in the work history too, in {format_count(len(paths), 'conversation')}."]
+    return list(_describe_forgetting(len(changed or ()), eraser.doubtful))
+
+
+def _describe_forgetting(conversations: int, doubtful: list[str]) -> Iterator[str]:
+    if conversations:
+        yield f"What it said is forgotten in the work history too, in {format_count(conversations, 'conversation')}."
+    if doubtful:
+        show, forget = advise("history show", doubtful[0]), advise("history forget", conversation=doubtful[0])
+        yield (
+            f"The work history keeps words that may be this fact or another, in {some_of(doubtful)}. "
+            f"Read them with: {show}. To remove that conversation: {forget}"
+        )
 
 
 def scrub_private(config: Config, maximum: int | None = None, *, refresh: bool = False, marked: str = "") -> bool:
@@ -157,3 +171,9 @@ def _make_source(db: sqlite3.Connection, note: history_queries.PrivateNote) -> S
     source = ScrubSource.build(*note)
     names = {name for name in source.names if not history_queries.is_public_name(db, name.removesuffix(".md"))}
     return source._replace(names=names)
+
+
+def _drop_taken_names(db: sqlite3.Connection, deleted: ScrubSource) -> ScrubSource:
+    """Leave out the names that a remaining note has too, in any folder, as a turn may have written that note."""
+    names = {name for name in deleted.names if not history_queries.is_name_taken(db, name.removesuffix(".md"))}
+    return deleted._replace(names=names)

@@ -9,6 +9,7 @@ from secondbrain.storage.commits.coordinator import Coordinator
 
 from . import parts
 from .formats import USER, TranscriptEntry
+from .note_uses import Use, parse_use, sum_up_uses
 from .saved_messages import SavedMessages, clean_entry, make_identity, make_mark, record_old_identities
 from .turns import Turn
 from .withholding import Withheld
@@ -81,15 +82,18 @@ class MessageSelection:
         """Choose those of a turn's `own` messages that are public and not yet saved."""
         public = set() if self.is_private else set(turn.said[: turn.public])
         self.is_private |= turn.public is not None
-        self._used |= turn.notes
+        uses = sum_up_uses(turn.notes, is_whole_turn=bool(own) and own == turn.said and own[0].kind == USER)
         marks = {entry: make_mark(entry) for entry in own if entry in public}
         new_entries = [entry for entry in own if entry in public and self._existing.add_if_new(entry, marks[entry])]
         new_entries = [entry for entry in new_entries if self._clean(entry)]
         if new_entries:
-            texts = self._withheld.erase_from([self._clean(entry) for entry in new_entries], turn.said[0].seconds)
+            said = [(entry.kind, self._clean(entry)) for entry in new_entries]
+            texts = self._withheld.erase_from(said, turn.said[0].seconds, uses)
             for entry, text in zip(new_entries, texts, strict=True):
                 at = entry.at or self._fallback_time
                 self.messages.append(parts.Message(entry.kind, text, at, entry.host, marks[entry]))
-            self._state.add_uses(self._used, self._key, marks[new_entries[0]])
+            self._state.add_uses(self._used | uses, self._key, marks[new_entries[0]])
             self._used = set()
+        else:
+            self._used.update(use for use in uses if parse_use(use)[0] == Use.READ)
         self._texts = {}

@@ -5,15 +5,23 @@ from __future__ import annotations
 import sqlite3
 from bisect import bisect_left
 from functools import cached_property
+from typing import NamedTuple
 
 from secondbrain.core.config import Config
 from secondbrain.storage.capture_state import CaptureState
 from secondbrain.storage.index import history_queries
 from secondbrain.storage.index.database import read_paired_bundle
 
+from .deleted_facts import DeletedFacts, Tie
 from .fact_matching import Facts, Statement, extract_statements, hash_stem
+from .note_uses import hash_name, parse_use
 
 _MAX_CHARS = 20_000  # of each note, where only some are compared
+
+
+class _Deleted(NamedTuple):
+    facts: DeletedFacts
+    by_name: dict[str, list[Statement]]  # what each note said, by the hashes of its names
 
 
 class Withheld:
@@ -24,7 +32,7 @@ class Withheld:
         self._state = state
         self._max_notes = max_notes
         self._times: list[float] = []  # of the hard deletes, in order
-        self._deleted: dict[int, Facts] = {}  # by position in `_times`: the facts of that delete and all later ones
+        self._deleted: dict[int, _Deleted] = {}  # by position in `_times`: that delete and all later ones
 
     def catch_up(self) -> None:
         """Load the deletes that were made while the capture state was not locked."""
@@ -32,24 +40,31 @@ class Withheld:
         if times != self._times:
             self._times, self._deleted = times, {}
 
-    def erase_from(self, turn: list[str], began: float) -> list[str]:
-        """Return a turn's messages with the facts erased.
+    def erase_from(self, turn: list[tuple[str, str]], began: float, uses: set[str]) -> list[str]:
+        """Return the texts of a turn's messages with the facts erased. Each message is a speaker and a text.
 
-        A turn that `began` after a delete keeps that note's facts.
+        A turn that `began` after a delete keeps that note's facts. `uses` are those of the turn.
         """
         first = bisect_left(self._times, began)
-        if first < len(self._times):
-            turn = self._load_deleted(first).erase_from(turn)
-        return self._private.erase_from(turn)
+        if first == len(self._times):
+            return self._private.erase_from([text for _, text in turn])
+        facts, by_name = self._load_deleted(first)
+        tie = Tie()
+        for use, name in map(parse_use, uses):
+            if statements := by_name.get(hash_name(name)):
+                tie = tie.join(use, statements)
+        return self._private.erase_from(facts.erase_surely(turn, tie))
 
-    def _load_deleted(self, first: int) -> Facts:
+    def _load_deleted(self, first: int) -> _Deleted:
         if first not in self._deleted:
-            listed = self._state.read_deleted_since(self._times[first])
-            statements = (
-                Statement(frozenset(stems), min_shared, frozenset(around), is_short, frozenset(code_lengths))
-                for stems, min_shared, around, is_short, code_lengths in listed
-            )
-            self._deleted[first] = Facts(statements, hash_stem)
+            everything: list[Statement] = []
+            by_name: dict[str, list[Statement]] = {}
+            for names, rows in self._state.read_deleted_since(self._times[first]):
+                statements = list(map(Statement.from_hashed_json, rows))
+                everything += statements
+                for name in names:
+                    by_name.setdefault(name, []).extend(statements)
+            self._deleted[first] = _Deleted(DeletedFacts(everything, hash_stem), by_name)
         return self._deleted[first]
 
     @cached_property

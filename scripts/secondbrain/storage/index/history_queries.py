@@ -37,6 +37,11 @@ def list_creation_times(db: Connection) -> list[tuple[str, str]]:
     return db.execute("SELECT created, path FROM notes").fetchall()
 
 
+def read_creation_time(db: Connection, path: str) -> str:
+    """Return the time of a file's creation, or "" if it is not indexed."""
+    return next((created for (created,) in db.execute("SELECT created FROM notes WHERE path = ?", (path,))), "")
+
+
 def list_hashes(db: Connection, path_part: str) -> list[tuple[str, str]]:
     """List the path and hash of each file whose path contains `path_part`."""
     return db.execute("SELECT path, hash FROM notes WHERE instr(path, ?)", (path_part,)).fetchall()
@@ -94,6 +99,12 @@ def is_public_name(db: Connection, key: str) -> bool:
     """Return whether a link with this folded name can reach a public note."""
     sql = "SELECT 1 FROM names JOIN notes ON id = note WHERE last = ? AND key = ? AND NOT private"
     return db.execute(sql, (name_of(key), key)).fetchone() is not None
+
+
+def is_name_taken(db: Connection, key: str) -> bool:
+    """Return whether any note has this folded name, or a path that ends with it."""
+    keys = db.execute("SELECT key FROM names WHERE last = ?", (name_of(key),))
+    return any(f"/{other}".endswith(f"/{key}") for (other,) in keys)
 
 
 def read_latest_private_notes(db: Connection, limit: int) -> list[PrivateNote]:
