@@ -159,10 +159,10 @@ def test_a_push_that_loses_a_race_is_merged_and_made_again(a, b, monkeypatch):
     b.replace("Note.md", "two", "TWO")
     real = Remote.push
 
-    def late(remote, commit):
+    def late(remote, commit, **options):
         monkeypatch.setattr(Remote, "push", real)
         a.sync()
-        return real(remote, commit)
+        return real(remote, commit, **options)
 
     monkeypatch.setattr(Remote, "push", late)
     assert b.sync().merged == 1

@@ -261,3 +261,11 @@ def test_a_note_that_was_lost_with_the_repository_comes_back(a):
     shutil.rmtree(a.vault / ".git")
     a.sync()
     assert a.read("Plan.md") == "text"
+
+
+def test_git_finds_nothing_to_commit_and_no_lock_after_a_push(a):
+    a.sync()
+    a.add("Atlas", "text")
+    a.sync()
+    assert a.git("status", "--porcelain") == b""
+    assert [file.name for file in (a.vault / ".git").glob("*index*")] == ["index"]

@@ -23,7 +23,7 @@ from . import guards, setup
 from .backlog import Backlog
 from .commit import commit_changes
 from .commit_messages import CommitLog
-from .git import strip_credentials
+from .git import GitResult, strip_credentials
 from .ignore import add_rules, check_envelopes
 from .pull_totals import PullTotals
 from .remote import Remote, explain_failure
@@ -113,7 +113,7 @@ class Exchanger:
             context = self._backlog.catch_up(self._head, candidates)
             outgoing = commit_changes(store, repository, self._head, context, self._actor, allow_deletions)
             tip = outgoing.commit or self._head
-            if tip and tip != theirs and (result := self._remote.push(tip)).status:
+            if tip and tip != theirs and (result := self._push(tip)).status:
                 time.sleep(attempt * os.urandom(1)[0] / 1000)  # jitter, so that two devices do not keep colliding
                 self._has_branch = self._remote.fetch()
                 before, theirs = theirs, self._read_fetched()
@@ -130,6 +130,9 @@ class Exchanger:
             self._sync_state.save(self._head, outgoing.copies)
             return outgoing.held_back
         raise BusyError(f"Another device pushed first {_TRIES} times in a row. Sync again.")
+
+    def _push(self, commit: str) -> GitResult:
+        return self._remote.push(commit, meanwhile=[partial(self._repository.prepare_index, commit)])
 
     def _read_fetched(self) -> str | None:
         """Return the remote's last commit. Adopt an interrupted push that turns out to have arrived."""

@@ -60,10 +60,12 @@ class Remote(NamedTuple):
             raise explain_failure(self.address, result)
         return not result.status
 
-    def push(self, commit: str) -> GitResult:
+    def push(self, commit: str, meanwhile: Iterable[Callable[[], object]] = ()) -> GitResult:
         """Push a commit to the branch, without force. The caller handles a failure."""
         options = ("--progress", "--no-follow-tags", "--no-recurse-submodules")
-        return self.git.run_remote("push", *options, "--", self.name, f"{commit}:refs/heads/{self.branch}")
+        return self.git.run_remote(
+            "push", *options, "--", self.name, f"{commit}:refs/heads/{self.branch}", meanwhile=meanwhile
+        )
 
 
 def explain_failure(address: str, result: GitResult) -> RemoteError:

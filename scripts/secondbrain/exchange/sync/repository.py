@@ -7,15 +7,17 @@ import re
 import subprocess
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
+from secondbrain.core import files
 from secondbrain.core.errors import BusyError, StorageError
 
 from .git import Git
 
 OUTGOING = "refs/second-brain/outgoing"  # a commit that may or may not have reached the remote
 FILE, SYMLINK, SUBMODULE = "100644", "120000", "160000"  # git's modes
+_NEXT_INDEX = "second-brain-index"
 _IDENTITY = {"user.name": "second-brain", "user.email": "second-brain@localhost"}
 
 
@@ -56,6 +58,8 @@ class Repository:
         self._closing = closing
         self._reader: subprocess.Popen[bytes] | None = None
         self._bases: dict[frozenset[str], str | None] = {}
+        self._next_index = os.path.join(folder, _NEXT_INDEX)
+        self._next_index_commit: str | None = None
         self.unreadable: list[str] = []  # the folders that git could not look into
         self.settings = settings
 
@@ -243,6 +247,25 @@ class Repository:
         text = os.environ.get(variable) or self.settings.get(key) or ""
         return "".join(char for char in text if char not in "<>\n").strip() or _IDENTITY[key]
 
+    def prepare_index(self, commit: str) -> None:
+        """Write aside the index that `move_head` will need for this commit. That can be done during the push."""
+        self._closing.callback(files.remove, self._next_index)
+        result = self.git.attempt("read-tree", "--reset", f"--index-output={self._next_index}", commit)
+        self._next_index_commit = None if result.status else commit
+
+    def _install_next_index(self) -> bool:
+        """Put the prepared index in place, under git's lock. Returns False if that cannot be done."""
+        index = os.path.join(self.folder, "index")
+        self._next_index_commit = None
+        with suppress(OSError):
+            os.close(os.open(f"{index}.lock", os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+            try:
+                files.replace(self._next_index, index)
+            finally:
+                files.remove(f"{index}.lock")
+            return True
+        return False
+
     def move_head(self, old: str | None, new: str | None, others: Mapping[str, str | None]) -> None:
         """Make `new` the last commit, if that is still `old`, and set or delete `others`. No file changes."""
         self._expect_head(old)
@@ -250,7 +273,8 @@ class Repository:
         lines += [f"update {ref} {commit}" if commit else f"delete {ref}" for ref, commit in others.items()]
 
         def stream() -> Iterator[bytes]:  # the index is reset while update-ref starts, and before it has any input
-            self.git.run("read-tree", *(("--reset", new) if new else ("--empty",)))
+            if not (new and new == self._next_index_commit and self._install_next_index()):
+                self.git.run("read-tree", *(("--reset", new) if new else ("--empty",)))
             yield os.fsencode("\n".join(lines) + "\n")
 
         self.git.feed("update-ref", "-m", "brain sync", "--stdin", chunks=stream())
