@@ -87,6 +87,12 @@ class CommitLog:
         """Yield every change to a file, newest first, as its path, its old entry and its new entry."""
         return ((path, *pair) for commit in self._commits for path, pair in commit.changes.items())
 
+    def diff(self) -> Differences:
+        """Return the files that differ between `since` and `tip`. For a single commit, the log has them already."""
+        if self.since and [commit.parents for commit in self._commits] == [self.since]:
+            return self._commits[0].changes
+        return self._repository.diff(self.since, self.tip)
+
     def find_announced(self, kind: str) -> dict[str, TreeEntry]:
         """Return the files that notices of this kind refer to, each with its last entry."""
         found: dict[str, TreeEntry] = {}

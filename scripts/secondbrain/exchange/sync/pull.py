@@ -47,7 +47,7 @@ class Pull:
         self._sync_state = sync_state
         self._private_places = MarkFile(store.config, _PRIVATE_PLACES)
         committed = repository.diff(log.since, head)
-        incoming = repository.diff(log.since, log.tip)
+        incoming = log.diff()
         # A change that both have committed is part of the base.
         self._committed = {path: pair for path, pair in committed.items() if incoming.get(path) != pair}
         self._incoming = {path: pair for path, pair in incoming.items() if committed.get(path) != pair}
