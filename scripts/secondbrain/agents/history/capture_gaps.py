@@ -158,7 +158,7 @@ class Gaps:
         self._switches = switches
         self._project = project
         self._modified = transcript_locations.read_mtime(transcript.path)
-        self._extents = state.list_extents(_hash_path(transcript.path))
+        self._extents = state.list_extents(_hash_path(transcript.path)) if len(switches) > 1 else []
         self._skipped = state.read_gaps(_hash_transcript(transcript))
 
     def was_off_for(self, message: TranscriptEntry, *, is_live_turn: bool) -> bool:

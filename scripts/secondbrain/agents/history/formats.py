@@ -9,6 +9,7 @@ from secondbrain.core import clock
 from secondbrain.core.decoding import decode
 
 Record = dict[str, Any]
+_DECODER = json.JSONDecoder(strict=False)
 
 USER, AGENT = "User", "Agent"  # what was said
 CALL = "call"  # a tool's call
@@ -69,7 +70,11 @@ def get_object_at(value: object, *keys: str) -> Record:
 
 def get_text_at(record: Record, *keys: str) -> str:
     """Return the first text found at these keys, or ""."""
-    return next((value for value in map(record.get, keys) if isinstance(value, str) and value), "")
+    for key in keys:
+        value = record.get(key)
+        if value and isinstance(value, str):
+            return value
+    return ""
 
 
 def list_json_objects(value: object) -> list[Record]:
@@ -103,7 +108,7 @@ def parse_time(value: object) -> str:
 def parse_json_object(data: bytes | str) -> Record | None:
     """Parse a JSON object. Returns None for anything else."""
     try:
-        value = json.loads(data if isinstance(data, str) else decode(data, errors="replace"), strict=False)
+        value = _DECODER.decode(data if isinstance(data, str) else decode(data, errors="replace"))
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None

@@ -133,21 +133,25 @@ def _make_title(text: str) -> str:
 
 
 class _Draft:
-    """A part, and what is to be added to it."""
+    """A part, and what is to be added to it. A new part has no `note` yet, but the first fields of its `head`."""
 
-    def __init__(self, note: Document) -> None:
+    def __init__(self, path: str, day: str, head: dict[str, object], note: Document | None = None) -> None:
+        self.path = path
+        self.day = day
+        self.head = head
         self.note = note
-        self.day = _format_day(note.created)
-        self.size = len(note.body.encode())
+        self.size = len(note.body.encode()) if note else 0
         self.blocks: list[str] = []
         self.messages: list[Message] = []
 
     def finish(self) -> Document:
-        last = self.messages[-1]
-        marks = "".join([*read_marks(self.note), *(message.mark for message in self.messages)])
-        generated = {"by": f"{last.host}/transcript", "at": Plain(max(last.at, self.note.time("generated") or ""))}
-        note = edit.with_fields(self.note, {"generated": generated, MARKS: f"m{marks}"})
-        return edit.append_content(note, "\n\n".join(self.blocks))
+        last, note, content = self.messages[-1], self.note, "\n\n".join(self.blocks)
+        marks = "".join([*(read_marks(note) if note else ()), *(message.mark for message in self.messages)])
+        at = max(last.at, note.time("generated") or "") if note else last.at
+        fields = {"generated": {"by": f"{last.host}/transcript", "at": Plain(at)}, MARKS: f"m{marks}"}
+        if note:
+            return edit.append_content(edit.with_fields(note, fields), content)
+        return edit.new_document(self.path, self.head | fields, content, time.time())
 
 
 def append_messages(
@@ -157,7 +161,9 @@ def append_messages(
 
     A part covers one day and one project, so that it can be found and forgotten by those.
     """
-    drafts = [_Draft(last)] if last and last.field("sb_project") == " ".join(project.split()) else []
+    drafts = []
+    if last and last.field("sb_project") == " ".join(project.split()):
+        drafts.append(_Draft(last.path, _format_day(last.created), {}, last))
     for message in messages:
         for count, piece in enumerate(_split_message(message.text)):
             block, day = _format_block(message.speaker, piece), _format_day(message.at)
@@ -167,9 +173,9 @@ def append_messages(
             if not drafts or drafts[-1].day != day or drafts[-1].size + size > max_bytes:
                 part_number += 1
                 path = f"{day[:7]}/{day} {message.host} {conversation_key(conversation)}-{part_number}.md"
-                head = {"type": "Conversation", "title": _make_title(piece), "sb_created": Plain(message.at)}
-                head |= {"sb_project": project, _SESSION: conversation[:200]}
-                drafts.append(_Draft(edit.new_document(path, head, "", time.time())))
+                head: dict[str, object] = {"type": "Conversation", "title": _make_title(piece)}
+                head |= {"sb_created": Plain(message.at), "sb_project": project, _SESSION: conversation[:200]}
+                drafts.append(_Draft(path, day, head))
             drafts[-1].size += size
             drafts[-1].blocks.append(block)
             drafts[-1].messages.append(message)

@@ -45,8 +45,8 @@ class TranscriptReader:
     def __init__(self) -> None:
         self._questions: dict[str, list[Record]] = {}  # by the id of the call
 
-    def read_record(self, record: Record) -> list[TranscriptEntry]:
-        """Return the entries in a record.
+    def read_record(self, record: Record, span: tuple[int, int] = (0, 0)) -> list[TranscriptEntry]:
+        """Return the entries in a record, which lies at `span` in its transcript.
 
         The host is detected from each record's shape, as Cursor runs Claude Code's hooks on transcripts of its own.
         """
@@ -62,7 +62,7 @@ class TranscriptReader:
         elif kind == "attachment" or "parentUuid" in record or (kind in ("user", "assistant") and "message" in record):
             host, found, key = "claude-code", _read_claude_code(kind, record), record.get("uuid")
         elif kind == "last-prompt" and record.get("explicit"):
-            return [TranscriptEntry(formats.REWOUND, host="claude-code")]
+            return [TranscriptEntry(formats.REWOUND, host="claude-code", span=span)]
         elif kind in ("user", "gemini") or any(name in record for name in ("$rewindTo", "$patch", "$set")):
             host, found, key = "gemini-cli", _read_gemini(kind, record), record.get("id")
         elif kind == "turn_ended" or (not kind and "message" in record):
@@ -74,8 +74,10 @@ class TranscriptReader:
             return []
         at = parse_time(time)
         return [
-            _add_typed_text(entry)._replace(key=f"{key}{entry.key}" if key else "", at=at, host=host, origin=origin)
-            for entry in found
+            TranscriptEntry(
+                entry.kind, entry.text, f"{key}{entry.key}" if key else "", at, host, span, entry.typed, origin
+            )
+            for entry in map(_add_typed_text, found)
         ]
 
     def _read_codex(self, kind: str, payload: Record) -> Iterator[TranscriptEntry]:

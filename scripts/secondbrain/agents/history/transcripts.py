@@ -100,8 +100,9 @@ class JsonLinesTranscript(Transcript):
             for line in islice(file, _HEAD_LINES):
                 record = parse_json_object(line) or {}
                 self._identify_from(record)
-                is_said = any(entry.kind in (USER, AGENT) for entry in TranscriptReader().read_record(record))
-                if (self.conversation and self.folder) or is_said:
+                if self.conversation and self.folder:
+                    break
+                if any(entry.kind in (USER, AGENT) for entry in TranscriptReader().read_record(record)):
                     break
         self.conversation = self.conversation or stem
 
@@ -113,8 +114,7 @@ class JsonLinesTranscript(Transcript):
                 span = (offset, offset + len(line))
                 offset += len(line)
                 if (record := parse_json_object(line)) is not None:
-                    for entry in reader.read_record(record):
-                        yield entry._replace(span=span)
+                    yield from reader.read_record(record, span)
                 elif line.endswith(b"\n"):  # damaged, but it may still show that the turn was private
                     self.damaged_lines += not line.isspace()
                     yield TranscriptEntry(RESULT, line.decode(errors="replace"), span=span)
@@ -143,8 +143,7 @@ class JsonTranscript(Transcript):
     def entries(self, offset: int) -> Iterator[TranscriptEntry]:
         reader = TranscriptReader()
         for number, message in enumerate(self.messages[offset:], offset):
-            for entry in reader.read_record(message):
-                yield entry._replace(span=(number, number + 1))
+            yield from reader.read_record(message, (number, number + 1))
 
     def extent(self) -> int:
         return len(self.messages)
