@@ -257,8 +257,8 @@ class CaptureState:
     def remove_checked(self, bundle: str, hashes: Iterable[str]) -> None:
         self._run_each("DELETE FROM checked WHERE bundle = ? AND hash = ?", ((bundle, digest) for digest in hashes))
 
-    def add_deleted(self, notes: Iterable[tuple[list[str], list[list[object]]]]) -> None:
-        """Record the hashed names and statements of notes that were hard-deleted just now."""
+    def add_deleted(self, notes: Iterable[tuple[list[str], list[list[object]], bool]]) -> None:
+        """Record each note that was hard-deleted just now: its hashed names and statements, and if it was private."""
         now = time.time()
         self._run_each("INSERT INTO deleted VALUES (?, ?)", ((now, json.dumps(note)) for note in notes))
 
@@ -266,7 +266,7 @@ class CaptureState:
         return [at for (at,) in self._run("SELECT DISTINCT at FROM deleted ORDER BY at")]
 
     def read_deleted_since(self, since: float, limit: int = -1) -> list[list[Any]]:
-        """Return the hashed names and statements of the latest notes that were hard-deleted at or after this time."""
+        """Return the records of the latest notes that were hard-deleted at or after this time."""
         rows = self._run("SELECT note FROM deleted WHERE at >= ? ORDER BY rowid DESC LIMIT ?", since, limit)
         return [json.loads(note) for (note,) in rows]
 

@@ -136,6 +136,15 @@ def test_a_branch_goes_only_if_claude_code_says_that_it_was_rewound(steps, kept,
     assert said()[2::2] == kept.split()
 
 
+def test_a_rewind_to_the_start_is_known_by_the_prompt_s_position(clone):
+    talk = MarkingClaudeCode(clone).turn("one", "yes").turn("two", "yes").capture()
+    talk.record("user", "again", turnPosition={"promptIndex": 1})
+    talk.put({"type": "last-prompt", "explicit": True})
+    talk.agent("yes")
+    talk.capture()
+    assert said() == ["again", "yes"]
+
+
 def test_what_is_undone_in_opencode_goes_and_comes_back_when_redone(clone, memory):
     talk = OpenCode(clone).turn("one", "two")
     undone = json.dumps({"messageID": f"talk-1m{talk.seconds + 1}"})

@@ -106,6 +106,13 @@ def test_another_fact_in_close_words_stays(sentence, left, moment, clone, memory
     assert said() == [left or sentence, "Fine."]
 
 
+def test_close_words_go_if_the_note_was_private(clone, memory):
+    memory.add(*STAGING, tags="private")
+    talk = Codex(clone).turn("The staging database lives in Frankfurt, on Postgres.", "Fine.")
+    delete_at("before", talk, memory, STAGING[0])
+    assert said() == ["[forgotten]", "Fine."]
+
+
 def test_another_fact_in_the_same_turn_stays_with_its_answer(clone, memory):
     memory.add(*STAGING)
     other = "The production database is in Dublin."

@@ -7,7 +7,7 @@ or if the transcript ties its turn to the note.
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from .fact_matching import ERASED, Facts, Sentence, Statement, find_denied, is_on_topic, is_repeat, split_sentences
@@ -49,11 +49,22 @@ class _Message(NamedTuple):
         return [position for position, sentence in enumerate(self.sentences) if is_on_topic(sentence, topic)]
 
     def list_erased(self) -> list[Sentence]:
-        return [sentence for text, sentence in zip(self.pieces[::2], self.sentences, strict=True) if ERASED in text]
+        """List the sentences that were erased just now. Those of an earlier delete have no stems."""
+        pairs = zip(self.pieces[::2], self.sentences, strict=True)
+        return [sentence for text, sentence in pairs if ERASED in text and sentence.stems]
 
 
 class DeletedFacts(Facts):
-    """The statements of hard-deleted notes."""
+    """The statements of hard-deleted notes. Those that are also `private` are erased in any close wording."""
+
+    def __init__(
+        self,
+        statements: Iterable[Statement],
+        private: Iterable[Statement],
+        encode_stem: Callable[[str], Hashable] = str,
+    ) -> None:
+        super().__init__(statements, encode_stem)
+        self._private = Facts(private, encode_stem)
 
     def erase_surely(self, turn: Sequence[tuple[str, str]], tie: Tie) -> list[str]:
         """Return the texts of a turn's messages with the facts erased. Each message is a speaker and a text."""
@@ -65,7 +76,7 @@ class DeletedFacts(Facts):
         if stated or tie.use:
             topic = frozenset().union(*(statement.around for statement in (*stated, *tie.statements)))
             self._erase_context(messages, topic, tie.use)
-        return ["".join(message.pieces) for message in messages]
+        return self._private.erase_from(["".join(message.pieces) for message in messages])
 
     def _erase_statements(self, messages: list[_Message]) -> set[Statement]:
         """Erase each sentence or clause that surely states a fact, and return the statements that were found."""

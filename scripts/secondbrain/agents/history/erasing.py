@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import product
+from itertools import chain, product
 from typing import TYPE_CHECKING
 
 from secondbrain.core import clock
@@ -53,7 +53,8 @@ class Eraser:
         statements = [extract_statements(source.title, source.body) for source in sources]
         uses = self._find_uses(sources, statements, PREFIXES)
         ends = self._find_uses(sources, statements, [""]) if is_private else {}
-        facts = DeletedFacts(statement for of_note in statements for statement in of_note)
+        private = (of_note for source, of_note in zip(sources, statements, strict=True) if source.was_private)
+        facts = DeletedFacts(chain.from_iterable(statements), chain.from_iterable(private))
         try:
             paths = store.reindex(lambda: self._find_candidate_parts(sources, statements, set(uses)), full=False)
             if max_parts is not None and len(paths) > max_parts:

@@ -46,7 +46,7 @@ def _find_excluded(config: Config, state: CaptureState, passages: Mapping[str, s
         created = {path: history_queries.read_creation_time(db, path) for path in passages}
     for path, passage in passages.items():
         notes = state.read_deleted_since(clock.local(created[path]).timestamp() if created[path] else 0, _MAX_NOTES)
-        statements = (Statement.from_hashed_json(row) for _, rows in notes for row in rows[:_MAX_STATEMENTS])
+        statements = (Statement.from_hashed_json(row) for _, rows, _ in notes for row in rows[:_MAX_STATEMENTS])
         if Facts(statements, hash_stem).erase_from([passage]) != [passage]:
             excluded.add(path)
     return excluded

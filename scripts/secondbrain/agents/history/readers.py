@@ -173,10 +173,15 @@ def _read_claude_code(kind: str, record: Record) -> Iterator[TranscriptEntry]:
     entries = list(_read_claude_content(kind, record))
     if "parentUuid" in record and not record.get("isSidechain"):
         is_prompt = kind == "user" and any(entry.kind == USER and not entry.key for entry in entries)
-        yield TranscriptEntry(
-            formats.PROMPT_LINK if is_prompt else formats.LINK, get_text_at(record, "parentUuid", "logicalParentUuid")
-        )
-        if is_prompt and not _marks_rewinds(get_text_at(record, "version")):
+        parent = get_text_at(record, "parentUuid", "logicalParentUuid")
+        if not is_prompt:
+            yield TranscriptEntry(formats.LINK, parent)
+        elif _marks_rewinds(get_text_at(record, "version")):
+            # After a rewind to the very start, the prompt still names the last record as its parent.
+            is_first = get_object_at(record, "turnPosition").get("promptIndex") == 1
+            yield TranscriptEntry(formats.PROMPT_LINK, "" if is_first else parent)
+        else:
+            yield TranscriptEntry(formats.PROMPT_LINK, parent)
             yield TranscriptEntry(formats.REWOUND)
     yield from entries
 

@@ -32,6 +32,7 @@ class ScrubSource(NamedTuple):
     title: str
     body: str
     names: set[str]  # by which an agent may have asked for it, in folded form
+    was_private: bool = False  # when it was hard-deleted
 
     @staticmethod
     def build(title: str, body: str, path: str, *others: str) -> ScrubSource:
@@ -52,13 +53,22 @@ def forget_deleted(config: Config, actor: str, notes: Sequence[Document]) -> lis
     from .fact_matching import extract_statements
     from .note_uses import hash_name
 
-    sources = [ScrubSource.build(note.title, note.body, note.path, note.id, *note.aliases) for note in notes]
+    sources = [
+        ScrubSource.build(note.title, note.body, note.path, note.id, *note.aliases)._replace(
+            was_private=note.is_private
+        )
+        for note in notes
+    ]
     index_path = config.locate(read_paired_bundle).db
     with suppress(sqlite3.Error), history_queries.open_without_refresh(index_path) as db:
         sources = [_drop_taken_names(db, source) for source in sources]
     hashed = [
-        (sorted(map(hash_name, names)), [statement.to_hashed_json() for statement in extract_statements(title, body)])
-        for title, body, names in sources
+        (
+            sorted(map(hash_name, names)),
+            [each.to_hashed_json() for each in extract_statements(title, body)],
+            was_private,
+        )
+        for title, body, names, was_private in sources
     ]
     state = CaptureState(config)
     try:

@@ -58,13 +58,16 @@ class Withheld:
     def _load_deleted(self, first: int) -> _Deleted:
         if first not in self._deleted:
             everything: list[Statement] = []
+            private: list[Statement] = []
             by_name: dict[str, list[Statement]] = {}
-            for names, rows in self._state.read_deleted_since(self._times[first]):
+            for names, rows, was_private in self._state.read_deleted_since(self._times[first]):
                 statements = list(map(Statement.from_hashed_json, rows))
                 everything += statements
+                if was_private:
+                    private += statements
                 for name in names:
                     by_name.setdefault(name, []).extend(statements)
-            self._deleted[first] = _Deleted(DeletedFacts(everything, hash_stem), by_name)
+            self._deleted[first] = _Deleted(DeletedFacts(everything, private, hash_stem), by_name)
         return self._deleted[first]
 
     @cached_property
