@@ -9,7 +9,7 @@ from sqlite3 import Connection
 
 from secondbrain.core.date_parsing import Period
 from secondbrain.core.paths import fold, name_of, without_suffix
-from secondbrain.storage.index import schema, select
+from secondbrain.storage.index import select
 from secondbrain.storage.index.select import Filter
 
 from .question import Question, match_any
@@ -126,7 +126,7 @@ class Candidates:
 
     def count_private_matches(self, where: Filter) -> int:
         """Count the private notes that match. `where` must be a filter that lets private notes through."""
-        private = f"FROM notes n WHERE n.kind = {schema.NOTE} AND n.private = 1"
+        private = f"FROM notes n WHERE n.id IN ({select.build_private_sql()})"
         if not self._match or not self._db.execute(f"SELECT 1 {private}").fetchone():
             return 0
         sql = f"SELECT count(*) FROM words WHERE words MATCH :match AND +rowid IN (SELECT id {private} AND {where.sql})"
