@@ -22,13 +22,13 @@ from support import ROOT, paths, write
 from system.faults.checks import assert_index_equals_a_rebuilt_one, posix_only
 
 OLD = 30
-_REAL_SETTLED = folder._settled_stamp
+_REAL_SETTLED = folder.settled_stamp
 
 
 @pytest.fixture(autouse=True)
 def settled(monkeypatch):
     """Stamps are trusted at once, so that no test passes only because its files are new."""
-    monkeypatch.setattr(folder, "_settled_stamp", lambda status, seconds: folder.stamp_of(status))
+    monkeypatch.setattr(folder, "settled_stamp", lambda status, seconds: folder.stamp_of(status))
 
 
 def age(vault):
@@ -257,7 +257,7 @@ def test_folders_that_swap_names_are_told_apart_though_their_files_were_written_
 
 def test_a_second_edit_within_one_tick_of_a_coarse_clock_is_seen(brain, vault, monkeypatch):
     monkeypatch.setattr(folder, "stamp_of", lambda status: 7)
-    monkeypatch.setattr(folder, "_settled_stamp", _REAL_SETTLED)
+    monkeypatch.setattr(folder, "settled_stamp", _REAL_SETTLED)
     monkeypatch.setattr(folder, "_SETTLE_SECONDS", 10**6)
     write(vault, "Note.md", "kiwi")
     brain.reindex()
