@@ -213,6 +213,8 @@ def _collect_warnings(before: Document, after: Document, update: Update) -> list
 def _explain_privacy(note: Document) -> str:
     if privacy.is_in_private_folder(note.path):
         return "it is in the folder private. Move it out first"
+    if note.is_moved_out and not note.has_private_mark:
+        return f"it came from the folder private. Run `{advise('allow', note.path)}` to make it public"
     if note.fields.get("sb_private"):
         return f"it has the key sb_private. To make it public, clear that key with {option('set')}"
     return "it has another private mark"

@@ -153,6 +153,24 @@ def test_the_turn_that_only_wrote_it_goes_though_it_shares_no_word(host, call, m
     assert said() == ["[forgotten]", "[forgotten]", "Book a table.", "Booked."]
 
 
+@pytest.mark.parametrize("moment", ["after", "before"])
+@pytest.mark.parametrize(
+    ("prompt", "left"),
+    [
+        ("Prawns make me swell up. What is the capital of Peru?", "[forgotten] What is the capital of Peru?"),
+        ("Remember, prawns make me swell up. My flight is at nine.", "[forgotten] My flight is at nine."),
+        ("Prawns make me swell up. Remember that, please. Where is Lima?", "[forgotten] [forgotten] Where is Lima?"),
+        ("Prawns make me swell up. My flight is at nine.", None),
+    ],
+)
+def test_another_subject_in_the_turn_that_wrote_it_stays(prompt, left, moment, clone, memory):
+    memory.add(*ALLERGY)
+    talk = Codex(clone).turn(prompt, "Lima is lovely.", "brain_add", {"title": "Allergy"}, "ok")
+    warnings = delete_at(moment, talk, memory, "Allergy")
+    assert said() == [left or prompt, "Lima is lovely."]
+    assert any("may be this fact or another" in line for line in warnings) == (left is None and moment == "after")
+
+
 def test_the_tie_outlasts_a_rename(clone, memory):
     result = json.dumps(to_json(memory.add(*ALLERGY)))
     ClaudeCode(clone).turn("Prawns make me swell up.", "Saved.", "brain_add", {"title": "Allergy"}, result).capture()

@@ -5,6 +5,7 @@ import pytest
 from devices import every_object, files_at
 from exchange.ingest.documents import PICTURE
 from exchange.sync.cases import first_by_default
+from support import paths
 
 TEXT = "The zebra results came back on Monday, and the doctor wants another test.\n"
 
@@ -33,6 +34,19 @@ def test_it_is_held_back_with_its_picture_until_it_is_allowed(a, remote, seen_by
     a.allow("Journal/Diary.md")
     a.append("Diary", "More.")
     assert (a.sync().held_back, files_at(remote)) == (0, {".gitignore", "Journal/Diary.md", "scan.png"})
+
+
+def test_it_is_private_to_every_reader_until_it_is_allowed(a):
+    a.write("private/Diary.md", TEXT)
+    a.search("anything")
+    move(a, "private/Diary.md", "Diary.md")
+    assert (paths(a.search("zebra")), paths(a.search("zebra", private=True))) == ([], ["Diary.md"])
+    assert "private" in a.append("Diary", "More.").flags
+    assert "allow Diary.md" in a.update("Diary", remove_tags="private").warnings[0]
+    a.allow("Diary.md")
+    assert paths(a.search("zebra")) == ["Diary.md"]
+    a.allow("Diary.md", revoke=True)
+    assert paths(a.search("zebra")) == []
 
 
 def test_it_is_followed_through_renames_and_edits(a, remote):

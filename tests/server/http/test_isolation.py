@@ -119,11 +119,15 @@ def test_a_key_without_private_notes_changes_none(client_for, brain, vault):
         assert client.post("/api/relate", source="Atlas", target=ref).failure == (404, "not_found")
         assert client.post("/api/add", title="New", supersedes=ref).failure == (404, "not_found")
     assert client.post("/api/undo", commit=commit).failure == (404, "not_found")
-    assert client.post("/api/rename", ref="Atlas", title="Globe").json["warnings"] == []
+    renamed = client.post("/api/rename", ref="Atlas", title="Globe").json
+    assert renamed["warnings"] == []
     assert client.post("/api/archive", older_than_days=0, private=True, tag="private").json["notes"] == 0
     twin = client.post("/api/add", title="Zebra", content=secret.content).json
     assert (twin["similar"], twin["id"] == secret.id) == ([], False)
-    assert [client.post("/api/undo").json["action"] for _ in range(2)] == ["add", "rename"]
+    assert [client.post("/api/undo", commit=one["commit"]).json["action"] for one in (twin, renamed)] == [
+        "add",
+        "rename",
+    ]
     assert client.post("/api/undo").status == 404
     assert client.post("/api/undo", commit=brain.log().results[-1].id).json["paths"] == ["Atlas.md"]
     assert tree(vault) == {"Zebra.md": held}

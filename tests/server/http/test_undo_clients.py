@@ -34,15 +34,8 @@ def stateless(client):
     return over_mcp(client, headers, {"_meta": {f"io.modelcontextprotocol/{key}": meta[key] for key in meta}})
 
 
-PAIRS = {
-    "two REST keys": lambda one, other: (rest(one), rest(other)),
-    "two sessions of one key": lambda one, _: (in_session(one), in_session(one)),
-}
-
-
-@pytest.mark.parametrize("pair", PAIRS)
-def test_each_undoes_only_its_own_write(client_for, pair):
-    first, second = PAIRS[pair](client_for(), client_for())
+def test_each_session_undoes_only_its_own_write(owner):
+    first, second = in_session(owner), in_session(owner)
     first("add", title="First", content="one")
     second("add", title="Second", content="two")
     assert first("undo")["paths"] == ["First.md"]
@@ -50,7 +43,9 @@ def test_each_undoes_only_its_own_write(client_for, pair):
     assert second("undo")["paths"] == ["Second.md"]
 
 
-@pytest.mark.parametrize("connect", [stateless, lambda client: over_mcp(client, {}, {})], ids=["stateless", "no id"])
+@pytest.mark.parametrize(
+    "connect", [stateless, lambda client: over_mcp(client, {}, {}), rest], ids=["stateless", "no id", "REST"]
+)
 def test_clients_that_cannot_be_told_apart_undo_only_by_commit(client_for, connect):
     key = client_for()
     first, second = connect(key), connect(key)
@@ -60,7 +55,7 @@ def test_clients_that_cannot_be_told_apart_undo_only_by_commit(client_for, conne
     assert (error["code"], theirs in error["message"]) == ("refused", True)
     assert connect(client_for())("undo")["error"]["code"] == "not_found"
     assert first("undo", commit=mine)["paths"] == ["First.md"]
-    assert first("show", ref="Second")["content"] == "two"
+    assert key.get("/api/notes/Second").json["content"] == "two"
 
 
 def test_a_client_with_no_session_is_asked_to_name_the_commit(owner):

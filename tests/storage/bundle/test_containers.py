@@ -12,6 +12,7 @@ import zlib
 import pytest
 
 from devices import Device, bare, files_at
+from secondbrain import Brain
 from secondbrain.core.config import Config
 from secondbrain.storage.bundle import content_scan, folder, scan_cache
 from secondbrain.storage.bundle.containers import budget
@@ -186,6 +187,27 @@ def test_a_file_is_searched_again_only_when_it_changes(vault, home, scans, make)
         first, second = gate_of(vault).check("file.bin"), gate_of(vault).check("file.bin")
         assert (bool(first), second, len(scans)) == (is_held, first, count)
     assert TOKEN not in (home / ".secondbrain/scanned").read_text()
+
+
+@pytest.mark.parametrize("command", ["sync", "snapshot"])
+def test_an_agent_can_write_while_large_archives_are_searched(tmp_path, monkeypatch, command):
+    device = Device(tmp_path / "one", bare(tmp_path / "remote.git"))
+    device.add("First", "text")
+    device.config("lock_timeout", "0")
+    for name, text in (("Held.zip", TOKEN), ("Plain.zip", HARMLESS)):
+        device.write(name, zipped({"photo.jpg": NOISE * 11, "notes.txt": text}, zipfile.ZIP_STORED))
+    written, run = [], content_scan.ContentScan._scan_members
+
+    def write_meanwhile(scan):
+        with Brain(device.vault) as agent:
+            written.append(agent.add(f"Note {len(written)}", "text"))
+        return run(scan)
+
+    monkeypatch.setattr(content_scan.ContentScan, "_scan_members", write_meanwhile)
+    monkeypatch.setattr(scan_cache, "settled_stamp", folder.stamp_of)
+    report = device.sync() if command == "sync" else device.snapshot_push(store=tmp_path / "store")
+    assert len(written) == 2
+    assert [name for name in ("Held.zip", "Plain.zip") if name in " ".join(report.warnings)] == ["Held.zip"]
 
 
 def test_a_cache_that_is_cut_short_frees_no_file(vault, home, scans):

@@ -38,10 +38,20 @@ def allow(store: Coordinator, given: str, *, revoke: bool) -> Allowed:
             gate.allowed.remove(marks)
         else:
             gate.allowed.add(marks)
+        if any(hold.reason is Reason.MOVED_OUT for hold in holds):
+            _have_indexed_again(store, path)
     except OSError as error:
         raise storage_error(error, f"use {error.filename or path}") from error
     warnings = ["What has already been sent stays in the remote's history."] if revoke else []
     return Allowed(path, " and ".join(hold.cause for hold in holds), not revoke, warnings)
+
+
+def _have_indexed_again(store: Coordinator, path: str) -> None:
+    """Make every index read a note again, by moving its time on by the least that any file system records."""
+    file = store.bundle.full(path)
+    status = os.stat(file)
+    os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns + 2 * 10**9))
+    store.reindex(lambda: None, full=False)
 
 
 def _resolve_path(bundle: Bundle, given: str) -> str:

@@ -10,7 +10,17 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from .fact_matching import ERASED, Facts, Sentence, Statement, find_denied, is_on_topic, is_repeat, split_sentences
+from .fact_matching import (
+    ERASED,
+    Facts,
+    Sentence,
+    Statement,
+    find_denied,
+    is_on_topic,
+    is_repeat,
+    split_sentences,
+    split_words,
+)
 from .formats import USER
 from .note_uses import Use
 
@@ -47,6 +57,11 @@ class _Message(NamedTuple):
 
     def find_on_topic(self, topic: frozenset[Hashable]) -> list[int]:
         return [position for position, sentence in enumerate(self.sentences) if is_on_topic(sentence, topic)]
+
+    def list_left(self) -> list[int]:
+        """List the positions of the sentences that say something and are not erased."""
+        pairs = enumerate(zip(self.pieces[::2], self.sentences, strict=True))
+        return [position for position, (text, sentence) in pairs if sentence.stems and text != ERASED]
 
     def list_erased(self) -> list[Sentence]:
         """List the sentences that were erased just now. Those of an earlier delete have no stems."""
@@ -126,9 +141,10 @@ class DeletedFacts(Facts):
             return
         # The answers draw on the fact, but may also take up whatever else the prompts said.
         others = {stem for prompt in prompts for stem in self.read("".join(prompt.pieces)).stems} - topic
+        is_only_subject = is_reworded and use == Use.ONLY_CHANGED and not any(map(_Message.list_left, prompts))
         for answer in (message for message in messages if not message.is_prompt):
             on_topic = answer.find_on_topic(topic)
-            if is_reworded and use == Use.ONLY_CHANGED and answer.is_short and not on_topic:
+            if is_only_subject and answer.is_short and not on_topic:
                 answer.erase(range(len(answer.sentences)))
             answer.erase(position for position in on_topic if not _takes_up(answer.sentences[position], others, topic))
 
@@ -139,9 +155,18 @@ def _takes_up(sentence: Sentence, others: set[Hashable], topic: frozenset[Hashab
 
 
 def _erase_reworded(prompt: _Message, topic: frozenset[Hashable], use: Use) -> None:
-    """Erase from a prompt what the agent saved in other words."""
-    if use == Use.ONLY_CHANGED and prompt.is_short:
-        prompt.erase(range(len(prompt.sentences)))
-    else:
-        requests = [position for position, text in enumerate(prompt.pieces[::2]) if re.search(_REQUEST, text)]
-        prompt.erase([*requests, *prompt.find_on_topic(topic)])
+    """Erase from a prompt what the agent saved in other words.
+
+    If the turn did nothing else and no sentence stands out, that is the prompt's only sentence, or its only statement.
+    """
+    texts = prompt.pieces[::2]
+    requests = [position for position, text in enumerate(texts) if re.search(_REQUEST, text)]
+    on_topic = prompt.find_on_topic(topic)
+    prompt.erase([*requests, *on_topic])
+    # A request such as "Remember that, please" has no fact of its own.
+    has_fact = on_topic or any(len(split_words(re.sub(_REQUEST, "", texts[position]))) > 1 for position in requests)
+    if use == Use.ONLY_CHANGED and not has_fact:
+        rest = prompt.list_left()
+        statements = [position for position in rest if not prompt.sentences[position].is_question] or rest
+        if len(statements) == 1:
+            prompt.erase(statements)

@@ -34,6 +34,7 @@ class IngestApi(BaseApi):
         project: str | None = None,
         subject: str | None = None,
         private: bool = False,
+        public: bool = False,
         encoding: str = "",
         force: bool = False,
         dry_run: bool = False,
@@ -50,7 +51,7 @@ class IngestApi(BaseApi):
             "project": project,
             "subject": subject,
         }
-        request = IngestRequest(fields, title, private, force, encoding, dry_run)
+        request = IngestRequest(fields, title, private, force, encoding, dry_run, public)
         return ingest(self._store, self.actor, _list_paths(paths), request)
 
     def ingest_status(self, paths: Path | Sequence[Path] = (), *, private: bool = False) -> Page[Ingested]:

@@ -67,6 +67,7 @@ COMMANDS: tuple[Command, ...] = (
             Param("tags", "Tags to add", TEXTS, "A,B"),
             *select_params(FIELDS, "type", "project", "subject"),
             Param("private", "Make the notes and their attachments private; with --status, list such notes", SWITCH),
+            Param("public", "Make new public notes even of sources that a private note may come from", SWITCH),
             Param("encoding", "Convert text that is not UTF-8 from this encoding, such as cp1252", placeholder="NAME"),
             Param("force", "Read the source again, and replace a note's text even if you have edited it", SWITCH),
             DRY_RUN,

@@ -48,6 +48,7 @@ class IngestRequest(NamedTuple):
     force: bool
     encoding: str
     dry_run: bool
+    public: bool = False  # the user says that no new note repeats a private one
 
 
 class IngestItem(NamedTuple):

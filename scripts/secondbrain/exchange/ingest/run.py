@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 
-from secondbrain.core.advice import advise
+from secondbrain.core.advice import advise, option
 from secondbrain.core.decoding import EncodingError
 from secondbrain.core.errors import BrainError, ChangedError, RefusedError, UsageError
 from secondbrain.core.paths import collection_parts
@@ -31,6 +31,8 @@ def ingest(store: Coordinator, actor: str, named: Sequence[str], request: Ingest
     """Check the request, then make or update the notes of each named file, folder or address."""
     if not named:
         raise UsageError(f"Name a file, a folder or an address, as in: {advise('ingest', 'report.pdf')}")
+    if request.public and is_private_request(request):
+        raise UsageError(f"The notes cannot be both private and public. Leave out {option('public')}, or the mark.")
     request = request._replace(encoding=require_codec(request.encoding))
     collection_parts(request.fields.get("collection") or "")
     if is_private_request(request) and store.config.get("require_encryption") and not store.bundle.keys.exist:

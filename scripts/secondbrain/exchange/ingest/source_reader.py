@@ -54,7 +54,7 @@ class SourceReader:
     def _extract_item(self, source: IngestSource, loaded: SourceData) -> IngestItem:
         request = self._request
         existing = self._find_notes(source, fresh=False)
-        if not (existing.parts or self._is_private):
+        if not (existing.parts or self._is_private or request.public):
             self._refuse_public_copy(loaded)
         kind = kinds.detect_kind(loaded.suffix, loaded.data or b"")
         has_new_encoding = bool(request.encoding) and kind not in (*kinds.MEDIA, kinds.PDF, kinds.DOCX)
@@ -79,12 +79,12 @@ class SourceReader:
         if self._has_locked_notes:
             raise RefusedError(
                 "an encrypted note that no key here opens may come from it, and a new note would be a public copy; "
-                f"copy the key file to this device, or add {option('private')}"
+                f"if it is not private, add {option('public')}, or else copy the key file to this device"
             )
         if os.path.lexists(self._store.bundle.root) and loaded.hash in self._private_sources:
             raise RefusedError(
                 "a private note comes from the same bytes in another place, and a new note would be a public copy; "
-                f"add {option('private')}"
+                f"add {option('private')}, or {option('public')} if that is meant"
             )
 
     @cached_property

@@ -9,6 +9,7 @@ import hashlib
 import os
 import stat
 from contextlib import ExitStack
+from functools import partial
 from typing import BinaryIO, NamedTuple
 
 from secondbrain.core import files
@@ -17,7 +18,8 @@ from secondbrain.core.paths import join
 from secondbrain.core.progress import Progress
 from secondbrain.storage.bundle import layout
 from secondbrain.storage.bundle.folder import stamp_of
-from secondbrain.storage.bundle.gate import Gate, Hold, Reason
+from secondbrain.storage.bundle.gate import Gate, Hold, Reason, SlowSearchError
+from secondbrain.storage.bundle.inventory import Inventory
 from secondbrain.storage.commits.coordinator import Coordinator
 from secondbrain.storage.okf.privacy import is_in_private_folder
 
@@ -60,11 +62,12 @@ class Spool(NamedTuple):
 def capture(store: Coordinator, spool: Spool, progress: Progress, rules: CaptureRules) -> Captured:
     """Write a snapshot of the Bundle to the spool. Start again if files are added or moved meanwhile."""
 
-    def attempt() -> Captured | None:
+    def attempt(*, is_hurried: bool) -> Captured | None:
         try:
             with ExitStack() as closing:
                 selection = SnapshotSelection(store)
-                captured = _Copier(store, spool, closing, ByteCounter(progress, selection.size), rules).copy(selection)
+                gate = Gate(store.bundle, store.config, is_hurried=is_hurried)
+                captured = _Copier(gate, spool, closing, ByteCounter(progress, selection.size), rules).copy(selection)
                 return captured if selection.is_current() else None
         except (FileNotFoundError, NotADirectoryError):  # moved since it was listed
             return None
@@ -73,7 +76,11 @@ def capture(store: Coordinator, spool: Spool, progress: Progress, rules: Capture
 
     for _ in range(_TRIES):
         had_lock = store.state.exists  # a Bundle has no lock until its first write, which may be starting now
-        captured = store.between_writes(attempt)
+        try:
+            captured = store.between_writes(partial(attempt, is_hurried=True))
+        except SlowSearchError:
+            Gate(store.bundle, store.config).search_ahead(Inventory(store.bundle).paths)
+            captured = store.between_writes(partial(attempt, is_hurried=False))
         if captured and had_lock == store.state.exists:
             return captured
     raise ChangedError("Another program keeps adding or moving files in the Bundle. Let it finish, and push again.")
@@ -83,14 +90,14 @@ class _Copier:
     """Writes the archive, the manifest and the times of one snapshot, and hashes them as it goes."""
 
     def __init__(
-        self, store: Coordinator, spool: Spool, closing: ExitStack, count_bytes: ByteCounter, rules: CaptureRules
+        self, gate: Gate, spool: Spool, closing: ExitStack, count_bytes: ByteCounter, rules: CaptureRules
     ) -> None:
-        self._bundle = store.bundle
+        self._bundle = gate.bundle
         self._archive = closing.enter_context(open(spool.archive, "wb", _PIECE))  # noqa: SIM115
         self._times = closing.enter_context(open(spool.times, "wb", _PIECE))  # noqa: SIM115
         self._manifest = closing.enter_context(open(spool.manifest, "wb", _PIECE))  # noqa: SIM115
         self._count_bytes = count_bytes
-        self._gate = Gate(store.bundle, store.config)
+        self._gate = gate
         self._rules = rules
         self._held: list[Hold] = []
         self._copied_anyway: list[Hold] = []

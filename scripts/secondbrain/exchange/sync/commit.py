@@ -9,7 +9,7 @@ from secondbrain.core.advice import advise
 from secondbrain.core.formatting import format_count
 from secondbrain.core.paths import name_of
 from secondbrain.storage.bundle import key_file, layout
-from secondbrain.storage.bundle.gate import Reason, explain
+from secondbrain.storage.bundle.gate import Gate, Reason, SlowSearchError, explain
 from secondbrain.storage.commits import pending_purges
 from secondbrain.storage.commits.coordinator import Coordinator
 
@@ -100,16 +100,22 @@ def commit_changes(
 
 
 def _read_local_changes(
-    store: Coordinator, repository: Repository, head: str | None, context: CommitContext
+    store: Coordinator, repository: Repository, head: str | None, context: CommitContext, *, is_hurried: bool = True
 ) -> tuple[LocalChanges, set[str]]:
     """Sort the changed files while no write is running. Also return the marks of the hard deletes made so far."""
-    changes = LocalChanges(store, repository, head, context.copies, is_first=not context.new_commits.since)
+    gate = Gate(store.bundle, store.config, is_hurried=is_hurried)
+    changes = LocalChanges(store, repository, head, context.copies, gate, is_first=not context.new_commits.since)
 
     def read() -> set[str]:
         changes.read_files(_find_changed_files(store, repository, head, context.candidates), context.unchecked)
         return pending_purges.read_marks(store.state)
 
-    return changes, store.between_writes(read)
+    try:
+        marks = store.between_writes(read)
+    except SlowSearchError:
+        Gate(store.bundle, store.config).search_ahead(changes.entries)
+        return _read_local_changes(store, repository, head, context._replace(candidates=()), is_hurried=False)
+    return changes, marks
 
 
 def _find_changed_files(

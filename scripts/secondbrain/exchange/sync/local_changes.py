@@ -32,7 +32,14 @@ class LocalChanges:
     """
 
     def __init__(
-        self, store: Coordinator, repository: Repository, head: str | None, copies: Collection[str], *, is_first: bool
+        self,
+        store: Coordinator,
+        repository: Repository,
+        head: str | None,
+        copies: Collection[str],
+        gate: Gate,
+        *,
+        is_first: bool,
     ) -> None:
         self._is_first = is_first
         self._store = store
@@ -40,7 +47,7 @@ class LocalChanges:
         self._head = head
         self._copies = copies
         self.reader = VersionReader(store.bundle, repository)
-        self.gate = Gate(store.bundle, store.config)
+        self.gate = gate
         self.entries: dict[str, TreeEntry | None] = {}  # what the last commit has for each file
         self.sent: list[Version] = []
         self.held: dict[str, Version] = {}

@@ -39,10 +39,13 @@ class Caller(NamedTuple):
                 return
         raise UnauthorizedError
 
-    def open_brain(self, actor: str, session: str = "", *, is_shared: bool = False) -> Brain:
-        """Open a new Brain for one request, as a Brain serves one thread. No two keys share a session."""
+    def open_brain(self, actor: str, session: str = "") -> Brain:
+        """Open a new Brain for one request, as a Brain serves one thread.
+
+        No two keys share a session. Callers with no session cannot be told apart, so they undo only by commit.
+        """
         self.check_key()
-        return open_api(Brain, self.config, actor=actor, session=f"{self.key.id}/{session}", is_shared=is_shared)
+        return open_api(Brain, self.config, actor=actor, session=f"{self.key.id}/{session}", is_shared=not session)
 
     def redact_server_paths(self, text: str) -> str:
         """Replace the server's folders in an error or a warning with placeholders, such as `(bundle)`."""

@@ -35,7 +35,7 @@ class _Session(protocol.Session):
         self._caller = caller
 
     def _open_brain(self, client: protocol.Client) -> Brain:
-        return self._caller.open_brain(client.actor, self._id, is_shared=not self._id)
+        return self._caller.open_brain(client.actor, self._id)
 
     def _load_config(self) -> Config:
         self._caller.check_key()

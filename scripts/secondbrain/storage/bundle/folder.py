@@ -85,6 +85,8 @@ class Bundle:
         self.root = root
         self.keys = keys
         self.conventions = Conventions()  # the index updater reads them again for each operation
+        # Tells from a note's path and bytes whether it came from the private folder. The index updater sets it.
+        self.is_moved_out: Callable[[str, bytes], bool] = lambda path, data: False
         self._prefix = os.path.join(root, "")
 
     def full(self, path: str) -> str:
@@ -177,6 +179,7 @@ class Bundle:
             stamp = settled_stamp(status)  # as of the read, however long the parsing takes
             document = open_stored_note(self.keys, path, data, status.st_mtime)
             document.daily_day = self.conventions.day_of(document.path)
+            document.is_moved_out = self.is_moved_out(path, data)
             return ParsedFile(path, stamp, document, document.problem)
         except (FileNotFoundError, NotADirectoryError):
             return None

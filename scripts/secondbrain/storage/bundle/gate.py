@@ -31,7 +31,7 @@ from .scan_cache import ScanCache
 from .trash_origin import TrashOrigin
 from .usage import Usage
 
-__all__ = ["Gate", "Hold", "Reason", "explain"]
+__all__ = ["Gate", "Hold", "Reason", "SlowSearchError", "explain"]
 
 # Files in which programs list notes. A private note's name in any other file was made public by the user.
 _LISTS_NOTES = r"(?i)(?:^|/)\.(?!trash/)[^/]*/|^logseq/|\.(?:canvas|base|excalidraw)$"
@@ -42,12 +42,24 @@ _PUBLISHED_FILES = (
 )
 # Files that a program fills with pieces of notes. Any other file may be the source that a private note quotes.
 _KEEPS_EXCERPTS = rf"{_LISTS_NOTES}|^\.trash/|\.(?:json\w?|ya?ml|xml|edn|log)$"
+_HURRIED_BYTES = 2**20  # of documents and archives, which take about half a second to search
+
+
+class SlowSearchError(Exception):
+    """A gate in a hurry has met too much to unpack. Release the lock, call `search_ahead`, and start again."""
 
 
 class Gate:
-    """Decides which files may leave, for one state of the Bundle. It reads only what it needs, and takes no lock."""
+    """Decides which files may leave, for one state of the Bundle. It reads only what it needs, and takes no lock.
 
-    def __init__(self, bundle: Bundle, config: Config, inventory: Inventory | None = None) -> None:
+    A caller that keeps writers waiting sets `is_hurried`, and must then handle SlowSearchError.
+    """
+
+    def __init__(
+        self, bundle: Bundle, config: Config, inventory: Inventory | None = None, *, is_hurried: bool = False
+    ) -> None:
+        self._is_hurried = is_hurried
+        self._unpacked_bytes = 0
         self.bundle = bundle
         self.allowed = MarkFile(config, ALLOWED)
         self.trash = TrashOrigin(bundle, config)
@@ -109,8 +121,28 @@ class Gate:
             return
         if not private:  # first, so that a private archive is not unpacked
             yield from self._check_usage(path, head, stream)
-        holds = self._scans.get(path, stream, ContentScan(self.bundle, path, head, stream).run, is_costly=True)
+        holds = self._search_container(path, head, stream)
         yield from (hold for hold in holds if not (private and hold.reason is Reason.PRIVATE_COPY))
+
+    def search_ahead(self, paths: Iterable[str]) -> None:
+        """Search the documents and archives among these files now, so that a later gate finds the results cached."""
+        for path in paths:
+            if may_be_note(path) or is_local(path) or is_in_private_folder(path):
+                continue
+            with suppress(OSError):
+                if attachments.is_regular(self.bundle, path):
+                    with open(self.bundle.full(path), "rb") as file:
+                        if text_files.is_container(path, head := file.read(HEAD_BYTES)):
+                            self._search_container(path, head, io.BytesIO(head) if len(head) < HEAD_BYTES else file)
+
+    def _search_container(self, path: str, head: bytes, stream: BinaryIO) -> list[Hold]:
+        def scan() -> list[Hold]:
+            self._unpacked_bytes += stream.seek(0, io.SEEK_END)
+            if self._is_hurried and self._unpacked_bytes > _HURRIED_BYTES:
+                raise SlowSearchError
+            return ContentScan(self.bundle, path, head, stream).run()
+
+        return self._scans.get(path, stream, scan, is_costly=True)
 
     def _check_plain_file(self, path: str, head: bytes, stream: BinaryIO, private: bool) -> list[Hold]:
         scan = ContentScan(self.bundle, path, head, stream).run

@@ -15,6 +15,7 @@ STATE = ".secondbrain"
 TRASH = ".trash"
 ROOT_LISTING = b'---\nokf_version: "0.2"\n---\n\n# Notes\n'
 ENVELOPES = "private"
+PRIVATE_FOLDER_RECORD = "private-folder"  # in the home: it has fingerprints of the notes that were in that folder
 NAME_BYTES = 255  # the longest name that the usual file systems take
 LOCKED = "is encrypted, but"  # how the problem of an envelope that cannot be opened begins
 TOO_DEEP = f"is over the limit of {limits.FOLDER_DEPTH} folders deep; move it up"

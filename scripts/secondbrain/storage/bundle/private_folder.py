@@ -29,7 +29,6 @@ from .export_policy import is_exposed
 from .folder import Bundle
 from .gate_state import ALLOWED, MarkFile, mark_of
 
-_FINGERPRINTS = "private-folder"
 _SAMPLE_SIZE = 24
 
 
@@ -60,7 +59,7 @@ class PrivateFolder:
     def __init__(self, bundle: Bundle, config: Config) -> None:
         self._bundle = bundle
         self._bundle_mark = self._hash("bundle", "")
-        self._file = MarkFile(config, _FINGERPRINTS)
+        self._file = MarkFile(config, layout.PRIVATE_FOLDER_RECORD)
         self._allowed = MarkFile(config, ALLOWED)
 
     @cached_property
@@ -73,15 +72,16 @@ class PrivateFolder:
         return {known.place: known for known in self._known}
 
     @cached_property
-    def _missing(self) -> dict[str, list[_Fingerprint]]:
-        """The fingerprints of the notes that are no longer at their place, by each of their traits."""
-        present = {self._hash("place", path) for path in self._list_files()} if self._known else set()
-        missing: dict[str, list[_Fingerprint]] = {}
+    def _by_trait(self) -> dict[str, list[_Fingerprint]]:
+        by_trait: dict[str, list[_Fingerprint]] = {}
         for known in self._known:
-            if known.place not in present:
-                for trait in known.traits:
-                    missing.setdefault(trait, []).append(known)
-        return missing
+            for trait in known.traits:
+                by_trait.setdefault(trait, []).append(known)
+        return by_trait
+
+    @cached_property
+    def _taken_places(self) -> set[str]:
+        return {self._hash("place", path) for path in self._list_files()}
 
     def _list_files(self) -> Iterable[str]:
         root = self._bundle.root
@@ -115,10 +115,11 @@ class PrivateFolder:
 
         A note came from there if it has the name, the inode or the bytes of a missing one, and half of its words.
         """
-        if not self._missing or layout.is_trashed(path) or is_in_private_folder(path):
+        if not self._known or layout.is_trashed(path) or is_in_private_folder(path):
             return frozenset()
         traits = self._read_traits(path, data)
-        candidates = {known for trait in traits for known in self._missing.get(trait, ())}
+        alike = {known for trait in traits for known in self._by_trait.get(trait, ())}
+        candidates = [known for known in alike if known.place not in self._taken_places]
         pairs = _hash_pairs(data) if candidates else set()
         origins = [known for known in candidates if known.is_repeated_in(pairs)]
         permits = frozenset(known.permit for known in origins)

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING
 
 from secondbrain.core.config import Config
 from secondbrain.core.debug import debug
@@ -18,6 +21,9 @@ from secondbrain.storage.index.freshness import ChangeScan
 
 from . import watched_edits
 from .state import State
+
+if TYPE_CHECKING:
+    from secondbrain.storage.bundle.private_folder import PrivateFolder
 
 
 class IndexUpdater:
@@ -39,7 +45,19 @@ class IndexUpdater:
     def read_conventions(self, exclude: str) -> list[str]:
         """Load the vault's current settings, and the `exclude` setting, into the Bundle. Returns warnings."""
         self._bundle.conventions, warnings = read_conventions(self._bundle.root, exclude)
+        self._watch_for_moved_notes()
         return warnings
+
+    def _watch_for_moved_notes(self) -> None:
+        """Make the Bundle read a note as private if the gate holds it back for having left the private folder."""
+        if os.path.exists(os.path.join(self._config.home, layout.PRIVATE_FOLDER_RECORD)):
+            open_folder = cache(self._open_private_folder)
+            self._bundle.is_moved_out = lambda path, data: open_folder().is_held(path, data)
+
+    def _open_private_folder(self) -> PrivateFolder:
+        from secondbrain.storage.bundle.private_folder import PrivateFolder
+
+        return PrivateFolder(self._bundle, self._config)
 
     def _wanted_receipt(self) -> dict[str, str]:
         """Return the receipt of an index that is up to date."""
@@ -89,6 +107,7 @@ class IndexUpdater:
 
         started = time.monotonic()
         db, paths = self._index.db, scan.paths
+        self._watch_for_moved_notes()  # anew, as a write may have changed the records
         watched_edits.notice(self._index, scan.changed)
         outdated = refresh.find_conflict_copies(db, paths)
         if new_conventions:
@@ -105,11 +124,9 @@ class IndexUpdater:
     def _remember_private_folder(self, paths: list[str]) -> None:
         """Record the notes of the private folder, so that the gate knows one that is moved out before the next sync."""
         if inside := [path for path in paths if path.lower().startswith(f"{layout.ENVELOPES}/")]:
-            from secondbrain.storage.bundle.private_folder import PrivateFolder
-
             with suppress(OSError):
                 notes = ((path, self._bundle.bytes_at(path) or b"") for path in inside)
-                PrivateFolder(self._bundle, self._config).remember(notes)
+                self._open_private_folder().remember(notes)
 
     def update(self, scan: ChangeScan) -> None:
         """Index a scan that holds every difference, and record in the receipt that the index is up to date."""

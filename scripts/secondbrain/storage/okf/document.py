@@ -60,6 +60,7 @@ class Document:
         self.modified = modified
         self.envelope = envelope  # the encrypted file that it was read from. An edited copy has none yet
         self.daily_day: str | None = None  # the day that its name spells in the vault's format for daily notes
+        self.is_moved_out = False  # it left the private folder by hand, and so stays private until it is allowed
         self.text = Text(data)
         self.frontmatter = frontmatter.parse(self.text.plain)
         self.fields: dict[str, Value] = {entry[0]: entry[1] for entry in self.frontmatter.entries}
@@ -225,7 +226,8 @@ class Document:
 
     @property
     def is_private(self) -> bool:
-        return bool(self.envelope) or privacy.is_in_private_folder(self.path) or self.has_private_mark
+        is_in_private_place = bool(self.envelope) or privacy.is_in_private_folder(self.path)
+        return is_in_private_place or self.is_moved_out or self.has_private_mark
 
     @property
     def has_private_mark(self) -> bool:

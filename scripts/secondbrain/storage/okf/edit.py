@@ -36,13 +36,15 @@ def _parse_edited(path: str, data: bytes, modified: float) -> Document:
 
 def apply_splices(document: Document, splices: Iterable[Splice]) -> Document:
     """Apply splices, which must not overlap, to the note's text."""
-    return _parse_edited(document.path, document.text.splice(splices), document.modified)
+    note = _parse_edited(document.path, document.text.splice(splices), document.modified)
+    note.is_moved_out = document.is_moved_out
+    return note
 
 
 def move_document(document: Document, path: str) -> Document:
     """Return the note at another path. If only its old folder made it private, it gains a private mark."""
     note = Document(path, document.data, document.modified)
-    if is_in_private_folder(document.path) and not note.is_private:
+    if (is_in_private_folder(document.path) or document.is_moved_out) and not note.is_private:
         from .merge import mark_as_private
 
         return mark_as_private(note)

@@ -121,8 +121,8 @@ def merge_both_texts(current: Document, parked: Document) -> Document | None:
 
 
 def mark_as_private(note: Document) -> Document:
-    """Return the note with a private mark, unless it is private already."""
-    if note.is_private:
+    """Return the note with a private mark, unless its text, its path or its envelope already makes it private."""
+    if note.has_private_mark if note.is_moved_out else note.is_private:
         return note
     try:
         return edit.with_fields(note, {"sb_private": True})

@@ -71,3 +71,5 @@ def test_with_no_key_neither_import_nor_ingest_makes_a_public_copy(brain, vault,
     assert not holds(vault, "Zebra")
     assert brain.ingest(paper, private=True).added == 1
     assert paths(brain.list()) == []
+    assert brain.ingest(write(tmp_path, "manual.txt", "Okapi"), public=True).added == 1
+    assert paths(brain.list()) == ["Sources/manual.md"]

@@ -19,6 +19,7 @@ from secondbrain.storage.index import exchange_queries, select
 from secondbrain.storage.okf import edit, links
 from secondbrain.storage.okf.document import Document
 from secondbrain.storage.okf.links import NoteLink
+from secondbrain.storage.okf.merge import mark_as_private
 from secondbrain.storage.okf.resolve import link_key
 from secondbrain.storage.okf.values import Value, items_of
 
@@ -100,7 +101,7 @@ class ExportSelection:
         elif is_log(note) and self._has_unexported_link(note):
             self.warnings.append(f"{note.path} was left out, as it names notes that were.")
         elif self._may_leave(note):
-            self.notes.append(self._hide_private_relations(note))
+            self.notes.append(self._hide_private_relations(mark_as_private(note) if note.is_moved_out else note))
 
     def _may_leave(self, note: Document) -> bool:
         """Ask the gate about a note, and record a refusal. A private note passes, as the user asked for it."""
