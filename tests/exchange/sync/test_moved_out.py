@@ -60,6 +60,14 @@ def test_it_is_followed_through_renames_and_edits(a, remote):
     assert b"zebra" not in every_object(remote)
 
 
+def test_a_new_note_that_is_given_a_deleted_ones_inode_is_public(a):
+    a.write("private/Monday.md", f"{TEXT}Secret.\n")
+    a.search("anything")
+    (a.vault / "private/Monday.md").unlink()
+    a.write("Tuesday.md", f"{TEXT}Public.\n")
+    assert paths(a.search("zebra")) == ["Tuesday.md"]
+
+
 def test_another_note_of_the_same_name_or_from_the_same_template_leaves(a, remote):
     a.write("private/Diary.md", TEXT)
     a.write("Second.md", f"{TEXT}Public.\n")

@@ -210,6 +210,12 @@ def test_an_agent_can_write_while_large_archives_are_searched(tmp_path, monkeypa
     assert [name for name in ("Held.zip", "Plain.zip") if name in " ".join(report.warnings)] == ["Held.zip"]
 
 
+def test_a_list_of_certificates_with_comments_is_no_key(vault):
+    entry = "\n# Issuer: CN=Root\n-----BEGIN {0}-----\nMIIDdTCCAl2gAwIBAg==\n-----END {0}-----\n"
+    assert reason_for(vault, zipped({"cacert.pem": entry.format("CERTIFICATE") * 2})) is None
+    assert reason_for(vault, zipped({"cacert.pem": entry.format("PRIVATE KEY")})) is Reason.CREDENTIAL
+
+
 def test_a_cache_that_is_cut_short_frees_no_file(vault, home, scans):
     write(vault, "Note.md", TOKEN)
     gate_of(vault).check("Note.md")

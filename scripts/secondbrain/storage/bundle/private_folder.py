@@ -9,6 +9,7 @@ from __future__ import annotations
 import heapq
 import os
 import re
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
@@ -30,6 +31,7 @@ from .folder import Bundle
 from .gate_state import ALLOWED, MarkFile, mark_of
 
 _SAMPLE_SIZE = 24
+_GET_GENERATION = 0x80087601  # FS_IOC_GETVERSION
 
 
 class _Fingerprint(NamedTuple):
@@ -135,9 +137,7 @@ class PrivateFolder:
         return bool(permits) and not permits <= self._allowed.marks
 
     def _read_traits(self, path: str, data: bytes) -> tuple[str, str, str]:
-        inode = ""
-        with suppress(OSError):
-            inode = str(os.lstat(self._bundle.full(path)).st_ino)
+        inode = _identify_inode(self._bundle.full(path))
         return self._hash("name", name_of(path)), self._hash("inode", inode), self._hash("content", content_hash(data))
 
     def _hash(self, kind: str, value: str) -> str:
@@ -147,6 +147,19 @@ class PrivateFolder:
         with suppress(OSError, BusyError):  # a home that cannot be written, as in a sandbox, must not stop a command
             self._file.add(map(":".join, added))
             self._file.remove(map(":".join, removed))
+
+
+def _identify_inode(file: str) -> str:
+    """Return a file's inode. Linux gives a deleted file's number to the next new one, but with another generation."""
+    inode = ""
+    with suppress(OSError):
+        inode = str(os.lstat(file).st_ino)
+        if sys.platform == "linux":
+            import fcntl
+
+            with open(file, "rb", buffering=0) as stream:
+                inode += fcntl.ioctl(stream, _GET_GENERATION, bytes(8)).hex()
+    return inode
 
 
 def _hash_pairs(data: bytes) -> set[str]:

@@ -28,7 +28,7 @@ _BINARY_KEY = b"|".join(
         rb"(?:\x95..|\x94.)\x04....[\x01\x11\x13\x16]",  # OpenPGP
     )
 )
-_ARMOURED = r"\s*(?:-{4,5} ?BEGIN |Bag Attributes)"
+_ARMOURED = r"(?:\s*#.*\n)*\s*(?:-{4,5} ?BEGIN |Bag Attributes)"  # a list of certificates starts with comments
 _PRIVATE_ARMOUR = r"BEGIN [A-Z0-9 ]{0,30}(?:PRIVATE KEY|Static key)"
 _KEY_NAME = r".*\.(?:key|pem|p12|pfx|jks|keystore|ppk)|id_(?:rsa|dsa|ecdsa|ed25519)"
 _ENVIRONMENT_NAME = r".*\.env(?:rc)?|\.env\.(?!.*(?:example|sample|template|dist)).*"
