@@ -5,7 +5,7 @@ import pytest
 from devices import every_object, files_at
 from exchange.ingest.documents import PICTURE
 from exchange.sync.cases import first_by_default
-from secondbrain.storage.bundle import private_folder
+from secondbrain.storage.bundle.note_traits import identify_inode
 from support import paths
 
 TEXT = "The zebra results came back on Monday, and the doctor wants another test.\n"
@@ -62,7 +62,7 @@ def test_it_is_followed_through_renames_and_edits(a, remote):
 
 
 def test_a_new_note_that_is_given_a_deleted_ones_inode_is_public(a):
-    if private_folder._identify_inode(str(a.write("private/Monday.md", f"{TEXT}Secret.\n"))).isdecimal():
+    if identify_inode(str(a.write("private/Monday.md", f"{TEXT}Secret.\n"))).isdecimal():
         pytest.skip("this file system gives no generation")
     a.search("anything")
     (a.vault / "private/Monday.md").unlink()

@@ -9,7 +9,6 @@ from __future__ import annotations
 import heapq
 import os
 import re
-import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
@@ -19,7 +18,6 @@ from zlib import crc32
 from secondbrain.core.config import Config
 from secondbrain.core.decoding import decode
 from secondbrain.core.errors import BusyError
-from secondbrain.core.hashing import content_hash
 from secondbrain.core.named_tuple import NamedTuple
 from secondbrain.core.paths import name_of
 from secondbrain.storage.okf import envelope
@@ -28,10 +26,10 @@ from secondbrain.storage.okf.privacy import is_in_private_folder
 from . import layout
 from .export_policy import is_exposed
 from .folder import Bundle
-from .gate_state import ALLOWED, MarkFile, mark_of
+from .gate_state import ALLOWED, MarkFile
+from .note_traits import hash_trait, read_traits
 
 _SAMPLE_SIZE = 24
-_GET_GENERATION = 0x80087601  # FS_IOC_GETVERSION
 
 
 class _Fingerprint(NamedTuple):
@@ -98,7 +96,7 @@ class PrivateFolder:
         for path, data in notes:
             if layout.is_trashed(path) or not is_in_private_folder(path):
                 continue
-            place, traits = self._hash("place", path), self._read_traits(path, data)
+            place, traits = self._hash("place", path), read_traits(self._bundle, path, data)
             if known := self._by_place.get(place):
                 if known.traits == traits:
                     continue
@@ -119,7 +117,7 @@ class PrivateFolder:
         """
         if not self._known or layout.is_trashed(path) or is_in_private_folder(path):
             return frozenset()
-        traits = self._read_traits(path, data)
+        traits = read_traits(self._bundle, path, data)
         alike = {known for trait in traits for known in self._by_trait.get(trait, ())}
         candidates = [known for known in alike if known.place not in self._taken_places]
         pairs = _hash_pairs(data) if candidates else set()
@@ -136,30 +134,13 @@ class PrivateFolder:
         permits = self.find_permits(path, data)
         return bool(permits) and not permits <= self._allowed.marks
 
-    def _read_traits(self, path: str, data: bytes) -> tuple[str, str, str]:
-        inode = _identify_inode(self._bundle.full(path))
-        return self._hash("name", name_of(path)), self._hash("inode", inode), self._hash("content", content_hash(data))
-
     def _hash(self, kind: str, value: str) -> str:
-        return mark_of(self._bundle.root, kind, value)[:16]
+        return hash_trait(self._bundle, kind, value)
 
     def _save(self, added: list[_Fingerprint], removed: list[_Fingerprint]) -> None:
         with suppress(OSError, BusyError):  # a home that cannot be written, as in a sandbox, must not stop a command
             self._file.add(map(":".join, added))
             self._file.remove(map(":".join, removed))
-
-
-def _identify_inode(file: str) -> str:
-    """Return a file's inode. Linux gives a deleted file's number to the next new one, but with another generation."""
-    inode = ""
-    with suppress(OSError):
-        inode = str(os.lstat(file).st_ino)
-        if sys.platform == "linux":
-            import fcntl
-
-            with open(file, "rb", buffering=0) as stream:
-                inode += fcntl.ioctl(stream, _GET_GENERATION, bytes(8)).hex()
-    return inode
 
 
 def _hash_pairs(data: bytes) -> set[str]:

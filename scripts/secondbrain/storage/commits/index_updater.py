@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
+from secondbrain.core import files
 from secondbrain.core.config import Config
 from secondbrain.core.debug import debug
 from secondbrain.core.progress import Progress
@@ -50,9 +51,21 @@ class IndexUpdater:
 
     def _watch_for_moved_notes(self) -> None:
         """Make the Bundle read a note as private if the gate holds it back for having left the private folder."""
-        if os.path.exists(os.path.join(self._config.home, layout.PRIVATE_FOLDER_RECORD)):
-            open_folder = cache(self._open_private_folder)
-            self._bundle.is_moved_out = lambda path, data: open_folder().is_held(path, data)
+        record = os.path.join(self._config.home, layout.PRIVATE_FOLDER_RECORD)
+        if not os.path.exists(record):
+            return
+        read_hashes = cache(lambda: set(files.read_or_empty(record).decode("ascii", "replace").split(":")))
+        open_folder = cache(self._open_private_folder)
+
+        def is_moved_out(path: str, data: bytes) -> bool:
+            from secondbrain.storage.bundle.note_traits import read_traits
+
+            # Most notes share no hash with the record, and so are spared the cost of loading the gate's code.
+            if _is_inside(path) or read_hashes().isdisjoint(read_traits(self._bundle, path, data)):
+                return False
+            return open_folder().is_held(path, data)
+
+        self._bundle.is_moved_out = is_moved_out
 
     def _open_private_folder(self) -> PrivateFolder:
         from secondbrain.storage.bundle.private_folder import PrivateFolder
@@ -123,7 +136,7 @@ class IndexUpdater:
 
     def _remember_private_folder(self, paths: list[str]) -> None:
         """Record the notes of the private folder, so that the gate knows one that is moved out before the next sync."""
-        if inside := [path for path in paths if path.lower().startswith(f"{layout.ENVELOPES}/")]:
+        if inside := list(filter(_is_inside, paths)):
             with suppress(OSError):
                 notes = ((path, self._bundle.bytes_at(path) or b"") for path in inside)
                 self._open_private_folder().remember(notes)
@@ -153,3 +166,8 @@ class IndexUpdater:
                 if scan.gone and freshness.is_large(db) and freshness.has_few_files(db):
                     db.execute("DELETE FROM folders")
                 self._index.record(**wanted)
+
+
+def _is_inside(path: str) -> bool:
+    """Check whether a path is in the private folder."""
+    return path.lower().startswith(f"{layout.ENVELOPES}/")
