@@ -36,7 +36,7 @@ def plan_add(store: Coordinator, actor: str, title: str, content: str, fields: F
             folder = folder_of(old.path)
         keys = keep_standing_tags(get_inherited_keys(old) | keys, old)
     existing = note_paths.find_namesake(store, folder, title, keys.get("sb_project"))
-    if existing and store.index_updater.has_changed(existing.file):
+    if existing and store.index_updater.has_changed(existing.path):
         raise ChangedError(f'The note "{title}" has just been edited elsewhere. Try again.')
     takes_name = old and (folder, fold(title)) == (folder_of(old.path), fold(old.title))
     if old and takes_name and (existing is None or existing.path == old.path):

@@ -28,7 +28,7 @@ _REAL_SETTLED = folder.settled_stamp
 @pytest.fixture(autouse=True)
 def settled(monkeypatch):
     """Stamps are trusted at once, so that no test passes only because its files are new."""
-    monkeypatch.setattr(folder, "settled_stamp", lambda status, seconds: folder.stamp_of(status))
+    monkeypatch.setattr(folder, "settled_stamp", lambda status, seconds=0: folder.stamp_of(status))
 
 
 def age(vault):

@@ -230,7 +230,8 @@ class ChangeScan:
         if found != -stored:
             self.changed.add(path)
             return
-        sql = "SELECT hash FROM files JOIN notes ON id = note WHERE folder = ? AND name = ?"
+        # The hash of an encrypted note is not that of its file.
+        sql = "SELECT hash FROM files JOIN notes ON id = note WHERE folder = ? AND name = ? AND envelope IS NULL"
         indexed = self._db.execute(sql, split(path)).fetchone()
         fingerprint = self._bundle.fingerprint(path) if indexed else None
         if fingerprint is None:
