@@ -21,9 +21,9 @@ def once_after(monkeypatch, owner, name, action):
     """Run `action` once, just after the next call of `owner.name`."""
     real = getattr(owner, name)
 
-    def interrupted(*arguments):
+    def interrupted(*arguments, **options):
         monkeypatch.setattr(owner, name, real)
-        result = real(*arguments)
+        result = real(*arguments, **options)
         action()
         return result
 

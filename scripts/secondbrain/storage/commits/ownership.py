@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import takewhile
 
-from secondbrain.core import files
 from secondbrain.core.advice import advise
 from secondbrain.core.errors import NotFoundError, RefusedError
 
@@ -117,9 +116,4 @@ def _read_not_last(state: State) -> list[str]:
 def _mark_not_last(state: State, commits: list[str]) -> None:
     known = _read_not_last(state)
     if new := [commit for commit in commits if commit not in known]:
-        staged = state.get_staging_path("not-last")
-        try:
-            files.write_new(staged, "\n".join([*known[-KEPT_COMMITS:], *new]).encode(), mode=0o600)
-            files.replace(staged, state.not_last)
-        finally:
-            files.remove(staged)
+        state.replace_file(state.not_last, "\n".join([*known[-KEPT_COMMITS:], *new]).encode())

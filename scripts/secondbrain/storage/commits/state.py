@@ -106,6 +106,17 @@ class State:
         """Return the path of a temporary file, which recovery removes if it is left behind."""
         return os.path.join(self.folder, f"{STAGED}{name}.tmp")
 
+    def replace_file(self, file: str, data: bytes) -> None:
+        """Replace a file of the state folder in one step. The caller holds the lock, and a crash leaves no litter."""
+        staged = self.get_staging_path(os.path.basename(file))
+        files.remove(staged)
+        try:
+            files.write_new(staged, data, mode=0o600)
+            files.replace(staged, file)
+        finally:
+            files.remove(staged)
+        files.flush_folder(self.folder)
+
     def record_pulled(self, commit: str) -> None:
         """Record for sync that this git commit is fully merged into the files, whatever happens next."""
         files.write_private(self.pulled, commit.encode())

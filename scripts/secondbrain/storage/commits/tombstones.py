@@ -9,7 +9,6 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from secondbrain.core import files
 from secondbrain.core.errors import InvalidError, LimitError
 from secondbrain.core.hashing import content_hash
 from secondbrain.storage.bundle import attachments, layout
@@ -26,7 +25,7 @@ class Tombstones:
     """The hard deletes that this device has made or pulled."""
 
     def __init__(self, state: State) -> None:
-        self._keys = state.keys
+        self._state = state
         self._file = os.path.join(state.folder, "tombstones")
         try:
             with open(self._file, "rb") as file:
@@ -39,7 +38,7 @@ class Tombstones:
         removed = ((change.path, change.old) for change in changes if change.old is not None and change.new is None)
         if new := {mark for file, data in removed for mark in self._make_marks(file, data)} - self._marks:
             self._marks |= new
-            files.write_private(self._file, "\n".join(sorted(self._marks)).encode())
+            self._state.replace_file(self._file, "\n".join(sorted(self._marks)).encode())
 
     def _make_marks(self, file: str, data: bytes) -> Iterator[str]:
         yield _hash(file, content_hash(data))
@@ -47,7 +46,7 @@ class Tombstones:
             yield _hash(name)
         elif layout.is_note_file(file):
             with suppress(InvalidError, LimitError):  # no key here opens it
-                note = open_stored_note(self._keys, file, data, 0)
+                note = open_stored_note(self._state.keys, file, data, 0)
                 path, note_id = layout.path_before_trash(note.path), note.field("sb_id")
                 yield _hash(path, note.hash)
                 yield _hash(note_id) if note_id else _hash(path)[:_PATH_DIGITS]
