@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import time
+from pathlib import Path
 
 import pytest
 
@@ -195,6 +196,15 @@ def _snapshot_id(reader):
 @given("users/ada .*brain embed")
 def _her_note(reader):
     write(reader.home, ".secondbrain/users/ada/okf/Weir.md", "Herons live there.\n")
+
+
+@given("reapply 3f9c21ab")
+def _overwritten_write(reader):
+    with Brain() as brain:
+        file = Path(brain.stats().bundle, brain.add("Errands", "Buy milk.").path)
+        open_in_editor = file.read_bytes()
+        reader.stand_ins["3f9c21ab"] = brain.append("Errands", "Post the parcel.").commit
+        file.write_bytes(open_in_editor)
 
 
 @given("3f9a01bc")
