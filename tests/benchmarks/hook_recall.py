@@ -7,7 +7,8 @@ import argparse
 from pathlib import Path
 from statistics import fmean
 
-from recall import add_embedding_option, locomo, opened  # this also puts the package on the path
+from question_sets import locomo
+from recall import add_embedding_option, opened  # this also puts the package on the path
 from tables import print_table
 
 # isort: split

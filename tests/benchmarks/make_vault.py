@@ -1,12 +1,14 @@
 """Write a vault of any size. The same seed gives the same bytes.
 
 Word frequencies follow Zipf's law and links favour early notes, as in real vaults, so note 0 is the most linked.
+The words are invented, so the notes get no vectors, unless you give a list of English words with --words.
 """
 
 import argparse
 import datetime
 import itertools
 import random
+from collections.abc import Sequence
 from pathlib import Path
 
 QUESTION = "why did we move the invoice export to a queue?"
@@ -28,9 +30,9 @@ def title(number: int) -> str:
 
 
 class Prose:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, words: Sequence[str] = ()) -> None:
         self.random = random.Random(seed)
-        self._words = [*_COMMON, *map(_word, range(len(_SYLLABLES), _WORDS))]
+        self._words = [*_COMMON, *(words[:_WORDS] or map(_word, range(len(_SYLLABLES), _WORDS)))]
         for place, keyword in enumerate(KEYWORDS, 1):
             self._words[300 * place] = keyword  # each then occurs in a few notes of every hundred
         self._weights = list(itertools.accumulate(1 / rank for rank in range(1, len(self._words) + 1)))
@@ -52,8 +54,8 @@ class Prose:
         return f"{head}\n{self.paragraph()}\n\n{sections}See {links}.\n"
 
 
-def write_vault(root: Path, count: int, *, flat: bool, seed: int) -> None:
-    prose = Prose(seed)
+def write_vault(root: Path, count: int, *, flat: bool, seed: int, words: Sequence[str] = ()) -> None:
+    prose = Prose(seed, words)
     for number in range(count):
         group = number // _PER_FOLDER
         folder = root if flat else root / f"Area {group // 25}" / f"Topic {group}"
@@ -67,5 +69,7 @@ if __name__ == "__main__":
     parser.add_argument("notes", type=int)
     parser.add_argument("--flat", action="store_true", help="put every note in one folder")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--words", type=Path, help="a file of words, the commonest first")
     options = parser.parse_args()
-    write_vault(options.folder, options.notes, flat=options.flat, seed=options.seed)
+    words = options.words.read_text(encoding="utf-8").split() if options.words else []
+    write_vault(options.folder, options.notes, flat=options.flat, seed=options.seed, words=words)

@@ -7,6 +7,7 @@ linear  the first index of one large or hostile note, at two sizes
 """
 
 import argparse
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -44,7 +45,7 @@ def search(home: Home) -> Run:
 
 def core(options: argparse.Namespace) -> Rows:
     for notes in options.notes:
-        with vault_of(notes) as home:
+        with vault_of(notes, *(["--words", options.words] if options.words else [])) as home:
             jobs = {"index": partial(home.first_index, notes), "search": partial(search, home), "add": home.add}
             for name, job in jobs.items():
                 rounds = options.index_rounds if name == "index" else options.rounds
@@ -120,6 +121,7 @@ def main() -> None:
     parser.add_argument("--index-rounds", type=int, default=3, help="timed runs of each first index")
     parser.add_argument("--prose-bytes", type=int, default=10_000_000, help="the size of the large note")
     parser.add_argument("--hostile-bytes", type=int, default=2_000_000, help="the size of each hostile note")
+    parser.add_argument("--words", type=os.path.abspath, help="for core, a file of English words to write the notes in")
     options = parser.parse_args()
     print(f"{machine()} Medians of {options.rounds} runs; of {options.index_rounds} for a first index.")
     for name in options.suites:

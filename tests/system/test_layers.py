@@ -29,7 +29,7 @@ MAY_IMPORT = {
     "start": "",
     "__main__": "cli",
 }
-STORAGE_ORDER = ["okf", "bundle", "index", "vectors", "commits", "mounts", "sweeper", "capture_state"]
+STORAGE_ORDER = ["okf", "bundle", "word_table", "index", "vectors", "commits", "mounts", "sweeper", "capture_state"]
 MODULES = sorted(path.relative_to(PACKAGE).as_posix() for path in PACKAGE.rglob("*.py"))
 
 

@@ -64,8 +64,10 @@ def check_hosts(brain, home):
         assert "Atlas storage.md" in machine.fire(home, "claude-code", "UserPromptSubmit", project, prompt=prompt)
     skill = home / ".claude" / "skills" / "second-brain"
     assert problems(skill) == []
+    assert (skill / "scripts/secondbrain/storage/word_table/NOTICE.txt").is_file()
     for program in ([brain], [sys.executable, skill / "scripts/brain_cli.py"]):
         assert "> brain restore" in run(*program, "workflow", "specialist", "restore a note", cwd=project)
+        assert "Atlas storage.md" in run(*program, "search", "which database is regenerated?", cwd=project)
         check_page(*program, cwd=project)
     assert "Atlas storage.md" in machine.run(home, sys.executable, skill / "scripts/brain_cli.py", "list", cwd=project)
     run(brain, "uninstall", cwd=project)

@@ -60,7 +60,7 @@ def build_summary(store: Coordinator, query: Query) -> Summary:
     pending = counts.count_pending_links(db, top).results
     orphans = counts.find_orphans(db, query)
     stale = counts.find_stale(db, query)
-    pairs = duplicates.find_duplicates(db, query)
+    pairs = duplicates.find_duplicates(db, query, by_meaning=bool(store.config.get("embedding_weight")))
     sizes = {
         "hubs": len(hubs),
         "pending": len(pending),

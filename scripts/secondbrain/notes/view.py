@@ -97,9 +97,10 @@ def find_similar(store: Coordinator, note: Note) -> list[Hit]:
 
     project = note.metadata.get("sb_project")
     query = Query(project=project if isinstance(project, str) else None, private="private" in note.flags)
+    by_meaning = bool(store.config.get("embedding_weight"))
     try:
         rowid = select.find_rowid(store.db, note.path) or 0
-        found = dict(duplicates.find_similar(store.db, rowid, note.title, note.content, query))
+        found = dict(duplicates.find_similar(store.db, rowid, note.title, note.content, query, by_meaning=by_meaning))
         hits = select.read_hits(store.db, list(found))
         scored = [hit._replace(score=score) for hit, score in zip(hits, found.values(), strict=True)]
         # `add` does not rescan a large Bundle, so a hit may have turned private since it was indexed.

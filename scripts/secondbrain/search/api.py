@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from secondbrain.core.keyword_types import Filters
 
-    from .semantic.scorer import SimilarityScorer
+    from .semantic.embedder import Embedder
 
 
 class SearchApi(BaseApi):
@@ -29,7 +29,7 @@ class SearchApi(BaseApi):
 
         check_range("min_score", min_score, 0, 1)
         query = query_of(filters, text)
-        return self._ask(lambda scorer: search(self._store.db, query, min_score, scorer), query)
+        return self._ask(lambda embedder: search(self._store.db, query, min_score, embedder), query)
 
     def context(
         self,
@@ -46,7 +46,7 @@ class SearchApi(BaseApi):
         check_range("max_chars", max_chars, 1, 10**9)
         check_range("min_score", min_score, 0, 1)
         query = query_of(filters, text)
-        return self._ask(lambda scorer: build_context(self._store.db, query, max_chars, min_score, scorer), query)
+        return self._ask(lambda embedder: build_context(self._store.db, query, max_chars, min_score, embedder), query)
 
     def recall(self, text: str = "", **filters: Unpack[Filters]) -> Page[Hit]:
         """Find what was true at the time `as_of`: the best answers to `text`, or without it all notes, the latest
@@ -72,23 +72,14 @@ class SearchApi(BaseApi):
 
         store = self._store
         if query.text.strip():
-            return self._ask(lambda scorer: search(store.db, query, 0.0, scorer), query)
+            return self._ask(lambda embedder: search(store.db, query, 0.0, embedder), query)
         return self._page(lambda: list_notes(store.db, query, "created", deleted=False), query)
 
-    def _ask(self, find: Callable[[SimilarityScorer | None], Listing], query: Query) -> Listing:
-        """Run `find` and return its page.
+    def _ask(self, find: Callable[[Embedder | None], Listing], query: Query) -> Listing:
+        """Run `find` with the embedder that the settings choose, and return its page."""
+        from .semantic.meaning import Meaning
 
-        It gets a similarity scorer if an embedding endpoint is set, and else None.
-        """
-
-        def read_page(scorer: SimilarityScorer | None) -> Listing:
-            return self._page(lambda: find(scorer), query)
-
-        if self._config.source("embedding_url") == "default":
-            return read_page(None)
-        from .semantic.query import SemanticQuery
-
-        semantic_query = SemanticQuery(self._config, query.text, private=query.private)
-        found = semantic_query.answer(self._store, read_page)
-        found.warnings.extend(semantic_query.warnings)
+        meaning = Meaning(self._config, lambda: query.text, private=query.private)
+        found = meaning.answer(self._store, lambda embedder: self._page(lambda: find(embedder), query))
+        found.warnings.extend(meaning.warnings)
         return found

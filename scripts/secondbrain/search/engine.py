@@ -13,17 +13,20 @@ from secondbrain.storage.index import select
 
 from . import passages, question, ranking, relevance
 from .candidates import Candidates
+from .fusion import Fusion
 from .lexicon import Lexicon
 from .passages import NoteText, Passage
 from .term_positions import TermPosition, find_term_positions
 from .terms import build_terms
 
 if TYPE_CHECKING:
-    from .semantic.scorer import SimilarityScorer
+    from .semantic.embedder import Embedder
 
 SNIPPET_CHARACTERS = 300
 _BLOCK = 50  # candidates that are scored at once. Each block is sorted by itself, so that pages never overlap.
 _MAX_BY_MEANING = 25  # the most candidates that similarity adds to the first block
+# Among more notes than this, a scan would hold up every prompt, and seldom find a note that is surely relevant.
+_MAX_SCANNED_FOR_PROSE = 15_000
 
 
 class Match(NamedTuple):
@@ -42,11 +45,11 @@ class Search:
     """The search of one index for one question.
 
     With `as_prose`, the text was not written as a query: its quotes and dashes mean nothing, and no spelling is
-    corrected. With a `meaning` scorer, notes that are similar to the question are candidates too, and rank higher.
+    corrected. With an `embedder`, notes that are similar to the question are candidates too, and rank higher.
     """
 
     def __init__(
-        self, db: Connection, query: Query, *, as_prose: bool = False, meaning: "SimilarityScorer | None" = None
+        self, db: Connection, query: Query, *, as_prose: bool = False, embedder: "Embedder | None" = None
     ) -> None:
         self._db = db
         self._query = query
@@ -67,11 +70,11 @@ class Search:
             nothing_matches = not any(term.notes for term in self.terms if term.part.weight >= 1)
             self.terms = correct_spelling(self.terms, self._lexicon, aggressive=nothing_matches)
         self._candidates = Candidates(db, self._question, self.terms)
-        self._scorer = meaning if self._question.parts else None
-        if meaning:
-            from .fusion import Fusion
-
-            self._fusion = Fusion(meaning.weight)
+        self._skips_scan = as_prose and self._lexicon.notes > _MAX_SCANNED_FOR_PROSE
+        self._scorer = None
+        if embedder and self.terms:
+            self._scorer = embedder.make_scorer(db, self._lexicon, self._question, self.terms)
+        self._fusion = Fusion(self._scorer.weight if self._scorer else 0)
 
     def matches(self, window: slice, min_score: float = 0.0) -> tuple[list[Match], bool]:
         """Return the `window` of the matches that score at least `min_score`, best first, and whether more follow."""
@@ -90,7 +93,7 @@ class Search:
         return kept[window], len(kept) > window.stop or has_unscored
 
     def _find_nearest(self) -> list[int]:
-        if not self._scorer:
+        if not self._scorer or self._skips_scan:
             return []
         return self._scorer.find_nearest(self._db, self._candidates.add_constraints(self._where), _MAX_BY_MEANING)
 
@@ -163,7 +166,7 @@ class Search:
             return evidence, {}
         words = {rowid: found / self._half_evidence for rowid, found in evidence.items()}
         trust = ranking.apply_trust(dict.fromkeys(words, 1.0), trust_flags)
-        odds, spans = self._fusion.join(words, self._scorer.score_notes(self._db, list(words)), trust)
+        odds, spans = self._fusion.join(words, self._scorer.score_notes(self._db, words), trust)
         return {rowid: found * self._half_evidence for rowid, found in odds.items()}, spans
 
     def _score_timeliness(self, created: str) -> float:
@@ -196,11 +199,9 @@ class Search:
         return lines
 
 
-def search(
-    db: Connection, query: Query, min_score: float = 0.0, meaning: "SimilarityScorer | None" = None
-) -> Page[Hit]:
-    """Return one page of hits for the query. With a `meaning` scorer, notes are found by meaning too."""
-    searching = Search(db, query, meaning=meaning)
+def search(db: Connection, query: Query, min_score: float = 0.0, embedder: "Embedder | None" = None) -> Page[Hit]:
+    """Return one page of hits for the query. With an `embedder`, notes are found by meaning too."""
+    searching = Search(db, query, embedder=embedder)
     window = query.window(10)
     matches, more = searching.matches(window, min_score)
     return Page(searching.build_hits(matches), window.stop if more else None, searching.collect_warnings(matches))

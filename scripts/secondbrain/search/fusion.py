@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from secondbrain.core.named_tuple import NamedTuple
-
-if TYPE_CHECKING:
-    from .semantic.scorer import Similarity
 
 _GAIN = 0.75  # the odds for a lead of one standard deviation, when words and meaning have equal weight
 _MAX_LIFT = 2  # limits what similarity adds, so that a high top score does not lift a dissimilar note too
 _JUST_RELEVANT = 1.01  # odds just above the threshold of relevance
+
+
+class Similarity(NamedTuple):
+    """The similarity of a note to the question."""
+
+    lead: float  # over the usual passage, in about its standard deviations
+    odds: float  # that it is relevant; 1 is a score of one half
+    span: tuple[int, int]  # of its nearest piece
+    word_share: float = 1.0  # how much of its odds by words to believe
 
 
 class Fused(NamedTuple):
@@ -37,6 +42,7 @@ class Fusion:
         joined = {rowid: (1 - self._weight) * odds for rowid, odds in word_odds.items()}
         max_odds = dict(word_odds)
         for rowid, similarity in similarities.items():
+            joined[rowid] *= similarity.word_share
             joined[rowid] += self._weight * _GAIN * max(similarity.lead, 0) * trust[rowid]
             max_odds[rowid] += _MAX_LIFT * similarity.odds * trust[rowid]
         if self._scale is None:
@@ -47,7 +53,7 @@ class Fusion:
             {
                 rowid: similarity.span
                 for rowid, similarity in similarities.items()
-                if similarity.odds > word_odds[rowid]
+                if similarity.odds > word_odds[rowid] * similarity.word_share
             },
         )
 

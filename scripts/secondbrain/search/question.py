@@ -51,6 +51,7 @@ class Question(NamedTuple):
     excluded: list[str]
     periods: list[Period]
     language: str | None
+    text: str  # folded and in lower case, without what it excludes
 
 
 def split_words(text: str) -> list[str]:
@@ -125,6 +126,7 @@ def parse(text: str, today: date, *, as_prose: bool = False, is_flag: Callable[[
         [_build_exact_match(chunk, spelt_out[chunk]) for _, chunk, _ in excluded],
         [mention.period for mention in dates],
         language,
+        lowered,
     )
 
 

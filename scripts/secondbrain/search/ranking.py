@@ -20,9 +20,9 @@ _NOTE_SATURATION = 2.0
 _SATURATION = 1.2
 
 # The share of each signal.
-_WHOLE = 0.5  # BM25F over the whole note
+_WHOLE = 0.4  # BM25F over the whole note
 _PASSAGE = 0.5  # the best passage
-_NEAR = 0.3  # terms that stand close together
+_NEAR = 0.5  # terms that stand close together
 _TITLE = 0.25  # terms in the names and labels
 _LEAD = 0.35  # terms that come early in the text
 _LINKED = 0.15  # a link from another match

@@ -20,7 +20,8 @@ from secondbrain.core import background
 from secondbrain.core.config import Rights
 from secondbrain.search.semantic.baseline_sentences import SENTENCES
 from secondbrain.search.semantic.embedding import embed_waiting
-from secondbrain.storage.vectors import cache, pieces
+from secondbrain.storage.index import pieces
+from secondbrain.storage.vectors import cache
 from support import ROOT, paths, tree, write
 
 
@@ -226,7 +227,7 @@ import sys, secondbrain.core.config, secondbrain.agents.hooks.recall as hook
 assert secondbrain.Brain({str(vault)!r}).search("Acme").results
 event = hook.Event("UserPromptSubmit", "", "", "", "", {{"prompt": "When does Acme renew?"}})
 assert hook.Recall(secondbrain.core.config.Config(bundle={str(vault)!r}), event).context()
-print([name for name in sys.modules if name.endswith((".semantic.query", ".fusion", ".model_client", "socket"))])"""
+print([name for name in sys.modules if name.endswith((".endpoint_query", ".cache", ".model_client", "socket"))])"""
     assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT / "scripts").strip() == b"[]"
 
 

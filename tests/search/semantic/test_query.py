@@ -12,6 +12,7 @@ from secondbrain import RELEVANT, Brain
 from secondbrain.agents.hooks.event import Event
 from secondbrain.agents.hooks.recall import Recall
 from secondbrain.core.config import Config
+from secondbrain.storage.index.sketches import rank_positions
 from secondbrain.storage.vectors import cache, packing
 from support import cli, paths, write
 
@@ -107,7 +108,7 @@ def test_the_scan_ranks_a_near_vector_first(dimensions):
     pick = random.Random(1)
     vectors = [[pick.gauss(0, 1) for _ in range(dimensions)] for _ in range(49)]
     scores = packing.score_sketches(vectors[7], b"".join(map(packing.make_sketch, vectors)))
-    order = list(packing.rank_positions(scores))
+    order = list(rank_positions(scores))
     assert (order[0], sorted(order)) == (7, list(range(49)))
 
 

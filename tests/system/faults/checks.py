@@ -3,6 +3,7 @@
 import os
 import shutil
 import sqlite3
+import struct
 import subprocess
 import sys
 import tempfile
@@ -40,6 +41,8 @@ def rows_of(index):
 
 
 def _portable(columns, row, paths):
+    if columns == ["id", "signs"]:  # each sketch ends with its note's rowid
+        row = row[0], [(signs, paths[rowid]) for signs, rowid in struct.iter_unpack("<30sI", row[1])]
     return [
         paths.get(value, value) if column in _ROWID_COLUMNS else value
         for column, value in zip(columns, row, strict=True)

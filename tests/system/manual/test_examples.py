@@ -28,6 +28,7 @@ NOT_RUN = {
     r"\bpip (install|wheel)": "would download packages; test_packaging.py installs without",
     r"python3? tests/(benchmarks|campaign)/": "takes minutes, or needs data sets that are not in the repository",
     r"python3 scripts/(ship_gate|run_corpus)\.py": "would run these tests again",
+    r"python3 scripts/dev/build_word_table\.py": "downloads a model, and trains for minutes",
 }
 # These start many processes, or servers.
 SLOW_PAGES = ("HOST_SETUP.md", "references/commands.md", "docs/guides/server.md")

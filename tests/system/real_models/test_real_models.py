@@ -37,7 +37,7 @@ def fill(brain, texts):
 
 def snippets(brain, question, **options):
     page = brain.search(question, **options)
-    assert not any("words were searched" in warning for warning in page.warnings)
+    assert not any("words were searched" in warning or "was not used" in warning for warning in page.warnings)
     return [hit.snippet for hit in page.results]
 
 

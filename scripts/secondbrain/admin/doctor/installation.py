@@ -16,6 +16,7 @@ from secondbrain.core.config import SETTINGS, Config
 from secondbrain.core.errors import NotFoundError
 from secondbrain.core.install_paths import PACKAGE, pages_folder
 from secondbrain.storage.index.inspection import has_fts5
+from secondbrain.storage.word_table.table import find_problem
 
 from .context import CheckContext
 from .findings import FAIL, OK, SKIP, WARN, CheckOutcome, merge_findings
@@ -31,8 +32,10 @@ _HANDSHAKE = (
 
 
 def check_package(context: CheckContext) -> CheckOutcome:
-    """Check that the skill's pages were installed with the code."""
+    """Check that the word table and the skill's pages were installed with the code."""
     folder = Path(PACKAGE)
+    if problem := find_problem():
+        return CheckOutcome(WARN, problem)
     try:
         pages_folder()
     except NotFoundError as error:  # only the skill and the workflows need it

@@ -36,7 +36,7 @@ main()
 """
 _LAUNCHER_PATH = os.path.join("scripts", "brain_cli.py")
 _CODE = os.path.join("scripts", "secondbrain")
-_WEB_PAGE = os.path.join("server", "web", "")
+_DATA_FOLDERS = (os.path.join("server", "web", ""), os.path.join("storage", "word_table", ""))
 
 
 def _list_files(folder: str) -> Iterator[str]:
@@ -51,7 +51,7 @@ def _read_shipped_files() -> dict[str, bytes]:
     references = (os.path.join("references", name) for name in _list_files(os.path.join(pages, "references")))
     sources = {name: os.path.join(pages, name) for name in ("SKILL.md", *references) if name.endswith(".md")}
     for name in _list_files(PACKAGE):
-        if name.endswith((".py", ".js")) or name.startswith(_WEB_PAGE):
+        if name.endswith((".py", ".js", ".txt")) or (name.startswith(_DATA_FOLDERS) and "__pycache__" not in name):
             sources[os.path.join(_CODE, name)] = os.path.join(PACKAGE, name)
     contents = {_LAUNCHER_PATH: _LAUNCHER.format(mark=_MARK.decode(), python=sys.executable).encode()}
     for name, source in sources.items():

@@ -41,7 +41,7 @@ class HistoryApi(BaseApi):
             store = history._store
             if exact:
                 return history._page(lambda: phrases.find_phrase(store.db, query), query)
-            return history._ask(lambda scorer: search(store.db, query, meaning=scorer), query)
+            return history._ask(lambda embedder: search(store.db, query, embedder=embedder), query)
 
     def history_show(self, ref: str, *, offset: int = 0, max_chars: int | None = None) -> Note:
         """Read a captured conversation, by the path or id of a hit."""

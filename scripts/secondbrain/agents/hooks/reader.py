@@ -19,8 +19,8 @@ from .errors import report_error
 from .masking import mask_credentials
 
 if TYPE_CHECKING:
-    from secondbrain.search.semantic.query import SemanticQuery
-    from secondbrain.search.semantic.scorer import SimilarityScorer
+    from secondbrain.search.semantic.embedder import Embedder
+    from secondbrain.search.semantic.meaning import Meaning
 
 _FILES_AT_ONCE = 300  # about a tenth of a second's indexing
 _TRIES = 3
@@ -34,7 +34,7 @@ class RecalledPassage(NamedTuple):
     text: str
 
 
-Choose = Callable[[Connection, "SimilarityScorer | None"], list[RecalledPassage]]
+Choose = Callable[[Connection, "Embedder | None"], list[RecalledPassage]]
 
 
 class _BacklogError(Exception):
@@ -54,7 +54,7 @@ class NonBlockingReader:
         self.mount = mount
         self.is_behind = False  # the latest `read_passages` gave nothing because the index was behind
 
-    def read_passages(self, choose: Choose, semantic: SemanticQuery | None = None) -> list[RecalledPassage]:
+    def read_passages(self, choose: Choose, meaning: Meaning | None = None) -> list[RecalledPassage]:
         """Return the passages that `choose` picks, with credentials masked.
 
         An index that is behind gives none, as a note in it may since have been replaced or made private.
@@ -65,20 +65,20 @@ class NonBlockingReader:
             return []
         self.is_behind = False
 
-        def choose_and_mask(scorer: SimilarityScorer | None) -> list[RecalledPassage]:
-            passages = choose(store.db, scorer)
+        def choose_and_mask(embedder: Embedder | None) -> list[RecalledPassage]:
+            passages = choose(store.db, embedder)
             return [
                 passage._replace(text=mask_credentials(store.db, passage.path, passage.text)) for passage in passages
             ]
 
-        def read(scorer: SimilarityScorer | None) -> list[RecalledPassage]:
+        def read(embedder: Embedder | None) -> list[RecalledPassage]:
             return store.read_quickly(
-                lambda: choose_and_mask(scorer), shows=lambda passages: [passage.path for passage in passages]
+                lambda: choose_and_mask(embedder), shows=lambda passages: [passage.path for passage in passages]
             )
 
         try:
             for _ in range(_TRIES):
-                found = semantic.answer(store, read) if semantic else read(None)
+                found = meaning.answer(store, read) if meaning else read(None)
                 if not store.is_stale:
                     start_background_scan(store)
                     debug("recall chose", mount=self.mount, passages=len(found))

@@ -17,14 +17,14 @@ from secondbrain.core.query import Query
 from secondbrain.core.records import RELEVANT
 from secondbrain.search.citing import cite_matches
 from secondbrain.search.engine import Match, Search
+from secondbrain.search.semantic.meaning import Meaning
 
 from .event import Event
 from .offered import BRIEFED, COMPACTED, STARTED, Offered, make_key
 from .reader import Choose, NonBlockingReader, RecalledPassage
 
 if TYPE_CHECKING:
-    from secondbrain.search.semantic.query import SemanticQuery
-    from secondbrain.search.semantic.scorer import SimilarityScorer
+    from secondbrain.search.semantic.embedder import Embedder
 
 _PROMPTS = ("UserPromptSubmit", "BeforeAgent")
 _MAX_NOTES = 3
@@ -102,15 +102,15 @@ class Recall:
 
     def _recall_for_prompt(self, prompt: str) -> str:
         query = Query(prompt, project=self._event.project)
-        semantic = self._make_semantic_query()
+        meaning = Meaning(self._config, self._read_sendable_prompt, prompt=True)
 
-        def choose_notes(db: Connection, scorer: SimilarityScorer | None) -> list[RecalledPassage]:
-            search = Search(db, query, as_prose=True, meaning=scorer)
+        def choose_notes(db: Connection, embedder: Embedder | None) -> list[RecalledPassage]:
+            search = Search(db, query, as_prose=True, embedder=embedder)
             matches = self._find_relevant(search)[:_MAX_NOTES]
             return self._cite_new(search, matches, lambda match: make_key(match.path, match.hash))
 
-        def choose_conversations(db: Connection, scorer: SimilarityScorer | None) -> list[RecalledPassage]:
-            search = Search(db, query, as_prose=True, meaning=scorer)
+        def choose_conversations(db: Connection, embedder: Embedder | None) -> list[RecalledPassage]:
+            search = Search(db, query, as_prose=True, embedder=embedder)
             relevant = self._find_relevant(search)
             matches = self._drop_repeated_questions(
                 [match for match in relevant if self._is_earlier(match.path)], prompt
@@ -120,13 +120,13 @@ class Recall:
             # A conversation's note grows as it goes on, so its path alone tells whether it was offered.
             return self._cite_new(search, matches[:_MAX_CONVERSATIONS], lambda match: make_key(match.path))
 
-        parts = self._build_section("Notes:", self._notes, choose_notes, semantic)
+        parts = self._build_section("Notes:", self._notes, choose_notes, meaning)
         parts += self._build_history_section(
-            "Said in earlier conversations in this project:", choose_conversations, semantic
+            "Said in earlier conversations in this project:", choose_conversations, meaning
         )
-        if semantic and semantic.warnings:
+        if meaning.warnings:
             debug("recall had trouble with the search by meaning")
-            print(f"second-brain: {semantic.warnings[0]}", file=sys.stderr)
+            print(f"second-brain: {meaning.warnings[0]}", file=sys.stderr)
         return memory_block(parts)
 
     def _find_relevant(self, search: Search) -> list[Match]:
@@ -142,16 +142,12 @@ class Recall:
         )
         return relevant
 
-    def _make_semantic_query(self) -> SemanticQuery | None:
-        """Prepare the question for the embedding endpoint, if there is one and the prompt has words that may go."""
-        if self._config.source("embedding_url") == "default":
-            return None
+    def _read_sendable_prompt(self) -> str:
+        """Return the words of the prompt that may go to an embedding endpoint."""
         from secondbrain.agents.history.kept_text import clean_prompt
-        from secondbrain.search.semantic.query import SemanticQuery
 
         # From the whole prompt, as a private mark may lie in the part of a long one that is not searched.
-        sendable = extract_search_text(clean_prompt(self._event.text("prompt")))
-        return SemanticQuery(self._config, sendable, prompt=True) if sendable else None
+        return extract_search_text(clean_prompt(self._event.text("prompt")))
 
     def _drop_repeated_questions(self, matches: list[Match], prompt: str) -> list[Match]:
         """Keep only one conversation that asked this same question. They match best, and would crowd out the answer."""
@@ -175,7 +171,7 @@ class Recall:
             for match, text in zip(new, cite_matches(search, new), strict=True)
         ]
 
-    def _build_history_section(self, title: str, choose: Choose, semantic: SemanticQuery | None = None) -> list[str]:
+    def _build_history_section(self, title: str, choose: Choose, meaning: Meaning | None = None) -> list[str]:
         """Build a section from the history, less the passages that are outdated.
 
         Call it after reading the notes, whose index shows what has turned private or ended since it was talked about.
@@ -187,10 +183,10 @@ class Recall:
             debug("recall left out the history", reason="private-notes-unchecked")
             return []
 
-        def choose_current(db: Connection, scorer: SimilarityScorer | None) -> list[RecalledPassage]:
+        def choose_current(db: Connection, embedder: Embedder | None) -> list[RecalledPassage]:
             from secondbrain.agents.history.outdated import find_outdated
 
-            passages = choose(db, scorer)
+            passages = choose(db, embedder)
             outdated = find_outdated(
                 self._config, self._event.project, {passage.path: passage.text for passage in passages}
             )
@@ -198,7 +194,7 @@ class Recall:
                 debug("recall left out conversations", reason="outdated", count=len(outdated))
             return [passage for passage in passages if passage.path not in outdated]
 
-        return self._build_section(title, self._history, choose_current, semantic)
+        return self._build_section(title, self._history, choose_current, meaning)
 
     def _is_history_public(self) -> bool:
         if not os.path.isdir(self._config.history.bundle):  # checked first, to avoid the import
@@ -208,10 +204,10 @@ class Recall:
         return scrub_private(self._config, QUICK)
 
     def _build_section(
-        self, title: str, reader: NonBlockingReader, choose: Choose, semantic: SemanticQuery | None = None
+        self, title: str, reader: NonBlockingReader, choose: Choose, meaning: Meaning | None = None
     ) -> list[str]:
         """Return the title and the passages that `choose` picks, or an empty list if it picks none."""
         self._current_reader = reader
-        passages = reader.read_passages(choose, semantic)
+        passages = reader.read_passages(choose, meaning)
         self._given.update(passage.key for passage in passages if passage.key)
         return [title + "\n", *(passage.text for passage in passages)] if passages else []

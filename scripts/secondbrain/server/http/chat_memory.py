@@ -34,8 +34,8 @@ from secondbrain.core.records import RELEVANT
 from secondbrain.notes.projects.naming import resolve_project
 from secondbrain.search.citing import cite_matches
 from secondbrain.search.engine import Search
-from secondbrain.search.semantic.query import SemanticQuery
-from secondbrain.search.semantic.scorer import SimilarityScorer
+from secondbrain.search.semantic.embedder import Embedder
+from secondbrain.search.semantic.meaning import Meaning
 from secondbrain.server.bundles import open_bundle
 from secondbrain.server.mcp.rpc import Json
 from secondbrain.storage.mounts import MountName
@@ -87,35 +87,32 @@ class Exchange:
         if not (prompt.strip() and config.get("recall", query.project)):
             return ""
         private = self._options.private and may_send(config, chat, "send_private")
-        sent = extract_search_text(clean_prompt(self._prompt)) if config.get("embedding_url") else ""
-        semantic_query = SemanticQuery(config, sent, prompt=True, private=private) if sent else None
-        parts = self._find_passages("Notes:", "notes", semantic_query, query._replace(private=private), _MAX_NOTES)
+        meaning = Meaning(config, lambda: extract_search_text(clean_prompt(self._prompt)), prompt=True, private=private)
+        parts = self._find_passages("Notes:", "notes", meaning, query._replace(private=private), _MAX_NOTES)
         if may_send(config, chat, "send_history") and os.path.isdir(config.history.bundle):
             scrub_private(config, refresh=not config.rights.private)  # such a caller has an index of its own
             parts += self._find_passages(
-                "Said in earlier conversations:", "history", semantic_query, query, _MAX_CONVERSATIONS
+                "Said in earlier conversations:", "history", meaning, query, _MAX_CONVERSATIONS
             )
         return memory_block([redact_text(part) for part in parts])
 
-    def _find_passages(
-        self, title: str, mount: MountName, semantic_query: SemanticQuery | None, query: Query, limit: int
-    ) -> list[str]:
+    def _find_passages(self, title: str, mount: MountName, meaning: Meaning, query: Query, limit: int) -> list[str]:
         """Search one Bundle, and return its best passages with citations, under `title`."""
         this_conversation = conversation_key(self._conversation)
 
-        def choose(scorer: SimilarityScorer | None) -> dict[str, str]:
-            search = Search(store.db, query, as_prose=True, meaning=scorer)
+        def choose(embedder: Embedder | None) -> dict[str, str]:
+            search = Search(store.db, query, as_prose=True, embedder=embedder)
             matches = search.matches(slice(0, 20), RELEVANT)[0]
             best = [match for match in matches if this_conversation not in match.path][:limit]
             cited = zip(best, cite_matches(search, best), strict=True)
             return {match.path: mask_credentials(store.db, match.path, text) for match, text in cited}
 
-        def read(scorer: SimilarityScorer | None) -> dict[str, str]:
-            return store.read(lambda: choose(scorer))
+        def read(embedder: Embedder | None) -> dict[str, str]:
+            return store.read(lambda: choose(embedder))
 
         # A stale index could offer a note that has just turned private.
         with open_bundle(self._caller.config, mount, must_be_current=True) as store:
-            found = semantic_query.answer(store, read) if semantic_query else read(None)
+            found = meaning.answer(store, read)
         outdated = find_outdated(self._caller.config, self._project, found) if mount == "history" else set()
         passages = [passage for path, passage in found.items() if path not in outdated]
         return [f"{title}\n", *passages] if passages else []

@@ -100,8 +100,8 @@ _ALL = (
         "brain_search",
         ("search",),
         "Search the user's long-term memory. Use it before answering about their decisions, preferences, people or "
-        "projects, and before saving. It mostly matches words, and a score under 0.5 is weak: if it misses, try "
-        "synonyms, names or the words that the answer would use. Read a hit with brain_show.",
+        "projects, and before saving. Ask a whole question. A score under 0.5 is weak, so check the snippet. If it "
+        "misses, try names or the words that the answer would use. Read a hit with brain_show.",
         f"query {_FILTERS} as_of",
     ),
     McpTool(

@@ -78,11 +78,12 @@ class IndexUpdater:
 
     @property
     def is_behind(self) -> bool:
-        """Tell whether the index has missed a commit or a change of settings, or its indexer was stopped early."""
+        """Tell whether the index has missed a commit or a change of settings, or has work left to do."""
         receipt = self._index.receipt()
         if any(receipt.get(key) != value for key, value in self._wanted_receipt().items()):
             return True
-        return bool(self._index.db.execute("SELECT 1 FROM links WHERE dest IS NULL").fetchone())
+        db = self._index.db
+        return bool(db.execute("SELECT 1 FROM links WHERE dest IS NULL").fetchone() or freshness.find_embeddable(db))
 
     def scan(self, *, is_quick: bool = False, within: str | None = None) -> ChangeScan:
         """Compare every file with the index.
@@ -122,7 +123,7 @@ class IndexUpdater:
         db, paths = self._index.db, scan.paths
         self._watch_for_moved_notes()  # anew, as a write may have changed the records
         watched_edits.notice(self._index, scan.changed)
-        outdated = refresh.find_conflict_copies(db, paths)
+        outdated = refresh.find_conflict_copies(db, paths) | freshness.find_embeddable(db)
         if new_conventions:
             outdated |= refresh.find_files_affected_by(db, self._bundle.conventions)
         indexed = refresh.index_files(db, self._bundle, sorted({*paths, *outdated}), scan.gone, self.progress, outdated)

@@ -1,4 +1,4 @@
-"""Find notes that look like the same fact, because they share most of their word stems."""
+"""Find notes that look like the same fact, because they share most of their word stems or mean the same."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from sqlite3 import Connection
 from secondbrain.core.paths import fold
 from secondbrain.core.query import Query
 
-from . import select, words
+from . import rewordings, select, words
 
 _SAME_FACT = 0.5  # the minimum similarity of a note that may state the same fact
 _DUPLICATE = 0.7  # the minimum similarity of a likely duplicate
@@ -46,21 +46,26 @@ def _similarity(one: set[str], other: set[str]) -> float:
     return 1.0 if one and one == other else 0.0
 
 
-def find_similar(db: Connection, rowid: int, title: str, body: str, query: Query) -> list[tuple[int, float]]:
+def find_similar(
+    db: Connection, rowid: int, title: str, body: str, query: Query, *, by_meaning: bool
+) -> list[tuple[int, float]]:
     """Return the rowids of the three notes most like this one, whole or in one paragraph, each with its similarity."""
     candidates = _find_candidates(db, _split_words(f"{title}\n{body}")[:_MAX_QUERY_WORDS])
+    where = select.build_filter(query)
+    is_short = len(body) <= rewordings.MAX_CHARACTERS
+    reworded = rewordings.find_rewordings(db, rowid, where, candidates) if by_meaning and is_short else {}
+    candidates += reworded
     if not candidates:
         return []
     all_stems = _find_stems(f"{title}\n{body}")
     body_stems = _find_stems(body)
-    where = select.build_filter(query)
     found = []
     for other, path, other_title, other_body in db.execute(
         f"""SELECT id, path, title, substr(text, body_at + 1, {_MAX_CHARS}) FROM notes n JOIN texts USING (id)
             WHERE id IN ({select.format_rowids(candidates)}) AND id != :own AND {where.sql}""",
         where.values | {"own": rowid},
     ):
-        scores = [_similarity(all_stems, _find_stems(f"{other_title}\n{other_body}"))]
+        scores = [_similarity(all_stems, _find_stems(f"{other_title}\n{other_body}")), reworded.get(other, 0)]
         if fold(other_title) == fold(title):
             scores.append(_SAME_FACT)
         if len(body_stems) > 2:
@@ -85,27 +90,37 @@ def _find_candidates(db: Connection, query_words: list[str]) -> list[int]:
     return [rowid for rowid, _ in votes.most_common()[:_MAX_CANDIDATES]]  # most_common(n) would import heapq
 
 
-def find_duplicates(db: Connection, query: Query) -> list[list[str]]:
+def find_duplicates(db: Connection, query: Query, *, by_meaning: bool) -> list[list[str]]:
     """Return pairs of likely duplicates among the latest notes, as paths, the most alike first."""
     where = select.build_filter(query)
     rows = db.execute(
-        f"""SELECT path, title, substr(text, body_at + 1, {_MAX_CHARS}) FROM texts JOIN (
+        f"""SELECT path, title, substr(text, body_at + 1, {_MAX_CHARS}), id, length(text) FROM texts JOIN (
                 SELECT id, path, title FROM notes n WHERE {where.sql}
                 ORDER BY updated DESC, path LIMIT {MAX_COMPARED_NOTES}
             ) USING (id) ORDER BY path""",
         where.values,
     ).fetchall()
     # Headings and embeds come from templates, and make unrelated notes look alike.
-    bodies = [_find_stems(re.sub(r"(?m)^#+ .*|!\[\[.*?\]\]", "", body)) for _, _, body in rows]
-    stems = [body and body | _find_stems(title) for body, (_, title, _) in zip(bodies, rows, strict=True)]
-    found = []
+    bodies = [_find_stems(re.sub(r"(?m)^#+ .*|!\[\[.*?\]\]", "", body)) for _, _, body, *_ in rows]
+    stems = [body and body | _find_stems(title) for body, (_, title, *_) in zip(bodies, rows, strict=True)]
+    found = {}
     for one, other in set(_pair_by_rare_stems(stems)):
         score = _similarity(stems[one], stems[other])
         if len(bodies[one]) > 2:
             score = max(score, _similarity(bodies[one], bodies[other]))
         if score >= _DUPLICATE and not (score < 1 and _is_series(rows[one][1], rows[other][1])):
-            found.append((-score, [rows[one][0], rows[other][0]]))
-    return [paths for _, paths in sorted(found)]
+            found[rows[one][0], rows[other][0]] = score
+    if by_meaning:
+        found = _pair_by_meaning(db, [row for row, body in zip(rows, bodies, strict=True) if len(body) > 1]) | found
+    return [list(paths) for paths in sorted(found, key=lambda paths: (-found[paths], paths))]
+
+
+def _pair_by_meaning(db: Connection, rows: list[tuple[str, str, str, int, int]]) -> dict[tuple[str, str], float]:
+    """Return the paths and the cosine of each pair of short notes that say the same in other words."""
+    short = [row for row in rows if row[-1] <= rewordings.MAX_CHARACTERS]
+    paths = {rowid: path for path, _, _, rowid, _ in short}
+    texts = {rowid: f"{title}\n{body}" for _, title, body, rowid, _ in short}
+    return {(paths[one], paths[other]): cosine for one, other, cosine in rewordings.pair_rewordings(db, texts)}
 
 
 def _pair_by_rare_stems(notes: list[set[str]]) -> Iterator[tuple[int, int]]:

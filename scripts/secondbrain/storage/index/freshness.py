@@ -17,6 +17,7 @@ from secondbrain.core.paths import fold, folder_of, join, portable, split
 from secondbrain.storage.bundle.folder import Bundle
 from secondbrain.storage.bundle.layout import ENVELOPES, LOCKED, TOO_DEEP, is_too_deep
 
+from .schema import UNEMBEDDED
 from .select import find_envelopes
 
 SWEEP_UP_TO = 15_000  # files. Past this a Bundle is large
@@ -32,6 +33,16 @@ def is_large(db: Connection) -> bool:
 def has_few_files(db: Connection, *, without: int = 0) -> bool:
     """Tell whether the indexed files, less `without` of them, are few enough to scan on every call."""
     return not db.execute("SELECT 1 FROM files LIMIT 1 OFFSET ?", (SWEEP_UP_TO + without,)).fetchone()
+
+
+def find_embeddable(db: Connection) -> set[str]:
+    """Return the files that were indexed without vectors for want of the word table, if that can now be used."""
+    sql = f"SELECT coalesce(envelope, path) FROM marks JOIN notes ON id = note WHERE key = '{UNEMBEDDED}'"
+    if not db.execute(sql).fetchone():
+        return set()
+    from secondbrain.storage.word_table.table import find_problem
+
+    return set() if find_problem() else {file for (file,) in db.execute(sql)}
 
 
 def _is_storable(name: str) -> bool:

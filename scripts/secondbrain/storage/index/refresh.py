@@ -156,6 +156,8 @@ class _Batch:
         for table, column in (
             ("notes", "id"),
             ("texts", "id"),
+            ("sketches", "id"),
+            ("vectors", "id"),
             ("marks", "note"),
             ("names", "note"),
             ("links", "source"),
@@ -164,6 +166,7 @@ class _Batch:
 
     def write(self) -> None:
         db, rows = self._db, self._rows
+        rows.add_vectors()
         # A link may now mean another note wherever a name or an id has come or gone.
         if db.execute("SELECT 1 FROM links WHERE dest IS NOT NULL").fetchone():
             names = {row[:1] for row in self._old_names ^ set(rows.names)}
@@ -178,6 +181,8 @@ class _Batch:
             ("names", rows.names),
             ("links (source, number, last, key, target, relative, uid, relation, strength)", rows.links),
             ("texts", rows.texts),
+            ("sketches", rows.sketches),
+            ("vectors", rows.vectors),
             ("words (rowid, names, labels, headings, text)", sorted(rows.words)),
         ):
             if values:

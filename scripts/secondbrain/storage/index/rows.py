@@ -17,8 +17,10 @@ from secondbrain.storage.okf.document import UNVERIFIED, Document
 from secondbrain.storage.okf.resolve import link_key, names_of
 from secondbrain.storage.okf.values import field_of, text_of, texts_in
 from secondbrain.storage.okf.visible_text import VisibleText, split_visible_text
+from secondbrain.storage.word_table.table import TableError, WordTable
 
 from . import schema, words
+from .note_vectors import make_vector_row
 
 Row = tuple[Any, ...]
 _CODE = "\x1a"  # what stands for code in a document's prose
@@ -81,6 +83,9 @@ class Rows:
         self.links: list[Row] = []
         self.texts: list[Row] = []
         self.words: list[Row] = []
+        self.sketches: list[Row] = []
+        self.vectors: list[Row] = []
+        self._to_embed: list[tuple[int, str, str]] = []  # the rowid, names and text of each note
 
     def add(self, rowid: int, document: Document) -> None:
         """Add all the rows of one file."""
@@ -139,6 +144,20 @@ class Rows:
                 for _, key, rank in names_of(path, title, aliases, document.link_aliases)
             ]
             self.words.append(make_word_row(rowid, *texts))
+            self._to_embed.append((rowid, texts[0], texts[3]))
+
+    def add_vectors(self) -> None:
+        """Add the vectors of all notes. If the word table cannot be used, mark them to be indexed again later."""
+        if not self._to_embed:
+            return
+        try:
+            with WordTable() as table:
+                rows = [row for note in self._to_embed if (row := make_vector_row(table, *note))]
+        except TableError:
+            self.marks += [(rowid, schema.UNEMBEDDED, "") for rowid, _, _ in self._to_embed]
+            return
+        self.sketches += [(rowid, sketches) for rowid, sketches, _ in rows]
+        self.vectors += [(rowid, records) for rowid, _, records in rows]
 
 
 def _make_texts(

@@ -1,6 +1,6 @@
 """Define the index's tables. Any change to them, or to how a note becomes rows, needs a new VERSION."""
 
-VERSION = 11
+VERSION = 12
 APPLICATION_ID = 0x32424E44
 
 # The kinds of file. Only a NOTE is found by search or linked to.
@@ -8,6 +8,9 @@ NOTE, LISTING, PARKED, TRASHED = range(4)
 
 # The values of `links.dest` that are not the rowid of a note. NULL means not resolved yet.
 PENDING, NOT_A_NOTE = 0, -1
+
+# The mark of a note that was indexed while the word table could not be used.
+UNEMBEDDED = "unembedded"
 
 # The relations of links in a body, which say only that two notes are linked.
 PLAIN_RELATIONS = ("link", "embed")
@@ -63,6 +66,11 @@ CREATE TABLE texts (
     id INTEGER PRIMARY KEY, body_at INTEGER, outline TEXT, names TEXT, labels TEXT, headings TEXT, text TEXT,
     asides TEXT
 );
+
+-- The vectors of an English note, from the word table. They are two tables so that a scan reads only the sketches.
+CREATE TABLE sketches (id INTEGER PRIMARY KEY, signs BLOB);
+CREATE TABLE vectors (id INTEGER PRIMARY KEY, records BLOB);
+
 CREATE VIRTUAL TABLE words USING fts5 (names, labels, headings, text, content='', tokenize='porter ascii');
 -- Room for a whole batch, so that a first index writes few segments and seldom merges them.
 INSERT INTO words (words, rank) VALUES ('hashsize', 32000000), ('automerge', 8);

@@ -18,11 +18,9 @@ from secondbrain.core.advice import advise
 from secondbrain.core.errors import StorageError
 from secondbrain.core.hashing import content_hash
 from secondbrain.core.named_tuple import NamedTuple
-from secondbrain.storage.index import schema
+from secondbrain.storage.index import pieces, schema
 from secondbrain.storage.index.database import Transaction, is_damage
 from secondbrain.storage.index.select import PRIVATE_DRAWINGS, format_rowids
-
-from . import pieces
 
 _VERSION = 1
 _SUFFIX = ".vectors.db"

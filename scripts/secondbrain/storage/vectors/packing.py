@@ -9,8 +9,10 @@ from __future__ import annotations
 import math
 import struct
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from operator import mul, sub
+
+from secondbrain.storage.index.sketches import SketchScorer
 
 _SKETCH_DIMENSIONS = 512  # the leading dimensions, so that a scan costs the same with any model
 _SCALE = struct.Struct("<f")
@@ -54,27 +56,5 @@ def make_sketch(vector: Sequence[float]) -> bytes:
 
 
 def score_sketches(question: Sequence[float], sketches: bytes) -> bytes:
-    """Score each of the joined sketches with one byte. The higher it is, the likelier the piece is near the query.
-
-    `translate` scores one byte of every sketch at once, and those columns are added as big integers.
-    """
-    weights = question[:_SKETCH_DIMENSIONS]
-    width = (len(weights) + 7) // 8
-    scale = (255 - width / 2) / (sum(map(abs, weights)) or 1)  # with every column rounded up, a sum still fits a byte
-    total = 0
-    for column in range(width):
-        sums = [0.0]
-        for weight in weights[8 * column : 8 * column + 8]:
-            unset, is_set = max(-weight, 0) * scale, max(weight, 0) * scale
-            sums = [before + unset for before in sums] + [before + is_set for before in sums]
-        table = bytes(map(round, sums)).ljust(256, b"\0")
-        total += int.from_bytes(sketches[column::width].translate(table), "little")
-    return total.to_bytes(len(sketches) // width, "little")
-
-
-def rank_positions(scores: bytes) -> Iterator[int]:
-    """Yield the positions in `scores`, from the highest score to the lowest."""
-    for level in reversed(range(256)):
-        position = -1
-        while (position := scores.find(level, position + 1)) >= 0:
-            yield position
+    """Score each of the joined sketches with one byte."""
+    return SketchScorer(question[:_SKETCH_DIMENSIONS]).score(sketches)

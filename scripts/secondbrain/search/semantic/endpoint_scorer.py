@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from sqlite3 import Connection
 
 from secondbrain.core.named_tuple import NamedTuple
+from secondbrain.search.fusion import Similarity
+from secondbrain.search.lexicon import Lexicon
+from secondbrain.search.question import Question
+from secondbrain.search.terms import Term
 from secondbrain.storage.index import select
+from secondbrain.storage.index.sketches import rank_positions
 from secondbrain.storage.vectors import packing
 from secondbrain.storage.vectors.cache import Cache
 
@@ -27,15 +32,6 @@ _ABOVE_BASELINE = 7.0
 _ABOVE_CHANCE = 0.5
 
 
-class Similarity(NamedTuple):
-    """The similarity of a note's nearest piece to the question."""
-
-    lead: float  # over the usual passage, in standard deviations
-    odds: float  # that it is relevant; 1 is a score of one half
-    span: tuple[int, int]
-    stands_out: bool  # enough to be shown though it has no word of the question
-
-
 class _Spread(NamedTuple):
     mean: float
     variance: float
@@ -50,7 +46,7 @@ def _measure_spread(values: Sequence[float]) -> _Spread:
     return _Spread(mean, sum((value - mean) ** 2 for value in values) / (len(values) or 1))
 
 
-class SimilarityScorer:
+class EndpointScorer:
     """Score notes by their similarity to one question.
 
     `question` is a centred vector, and `weight` is the share of similarity in a ranking. The cache must not change
@@ -71,10 +67,17 @@ class SimilarityScorer:
         )
         self._chance = math.sqrt(2 * math.log(max(len(self._notes), 2))) + _ABOVE_CHANCE
         self._scored: dict[int, Similarity] = {}
+        self._standing_out: set[Similarity] = set()  # enough to be shown with no word of the question
+
+    def make_scorer(
+        self, db: Connection, lexicon: Lexicon, question: Question, terms: Sequence[Term]
+    ) -> EndpointScorer:
+        """Act as the embedder too. The question was sent to the model beforehand, outside any read of the index."""
+        return self
 
     def find_nearest(self, db: Connection, where: select.Filter, count: int) -> list[int]:
         """Return the rowids of up to `count` notes that pass the filter, the nearest first."""
-        ranked = _drop_repeats(self._notes[index] for index in packing.rank_positions(self._rough))
+        ranked = _drop_repeats(self._notes[index] for index in rank_positions(self._rough))
         first = list(islice(ranked, 2 * _SHORTLIST))
         passing = select.keep_passing(db, first, where)
         shortlist = [rowid for rowid in first if rowid in passing][:_SHORTLIST]
@@ -84,7 +87,7 @@ class SimilarityScorer:
                 ranked = iter(sorted(allowed.difference(first), key=self._get_best_rough_score, reverse=True))
             shortlist += islice(filter(allowed.__contains__, ranked), min(_SHORTLIST, len(allowed)) - len(shortlist))
         found = self.score_notes(db, shortlist)
-        ahead = [rowid for rowid in found if found[rowid].stands_out]
+        ahead = [rowid for rowid in found if found[rowid] in self._standing_out]
         return sorted(ahead, key=lambda rowid: -found[rowid].lead)[:count]
 
     def _find_pieces(self, rowid: int) -> range:
@@ -94,7 +97,7 @@ class SimilarityScorer:
     def _get_best_rough_score(self, rowid: int) -> int:
         return max(map(self._rough.__getitem__, self._find_pieces(rowid)), default=0)
 
-    def score_notes(self, db: Connection, rowids: Sequence[int]) -> dict[int, Similarity]:
+    def score_notes(self, db: Connection, rowids: Collection[int], /) -> dict[int, Similarity]:
         """Score these notes exactly. A note is left out if it has no vectors, or has changed since it was embedded."""
         for rowid in self._cache.select_unchanged(db, set(rowids) - self._scored.keys()):
             likeliest = sorted(self._find_pieces(rowid), key=self._rough.__getitem__, reverse=True)[
@@ -110,7 +113,10 @@ class SimilarityScorer:
         lead = self._usual.measure_lead(similarity)
         on_topic = self._baseline.measure_lead(similarity) / _ABOVE_BASELINE
         share = max(min(lead / self._chance, on_topic), 0)
-        return Similarity(lead, share**2, (start, stop), share > 0 and max(lead, on_topic) >= 1)
+        scored = Similarity(lead, share**2, (start, stop))
+        if share > 0 and max(lead, on_topic) >= 1:
+            self._standing_out.add(scored)
+        return scored
 
 
 def _drop_repeats(rowids: Iterable[int]) -> Iterator[int]:

@@ -1,4 +1,4 @@
-"""Embed a question within a deadline. If anything goes wrong, the search falls back to words alone."""
+"""Have an endpoint embed a question within a deadline. If anything goes wrong, the search does without it."""
 
 from __future__ import annotations
 
@@ -22,11 +22,12 @@ from secondbrain.storage.vectors import cache as caches
 from secondbrain.storage.vectors.cache import Cache
 
 from . import indexer
+from .embedder import Embedder
+from .endpoint_scorer import EndpointScorer
 from .model import Model, Vector
-from .scorer import SimilarityScorer
 
 Result = TypeVar("Result")
-Work = Callable[[SimilarityScorer | None], Result]
+Work = Callable[[Embedder], Result]
 _QUESTION_CHARACTERS = 1500
 _EXCLUDED = r'(?<!\S)-(?:"[^"]*"|[^\W\d_]\S+)'  # to a model, `-draft` would ask for drafts
 _MAX_INLINE_NOTES = 200  # the most changed notes that a search cuts into pieces itself
@@ -38,7 +39,7 @@ class _DeadlineError(RemoteError):
     """The deadline has passed."""
 
 
-class SemanticQuery:
+class EndpointQuery:
     """A question that is embedded once, however many Bundles it is put to.
 
     With `prompt`, the text is a prompt that a hook has seen, without its private parts. With `private`, the question is
@@ -55,21 +56,17 @@ class SemanticQuery:
         self._seconds_left: float | None = None  # seconds that the endpoint may still take
         self._vector: Vector | None = None
 
-    def answer(self, store: Coordinator, work: Work[Result]) -> Result:
-        """Run `work` with a similarity scorer, or with None if there can be none.
-
-        `work` must read through `store`, and may run twice.
-        """
+    def try_answer(self, store: Coordinator, work: Work[Result]) -> Result | None:
+        """Run `work` with the endpoint's vectors, or return None if they cannot be used."""
         try:
-            if (found := self._run_with_scorer(store, work)) is not None:
-                return found
-        except BrainError as error:  # an error of `work` itself is raised again by the call below
-            self.warnings.append(f"Only words were searched. {error}")
-        return work(None)
+            return self._run_with_scorer(store, work)
+        except BrainError as error:  # an error of `work` itself is raised again when the caller runs it without us
+            self.warnings.append(f"The embedding endpoint was not used. {error}")
+            return None
 
     def _run_with_scorer(self, store: Coordinator, work: Work[Result]) -> Result | None:
         weight = float(self._config.get("embedding_weight") or 0)
-        if not (weight and any(map(str.isalnum, self._text)) and os.path.isdir(store.bundle.root)):
+        if not (any(map(str.isalnum, self._text)) and os.path.isdir(store.bundle.root)):
             return None
         model = Model(require_endpoint(self._config, "embedding"), self._config)
         if setting := indexer.find_missing_consent(store, model, private=self._private, prompt=self._prompt):
@@ -92,7 +89,7 @@ class SemanticQuery:
 
             def attempt() -> Result:
                 with Transaction(cache.db, "DEFERRED"):
-                    return work(SimilarityScorer(cache, question, weight))
+                    return work(EndpointScorer(cache, question, weight))
 
             found = attempt()  # this also brings the index up to date
             return attempt() if self._catch_up(store, model, cache) else found

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-# A piece is a few short paragraphs, or one long one: packing 600 characters measured worse, as each then mixes more
-# subjects. 1,500 bytes of any script stay near a small model's 512 tokens.
-_PACKED_CHARS = 300
+# A piece is a few short paragraphs, or one long one. Packing more measured worse, as each then mixes more subjects.
+PACKED_FOR_MODEL, PACKED_FOR_TABLE = 300, 150  # characters
+# 1,500 bytes of any script stay near a small model's 512 tokens.
 _MAX_BYTES = 1500
 _SHORTEST_SECTION = 200
 _TITLE_CHARACTERS = 200
 _BREAKS = ("\n", ". ", "? ", "! ", "。", "？", "！", " ")
 
 
-def cut_into_spans(text: str) -> list[tuple[int, int]]:
+def cut_into_spans(text: str, packed_chars: int = PACKED_FOR_MODEL) -> list[tuple[int, int]]:
     """Return the start and end of each piece.
 
     An edit moves no cut before it, and as a rule none after the next heading.
@@ -22,11 +22,7 @@ def cut_into_spans(text: str) -> list[tuple[int, int]]:
     for start, end in _split_paragraphs(text):
         last_length = found[-1][1] - found[-1][0] if found else 0
         opens_section = text.startswith("#", start) and last_length >= _SHORTEST_SECTION
-        if (
-            found
-            and not opens_section
-            and (end - found[-1][0] <= _PACKED_CHARS or last_length < _SHORTEST_SECTION // 2)
-        ):
+        if found and not opens_section and (end - found[-1][0] <= packed_chars or last_length < _SHORTEST_SECTION // 2):
             found[-1] = found[-1][0], end
         else:
             found.append((start, end))

@@ -1,0 +1,87 @@
+"""Embed a question with the word table that ships with the program."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from sqlite3 import Connection
+from typing import TYPE_CHECKING
+
+from secondbrain.core.stopwords import ENGLISH
+from secondbrain.search.lexicon import Lexicon
+from secondbrain.search.question import WORD, Question
+from secondbrain.search.terms import Term
+from secondbrain.storage.word_table import lanes
+from secondbrain.storage.word_table.table import TableError, WordTable, split_words
+
+if TYPE_CHECKING:
+    from .table_scorer import TableScorer
+
+_MAX_WORDS = 80
+_MAX_KEYWORDS = 2
+# The cosine at which a note is listed though it has no word of the question. A word or two come near more by chance.
+_NEAR_QUESTION, _NEAR_KEYWORDS = 0.12, 0.3
+_RARITY_EFFECT = 0.5  # the table's weights know which words are rare in English, but not in this brain
+
+
+class TableEmbedder:
+    """Embeds English questions with nothing installed. A table that cannot be used leaves a warning."""
+
+    def __init__(self, weight: float) -> None:
+        self._weight = weight
+        self.warnings: list[str] = []
+
+    def make_scorer(
+        self, db: Connection, lexicon: Lexicon, question: Question, terms: Sequence[Term]
+    ) -> TableScorer | None:
+        if question.language not in (ENGLISH, None):
+            return None
+        is_keywords = len(question.text.split()) <= _MAX_KEYWORDS
+        try:
+            with WordTable() as table:
+                if is_keywords and _are_in_one_note(lexicon, terms):
+                    return None  # whoever types a keyword wants the notes that have it, and not its whole subject
+                if not (table.is_english(question.text) and db.execute("SELECT 1 FROM sketches").fetchone()):
+                    return None
+                rarities = {term.part.text: lexicon.measure_rarity(term.notes) for term in terms}
+                vector = _add_up(table, question, rarities)
+                understood = _measure_understood(table, terms)
+        except TableError as error:
+            self.warnings.append(str(error))
+            return None
+        if not (vector and understood):
+            return None
+        from .table_scorer import TableScorer
+
+        min_cosine = _NEAR_KEYWORDS if is_keywords else _NEAR_QUESTION
+        return TableScorer(db, vector, self._weight, understood, min_cosine, lexicon.notes)
+
+
+def _are_in_one_note(lexicon: Lexicon, terms: Sequence[Term]) -> bool:
+    typed = [term for term in terms if term.part.counts]
+    if not typed or any(term.guessed or not term.notes for term in typed):
+        return False
+    return len(typed) == 1 or bool(lexicon.count(" AND ".join(term.match for term in typed)))
+
+
+def _add_up(table: WordTable, question: Question, rarities: dict[str, float]) -> list[float]:
+    """Add up the vectors of the question's words, counting the rarer ones for more. Returns [] if none has a vector."""
+    scaled = [
+        map((rarities.get(word.decode(), 1.0) ** _RARITY_EFFECT).__mul__, lanes.to_numbers(vector))
+        for word in [*dict.fromkeys(split_words(question.text))][-_MAX_WORDS:]
+        if (vector := table[word])
+    ]
+    return [*map(sum, zip(*scaled, strict=True))]
+
+
+def _measure_understood(table: WordTable, terms: Sequence[Term]) -> float:
+    """Return the share of the question's weight that lies in words of the table, and not in codes or unknown names.
+
+    A word that neither the table nor any note has is left out, as it can find nothing either way.
+    """
+    counted = [term for term in terms if term.part.counts and (term.notes or _is_known(table, term))]
+    known = [term for term in counted if _is_known(table, term)]
+    return sum(term.weight for term in known) / (sum(term.weight for term in counted) or 1)
+
+
+def _is_known(table: WordTable, term: Term) -> bool:
+    return term.part.kind == WORD and table[term.part.text.encode()] is not None

@@ -1,0 +1,65 @@
+"""Find short notes that may state the same fact in other words, by their vectors.
+
+Nearness shows the same subject, not agreement. Long notes on one subject are always near, so they are left out.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from sqlite3 import Connection
+
+from . import nearness
+from .note_vectors import SIGN_BYTES
+from .select import Filter, format_rowids
+
+MAX_CHARACTERS = 500
+_SAME_FACT_COSINE = 0.67
+_DUPLICATE_COSINE = 0.76
+_MAX_DIFFERING_SIGNS = 72  # of 240. Vectors at the cosine of a duplicate differ in 54, give or take 7
+_LATEST_NOTES = 2000  # are scanned for a new note, so that an add costs the same in a brain of any size
+_SHORTLIST = 5
+_MAX_PAIRS_PER_NOTE = 10  # or a thousand notes from one template would make half a million pairs
+# A code, a number or a name within a sentence. Vectors blur these, and they are often all that tells two facts apart.
+_PARTICULAR = r"[\w.-]*[\d_][\w-]*|--[\w-]+|(?<=[a-z,] )[A-Z]\w+"
+
+
+def find_rewordings(db: Connection, rowid: int, where: Filter, candidates: Collection[int]) -> dict[int, float]:
+    """Return the notes that have a piece like this note, with its cosine: of the latest notes, and of `candidates`."""
+    if not (vector := nearness.read_whole_vector(db, rowid)):
+        return {}
+    probe = nearness.Probe(db, vector.scale_to(1))
+    latest = f"SELECT id FROM notes ORDER BY updated DESC LIMIT {_LATEST_NOTES}"
+    scanned = f"SELECT id FROM ({latest}) UNION SELECT id FROM notes WHERE id IN ({format_rowids(candidates)})"
+    among = f"sketches.id IN ({scanned}) AND n.id != {rowid:d} AND {where.sql}"
+    found = probe.measure(probe.find_likely(where._replace(sql=among), _SHORTLIST))
+    return {other: near.piece for other, near in found.items() if near.piece >= _SAME_FACT_COSINE}
+
+
+def pair_rewordings(db: Connection, texts: dict[int, str]) -> Iterator[tuple[int, int, float]]:
+    """Yield each pair of these notes that are likely duplicates, in the order of `texts`, with their cosine."""
+    sql = f"SELECT id, substr(signs, 1, {SIGN_BYTES}) FROM sketches WHERE id IN ({format_rowids(texts)})"
+    signs = {rowid: int.from_bytes(sketch, "little") for rowid, sketch in db.execute(sql)}
+    earlier: list[tuple[int, int]] = []
+    for rowid in filter(signs.__contains__, texts):
+        own = signs[rowid]
+        near = [other for other, theirs in earlier if (own ^ theirs).bit_count() <= _MAX_DIFFERING_SIGNS]
+        for other in near[-_MAX_PAIRS_PER_NOTE:]:
+            if _share_particulars(texts[other], texts[rowid]):
+                cosine = _compare_notes(db, other, rowid)
+                if cosine >= _DUPLICATE_COSINE:
+                    yield other, rowid, cosine
+        earlier.append((rowid, own))
+
+
+def _compare_notes(db: Connection, one: int, other: int) -> float:
+    first, second = (nearness.read_whole_vector(db, rowid) for rowid in (one, other))
+    return nearness.Direction(first.scale_to(1)).project(second) if first and second else 0.0
+
+
+def _share_particulars(one: str, other: str) -> bool:
+    """Tell whether one of the texts holds every code, number and name of the other."""
+    return any(
+        all(found.lower() in whole.lower() for found in re.findall(_PARTICULAR, part))
+        for part, whole in ((one, other), (other, one))
+    )
