@@ -6,8 +6,9 @@ import sys
 
 sys.path.insert(0, os.path.join(os.path.dirname(os.path.dirname(os.path.realpath(__file__))), "scripts"))
 try:
-    from secondbrain.core import process
+    from secondbrain.core import process, quick_imports
 
+    quick_imports.install()
     process.collect_garbage_rarely()
     from secondbrain.agents.hooks.run import run_hook
 

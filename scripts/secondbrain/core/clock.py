@@ -14,6 +14,8 @@ _ISO = (
     r"(?i)(\d{4})[-/.](\d\d?)[-/.](\d\d?)"
     r"(?:(?:T|\s+)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([AP])M\s*)?(Z|UTC|[-+]\d\d?(?::?\d\d)?)?)?"
 )
+_USUAL_SHAPES = ("0000-00-00", "0000-00-00T00:00:00Z")
+_DIGITS_TO_ZERO = str.maketrans("123456789", "0" * 9)
 _LAST_SECOND = 32_503_679_999  # of the year 2999: a file's time can be anything, and Windows counts little further
 
 
@@ -27,6 +29,11 @@ def from_epoch(seconds: float) -> str:
 
 def read_time(text: str) -> str | None:
     """Parse a time that is written year first. Returns None for any other text."""
+    if text.translate(_DIGITS_TO_ZERO) in _USUAL_SHAPES:  # these need no pattern, which is slow to compile
+        try:
+            return datetime.fromisoformat(text[:19]).isoformat() + text[19:]
+        except ValueError:
+            return None
     match = re.fullmatch(_ISO, text)
     if not match:
         return None

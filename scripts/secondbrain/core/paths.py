@@ -13,6 +13,7 @@ NOTE_SUFFIXES = (".md", ".markdown")
 RESERVED_STEMS = ("index", "log")
 _MAX_BYTES = 150  # leaves room, within the usual 255, for a counter and a conflict's suffix
 _DEVICES = r"(?i)(con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[0-9¹²³]) *(?=\.|$)"
+_DEVICE_STARTS = ("con", "prn", "aux", "nul", "com", "lpt")  # spares most names the compiling of that pattern
 # Windows forbids the first group. Obsidian cannot link to a name that holds one of the second.
 _UNSAFE = str.maketrans(
     {"/": "-", "\\": "-", "|": "-", ":": "-", '"': "'", "<": "", ">": "", "?": "", "*": ""}
@@ -30,7 +31,7 @@ def portable(title: str) -> str:
     """Return the closest name to `title` that every system accepts for a file or a folder."""
     name = " ".join(unicodedata.normalize("NFC", title).replace(": ", " - ").translate(_UNSAFE).split())
     name = name.lstrip(". -").encode()[:_MAX_BYTES].decode(errors="ignore").rstrip(". ") or "Untitled"
-    device = re.match(_DEVICES, name)
+    device = re.match(_DEVICES, name) if name[:3].lower() in _DEVICE_STARTS else None
     return f"{device[1]}_{name[device.end() :]}" if device else name
 
 

@@ -35,7 +35,10 @@ def find_term_positions(texts: Sequence[str], terms: Sequence[Term], lexicon: Le
     ]
     stems = lexicon.stem_words(())
     spellings = [
-        (text_index, spelling) for text_index, text in enumerate(texts) for spelling in folding.list_spellings(text)
+        (text_index, spelling)
+        for text_index, text in enumerate(texts)
+        if text
+        for spelling in folding.list_spellings(text)
     ]
     candidates = []
     for _, (cased, _) in spellings:
@@ -49,6 +52,7 @@ def find_term_positions(texts: Sequence[str], terms: Sequence[Term], lexicon: Le
             (term_index, *word)
             for term_index, starts in word_terms
             for start in starts
+            if start in lower
             for word in _find_words(cased, lower, start)
         ]
         candidates.append((positions, " the " in lower, found_words))

@@ -229,7 +229,10 @@ class ChangeScan:
 
         This empties `stamps`, so that a huge folder is never in memory twice.
         """
-        for name, stored in self._db.execute("SELECT name, stamp FROM files WHERE folder = ?", (folder,)):
+        sql = "SELECT name, stamp FROM files WHERE folder = ?"
+        if len(stamps) <= _LARGE_FOLDER and dict(self._db.execute(sql, (folder,))) == stamps:
+            return  # the usual case, which needs no loop
+        for name, stored in self._db.execute(sql, (folder,)):
             if (found := stamps.pop(name, None)) is None:
                 self.gone.add(join(folder, name))
             elif found != stored:
