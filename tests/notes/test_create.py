@@ -248,4 +248,4 @@ def test_the_same_fact_is_found_among_many_notes_of_the_same_words(brain, vault)
     write(vault, "A.md", "alpha beta gamma")
     for number in range(660):
         write(vault, f"N{number}.md", f"{('alpha', 'beta', 'gamma')[number % 3]} filler{number}")
-    assert [hit.path for hit in brain.add("B", "gamma beta alpha").similar] == ["A.md"]
+    assert brain.add("B", "gamma beta alpha").similar[0].path == "A.md"

@@ -46,6 +46,15 @@ def _similarity(one: set[str], other: set[str]) -> float:
     return 1.0 if one and one == other else 0.0
 
 
+def _may_share_enough(stems: set[str], text: str) -> bool:
+    """Rule out a text that lacks too many of the stems, which is far quicker than finding its own."""
+    if not (text.isascii() and all(map(str.isascii, stems))):  # folding may have changed the letters
+        return True
+    lower = text.lower()
+    shared = sum(stem in lower for stem in stems)
+    return shared >= min(2, len(stems)) and 2 * shared >= _SAME_FACT * (len(stems) + shared)
+
+
 def find_similar(
     db: Connection, rowid: int, title: str, body: str, query: Query, *, by_meaning: bool
 ) -> list[tuple[int, float]]:
@@ -65,11 +74,14 @@ def find_similar(
             WHERE id IN ({select.format_rowids(candidates)}) AND id != :own AND {where.sql}""",
         where.values | {"own": rowid},
     ):
-        scores = [_similarity(all_stems, _find_stems(f"{other_title}\n{other_body}")), reworded.get(other, 0)]
+        scores = [reworded.get(other, 0)]
         if fold(other_title) == fold(title):
             scores.append(_SAME_FACT)
+        if _may_share_enough(all_stems, other_text := f"{other_title}\n{other_body}"):
+            scores.append(_similarity(all_stems, _find_stems(other_text)))
         if len(body_stems) > 2:
-            scores += [_similarity(body_stems, _find_stems(paragraph)) for paragraph in other_body.split("\n\n")]
+            paragraphs = [text for text in other_body.split("\n\n") if _may_share_enough(body_stems, text)]
+            scores += [_similarity(body_stems, _find_stems(paragraph)) for paragraph in paragraphs]
         found.append((-max(scores), path, other))
     return [(other, round(-score, 3)) for score, _, other in sorted(found)[:3] if -score >= _SAME_FACT]
 

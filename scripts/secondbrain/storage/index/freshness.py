@@ -128,10 +128,15 @@ class ChangeScan:
         A folder that is as large as a large Bundle is listed only if its names have changed. Otherwise the latest notes
         are compared, as those are the likeliest to have been edited in place.
         """
-        stored = dict(self._db.execute("SELECT path, stamp FROM folders"))
+        sql = """SELECT path, stamp FROM folders WHERE path IN (:folder, :envelopes) OR (
+                     path > :prefix AND substr(path, 1, length(:prefix)) = :prefix
+                     AND NOT instr(substr(path, length(:prefix) + 1), '/'))"""
+        names = {"folder": collection, "envelopes": ENVELOPES, "prefix": join(collection, "")}
+        stored = dict(self._db.execute(sql, names))  # the folder and those directly in it, of perhaps thousands
         if collection in stored:
             folders = [collection]
         else:
+            stored = dict(self._db.execute("SELECT path, stamp FROM folders"))
             parts = [part.strip() for part in collection.replace("\\", "/").split("/") if part.strip(" .")]
             spellings = {fold("/".join(parts)), fold("/".join(map(portable, parts)))}
             folders = [folder for folder in stored if fold(folder) in spellings]

@@ -29,9 +29,11 @@ def find_rewordings(db: Connection, rowid: int, where: Filter, candidates: Colle
     if not (vector := nearness.read_whole_vector(db, rowid)):
         return {}
     probe = nearness.Probe(db, vector.scale_to(1))
-    latest = f"SELECT id FROM notes ORDER BY updated DESC LIMIT {_LATEST_NOTES}"
-    scanned = f"SELECT id FROM ({latest}) UNION SELECT id FROM notes WHERE id IN ({format_rowids(candidates)})"
-    among = f"sketches.id IN ({scanned}) AND n.id != {rowid:d} AND {where.sql}"
+    among = f"n.id != {rowid:d} AND {where.sql}"
+    if db.execute("SELECT 1 FROM sketches LIMIT 1 OFFSET ?", (_LATEST_NOTES,)).fetchone():
+        latest = f"SELECT id FROM notes ORDER BY updated DESC LIMIT {_LATEST_NOTES}"
+        scanned = f"SELECT id FROM ({latest}) UNION SELECT id FROM notes WHERE id IN ({format_rowids(candidates)})"
+        among += f" AND sketches.id IN ({scanned})"
     found = probe.measure(probe.find_likely(where._replace(sql=among), _SHORTLIST))
     return {other: near.piece for other, near in found.items() if near.piece >= _SAME_FACT_COSINE}
 
