@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from secondbrain.core.records import Hit
+from secondbrain.core.records import RELEVANT, Hit
 
 from .engine import Match, Search
 
@@ -17,13 +17,20 @@ def quote_lines(text: str) -> str:
     return "".join(f"> {line}".rstrip() + "\n" for line in text.splitlines())
 
 
-def format_citation(hit: Hit, text: str, heading: str | None = None) -> str:
-    """Format a citation line (path, title, date and flags), with the quoted text below it."""
+def format_facts(hit: Hit) -> str:
+    """Format a hit's date and flags, and how it was found. A model sees no score, so a weak match is called one."""
     facts = [hit.created_at[:10], *hit.flags]
     if hit.via:
         facts.append(f"{'linked from' if hit.direction == 'out' else 'links to'} {hit.via}")
+    elif 0 < hit.score < RELEVANT:
+        facts.append("weak match")
+    return f"({', '.join(facts)})"
+
+
+def format_citation(hit: Hit, text: str, heading: str | None = None) -> str:
+    """Format a citation line (path, title, date and flags), with the quoted text below it."""
     title = f"{hit.title} > {heading}" if heading not in (None, hit.title) else hit.title
-    citation = " ".join(f"[{hit.path}] {title[:_TITLE_CHARACTERS]} ({', '.join(facts)})".split())
+    citation = " ".join(f"[{hit.path}] {title[:_TITLE_CHARACTERS]} {format_facts(hit)}".split())
     return f"{citation}\n{quote_lines(text)}"
 
 

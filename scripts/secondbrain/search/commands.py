@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from secondbrain.core.commands.model import FIND, INTEGER, NUMBER, SWITCH, Command, Param
 from secondbrain.core.commands.output import Call, hit_lines
@@ -27,21 +28,21 @@ _OPTIONAL_TEXT = Param("text", "Words or a question; with none, all that fit, th
 _NO_MATCH = "No note matches."
 
 
-def _warn_if_weak(found: Page[Hit] | Context) -> None:
+def warn_if_weak(found: Page[Any] | Context) -> None:
     """Warn if no result is relevant. A terminal shows no scores, so the best weak match would look like an answer."""
     if found.results and all(hit.score < RELEVANT for hit in found.results):
         found.warnings.append("These are weak matches. If none answers, try other words.")
 
 
 def _render_search(call: Call, page: Page[Hit]) -> Iterator[str]:
-    _warn_if_weak(page)
+    warn_if_weak(page)
     yield from hit_lines(call, page)
     if not page.results:
         yield call.hint(_NO_MATCH)
 
 
 def _render_context(call: Call, context: Context) -> Iterator[str]:
-    _warn_if_weak(context)
+    warn_if_weak(context)
     yield escape_control_characters(context.text) or call.hint(_NO_MATCH)
 
 

@@ -15,6 +15,12 @@ _NAME_WORTH = 2.2
 _GUESS_COST = 3
 _FEW_TERMS = 4
 _SMALL_BRAIN = 10
+_EVERYDAY_WORDS = FRAMING | EVERYDAY
+
+
+def is_everyday(word: str) -> bool:
+    """Tell whether a word is one of asking, or of giving an agent work, and so says little about the subject."""
+    return any(word.removesuffix(ending) in _EVERYDAY_WORDS for ending in ("", "s", "ed", "ing"))
 
 
 def estimate_half_evidence(terms: Sequence[Term], named: Collection[int], lexicon: Lexicon, *, dated: bool) -> float:
@@ -24,7 +30,6 @@ def estimate_half_evidence(terms: Sequence[Term], named: Collection[int], lexico
     higher where only everyday words do. It is lower for a word that no note has, above all in a small brain, and for
     a long prompt, which is about several things.
     """
-    everyday = FRAMING | EVERYDAY
     missing_share = 0.5 + 0.3 * lexicon.notes / (lexicon.notes + _SMALL_BRAIN)
     total = present = distinctive = length = 0.0
     for index, term in enumerate(terms):
@@ -38,7 +43,7 @@ def estimate_half_evidence(terms: Sequence[Term], named: Collection[int], lexico
         if not term.notes:
             continue
         present += weight
-        if any(word.removesuffix(ending) in everyday for ending in ("", "s", "ed", "ing")):
+        if is_everyday(word):
             distinctive += weight * _EVERYDAY_WORTH
         elif term.part.is_name or index in named:
             distinctive += weight * _NAME_WORTH

@@ -46,6 +46,11 @@ def test_exact_matches_come_latest_first_in_pages(talks, memory):
     assert [hit.snippet[slice(*hit.highlights[0])] for hit in first.results] == ["tests", "tests"]
 
 
+def test_a_terminal_is_told_when_every_match_is_weak(talks):
+    assert "weak matches" in cli("history", "search", "which whale lives in the Arctic?").stderr
+    assert "weak matches" not in cli("history", "search", "narwhal").stderr
+
+
 def test_an_empty_history_says_how_to_fill_it(home):
     assert "brain history index" in cli("history", "search", "anything").stdout
     assert cli_json("history", "forget", "--project", "atlas")["notes"] == 0

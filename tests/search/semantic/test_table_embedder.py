@@ -14,7 +14,7 @@ from secondbrain.agents.hooks.event import Event
 from secondbrain.agents.hooks.recall import Recall
 from secondbrain.core.config import Config
 from secondbrain.storage.word_table import layout
-from support import ROOT, cli_json, paths, write
+from support import ROOT, cli, cli_json, paths, write
 
 COMMUTE = "how do I travel to work?"
 FACTS = {
@@ -70,6 +70,20 @@ def test_a_note_is_found_in_other_words(filled, monkeypatch, question, title):
 def test_a_keyword_that_a_note_holds_does_not_bring_its_whole_subject(filled):
     write(filled.bundle, "Lunch.md", "A salad with almonds and cheese.")
     assert paths(filled.search("peanuts")) == ["Peanuts.md"]
+
+
+def test_a_keyword_that_no_note_holds_gives_only_weak_matches(brain):
+    brain.add("Kyoto", "A city with many temples and shrines.")
+    assert paths(brain.search("Tokyo")) == ["Kyoto.md"]
+    assert paths(brain.search("Tokyo", min_score=RELEVANT)) == []
+
+
+@pytest.mark.parametrize(
+    "text", ["Sam’s puppy can’t eat “chocolate”.", "The\xa0puppy\xa0eats\xa0twice.", "Puppy—food 🐕"]
+)
+def test_punctuation_outside_ascii_does_not_hide_a_note(brain, text):
+    write(brain.bundle, "Rex.md", text)
+    assert paths(brain.search("what do we feed our dog?")) == ["Rex.md"]
 
 
 def test_the_passage_that_is_near_is_shown_from_a_long_note(brain):
@@ -162,14 +176,27 @@ def test_other_languages_rank_exactly_as_by_words(brain, monkeypatch, question):
     assert found == by_words(monkeypatch, lambda: brain.search(question).results)
 
 
-def test_the_hook_offers_a_note_that_is_clearly_near_and_else_nothing(filled):
-    def offer(prompt):
-        return Recall(
-            Config(bundle=filled.bundle), Event("UserPromptSubmit", "", "", "", "", {"prompt": prompt})
-        ).context()
+def offer(brain, prompt):
+    return Recall(Config(bundle=brain.bundle), Event("UserPromptSubmit", "", "", "", "", {"prompt": prompt})).context()
 
-    assert FACTS["Bicycle"] in offer("do I ride a bike to work?")
-    assert offer("rename this variable and run the tests") == ""
+
+def test_the_hook_offers_a_note_that_is_clearly_near_and_else_nothing(filled):
+    assert FACTS["Bicycle"] in offer(filled, "do I ride a bike to work?")
+    assert FACTS["Bicycle"] in offer(filled, "plan my bike ride to the office")
+    assert offer(filled, "rename this variable and run the tests") == ""
+
+
+def test_the_hook_is_silent_on_a_prompt_with_no_subject(brain):
+    notes = {"Stop": "Quit smoking.", "Proceed": "Ask before proceeding.", "Pytest": "Run pytest with -x."}
+    for title, text in notes.items():
+        write(brain.bundle, f"{title}.md", text)
+    assert [prompt for prompt in ("continue", "go ahead", "add tests", "continue?") if offer(brain, prompt)] == []
+
+
+def test_a_model_is_told_which_passages_are_weak_matches(filled):
+    assert ", weak match)\n> " in filled.context("what is the capital of Mongolia?").text
+    assert ", weak match)\n> " in filled.workflow("ask", "what is the capital of Mongolia?").prompt
+    assert "weak match" not in filled.context("peanuts").text
 
 
 def test_tools_are_found_in_other_words(tmp_path):
@@ -177,6 +204,7 @@ def test_tools_are_found_in_other_words(tmp_path):
     listed = [{"name": name, "description": text, "inputSchema": {}} for name, text in tools.items()]
     cli_json("toolshed", "index", write(tmp_path, "tools.json", json.dumps({"tools": listed})))
     assert cli_json("toolshed", "find", "make this image smaller")["results"][0]["name"] == "resize"
+    assert "weak matches" in cli("toolshed", "find", "write a letter to my aunt").stderr
 
 
 def test_a_rewording_is_similar_and_a_likely_duplicate_unless_a_code_differs(filled, monkeypatch):
@@ -189,6 +217,13 @@ def test_a_rewording_is_similar_and_a_likely_duplicate_unless_a_code_differs(fil
     filled.append("Dog food", "A1234")
     filled.append("Feeding the dog", "B5678")
     assert filled.summary().duplicates == []
+
+
+@pytest.mark.parametrize(("one", "other"), [("1", "12"), ("1.2", "2.1")])
+def test_a_number_is_not_taken_for_another_with_the_same_digits(brain, one, other):
+    brain.add(f"Week {one}", "Went jogging and lifted weights.")
+    brain.add(f"Week {other}", "Went running and did weight training.")
+    assert brain.summary().duplicates == []
 
 
 def scramble_rows(data):

@@ -65,6 +65,14 @@ def test_a_fact_shows_what_it_replaced_and_a_search_can_go_back_in_time(page):
     expect(page.locator(".hit").first).to_contain_text("15 minutes")
 
 
+def test_a_search_says_when_every_match_is_weak(page):
+    go(page, "search", text="which vessel sails to Mongolia")
+    expect(page.get_by_text("These are weak matches")).to_be_visible()
+    go(page, "search", text="Seat hold")
+    expect(page.get_by_text("for “Seat hold”")).to_be_visible()
+    expect(page.get_by_text("These are weak matches")).to_have_count(0)
+
+
 def test_a_private_note_appears_only_when_asked_for(page):
     go(page, "note", ref="Payments")
     expect(page.get_by_label("Backlinks")).to_contain_text("Booking API")

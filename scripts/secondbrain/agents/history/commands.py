@@ -10,12 +10,14 @@ from secondbrain.core.commands.output import Call, hit_lines, note_lines, outcom
 from secondbrain.core.commands.params import DRY_RUN, FILTERS, PART, REF
 from secondbrain.core.formatting import format_count
 from secondbrain.core.records import Hit, Page
+from secondbrain.search.commands import warn_if_weak
 
 from .api import HistoryApi
 from .results import Forgotten, HistoryIndexed
 
 
 def _render_search(call: Call, page: Page[Hit]) -> Iterator[str]:
+    warn_if_weak(page)
     yield from hit_lines(call, page)
     if not page.results:
         yield call.hint(f"No conversation matches. To read in past ones, run: {advise('history index')}")

@@ -10,6 +10,7 @@ from secondbrain.core.commands.output import Call, flat
 from secondbrain.core.commands.params import DRY_RUN, FILTERS, PAGING, PRIVATE, select_params
 from secondbrain.core.records import Page
 from secondbrain.notes.params import FIELDS
+from secondbrain.search.commands import warn_if_weak
 
 from .api import ToolshedApi
 from .results import Tool, ToolsIndexed
@@ -22,6 +23,7 @@ def _render_index(call: Call, report: ToolsIndexed) -> Iterator[str]:
 
 
 def _render_find(call: Call, page: Page[Tool]) -> Iterator[str]:
+    warn_if_weak(page)
     style = call.style
     for number, tool in enumerate(page.results):
         if number:

@@ -14,7 +14,7 @@ from secondbrain.core.advice import advise
 from secondbrain.core.errors import BrainError
 from secondbrain.core.query import Query, query_of
 from secondbrain.core.records import Context, Hit, Page
-from secondbrain.search.citing import format_citation, quote_lines
+from secondbrain.search.citing import format_citation, format_facts, quote_lines
 from secondbrain.search.context import PREFACE
 from secondbrain.storage.index import role_queries, select
 from secondbrain.storage.okf import roles
@@ -216,10 +216,7 @@ class Gatherer:
         for title, shared in (("Properties", found.properties), ("Parts, in their usual order", found.parts)):
             lines.append(f"{title}:\n" if shared else f"{title}: none repeats.\n")
             lines += [quote_lines(f"{_collapse_spaces(text)}  (in {count} of {len(notes)})") for text, count in shared]
-        lines += [
-            _collapse_spaces(f"[{hit.path}] ({', '.join([hit.created_at[:10], *hit.flags])})") + "\n"
-            for _, hit in notes
-        ]
+        lines += [_collapse_spaces(f"[{hit.path}] {format_facts(hit)}") + "\n" for _, hit in notes]
         self._cite(hit for _, hit in notes)
         return "".join(take_fitting(lines, max_chars))
 

@@ -29,7 +29,7 @@ COMMANDS: tuple[Command, ...] = (
     Command(
         "embed",
         MAINTAIN,
-        "Embed new and changed notes, so that search finds them by meaning too",
+        "Send new and changed notes to your embedding endpoint, if you use one",
         (
             Param("full", "Drop the stored vectors of every model, and embed everything again", SWITCH),
             DRY_RUN._replace(help="Only count the passages that would be sent"),

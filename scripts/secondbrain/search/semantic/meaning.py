@@ -29,7 +29,7 @@ class Meaning:
         self, config: Config, read_sendable: Callable[[], str], *, prompt: bool = False, private: bool = False
     ) -> None:
         self._weight = float(config.get("embedding_weight") or 0)
-        self._table = TableEmbedder(self._weight)
+        self._table = TableEmbedder(self._weight, prompt=prompt)
         self._endpoint: EndpointQuery | None = None
         if config.source("embedding_url") != "default":
             from .endpoint_query import EndpointQuery

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from secondbrain.core.stopwords import ENGLISH
 from secondbrain.search.lexicon import Lexicon
 from secondbrain.search.question import WORD, Question
+from secondbrain.search.relevance import is_everyday
 from secondbrain.search.terms import Term
 from secondbrain.storage.word_table import lanes
 from secondbrain.storage.word_table.table import TableError, WordTable, split_words
@@ -18,22 +19,25 @@ if TYPE_CHECKING:
 
 _MAX_WORDS = 80
 _MAX_KEYWORDS = 2
-# The cosine at which a note is listed though it has no word of the question. A word or two come near more by chance.
-_NEAR_QUESTION, _NEAR_KEYWORDS = 0.12, 0.3
+_MIN_SUBJECT_WORDS = 3  # in a prompt that asks nothing
 _RARITY_EFFECT = 0.5  # the table's weights know which words are rare in English, but not in this brain
 
 
 class TableEmbedder:
-    """Embeds English questions with nothing installed. A table that cannot be used leaves a warning."""
+    """Embeds English questions with nothing installed. A table that cannot be used leaves a warning.
 
-    def __init__(self, weight: float) -> None:
+    With `prompt`, the text was said to an agent, and need not be about any subject.
+    """
+
+    def __init__(self, weight: float, *, prompt: bool) -> None:
         self._weight = weight
+        self._prompt = prompt
         self.warnings: list[str] = []
 
     def make_scorer(
         self, db: Connection, lexicon: Lexicon, question: Question, terms: Sequence[Term]
     ) -> TableScorer | None:
-        if question.language not in (ENGLISH, None):
+        if question.language not in (ENGLISH, None) or (self._prompt and not _has_subject(question)):
             return None
         is_keywords = len(question.text.split()) <= _MAX_KEYWORDS
         try:
@@ -52,8 +56,13 @@ class TableEmbedder:
             return None
         from .table_scorer import TableScorer
 
-        min_cosine = _NEAR_KEYWORDS if is_keywords else _NEAR_QUESTION
-        return TableScorer(db, vector, self._weight, understood, min_cosine, lexicon.notes)
+        return TableScorer(db, vector, self._weight, understood, lexicon.notes, is_keywords=is_keywords)
+
+
+def _has_subject(prompt: Question) -> bool:
+    """Tell whether a prompt says what it is about. "Go ahead" and "fix the tests" come near some note by chance."""
+    telling = sum(part.counts and not is_everyday(part.text) for part in prompt.parts)
+    return telling >= (1 if "?" in prompt.text else _MIN_SUBJECT_WORDS)
 
 
 def _are_in_one_note(lexicon: Lexicon, terms: Sequence[Term]) -> bool:

@@ -13,6 +13,10 @@ from secondbrain.storage.index.select import Filter
 _MAX_FOUND = 15  # notes; each costs time, and those further down are seldom right
 _SPARE_CANDIDATES = 10  # as a sketch gives only a rough order
 
+# The cosine at which a note is listed though it has no word of the question. A word or two come near more by chance.
+_NEAR_QUESTION, _NEAR_KEYWORDS = 0.12, 0.3
+_MAX_KEYWORD_ODDS = 0.95  # short of relevant, as "Tokyo" is as near to "Kyoto" as "bike" is to "bicycle"
+
 _WHOLE_SHARE = 0.6  # of a note's cosine; the rest is that of its nearest piece
 _LEAD_PER_COSINE = 4.0
 
@@ -32,15 +36,23 @@ class TableScorer:
     """Scores notes against the vector of one question, in a brain of this many `notes`.
 
     `understood` is the share of the question that the vector stands for. Codes and unknown names are left to the words.
-    A note is found by meaning alone only if it reaches `min_cosine`.
+    With `is_keywords`, the question is only a word or two.
     """
 
     def __init__(
-        self, db: Connection, vector: Sequence[float], weight: float, understood: float, min_cosine: float, notes: int
+        self,
+        db: Connection,
+        vector: Sequence[float],
+        weight: float,
+        understood: float,
+        notes: int,
+        *,
+        is_keywords: bool,
     ) -> None:
         self.weight = weight
         self._probe = nearness.Probe(db, vector)
-        self._min_cosine = min_cosine
+        self._min_cosine = _NEAR_KEYWORDS if is_keywords else _NEAR_QUESTION
+        self._max_odds = _MAX_KEYWORD_ODDS if is_keywords else math.inf
         self._confidence = understood**2
         lowest, highest = _RELEVANT_COSINES
         by_chance = _RELEVANT_BASE + _RELEVANT_PER_LOG_NOTES * math.log(max(notes, 1))
@@ -73,7 +85,7 @@ class TableScorer:
             on_subject = self._confidence * self._subject.project(near.vector)
             scored[rowid] = Similarity(
                 lead=_LEAD_PER_COSINE * (cosine + on_subject),
-                odds=(cosine / self._relevant_cosine) ** 2,
+                odds=min((cosine / self._relevant_cosine) ** 2, self._max_odds),
                 span=near.span,
                 word_share=odds[rowid] ** 2 / (odds[rowid] + _WEAK_WORD_ODDS) / (word_odds[rowid] or 1),
             )

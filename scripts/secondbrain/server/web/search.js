@@ -10,6 +10,8 @@ import { go, href } from "./routes.js";
 import { canWrite, scope } from "./session.js";
 
 const PAGE = 30;
+const RELEVANT = 0.5;
+const WEAK = "These are weak matches. If none answers, try other words.";
 const SORTS = [
   ["updated", "Latest change"],
   ["created", "Newest"],
@@ -21,7 +23,7 @@ function nothingFound(text, values) {
   const isNarrowed = Object.keys(filtersIn(values)).length > 0;
   const advice = isNarrowed
     ? "The filters may be hiding it."
-    : text && "Search matches words, so try one that the note would use.";
+    : text && "Ask a whole question, or try a word that the note would use.";
   const offers = [
     isNarrowed && linkButton("Clear the filters", href("search", { text })),
     canWrite() &&
@@ -54,6 +56,7 @@ export async function searchView(values, signal) {
     : values.deleted
       ? "Trash"
       : values.collection || (values.tag ? `#${values.tag}` : "Notes");
+  const isWeak = text && page.results.length && page.results.every((hit) => hit.score < RELEVANT);
   const amount = `${page.next_offset === null ? "" : "More than "}${counted(page.results.length, "note")}`;
   const node = h(
     "div.page.narrow",
@@ -68,7 +71,7 @@ export async function searchView(values, signal) {
       filterChips(values, change),
     ),
     form,
-    warnings(page.warnings),
+    warnings(isWeak ? [...page.warnings, WEAK] : page.warnings),
     page.results.length ? list : nothingFound(text, values),
     moreButton(page, readFrom, (hits) => list.append(...items(hits))),
   );

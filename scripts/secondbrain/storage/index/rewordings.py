@@ -62,6 +62,10 @@ def _compare_notes(db: Connection, one: int, other: int) -> float:
 def _share_particulars(one: str, other: str) -> bool:
     """Tell whether one of the texts holds every code, number and name of the other."""
     return any(
-        all(found.lower() in whole.lower() for found in re.findall(_PARTICULAR, part))
+        _split_words(" ".join(re.findall(_PARTICULAR, part))) <= _split_words(whole)
         for part, whole in ((one, other), (other, one))
     )
+
+
+def _split_words(text: str) -> set[str]:
+    return set(re.findall(r"\w+(?:\.\d+)*", text.lower()))

@@ -102,7 +102,10 @@ class WordTable(dict[bytes, "int | None"]):
         The vectors of any other text would be made of the few words that happen to look English.
         """
         words = split_words(text[:_SAMPLE_CHARACTERS])
-        sample = [word for word in words[:: 1 + len(words) // _SAMPLE_WORDS] if word.isalpha() or not word.isascii()]
+        words = words[:: 1 + len(words) // _SAMPLE_WORDS]
+        if not text.isascii():  # a curly quote, a dash or an emoji is no letter of another language
+            words = split_words("".join([char if char.isalnum() else " " for char in b" ".join(words).decode()]))
+        sample = [word for word in words if word.isalpha() or not word.isascii()]
         # Other languages share short words with English, and French long ones too, so count words as well as letters.
         spare_words = (1 - _MIN_KNOWN_SHARE) * len(sample)
         spare_letters = (1 - _MIN_KNOWN_SHARE) * sum(map(len, sample))
