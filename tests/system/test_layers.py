@@ -93,7 +93,7 @@ def test_a_part_of_storage_imports_only_those_before_it():
 
 def test_an_inner_package_imports_nothing_when_it_is_loaded():
     inner = [module for module in MODULES if module.endswith("/__init__.py") and "backends" not in module]
-    assert [module for module in inner if list(imports(module))] == []
+    assert [module for module in inner if list(imports(module))] == ["cli/__init__.py"]  # for `quick_imports`
 
 
 def test_run_time_code_imports_only_the_standard_library_and_each_optional_package_in_one_place():

@@ -69,6 +69,8 @@ def test_english_is_recognised(table, text):
         "La distribution stable est la version par défaut.",
         "El informe final es para el director general.",
         "De vergadering is op maandag in het park.",
+        "De auto is in de garage",
+        "dove è il cane",
         "Встреча в 2024 году",
         "我们用 Redis cache server 保存会话，每天晚上清理一次过期的数据。",
         "E0502 404",

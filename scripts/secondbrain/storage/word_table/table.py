@@ -111,7 +111,7 @@ class WordTable(dict[bytes, "int | None"]):
         spare_letters = (1 - _MIN_KNOWN_SHARE) * sum(map(len, sample))
         for word in sample:
             if self[word] is None:
-                spare_words -= 1
+                spare_words -= 2 if len(word) <= 2 else 1  # the table has every English word that short
                 spare_letters -= len(word)
                 if spare_words < 0 or spare_letters < 0:
                     return False
