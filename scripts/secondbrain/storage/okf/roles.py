@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+from typing import TYPE_CHECKING
 
 from secondbrain.core.paths import fold
 
-from .document import Document
 from .values import texts_in
+
+if TYPE_CHECKING:
+    from .document import Document
 
 TOOL, WORKFLOW = "Tool", "Workflow"
 TOOLSHED_TAG = "toolshed"
