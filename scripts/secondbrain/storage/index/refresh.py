@@ -62,6 +62,7 @@ def index_files(
     updated: list[str] = []
     removed = done = 0
     pending = iter(paths)
+    word_vectors: dict[bytes, int] = {}
     if len(paths) > _BATCH_FILES:
         db.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
     while True:
@@ -71,7 +72,7 @@ def index_files(
                 batch.add_file(path, parsed, is_outdated=path in outdated)
                 done += 1
                 progress(done, len(paths))
-            batch.write()
+            batch.write(word_vectors)
             if done == len(paths):
                 linking.resolve_links(db)
         updated += batch.updated
@@ -164,9 +165,9 @@ class _Batch:
         ):
             db.execute(f"DELETE FROM {table} WHERE {column} = ?", (rowid,))
 
-    def write(self) -> None:
+    def write(self, word_vectors: dict[bytes, int]) -> None:
         db, rows = self._db, self._rows
-        rows.add_vectors()
+        rows.add_vectors(word_vectors)
         # A link may now mean another note wherever a name or an id has come or gone.
         if db.execute("SELECT 1 FROM links WHERE dest IS NOT NULL").fetchone():
             names = {row[:1] for row in self._old_names ^ set(rows.names)}

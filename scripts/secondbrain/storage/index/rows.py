@@ -146,13 +146,18 @@ class Rows:
             self.words.append(make_word_row(rowid, *texts))
             self._to_embed.append((rowid, texts[0], texts[3]))
 
-    def add_vectors(self) -> None:
-        """Add the vectors of all notes. If the word table cannot be used, mark them to be indexed again later."""
+    def add_vectors(self, word_vectors: dict[bytes, int]) -> None:
+        """Add the vectors of all notes. If the word table cannot be used, mark them to be indexed again later.
+
+        `word_vectors` carries the words that were read from the table over to the next batch.
+        """
         if not self._to_embed:
             return
         try:
             with WordTable() as table:
+                table.update(word_vectors)
                 rows = [row for note in self._to_embed if (row := make_vector_row(table, *note))]
+                word_vectors.update((word, vector) for word, vector in table.items() if vector)
         except TableError:
             self.marks += [(rowid, schema.UNEMBEDDED, "") for rowid, _, _ in self._to_embed]
             return
