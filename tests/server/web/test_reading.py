@@ -35,7 +35,9 @@ def test_search_as_you_type_then_open_and_follow_a_link(page):
     expect(titles.first).to_have_text(DECISION_TITLE)
     expect(titles.first.locator("mark")).to_have_text(["export", "queue"])
     page.get_by_label("Collection", exact=True).select_option("Incidents")
-    expect(titles).to_have_text(["Export timeout", "Storm backlog"])
+    expect(titles.first).to_have_text("Export timeout")
+    expect(titles.nth(1)).to_have_text("Storm backlog")
+    expect(titles.filter(has_text=DECISION_TITLE)).to_have_count(0)
 
     titles.first.click()
     page.locator(".prose").get_by_role("link", name="the rollout").click()

@@ -67,7 +67,7 @@ class EndpointScorer:
         )
         self._chance = math.sqrt(2 * math.log(max(len(self._notes), 2))) + _ABOVE_CHANCE
         self._scored: dict[int, Similarity] = {}
-        self._standing_out: set[Similarity] = set()  # enough to be shown with no word of the question
+        self._stands_out: dict[int, bool] = {}
 
     def make_scorer(
         self, db: Connection, lexicon: Lexicon, question: Question, terms: Sequence[Term]
@@ -87,7 +87,7 @@ class EndpointScorer:
                 ranked = iter(sorted(allowed.difference(first), key=self._get_best_rough_score, reverse=True))
             shortlist += islice(filter(allowed.__contains__, ranked), min(_SHORTLIST, len(allowed)) - len(shortlist))
         found = self.score_notes(db, shortlist)
-        ahead = [rowid for rowid in found if found[rowid] in self._standing_out]
+        ahead = [rowid for rowid in found if self._stands_out[rowid]]
         return sorted(ahead, key=lambda rowid: -found[rowid].lead)[:count]
 
     def _find_pieces(self, rowid: int) -> range:
@@ -104,19 +104,18 @@ class EndpointScorer:
                 :_MAX_PIECES_PER_NOTE
             ]
             if likeliest:
-                self._scored[rowid] = max(self._score_piece(rowid, self._starts[index]) for index in likeliest)
+                best = max(self._score_piece(rowid, self._starts[index]) for index in likeliest)
+                self._scored[rowid], self._stands_out[rowid] = best
         return {rowid: self._scored[rowid] for rowid in rowids if rowid in self._scored}
 
-    def _score_piece(self, rowid: int, start: int) -> Similarity:
+    def _score_piece(self, rowid: int, start: int) -> tuple[Similarity, bool]:
+        """Score a piece, and tell whether it stands out enough to be shown with no word of the question."""
         stop, packed = self._cache.piece(rowid, start)
         similarity = packing.score_packed(self._question, packed)
         lead = self._usual.measure_lead(similarity)
         on_topic = self._baseline.measure_lead(similarity) / _ABOVE_BASELINE
         share = max(min(lead / self._chance, on_topic), 0)
-        scored = Similarity(lead, share**2, (start, stop))
-        if share > 0 and max(lead, on_topic) >= 1:
-            self._standing_out.add(scored)
-        return scored
+        return Similarity(lead, share**2, (start, stop)), share > 0 and max(lead, on_topic) >= 1
 
 
 def _drop_repeats(rowids: Iterable[int]) -> Iterator[int]:
