@@ -39,8 +39,10 @@ def _modelfile(name):
             urllib.request.urlretrieve(f"https://huggingface.co/{repository}/resolve/main/{file}", folder / file)
         if name == EMBEDDING:
             _lift_pooling(folder)
-        # With more threads than free cores, they spin on each other.
-        modelfile.write_text(f"FROM ./{name}\nPARAMETER num_thread 1\nPARAMETER num_predict 40\n")
+    # With more threads than free cores, they spin on each other.
+    # So small a model rambles, and an answer that is cut short is refused. So it stops at its first full stop.
+    parameters = ("num_thread 1", "temperature 0", "num_predict 400", 'stop "."', 'stop "<|im_end|>"')
+    modelfile.write_text(f"FROM ./{name}\n" + "".join(f"PARAMETER {line}\n" for line in parameters))
     return modelfile
 
 
