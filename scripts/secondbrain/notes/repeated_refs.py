@@ -38,7 +38,6 @@ def claim_ref(
 
 def _read(file: str) -> dict[str, float]:
     try:
-        with open(file, "rb") as stream:
-            return {mark: float(since) for mark, since in json.load(stream).items()}
-    except (OSError, ValueError, TypeError, AttributeError):
+        return {mark: float(since) for mark, since in json.loads(files.read_or_empty(file)).items()}
+    except (ValueError, TypeError, AttributeError):
         return {}

@@ -46,9 +46,12 @@ class EndpointQuery:
     about private notes.
     """
 
-    def __init__(self, config: Config, text: str, *, prompt: bool = False, private: bool = False) -> None:
+    def __init__(
+        self, config: Config, text: str, weight: float, *, prompt: bool = False, private: bool = False
+    ) -> None:
         self.warnings: list[str] = []
         self._config = config
+        self._weight = weight
         self._prompt = prompt
         self._private = private
         sendable = redact_text(text if prompt else re.sub(_EXCLUDED, "", text))
@@ -65,7 +68,6 @@ class EndpointQuery:
             return None
 
     def _run_with_scorer(self, store: Coordinator, work: Work[Result]) -> Result | None:
-        weight = float(self._config.get("embedding_weight") or 0)
         if not (any(map(str.isalnum, self._text)) and os.path.isdir(store.bundle.root)):
             return None
         model = Model(require_endpoint(self._config, "embedding"), self._config)
@@ -89,7 +91,7 @@ class EndpointQuery:
 
             def attempt() -> Result:
                 with Transaction(cache.db, "DEFERRED"):
-                    return work(EndpointScorer(cache, question, weight))
+                    return work(EndpointScorer(cache, question, self._weight))
 
             found = attempt()  # this also brings the index up to date
             return attempt() if self._catch_up(store, model, cache) else found

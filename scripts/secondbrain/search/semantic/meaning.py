@@ -34,7 +34,7 @@ class Meaning:
         if config.source("embedding_url") != "default":
             from .endpoint_query import EndpointQuery
 
-            self._endpoint = EndpointQuery(config, read_sendable(), prompt=prompt, private=private)
+            self._endpoint = EndpointQuery(config, read_sendable(), self._weight, prompt=prompt, private=private)
 
     @property
     def warnings(self) -> list[str]:
